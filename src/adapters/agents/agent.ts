@@ -1,0 +1,61 @@
+import type { AgentReply, Conversation } from '../../domain/agent-reply.js';
+
+export interface AgentCall {
+  /** The executable and any leading arguments. */
+  command: string[];
+  access: 'edit' | 'read';
+  model: string | null;
+  resume: Conversation | null;
+  /** JSON Schema of the answer, where the role has one. */
+  schema: Record<string, unknown> | null;
+  /** Dollars left in the run's budget. */
+  budgetUsd: number | null;
+  /** The worktree, which is the process's directory. */
+  dir: string;
+  /** The prompt, which also arrives on stdin. */
+  promptFile: string;
+  /** Outside the worktree: whole diffs and logs that the prompt points to. The agent must be able to read it. */
+  attachmentsDir: string;
+  /** Outside the worktree, private to this call: where `Invocation.files` are written. */
+  scratchDir: string;
+  /** The environment that the process will get, before `Invocation.env`. */
+  env: Record<string, string>;
+}
+
+export interface Invocation {
+  argv: string[];
+  env?: Record<string, string>;
+  /** Contents by file name, written to `scratchDir` first. */
+  files?: Record<string, string>;
+}
+
+export interface AgentExit {
+  /** Null when a signal ended the process. */
+  code: number | null;
+  /** Set when the product ended it: at a timeout, or because it lingered after its final line. */
+  stopped: 'deadline' | 'idle' | 'lingered' | null;
+  stderrTail: string;
+}
+
+/** Folds stdout into a reply, a line at a time and in bounded memory. */
+export interface ReplyReader {
+  line(text: string): void;
+  /** After a timeout, any reply but `rate-limit`, `unusable` or `overflow` is taken as `timeout`, keeping its usage. */
+  finish(exit: AgentExit): AgentReply;
+}
+
+/** An agent CLI is a command builder plus a line parser. Neither does any I/O. */
+export interface Agent {
+  /** Tried in order, on PATH, unless the seat names its own command. */
+  executables: string[];
+  /** How to get it, for error messages. */
+  install: string;
+  /** Matches the stdout line after which the CLI has nothing left to do but exit. */
+  finalLine: RegExp | null;
+  /** Globs that the CLI itself writes into a worktree. They are undone without blaming the agent. */
+  litter: string[];
+  invoke(call: AgentCall): Invocation;
+  read(call: AgentCall): ReplyReader;
+  /** One stdout line as a person would want it in a log, or null for noise. */
+  narrate(line: string): string | null;
+}

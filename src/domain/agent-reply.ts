@@ -1,0 +1,27 @@
+export type Role = 'plan' | 'implement' | 'review' | 'fix';
+
+/** What one call used. Null means that the agent did not say. */
+export interface Usage {
+  tokens: number | null;
+  costUsd: number | null;
+}
+
+/** Enough to resume a conversation. Some CLIs report running totals, so those so far come along. */
+export interface Conversation {
+  id: string;
+  totals: Usage;
+}
+
+export type AgentFailure =
+  /** Worth another try: a 5xx, a crash, an unexplained exit code. */
+  | { kind: 'fault'; detail: string }
+  | { kind: 'timeout'; detail: string }
+  | { kind: 'rate-limit'; detail: string; retryAfterMs: number | null }
+  /** A bad login or a missing binary: no retry can help. */
+  | { kind: 'unusable'; detail: string }
+  | { kind: 'overflow'; detail: string };
+
+export type AgentReply = { usage: Usage } & (
+  | { kind: 'answer'; text: string; conversation: Conversation | null }
+  | AgentFailure
+);

@@ -1,0 +1,31 @@
+export interface Criterion {
+  /** From 1, in the order written. */
+  id: number;
+  text: string;
+}
+
+export interface Issue {
+  /** Canonical: a number has no leading zeros. */
+  id: string;
+  title: string;
+  /** Markdown, without title, front matter or result block. */
+  body: string;
+  criteria: Criterion[];
+  /** Canonical ids of the issues that must be done first. */
+  dependencies: string[];
+  labels: string[];
+  /** Lower goes first; null when the issue names none. */
+  priority: number | null;
+  state: 'open' | 'closed';
+  url: string | null;
+}
+
+/** `#010` and `10` are the same issue. */
+export function canonicalId(written: string): string {
+  return written.trim().replace(/^#?0*(\d+)$/, '$1');
+}
+
+/** `issue-008`: the issue's name in branches, run ids and file names. */
+export function issueName(id: string): string {
+  return `issue-${/^\d+$/.test(id) ? id.padStart(3, '0') : id.replace(/[^\w-]+/g, '-')}`;
+}

@@ -1,0 +1,43 @@
+export type OpenStatus = 'running' | 'paused' | 'waiting';
+export type EndStatus = 'completed' | 'blocked' | 'failed' | 'aborted' | 'needs_human';
+export type Status = OpenStatus | EndStatus;
+
+/** What `--json` prints for a run. Scripts rely on these names. */
+export interface RunResult {
+  run: string;
+  issue: string;
+  status: Status;
+  reason: string | null;
+  branch: string | null;
+  commit: string | null;
+  score: number | null;
+  rounds: number;
+  agentCalls: number;
+  tokens: number | null;
+  costUsd: number | null;
+  changeUrl: string | null;
+}
+
+/** An ended run, as told to its issue and to `results.tsv`. */
+export interface RunSummary extends RunResult {
+  status: EndStatus;
+  /** Unique to this run of the issue: the marker that makes writing it twice harmless. */
+  key: string;
+  title: string;
+  agents: string[];
+  /** `none` when the project has no gate, which must never read as "tests passed". */
+  gates: 'green' | 'red' | 'none' | 'not run';
+  /** What the reader must know, such as "self-reviewed" or a flaky gate. */
+  notes: string[];
+  /** ISO 8601. */
+  endedAt: string;
+}
+
+export function isOpen(status: Status): status is OpenStatus {
+  return status === 'running' || status === 'paused' || status === 'waiting';
+}
+
+export function exitCodeOf(status: Status): number {
+  if (status === 'completed' || isOpen(status)) return 0;
+  return status === 'needs_human' ? 3 : 1;
+}

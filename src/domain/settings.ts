@@ -1,0 +1,58 @@
+export type MergePolicy = 'auto' | 'approve' | 'never';
+
+/** One place in the rotation. */
+export interface Seat {
+  name: string;
+  /** The adapter that drives it: `custom`, or a built-in agent's name. */
+  kind: string;
+  /** Replaces the adapter's own executable. A custom agent always has one. */
+  command: string[] | null;
+  model: string | null;
+}
+
+export interface Budget {
+  usd: number | null;
+  tokens: number | null;
+  timeMs: number | null;
+}
+
+export interface Timeouts {
+  agentMs: number;
+  idleMs: number;
+  gateMs: number;
+  /** The first wait after a passing fault; it doubles with each retry. */
+  retryMs: number;
+  /** The first wait after a rate limit that names no time; it doubles while the limit lasts. */
+  rateLimitMs: number;
+}
+
+/** Flags, environment, config and defaults, resolved. It enters history, so it holds no secret. */
+export interface Settings {
+  agents: Seat[];
+  passingScore: number;
+  maxRounds: number;
+  maxConsecutiveFailures: number;
+  maxRetries: number;
+  plan: 'auto' | 'always' | 'never';
+  merge: MergePolicy;
+  /** Shell commands by name, in the order they run; null means detect them. */
+  gates: Record<string, string> | null;
+  /** A shell command; false for none; null means detect it. */
+  setup: string | false | null;
+  copy: string[];
+  /** Added to the default protected paths. */
+  protect: string[];
+  /** Globs that this run may change although they are protected or part of the exam. */
+  allow: string[];
+  allowTestChanges: boolean;
+  /** False under `--no-hard-gate`: red gate commands do not hold up the review. */
+  hardGate: boolean;
+  budget: Budget;
+  timeouts: Timeouts;
+  concurrency: number;
+  /** As named by `--issue-source`; null means detect it. */
+  issueSource: string | null;
+  /** Absolute; null means `.autoresearch/issues`. */
+  issuesDir: string | null;
+  targetBranch: string | null;
+}
