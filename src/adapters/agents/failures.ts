@@ -1,0 +1,41 @@
+import type { AgentFailure } from '../../domain/agent-reply.js';
+import type { AgentExit } from './agent.js';
+
+const DETAIL_CHARS = 600;
+/** The shell's codes for "cannot be run" and "not found". */
+const CANNOT_START = [126, 127];
+/** A bad key, no credit, no access, no such model. */
+const REFUSED = [401, 402, 403, 404];
+
+/** A detail enters history, so it stays short. */
+export function brief(text: string): string {
+  const trimmed = text.trim();
+  return trimmed.length > DETAIL_CHARS ? `${trimmed.slice(0, DETAIL_CHARS)}…` : trimmed;
+}
+
+/** What an HTTP status from the model's provider means for the run. */
+export function failureOfStatus(status: number | null, message: string, retryAfterMs: number | null): AgentFailure {
+  const detail = brief(message);
+  if (status === 429) return { kind: 'rate-limit', detail, retryAfterMs };
+  if (status === 413) return { kind: 'overflow', detail };
+  return { kind: status !== null && REFUSED.includes(status) ? 'unusable' : 'fault', detail };
+}
+
+function ending({ code, stopped }: AgentExit): string {
+  if (stopped === 'deadline') return 'ran out of time';
+  if (stopped === 'idle') return 'showed no sign of work';
+  if (code === 0 || stopped === 'lingered') return 'ended without an answer';
+  return code === null ? 'was ended by a signal' : `exited with code ${code}`;
+}
+
+export function timedOut({ stopped }: AgentExit): boolean {
+  return stopped === 'deadline' || stopped === 'idle';
+}
+
+/** The failure of a process that reported neither an answer nor an error. */
+export function failureOfExit(exit: AgentExit): AgentFailure {
+  const stderr = exit.stderrTail.trim().slice(-DETAIL_CHARS);
+  const detail = stderr ? `${ending(exit)}: ${stderr}` : ending(exit);
+  if (timedOut(exit)) return { kind: 'timeout', detail };
+  return { kind: exit.code !== null && CANNOT_START.includes(exit.code) ? 'unusable' : 'fault', detail };
+}

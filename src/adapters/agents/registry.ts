@@ -1,0 +1,39 @@
+import { delimiter, resolve } from 'node:path';
+import which from 'which';
+import { UserError } from '../../domain/problems.js';
+import type { Seat } from '../../domain/settings.js';
+import type { Agent } from './agent.js';
+import { custom } from './custom.js';
+
+const BUILT_IN = new Map<string, Agent>([]);
+
+export const BUILT_IN_AGENTS: string[] = [...BUILT_IN.keys()];
+
+/** The rotation when none is chosen: those of these that are installed. */
+export const DEFAULT_AGENTS: string[] = ['claude', 'codex', 'opencode'];
+
+export function agentOf(kind: string): Agent {
+  const agent = kind === 'custom' ? custom : BUILT_IN.get(kind);
+  if (agent) return agent;
+  throw new UserError({
+    cause: `There is no agent named "${kind}".`,
+    fix: `Use one of ${BUILT_IN_AGENTS.join(', ')}, or define it under customAgents in .autoresearch/config.yaml.`,
+  });
+}
+
+function locate(executable: string, path: string, cwd: string): string | null {
+  // Whole paths only: given a bare name and no PATH, `which` would search this process's own.
+  const directories = executable.includes('/') ? ['.'] : path.split(delimiter).filter(Boolean);
+  const candidates = directories.map((directory) => resolve(cwd, directory, executable));
+  return candidates.find((candidate) => which.sync(candidate, { nothrow: true })) ?? null;
+}
+
+/** The seat's command with an absolute executable, or null when it is not installed. Relative paths start at `cwd`. */
+export function findCommand(seat: Seat, env: Record<string, string>, cwd = '.'): string[] | null {
+  const commands = seat.command ? [seat.command] : agentOf(seat.kind).executables.map((name) => [name]);
+  for (const [executable, ...args] of commands) {
+    const found = executable && locate(executable, env.PATH ?? '', cwd);
+    if (found) return [found, ...args];
+  }
+  return null;
+}
