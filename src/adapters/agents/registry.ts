@@ -3,9 +3,16 @@ import which from 'which';
 import { UserError } from '../../domain/problems.js';
 import type { Seat } from '../../domain/settings.js';
 import type { Agent } from './agent.js';
+import { claude } from './claude.js';
+import { codex } from './codex.js';
 import { custom } from './custom.js';
+import { opencode } from './opencode.js';
 
-const BUILT_IN = new Map<string, Agent>([]);
+const BUILT_IN = new Map<string, Agent>([
+  ['claude', claude],
+  ['codex', codex],
+  ['opencode', opencode],
+]);
 
 export const BUILT_IN_AGENTS: string[] = [...BUILT_IN.keys()];
 

@@ -1,0 +1,31 @@
+import { z } from 'zod';
+
+const SUMMARY_CHARS = 200;
+/** The argument that says most about a tool call, by the names that the CLIs give it. */
+const TELLING_ARGUMENTS = ['command', 'pattern', 'file_path', 'filePath', 'path', 'url', 'description'];
+
+/** A figure that a CLI may leave out. */
+export const count = z.number().nonnegative().catch(0);
+
+export const ToolInput = z.record(z.string(), z.unknown()).catch({});
+
+/** Null for whatever `schema` does not describe: CLIs print banners, and gain events with each release. */
+export function parseJson<T>(schema: z.ZodType<T>, text: string): T | null {
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    return null;
+  }
+}
+
+/** One line of log for a tool call. */
+export function describeTool(name: string, input: Record<string, unknown>): string {
+  const telling = TELLING_ARGUMENTS.map((key) => input[key]).find((value) => typeof value === 'string') ?? '';
+  const line = `> ${name} ${telling}`.replace(/\s+/g, ' ').trim();
+  return line.length > SUMMARY_CHARS ? `${line.slice(0, SUMMARY_CHARS)}…` : line;
+}
+
+/** This call's part of a running total. A total that fell was started again, and is all this call's. */
+export function since(total: number | null, before: number | null | undefined): number | null {
+  return total !== null && before && total >= before ? total - before : total;
+}
