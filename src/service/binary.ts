@@ -1,0 +1,60 @@
+import { execFile } from 'node:child_process';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import which from 'which';
+import { cacheDir, type Environment, explainWriteFailure } from '../adapters/home.js';
+import { UserError } from '../domain/problems.js';
+import { minimalEnvironment } from './detached.js';
+import { withLock } from './lock.js';
+import { isOlder, PINNED } from './version.js';
+
+const INSTALL_PATIENCE_MS = 30 * 60_000;
+
+export interface Binary {
+  path: string;
+  /** Of the server inside it. conda-forge's build does not know the CLI's own. */
+  version: string;
+}
+
+export type Progress = (line: string) => void;
+
+export async function inspectBinary(path: string, env: Environment): Promise<Binary | null> {
+  const options = { env: minimalEnvironment(env), timeout: 60_000 };
+  const answer = await promisify(execFile)(path, ['--version'], options).catch(() => null);
+  const version = answer?.stdout.match(/Server (\d+\.\d+\.\d+)/)?.[1];
+  return version ? { path, version } : null;
+}
+
+export async function findOnPath(name: string, env: Environment): Promise<string[]> {
+  const paths = await which(name, { path: env.PATH || '/usr/bin:/bin', all: true, nothrow: true });
+  return (paths ?? []).map((path) => resolve(path));
+}
+
+async function namedBinary(name: string, env: Environment): Promise<Binary> {
+  const [path = resolve(name)] = await findOnPath(name, env);
+  const binary = await inspectBinary(path, env);
+  if (binary) return binary;
+  throw new UserError({
+    cause: `AUTORESEARCH_TEMPORAL_BIN is ${name}, which does not run as the Temporal CLI.`,
+    fix: 'Point it at a `temporal` executable, or unset it to have one installed.',
+  });
+}
+
+/** The Temporal CLI: the one named, cached or on PATH, else the pinned version, installed into the cache. */
+export async function ensureBinary(env: Environment, onProgress: Progress = () => {}): Promise<Binary> {
+  if (env.AUTORESEARCH_TEMPORAL_BIN) return namedBinary(env.AUTORESEARCH_TEMPORAL_BIN, env);
+
+  const cache = cacheDir(env);
+  const cached = join(cache, `temporal-${PINNED.cli}`);
+  for (const path of [cached, ...(await findOnPath('temporal', env))]) {
+    const binary = await inspectBinary(path, env);
+    if (binary && !isOlder(binary.version, PINNED.server)) return binary;
+  }
+
+  onProgress(`Installing Temporal CLI ${PINNED.cli} into ${cache} (once)`);
+  const { install } = await import('./install.js');
+  const unlessInstalled = async () => (await inspectBinary(cached, env)) ?? install(cached, env, onProgress);
+  return withLock(join(cache, 'lock'), unlessInstalled, INSTALL_PATIENCE_MS).catch((error: unknown) => {
+    throw explainWriteFailure(error, cache, 'XDG_CACHE_HOME');
+  });
+}

@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import type { Client } from '@temporalio/client';
+import { type Environment, type Home, homeExists } from '../adapters/home.js';
+import { UserError } from '../domain/problems.js';
+import { databaseFile } from './database.js';
+import { ensureSearchAttributes } from './namespace.js';
+import { isServing, living, markUsed } from './records.js';
+import type { Startup } from './startup.js';
+import { clientFor, clusterVariables, embeddedTarget, outsideTarget, reach, type Target } from './target.js';
+import { describeWorker } from './worker-process.js';
+
+export interface Service {
+  /** Read it anew after `revive`: it is another one if the server had to move to other ports. */
+  readonly client: Client;
+  /** False on an outside cluster that lacks the search attributes and will not register them. */
+  readonly searchable: boolean;
+  readonly uiUrl: string | null;
+  runUrl(workflowId: string): string | null;
+  /** Restarts whatever has died. Cheap when nothing has. */
+  revive(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface ConnectOptions {
+  /** Without it, a dead worker is still started for the embedded server's open runs, but is not waited for. */
+  worker: boolean;
+  onProgress?(line: string): void;
+}
+
+/** False when no run can exist, so that nothing need be installed or started to say so. */
+export function hasHistory(home: Home, env: Environment): boolean {
+  return Object.keys(clusterVariables(env)).length > 0 || existsSync(databaseFile(home));
+}
+
+/** The warm path: a few small files are read, and no lock is taken. */
+function runningTarget({ home, outside, need }: Startup): Target | null {
+  const server = outside ? null : living(home, 'server');
+  const target = outside ?? (server?.ready ? embeddedTarget(server) : null);
+  if (!target || need === 'none') return target;
+  const worker = living(home, 'worker');
+  if (!worker) return null;
+  if (need === 'alive') return target;
+  const wanted = describeWorker(home, target, outside !== null);
+  const fits = worker.foreground
+    ? JSON.stringify(worker.cluster) === JSON.stringify(wanted.cluster)
+    : worker.fingerprint === wanted.fingerprint;
+  return fits && isServing(home, worker) ? target : null;
+}
+
+async function ensureRunning(startup: Startup): Promise<Target> {
+  markUsed(startup.home);
+  return runningTarget(startup) ?? (await import('./startup.js')).startService(startup);
+}
+
+/** Connects to the outside cluster if one is selected, else to the embedded server, starting what is needed. */
+export async function connect(home: Home, env: Environment, options: ConnectOptions): Promise<Service> {
+  const outside = await outsideTarget(env);
+  const need = options.worker ? 'current' : outside ? 'none' : 'alive';
+  const startup: Startup = { home, env, outside, need, onProgress: options.onProgress ?? (() => {}) };
+
+  const cluster = outside && (await reach(outside));
+  let searchable = true;
+  let target: Target;
+  try {
+    if (cluster) searchable = await ensureSearchAttributes(cluster, outside.namespace);
+    target = await ensureRunning(startup);
+  } catch (error) {
+    await cluster?.close();
+    throw error;
+  }
+  let client = clientFor(target, cluster);
+  const clients = [client];
+
+  return {
+    get client() {
+      return client;
+    },
+    get uiUrl() {
+      return target.uiUrl;
+    },
+    searchable,
+    runUrl: (workflowId) =>
+      target.uiUrl && `${target.uiUrl}/namespaces/${target.namespace}/workflows/${encodeURIComponent(workflowId)}`,
+    async revive() {
+      if (!homeExists(home)) {
+        throw new UserError({
+          cause: `The home ${home.dir} has been deleted, and its runs with it.`,
+          fix: 'Start again.',
+        });
+      }
+      // Never `current`: two followers of different builds would replace each other's worker for ever.
+      const revived = await ensureRunning({ ...startup, need: need === 'none' ? 'none' : 'alive', sameBinary: true });
+      if (revived.options.address !== target.options.address) {
+        client = clientFor(revived, null);
+        clients.push(client);
+      }
+      target = revived;
+    },
+    async close() {
+      await Promise.all(clients.map(({ connection }) => connection.close()));
+    },
+  };
+}

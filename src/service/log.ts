@@ -1,0 +1,29 @@
+import { copyFileSync, existsSync, renameSync, statSync, truncateSync } from 'node:fs';
+import { readIfPresent } from '../adapters/files.js';
+import type { Home } from '../adapters/home.js';
+import { servicePath } from './records.js';
+
+const LIMIT_BYTES = 2 * 1024 * 1024;
+
+export function logPath(home: Home, name: 'server' | 'worker'): string {
+  return servicePath(home, `${name}.log`);
+}
+
+/** Each process begins its own log, so that what explains a failed start is not an older one's. */
+export function beginLog(path: string): void {
+  if (existsSync(path)) renameSync(path, `${path}.1`);
+}
+
+/** Copies and empties rather than renames, because the writer keeps the file open. */
+export function trimLog(path: string): void {
+  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) <= LIMIT_BYTES) return;
+  try {
+    copyFileSync(path, `${path}.1`);
+  } finally {
+    truncateSync(path);
+  }
+}
+
+export function endOfLog(path: string): string {
+  return (readIfPresent(path) ?? '').trim().slice(-600);
+}

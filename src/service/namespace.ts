@@ -1,0 +1,50 @@
+import { type Connection, isGrpcServiceError } from '@temporalio/client';
+import { msToTs } from '@temporalio/common';
+import { waitUntil } from './detached.js';
+
+export const SEARCH_ATTRIBUTES = {
+  AutoresearchProject: 'Keyword',
+  AutoresearchIssue: 'Keyword',
+  AutoresearchStatus: 'Keyword',
+  AutoresearchScore: 'Double',
+} as const;
+
+const INDEXED_VALUE_TYPE = { Keyword: 2, Double: 4 };
+const RETENTION_SECONDS = 90 * 24 * 60 * 60;
+const GRPC_INVALID_ARGUMENT = 3;
+
+/** A query proves that the attributes can be used, and needs none of the rights that listing them does. */
+async function canSearch(connection: Connection, namespace: string): Promise<boolean> {
+  const terms = Object.entries(SEARCH_ATTRIBUTES).map(([name, type]) => `${name} = ${type === 'Double' ? 0.5 : "'-'"}`);
+  try {
+    await connection.workflowService.listWorkflowExecutions({ namespace, query: terms.join(' AND '), pageSize: 1 });
+    return true;
+  } catch (error) {
+    if (isGrpcServiceError(error) && error.code === GRPC_INVALID_ARGUMENT) return false;
+    throw error;
+  }
+}
+
+/** Registers those that are missing. False when the cluster does not allow it. */
+export async function ensureSearchAttributes(connection: Connection, namespace: string): Promise<boolean> {
+  if (await canSearch(connection, namespace)) return true;
+  try {
+    const { customAttributes } = await connection.operatorService.listSearchAttributes({ namespace });
+    const missing = Object.entries(SEARCH_ATTRIBUTES).filter(([name]) => !(name in customAttributes));
+    const searchAttributes = Object.fromEntries(missing.map(([name, type]) => [name, INDEXED_VALUE_TYPE[type]]));
+    if (missing.length === 0) return false;
+    await connection.operatorService.addSearchAttributes({ namespace, searchAttributes });
+  } catch {
+    return false;
+  }
+  // The server's caches learn of them a moment later.
+  return waitUntil(() => canSearch(connection, namespace), 12_000);
+}
+
+/** Raises the retention to 90 days, and leaves a longer one alone. */
+export async function ensureRetention(connection: Connection, namespace: string): Promise<void> {
+  const { config } = await connection.workflowService.describeNamespace({ namespace });
+  if (Number(config?.workflowExecutionRetentionTtl?.seconds) >= RETENTION_SECONDS) return;
+  const workflowExecutionRetentionTtl = msToTs(RETENTION_SECONDS * 1000);
+  await connection.workflowService.updateNamespace({ namespace, config: { workflowExecutionRetentionTtl } });
+}

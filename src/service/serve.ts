@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
+import { type Environment, type Home, homeExists } from '../adapters/home.js';
+import { identify, type ProcessId } from '../adapters/processes.js';
+import { messageOf, UserError } from '../domain/problems.js';
+import { stopProcess } from './detached.js';
+import { createKeeper } from './keeper.js';
+import { ensureSearchAttributes } from './namespace.js';
+import { exclusively, living, record, setServing } from './records.js';
+import { startService } from './startup.js';
+import { clientFor, embeddedTarget, outsideTarget, reach, type Target } from './target.js';
+import { startPolling } from './temporal-worker.js';
+import { describeWorker, LEAVE_IF_IDLE, releaseOtherCluster } from './worker-process.js';
+
+export interface Work {
+  activities: object;
+  sweep(): Promise<void>;
+}
+
+const WATCH_MS = 500;
+const SWEEP_MS = 2000;
+
+function log(line: string): void {
+  console.error(`${new Date().toISOString()} ${line}`);
+}
+
+/** Now, and then after each pause, so that two turns never overlap. A lasting error is logged once. */
+async function repeat(pauseMs: number, duty: () => Promise<void>): Promise<never> {
+  let lastError = '';
+  for (;;) {
+    const error = await duty().then(() => '', messageOf);
+    if (error && error !== lastError) log(`${duty.name}: ${error}`);
+    lastError = error;
+    await sleep(pauseMs);
+  }
+}
+
+/** A foreground worker takes the place of the background one. */
+function takeOver(home: Home, self: ProcessId, target: Target, outside: boolean): Promise<void> {
+  return exclusively(home, async () => {
+    const other = living(home, 'worker');
+    if (other?.foreground) {
+      throw new UserError({
+        cause: `Process ${other.pid} is already the foreground worker of ${home.dir}.`,
+        fix: 'Stop it first, or set AUTORESEARCH_HOME to another folder.',
+      });
+    }
+    await stopProcess(other);
+    record(home, 'worker', { ...self, ...describeWorker(home, target, outside), foreground: true });
+  });
+}
+
+async function findServer(home: Home, env: Environment, outside: Target | null, foreground: boolean): Promise<Target> {
+  if (foreground) await releaseOtherCluster(home, outside);
+  if (outside) return outside;
+  const server = living(home, 'server');
+  if (server?.ready) return embeddedTarget(server);
+  return startService({ home, env, outside, need: 'none', sameBinary: !foreground, onProgress: log });
+}
+
+/** Is the home's worker until a signal, idleness or the home's deletion ends the process. */
+export async function serve(
+  { home, env, foreground }: { home: Home; env: Environment; foreground: boolean },
+  createWork: (client: Client) => Work,
+): Promise<void> {
+  const self = identify(process.pid) ?? { pid: process.pid, started: '' };
+  const outside = await outsideTarget(env);
+  const cluster = outside && (await reach(outside));
+  if (cluster && foreground) await ensureSearchAttributes(cluster, outside.namespace);
+  const target = await findServer(home, env, outside, foreground);
+  if (foreground) await takeOver(home, self, target, outside !== null);
+
+  const client = clientFor(target, cluster);
+  const work = createWork(client);
+  const polling = await startPolling(home, target, work.activities);
+  const { drain } = polling;
+  const keeper = createKeeper({ home, env, self, foreground, outside, target, client, log, drain });
+
+  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
+    process.on(name, async () => {
+      if (homeExists(home)) setServing(home, null);
+      await drain();
+      process.exit(0);
+    });
+  }
+  process.on(LEAVE_IF_IDLE, () => keeper.leaveIfIdle(0).catch((error: unknown) => log(messageOf(error))));
+  setServing(home, self);
+  log(`Serving ${home.taskQueue} at ${target.options.address}`);
+
+  await Promise.all([
+    polling.ended,
+    repeat(SWEEP_MS, work.sweep),
+    ...[keeper.watchHome, keeper.watchServer, keeper.watchIdleness].map((duty) => repeat(WATCH_MS, duty)),
+  ]);
+}

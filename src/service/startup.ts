@@ -1,0 +1,85 @@
+import type { Environment, Home } from '../adapters/home.js';
+import { type Binary, ensureBinary, inspectBinary, type Progress } from './binary.js';
+import { StartFailure, stopProcess } from './detached.js';
+import { idleLimitMs } from './idle.js';
+import { exclusively, living, recorded, type ServerRecord } from './records.js';
+import { launchServer, readyServer } from './server.js';
+import { embeddedTarget, type Target } from './target.js';
+import { describeWorker, launchWorker, readyWorker, releaseOtherCluster } from './worker-process.js';
+
+/**
+ * What is asked of the worker. `current`: serving, and of this build. `alive`: started if there is none, but not waited
+ * for. `none`: the caller is the worker, or needs none.
+ */
+export type WorkerNeed = 'current' | 'alive' | 'none';
+
+export interface Startup {
+  home: Home;
+  env: Environment;
+  outside: Target | null;
+  need: WorkerNeed;
+  /** After a crash the same server comes back; only a new command may bring another version. */
+  sameBinary?: boolean;
+  onProgress: Progress;
+}
+
+const ATTEMPTS = 3;
+
+async function chooseBinary({ home, env, sameBinary, onProgress }: Startup): Promise<Binary> {
+  const last = sameBinary ? recorded(home, 'server')?.binary : null;
+  return (last && (await inspectBinary(last, env))) || ensureBinary(env, onProgress);
+}
+
+async function placeWorker({ home, env, outside, need, onProgress }: Startup, target: Target) {
+  if (need === 'none') return null;
+  const worker = living(home, 'worker');
+  if (worker) {
+    const current = worker.fingerprint === describeWorker(home, target, outside !== null).fingerprint;
+    if (current || worker.foreground || need === 'alive') return null;
+    onProgress('Replacing the worker, which has another build or other settings');
+    await stopProcess(worker);
+  }
+  return launchWorker(home, env, target, outside !== null);
+}
+
+async function startOnce(startup: Startup): Promise<Target> {
+  const { home, env, outside, onProgress } = startup;
+  if (outside) {
+    await exclusively(home, () => placeWorker(startup, outside));
+    return outside;
+  }
+  // Outside the lock where possible, since it may mean a long download.
+  const binary = living(home, 'server') ? null : await chooseBinary(startup);
+  return exclusively(home, async () => {
+    let server: ServerRecord | null = living(home, 'server');
+    if (!server) {
+      onProgress('Starting the Temporal server');
+      server = await launchServer(home, env, binary ?? (await chooseBinary(startup)), onProgress);
+    }
+    // The worker loads while the server starts.
+    const launched = await placeWorker(startup, embeddedTarget(server));
+    try {
+      return embeddedTarget(await readyServer(home, server));
+    } catch (error) {
+      await stopProcess(launched);
+      throw error;
+    }
+  });
+}
+
+/** Starts whatever is missing. It tries again, since a process may be killed, or a port taken, on the way up. */
+export async function startService(startup: Startup): Promise<Target> {
+  const { home, env, outside, need } = startup;
+  idleLimitMs(env);
+  if (need === 'current') await releaseOtherCluster(home, outside);
+  for (let attempt = 1; ; attempt++) {
+    try {
+      const target = await startOnce(startup);
+      const worker = need === 'current' && recorded(home, 'worker');
+      if (worker) await readyWorker(home, worker);
+      return target;
+    } catch (error) {
+      if (!(error instanceof StartFailure) || attempt === ATTEMPTS) throw error;
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import { resolve } from 'node:path';
+import { Client, Connection } from '@temporalio/client';
+import type { NativeConnectionOptions } from '@temporalio/worker';
+import type { Environment } from '../adapters/home.js';
+import { messageOf, UserError } from '../domain/problems.js';
+import { LOOPBACK } from './ports.js';
+import type { ServerRecord } from './records.js';
+
+/** A Temporal server to connect to. */
+export interface Target {
+  options: Pick<NativeConnectionOptions, 'tls' | 'apiKey' | 'metadata'> & { address: string };
+  namespace: string;
+  uiUrl: string | null;
+}
+
+const STANDARD = /^TEMPORAL_(ADDRESS|NAMESPACE|API_KEY|PROFILE|CONFIG_FILE|TLS|TLS_\w+|GRPC_META_\w+)$/;
+
+const LOCAL_CHANNEL = {
+  // The embedded server is back within a second or two of a crash, sooner than gRPC would look for it.
+  'grpc.initial_reconnect_backoff_ms': 100,
+  'grpc.max_reconnect_backoff_ms': 500,
+  'grpc.enable_http_proxy': 0,
+};
+
+export function embeddedConnection({ options }: Target): Connection {
+  return Connection.lazy({ ...options, channelArgs: LOCAL_CHANNEL });
+}
+
+/** `cluster` is the connection to an outside cluster, or null for the embedded server. */
+export function clientFor(target: Target, cluster: Connection | null): Client {
+  return new Client({ connection: cluster ?? embeddedConnection(target), namespace: target.namespace });
+}
+
+export function embeddedTarget({ port, uiPort }: ServerRecord): Target {
+  return { options: { address: `${LOOPBACK}:${port}` }, namespace: 'default', uiUrl: `http://${LOOPBACK}:${uiPort}` };
+}
+
+/** Temporal's standard variables, with paths made absolute for a worker that runs elsewhere. */
+export function clusterVariables(env: Environment): Environment {
+  const set = Object.entries(env).filter(([name, value]) => value && STANDARD.test(name));
+  return Object.fromEntries(set.map(([name, value]) => [name, /_(PATH|FILE)$/.test(name) ? resolve(value) : value]));
+}
+
+/** The cluster that the environment selects. A config file alone selects none: it may be there for other work. */
+export async function outsideTarget(env: Environment): Promise<Target | null> {
+  const variables = clusterVariables(env);
+  const names = Object.keys(variables).join(', ');
+  if (!names) return null;
+  const { loadClientConnectConfig } = await import('@temporalio/envconfig');
+  const others = Object.entries(env).filter(([name]) => !STANDARD.test(name));
+  try {
+    const overrideEnvVars = { ...Object.fromEntries(others), ...variables };
+    const { connectionOptions, namespace = 'default' } = loadClientConnectConfig({ overrideEnvVars });
+    const { address, tls, apiKey, metadata } = connectionOptions;
+    if (!address) throw new Error('no address is given');
+    const uiUrl = env.AUTORESEARCH_UI_URL?.replace(/\/+$/, '') || null;
+    return { options: { address, tls, apiKey, metadata }, namespace, uiUrl };
+  } catch (error) {
+    throw new UserError({
+      cause: `The Temporal cluster selected by ${names} cannot be used: ${messageOf(error)}.`,
+      fix: `Set TEMPORAL_ADDRESS and the rest to match your cluster, or unset ${names} to use the embedded server.`,
+    });
+  }
+}
+
+/** Connects to an outside cluster, and makes sure that it lets us into the namespace. */
+export async function reach({ options, namespace }: Target): Promise<Connection> {
+  let connection: Connection | undefined;
+  try {
+    connection = await Connection.connect({ ...options, connectTimeout: '5s' });
+    await connection.workflowService.describeNamespace({ namespace });
+    return connection;
+  } catch (error) {
+    await connection?.close();
+    throw new UserError({
+      cause: `Cannot use namespace ${namespace} of the Temporal cluster at ${options.address}: ${messageOf(error)}`,
+      fix: '\nCheck that it is up and that the TEMPORAL_ variables match it, or unset them to use the embedded server.',
+    });
+  }
+}

@@ -1,0 +1,61 @@
+import { setMaxListeners } from 'node:events';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ApplicationFailure } from '@temporalio/common';
+import { type ActivityInterceptorsFactory, DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import type { Home } from '../adapters/home.js';
+import type { Target } from './target.js';
+import { DIST } from './worker-process.js';
+
+const FINISH_MS = 300;
+const DRAIN_MS = 1500;
+
+/** Fails the attempts in hand without cancelling them: their jobs live on, and the next worker takes over at once. */
+function handBackOn(stopping: AbortSignal): ActivityInterceptorsFactory {
+  return () => ({
+    inbound: {
+      execute: (input, next) =>
+        new Promise((resolve, reject) => {
+          const failure = { message: 'The worker was stopped', type: 'WorkerStopped', nextRetryDelay: 100 };
+          const handBack = () => reject(ApplicationFailure.create(failure));
+          stopping.addEventListener('abort', handBack);
+          next(input)
+            .then(resolve, reject)
+            .finally(() => stopping.removeEventListener('abort', handBack));
+        }),
+    },
+  });
+}
+
+/** Polls the home's task queue until drained. `ended` settles when polling has stopped, for whatever reason. */
+export async function startPolling(home: Home, { options, namespace }: Target, activities: object) {
+  Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const worker = await Worker.create({
+    connection: await NativeConnection.connect(options),
+    namespace,
+    taskQueue: home.taskQueue,
+    identity: `${process.pid}@${home.host}`,
+    workflowBundle: { codePath: join(DIST, 'workflow-bundle.js') },
+    activities,
+    interceptors: { activity: [handBackOn(stopping.signal)] },
+    // Most activities only wait for a job.
+    maxConcurrentActivityTaskExecutions: 1000,
+    // Cancellation arrives with the answer to a heartbeat.
+    maxHeartbeatThrottleInterval: '1s',
+    // How long a workflow task waits for a worker that has died.
+    stickyQueueScheduleToStartTimeout: '1s',
+    // The process is gone long before this, so stopping never cancels an activity, which would end its job.
+    shutdownGraceTime: '1h',
+  });
+  const ended = worker.run();
+  return {
+    ended,
+    async drain(): Promise<void> {
+      if (worker.getState() === 'RUNNING') worker.shutdown();
+      setTimeout(() => stopping.abort(), FINISH_MS);
+      await Promise.race([ended.catch(() => {}), sleep(DRAIN_MS)]);
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { readIfPresent } from '../adapters/files.js';
+import type { Environment, Home } from '../adapters/home.js';
+import { isAlive, signal } from '../adapters/processes.js';
+import { UserError } from '../domain/problems.js';
+import { launch, minimalEnvironment, StartFailure, stopProcess, waitUntil } from './detached.js';
+import { logPath } from './log.js';
+import { isServing, living, record, type WorkerRecord } from './records.js';
+import { clusterVariables, type Target } from './target.js';
+
+export const DIST = fileURLToPath(new URL('../../dist', import.meta.url));
+
+/** Asks a background worker to stop the service if it has nothing to do. */
+export const LEAVE_IF_IDLE = 'SIGUSR2';
+
+const OWN_VARIABLES = /^(AUTORESEARCH_(SECRET|IDLE_STOP)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/;
+
+/** What a worker started now, by this command, for this target, would be. */
+export function describeWorker(home: Home, target: Target, outside: boolean) {
+  const { options, namespace } = target;
+  const facts = [DIST, readIfPresent(join(DIST, 'build-id')), home.key, options, namespace];
+  return {
+    fingerprint: createHash('sha256').update(JSON.stringify(facts)).digest('hex'),
+    cluster: outside ? { address: options.address, namespace } : null,
+  };
+}
+
+/** The caller holds the lock, and has seen no worker alive. */
+export function launchWorker(home: Home, env: Environment, target: Target, outside: boolean): Promise<WorkerRecord> {
+  const workerEnv = {
+    ...minimalEnvironment(env),
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => OWN_VARIABLES.test(name))),
+    ...(outside ? clusterVariables(env) : {}),
+    AUTORESEARCH_HOME: home.dir,
+  };
+  const command = [process.execPath, join(DIST, 'service/background.js')];
+  return launch({ command, env: workerEnv, log: logPath(home, 'worker') }, (id) => {
+    const worker = { ...id, ...describeWorker(home, target, outside), foreground: false };
+    record(home, 'worker', worker);
+    return worker;
+  });
+}
+
+/** Waits until the worker serves. One that fails is not left running. */
+export async function readyWorker(home: Home, worker: WorkerRecord): Promise<void> {
+  await waitUntil(() => isServing(home, worker) || !isAlive(worker), 60_000);
+  if (isServing(home, worker)) return;
+  await stopProcess(worker);
+  throw new StartFailure('worker', logPath(home, 'worker'), 'it left no message.');
+}
+
+/** A home serves one cluster at a time: a worker would take the jobs of another cluster's runs for orphans. */
+export async function releaseOtherCluster(home: Home, outside: Target | null): Promise<void> {
+  const worker = living(home, 'worker');
+  const { address, namespace } = worker?.cluster ?? {};
+  if (!worker || (address === outside?.options.address && namespace === outside?.namespace)) return;
+  if (!worker.foreground) {
+    await waitUntil(() => isServing(home, worker) || !isAlive(worker), 10_000);
+    signal(worker, LEAVE_IF_IDLE);
+    // It stops serving as soon as it has decided to leave.
+    await waitUntil(() => !isServing(home, worker), 3000);
+    if (await waitUntil(() => !isAlive(worker), isServing(home, worker) ? 0 : 15_000)) return;
+  }
+  throw new UserError({
+    cause: `The home ${home.dir} is busy serving ${address ? `the cluster at ${address}` : 'its embedded server'}.`,
+    fix: 'Set AUTORESEARCH_HOME to another folder for this one, or let the open runs end and run `autoresearch service stop`.',
+  });
+}

@@ -1,0 +1,12 @@
+import { createActivities } from './activities/index.js';
+import { sweep } from './activities/sweep.js';
+import { type Environment, openHome } from './adapters/home.js';
+import { serve } from './service/serve.js';
+
+export function runWorker(env: Environment, { foreground }: { foreground: boolean }): Promise<void> {
+  const home = openHome(env);
+  return serve({ home, env, foreground }, (client) => ({
+    activities: createActivities({ home, client }),
+    sweep: () => sweep({ home, client }),
+  }));
+}
