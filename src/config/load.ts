@@ -1,0 +1,57 @@
+import { resolve } from 'node:path';
+import { UserError } from '../domain/problems.js';
+import type { Settings } from '../domain/settings.js';
+import { readConfig } from './config-file.js';
+import { type Flags, readFlags, readVariables } from './overrides.js';
+import { chooseSeats } from './seats.js';
+
+export type { Flags };
+
+const MINUTE_MS = 60_000;
+
+/** Flags, then variables, then the config file, then defaults. Throws one `UserError` with every problem. */
+export function loadSettings(input: { projectDir: string; flags: Flags; env: Record<string, string> }): Settings {
+  const { projectDir, env } = input;
+  const { values: flags, problems: flagProblems } = readFlags(input.flags);
+  const { values: variables, problems: variableProblems } = readVariables(env);
+  const file = readConfig(projectDir);
+  const { seats, problems: agentProblems } = chooseSeats(flags.agents, { projectDir, env, file });
+  const problems = [...flagProblems, ...variableProblems, ...file.problems, ...agentProblems];
+  // One value can fail two checks that have the same message.
+  const distinct = new Map(problems.map((problem) => [problem.cause, problem]));
+  if (distinct.size > 0) throw new UserError(...distinct.values());
+
+  const { config } = file;
+  return {
+    agents: seats,
+    passingScore: variables.PASSING_SCORE ?? config.passingScore ?? 85,
+    maxRounds: flags.maxRounds ?? config.maxRounds ?? 42,
+    maxConsecutiveFailures: variables.MAX_CONSECUTIVE_FAILURES ?? config.maxConsecutiveFailures ?? 3,
+    maxRetries: variables.MAX_RETRIES ?? config.maxRetries ?? 5,
+    plan: flags.plan ?? config.plan ?? 'auto',
+    merge: flags.merge ?? config.merge ?? 'auto',
+    gates: config.gates ?? null,
+    setup: config.setup === true ? null : (config.setup ?? null),
+    copy: config.copy ?? [],
+    protect: config.protect ?? [],
+    allow: flags.allow ?? [],
+    allowTestChanges: flags.allowTestChanges ?? false,
+    hardGate: flags.hardGate ?? true,
+    budget: {
+      usd: flags.budgetUsd ?? config.budget?.usd ?? null,
+      tokens: flags.budgetTokens ?? config.budget?.tokens ?? null,
+      timeMs: flags.budgetTime ?? config.budget?.time ?? null,
+    },
+    timeouts: {
+      agentMs: variables.AGENT_TIMEOUT ?? config.timeouts?.agent ?? 30 * MINUTE_MS,
+      idleMs: config.timeouts?.idle ?? 10 * MINUTE_MS,
+      gateMs: config.timeouts?.gate ?? 15 * MINUTE_MS,
+      retryMs: config.timeouts?.retry ?? 1000,
+      rateLimitMs: config.timeouts?.rateLimit ?? MINUTE_MS,
+    },
+    concurrency: config.concurrency ?? 4,
+    issueSource: flags.issueSource ?? null,
+    issuesDir: flags.issuesDir === undefined ? null : resolve(projectDir, flags.issuesDir),
+    targetBranch: flags.targetBranch ?? config.targetBranch ?? null,
+  };
+}

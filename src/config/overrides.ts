@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import type { Problem } from '../domain/problems.js';
+import { shown } from './config-problems.js';
+import * as value from './values.js';
+
+/** As the command line or the typed API gives them. */
+export interface Flags {
+  /** A list, or names between commas. */
+  agents?: string | string[];
+  maxRounds?: string | number;
+  merge?: string;
+  plan?: string;
+  allow?: string[];
+  allowTestChanges?: boolean;
+  hardGate?: boolean;
+  issueSource?: string;
+  /** Relative to the project. */
+  issuesDir?: string;
+  targetBranch?: string;
+  budgetUsd?: string | number;
+  budgetTokens?: string | number;
+  budgetTime?: string;
+}
+
+const onOrOff = z.boolean({ error: 'true or false' });
+
+const flagSchema = z
+  .object({
+    agents: value.agentNames,
+    maxRounds: value.wholeNumber(1),
+    merge: value.mergePolicy,
+    plan: value.planPolicy,
+    allow: value.listOf(value.glob, 'a list of globs'),
+    allowTestChanges: onOrOff,
+    hardGate: onOrOff,
+    issueSource: value.oneOf('local', 'github', 'baidu', 'icode', 'codeup'),
+    issuesDir: value.text('the path of a folder'),
+    targetBranch: value.branchName,
+    budgetUsd: value.dollars,
+    budgetTokens: value.wholeNumber(1),
+    budgetTime: value.duration,
+  } satisfies Record<keyof Flags, z.ZodType>)
+  .partial();
+
+const variableSchema = z
+  .object({
+    PASSING_SCORE: value.score,
+    MAX_CONSECUTIVE_FAILURES: value.wholeNumber(1),
+    MAX_RETRIES: value.wholeNumber(0),
+    AGENT_TIMEOUT: value.secondsOrDuration,
+  })
+  .partial();
+
+/** Keeps the valid values, so that checks which depend on them can still be made. */
+function check<Schema extends z.ZodObject>(schema: Schema, given: [string, unknown][], label: (key: string) => string) {
+  const input = Object.fromEntries(given);
+  const issues = schema.safeParse(input).error?.issues ?? [];
+  const problems = issues.map(({ path: [key], message }): Problem => {
+    return { cause: `${label(String(key))} cannot be ${shown(input[String(key)])}.`, fix: `Use ${message}.` };
+  });
+  const valid = given.filter(([key]) => !issues.some((issue) => issue.path[0] === key));
+  return { values: schema.parse(Object.fromEntries(valid)), problems };
+}
+
+function flagName(key: string): string {
+  return key === 'maxRounds' ? 'max-rounds' : `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+export function readFlags(flags: Flags) {
+  return check(flagSchema, Object.entries(flags), flagName);
+}
+
+/** An empty variable is unset, as it is to a shell script's defaults. */
+export function readVariables(env: Record<string, string>) {
+  const given = Object.entries(env).flatMap(([name, text]): [string, string][] =>
+    text?.trim() ? [[name, text.trim()]] : [],
+  );
+  return check(variableSchema, given, (name) => `The variable ${name}`);
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import * as value from './values.js';
+
+/** Every key is optional, and an unknown one is an error. */
+function section<Shape extends z.ZodRawShape>(shape: Shape) {
+  return z.strictObject(shape, { error: `a mapping with any of ${Object.keys(shape).join(', ')}` }).partial();
+}
+
+function byName<Value extends z.ZodType>(item: Value, example: string) {
+  const error = (issue: { code?: string }) =>
+    issue.code === 'invalid_key'
+      ? 'a name that starts with a letter and has only letters, digits and _ . : -'
+      : `a mapping such as ${example}`;
+  return z.record(z.string().regex(/^\p{L}[\p{L}\d_.:-]*$/u), item, { error });
+}
+
+/** A string is split into words only where a shell would do nothing more with it. */
+function asWords(command: unknown): unknown {
+  if (typeof command === 'string' && !/["'\\$`|&;<>*?()]/.test(command)) return command.split(/\s+/).filter(Boolean);
+  return Array.isArray(command) ? command.map((word) => (Number.isInteger(word) ? String(word) : word)) : command;
+}
+
+const command = z.preprocess(
+  asWords,
+  z
+    .array(z.string({ error: 'quotes around it' }), { error: 'a list of words, such as [node, agent.mjs]' })
+    .min(1)
+    .refine(([program]) => program !== '', { error: 'a program as the first word' }),
+);
+
+const customAgent = z.strictObject(
+  { command: command.describe('The program and its arguments. It gets the prompt on stdin and answers on stdout.') },
+  { error: 'a mapping such as { command: [node, agent.mjs] }' },
+);
+
+/** YAML 1.2 reads `no` and `off` as words, but nobody means a command by them. */
+function asSwitch(setup: unknown): unknown {
+  if (typeof setup !== 'string') return setup;
+  if (/^(?:false|no|off|none)$/i.test(setup)) return false;
+  return /^(?:true|yes|on|auto)$/i.test(setup) || setup;
+}
+
+const gateCommand = value
+  .text('a shell command, such as "npm test"; to do without a gate, leave it out')
+  .regex(/^(?!(?:yes|no|on|off|auto|none)$)/);
+
+/** `.autoresearch/config.yaml`. Durations come out as milliseconds. */
+export const configSchema = section({
+  agents: value.agentNames.describe('The agents, in turn order. Default: those of claude, codex, opencode installed.'),
+  customAgents: byName(customAgent, '{ mine: { command: [node, agent.mjs] } }').describe('Any command as an agent.'),
+  models: byName(value.text("a model's name"), '{ claude: opus }').describe('The model of each agent.'),
+  passingScore: value.score.describe('The review score that accepts a change. Default: 85.'),
+  maxRounds: value.wholeNumber(1).describe('The most rounds that may write. Default: 42.'),
+  maxConsecutiveFailures: value.wholeNumber(1).describe('Rounds in a row without progress that end a run. Default: 3.'),
+  maxRetries: value.wholeNumber(0).describe('Retries of an agent call after a passing fault. Default: 5.'),
+  plan: value.planPolicy.describe('When to split an issue into subtasks. Default: auto, for large issues.'),
+  merge: value.mergePolicy.describe('Whether to merge an accepted change. Default: auto.'),
+  targetBranch: value.branchName.describe('The branch to start from and merge into.'),
+  gates: byName(gateCommand, '{ test: npm test }').describe('Commands that must exit 0, in order. Default: detected.'),
+  setup: z
+    .preprocess(asSwitch, z.union([z.boolean(), value.text('a shell command')], { error: 'a shell command, or false' }))
+    .describe('The command that makes a checkout ready, or false for none. Default: detected from the lockfile.'),
+  copy: value.listOf(value.projectPath, 'a list of paths').describe('Ignored files that each worktree needs.'),
+  protect: value.listOf(value.glob, 'a list of globs').describe('Paths that agents may not change, beyond the usual.'),
+  budget: section({
+    usd: value.dollars.describe('Dollars that one run may spend.'),
+    tokens: value.wholeNumber(1).describe('Tokens that one run may use.'),
+    time: value.duration.describe('How long one run may take.'),
+  }).describe('Limits that end a run. Default: none.'),
+  timeouts: section({
+    agent: value.duration.describe('The longest agent call. Default: 30m.'),
+    idle: value.duration.describe('How long an agent may show no sign of work. Default: 10m.'),
+    gate: value.duration.describe('The longest gate command. Default: 15m.'),
+    retry: value.duration.describe('The first wait after a passing fault; it doubles. Default: 1s.'),
+    rateLimit: value.duration.describe('The first wait after a rate limit that names no time. Default: 1m.'),
+  }).describe('Time limits and waits.'),
+  concurrency: value.wholeNumber(1).describe('Issues at once in a batch. Default: 4.'),
+});
+
+export type Config = z.output<typeof configSchema>;

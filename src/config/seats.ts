@@ -1,0 +1,88 @@
+import { existsSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { agentOf, BUILT_IN_AGENTS, DEFAULT_AGENTS, findCommand } from '../adapters/agents/registry.js';
+import type { Problem } from '../domain/problems.js';
+import type { Seat } from '../domain/settings.js';
+import type { ConfigFile } from './config-file.js';
+import { nearest } from './nearest.js';
+
+interface Surroundings {
+  projectDir: string;
+  env: Record<string, string>;
+  file: ConfigFile;
+}
+
+/** Agents run in a worktree, where an uncommitted script is missing and a committed one can be edited. */
+function anchored(word: string, index: number, { projectDir, env }: Surroundings): string {
+  if (word.startsWith('~/') && env.HOME) return join(env.HOME, word.slice(2));
+  const path = resolve(projectDir, word);
+  if (path === resolve(projectDir) || !existsSync(path)) return word;
+  // A bare word may only happen to match a name in the project, as in `npm test` or `node` itself.
+  const isPath = word.includes('/') || (statSync(path).isFile() && (index > 0 || word.includes('.')));
+  return isPath ? path : word;
+}
+
+function seatOf(name: string, around: Surroundings): Seat {
+  const { env, file } = around;
+  const custom = new Map(Object.entries(file.config.customAgents ?? {})).get(name);
+  const ownVariable = env[`AGENT_MODEL_${name.toUpperCase().replace(/[^A-Z\d]/g, '_')}`];
+  return {
+    name,
+    kind: custom ? 'custom' : name,
+    command: custom?.command.map((word, index) => anchored(word, index, around)) ?? null,
+    model: ownVariable?.trim() || env.AGENT_MODEL?.trim() || file.config.models?.[name] || null,
+  };
+}
+
+function unknownAgent(name: string, where: string, known: string[]): Problem {
+  const meant = nearest(name, known);
+  return {
+    cause: `${where}: unknown agent "${name}".`,
+    fix: `${meant ? `Did you mean "${meant}"? ` : ''}Use one of ${known.join(', ')}, or define it under customAgents.`,
+  };
+}
+
+function notInstalled({ name, kind, command }: Seat, { file }: Surroundings): Problem {
+  if (!command) return { cause: `The agent ${name} is not installed, or not on PATH.`, fix: agentOf(kind).install };
+  return {
+    cause: `${file.locate(['customAgents', name, 'command'])}: the agent ${name} cannot run "${command[0]}".`,
+    fix: 'Install it or correct the path. A script must be executable, or follow its interpreter: [node, agent.mjs].',
+  };
+}
+
+function noneInstalled(custom: string[]): Problem {
+  const installs = DEFAULT_AGENTS.map((name) => `\n  ${name}: ${agentOf(name).install}`).join('');
+  const other = custom.length > 0 ? `Choose your own with -a ${custom.join(',')}, or install one:` : 'Install one:';
+  return { cause: `No agent is installed: none of ${DEFAULT_AGENTS.join(', ')} is on PATH.`, fix: other + installs };
+}
+
+/** The rotation: the agents named by the flag, else by the config, else the default ones that are installed. */
+export function chooseSeats(flag: string[] | undefined, around: Surroundings): { seats: Seat[]; problems: Problem[] } {
+  const { file, env, projectDir } = around;
+  const custom = Object.keys(file.config.customAgents ?? {});
+  const known = [...new Set([...BUILT_IN_AGENTS, ...custom])];
+  const isInstalled = (seat: Seat) => Boolean(findCommand(seat, env, projectDir));
+  // While customAgents is unreadable, any name may be one of them.
+  const unknown = (name: string, where: string) =>
+    known.includes(name) || file.isBroken('customAgents') ? [] : [unknownAgent(name, where, known)];
+  const problems = Object.keys(file.config.models ?? {}).flatMap((name) =>
+    unknown(name, file.locate(['models', name])),
+  );
+
+  const names = flag ?? file.config.agents;
+  if (!names) {
+    const seats = DEFAULT_AGENTS.map((name) => seatOf(name, around)).filter(isInstalled);
+    if (seats.length === 0 && !file.isBroken('agents')) problems.push(noneInstalled(custom));
+    return { seats, problems };
+  }
+  const seats = names.map((name) => seatOf(name, around));
+  for (const [index, seat] of seats.entries()) {
+    const where = flag ? '--agents' : file.locate(['agents', index]);
+    if (names.indexOf(seat.name) < index) {
+      const fix = 'Name each agent once. A single agent reviews its own work in a fresh conversation.';
+      problems.push({ cause: `${where}: the agent ${seat.name} is named twice.`, fix });
+    } else if (!known.includes(seat.name)) problems.push(...unknown(seat.name, where));
+    else if (!isInstalled(seat)) problems.push(notInstalled(seat, around));
+  }
+  return { seats, problems };
+}

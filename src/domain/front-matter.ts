@@ -1,0 +1,33 @@
+import { parseDocument } from 'yaml';
+
+export interface FrontMatter {
+  /** Where the Markdown after it starts; 0 when there is none. */
+  end: number;
+  /** The values of the keys with this name. A list gives one for each item. */
+  values(name: RegExp): string[];
+}
+
+const FENCED = /^\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
+const ENTRY = /^["']?([\p{L}_][\p{L}\d_ -]*)["']?[:：](.*(?:\n(?:[ \t#-].*)?$)*)/gmu;
+
+/** People write `title: Fix: crash` and `depends_on: [#3]`, which YAML refuses or takes for a comment. */
+function valuesOf(written: string): string[] {
+  const shielded = written.replace(/(?<=^|[\s[,])#(?=\d)/g, '＃');
+  const document = parseDocument(`value: ${shielded}`, { schema: 'failsafe', logLevel: 'silent' });
+  const hasAlias = /(^|[\s[,])\*\S/.test(written);
+  const value: unknown = document.errors.length > 0 || hasAlias ? written : document.toJS().value;
+  return [value].flat().flatMap((item) => (typeof item === 'string' ? [item.replaceAll('＃', '#').trim()] : []));
+}
+
+/** Each key is read by itself, so that one slip does not lose the rest. */
+export function readFrontMatter(markdown: string): FrontMatter {
+  const [whole = '', yaml = ''] = FENCED.exec(markdown) ?? [];
+  const entries = [...yaml.matchAll(ENTRY)];
+  // A file may also just open with a rule, and have a title or prose under it.
+  const stray = yaml.replace(ENTRY, '').replace(/^\s*#.*$/gm, '');
+  if (entries.length === 0 || /^\s*#.*\n\s*\n/.test(yaml) || /\p{L}/u.test(stray)) return { end: 0, values: () => [] };
+  return {
+    end: whole.length,
+    values: (name) => entries.flatMap(([, key = '', value = '']) => (name.test(key.trim()) ? valuesOf(value) : [])),
+  };
+}
