@@ -29,7 +29,8 @@ export function decodeLine(line: Buffer, encoding: Encoding): string {
 
 /** Spaces and line ends have a zero byte in UTF-16 whatever the language, and its side tells the byte order. */
 function utf16Order(bytes: Buffer): Encoding | null {
-  if (bytes.length % 2 !== 0) return null;
+  const isStrayZero = isUtf8(bytes) && bytes.filter((byte) => byte === 0).length * 10 < bytes.length;
+  if (isStrayZero || bytes.length % 2 !== 0) return null;
   const asciiCount = (encoding: Encoding) => decodeLine(bytes, encoding).replace(/[^\t\n\r -~]/g, '').length;
   const [little, big] = [asciiCount('utf16le'), asciiCount('utf16be')];
   if (little === big) return null;

@@ -70,6 +70,13 @@ function parseYaml(path: string): { data: unknown; locate: Locate } {
     cause: `${at(pos[0])}: ${code === 'MULTIPLE_DOCS' ? 'A second YAML document starts here' : message}.`,
     fix: SYNTAX_FIXES[code] ?? SYNTAX_FIX,
   }));
+  yaml().visit(document, {
+    Alias(_key, alias) {
+      if (alias.resolve(document)) return;
+      const cause = `${at(alias.range?.[0] ?? 0)}: YAML takes *${alias.source} for an alias.`;
+      faults.push({ cause, fix: 'Put quotes around it.' });
+    },
+  });
   if (faults.length > 0) throw new UserError(...faults);
   try {
     return { data: document.toJS(), locate: (keys) => at(offsetOf(document, keys)) };

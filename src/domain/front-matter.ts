@@ -10,13 +10,20 @@ export interface FrontMatter {
 const FENCED = /^\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const ENTRY = /^["']?([\p{L}_][\p{L}\d_ -]*)["']?[:：](.*(?:\n(?:[ \t#-].*)?$)*)/gmu;
 
+/** YAML takes the label in `[priority: high]` for a mapping. */
+function textsOf(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  if (Array.isArray(value)) return value.flatMap(textsOf);
+  return Object.entries(value ?? {}).map(([key, inner]) => `${key}: ${textsOf(inner).join(', ')}`);
+}
+
 /** People write `title: Fix: crash` and `depends_on: [#3]`, which YAML refuses or takes for a comment. */
 function valuesOf(written: string): string[] {
   const shielded = written.replace(/(?<=^|[\s[,])#(?=\d)/g, '＃');
   const document = parseDocument(`value: ${shielded}`, { schema: 'failsafe', logLevel: 'silent' });
   const hasAlias = /(^|[\s[,])\*\S/.test(written);
   const value: unknown = document.errors.length > 0 || hasAlias ? written : document.toJS().value;
-  return [value].flat().flatMap((item) => (typeof item === 'string' ? [item.replaceAll('＃', '#').trim()] : []));
+  return textsOf(value).map((item) => item.replaceAll('＃', '#').trim());
 }
 
 /** Each key is read by itself, so that one slip does not lose the rest. */

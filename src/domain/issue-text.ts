@@ -9,6 +9,8 @@ import { findResultBlocks, meansDone, remarksIn, reportsSuccess } from './result
 const LABELS = /^(?:labels?|tags|标签)$/i;
 const PRIORITY = /^(?:priority|优先级)$/i;
 const CHECKBOX = /^(?:\[\s*[xX✓✔√]?\s*\](?![([])|【\s*[xX✓✔√]?\s*】|[☐☑☒□])\s*/;
+// Pasted from a terminal. Before a list marker, one would hide the criterion.
+const COLOUR_CODE = /[^\P{Cc}\s]\[[\d;]*m/gu;
 const MAX_TITLE = 200;
 
 const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
@@ -64,7 +66,10 @@ function criteriaIn(blocks: RootContent[], markdown: string): Issue['criteria'] 
 
 /** Reads an issue. A hosted tracker gives the `title`; otherwise it is found in the text, and empty if that is. */
 export function parseIssue(id: string, markdown: string, title?: string): Issue {
-  const text = markdown.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+  const text = markdown
+    .replace(/^\ufeff/, '')
+    .replace(/\r\n?/g, '\n')
+    .replace(COLOUR_CODE, '');
   const front = readFrontMatter(text);
   const content = text.slice(front.end);
   const results = findResultBlocks(content);
