@@ -49,7 +49,7 @@ function backUp(dir: string, backup: string): void {
 export function prepareDatabase(home: Home, binary: Binary, onProgress: Progress): void {
   const { dir, file, version, unborn } = pathsOf(home);
   // A server killed while it laid out the tables leaves a file that no server opens. No run was ever in it.
-  if (existsSync(unborn)) rmSync(dir, { recursive: true });
+  if (existsSync(unborn) && existsSync(file)) renameSync(dir, `${dir}-${Date.now()}.unfinished`);
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   if (existsSync(file)) checkHeader(home);
   else writeAtomically(unborn, '');

@@ -1,10 +1,10 @@
 import type { Client } from '@temporalio/client';
 import { type Environment, type Home, homeExists } from '../adapters/home.js';
-import type { ProcessId } from '../adapters/processes.js';
+import { isAlive, type ProcessId } from '../adapters/processes.js';
 import { stopProcess } from './detached.js';
 import { hasWork, idleLimitMs } from './idle.js';
 import { logPath, trimLog } from './log.js';
-import { exclusively, lastUsed, living, setServing } from './records.js';
+import { exclusively, lastUsed, living, recorded, setServing } from './records.js';
 import { startService } from './startup.js';
 import { embeddedTarget, type Target } from './target.js';
 import { launchWorker } from './worker-process.js';
@@ -33,19 +33,29 @@ export function createKeeper({ home, env, self, foreground, outside, target, cli
   let lastAsked = 0;
   let failures = 0;
   let nextRestart = 0;
+  let leaving = false;
 
-  async function leave(reason: string): Promise<never> {
+  // While a home is being deleted, its files go in any order.
+  const disowned = () => !homeExists(home) || recorded(home, 'worker')?.pid !== self.pid;
+
+  async function leave(reason: string, andServer = true): Promise<never> {
+    leaving = true;
     log(`Stopping: ${reason}`);
+    if (!disowned()) setServing(home, null);
     await drain();
-    await stopProcess(server);
+    if (andServer) await stopProcess(server ?? living(home, 'server'));
     process.exit(0);
   }
 
   async function followMovedServer(moved: Target): Promise<never> {
-    log(`The server has moved to ${moved.options.address}`);
+    leaving = true;
+    log(`The server has moved to ${moved.options.address}, where a new worker must serve it`);
     await drain();
-    if (!foreground) await exclusively(home, () => launchWorker(home, env, moved, false));
-    process.exit(foreground ? 1 : 0);
+    try {
+      if (!foreground) await exclusively(home, () => launchWorker(home, env, moved, false));
+    } finally {
+      process.exit(1);
+    }
   }
 
   async function leaveIfIdle(limitMs: number): Promise<void> {
@@ -64,16 +74,19 @@ export function createKeeper({ home, env, self, foreground, outside, target, cli
   }
 
   return {
+    leave,
     leaveIfIdle,
 
     async watchHome(): Promise<void> {
-      if (!homeExists(home)) await leave('the home has been deleted');
+      if (!leaving && disowned()) await leave('the home has been deleted');
       trimLog(logPath(home, 'server'));
       trimLog(logPath(home, 'worker'));
     },
 
     async watchServer(): Promise<void> {
-      if (outside || !homeExists(home)) return;
+      if (outside || leaving || disowned()) return;
+      // With its record gone, a living server must not be joined by a second.
+      if (server && isAlive(server) && !recorded(home, 'server')) return;
       if (!living(home, 'server')?.ready) {
         if (Date.now() < nextRestart) return;
         nextRestart = Date.now() + Math.min(MAX_PAUSE_MS, 500 * 2 ** failures++);

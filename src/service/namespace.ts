@@ -27,13 +27,16 @@ async function canSearch(connection: Connection, namespace: string): Promise<boo
 
 /** Registers those that are missing. False when the cluster does not allow it. */
 export async function ensureSearchAttributes(connection: Connection, namespace: string): Promise<boolean> {
-  if (await canSearch(connection, namespace)) return true;
+  const { operatorService } = connection;
+  const known = await operatorService.listSearchAttributes({ namespace }).catch(() => null);
+  if (!known) return canSearch(connection, namespace);
+
+  const wanted = Object.entries(SEARCH_ATTRIBUTES).map(([name, type]) => [name, INDEXED_VALUE_TYPE[type]] as const);
+  const missing = wanted.filter(([name, type]) => known.customAttributes[name] !== type);
+  if (missing.length === 0) return true;
+  if (missing.some(([name]) => name in known.customAttributes)) return false;
   try {
-    const { customAttributes } = await connection.operatorService.listSearchAttributes({ namespace });
-    const missing = Object.entries(SEARCH_ATTRIBUTES).filter(([name]) => !(name in customAttributes));
-    const searchAttributes = Object.fromEntries(missing.map(([name, type]) => [name, INDEXED_VALUE_TYPE[type]]));
-    if (missing.length === 0) return false;
-    await connection.operatorService.addSearchAttributes({ namespace, searchAttributes });
+    await operatorService.addSearchAttributes({ namespace, searchAttributes: Object.fromEntries(missing) });
   } catch {
     return false;
   }

@@ -26,11 +26,11 @@ interface Records {
   worker: WorkerRecord;
 }
 
-export function servicePath(home: Home, name: string): string {
+export function servicePath(home: Pick<Home, 'dir'>, name: string): string {
   return join(home.dir, 'service', name);
 }
 
-export function recorded<K extends keyof Records>(home: Home, name: K): Records[K] | null {
+export function recorded<K extends keyof Records>(home: Pick<Home, 'dir'>, name: K): Records[K] | null {
   const text = readIfPresent(servicePath(home, `${name}.json`));
   return text ? JSON.parse(text) : null;
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import { type Environment, type Home, homeExists } from '../adapters/home.js';
+import type { Environment, Home } from '../adapters/home.js';
 import { identify, type ProcessId } from '../adapters/processes.js';
 import { messageOf, UserError } from '../domain/problems.js';
 import { stopProcess } from './detached.js';
@@ -22,6 +22,12 @@ const SWEEP_MS = 2000;
 
 function log(line: string): void {
   console.error(`${new Date().toISOString()} ${line}`);
+}
+
+/** A worker that no longer polls must not look alive. */
+function crash(error: unknown): never {
+  console.error(error);
+  process.exit(1);
 }
 
 /** Now, and then after each pause, so that two turns never overlap. A lasting error is logged once. */
@@ -76,19 +82,14 @@ export async function serve(
   const { drain } = polling;
   const keeper = createKeeper({ home, env, self, foreground, outside, target, client, log, drain });
 
-  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
-    process.on(name, async () => {
-      if (homeExists(home)) setServing(home, null);
-      await drain();
-      process.exit(0);
-    });
-  }
+  // A background worker is signalled to be replaced, or by a command that stops the server itself.
+  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(name, () => keeper.leave(name, foreground));
   process.on(LEAVE_IF_IDLE, () => keeper.leaveIfIdle(0).catch((error: unknown) => log(messageOf(error))));
   setServing(home, self);
   log(`Serving ${home.taskQueue} at ${target.options.address}`);
 
   await Promise.all([
-    polling.ended,
+    polling.ended.catch(crash),
     repeat(SWEEP_MS, work.sweep),
     ...[keeper.watchHome, keeper.watchServer, keeper.watchIdleness].map((duty) => repeat(WATCH_MS, duty)),
   ]);

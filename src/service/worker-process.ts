@@ -35,7 +35,8 @@ export function launchWorker(home: Home, env: Environment, target: Target, outsi
     ...(outside ? clusterVariables(env) : {}),
     AUTORESEARCH_HOME: home.dir,
   };
-  const command = [process.execPath, join(DIST, 'service/background.js')];
+  const server = outside ? null : living(home, 'server');
+  const command = [process.execPath, join(DIST, 'service/background.js'), JSON.stringify(server)];
   return launch({ command, env: workerEnv, log: logPath(home, 'worker') }, (id) => {
     const worker = { ...id, ...describeWorker(home, target, outside), foreground: false };
     record(home, 'worker', worker);

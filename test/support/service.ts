@@ -1,0 +1,50 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { expect, onTestFinished } from 'vitest';
+import { openHome } from '../../src/adapters/home.js';
+import { listProcesses, signal, withVariable } from '../../src/adapters/processes.js';
+import { serviceStatus } from '../../src/service/control.js';
+import { connect } from '../../src/service/index.js';
+
+const BIN = fileURLToPath(new URL('../../bin/autoresearch.js', import.meta.url));
+
+export const eventually = (look) => expect.poll(look, { timeout: 60_000, interval: 50 });
+
+/** A user with an empty home folder. Every process started for them is ended with the test. */
+export function newUser(variables = {}) {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'autoresearch-service-')));
+  const env = {
+    PATH: process.env.PATH,
+    HOME: dir,
+    AUTORESEARCH_HOME: join(dir, 'home'),
+    AUTORESEARCH_TEMPORAL_BIN: process.env.AUTORESEARCH_TEMPORAL_BIN,
+    ...variables,
+  };
+  const processes = () => withVariable(listProcesses(), `HOME=${dir}`);
+  onTestFinished(async () => {
+    await eventually(() => processes().map((id) => signal(id, 'SIGKILL'))).toEqual([]);
+    rmSync(dir, { recursive: true, force: true });
+  });
+  return {
+    dir,
+    env,
+    processes,
+    home: () => openHome(env),
+    status: () => serviceStatus(openHome(env)),
+    cli: (args, more = {}) =>
+      execa(process.execPath, [BIN, ...args], { env: { ...env, ...more }, extendEnv: false, reject: false }),
+    async connect(more = {}, options = { worker: true }) {
+      const service = await connect(openHome({ ...env, ...more }), { ...env, ...more }, options);
+      onTestFinished(() => service.close());
+      return service;
+    },
+  };
+}
+
+/** A workflow that stays open, since nobody serves its queue. */
+export function openWorkflow(client, options = {}) {
+  return client.workflow.start('Unserved', { workflowId: 'open/1', taskQueue: 'unserved', ...options });
+}
