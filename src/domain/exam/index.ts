@@ -1,0 +1,53 @@
+import type { ExamReport, FileChange } from './change.js';
+import { MAKEFILE } from './makefile.js';
+import { globMatcher } from './protected.js';
+import { isExecuted, reachOf } from './reach.js';
+import { inspectConfigs, isRunnerConfig } from './runner-config.js';
+import { inspectScripts, TOOLING } from './scripts.js';
+import { isTestPath } from './suite.js';
+import { inspectTests } from './tests.js';
+
+export type { ExamReport, FileChange, Weakening } from './change.js';
+export { protectedMatcher } from './protected.js';
+
+export interface ExamInput {
+  /** The changed files that pass `isExamFile`. */
+  changes: FileChange[];
+  /** As at the base. */
+  gates: Record<string, string>;
+  /** The root package.json at the base. */
+  manifest: string | null;
+  /** Globs in which nothing is held against the change. */
+  allow: string[];
+}
+
+const MAX_REMARKS = 20;
+const NOT_CODE =
+  /\.(png|jpe?g|gif|webp|ico|pdf|zip|gz|tgz|jar|wasm|woff2?|ttf|mp[34]|bin|db|sqlite|snap|lock|md)$|(^|\/)node_modules\//i;
+
+/** Whether `inspectExam` needs to see a change to this file. */
+export function isExamFile(path: string, gates: Record<string, string> | string[] = []): boolean {
+  if (NOT_CODE.test(path)) return false;
+  const isKnown = isTestPath(path) || isRunnerConfig(path) || MAKEFILE.test(path) || TOOLING.test(path);
+  return isKnown || /\.(rs|(ba|z)?sh)$/.test(path) || isExecuted(path, Object.values(gates).join('\n'));
+}
+
+/** Finds where a change weakens the tests and gates that existed at the base. */
+export function inspectExam({ changes, gates, manifest, allow }: ExamInput): ExamReport {
+  const base = reachOf(Object.values(gates), manifest, changes, 'before');
+  const now = reachOf(Object.values(gates), manifest, changes, 'after');
+  const scripts = inspectScripts(changes, base, now);
+  // A script that was weakened is reported once, not again for each test that it no longer runs.
+  const tests = inspectTests(changes, {
+    before: base.commands,
+    after: scripts.weakenings.length ? base.commands : now.commands,
+  });
+  const isAllowed = globMatcher(allow);
+  const weakenings = [...tests.weakenings, ...scripts.weakenings, ...inspectConfigs(changes, base)];
+  const remarks = [...scripts.remarks, ...tests.remarks];
+  const more = remarks.length - MAX_REMARKS;
+  return {
+    weakenings: weakenings.filter(({ path }) => !isAllowed(path)),
+    remarks: more > 0 ? [...remarks.slice(0, MAX_REMARKS), `There are ${more} more remarks of this kind.`] : remarks,
+  };
+}

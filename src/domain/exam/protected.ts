@@ -1,0 +1,42 @@
+import picomatch from 'picomatch';
+
+const CI = [
+  '.github/workflows',
+  '.github/actions',
+  '.gitlab-ci.yml',
+  '.gitlab/ci',
+  '.circleci',
+  '.buildkite',
+  '.ci',
+  '.gitea/workflows',
+  '.forgejo/workflows',
+  '.woodpecker{,.yml,.yaml}',
+  '.travis.yml',
+  '.drone.yml',
+  'azure-pipelines.{yml,yaml}',
+  'bitbucket-pipelines.yml',
+  'Jenkinsfile',
+];
+/** Agent CLIs read these from any folder, so one agent could use them to instruct its reviewer. */
+const AGENT_CONFIG = [
+  '**/.{claude,codex,opencode,agents}',
+  '**/.mcp.json',
+  '**/opencode.{json,jsonc}',
+  '**/{CLAUDE,CLAUDE.local,AGENTS,AGENTS.override}.md',
+];
+
+/** Globs are relative to the repository's root, and one that names a folder covers all that is in it. */
+export function globMatcher(globs: string[]): (path: string) => boolean {
+  const patterns = globs.map((glob) => glob.replace(/^\.?\/|\/+$/g, '')).filter(Boolean);
+  const matches = picomatch(
+    patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
+    { dot: true, nonegate: true },
+  );
+  return (path) => matches(path);
+}
+
+export function protectedMatcher(globs: { protect: string[]; allow: string[] }): (path: string) => boolean {
+  const isProtected = globMatcher(['.autoresearch', ...CI, ...AGENT_CONFIG, ...globs.protect]);
+  const isAllowed = globMatcher(globs.allow);
+  return (path) => isProtected(path) && !isAllowed(path);
+}

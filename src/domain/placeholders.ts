@@ -1,0 +1,51 @@
+const MAX_ITEMS = 20;
+const MAX_TEXT = 160;
+
+/** Upper case alone, since "todo" is an ordinary word in many programs. */
+const MARKER =
+  /(?<![\w.])(TODO|FIXME)\b(?!\.\w)|\b(todo|unimplemented)!\s*\(|\b(it|test)\.todo\(|\bNotImplemented(Error|Exception)\b/;
+const PHRASE = /\bnot[ -](yet[ -])?implemented\b|["']unimplemented["']/i;
+const GENERATED = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|[^/]*\.lock|[^/]*\.min\.js)$/;
+
+interface Line {
+  path: string;
+  number: number;
+  text: string;
+  added: boolean;
+}
+
+/** Hunks are counted out, because a changed line can look just like a file header. */
+function* changedLines(diff: string): Generator<Line> {
+  let path = '';
+  let [number, oldLeft, newLeft] = [0, 0, 0];
+  for (const line of diff.split('\n')) {
+    const hunk = /^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/.exec(line);
+    if (hunk) {
+      [oldLeft, number, newLeft] = [Number(hunk[1] ?? 1), Number(hunk[2]), Number(hunk[3] ?? 1)];
+    } else if (oldLeft <= 0 && newLeft <= 0) {
+      path = /^\+\+\+ "?(?:b\/)?([^\t]*?)"?(\t.*)?\r?$/.exec(line)?.[1] ?? path;
+    } else if (!line.startsWith('\\')) {
+      const [sign] = line;
+      if (sign === '+' || sign === '-') yield { path, number, text: line.slice(1).trim(), added: sign === '+' };
+      if (sign !== '+') oldLeft--;
+      if (sign !== '-') [number, newLeft] = [number + 1, newLeft - 1];
+    }
+  }
+}
+
+/** `path:line text` for each TODO, FIXME or "not implemented" that the diff adds. One that only moved is not new. */
+export function addedPlaceholders(unifiedDiff: string): string[] {
+  const lines = [...changedLines(unifiedDiff)].filter(
+    ({ path, text }) => (MARKER.test(text) || PHRASE.test(text)) && !GENERATED.test(path),
+  );
+  const removed = lines.filter(({ added }) => !added).map(({ text }) => text);
+  const fresh = lines.filter(({ added, text }) => {
+    const twin = added ? removed.indexOf(text) : -1;
+    if (twin >= 0) removed.splice(twin, 1);
+    return added && twin < 0;
+  });
+  const shown = fresh
+    .slice(0, MAX_ITEMS)
+    .map(({ path, number, text }) => `${path}:${number} ${text.slice(0, MAX_TEXT)}`);
+  return fresh.length > MAX_ITEMS ? [...shown, `and ${fresh.length - MAX_ITEMS} more`] : shown;
+}
