@@ -57,6 +57,6 @@ export function reachOf(gates: string[], manifest: string | null, changes: FileC
   }
   const script = [...commands].join('\n');
   const usesTaskRunner = /\b(g?make|just|tox|nox|task|hatch)\b/.test(script) || WORKSPACE_RUN.test(script);
-  const isOpaque = usesTaskRunner || executedFiles(script).some((file) => /test|check|lint|\bci\b/.test(file));
+  const isOpaque = usesTaskRunner || executedFiles(script).some((file) => /\.sh$|^(scripts?|\.?ci)\//.test(file));
   return { commands: script, names, isOpaque };
 }

@@ -64,7 +64,7 @@ function switchedOff({ path, before, after }: FileChange, changes: FileChange[])
   if (!path.endsWith('.rs') || after === null) return [];
   const declared = (text: string | null) =>
     [...scan(text ?? '', 'rust').code.matchAll(/(#\[cfg\(test\)\]\s*)?(?:pub\s+)?\bmod\s+(\w+)\s*;/g)].flatMap(
-      ([, mark, name = '']) => (mark || /test/.test(name) ? [name] : []),
+      ([, mark, name = '']) => (mark || /(^|_)tests?($|_)/.test(name) ? [name] : []),
     );
   const isKept = (name: string) =>
     changes.some(

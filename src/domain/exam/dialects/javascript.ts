@@ -10,7 +10,8 @@ const MODIFIER =
 const CURRIED = /\b(each|for|skipIf|runIf)$/;
 const SKIP_MODIFIER = /^x|\.(skip|todo|fails|failing|fail|fixme|skipIf|runIf|ignore)\b/g;
 const SKIP_OPTION = /\b(skip|todo|fails|ignore)\s*(:(?!\s*false\b)|[,}])/g;
-const SKIP_CALL = /(?<![\w.])(t|ctx|context|this|test)\.(skip|todo|fixme)\s*\(|(?<![\w.])(skip|pending)\(\s*(" *")?\)/g;
+const SKIP_CALL =
+  /(?<![\w.])((t|ctx|context|this)\.(skip|todo)\s*\(|test\.(skip|fixme)\s*\((?!\s*"))|(?<![\w.])(skip|pending)\(\s*(" *")?\)/g;
 const FUNCTION =
   /\bfunction\s*\*?\s*([\w$]+)|\b(?:const|let|var)\s+([\w$]+)[^=\n;]*=\s*(?:async\s*)?(?=function\b|\(|[\w$]+\s*=>)/g;
 const TEST_NAME = /[._-](test|spec|cy|e2e)\.[^.]+$|^(test|tests|spec)\.|^test-/;
@@ -34,6 +35,8 @@ function readCall(source: Source, match: RegExpExecArray): Call[] {
   const end = closing(code, open);
   const title = /^\(\s*(" *"|[^,]*),/.exec(code.slice(open, end));
   if (!title || /\bfunction\s*$/.test(code.slice(Math.max(0, match.index - 12), match.index))) return [];
+  // `fit` is also a fair name for a function of the project's own.
+  if (callee === 'fit' && !title[1]?.startsWith('"')) return [];
   const [table, rest] = [slice(source, first, open), slice(source, open + title[0].length, end)];
   const heading = slice(source, open + 1, open + title[0].length - 1);
   const options = /^\s*\{[^}]*\}/.exec(rest.code)?.[0] ?? '';
