@@ -23,3 +23,16 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined;
 }
+
+type Results<Checks extends (() => unknown)[]> = { [I in keyof Checks]: Awaited<ReturnType<Checks[I]>> };
+
+/** Runs all the checks, and throws one `UserError` with every problem that they found. */
+export async function allOrProblems<Checks extends (() => unknown)[]>(checks: [...Checks]): Promise<Results<Checks>>;
+export async function allOrProblems(checks: (() => unknown)[]): Promise<unknown[]> {
+  const results = await Promise.allSettled(checks.map(async (check) => check()));
+  const errors = results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
+  if (errors.length === 0) return results.map((result) => result.status === 'fulfilled' && result.value);
+  const problems = errors.flatMap((error) => (error instanceof UserError ? error.problems : []));
+  if (problems.length === 0) throw errors[0];
+  throw new UserError(...new Map(problems.map((problem) => [problem.cause, problem])).values());
+}

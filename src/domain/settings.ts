@@ -45,7 +45,7 @@ export interface Settings {
   /** Globs that this run may change although they are protected or part of the exam. */
   allow: string[];
   allowTestChanges: boolean;
-  /** False under `--no-hard-gate`: red gate commands do not hold up the review. */
+  /** False under `--no-hard-gate`: gate commands are not run, and nothing is merged unattended. */
   hardGate: boolean;
   budget: Budget;
   timeouts: Timeouts;

@@ -1,0 +1,135 @@
+import { createReadStream, existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { AgentCall } from '../adapters/agents/agent.js';
+import { agentOf, findCommand } from '../adapters/agents/registry.js';
+import { resetWorktree } from '../adapters/git/worktree.js';
+import { hasJob, runJob } from '../adapters/jobs/index.js';
+import { type CommandResult, type JobSpec, jobFiles } from '../adapters/jobs/job.js';
+import { readLog } from '../adapters/jobs/log-file.js';
+import type { AgentReply, Conversation, Role, Usage } from '../domain/agent-reply.js';
+import type { AnswerFormat, Parsed } from '../domain/answers.js';
+import { type Attach, type Brief, composePrompt } from '../domain/prompts/frame.js';
+import type { CallFailure } from '../domain/rotation.js';
+import type { Seat } from '../domain/settings.js';
+import { duration, oneLine } from '../domain/text.js';
+import { refuseIfClosed } from './commands.js';
+import { gitIn, jobEnv, type RunContext, workspaceOf } from './context.js';
+
+/** One paid call, as the workflow asks for it. */
+export interface Attempt {
+  step: string;
+  agent: string;
+  role: Role;
+  round: number;
+  /** The commit that the worktree holds when the agent starts. */
+  from: string;
+  resume: Conversation | null;
+  guidance: string[];
+  /** Why the agent's last answer was invalid. */
+  correction: string | null;
+  deadlineMs: number;
+  budgetUsd: number | null;
+}
+
+export type CallOutcome<T> = { usage: Usage; durationMs: number } & (
+  | { kind: 'answer'; answer: Parsed<T>; conversation: Conversation | null; endedAt: number }
+  | CallFailure
+);
+
+export interface Question<T> {
+  access: AgentCall['access'];
+  format: AnswerFormat<T>;
+  /** For `AUTORESEARCH_ISSUE`. */
+  issue: string;
+  brief(attach: Attach): Brief | Promise<Brief>;
+}
+
+const OUTPUT = 'agent';
+
+export function seatOf({ request }: RunContext, agent: string): Seat {
+  const seat = request.settings.agents.find(({ name }) => name === agent);
+  if (!seat) throw new Error(`This run has no agent named ${agent}.`);
+  return seat;
+}
+
+async function startSpec<T>(context: RunContext, attempt: Attempt, question: Question<T>, call: AgentCall): Promise<JobSpec> {
+  const { folder, redact } = context;
+  const { branch, library } = workspaceOf(context);
+  const agent = agentOf(seatOf(context, attempt.agent).kind);
+  const attach: Attach = (name, text) => {
+    const path = join(folder.attachments, `${attempt.step}-${name}`);
+    writeFileSync(path, redact(text));
+    return path;
+  };
+  const [brief] = await Promise.all([question.brief(attach), resetWorktree(gitIn(context, folder.work), attempt.from, branch)]);
+  writeFileSync(call.promptFile, redact(composePrompt(library, attempt, brief)));
+  const { argv, env, files = {} } = agent.invoke(call);
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(call.scratchDir, name), text);
+  return {
+    commands: [{ name: OUTPUT, argv, deadlineMs: attempt.deadlineMs }],
+    cwd: call.dir,
+    env: { ...call.env, ...env },
+    secrets: context.secrets,
+    stdinFile: call.promptFile,
+    splitStderr: true,
+    idleMs: context.request.settings.timeouts.idleMs,
+    finalLine: agent.finalLine?.source,
+  };
+}
+
+async function readReply(seat: Seat, call: AgentCall, exit: Pick<CommandResult, 'code' | 'stopped'>): Promise<AgentReply> {
+  const files = jobFiles(call.scratchDir);
+  const reader = agentOf(seat.kind).read(call);
+  if (existsSync(files.stdout(OUTPUT))) {
+    const input = createReadStream(files.stdout(OUTPUT));
+    for await (const line of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) reader.line(line);
+  }
+  return reader.finish({ ...exit, stderrTail: readLog(files.stderr(OUTPUT), 8000) });
+}
+
+/** Runs an agent in the run's worktree, or attaches to the job that an earlier attempt of this step began. */
+export async function callAgent<T>(context: RunContext, attempt: Attempt, question: Question<T>): Promise<CallOutcome<T>> {
+  const { folder, request } = context;
+  const seat = seatOf(context, attempt.agent);
+  const jobDir = folder.job(attempt.step);
+  const env = {
+    ...jobEnv(context, folder.work),
+    AUTORESEARCH_ROLE: attempt.role,
+    AUTORESEARCH_ROUND: String(attempt.round),
+    AUTORESEARCH_ISSUE: question.issue,
+  };
+  const command = findCommand(seat, env, folder.work);
+  if (!command && !hasJob(jobDir)) {
+    return { kind: 'unusable', detail: 'it is not installed', usage: { tokens: null, costUsd: null }, durationMs: 0 };
+  }
+  const call: AgentCall = {
+    command: command ?? [],
+    access: question.access,
+    model: seat.model,
+    resume: attempt.resume,
+    schema: question.format.schema,
+    budgetUsd: attempt.budgetUsd,
+    dir: folder.work,
+    promptFile: join(jobDir, 'prompt.md'),
+    attachmentsDir: folder.attachments,
+    scratchDir: jobDir,
+    env,
+  };
+  refuseIfClosed(context);
+  const result = await runJob(jobDir, () => startSpec(context, attempt, question, call), context.cancelled);
+  const [ran] = result?.commands ?? [];
+  const reply = await readReply(seat, call, ran ?? { code: null, stopped: null });
+  const used = { usage: reply.usage, durationMs: ran?.durationMs ?? 0 };
+  if (!result || !ran) return { ...used, kind: 'lost', detail: 'its process vanished, as in a reboot' };
+  if ((ran.stopped === 'deadline' || ran.stopped === 'idle') && (reply.kind === 'answer' || reply.kind === 'fault' || reply.kind === 'timeout')) {
+    const detail =
+      ran.stopped === 'idle'
+        ? `no sign of work for ${duration(request.settings.timeouts.idleMs)} (timeouts.idle)`
+        : `timed out after ${duration(attempt.deadlineMs)} (timeouts.agent)`;
+    return { ...used, kind: 'timeout', detail };
+  }
+  if (reply.kind !== 'answer') return { ...reply, ...used, detail: oneLine(reply.detail, 400) };
+  const { conversation } = reply;
+  return { ...used, kind: 'answer', answer: question.format.read(reply.text), conversation, endedAt: result.endedAt };
+}

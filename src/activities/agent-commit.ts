@@ -1,0 +1,39 @@
+import picomatch from 'picomatch';
+import { agentOf } from '../adapters/agents/registry.js';
+import { commitTree } from '../adapters/git/commits.js';
+import { snapshotWorktree } from '../adapters/git/worktree.js';
+import type { Snapshot } from '../domain/candidate.js';
+import { type Attempt, seatOf } from './agent-call.js';
+import { writeExcludes } from './checkouts.js';
+import { gitIn, type RunContext, workspaceOf } from './context.js';
+import { keptRef } from './workspace.js';
+
+export interface Committed extends Snapshot {
+  /** The first of the paths that differ from the starting commit. Empty when nothing does, and no commit was made. */
+  changed: string[];
+  /** Protected paths that the agent changed, and that were put back. */
+  undone: string[];
+}
+
+const MOST_PATHS = 20;
+
+/** Commits what an agent left in the worktree. Repeating it gives the same commit. */
+export async function commitAgentWork(
+  context: RunContext,
+  attempt: Attempt,
+  work: { message: string; at: number; isProtected(path: string): boolean },
+): Promise<Committed> {
+  const { folder, request } = context;
+  const { branch, identity, globalExcludes } = workspaceOf(context);
+  const git = gitIn(context, folder.work);
+  const isLitter = picomatch(agentOf(seatOf(context, attempt.agent).kind).litter, { dot: true });
+  const isCopy = (path: string) => request.settings.copy.some((copy) => `${path}/`.startsWith(`${copy}/`));
+  const isNoise = (path: string) => isCopy(path) || (isLitter(path) && !picomatch(request.settings.allow, { dot: true })(path));
+  writeExcludes(context, folder.work, globalExcludes);
+  const { tree, changed, undone } = await snapshotWorktree(git, attempt.from, (path) => isNoise(path) || work.isProtected(path));
+  const paths = { changed: changed.slice(0, MOST_PATHS), undone: undone.filter((path) => !isNoise(path)).slice(0, MOST_PATHS) };
+  if (changed.length === 0) return { commit: attempt.from, tree, ...paths };
+  const commit = await commitTree(git, { tree, parents: [attempt.from], message: work.message, by: identity, at: work.at });
+  await git.setRefs({ [keptRef(context, attempt.step)]: commit, [`refs/heads/${branch}`]: commit });
+  return { commit, tree, ...paths };
+}

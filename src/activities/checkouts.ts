@@ -1,0 +1,51 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { readIfPresent, writeAtomically } from '../adapters/files.js';
+import { resetWorktree } from '../adapters/git/worktree.js';
+import { hasJob } from '../adapters/jobs/index.js';
+import { detectProject } from '../config/detect/index.js';
+import { type CommandRun, runCommands } from './commands.js';
+import { gitIn, type RunContext, workspaceOf } from './context.js';
+import { copyInto } from './copies.js';
+
+/** What set-up and gates generate, and the `copy` files, are never committed or cleaned away. */
+export function writeExcludes(context: RunContext, dir: string, globalExcludes: string): void {
+  const { folder, request, env } = context;
+  const before = readIfPresent(folder.excludes)?.split('\n') ?? globalExcludes.split('\n');
+  const copies = request.settings.copy.map((path) => `/${path.replace(/[[*?\\]/g, '\\$&')}`);
+  const added = [...detectProject(dir, env).artifacts, ...copies].filter((line) => !before.includes(line));
+  if (added.length > 0 || !existsSync(folder.excludes)) writeAtomically(folder.excludes, [...before, ...added].join('\n'));
+}
+
+export function setupCommands({ request, env }: RunContext, dir: string): Record<string, string> {
+  const project = detectProject(dir, env);
+  const submodules = existsSync(join(dir, '.gitmodules')) && 'git submodule update --init --recursive';
+  const steps = [submodules, project.isolate, request.settings.setup ?? project.setup].filter(Boolean);
+  if (steps.length === 0) return {};
+  return { setup: steps.length === 1 ? steps.join('') : steps.map((step) => `(\n${step}\n)`).join(' && ') };
+}
+
+/** Sets a checkout up, unless it is set up for these lockfiles already. Returns the command if it failed. */
+export async function ensureSetUp(context: RunContext, dir: string, step: string): Promise<CommandRun | null> {
+  const commands = setupCommands(context, dir);
+  const marker = `${dir}.setup`;
+  const wanted = JSON.stringify([detectProject(dir, context.env).setupKey, commands]);
+  if (!commands.setup || readIfPresent(marker) === wanted) return null;
+  rmSync(marker, { force: true });
+  const [run] = await runCommands(context, { step: `${step}-setup`, dir, commands });
+  if (run && run.exitCode !== 0) return run;
+  writeAtomically(marker, wanted);
+  return null;
+}
+
+/** Brings the gates' checkout to `commit`, set up. An attempt that finds its job begun leaves the files alone. */
+export async function readyGatesCheckout(context: RunContext, step: string, commit: string): Promise<CommandRun | null> {
+  const { folder, request } = context;
+  if (hasJob(folder.job(step))) return null;
+  if (!hasJob(folder.job(`${step}-setup`))) {
+    await resetWorktree(gitIn(context, folder.gates), commit, null);
+    writeExcludes(context, folder.gates, workspaceOf(context).globalExcludes);
+    copyInto(folder.gates, request.project.dir, request.settings.copy);
+  }
+  return ensureSetUp(context, folder.gates, step);
+}

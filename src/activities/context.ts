@@ -1,0 +1,74 @@
+import type { Client } from '@temporalio/client';
+import { readRecord } from '../adapters/files.js';
+import type { Identity } from '../adapters/git/commits.js';
+import { Git, withoutRepositoryVariables } from '../adapters/git/git.js';
+import type { Environment, Home } from '../adapters/home.js';
+import { type OpenRun, type RunFolder, runFolder } from '../adapters/run-folder.js';
+import { checkoutEnv } from '../config/detect/index.js';
+import type { Gates } from '../domain/gate.js';
+import { UserError } from '../domain/problems.js';
+import type { Library } from '../domain/prompts/frame.js';
+import type { RunRequest } from '../domain/request.js';
+import { type Redact, redactor, secretsIn, withoutTrackerTokens } from '../domain/secrets.js';
+import { copiedSecrets } from './copies.js';
+
+export interface Dependencies {
+  home: Home;
+  client: Client;
+}
+
+/** What is frozen when a run's worktrees are made. */
+export interface Workspace {
+  branch: string;
+  base: string;
+  /** The gates as at the base. */
+  gates: Gates;
+  library: Library;
+  identity: Identity;
+  /** The user's global ignore rules, which the run's own excludes file replaces. */
+  globalExcludes: string;
+}
+
+/** All that an activity knows about its run, beyond its own input. */
+export interface RunContext<R extends RunRequest = RunRequest> {
+  request: R;
+  folder: RunFolder;
+  /** The environment of the shell that started the run, tokens included. */
+  env: Environment;
+  secrets: string[];
+  redact: Redact;
+  /** The user's checkout: for objects and refs, never for its files. */
+  repository: Git;
+  cancelled: AbortSignal;
+}
+
+/** Null once the run has ended. */
+export function loadContext<R extends RunRequest>(home: Home, key: string, cancelled: AbortSignal): RunContext<R> | null {
+  const folder = runFolder(home, key);
+  const request = readRecord<R>(folder.request);
+  const env = readRecord<OpenRun>(folder.open)?.env;
+  if (!request || !env) return null;
+  const secrets = [home.key, ...secretsIn(env), ...copiedSecrets(request.project.dir, request.settings.copy)];
+  const repository = new Git(request.project.dir, env);
+  return { request, folder, env, secrets, redact: redactor(secrets), repository, cancelled };
+}
+
+export function frozen<T>(path: string): T {
+  const record = readRecord<T>(path);
+  if (record) return record;
+  throw new UserError({ cause: `The run's file ${path} is gone.`, fix: 'Go on from its branch with -c.' });
+}
+
+export function workspaceOf({ folder }: RunContext): Workspace {
+  return frozen<Workspace>(folder.workspace);
+}
+
+/** git in one of the run's checkouts. */
+export function gitIn({ env, folder }: RunContext, dir: string): Git {
+  return new Git(dir, withoutTrackerTokens(env), [`core.excludesFile=${folder.excludes}`]);
+}
+
+/** What agents, gates and set-up get in one of the run's checkouts. */
+export function jobEnv({ env, request }: RunContext, dir: string): Environment {
+  return checkoutEnv(dir, request.project.dir, withoutRepositoryVariables(withoutTrackerTokens(env)));
+}

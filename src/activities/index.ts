@@ -1,0 +1,30 @@
+import type { RunRequest, Signed } from '../domain/request.js';
+import { admit } from './admit.js';
+import { settleRun } from './close.js';
+import type { Dependencies } from './context.js';
+import { planIssue, reviewChange, writeCode } from './issue/calls.js';
+import { closeIssueRun, reportToIssue, squash } from './issue/deliver.js';
+import { gateBase, runHardGate } from './issue/hard-gate.js';
+import { prepareIssue, readIssue } from './issue/prepare.js';
+import { forRun } from './runner.js';
+import { setUpGates } from './workspace.js';
+
+/** These names are in stored histories: add to them, never rename. */
+export function createActivities({ home }: Dependencies) {
+  return {
+    admit: (input: Signed<RunRequest>) => admit(home, input),
+    setUpGates: forRun(home, setUpGates),
+    settleRun: forRun(home, settleRun),
+
+    readIssue: forRun(home, readIssue),
+    prepareIssue: forRun(home, prepareIssue),
+    planIssue: forRun(home, planIssue),
+    writeCode: forRun(home, writeCode),
+    reviewChange: forRun(home, reviewChange),
+    runHardGate: forRun(home, runHardGate),
+    gateBase: forRun(home, gateBase),
+    squash: forRun(home, squash),
+    reportToIssue: forRun(home, reportToIssue),
+    closeIssueRun: forRun(home, closeIssueRun, () => {}),
+  };
+}

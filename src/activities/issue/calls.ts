@@ -1,0 +1,65 @@
+import { exclusive } from '../../adapters/exclusive.js';
+import { unifiedDiff } from '../../adapters/git/diffs.js';
+import { noteAnswer, planAnswer, reviewAnswer } from '../../domain/answers.js';
+import { protectedMatcher } from '../../domain/exam/index.js';
+import type { GateReport } from '../../domain/gate.js';
+import type { Attach } from '../../domain/prompts/frame.js';
+import {
+  type Background,
+  type Material,
+  planBrief,
+  reviewBrief,
+  type WritingTask,
+  writingBrief,
+} from '../../domain/prompts/issue-briefs.js';
+import { type Attempt, type CallOutcome, callAgent, type Question } from '../agent-call.js';
+import { type Committed, commitAgentWork } from '../agent-commit.js';
+import { type IssueContext, issueOf } from './prepare.js';
+
+export interface Written extends Committed {
+  /** The agent's own word on what it did. */
+  note: string;
+}
+
+function materialOf(context: IssueContext, background: Background, attach: Attach): Material {
+  return { issue: issueOf(context), background, testChangesAllowed: context.request.settings.allowTestChanges, attach };
+}
+
+function askReadOnly<T>(context: IssueContext, attempt: Attempt, question: Pick<Question<T>, 'format' | 'brief'>) {
+  const { folder, request } = context;
+  return exclusive(folder.work, () => callAgent(context, attempt, { ...question, access: 'read', issue: request.issue }));
+}
+
+export function planIssue(context: IssueContext, attempt: Attempt, background: Background) {
+  const brief = (attach: Attach) => planBrief(materialOf(context, background, attach));
+  return askReadOnly(context, attempt, { format: planAnswer, brief });
+}
+
+export function reviewChange(context: IssueContext, attempt: Attempt, background: Background, gate: GateReport) {
+  const brief = async (attach: Attach) => {
+    const diff = await unifiedDiff(context.repository, background.base, attempt.from);
+    return reviewBrief(materialOf(context, background, attach), { diff, gate });
+  };
+  return askReadOnly(context, attempt, { format: reviewAnswer(issueOf(context).criteria), brief });
+}
+
+export function writeCode(
+  context: IssueContext,
+  attempt: Attempt,
+  background: Background,
+  task: WritingTask,
+): Promise<CallOutcome<Written>> {
+  const { folder, request } = context;
+  const brief = (attach: Attach) => writingBrief(materialOf(context, background, attach), task);
+  return exclusive(folder.work, async () => {
+    const outcome = await callAgent(context, attempt, { access: 'edit', format: noteAnswer, issue: request.issue, brief });
+    if (outcome.kind !== 'answer') return outcome;
+    const note = outcome.answer.kind === 'valid' ? outcome.answer.value : '';
+    const committed = await commitAgentWork(context, attempt, {
+      message: `chore: round ${attempt.round}, ${task.role} by ${attempt.agent}`,
+      at: outcome.endedAt,
+      isProtected: protectedMatcher(request.settings),
+    });
+    return { ...outcome, answer: { kind: 'valid', value: { ...committed, note } } };
+  });
+}

@@ -1,0 +1,28 @@
+import { commitTree, emptyBase } from '../../adapters/git/commits.js';
+import { appendResultRow } from '../../adapters/local/results.js';
+import { trackerOf } from '../../adapters/sources.js';
+import { commitSubject } from '../../domain/commit-message.js';
+import type { RunSummary } from '../../domain/result.js';
+import { releaseRun } from '../close.js';
+import { workspaceOf } from '../context.js';
+import { type IssueContext, issueOf } from './prepare.js';
+
+/** The one commit that carries the accepted tree. */
+export async function squash(context: IssueContext, input: { base: string; tree: string; at: number }): Promise<string> {
+  const { repository } = context;
+  const { title, labels, id } = issueOf(context);
+  const isRoot = (await repository.ask(['rev-parse', '--quiet', '--verify', `${input.base}^`])) === null;
+  const parents = isRoot && input.base === (await emptyBase(repository)) ? [] : [input.base];
+  const message = `${commitSubject(title, labels)}\n\nIssue: ${id}`;
+  return commitTree(repository, { tree: input.tree, parents, message, by: workspaceOf(context).identity, at: input.at });
+}
+
+export function reportToIssue({ request }: IssueContext, summary: RunSummary): Promise<void> {
+  return trackerOf(request.source).report(summary);
+}
+
+/** A run's last step. */
+export async function closeIssueRun(context: IssueContext, summary: RunSummary): Promise<void> {
+  await appendResultRow(context.request.project.dir, summary);
+  await releaseRun(context, summary.status === 'completed');
+}

@@ -1,0 +1,61 @@
+import { Context } from '@temporalio/activity';
+import { ApplicationFailure } from '@temporalio/common';
+import type { Home } from '../adapters/home.js';
+import { codeOf, messageOf, UserError } from '../domain/problems.js';
+import type { RunRequest } from '../domain/request.js';
+import { type Redact, redactDeep, redactor } from '../domain/secrets.js';
+import { excerpt } from '../domain/text.js';
+import { loadContext, type RunContext } from './context.js';
+
+const HEARTBEAT_MS = 500;
+/** Temporal's own count of attempts also goes up when a worker dies, so unexpected errors are counted here. */
+const MOST_ERRORS = 4;
+const errorCounts = new Map<string, number>();
+
+function isDiskFull(error: unknown): boolean {
+  return codeOf(error) === 'ENOSPC' || /No space left on device|Disk quota exceeded/i.test(messageOf(error));
+}
+
+/** The one place where errors become Temporal failures. */
+function asFailure(error: unknown, activity: string, redact: Redact): ApplicationFailure {
+  const message = excerpt(redact(messageOf(error)), 4000);
+  if (error instanceof UserError) return ApplicationFailure.nonRetryable(message, error.name);
+  if (isDiskFull(error)) {
+    const advice = `The disk is full. Free some space, and the run goes on. (${message})`;
+    return ApplicationFailure.create({ message: advice, type: 'DiskFull', nextRetryDelay: '10s' });
+  }
+  const errors = (errorCounts.get(activity) ?? 0) + 1;
+  if (errors < MOST_ERRORS) errorCounts.set(activity, errors);
+  else errorCounts.delete(activity);
+  return ApplicationFailure.create({ message, nonRetryable: errors >= MOST_ERRORS });
+}
+
+/** Runs an activity's body with heartbeats. Nothing leaves it for history without being redacted. */
+export async function guarded<T>(redact: Redact, body: () => Promise<T>): Promise<T> {
+  const activity = Context.current();
+  const heartbeat = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
+  try {
+    return redactDeep(await body(), redact);
+  } catch (error) {
+    activity.cancellationSignal.throwIfAborted();
+    throw asFailure(error, `${activity.info.workflowExecution?.runId}/${activity.info.activityId}`, redact);
+  } finally {
+    clearInterval(heartbeat);
+  }
+}
+
+function hasEnded(): never {
+  throw new UserError({ cause: 'This run has ended, or its folder in the home is gone.', fix: 'Go on with -c.' });
+}
+
+/** Makes an activity, called with its run's key, from a function of the run's context. */
+export function forRun<R extends RunRequest, Input extends unknown[], Output>(
+  home: Home,
+  body: (context: RunContext<R>, ...input: Input) => Promise<Output>,
+  ifEnded: () => Output = hasEnded,
+) {
+  return async (key: string, ...input: Input): Promise<Output> => {
+    const context = loadContext<R>(home, key, Context.current().cancellationSignal);
+    return guarded(context?.redact ?? redactor([]), async () => (context ? body(context, ...input) : ifEnded()));
+  };
+}

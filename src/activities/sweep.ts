@@ -1,0 +1,40 @@
+import { rmSync } from 'node:fs';
+import { readRecord } from '../adapters/files.js';
+import { closeJobs } from '../adapters/jobs/index.js';
+import { type OpenRun, openRunKeys, runFolder } from '../adapters/run-folder.js';
+import { describeRun } from '../client/runs.js';
+import type { IssueRequest } from '../domain/request.js';
+import { isOpen } from '../domain/result.js';
+import { summaryOf } from '../domain/view.js';
+import { settleRun } from './close.js';
+import { type Dependencies, loadContext } from './context.js';
+import { closeIssueRun, reportToIssue } from './issue/deliver.js';
+
+/** A client records its run just before it starts the workflow. */
+const START_GRACE_MS = 120_000;
+
+async function sweepRun({ home, client }: Dependencies, key: string): Promise<void> {
+  const folder = runFolder(home, key);
+  const open = readRecord<OpenRun>(folder.open);
+  if (!open) return;
+  const record = await describeRun(client, open.id);
+  const view = record?.view.key === key ? record.view : null;
+  if (view ? record?.open : Date.now() - open.openedAt < START_GRACE_MS) return;
+  const context = loadContext<IssueRequest>(home, key, new AbortController().signal);
+  try {
+    await closeJobs(folder.jobs);
+    if (!context || !view || isOpen(view.status)) return;
+    const summary = summaryOf(view, view.status, new Date().toISOString());
+    await settleRun(context, view);
+    await reportToIssue(context, summary).finally(() => closeIssueRun(context, summary));
+  } finally {
+    rmSync(folder.open, { force: true });
+  }
+}
+
+/** A terminated workflow runs no last step. This ends its jobs and closes its run in the same way. */
+export async function sweep(dependencies: Dependencies): Promise<void> {
+  const results = await Promise.allSettled(openRunKeys(dependencies.home).map((key) => sweepRun(dependencies, key)));
+  const failure = results.find((result) => result.status === 'rejected');
+  if (failure) throw failure.reason;
+}

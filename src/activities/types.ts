@@ -1,0 +1,7 @@
+// All that workflows may know of activities.
+import type { createActivities } from './index.js';
+
+export type Activities = ReturnType<typeof createActivities>;
+export type { Attempt, CallOutcome } from './agent-call.js';
+export type { IssueOutline } from './issue/prepare.js';
+export type { Prepared } from './workspace.js';

@@ -1,0 +1,114 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import which from 'which';
+import { exclusive } from '../adapters/exclusive.js';
+import { readIfPresent, writeAtomically } from '../adapters/files.js';
+import { identityOf } from '../adapters/git/commits.js';
+import { addWorktree, branchInUse, detachWorktree, holderOf, resetWorktree } from '../adapters/git/worktree.js';
+import { loadLibrary } from '../adapters/prompt-library.js';
+import { detectProject } from '../config/detect/index.js';
+import type { Gates } from '../domain/gate.js';
+import { UserError } from '../domain/problems.js';
+import { excerpt } from '../domain/text.js';
+import { ensureSetUp, readyGatesCheckout, setupCommands, writeExcludes } from './checkouts.js';
+import { frozen, gitIn, jobEnv, type RunContext, type Workspace } from './context.js';
+import { copyInto } from './copies.js';
+
+export interface Start {
+  branch: string;
+  base: string;
+  /** Where the branch begins: the base, or the tip that `-c` goes on from. */
+  commit: string;
+}
+
+export interface Prepared extends Start {
+  tree: string;
+  gates: Gates;
+  /** The gates' checkout has dependencies to install. */
+  needsSetup: boolean;
+  notes: string[];
+}
+
+const SHELL_WORDS = /^(cd|exit|set|export|source|if|for|while|case|exec|eval|command|unset|trap|ulimit|umask|time)$/;
+
+export function keptRef({ request }: RunContext, name: string): string {
+  return `refs/autoresearch/${request.key}/${name}`;
+}
+
+/** A gate whose tool is not installed would be red whatever the agents wrote. */
+export function requireTools(context: RunContext, dir: string, gates: Gates): void {
+  const path = jobEnv(context, dir).PATH;
+  const problems = Object.entries(gates).flatMap(([name, command]) => {
+    const [, tool] = /^\s*(?:(?!PATH=)\w+=[^\s"'`(]*\s+)*([\w.+-]+)(?:\s|$)/.exec(command) ?? [];
+    if (!tool || tool === '.' || SHELL_WORDS.test(tool) || which.sync(tool, { path, nothrow: true })) return [];
+    const fix = `Install it, or set gates.${name} in .autoresearch/config.yaml.`;
+    return [{ cause: `The ${name} gate cannot start: ${tool} is not installed.`, fix }];
+  });
+  if (problems.length > 0) throw new UserError(...problems);
+}
+
+/** Frees the branch from an earlier run's worktree, and keeps its old tip. */
+async function takeBranch(context: RunContext, { branch, commit }: Start): Promise<void> {
+  const { repository, folder } = context;
+  const tip = await repository.commitOf(`refs/heads/${branch}`);
+  if (!tip) return;
+  const holder = await holderOf(repository, branch);
+  if (holder && !holder.startsWith(dirname(folder.dir) + sep)) throw new UserError(branchInUse(branch, holder));
+  if (holder && existsSync(holder)) await detachWorktree(gitIn(context, holder));
+  if (tip !== commit) await repository.setRefs({ [keptRef(context, 'previous-tip')]: tip });
+}
+
+async function globalExcludesOf({ repository, env }: RunContext): Promise<string> {
+  const configured = await repository.ask(['config', '--path', 'core.excludesFile']);
+  const usual = join(env.XDG_CONFIG_HOME ?? join(env.HOME ?? '/', '.config'), 'git', 'ignore');
+  return readIfPresent(configured || usual) ?? '';
+}
+
+async function createWorkspace(context: RunContext, start: Start): Promise<void> {
+  const { folder, repository, request, env } = context;
+  const [identity, globalExcludes] = await Promise.all([
+    identityOf(repository),
+    globalExcludesOf(context),
+    takeBranch(context, start),
+    addWorktree(repository, folder.work, start.commit),
+    addWorktree(repository, folder.gates, start.base),
+  ]);
+  const [tree] = await Promise.all([
+    repository.treeOf(start.commit),
+    resetWorktree(gitIn(context, folder.work), start.commit, start.branch),
+    resetWorktree(gitIn(context, folder.gates), start.base, null),
+  ]);
+  writeExcludes(context, folder.work, globalExcludes);
+  const missing = copyInto(folder.work, request.project.dir, request.settings.copy);
+  const { agents, hardGate } = request.settings;
+  const gates = hardGate ? (request.settings.gates ?? detectProject(folder.gates, env).gates) : {};
+  const library = loadLibrary(request.project.dir, agents, detectProject(folder.work, env).languages[0]);
+  const needsSetup = 'setup' in setupCommands(context, folder.gates);
+  const notes = missing.map((path) => `${path} is listed under copy, but does not exist.`);
+  const record: Workspace & Prepared = { ...start, tree, gates, library, identity, globalExcludes, needsSetup, notes };
+  writeAtomically(folder.workspace, JSON.stringify(record));
+}
+
+/** Makes both checkouts, freezes gates and prompts, and sets up the agents' worktree. */
+export function prepareWorkspace(context: RunContext, step: string, findStart: () => Promise<Start>): Promise<Prepared> {
+  const { folder } = context;
+  return exclusive(folder.work, async () => {
+    if (!existsSync(folder.workspace)) await createWorkspace(context, await findStart());
+    const { branch, base, commit, tree, gates, needsSetup, notes } = frozen<Prepared>(folder.workspace);
+    const failed = await ensureSetUp(context, folder.work, step);
+    // On a continued branch, an agent may have broken the set-up, and the next one can mend it.
+    if (failed && commit === base) {
+      throw new UserError({
+        cause: `Setting up the worktree failed: \`${failed.command}\`\n${excerpt(failed.output.trim(), 1500)}\n`,
+        fix: 'Make that work in a fresh clone, or set `setup` in .autoresearch/config.yaml.',
+      });
+    }
+    if (!failed) requireTools(context, folder.work, gates);
+    return { branch, base, commit, tree, gates, needsSetup, notes };
+  });
+}
+
+/** Runs while the first agent works. A failure here is met again, and reported, by the first gate. */
+export async function setUpGates(context: RunContext, { step, commit }: { step: string; commit: string }) {
+  await exclusive(context.folder.gates, () => readyGatesCheckout(context, step, commit));
+}

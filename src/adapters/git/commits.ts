@@ -1,0 +1,36 @@
+import type { Git } from './git.js';
+
+export interface Identity {
+  name: string;
+  email: string;
+}
+
+const FALLBACK: Identity = { name: 'autoresearch', email: 'autoresearch@localhost' };
+
+export async function identityOf(git: Git): Promise<Identity> {
+  const [, name, email] = /^(.+) <(.*)>/.exec((await git.ask(['var', 'GIT_AUTHOR_IDENT'])) ?? '') ?? [];
+  return name && email ? { name, email } : FALLBACK;
+}
+
+/** Everything is explicit, the time included, so that making a commit twice gives one commit. */
+export function commitTree(
+  git: Git,
+  commit: { tree: string; parents: string[]; message: string; by: Identity; at: number },
+): Promise<string> {
+  const env = Object.fromEntries(
+    ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+      [`GIT_${role}_NAME`, commit.by.name],
+      [`GIT_${role}_EMAIL`, commit.by.email],
+      [`GIT_${role}_DATE`, `@${Math.floor(commit.at / 1000)} +0000`],
+    ]),
+  );
+  const parents = commit.parents.flatMap((parent) => ['-p', parent]);
+  const input = `${commit.message.replaceAll('\0', '').trim()}\n`;
+  return git.run(['commit-tree', ...parents, commit.tree], { input, env });
+}
+
+/** Stands in as the base of a repository that has no commit yet. It is the same commit every time. */
+export async function emptyBase(git: Git): Promise<string> {
+  const tree = await git.run(['mktree'], { input: '' });
+  return commitTree(git, { tree, parents: [], message: 'Empty base', by: FALLBACK, at: 1000 });
+}

@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listProcesses, type ProcessEntry, type ProcessId, signal, withVariable } from '../processes.js';
+import { JOB_VARIABLE, jobMark } from './job.js';
+
+const GRACE_MS = 4000;
+const GIVE_UP_MS = 8000;
+
+/** A job's living processes: those seen before or carrying its mark, and all their children and group mates. */
+export function familyOf(dir: string, known: ProcessId[], group?: number): ProcessEntry[] {
+  const all = listProcesses().filter(({ pid }) => pid !== process.pid);
+  const family = new Set([
+    ...all.filter((entry) => known.some(({ pid, started }) => pid === entry.pid && started === entry.started)),
+    ...all.filter((entry) => entry.group === group),
+    ...withVariable(all, `${JOB_VARIABLE}=${jobMark(dir)}`),
+  ]);
+  for (const member of family) {
+    for (const entry of all) {
+      if (entry.parent === member.pid || entry.group === member.group) family.add(entry);
+    }
+  }
+  return [...family];
+}
+
+/** SIGTERM, then SIGKILL for whatever is still there after the grace period. `group` is one whose leader just exited. */
+export async function endFamily(dir: string, known: ProcessId[], group?: number): Promise<void> {
+  const start = Date.now();
+  const asked = new Set<number>();
+  let family = familyOf(dir, known, group);
+  while (family.length > 0 && Date.now() - start < GIVE_UP_MS) {
+    for (const member of family) {
+      if (Date.now() - start >= GRACE_MS) signal(member, 'SIGKILL');
+      else if (!asked.has(member.pid)) signal(member, 'SIGTERM');
+      asked.add(member.pid);
+    }
+    await sleep(25);
+    family = familyOf(dir, family);
+  }
+}

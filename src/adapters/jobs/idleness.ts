@@ -1,0 +1,45 @@
+import { lstatSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ProcessEntry } from '../processes.js';
+
+/** A process that only waits still ticks a little; below this share of a core it is not working. */
+const BUSY_SHARE = 0.03;
+const MOST_ENTRIES = 200_000;
+
+function lastWriteIn(dir: string): number {
+  const paths = [dir];
+  let latest = 0;
+  for (const path of paths) {
+    try {
+      const stats = lstatSync(path);
+      latest = Math.max(latest, stats.mtimeMs);
+      if (stats.isDirectory() && paths.length < MOST_ENTRIES) {
+        for (const name of readdirSync(path)) paths.push(join(path, name));
+      }
+    } catch {
+      // It was removed meanwhile, which its folder's time shows.
+    }
+  }
+  return latest;
+}
+
+/** Output, processor time and writes to the worktree are each a sign of work. */
+export function watchIdleness(cwd: string, idleMs: number) {
+  let lastSign = Date.now();
+  let cpuSinceSign = 0;
+  let cpuByPid = new Map<number, number>();
+  const sawWork = (at = Date.now()) => {
+    lastSign = Math.max(lastSign, at);
+    cpuSinceSign = 0;
+  };
+  return {
+    sawWork,
+    isIdle(family: ProcessEntry[]): boolean {
+      for (const { pid, cpuMs } of family) cpuSinceSign += Math.max(0, cpuMs - (cpuByPid.get(pid) ?? 0));
+      cpuByPid = new Map(family.map(({ pid, cpuMs }) => [pid, cpuMs]));
+      if (cpuSinceSign > idleMs * BUSY_SHARE) sawWork();
+      if (Date.now() - lastSign >= idleMs) sawWork(Math.min(lastWriteIn(cwd), Date.now()));
+      return Date.now() - lastSign >= idleMs;
+    },
+  };
+}

@@ -1,0 +1,107 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, watch, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { readRecord } from '../files.js';
+import { packagePath } from '../package-path.js';
+import { isAlive, type ProcessId, signal } from '../processes.js';
+import { endFamily } from './family.js';
+import { type JobResult, type JobSpec, jobFiles } from './job.js';
+
+const LOOK_EVERY_MS = 250;
+
+export function hasJob(dir: string): boolean {
+  return existsSync(jobFiles(dir).claim);
+}
+
+export function areJobsClosed(jobsDir: string): boolean {
+  return existsSync(jobFiles(join(jobsDir, 'any')).closed);
+}
+
+function launch(dir: string, spec: JobSpec): ChildProcess {
+  const supervisor = spawn(process.execPath, [packagePath('dist/adapters/jobs/supervisor.js')], {
+    cwd: '/',
+    env: {},
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  });
+  supervisor.unref();
+  // Either failure shows as a job that was never claimed.
+  supervisor.on('error', () => {}).stdin.on('error', () => {});
+  supervisor.stdin.end(JSON.stringify({ dir, spec }));
+  return supervisor;
+}
+
+function watchResult(dir: string, wake: () => void): () => void {
+  const timer = setInterval(wake, LOOK_EVERY_MS);
+  try {
+    const result = basename(jobFiles(dir).result);
+    const watcher = watch(dir, (_, name) => name === result && wake()).on('error', () => {});
+    return () => {
+      clearInterval(timer);
+      watcher.close();
+    };
+  } catch {
+    // The system is out of watches; the timer alone will do.
+    return () => clearInterval(timer);
+  }
+}
+
+async function endRemains(dir: string): Promise<void> {
+  await endFamily(dir, readRecord<ProcessId[]>(jobFiles(dir).family) ?? []);
+}
+
+/**
+ * Starts the job in `dir` unless it has been claimed, in which case `prepare` is not called, and waits for it.
+ * Null means that it is gone without a result, as after a reboot. Cancelling ends the wait, never the job:
+ * a later attempt may already have adopted it.
+ */
+export async function runJob(
+  dir: string,
+  prepare: () => JobSpec | Promise<JobSpec>,
+  cancelled: AbortSignal,
+): Promise<JobResult | null> {
+  const files = jobFiles(dir);
+  mkdirSync(dir, { recursive: true });
+  const launched = hasJob(dir) ? null : launch(dir, await prepare());
+  let wake = () => {};
+  const unwatch = watchResult(dir, () => wake());
+  try {
+    for (;;) {
+      cancelled.throwIfAborted();
+      // Read in this order, a supervisor that finishes in between is never taken for lost.
+      const starting = launched?.pid !== undefined && launched.exitCode === null && launched.signalCode === null;
+      const claim = readRecord<ProcessId>(files.claim);
+      const alive = claim ? isAlive(claim) : starting;
+      const result = readRecord<JobResult>(files.result);
+      if (result) return result;
+      if (!alive && !claim) throw new Error(`The job in ${dir} could not be started.`);
+      if (!alive) break;
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+    }
+  } finally {
+    unwatch();
+  }
+  await endRemains(dir);
+  return null;
+}
+
+/** Ends every job of a run with all its descendants, and lets no other start. */
+export async function closeJobs(jobsDir: string): Promise<void> {
+  mkdirSync(jobsDir, { recursive: true });
+  const dirs = () => readdirSync(jobsDir).map((name) => join(jobsDir, name));
+  try {
+    writeFileSync(jobFiles(join(jobsDir, 'any')).closed, '');
+  } finally {
+    const unfinished = dirs().filter((dir) => hasJob(dir) && !existsSync(jobFiles(dir).result));
+    await Promise.all(
+      unfinished.map(async (dir) => {
+        const supervisor = readRecord<ProcessId>(jobFiles(dir).claim);
+        const known = readRecord<ProcessId[]>(jobFiles(dir).family) ?? [];
+        if (supervisor) signal(supervisor, 'SIGTERM');
+        await endFamily(dir, supervisor ? [supervisor, ...known] : known);
+      }),
+    );
+  }
+}

@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+
+export interface JobCommand {
+  /** Names its output files. */
+  name: string;
+  argv: string[];
+  deadlineMs: number;
+}
+
+/** Commands that run one after another, detached from the worker that asked for them. */
+export interface JobSpec {
+  commands: JobCommand[];
+  cwd: string;
+  env: Record<string, string>;
+  /** Hidden before output reaches a file. */
+  secrets: string[];
+  stdinFile?: string;
+  /** Keeps stderr in a file of its own, where stdout is an answer. */
+  splitStderr?: boolean;
+  idleMs?: number;
+  /** A pattern for the stdout line after which the command should only exit. */
+  finalLine?: string;
+}
+
+export interface CommandResult {
+  name: string;
+  code: number | null;
+  stopped: 'deadline' | 'idle' | 'lingered' | null;
+  durationMs: number;
+}
+
+export interface JobResult {
+  commands: CommandResult[];
+  endedAt: number;
+}
+
+/** The protocol between worker and supervisor is these files; each appears whole or not at all. */
+export const jobFiles = (dir: string) => ({
+  claim: join(dir, 'claim.json'),
+  result: join(dir, 'result.json'),
+  /** Processes seen so far, for whoever cleans up after a supervisor that was killed. */
+  family: join(dir, 'family.json'),
+  stdout: (name: string) => join(dir, `${name}.log`),
+  stderr: (name: string) => join(dir, `${name}.stderr.log`),
+  /** Beside all of a run's jobs. Once it exists, none may start. */
+  closed: join(dir, '..', 'closed'),
+});
+
+export const JOB_VARIABLE = 'AUTORESEARCH_JOB';
+
+/** Inherited by every descendant, so that one that left the process tree can still be found. */
+export function jobMark(dir: string): string {
+  return createHash('sha256').update(dir).digest('hex').slice(0, 24);
+}

@@ -1,0 +1,81 @@
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { codeOf } from '../../domain/problems.js';
+import type { Redact } from '../../domain/secrets.js';
+
+/** A runaway command must not fill the disk: past this, only the end of its output is kept. */
+const KEPT_HEAD = 64 * 2 ** 20;
+const KEPT_TAIL = 4 * 2 ** 20;
+const LONGEST_LINE = 2 ** 20;
+/** Held back from an overlong line, so that a secret is never split between two writes. */
+const OVERLAP = 4096;
+
+export interface LogFile {
+  /** Writes the stream in whole, redacted lines, and resolves when it has closed. */
+  record(stream: Readable, onText: (text: string) => void): Promise<void>;
+  close(): void;
+}
+
+export function createLog(path: string, redact: Redact): LogFile {
+  writeFileSync(path, '', { mode: 0o600 });
+  const tail: string[] = [];
+  let [written, held, dropped] = [0, 0, 0];
+
+  function write(text: string) {
+    if (written < KEPT_HEAD) {
+      appendFileSync(path, text);
+      written += text.length;
+      return;
+    }
+    tail.push(text);
+    held += text.length;
+    while (held > KEPT_TAIL && tail.length > 1) {
+      const size = tail.shift()?.length ?? 0;
+      held -= size;
+      dropped += size;
+    }
+  }
+
+  return {
+    record(stream, onText) {
+      let pending = '';
+      stream.setEncoding('utf8').on('data', (chunk: string) => {
+        const cut = chunk.lastIndexOf('\n') + 1;
+        let ready = cut > 0 ? redact(pending + chunk.slice(0, cut)) : '';
+        pending = cut > 0 ? chunk.slice(cut) : pending + chunk;
+        if (pending.length > LONGEST_LINE) {
+          const hidden = redact(pending);
+          [ready, pending] = [ready + hidden.slice(0, -OVERLAP), hidden.slice(-OVERLAP)];
+        }
+        if (ready) write(ready);
+        onText(ready);
+      });
+      return new Promise((resolve) => stream.once('close', () => resolve(write(redact(pending)))));
+    },
+    close() {
+      if (tail.length > 0) appendFileSync(path, (dropped ? `\n[${dropped} characters left out]\n` : '') + tail.join(''));
+    },
+  };
+}
+
+/** A log whole, or its two ends where it is longer than `bytes`. A missing log is empty. */
+export function readLog(path: string, bytes: number): string {
+  let file: number;
+  try {
+    file = openSync(path, 'r');
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return '';
+    throw error;
+  }
+  const read = (position: number, length: number) => {
+    const buffer = Buffer.alloc(length);
+    return buffer.toString('utf8', 0, readSync(file, buffer, 0, length, position));
+  };
+  try {
+    const { size } = fstatSync(file);
+    const half = Math.floor(bytes / 2);
+    return size <= bytes ? read(0, size) : `${read(0, half)}\n[…]\n${read(size - half, half)}`;
+  } finally {
+    closeSync(file);
+  }
+}

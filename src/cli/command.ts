@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import type { Autoresearch } from '../client.js';
+
+export interface CommonOptions {
+  project?: string;
+  json?: boolean;
+}
+
+export function command(program: Command, usage: string, description: string, ...examples: string[]): Command {
+  const lines = examples.map((example) => `  autoresearch ${example}`);
+  return program
+    .command(usage)
+    .description(description)
+    .option('-p, --project <path>', 'the project (default: the current directory)')
+    .option('--json', 'print one JSON object; progress goes to stderr')
+    .addHelpText('after', `\nExample${examples.length > 1 ? 's' : ''}:\n${lines.join('\n')}`);
+}
+
+/** Loads the client only now, so that `--help` never loads Temporal. */
+export async function withClient(options: CommonOptions, use: (client: Autoresearch) => Promise<void>): Promise<void> {
+  const { Autoresearch } = await import('../client.js');
+  const client = new Autoresearch({ project: options.project, onProgress: (line) => console.error(line) });
+  try {
+    await use(client);
+  } finally {
+    await client.close();
+  }
+}

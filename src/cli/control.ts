@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import type { RunRecord } from '../client.js';
+import { type CommonOptions, command, withClient } from './command.js';
+import { printRun } from './render/run.js';
+
+const RUN = 'an issue id in this project, or a run id';
+
+function confirm({ view }: RunRecord, options: CommonOptions, text: string): void {
+  if (options.json) printRun(view, options);
+  else console.log(`${view.run} ${text}`);
+}
+
+export function register(program: Command): void {
+  command(program, 'pause', 'let the step in hand finish, then wait', 'pause 10')
+    .argument('<run>', RUN)
+    .action((run: string, options: CommonOptions) =>
+      withClient(options, async (client) => confirm(await client.pause(run), options, 'will pause after the step in hand.')),
+    );
+  command(program, 'resume', 'go on after a pause', 'resume 10')
+    .argument('<run>', RUN)
+    .action((run: string, options: CommonOptions) =>
+      withClient(options, async (client) => confirm(await client.resume(run), options, 'goes on.')),
+    );
+  command(program, 'abort', 'end a run now, keeping its best work on its branch', 'abort 10')
+    .argument('<run>', RUN)
+    .action((run: string, options: CommonOptions) =>
+      withClient(options, async (client) => printRun((await client.abort(run)).view, options)),
+    );
+  command(program, 'steer', 'give the next agent call some guidance', 'steer 10 "Use the existing CSV writer"')
+    .argument('<run>', RUN)
+    .argument('<text...>', 'the guidance')
+    .action((run: string, words: string[], options: CommonOptions) =>
+      withClient(options, async (client) =>
+        confirm(await client.steer(run, words.join(' ')), options, 'will pass that to its next agent call.'),
+      ),
+    );
+}

@@ -1,0 +1,37 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { packagePath } from '../adapters/package-path.js';
+import { messageOf, UserError } from '../domain/problems.js';
+import * as control from './control.js';
+import * as logs from './logs.js';
+import * as service from './service.js';
+import { withDefaultCommand } from './shorthand.js';
+import * as start from './start.js';
+import * as status from './status.js';
+import * as worker from './worker.js';
+
+const BAD_INPUT = 2;
+
+const program = new Command('autoresearch')
+  .description('Takes an issue to a judged change: agents write and cross-review it, and real gates decide.')
+  .version(JSON.parse(readFileSync(packagePath('package.json'), 'utf8')).version)
+  .addHelpText('after', '\nExample:\n  autoresearch start 10')
+  .showHelpAfterError('Add --help to see the usage.')
+  .exitOverride();
+for (const command of [start, status, logs, control, service, worker]) command.register(program);
+
+// A reader such as `head` may leave early; the run is not affected.
+process.stdout.on('error', () => process.exit());
+
+try {
+  await program.parseAsync(withDefaultCommand(process.argv.slice(2), program), { from: 'user' });
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT;
+  else if (error instanceof UserError) {
+    for (const { cause, fix } of error.problems) console.error(`error: ${cause.trim()}\n  ${fix}`);
+    process.exitCode = BAD_INPUT;
+  } else {
+    console.error(process.env.AUTORESEARCH_DEBUG ? error : `error: ${messageOf(error)}\n  AUTORESEARCH_DEBUG=1 shows more.`);
+    process.exitCode = 1;
+  }
+}

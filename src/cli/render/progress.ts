@@ -1,0 +1,23 @@
+import type { Moment } from '../../client.js';
+import { describeWeakening } from '../../domain/gate.js';
+import { describeEntry, type Entry } from '../../domain/journal.js';
+import { describeFinding } from '../../domain/review.js';
+import { oneLine } from '../../domain/text.js';
+
+const MOST_DETAILS = 5;
+
+function detailsOf(entry: Entry): string[] {
+  if (entry.type === 'gate') return entry.report.weakenings.map(describeWeakening);
+  return entry.type === 'review' ? entry.review.findings.map(describeFinding) : [];
+}
+
+export function clockTime(at: Date): string {
+  return at.toTimeString().slice(0, 8);
+}
+
+export function progressLines({ at, entry }: Moment): string[] {
+  // The review's own entry follows at once, and says more.
+  if (entry.type === 'call' && entry.role === 'review' && entry.failure === null) return [];
+  const details = detailsOf(entry).slice(0, MOST_DETAILS);
+  return [`${clockTime(at)}  ${describeEntry(entry)}`, ...details.map((detail) => `            ${oneLine(detail, 200)}`)];
+}

@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { defaultPayloadConverter, isGrpcServiceError } from '@temporalio/client';
+import type { Entry } from '../domain/journal.js';
+import { UserError } from '../domain/problems.js';
+import type { View } from '../domain/view.js';
+import type { Service } from '../service/index.js';
+
+export interface Moment {
+  at: Date;
+  entry: Entry;
+  /** The run as it stood then. */
+  view: View;
+}
+
+const NOT_FOUND = 5;
+const LONGEST_OUTAGE_MS = 10 * 60_000;
+const REVIVE_EVERY_MS = 1000;
+
+/** One execution's events. A server that is killed meanwhile is waited for, and no event comes twice. */
+async function* eventsOf(service: Service, workflowId: string, runId: string, follow: boolean, stop: AbortSignal) {
+  let nextPageToken: Uint8Array | undefined;
+  let seen = 0;
+  let lastAnswer = Date.now();
+  for (;;) {
+    const { client } = service;
+    const request = { namespace: client.options.namespace, execution: { workflowId, runId }, waitNewEvent: follow, nextPageToken };
+    try {
+      const page = await client.withAbortSignal(stop, () => client.workflowService.getWorkflowExecutionHistory(request));
+      lastAnswer = Date.now();
+      for (const event of page.history?.events ?? []) {
+        if (Number(event.eventId) <= seen) continue;
+        seen = Number(event.eventId);
+        yield event;
+      }
+      if (!page.nextPageToken?.length) return;
+      nextPageToken = page.nextPageToken;
+    } catch (error) {
+      stop.throwIfAborted();
+      if (!follow || (isGrpcServiceError(error) && error.code === NOT_FOUND)) throw error;
+      if (Date.now() - lastAnswer > LONGEST_OUTAGE_MS) {
+        throw new UserError({ cause: 'The Temporal server has stopped answering.', fix: 'The run goes on when it is back.' });
+      }
+      nextPageToken = undefined;
+      await sleep(REVIVE_EVERY_MS / 2);
+    }
+  }
+}
+
+/**
+ * A run's journal from its start, across continue-as-new; with `follow`, until it ends.
+ * Returns the id of its last execution.
+ */
+export async function readJournal(
+  service: Service,
+  run: { id: string; firstExecution: string },
+  options: { follow: boolean; onMoment(moment: Moment): void },
+): Promise<string> {
+  const stop = new AbortController();
+  const keepAlive = async () => {
+    for (;;) await sleep(REVIVE_EVERY_MS, null, { signal: stop.signal }).then(() => service.revive());
+  };
+  if (options.follow) keepAlive().catch((error) => stop.abort(error));
+  try {
+    for (let execution = run.firstExecution; ; ) {
+      let next: string | null | undefined;
+      for await (const event of eventsOf(service, run.id, execution, options.follow, stop.signal)) {
+        next = event.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId;
+        const { entry, view } = event.workflowPropertiesModifiedEventAttributes?.upsertedMemo?.fields ?? {};
+        if (!entry || !view) continue;
+        options.onMoment({
+          at: new Date(Number(event.eventTime?.seconds) * 1000 + (event.eventTime?.nanos ?? 0) / 1e6),
+          entry: defaultPayloadConverter.fromPayload(entry),
+          view: defaultPayloadConverter.fromPayload(view),
+        });
+      }
+      if (!next) return execution;
+      execution = next;
+    }
+  } finally {
+    stop.abort();
+  }
+}

@@ -1,0 +1,59 @@
+import { existsSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Environment, explainWriteFailure, type Home } from '../adapters/home.js';
+import { recordOpenRun, runFolder, sign } from '../adapters/run-folder.js';
+import type { RunRequest } from '../domain/request.js';
+import type { View } from '../domain/view.js';
+import type { Service } from '../service/index.js';
+import { describeRun, type RunRecord } from './runs.js';
+
+export interface Connection {
+  home: Home;
+  env: Environment;
+  service: Service;
+}
+
+export interface Started {
+  /** `attached` to a run that was open, or `reported` one that had completed. */
+  how: 'started' | 'attached' | 'reported';
+  record: RunRecord;
+}
+
+const LONGEST_SWEEP_MS = 30_000;
+
+/** A terminated run is closed by the worker's sweep, which must be done with the branch before another run takes it. */
+export async function untilSwept(home: Home, { view }: RunRecord): Promise<void> {
+  const deadline = Date.now() + LONGEST_SWEEP_MS;
+  while (existsSync(runFolder(home, view.key).open) && Date.now() < deadline) await sleep(100);
+}
+
+/** Signs and starts a workflow. Of two starts at once, the second attaches to the first. */
+export async function launch(
+  { home, env, service }: Connection,
+  workflowType: string,
+  request: RunRequest,
+  memo: { view: View } & Record<string, unknown>,
+): Promise<Started> {
+  try {
+    recordOpenRun(home, request.key, request.id, env);
+  } catch (error) {
+    throw explainWriteFailure(error, home.dir);
+  }
+  try {
+    const { firstExecutionRunId } = await service.client.workflow.start(workflowType, {
+      workflowId: request.id,
+      taskQueue: home.taskQueue,
+      args: [sign(home, request)],
+      memo,
+      staticSummary: request.title,
+    });
+    const record = { view: memo.view, open: true, carry: null, startedAt: new Date(), endedAt: null };
+    return { how: 'started', record: { ...record, firstExecution: firstExecutionRunId } };
+  } catch (error) {
+    const isTaken = error instanceof Error && error.name === 'WorkflowExecutionAlreadyStartedError';
+    const record = isTaken ? await describeRun(service.client, request.id) : null;
+    if (!record) throw error;
+    if (record.view.key !== request.key) rmSync(runFolder(home, request.key).open, { force: true });
+    return { how: 'attached', record };
+  }
+}

@@ -1,0 +1,63 @@
+import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
+import type { Carry } from '../domain/request.js';
+import { isOpen } from '../domain/result.js';
+import type { View } from '../domain/view.js';
+
+/** A run as the server has it. None of this needs a worker. */
+export interface RunRecord {
+  view: View;
+  open: boolean;
+  carry: Carry | null;
+  /** Temporal's id of the first execution, from which the whole history can be read. */
+  firstExecution: string;
+  startedAt: Date;
+  endedAt: Date | null;
+}
+
+/** The memo is written by this product's client and workflows alone. */
+function recordOf(info: WorkflowExecutionInfo): RunRecord | null {
+  const { view, carry = null }: { view?: View; carry?: Carry | null } = info.memo ?? {};
+  if (typeof view?.key !== 'string') return null;
+  const state = info.status.name;
+  const open = state === 'RUNNING' || state === 'CONTINUED_AS_NEW';
+  const cutShort =
+    state === 'TERMINATED' || state === 'CANCELLED'
+      ? ({ status: 'aborted', reason: `${state.toLowerCase()} through Temporal` } as const)
+      : ({ status: 'failed', reason: 'the workflow was refused or failed; the Web UI has the cause' } as const);
+  return {
+    view: !open && isOpen(view.status) ? { ...view, ...cutShort, phase: null } : view,
+    open,
+    carry,
+    firstExecution: info.raw.firstRunId || info.runId,
+    startedAt: info.startTime,
+    endedAt: info.closeTime ?? null,
+  };
+}
+
+/** The latest run with this id, or the given execution of it. */
+export async function describeRun(client: Client, id: string, execution?: string): Promise<RunRecord | null> {
+  try {
+    return recordOf(await client.workflow.getHandle(id, execution).describe());
+  } catch (error) {
+    if (error instanceof Error && error.name === 'WorkflowNotFoundError') return null;
+    throw error;
+  }
+}
+
+/** Every open run, then the latest ended ones. */
+export async function listRuns(client: Client, options: { prefix: string | null; ended: number }): Promise<RunRecord[]> {
+  const records = new Map<string, RunRecord>();
+  const ours = `WorkflowType IN ('IssueWorkflow')${options.prefix ? ` AND WorkflowId STARTS_WITH '${options.prefix}'` : ''}`;
+  const collect = async (status: string, limit: number) => {
+    for await (const info of client.workflow.list({ query: `${ours} AND ${status}`, pageSize: 100 })) {
+      if (records.size >= limit) return;
+      const record = records.has(info.workflowId) ? null : recordOf(info);
+      if (record) records.set(info.workflowId, record);
+    }
+  };
+  await collect("ExecutionStatus = 'Running'", Number.POSITIVE_INFINITY);
+  // The list trails behind the runs themselves.
+  for (const [id, listed] of records) records.set(id, (await describeRun(client, id)) ?? listed);
+  await collect("ExecutionStatus != 'Running' AND ExecutionStatus != 'ContinuedAsNew'", records.size + options.ended);
+  return [...records.values()];
+}

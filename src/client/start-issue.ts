@@ -1,0 +1,104 @@
+import { Git } from '../adapters/git/git.js';
+import { branchInUse, holderOf } from '../adapters/git/worktree.js';
+import type { Environment } from '../adapters/home.js';
+import { newRunKey } from '../adapters/run-folder.js';
+import { detectSource, trackerOf } from '../adapters/sources.js';
+import { type Flags, loadSettings } from '../config/load.js';
+import { canonicalId, type Issue, issueName } from '../domain/issue.js';
+import { allOrProblems, UserError } from '../domain/problems.js';
+import { type IssueRequest, runId, type Source } from '../domain/request.js';
+import { decideStart, type StartMode } from '../domain/restart.js';
+import { redactor, secretsIn } from '../domain/secrets.js';
+import type { Settings } from '../domain/settings.js';
+import { oneLine } from '../domain/text.js';
+import { firstIssueView, issueBranch } from '../domain/view.js';
+import { type Connection, launch, type Started, untilSwept } from './launch.js';
+import { findProjectDir, projectAt } from './project.js';
+import { describeRun } from './runs.js';
+
+export interface StartOptions extends Flags {
+  /** A path inside the project. Default: the current directory. */
+  project?: string;
+  /** Go on from the last run's branch. */
+  continue?: boolean;
+  /** Start afresh, whatever the last run did. */
+  again?: boolean;
+}
+
+export interface CheckedIssue {
+  dir: string;
+  settings: Settings;
+  source: Source;
+  issue: Issue;
+  mode: StartMode;
+  /** Where the issue's branch is checked out, if anywhere. */
+  holder: string | null;
+}
+
+export function modeOf(options: StartOptions): StartMode {
+  if (options.continue && options.again) {
+    throw new UserError({ cause: '-c goes on from the last run, and --again starts afresh.', fix: 'Give one of them.' });
+  }
+  if (options.again) return 'again';
+  return options.continue ? 'continue' : 'plain';
+}
+
+/** Everything that can be checked without starting anything. All problems are reported together. */
+export async function checkIssue(written: string, options: StartOptions, env: Environment): Promise<CheckedIssue> {
+  const dir = await findProjectDir(options.project ?? '.', env);
+  const id = canonicalId(written);
+  const git = new Git(dir, env);
+  const [holder, mode, settings, { source, issue }] = await allOrProblems([
+    () => holderOf(git, issueBranch(id)),
+    () => modeOf(options),
+    () => loadSettings({ projectDir: dir, flags: options, env }),
+    async () => {
+      const source = detectSource(dir, options);
+      return { source, issue: await trackerOf(source).read(id) };
+    },
+  ]);
+  if (settings.targetBranch !== null && !(await git.commitOf(settings.targetBranch))) {
+    throw new UserError({ cause: `There is no branch ${settings.targetBranch}.`, fix: 'Check the target branch.' });
+  }
+  return { dir, settings, source, issue, mode, holder };
+}
+
+export async function startIssue(connection: Connection, checked: CheckedIssue): Promise<Started> {
+  const { home, env, service } = connection;
+  const { dir, settings, source, issue, mode, holder } = checked;
+  const project = projectAt(dir, home);
+  const id = runId(project, issueName(issue.id));
+  const found = await describeRun(service.client, id);
+  const last = found?.open || found?.view.source === source.kind ? found : null;
+  const decision = decideStart(last?.view.status ?? null, mode);
+  if (last && decision === 'attach') return { how: 'attached', record: last };
+  if (last && decision === 'report') return { how: 'reported', record: last };
+  if (decision === 'refuse-open') {
+    const fix = `Leave out --again to follow it, or stop it first: autoresearch abort ${issue.id}`;
+    throw new UserError({ cause: `Issue ${issue.id} is still being worked on.`, fix });
+  }
+  if (decision === 'refuse-ended') {
+    const cause = `The last run of issue ${issue.id} ended ${last?.view.status}: ${last?.view.reason}.`;
+    throw new UserError({ cause, fix: 'Add -c to go on from its branch, or --again to start afresh.' });
+  }
+  if (issue.state === 'closed' && mode !== 'again') {
+    throw new UserError({ cause: `Issue ${issue.id} is closed.`, fix: 'Add --again to work on it all the same.' });
+  }
+  if (holder && !holder.includes(`/runs/${issueName(issue.id)}-`)) throw new UserError(branchInUse(issueBranch(issue.id), holder));
+  if (found) await untilSwept(home, found);
+
+  const carry = decision === 'go-on' ? (last?.carry ?? null) : null;
+  const request: IssueRequest = {
+    id,
+    key: newRunKey(issueName(issue.id)),
+    title: oneLine(redactor(secretsIn(env))(issue.title), 200),
+    project,
+    settings,
+    host: home.host,
+    searchable: service.searchable,
+    issue: issue.id,
+    source,
+    resume: decision === 'go-on' ? { carry } : null,
+  };
+  return launch(connection, 'IssueWorkflow', request, { view: firstIssueView(request), carry });
+}

@@ -1,0 +1,52 @@
+import { count } from './text.js';
+
+/** Shell commands by name, in the order they run. */
+export type Gates = Record<string, string>;
+
+export interface GateRun {
+  name: string;
+  command: string;
+  passed: boolean;
+  /** Null when it was stopped at its deadline or by a signal. */
+  exitCode: number | null;
+  durationMs: number;
+  failingTests: number | null;
+  /** An excerpt, for a red gate only. */
+  output: string;
+  logFile: string;
+}
+
+export interface Weakening {
+  path: string;
+  problem: string;
+}
+
+/** The hard gate's evidence about one tree. */
+export interface GateReport {
+  empty: boolean;
+  runs: GateRun[];
+  weakenings: Weakening[];
+  /** For the reviewer's eyes; never red. */
+  remarks: string[];
+}
+
+export function redRuns(report: GateReport): GateRun[] {
+  return report.runs.filter(({ passed }) => !passed);
+}
+
+export function isGreen(report: GateReport): boolean {
+  return !report.empty && redRuns(report).length === 0 && report.weakenings.length === 0;
+}
+
+export function describeWeakening({ path, problem }: Weakening): string {
+  return `${path}: ${problem}`;
+}
+
+export function describeGate(report: GateReport): string {
+  if (report.empty) return 'red: nothing was changed';
+  const runs = report.runs.map(({ name, passed }) => `${name} ${passed ? 'passed' : 'failed'}`);
+  const exam = report.weakenings.length > 0 ? [`${count(report.weakenings.length, 'weakening')} of the exam`] : [];
+  const parts = [...runs, ...exam];
+  if (parts.length === 0) return 'no gate command was run';
+  return `${isGreen(report) ? 'green' : 'red'}: ${parts.join(', ')}`;
+}

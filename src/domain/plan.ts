@@ -1,0 +1,18 @@
+import type { Issue } from './issue.js';
+import type { Settings } from './settings.js';
+
+export interface Subtask {
+  title: string;
+  description: string;
+}
+
+/** The one subtask of an issue that has no plan. */
+export const WHOLE_ISSUE: Subtask = { title: '', description: '' };
+
+const MANY_CRITERIA = 5;
+const LONG_BODY = 4000;
+
+export function needsPlan(issue: Issue, policy: Settings['plan']): boolean {
+  if (policy !== 'auto') return policy === 'always';
+  return issue.criteria.length > MANY_CRITERIA || issue.body.length > LONG_BODY;
+}

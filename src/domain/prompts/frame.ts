@@ -1,0 +1,40 @@
+import { bullets } from '../text.js';
+
+/** The prompt texts of a run, frozen when it starts. */
+export interface Library {
+  roles: Record<string, string>;
+  /** Each agent's own notes. */
+  notes: Record<string, string>;
+  program: string;
+}
+
+/** The part of a prompt that its role decides. */
+export interface Brief {
+  sections: string[];
+  /** Sent last, so that it wins over any older answer format in a project's own notes. */
+  answer: string;
+}
+
+/** Saves a text too large for a prompt, and gives the path at which the agent can read it. */
+export type Attach = (name: string, text: string) => string;
+
+export function section(heading: string, body: string): string[] {
+  return body.trim() ? [`## ${heading}\n\n${body.trim()}`] : [];
+}
+
+export function composePrompt(
+  library: Library,
+  call: { role: string; agent: string; guidance: string[]; correction: string | null },
+  brief: Brief,
+): string {
+  const correction = call.correction ? `Your last answer could not be used: ${call.correction}. Answer again.\n\n` : '';
+  const parts = [
+    library.roles[call.role] ?? '',
+    library.notes[call.agent] ?? '',
+    library.program,
+    ...brief.sections,
+    ...section("Guidance from the project's owner", bullets(call.guidance)),
+    ...section('Your answer', correction + brief.answer),
+  ];
+  return `${parts.flatMap((part) => part.trim() || []).join('\n\n')}\n`;
+}

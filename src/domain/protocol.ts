@@ -1,0 +1,9 @@
+/** Names that clients, the Web UI and stored histories rely on. */
+export const SIGNALS = { pause: 'pause', resume: 'resume', abort: 'abort', steer: 'steer' } as const;
+
+export const ATTRIBUTES = {
+  project: { name: 'AutoresearchProject', type: 'KEYWORD' },
+  issue: { name: 'AutoresearchIssue', type: 'KEYWORD' },
+  status: { name: 'AutoresearchStatus', type: 'KEYWORD' },
+  score: { name: 'AutoresearchScore', type: 'DOUBLE' },
+} as const;

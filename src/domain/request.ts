@@ -1,0 +1,68 @@
+import type { Candidate } from './candidate.js';
+import type { Gates } from './gate.js';
+import type { Subtask } from './plan.js';
+import type { Settings } from './settings.js';
+
+export interface Project {
+  /** The top of the user's checkout. */
+  dir: string;
+  /** Readable and unique: the start of every run id. */
+  id: string;
+}
+
+/** What every kind of run is started with. */
+export interface RunRequest {
+  /** The run id, which is the workflow id. A later run of the same issue has the same one. */
+  id: string;
+  /** Unique to this start: it names the run's folder, refs and markers. */
+  key: string;
+  title: string;
+  project: Project;
+  settings: Settings;
+  /** The home that does the work. */
+  host: string;
+  /** Whether the cluster knows this product's search attributes. */
+  searchable: boolean;
+}
+
+/** Where an issue lives and where its change goes. */
+export interface Source {
+  kind: string;
+  /** What the adapters need to find them. Never a secret. */
+  options: Record<string, string>;
+}
+
+/** What an ended run leaves for `-c`. */
+export interface Carry {
+  base: string;
+  best: Candidate;
+  round: number;
+  gates: Gates;
+  /** Subtasks not yet implemented. */
+  todo: Subtask[];
+  digest: string[];
+  challenged: string[];
+  /** A review holds only for the issue text that it judged. */
+  issueHash: string;
+}
+
+export interface IssueRequest extends RunRequest {
+  issue: string;
+  source: Source;
+  /** Set by `-c`. The branch is continued even where history has nothing to carry over. */
+  resume: { carry: Carry | null } | null;
+}
+
+export interface Signed<R extends RunRequest> {
+  request: R;
+  signature: string;
+}
+
+/** The one function that makes workflow ids. */
+export function runId(project: Project, name: string): string {
+  return `${project.id}-${name}`;
+}
+
+export function branchOf(name: string): string {
+  return `autoresearch/${name}`;
+}

@@ -1,0 +1,44 @@
+/** The start of `text`, at most `limit` characters. */
+export function clip(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+export function oneLine(text: string, limit: number): string {
+  return clip(text.replace(/\s+/g, ' ').trim(), limit);
+}
+
+/** Both ends of a long output: compilers put the cause first, test runners put the summary last. */
+export function excerpt(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const head = Math.floor(limit * 0.4);
+  return `${clip(text, head)}\n[${text.length - limit} characters left out]\n${text.slice(head - limit)}`;
+}
+
+/** A Markdown code block that no backticks inside it can close. */
+export function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+export function bullets(lines: string[]): string {
+  return lines.map((line) => `- ${line}`).join('\n');
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (ms < 10_000) return `${Number((ms / 1000).toFixed(1))}s`;
+  if (seconds < 60) return `${seconds}s`;
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  if (hours > 0) return minutes ? `${hours}h ${minutes}m` : `${hours}h`;
+  return seconds % 60 ? `${minutes}m ${seconds % 60}s` : `${minutes}m`;
+}
+
+/** Safe in a file name, a ref or an id. */
+export function slug(text: string): string {
+  return (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).join('-').slice(0, 60);
+}

@@ -1,0 +1,26 @@
+import { isCancellation, rootCause, TemporalFailure } from '@temporalio/workflow';
+import { messageOf } from '../domain/problems.js';
+import type { EndStatus } from '../domain/result.js';
+
+export interface Ending {
+  status: EndStatus;
+  reason: string | null;
+}
+
+/** Ends the run from deep inside a step, as when the budget is spent or no agent is left. */
+export class RunEnded extends Error {
+  constructor(readonly ending: Ending) {
+    super(ending.reason ?? ending.status);
+  }
+}
+
+export function causeOf(error: unknown): string {
+  return (error instanceof TemporalFailure && rootCause(error)) || messageOf(error);
+}
+
+/** Whatever went wrong, the run ends with a status and a reason, never as a stuck workflow. */
+export function endingOf(error: unknown): Ending {
+  if (error instanceof RunEnded) return error.ending;
+  if (isCancellation(error)) return { status: 'aborted', reason: 'stopped by a person' };
+  return { status: 'failed', reason: causeOf(error) };
+}

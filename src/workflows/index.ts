@@ -1,0 +1,1 @@
+export { IssueWorkflow } from './issue/workflow.js';

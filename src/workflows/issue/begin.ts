@@ -1,0 +1,64 @@
+import type { IssueOutline, Prepared } from '../../activities/types.js';
+import { WHOLE_ISSUE } from '../../domain/plan.js';
+import { ownerOfRound } from '../../domain/rotation.js';
+import { askAgent } from '../ask-agent.js';
+import { activities } from '../policies.js';
+import { backgroundOf, type IssueRun, publish, type Work } from './work.js';
+
+export async function readIssue(run: IssueRun): Promise<IssueOutline> {
+  const issue = await activities('read the issue').readIssue(run.key);
+  run.update({ title: issue.title });
+  if (issue.criteria === 0) run.remark('The issue has no acceptance criteria (checkboxes), so only its text was judged.');
+  return issue;
+}
+
+function firstWork({ request }: IssueRun, issue: IssueOutline, prepared: Prepared): Work {
+  const { base, commit, tree } = prepared;
+  const carry = request.resume?.carry ?? null;
+  const hasWork = commit !== base;
+  const review = carry?.best.tree === tree && carry.issueHash === issue.hash ? carry.best.review : null;
+  const round = carry?.round ?? (hasWork ? 1 : 0);
+  return {
+    base,
+    gates: request.settings.gates ? prepared.gates : { ...carry?.gates, ...prepared.gates },
+    baseGates: prepared.gates,
+    redOnBase: [],
+    digest: carry?.digest ?? [],
+    notices: [],
+    issueHash: issue.hash,
+    round,
+    lastRound: round + request.settings.maxRounds,
+    todo: hasWork ? (carry?.todo ?? []) : [WHOLE_ISSUE],
+    head: { commit, tree, author: (hasWork && carry?.best.author) || null, gate: null, review },
+    best: null,
+    progressedIn: round,
+    reviewStands: review !== null,
+    challenged: carry?.challenged ?? [],
+    triedOnBase: [],
+    green: [],
+    regated: null,
+  };
+}
+
+/** `gatesReady` settles when the gates' checkout is set up, which happens while the first agent works. */
+export async function prepareWorkspace(run: IssueRun, issue: IssueOutline) {
+  const prepared = await activities('prepare').prepareIssue(run.key, run.beginJob('prepare'));
+  const work = firstWork(run, issue, prepared);
+  run.update({ branch: prepared.branch });
+  publish(run, work);
+  for (const note of prepared.notes) run.remark(note);
+  const setUp = () => activities('set up the gates').setUpGates(run.key, { step: run.nextStep('gates'), commit: prepared.commit });
+  return { work, gatesReady: prepared.needsSetup ? setUp().catch(() => {}) : Promise.resolve() };
+}
+
+export async function planWork(run: IssueRun, work: Work, issue: IssueOutline): Promise<void> {
+  if (!issue.needsPlan || work.head.commit !== work.base) return;
+  const wanted = { agent: ownerOfRound(run.view.agents, work.round + 1), conversation: null };
+  const turn = { role: 'plan', round: work.round + 1, stage: 'planning', wanted, author: null } as const;
+  const { answer } = await askAgent(run, { ...turn, from: work.base, askAgain: false, writes: false }, (call, attempt) =>
+    call.planIssue(run.key, attempt, backgroundOf(work)),
+  );
+  if (answer.kind === 'invalid') return run.say('The plan is unusable, so the issue is one subtask.');
+  work.todo = answer.value;
+  run.say(`Plan: ${work.todo.map(({ title }, index) => `${index + 1}. ${title}`).join('; ')}`);
+}

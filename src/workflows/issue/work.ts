@@ -1,0 +1,72 @@
+import { upsertMemo } from '@temporalio/workflow';
+import { type Candidate, type Standing, standingOf } from '../../domain/candidate.js';
+import { type GateReport, type Gates, isGreen } from '../../domain/gate.js';
+import type { Subtask } from '../../domain/plan.js';
+import type { Background } from '../../domain/prompts/issue-briefs.js';
+import type { Carry, IssueRequest } from '../../domain/request.js';
+import { scoreOf } from '../../domain/review.js';
+import { clip } from '../../domain/text.js';
+import type { IssueView } from '../../domain/view.js';
+import type { Run } from '../run.js';
+
+export type IssueRun = Run<IssueRequest, IssueView>;
+
+/** The state of the issue loop. */
+export interface Work extends Background {
+  issueHash: string;
+  /** The last round begun. */
+  round: number;
+  /** The last round that may write. */
+  lastRound: number;
+  todo: Subtask[];
+  /** What the next round starts from. */
+  head: Candidate;
+  best: Candidate | null;
+  /** The last round that made progress. */
+  progressedIn: number;
+  /** Set by `-c`: the head's review still stands, so the first round goes straight to its findings. */
+  reviewStands: boolean;
+  /** Weakenings that a fixing agent has been shown. */
+  challenged: string[];
+  baseGates: Gates;
+  /** Gates that have been run on the base. */
+  triedOnBase: string[];
+  /** The latest green trees, which are not gated twice. */
+  green: { tree: string; report: GateReport }[];
+  /** The red tree that has had its second try. */
+  regated: string | null;
+}
+
+const DIGEST_ENTRIES = 8;
+
+export function remember(work: Work, lesson: string): void {
+  work.digest = [...work.digest, clip(`Round ${work.round}, ${lesson}`, 600)].slice(-DIGEST_ENTRIES);
+}
+
+export function backgroundOf({ base, gates, redOnBase, digest, notices }: Work): Background {
+  return { base, gates, redOnBase, digest, notices };
+}
+
+function gateState({ gate }: Candidate, run: IssueRun): IssueView['gates'] {
+  if (!gate || gate.empty || !run.request.settings.hardGate) return 'not run';
+  if (!isGreen(gate)) return 'red';
+  return gate.runs.length > 0 ? 'green' : 'none';
+}
+
+/** Puts the work to keep in history, where `status`, `-c` and the sweep find it even after a Terminate. */
+export function publish(run: IssueRun, work: Work): void {
+  const best = work.best ?? work.head;
+  const { base, round, gates, todo, digest, challenged, issueHash } = work;
+  const score = best.review && scoreOf(best.review);
+  run.update({ base, commit: best.commit, score, rounds: round, gates: gateState(best, run) });
+  upsertMemo({ carry: { base, best, round, gates, todo, digest, challenged, issueHash } satisfies Carry });
+}
+
+/** Ranks the head, now that more is known about it, and keeps the best. */
+export function rankHead(run: IssueRun, work: Work): Standing {
+  const standing = standingOf(work.head, work.best);
+  if (standing === 'progress') work.progressedIn = work.round;
+  if (standing === 'progress' || standing === 'tie') work.best = work.head;
+  publish(run, work);
+  return standing;
+}

@@ -1,0 +1,39 @@
+import { continueAsNew } from '@temporalio/workflow';
+import type { IssueRequest, Signed } from '../../domain/request.js';
+import type { RunResult } from '../../domain/result.js';
+import { firstIssueView, type IssueView } from '../../domain/view.js';
+import { admit } from '../admit.js';
+import type { Ending } from '../ending.js';
+import { firstState, Run, type RunState } from '../run.js';
+import { planWork, prepareWorkspace, readIssue } from './begin.js';
+import { deliver } from './deliver.js';
+import { finish } from './finish.js';
+import { rotateUntilAccepted } from './rotate.js';
+import { type IssueRun, publish, type Work } from './work.js';
+
+interface Continued {
+  state: RunState<IssueView>;
+  work: Work;
+}
+
+async function begin(run: IssueRun) {
+  const issue = await readIssue(run);
+  const workspace = await prepareWorkspace(run, issue);
+  await planWork(run, workspace.work, issue);
+  return workspace;
+}
+
+async function takeToTheEnd(run: IssueRun, continued: Continued | null): Promise<Ending | Continued> {
+  const { work, gatesReady } = continued ? { ...continued, gatesReady: Promise.resolve() } : await begin(run);
+  publish(run, work);
+  const outcome = await rotateUntilAccepted(run, work, gatesReady);
+  if (outcome.kind === 'history-is-long') return { state: run.state, work };
+  return outcome.kind === 'accepted' ? deliver(run, work) : outcome.ending;
+}
+
+export async function IssueWorkflow(input: Signed<IssueRequest>, carried?: Continued): Promise<RunResult> {
+  const continued = await admit(input, carried);
+  const run = new Run(input.request, continued?.state ?? firstState(firstIssueView(input.request)));
+  const next = await run.abortable(() => takeToTheEnd(run, continued));
+  return 'status' in next ? finish(run, next) : continueAsNew<typeof IssueWorkflow>(input, next);
+}

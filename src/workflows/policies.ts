@@ -1,0 +1,26 @@
+import { proxyActivities, workflowInfo } from '@temporalio/workflow';
+import type { Activities } from '../activities/types.js';
+
+/** The longest that a run waits out rate limits for one call. */
+export const LONGEST_RATE_LIMIT_MS = 24 * 60 * 60_000;
+const LONGEST_HISTORY = 1000;
+
+/**
+ * Activities, with the summary that the Web UI shows. Jobs keep their own deadlines, so the timeout that
+ * matters is the heartbeat's: it is how soon a dead worker's step is taken up again. The many attempts are
+ * for crashes and outages; an activity gives up on an error of its own much sooner.
+ */
+export function activities(summary: string): Activities {
+  return proxyActivities<Activities>({
+    summary,
+    startToCloseTimeout: '30 days',
+    heartbeatTimeout: '6s',
+    cancellationType: 'TRY_CANCEL',
+    retry: { initialInterval: '500ms', maximumInterval: '3s', maximumAttempts: 500 },
+  });
+}
+
+export function historyIsLong(): boolean {
+  const { historyLength, continueAsNewSuggested } = workflowInfo();
+  return continueAsNewSuggested || historyLength > LONGEST_HISTORY;
+}
