@@ -110,7 +110,8 @@ export class Autoresearch {
 
   /** Gives the next agent call some guidance. */
   async steer(run: RunRef, text: string): Promise<RunRecord> {
-    if (!text.trim()) throw new UserError({ cause: 'The guidance is empty.', fix: 'Say what the next agent should know.' });
+    if (!text.trim())
+      throw new UserError({ cause: 'The guidance is empty.', fix: 'Say what the next agent should know.' });
     return this.signal(run, SIGNALS.steer, redactor(secretsIn(this.env))(text));
   }
 

@@ -53,7 +53,12 @@ export function seatOf({ request }: RunContext, agent: string): Seat {
   return seat;
 }
 
-async function startSpec<T>(context: RunContext, attempt: Attempt, question: Question<T>, call: AgentCall): Promise<JobSpec> {
+async function startSpec<T>(
+  context: RunContext,
+  attempt: Attempt,
+  question: Question<T>,
+  call: AgentCall,
+): Promise<JobSpec> {
   const { folder, redact } = context;
   const { branch, library } = workspaceOf(context);
   const agent = agentOf(seatOf(context, attempt.agent).kind);
@@ -62,7 +67,10 @@ async function startSpec<T>(context: RunContext, attempt: Attempt, question: Que
     writeFileSync(path, redact(text));
     return path;
   };
-  const [brief] = await Promise.all([question.brief(attach), resetWorktree(gitIn(context, folder.work), attempt.from, branch)]);
+  const [brief] = await Promise.all([
+    question.brief(attach),
+    resetWorktree(gitIn(context, folder.work), attempt.from, branch),
+  ]);
   writeFileSync(call.promptFile, redact(composePrompt(library, attempt, brief)));
   const { argv, env, files = {} } = agent.invoke(call);
   for (const [name, text] of Object.entries(files)) writeFileSync(join(call.scratchDir, name), text);
@@ -78,7 +86,11 @@ async function startSpec<T>(context: RunContext, attempt: Attempt, question: Que
   };
 }
 
-async function readReply(seat: Seat, call: AgentCall, exit: Pick<CommandResult, 'code' | 'stopped'>): Promise<AgentReply> {
+async function readReply(
+  seat: Seat,
+  call: AgentCall,
+  exit: Pick<CommandResult, 'code' | 'stopped'>,
+): Promise<AgentReply> {
   const files = jobFiles(call.scratchDir);
   const reader = agentOf(seat.kind).read(call);
   if (existsSync(files.stdout(OUTPUT))) {
@@ -89,7 +101,11 @@ async function readReply(seat: Seat, call: AgentCall, exit: Pick<CommandResult, 
 }
 
 /** Runs an agent in the run's worktree, or attaches to the job that an earlier attempt of this step began. */
-export async function callAgent<T>(context: RunContext, attempt: Attempt, question: Question<T>): Promise<CallOutcome<T>> {
+export async function callAgent<T>(
+  context: RunContext,
+  attempt: Attempt,
+  question: Question<T>,
+): Promise<CallOutcome<T>> {
   const { folder, request } = context;
   const seat = seatOf(context, attempt.agent);
   const jobDir = folder.job(attempt.step);
@@ -122,7 +138,10 @@ export async function callAgent<T>(context: RunContext, attempt: Attempt, questi
   const reply = await readReply(seat, call, ran ?? { code: null, stopped: null });
   const used = { usage: reply.usage, durationMs: ran?.durationMs ?? 0 };
   if (!result || !ran) return { ...used, kind: 'lost', detail: 'its process vanished, as in a reboot' };
-  if ((ran.stopped === 'deadline' || ran.stopped === 'idle') && (reply.kind === 'answer' || reply.kind === 'fault' || reply.kind === 'timeout')) {
+  if (
+    (ran.stopped === 'deadline' || ran.stopped === 'idle') &&
+    (reply.kind === 'answer' || reply.kind === 'fault' || reply.kind === 'timeout')
+  ) {
     const detail =
       ran.stopped === 'idle'
         ? `no sign of work for ${duration(request.settings.timeouts.idleMs)} (timeouts.idle)`

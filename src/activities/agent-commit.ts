@@ -28,12 +28,26 @@ export async function commitAgentWork(
   const git = gitIn(context, folder.work);
   const isLitter = picomatch(agentOf(seatOf(context, attempt.agent).kind).litter, { dot: true });
   const isCopy = (path: string) => request.settings.copy.some((copy) => `${path}/`.startsWith(`${copy}/`));
-  const isNoise = (path: string) => isCopy(path) || (isLitter(path) && !picomatch(request.settings.allow, { dot: true })(path));
+  const isNoise = (path: string) =>
+    isCopy(path) || (isLitter(path) && !picomatch(request.settings.allow, { dot: true })(path));
   writeExcludes(context, folder.work, globalExcludes);
-  const { tree, changed, undone } = await snapshotWorktree(git, attempt.from, (path) => isNoise(path) || work.isProtected(path));
-  const paths = { changed: changed.slice(0, MOST_PATHS), undone: undone.filter((path) => !isNoise(path)).slice(0, MOST_PATHS) };
+  const { tree, changed, undone } = await snapshotWorktree(
+    git,
+    attempt.from,
+    (path) => isNoise(path) || work.isProtected(path),
+  );
+  const paths = {
+    changed: changed.slice(0, MOST_PATHS),
+    undone: undone.filter((path) => !isNoise(path)).slice(0, MOST_PATHS),
+  };
   if (changed.length === 0) return { commit: attempt.from, tree, ...paths };
-  const commit = await commitTree(git, { tree, parents: [attempt.from], message: work.message, by: identity, at: work.at });
+  const commit = await commitTree(git, {
+    tree,
+    parents: [attempt.from],
+    message: work.message,
+    by: identity,
+    at: work.at,
+  });
   await git.setRefs({ [keptRef(context, attempt.step)]: commit, [`refs/heads/${branch}`]: commit });
   return { commit, tree, ...paths };
 }

@@ -14,7 +14,8 @@ export function writeExcludes(context: RunContext, dir: string, globalExcludes: 
   const before = readIfPresent(folder.excludes)?.split('\n') ?? globalExcludes.split('\n');
   const copies = request.settings.copy.map((path) => `/${path.replace(/[[*?\\]/g, '\\$&')}`);
   const added = [...detectProject(dir, env).artifacts, ...copies].filter((line) => !before.includes(line));
-  if (added.length > 0 || !existsSync(folder.excludes)) writeAtomically(folder.excludes, [...before, ...added].join('\n'));
+  if (added.length > 0 || !existsSync(folder.excludes))
+    writeAtomically(folder.excludes, [...before, ...added].join('\n'));
 }
 
 export function setupCommands({ request, env }: RunContext, dir: string): Record<string, string> {
@@ -39,7 +40,11 @@ export async function ensureSetUp(context: RunContext, dir: string, step: string
 }
 
 /** Brings the gates' checkout to `commit`, set up. An attempt that finds its job begun leaves the files alone. */
-export async function readyGatesCheckout(context: RunContext, step: string, commit: string): Promise<CommandRun | null> {
+export async function readyGatesCheckout(
+  context: RunContext,
+  step: string,
+  commit: string,
+): Promise<CommandRun | null> {
   const { folder, request } = context;
   if (hasJob(folder.job(step))) return null;
   if (!hasJob(folder.job(`${step}-setup`))) {

@@ -6,7 +6,10 @@ import { closeJobs } from '../adapters/jobs/index.js';
 import { gitIn, type RunContext } from './context.js';
 
 /** Ends the run's processes, frees its branch, and points the branch at the work to keep. */
-export async function settleRun(context: RunContext, keep: { branch: string | null; commit: string | null }): Promise<void> {
+export async function settleRun(
+  context: RunContext,
+  keep: { branch: string | null; commit: string | null },
+): Promise<void> {
   const { folder, repository } = context;
   await closeJobs(folder.jobs);
   await exclusive(folder.work, async () => {

@@ -43,7 +43,11 @@ export interface RunContext<R extends RunRequest = RunRequest> {
 }
 
 /** Null once the run has ended. */
-export function loadContext<R extends RunRequest>(home: Home, key: string, cancelled: AbortSignal): RunContext<R> | null {
+export function loadContext<R extends RunRequest>(
+  home: Home,
+  key: string,
+  cancelled: AbortSignal,
+): RunContext<R> | null {
   const folder = runFolder(home, key);
   const request = readRecord<R>(folder.request);
   const env = readRecord<OpenRun>(folder.open)?.env;

@@ -90,7 +90,11 @@ async function createWorkspace(context: RunContext, start: Start): Promise<void>
 }
 
 /** Makes both checkouts, freezes gates and prompts, and sets up the agents' worktree. */
-export function prepareWorkspace(context: RunContext, step: string, findStart: () => Promise<Start>): Promise<Prepared> {
+export function prepareWorkspace(
+  context: RunContext,
+  step: string,
+  findStart: () => Promise<Start>,
+): Promise<Prepared> {
   const { folder } = context;
   return exclusive(folder.work, async () => {
     if (!existsSync(folder.workspace)) await createWorkspace(context, await findStart());

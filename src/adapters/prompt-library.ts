@@ -18,7 +18,10 @@ export function loadLibrary(projectDir: string, seats: Seat[], language: string 
     basename(file, '.md'),
     firstOf(...both(`agents/roles/${file}`)),
   ]);
-  const notes = seats.map(({ name, kind }) => [name, firstOf(...both(`agents/${name}.md`), ...both(`agents/${kind}.md`))]);
+  const notes = seats.map(({ name, kind }) => [
+    name,
+    firstOf(...both(`agents/${name}.md`), ...both(`agents/${kind}.md`)),
+  ]);
   const program = firstOf(own('program.md'), ...(language ? both(`agents/program/${language}.md`) : []));
   return { roles: Object.fromEntries(roles), notes: Object.fromEntries(notes), program };
 }

@@ -14,7 +14,9 @@ export function register(program: Command): void {
   command(program, 'pause', 'let the step in hand finish, then wait', 'pause 10')
     .argument('<run>', RUN)
     .action((run: string, options: CommonOptions) =>
-      withClient(options, async (client) => confirm(await client.pause(run), options, 'will pause after the step in hand.')),
+      withClient(options, async (client) =>
+        confirm(await client.pause(run), options, 'will pause after the step in hand.'),
+      ),
     );
   command(program, 'resume', 'go on after a pause', 'resume 10')
     .argument('<run>', RUN)

@@ -8,7 +8,11 @@ const INTERRUPTED = 130;
 const OPENING = { started: 'Started', attached: 'Attached to', reported: 'Already completed:' };
 
 /** Follows a run to its end, prints its result and sets the exit code. Ctrl-C leaves it going. */
-export async function followStarted(client: Autoresearch, started: Started, options: { json?: boolean; detach?: boolean }) {
+export async function followStarted(
+  client: Autoresearch,
+  started: Started,
+  options: { json?: boolean; detach?: boolean },
+) {
   const say = (line: string) => (options.json ? console.error : console.log)(printable(line));
   let { record } = started;
   const { run, title } = record.view;

@@ -4,7 +4,11 @@ import { tailJob } from '../adapters/jobs/tail.js';
 import { runFolder } from '../adapters/run-folder.js';
 
 /** Each call gives a step's new output, readably: its set-up, if it needed one, then its own. */
-export function outputOf(home: Home, key: string, job: { step: string; adapter: string | null }): () => Generator<string> {
+export function outputOf(
+  home: Home,
+  key: string,
+  job: { step: string; adapter: string | null },
+): () => Generator<string> {
   const folder = runFolder(home, key);
   const narrate = job.adapter === null ? (line: string) => line : agentOf(job.adapter).narrate;
   const tails = [`${job.step}-setup`, job.step].map((step) => tailJob(folder.job(step), narrate));

@@ -31,7 +31,9 @@ try {
     for (const { cause, fix } of error.problems) console.error(`error: ${cause.trim()}\n  ${fix}`);
     process.exitCode = BAD_INPUT;
   } else {
-    console.error(process.env.AUTORESEARCH_DEBUG ? error : `error: ${messageOf(error)}\n  AUTORESEARCH_DEBUG=1 shows more.`);
+    console.error(
+      process.env.AUTORESEARCH_DEBUG ? error : `error: ${messageOf(error)}\n  AUTORESEARCH_DEBUG=1 shows more.`,
+    );
     process.exitCode = 1;
   }
 }

@@ -5,12 +5,21 @@ import { followStarted } from './follow.js';
 import { addIssueFlags } from './run-flags.js';
 
 export function register(program: Command): void {
-  const start = command(program, 'start', 'take one issue to a judged change, and follow it', 'start 10', 'start 10 -a claude,codex --budget-usd 5', 'start -c 10 5')
+  const start = command(
+    program,
+    'start',
+    'take one issue to a judged change, and follow it',
+    'start 10',
+    'start 10 -a claude,codex --budget-usd 5',
+    'start -c 10 5',
+  )
     .argument('<issue>', 'the issue id')
     .argument('[max-rounds]', 'rounds that may write (default: 42)')
     .option('-c, --continue', "go on from the last run's branch")
     .option('--again', 'start afresh, whatever the last run did');
   addIssueFlags(start).action((issue: string, maxRounds: string | undefined, options: StartOptions & CommonOptions) =>
-    withClient(options, async (client) => followStarted(client, await client.start(issue, { ...options, maxRounds }), options)),
+    withClient(options, async (client) =>
+      followStarted(client, await client.start(issue, { ...options, maxRounds }), options),
+    ),
   );
 }

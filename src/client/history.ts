@@ -23,9 +23,16 @@ async function* eventsOf(service: Service, workflowId: string, runId: string, fo
   let lastAnswer = Date.now();
   for (;;) {
     const { client } = service;
-    const request = { namespace: client.options.namespace, execution: { workflowId, runId }, waitNewEvent: follow, nextPageToken };
+    const request = {
+      namespace: client.options.namespace,
+      execution: { workflowId, runId },
+      waitNewEvent: follow,
+      nextPageToken,
+    };
     try {
-      const page = await client.withAbortSignal(stop, () => client.workflowService.getWorkflowExecutionHistory(request));
+      const page = await client.withAbortSignal(stop, () =>
+        client.workflowService.getWorkflowExecutionHistory(request),
+      );
       lastAnswer = Date.now();
       for (const event of page.history?.events ?? []) {
         if (Number(event.eventId) <= seen) continue;
@@ -38,7 +45,10 @@ async function* eventsOf(service: Service, workflowId: string, runId: string, fo
       stop.throwIfAborted();
       if (!follow || (isGrpcServiceError(error) && error.code === NOT_FOUND)) throw error;
       if (Date.now() - lastAnswer > LONGEST_OUTAGE_MS) {
-        throw new UserError({ cause: 'The Temporal server has stopped answering.', fix: 'The run goes on when it is back.' });
+        throw new UserError({
+          cause: 'The Temporal server has stopped answering.',
+          fix: 'The run goes on when it is back.',
+        });
       }
       nextPageToken = undefined;
       await sleep(REVIVE_EVERY_MS / 2);

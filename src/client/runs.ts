@@ -15,7 +15,7 @@ export interface RunRecord {
 }
 
 /** The memo is written by this product's client and workflows alone. */
-function recordOf(info: WorkflowExecutionInfo): RunRecord | null {
+function recordOf(info: Omit<WorkflowExecutionInfo, 'raw'>, firstRunId?: string | null): RunRecord | null {
   const { view, carry = null }: { view?: View; carry?: Carry | null } = info.memo ?? {};
   if (typeof view?.key !== 'string') return null;
   const state = info.status.name;
@@ -28,7 +28,7 @@ function recordOf(info: WorkflowExecutionInfo): RunRecord | null {
     view: !open && isOpen(view.status) ? { ...view, ...cutShort, phase: null } : view,
     open,
     carry,
-    firstExecution: info.raw.firstRunId || info.runId,
+    firstExecution: firstRunId || info.runId,
     startedAt: info.startTime,
     endedAt: info.closeTime ?? null,
   };
@@ -37,7 +37,8 @@ function recordOf(info: WorkflowExecutionInfo): RunRecord | null {
 /** The latest run with this id, or the given execution of it. */
 export async function describeRun(client: Client, id: string, execution?: string): Promise<RunRecord | null> {
   try {
-    return recordOf(await client.workflow.getHandle(id, execution).describe());
+    const info = await client.workflow.getHandle(id, execution).describe();
+    return recordOf(info, info.raw.workflowExecutionInfo?.firstRunId);
   } catch (error) {
     if (error instanceof Error && error.name === 'WorkflowNotFoundError') return null;
     throw error;
@@ -45,13 +46,16 @@ export async function describeRun(client: Client, id: string, execution?: string
 }
 
 /** Every open run, then the latest ended ones. */
-export async function listRuns(client: Client, options: { prefix: string | null; ended: number }): Promise<RunRecord[]> {
+export async function listRuns(
+  client: Client,
+  options: { prefix: string | null; ended: number },
+): Promise<RunRecord[]> {
   const records = new Map<string, RunRecord>();
   const ours = `WorkflowType IN ('IssueWorkflow')${options.prefix ? ` AND WorkflowId STARTS_WITH '${options.prefix}'` : ''}`;
   const collect = async (status: string, limit: number) => {
     for await (const info of client.workflow.list({ query: `${ours} AND ${status}`, pageSize: 100 })) {
       if (records.size >= limit) return;
-      const record = records.has(info.workflowId) ? null : recordOf(info);
+      const record = records.has(info.workflowId) ? null : recordOf(info, info.raw.firstRunId);
       if (record) records.set(info.workflowId, record);
     }
   };

@@ -37,7 +37,10 @@ export interface CheckedIssue {
 
 export function modeOf(options: StartOptions): StartMode {
   if (options.continue && options.again) {
-    throw new UserError({ cause: '-c goes on from the last run, and --again starts afresh.', fix: 'Give one of them.' });
+    throw new UserError({
+      cause: '-c goes on from the last run, and --again starts afresh.',
+      fix: 'Give one of them.',
+    });
   }
   if (options.again) return 'again';
   return options.continue ? 'continue' : 'plain';
@@ -84,7 +87,8 @@ export async function startIssue(connection: Connection, checked: CheckedIssue):
   if (issue.state === 'closed' && mode !== 'again') {
     throw new UserError({ cause: `Issue ${issue.id} is closed.`, fix: 'Add --again to work on it all the same.' });
   }
-  if (holder && !holder.includes(`/runs/${issueName(issue.id)}-`)) throw new UserError(branchInUse(issueBranch(issue.id), holder));
+  if (holder && !holder.includes(`/runs/${issueName(issue.id)}-`))
+    throw new UserError(branchInUse(issueBranch(issue.id), holder));
   if (found) await untilSwept(home, found);
 
   const carry = decision === 'go-on' ? (last?.carry ?? null) : null;

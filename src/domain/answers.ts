@@ -71,7 +71,10 @@ export function reviewAnswer(asked: Criterion[]): AnswerFormat<Review> {
     const findings = worstFirst
       .filter((finding) => kept.includes(finding))
       .map((f) => ({ ...f, file: f.file && clip(f.file, 200), problem: clip(f.problem, 800), fix: clip(f.fix, 600) }));
-    return { kind: 'valid', value: { criteria, findings, testsExempt: oneLine(answer.testsExempt ?? '', 300) || null } };
+    return {
+      kind: 'valid',
+      value: { criteria, findings, testsExempt: oneLine(answer.testsExempt ?? '', 300) || null },
+    };
   });
 }
 
@@ -83,7 +86,10 @@ export const planAnswer: AnswerFormat<Subtask[]> = jsonAnswer(planSchema, ({ sub
   if (subtasks.length === 0 || subtasks.length > MOST_SUBTASKS || subtasks.some(({ title }) => !title.trim())) {
     return { kind: 'invalid', why: `a plan needs 1 to ${MOST_SUBTASKS} subtasks, each with a title` };
   }
-  const value = subtasks.map((task) => ({ title: oneLine(task.title, 120), description: clip(task.description, 2000) }));
+  const value = subtasks.map((task) => ({
+    title: oneLine(task.title, 120),
+    description: clip(task.description, 2000),
+  }));
   return { kind: 'valid', value };
 });
 
@@ -92,6 +98,15 @@ export const noteAnswer: AnswerFormat<string> = {
   schema: null,
   read(text) {
     const prose = text.slice(-4000).replace(/^\{\s*"usage".*$/m, '');
-    return { kind: 'valid', value: oneLine(prose.trim().split(/\n\s*\n/).at(-1) ?? '', 400) };
+    return {
+      kind: 'valid',
+      value: oneLine(
+        prose
+          .trim()
+          .split(/\n\s*\n/)
+          .at(-1) ?? '',
+        400,
+      ),
+    };
   },
 };

@@ -52,7 +52,10 @@ export function remedyFor(failure: CallFailure, times: number, settings: Setting
     case 'rate-limit':
       return {
         kind: 'bench',
-        forMs: Math.max(failure.retryAfterMs ?? doubled(rateLimitMs, LONGEST_BLIND_WAIT_MS), doubled(retryMs, rateLimitMs)),
+        forMs: Math.max(
+          failure.retryAfterMs ?? doubled(rateLimitMs, LONGEST_BLIND_WAIT_MS),
+          doubled(retryMs, rateLimitMs),
+        ),
       };
     case 'lost':
       return retry(MOST_LOST_JOBS, 0);

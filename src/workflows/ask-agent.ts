@@ -34,6 +34,7 @@ export interface Answered<T> extends Speaker {
   answer: Parsed<T>;
 }
 
+type Paid<T> = { label: string; outcome: CallOutcome<T> };
 type Call<T> = (activities: Activities, attempt: Attempt) => Promise<CallOutcome<T>>;
 
 async function availableAgent(run: Run, turn: Turn, since: number): Promise<string> {
@@ -41,7 +42,11 @@ async function availableAgent(run: Run, turn: Turn, since: number): Promise<stri
   for (;;) {
     await run.checkpoint();
     run.requireBudget();
-    const next = nextAgent(names, run.state.roster, { wanted: turn.wanted.agent, author: turn.author, now: Date.now() });
+    const next = nextAgent(names, run.state.roster, {
+      wanted: turn.wanted.agent,
+      author: turn.author,
+      now: Date.now(),
+    });
     if (next.kind === 'agent') return next.agent;
     if (next.kind === 'nobody') {
       const reasons = Object.entries(run.state.roster.dropped).map(([agent, why]) => `${agent}: ${why}`);
@@ -76,11 +81,14 @@ async function payFor<T>(run: Run, turn: Turn, who: Speaker, correction: string 
   const isFree = outcome.kind === 'unusable' || outcome.kind === 'rate-limit';
   run.spend({ ...usage, costIsPartial: usage.costUsd === null && !isFree });
   if (budget.usd !== null && usage.costUsd === null && outcome.kind === 'answer') {
-    run.remark(`${who.agent} reports no cost, so the dollar budget does not count it. Set budget.tokens or budget.time.`);
+    run.remark(
+      `${who.agent} reports no cost, so the dollar budget does not count it. Set budget.tokens or budget.time.`,
+    );
   }
   if (outcome.kind === 'answer' && turn.writes) run.state.guidance.splice(0, guidance.length);
   const invalid = outcome.kind === 'answer' && outcome.answer.kind === 'invalid' ? outcome.answer.why : null;
-  const failure = outcome.kind === 'answer' ? invalid && `invalid answer: ${invalid}` : `${outcome.kind}: ${outcome.detail}`;
+  const failure =
+    outcome.kind === 'answer' ? invalid && `invalid answer: ${invalid}` : `${outcome.kind}: ${outcome.detail}`;
   run.record({ type: 'call', label, agent: who.agent, role, usage, durationMs, failure });
   return { label, outcome };
 }
@@ -106,12 +114,15 @@ export async function askAgent<T>(run: Run, turn: Turn, call: Call<T>): Promise<
     const clockStart = run.state.clockStart;
     const agent = await availableAgent(run, turn, since);
     since += run.state.clockStart - clockStart;
-    const who = agent === wanted.agent ? wanted : { agent, conversation: null };
-    const { label, outcome }: { label: string; outcome: CallOutcome<T> } = await payFor(run, turn, who, correction, call);
+    const who: Speaker = agent === wanted.agent ? wanted : { agent, conversation: null };
+    const paid: Paid<T> = await payFor(run, turn, who, correction, call);
+    const { label, outcome } = paid;
     if (outcome.kind === 'answer') {
       const { answer, conversation } = outcome;
-      if (answer.kind === 'valid' || !turn.askAgain || correction !== null) return { agent, conversation, label, answer };
-      [wanted, correction] = [{ agent, conversation }, answer.why];
+      if (answer.kind === 'valid' || !turn.askAgain || correction !== null)
+        return { agent, conversation, label, answer };
+      wanted = { agent, conversation };
+      correction = answer.why;
       continue;
     }
     if (correction !== null && outcome.kind !== 'lost' && outcome.kind !== 'rate-limit') {

@@ -27,7 +27,9 @@ function materialOf(context: IssueContext, background: Background, attach: Attac
 
 function askReadOnly<T>(context: IssueContext, attempt: Attempt, question: Pick<Question<T>, 'format' | 'brief'>) {
   const { folder, request } = context;
-  return exclusive(folder.work, () => callAgent(context, attempt, { ...question, access: 'read', issue: request.issue }));
+  return exclusive(folder.work, () =>
+    callAgent(context, attempt, { ...question, access: 'read', issue: request.issue }),
+  );
 }
 
 export function planIssue(context: IssueContext, attempt: Attempt, background: Background) {
@@ -52,7 +54,12 @@ export function writeCode(
   const { folder, request } = context;
   const brief = (attach: Attach) => writingBrief(materialOf(context, background, attach), task);
   return exclusive(folder.work, async () => {
-    const outcome = await callAgent(context, attempt, { access: 'edit', format: noteAnswer, issue: request.issue, brief });
+    const outcome = await callAgent(context, attempt, {
+      access: 'edit',
+      format: noteAnswer,
+      issue: request.issue,
+      brief,
+    });
     if (outcome.kind !== 'answer') return outcome;
     const note = outcome.answer.kind === 'valid' ? outcome.answer.value : '';
     const committed = await commitAgentWork(context, attempt, {

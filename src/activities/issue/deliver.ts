@@ -8,13 +8,22 @@ import { workspaceOf } from '../context.js';
 import { type IssueContext, issueOf } from './prepare.js';
 
 /** The one commit that carries the accepted tree. */
-export async function squash(context: IssueContext, input: { base: string; tree: string; at: number }): Promise<string> {
+export async function squash(
+  context: IssueContext,
+  input: { base: string; tree: string; at: number },
+): Promise<string> {
   const { repository } = context;
   const { title, labels, id } = issueOf(context);
   const isRoot = (await repository.ask(['rev-parse', '--quiet', '--verify', `${input.base}^`])) === null;
   const parents = isRoot && input.base === (await emptyBase(repository)) ? [] : [input.base];
   const message = `${commitSubject(title, labels)}\n\nIssue: ${id}`;
-  return commitTree(repository, { tree: input.tree, parents, message, by: workspaceOf(context).identity, at: input.at });
+  return commitTree(repository, {
+    tree: input.tree,
+    parents,
+    message,
+    by: workspaceOf(context).identity,
+    at: input.at,
+  });
 }
 
 export function reportToIssue({ request }: IssueContext, summary: RunSummary): Promise<void> {

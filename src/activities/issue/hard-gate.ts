@@ -68,14 +68,21 @@ async function runGateCommands(context: RunContext, { step, commit, gates: known
 export function runHardGate(context: RunContext, input: GateInput): Promise<{ gates: Gates; report: GateReport }> {
   return exclusive(context.folder.gates, async () => {
     const changed = await changedFiles(context.repository, input.base, input.commit);
-    if (changed.length === 0) return { gates: input.gates, report: { empty: true, runs: [], weakenings: [], remarks: [] } };
-    const [{ gates, runs }, exam] = await Promise.all([runGateCommands(context, input), examine(context, input.base, changed)]);
+    if (changed.length === 0)
+      return { gates: input.gates, report: { empty: true, runs: [], weakenings: [], remarks: [] } };
+    const [{ gates, runs }, exam] = await Promise.all([
+      runGateCommands(context, input),
+      examine(context, input.base, changed),
+    ]);
     return { gates, report: { empty: false, runs, ...exam } };
   });
 }
 
 /** Which of the gates `names` are red on the base too. Those before them run as well, since a test may need the build. */
-export function gateBase(context: RunContext, input: { step: string; base: string; names: string[] }): Promise<string[]> {
+export function gateBase(
+  context: RunContext,
+  input: { step: string; base: string; names: string[] },
+): Promise<string[]> {
   const { step, base, names } = input;
   const gates = Object.entries(workspaceOf(context).gates);
   const commands = Object.fromEntries(gates.slice(0, gates.findLastIndex(([name]) => names.includes(name)) + 1));
@@ -84,7 +91,9 @@ export function gateBase(context: RunContext, input: { step: string; base: strin
     const runs = await runCommands(context, { step, dir: context.folder.gates, commands });
     const red = runs.filter(({ name, exitCode }) => names.includes(name) && exitCode !== 0);
     // A script that is not there may be what the issue asks for; a missing tool is not.
-    const broken = red.find(({ exitCode, output }) => exitCode === NOT_FOUND && /: [\w.+-]+: (command )?not found/.test(output));
+    const broken = red.find(
+      ({ exitCode, output }) => exitCode === NOT_FOUND && /: [\w.+-]+: (command )?not found/.test(output),
+    );
     if (!broken) return red.map(({ name }) => name);
     throw new UserError({
       cause: `The ${broken.name} gate cannot start, on the base either: ${excerpt(broken.output.trim(), 600)}\n`,

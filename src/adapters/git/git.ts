@@ -12,7 +12,14 @@ export interface GitOptions {
 
 /** Set when a git hook or alias calls us; inherited, they would point every command at the user's own index. */
 const REPOSITORY_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|NAMESPACE)$/;
-const QUIET = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.quotePath=false', 'gc.auto=0', 'maintenance.auto=false', 'submodule.recurse=false'];
+const QUIET = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.quotePath=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'submodule.recurse=false',
+];
 const LONGEST_COMMAND_MS = 20 * 60_000;
 
 export function withoutRepositoryVariables(env: Environment): Environment {
@@ -40,7 +47,10 @@ export class Git {
       reject: false,
     });
     if (result.code === 'ENOENT') {
-      throw new UserError({ cause: `git cannot run in ${this.dir}.`, fix: 'Check that the folder exists and that git is on PATH.' });
+      throw new UserError({
+        cause: `git cannot run in ${this.dir}.`,
+        fix: 'Check that the folder exists and that git is on PATH.',
+      });
     }
     return { ok: !result.failed, stdout: result.stdout, stderr: result.stderr || (result.shortMessage ?? '') };
   }

@@ -24,7 +24,9 @@ export async function holderOf(repository: Git, branch: string): Promise<string 
 export async function addWorktree(repository: Git, dir: string, commit: string): Promise<void> {
   await removeWorktree(repository.dir, dir);
   // git trips over another worktree that is half registered.
-  await exclusive(repository.dir, () => repository.run(['worktree', 'add', '-f', '-f', '--no-checkout', '--detach', dir, commit]));
+  await exclusive(repository.dir, () =>
+    repository.run(['worktree', 'add', '-f', '-f', '--no-checkout', '--detach', dir, commit]),
+  );
 }
 
 /** Removes only this worktree's registration: `git worktree prune` would also drop the user's unmounted ones. */

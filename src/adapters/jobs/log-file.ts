@@ -53,7 +53,8 @@ export function createLog(path: string, redact: Redact): LogFile {
       return new Promise((resolve) => stream.once('close', () => resolve(write(redact(pending)))));
     },
     close() {
-      if (tail.length > 0) appendFileSync(path, (dropped ? `\n[${dropped} characters left out]\n` : '') + tail.join(''));
+      if (tail.length > 0)
+        appendFileSync(path, (dropped ? `\n[${dropped} characters left out]\n` : '') + tail.join(''));
     },
   };
 }

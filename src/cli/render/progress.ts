@@ -19,5 +19,8 @@ export function progressLines({ at, entry }: Moment): string[] {
   // The review's own entry follows at once, and says more.
   if (entry.type === 'call' && entry.role === 'review' && entry.failure === null) return [];
   const details = detailsOf(entry).slice(0, MOST_DETAILS);
-  return [`${clockTime(at)}  ${describeEntry(entry)}`, ...details.map((detail) => `            ${oneLine(detail, 200)}`)];
+  return [
+    `${clockTime(at)}  ${describeEntry(entry)}`,
+    ...details.map((detail) => `            ${oneLine(detail, 200)}`),
+  ];
 }

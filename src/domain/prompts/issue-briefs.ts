@@ -81,7 +81,8 @@ function gateFailures(gate: GateReport): string[] {
     ...section('Red gates', redRuns(gate).map(failedGate).join('\n\n')),
     ...section(
       'The exam was weakened',
-      weakenings && `${weakenings}\n\nRestore these and make the code pass. If the issue needs one, keep it and say why.`,
+      weakenings &&
+        `${weakenings}\n\nRestore these and make the code pass. If the issue needs one, keep it and say why.`,
     ),
   ];
 }
@@ -116,12 +117,19 @@ export function reviewBrief(material: Material, change: { diff: string; gate: Ga
   const { diff, gate } = change;
   const passed = bullets(gate.runs.map(({ name, command }) => `${name}: \`${command}\` passed`));
   const files = () => bullets([...diff.matchAll(/^diff --git a\/.* b\/(.*)$/gm)].map((match) => match[1] ?? ''));
-  const rest = () => `\n\nThat is only its start. Read it all in ${material.attach('change.diff', diff)}\n\n${clip(files(), 4000)}`;
+  const rest = () =>
+    `\n\nThat is only its start. Read it all in ${material.attach('change.diff', diff)}\n\n${clip(files(), 4000)}`;
   const sections = [
     ...common(material),
-    ...section('Gate results', passed || 'No build, lint or test command was run. Nothing but your reading checks this.'),
+    ...section(
+      'Gate results',
+      passed || 'No build, lint or test command was run. Nothing but your reading checks this.',
+    ),
     ...section('Existing checks that this change weakens', bullets(gate.weakenings.map(describeWeakening))),
-    ...section('Worth a look', bullets([...gate.remarks, ...addedPlaceholders(diff).map((at) => `Placeholder: ${at}`)])),
+    ...section(
+      'Worth a look',
+      bullets([...gate.remarks, ...addedPlaceholders(diff).map((at) => `Placeholder: ${at}`)]),
+    ),
     ...section('The diff', fenced(clip(diff, LONGEST_DIFF), 'diff') + (diff.length > LONGEST_DIFF ? rest() : '')),
   ];
   return { sections, answer: REVIEW_ANSWER };

@@ -8,7 +8,8 @@ import { backgroundOf, type IssueRun, publish, type Work } from './work.js';
 export async function readIssue(run: IssueRun): Promise<IssueOutline> {
   const issue = await activities('read the issue').readIssue(run.key);
   run.update({ title: issue.title });
-  if (issue.criteria === 0) run.remark('The issue has no acceptance criteria (checkboxes), so only its text was judged.');
+  if (issue.criteria === 0)
+    run.remark('The issue has no acceptance criteria (checkboxes), so only its text was judged.');
   return issue;
 }
 
@@ -47,7 +48,8 @@ export async function prepareWorkspace(run: IssueRun, issue: IssueOutline) {
   run.update({ branch: prepared.branch });
   publish(run, work);
   for (const note of prepared.notes) run.remark(note);
-  const setUp = () => activities('set up the gates').setUpGates(run.key, { step: run.nextStep('gates'), commit: prepared.commit });
+  const setUp = () =>
+    activities('set up the gates').setUpGates(run.key, { step: run.nextStep('gates'), commit: prepared.commit });
   return { work, gatesReady: prepared.needsSetup ? setUp().catch(() => {}) : Promise.resolve() };
 }
 
@@ -55,8 +57,10 @@ export async function planWork(run: IssueRun, work: Work, issue: IssueOutline): 
   if (!issue.needsPlan || work.head.commit !== work.base) return;
   const wanted = { agent: ownerOfRound(run.view.agents, work.round + 1), conversation: null };
   const turn = { role: 'plan', round: work.round + 1, stage: 'planning', wanted, author: null } as const;
-  const { answer } = await askAgent(run, { ...turn, from: work.base, askAgain: false, writes: false }, (call, attempt) =>
-    call.planIssue(run.key, attempt, backgroundOf(work)),
+  const { answer } = await askAgent(
+    run,
+    { ...turn, from: work.base, askAgain: false, writes: false },
+    (call, attempt) => call.planIssue(run.key, attempt, backgroundOf(work)),
   );
   if (answer.kind === 'invalid') return run.say('The plan is unusable, so the issue is one subtask.');
   work.todo = answer.value;

@@ -6,7 +6,9 @@ const GREEN_TREES_KEPT = 20;
 
 async function tryOnBase(run: IssueRun, work: Work, report: GateReport): Promise<void> {
   const isNew = (name: string) => name in work.baseGates && !work.triedOnBase.includes(name);
-  const names = redRuns(report).map(({ name }) => name).filter(isNew);
+  const names = redRuns(report)
+    .map(({ name }) => name)
+    .filter(isNew);
   if (names.length === 0) return;
   const label = `round ${work.round} · ${names.join(', ')} on the base`;
   const red = await activities(label).gateBase(run.key, { step: run.beginJob(label), base: work.base, names });

@@ -62,7 +62,8 @@ export async function rotateUntilAccepted(run: IssueRun, work: Work, gatesReady:
     const { gate } = work.head;
     const reviewable = isImplemented && isReviewable(work.head, work.challenged);
     if (reviewable && work.reviewStands && passes(run, work)) return { kind: 'accepted' };
-    if (hasStalled(run, work)) return blocked(run, work, `no progress in ${count(work.round - work.progressedIn, 'round')}`);
+    if (hasStalled(run, work))
+      return blocked(run, work, `no progress in ${count(work.round - work.progressedIn, 'round')}`);
     const awaitsLastReview = work.round === work.lastRound && reviewable && !work.head.review;
     if (work.round >= work.lastRound && !awaitsLastReview) {
       return blocked(run, work, `out of rounds (${run.request.settings.maxRounds})`);

@@ -22,7 +22,9 @@ export async function write(run: IssueRun, work: Work, wanted: Speaker, task: Wr
   work.notices = [];
   if (undone.length > 0) {
     work.notices.push(`Edits to these protected paths were undone, and will be again: ${undone.join(', ')}`);
-    run.remark(`Edits to protected paths were undone: ${oneLine(undone.join(', '), 200)}. --allow <glob> permits them.`);
+    run.remark(
+      `Edits to protected paths were undone: ${oneLine(undone.join(', '), 200)}. --allow <glob> permits them.`,
+    );
   }
   const what = changed.length > 0 ? `changed ${oneLine(changed.join(', '), 150)}` : 'changed nothing';
   remember(work, `${agent} ${what}${note && `, and said: ${note}`}`);
