@@ -3,6 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { environmentOf } from '../../dist/adapters/home.js';
+import { ensureBinary } from '../../dist/service/binary.js';
 
 const here = import.meta.dirname;
 const project = join(here, '../..');
@@ -41,6 +43,8 @@ function install() {
 
 const namespace = isolation();
 install();
+// Inside the namespace it could not be downloaded.
+const temporal = await ensureBinary(environmentOf(process.env), console.error);
 const home = mkdtempSync(join(tmpdir(), 'agents-home-'));
 const env = {
   PATH: SYSTEM_PATH,
@@ -49,7 +53,7 @@ const env = {
   RECORD: process.env.RECORD,
   CI: process.env.CI,
 };
-env.AUTORESEARCH_TEMPORAL_BIN = process.env.AUTORESEARCH_TEMPORAL_BIN;
+env.AUTORESEARCH_TEMPORAL_BIN = temporal.path;
 const vitest = [join(project, 'node_modules/vitest/vitest.mjs'), 'run', '--config', join(here, 'vitest.config.ts')];
 const { status } = spawnSync('unshare', [...namespace, process.execPath, ...vitest, ...process.argv.slice(2)], {
   cwd: here,
