@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
@@ -5,7 +6,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { identify, withVariable } from '../src/adapters/processes.js';
 import { hasHistory } from '../src/service/index.js';
+import { isFree } from '../src/service/ports.js';
 import { living, record } from '../src/service/records.js';
+import { sandbox } from './support/sandbox.js';
+import { HAPPY } from './support/scenario.js';
 import { eventually, newUser, openWorkflow } from './support/service.js';
 
 async function kill(...pids) {
@@ -64,7 +68,9 @@ test('whatever is killed comes back, on the same ports while they are free, with
   await kill(user.status().workerPid, user.status().serverPid);
   const squatter = createServer((socket) => socket.destroy());
   onTestFinished(() => void squatter.close());
-  await new Promise((resolve) => squatter.listen(before.address.split(':')[1], '127.0.0.1', resolve));
+  const port = Number(before.address.split(':')[1]);
+  await eventually(() => isFree(port)).toBe(true);
+  await once(squatter.listen(port, '127.0.0.1'), 'listening');
   await service.revive();
   expect(user.status().address).not.toBe(before.address);
   expect(await state()).toBe('RUNNING');
@@ -144,4 +150,18 @@ test('a damaged database is reported with the fix, and kept', async () => {
     expect(readFileSync(file).equals(content)).toBe(true);
     expect(user.processes()).toEqual([]);
   }
+});
+
+test('stopping the service leaves an agent at work, and the next start takes its answer', async () => {
+  const user = newUser();
+  const box = sandbox({ root: user.dir, script: { ...HAPPY, implement: { ...HAPPY.implement, waitFor: 'go' } } });
+  await box.start('--detach');
+  await eventually(box.turns).toEqual(['a implement']);
+
+  expect(await box.json(['service', 'stop'])).toMatchObject({ serverPid: null, workerPid: null });
+  expect(identify(box.calls()[0].pid)).not.toBeNull();
+
+  box.release('go');
+  expect(await box.start()).toMatchObject({ status: 'completed' });
+  expect(box.turns()).toEqual(['a implement', 'b review']);
 });

@@ -73,8 +73,8 @@ export async function reach({ options, namespace }: Target): Promise<Connection>
   } catch (error) {
     await connection?.close();
     throw new UserError({
-      cause: `Cannot use namespace ${namespace} of the Temporal cluster at ${options.address}: ${messageOf(error)}`,
-      fix: '\nCheck that it is up and that the TEMPORAL_ variables match it, or unset them to use the embedded server.',
+      cause: `Cannot use namespace ${namespace} of the Temporal cluster at ${options.address} (${messageOf(error)}).`,
+      fix: 'Check that it is up and that the TEMPORAL_ variables match it, or unset them to use the embedded server.',
     });
   }
 }

@@ -82,8 +82,9 @@ test('a git URL, installed as a dependency, runs the main job and can be importe
   expect(Number((await run('node', ['--input-type=module', '-e', countExports])).stdout)).toBeGreaterThan(0);
 });
 
-test('a git URL, installed globally with --install-links, runs the main job', async () => {
+test('a git URL, packed and installed globally, runs the main job', async () => {
   const { dir, run, expectMainJob, gitUrl } = await newMachine();
-  await run('npm', ['install', '--global', '--install-links', '--prefix', join(dir, 'global'), gitUrl]);
+  const { stdout } = await run('npm', ['pack', '--silent', gitUrl]);
+  await run('npm', ['install', '--global', '--prefix', join(dir, 'global'), `./${stdout}`]);
   await expectMainJob(join(dir, 'global/bin/autoresearch'));
 });
