@@ -34,6 +34,27 @@ async function bundle(out) {
   return (await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('WARN') })).code;
 }
 
+/** Every command starts the CLI and every job a supervisor, and one file loads much faster than hundreds. */
+async function bundlePrograms(out) {
+  const { build } = await import('esbuild');
+  await build({
+    entryPoints: { cli: join(out, 'cli/main.js'), supervisor: join(out, 'adapters/jobs/supervisor.js') },
+    outdir: out,
+    outExtension: { '.js': '.cjs' },
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    minifyWhitespace: true,
+    supported: { 'dynamic-import': false },
+    external: ['@temporalio/envconfig', '../worker.js'],
+    define: { 'import.meta.url': 'bundleUrl' },
+    banner: { js: `'use strict';const bundleUrl = require('node:url').pathToFileURL(__filename).href;` },
+    legalComments: 'eof',
+    logLevel: 'error',
+  });
+}
+
 /** Builds beside dist/ and swaps, so that a failed build or a removed source leaves nothing stale. */
 async function build(id) {
   console.error('Building…');
@@ -42,6 +63,7 @@ async function build(id) {
   const tsc = [join(root, 'node_modules/typescript/bin/tsc'), '--outDir', out];
   if (spawnSync(process.execPath, tsc, { cwd: root, stdio: ['ignore', 2, 2] }).status !== 0) process.exit(1);
   writeFileSync(join(out, 'workflow-bundle.js'), await bundle(out));
+  await bundlePrograms(out);
   writeFileSync(join(out, 'build-id'), id);
   rmSync(dist, { recursive: true, force: true });
   renameSync(out, dist);

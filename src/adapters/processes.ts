@@ -52,10 +52,12 @@ function fromPs(line: string): ProcessEntry[] {
   return [{ pid: Number(pid), parent: Number(parent), group: Number(group), cpuMs, started: start.join(' ') }];
 }
 
-/** Every living process. Zombies are dead. */
-export function listProcesses(): ProcessEntry[] {
+/** Every living process. Zombies are dead. `ignored` only saves time, and loses the pids that have gone. */
+export function listProcesses(ignored = new Set<number>()): ProcessEntry[] {
   if (!LINUX) return ps('-ax', ...PS_COLUMNS).flatMap(fromPs);
-  return readdirSync('/proc').map(Number).filter(Number.isInteger).flatMap(fromProc);
+  const pids = new Set(readdirSync('/proc').map(Number).filter(Number.isInteger));
+  for (const pid of ignored) if (!pids.has(pid)) ignored.delete(pid);
+  return [...pids].filter((pid) => !ignored.has(pid)).flatMap(fromProc);
 }
 
 export function identify(pid: number): ProcessId | null {

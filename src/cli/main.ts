@@ -23,17 +23,18 @@ for (const command of [start, status, logs, control, service, worker]) command.r
 // A reader such as `head` may leave early; the run is not affected.
 process.stdout.on('error', () => process.exit());
 
-try {
-  await program.parseAsync(withDefaultCommand(process.argv.slice(2), program), { from: 'user' });
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT;
-  else if (error instanceof UserError) {
+function fail(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+  if (error instanceof UserError) {
     for (const { cause, fix } of error.problems) console.error(`error: ${cause.trim()}\n  ${fix}`);
-    process.exitCode = BAD_INPUT;
-  } else {
-    console.error(
-      process.env.AUTORESEARCH_DEBUG ? error : `error: ${messageOf(error)}\n  AUTORESEARCH_DEBUG=1 shows more.`,
-    );
-    process.exitCode = 1;
+    return BAD_INPUT;
   }
+  console.error(
+    process.env.AUTORESEARCH_DEBUG ? error : `error: ${messageOf(error)}\n  AUTORESEARCH_DEBUG=1 shows more.`,
+  );
+  return 1;
 }
+
+program.parseAsync(withDefaultCommand(process.argv.slice(2), program), { from: 'user' }).catch((error) => {
+  process.exitCode = fail(error);
+});

@@ -1,7 +1,6 @@
 import { lstatSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type { Document } from 'yaml';
+import { type Document, isMap, isNode, isSeq, parseDocument, visit } from 'yaml';
 import { readTextFile } from '../adapters/text-file.js';
 import { codeOf, messageOf, type Problem, UserError } from '../domain/problems.js';
 import { type Locate, problemsOf } from './config-problems.js';
@@ -15,9 +14,6 @@ export interface ConfigFile {
   isBroken(key: keyof Config): boolean;
   locate: Locate;
 }
-
-// Loaded on first use, since many projects have no config.
-const yaml = (): typeof import('yaml') => createRequire(import.meta.url)('yaml');
 
 const NAMES = ['config.yaml', 'config.yml'];
 const MISNAMED = ['config.json', 'config.toml', 'config.yaml.txt'];
@@ -44,7 +40,6 @@ function findConfig(projectDir: string): string | undefined {
 }
 
 function offsetOf(document: Document, path: PropertyKey[]): number {
-  const { isMap, isNode, isSeq } = yaml();
   if (path.length === 0) return 0;
   const parent = document.getIn(path.slice(0, -1), true);
   const last = path.at(-1);
@@ -64,13 +59,13 @@ const SYNTAX_FIX =
 function parseYaml(path: string): { data: unknown; locate: Locate } {
   // Indentation pasted from a web page or typed with a Chinese keyboard is not spaces to YAML.
   const text = readTextFile(path).text.replace(/[\u00a0\u3000]/g, ' ');
-  const document = yaml().parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
+  const document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
   const at = (offset: number) => `${path}:${text.slice(0, offset).split('\n').length}`;
   const faults = [...document.errors, ...document.warnings].map(({ pos, message, code }) => ({
     cause: `${at(pos[0])}: ${code === 'MULTIPLE_DOCS' ? 'A second YAML document starts here' : message}.`,
     fix: SYNTAX_FIXES[code] ?? SYNTAX_FIX,
   }));
-  yaml().visit(document, {
+  visit(document, {
     Alias(_key, alias) {
       if (alias.resolve(document)) return;
       const cause = `${at(alias.range?.[0] ?? 0)}: YAML takes *${alias.source} for an alias.`;

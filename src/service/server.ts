@@ -20,6 +20,8 @@ const DYNAMIC_CONFIG = {
   'history.transferProcessorMaxPollRPS': 1000,
   'history.timerProcessorMaxPollRPS': 1000,
   'history.timerProcessorMaxTimeShift': '10ms',
+  // An activity goes straight back to the worker that scheduled it.
+  'system.enableActivityEagerExecution': true,
   'frontend.enableServerVersionCheck': false,
   'limit.memoSize.warn': 256 * 1024,
 };

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { readIfPresent } from '../adapters/files.js';
 import type { Environment, Home } from '../adapters/home.js';
+import { packagePath } from '../adapters/package-path.js';
 import { isAlive, signal } from '../adapters/processes.js';
 import { UserError } from '../domain/problems.js';
 import { launch, minimalEnvironment, StartFailure, stopProcess, waitUntil } from './detached.js';
@@ -10,7 +10,7 @@ import { logPath } from './log.js';
 import { isServing, living, record, type WorkerRecord } from './records.js';
 import { clusterVariables, type Target } from './target.js';
 
-export const DIST = fileURLToPath(new URL('../../dist', import.meta.url));
+export const DIST = packagePath('dist');
 
 /** Asks a background worker to stop the service if it has nothing to do. */
 export const LEAVE_IF_IDLE = 'SIGUSR2';

@@ -1,4 +1,4 @@
-import { commitTree, emptyBase } from '../../adapters/git/commits.js';
+import { commitTree, isEmptyBase } from '../../adapters/git/commits.js';
 import { appendResultRow } from '../../adapters/local/results.js';
 import { trackerOf } from '../../adapters/sources.js';
 import { commitSubject } from '../../domain/commit-message.js';
@@ -14,8 +14,7 @@ export async function squash(
 ): Promise<string> {
   const { repository } = context;
   const { title, labels, id } = issueOf(context);
-  const isRoot = (await repository.ask(['rev-parse', '--quiet', '--verify', `${input.base}^`])) === null;
-  const parents = isRoot && input.base === (await emptyBase(repository)) ? [] : [input.base];
+  const parents = (await isEmptyBase(repository, input.base)) ? [] : [input.base];
   const message = `${commitSubject(title, labels)}\n\nIssue: ${id}`;
   return commitTree(repository, {
     tree: input.tree,

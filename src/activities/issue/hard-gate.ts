@@ -1,5 +1,5 @@
 import { exclusive } from '../../adapters/exclusive.js';
-import { changedFiles, type FileChange, readBlob } from '../../adapters/git/diffs.js';
+import { changedFiles, type FileChange, readBlobs } from '../../adapters/git/diffs.js';
 import { detectProject } from '../../config/detect/index.js';
 import { inspectExam, isExamFile } from '../../domain/exam/index.js';
 import { countFailingTests } from '../../domain/failing-tests.js';
@@ -33,11 +33,12 @@ async function examine(context: RunContext, base: string, changed: FileChange[])
   const { repository, request } = context;
   if (request.settings.allowTestChanges) return { weakenings: [], remarks: [] };
   const { gates } = workspaceOf(context);
-  const changes = [];
-  for (const { path, before, after } of changed.filter((change) => isExamFile(change.path, gates))) {
-    changes.push({ path, before: await readBlob(repository, before), after: await readBlob(repository, after) });
-  }
-  const manifest = await repository.ask(['cat-file', 'blob', `${base}:package.json`]);
+  const files = changed.filter(({ path }) => isExamFile(path, gates));
+  const ids = files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+  const blobs = await readBlobs(repository, [`${base}:package.json`, ...ids]);
+  const textOf = (name: string | null) => blobs.get(name) ?? null;
+  const changes = files.map(({ path, before, after }) => ({ path, before: textOf(before), after: textOf(after) }));
+  const manifest = textOf(`${base}:package.json`);
   const { weakenings, remarks } = inspectExam({ changes, gates, manifest, allow: request.settings.allow });
   return {
     weakenings: weakenings.slice(0, MOST_LISTED).map(({ path, problem }) => ({ path, problem: clip(problem, 300) })),

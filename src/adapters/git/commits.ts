@@ -5,6 +5,7 @@ export interface Identity {
   email: string;
 }
 
+const EMPTY_BASE = 'Empty base';
 const FALLBACK: Identity = { name: 'autoresearch', email: 'autoresearch@localhost' };
 
 export async function identityOf(git: Git): Promise<Identity> {
@@ -32,5 +33,9 @@ export function commitTree(
 /** Stands in as the base of a repository that has no commit yet. It is the same commit every time. */
 export async function emptyBase(git: Git): Promise<string> {
   const tree = await git.run(['mktree'], { input: '' });
-  return commitTree(git, { tree, parents: [], message: 'Empty base', by: FALLBACK, at: 1000 });
+  return commitTree(git, { tree, parents: [], message: EMPTY_BASE, by: FALLBACK, at: 1000 });
+}
+
+export async function isEmptyBase(git: Git, commit: string): Promise<boolean> {
+  return (await git.run(['cat-file', 'commit', commit])).endsWith(` 1 +0000\n\n${EMPTY_BASE}`);
 }

@@ -9,9 +9,14 @@ export interface FileChange {
 
 const SUBMODULE = '160000';
 
+export const RAW_DIFF = ['-r', '-z', '--no-renames', '--no-abbrev'];
+
 /** A rename is a deletion plus an addition. */
 export async function changedFiles(git: Git, from: string, to: string): Promise<FileChange[]> {
-  const output = await git.run(['diff-tree', '-r', '-z', '--no-renames', '--no-abbrev', from, to]);
+  return parseRawDiff(await git.run(['diff-tree', ...RAW_DIFF, from, to]));
+}
+
+export function parseRawDiff(output: string): FileChange[] {
   const blob = (mode = '', id = '') => (/^0+$/.test(id) || mode === SUBMODULE ? null : id);
   return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g)].map((match) => ({
     path: match[5] ?? '',
@@ -20,8 +25,18 @@ export async function changedFiles(git: Git, from: string, to: string): Promise<
   }));
 }
 
-export function readBlob(git: Git, blob: string | null): Promise<string | null> {
-  return blob === null ? Promise.resolve(null) : git.run(['cat-file', 'blob', blob], { raw: true });
+/** The text of each object that exists, by the name asked for. */
+export async function readBlobs(git: Git, names: string[]): Promise<Map<string | null, string>> {
+  const output = await git.run(['cat-file', '--batch'], { input: `${names.join('\n')}\n`, bytes: true });
+  const blobs = new Map<string | null, string>();
+  let at = 0;
+  for (const name of names) {
+    const start = output.indexOf('\n', at) + 1;
+    const [, size] = / (\d+)\n$/.exec(output.slice(at, start)) ?? [];
+    at = size === undefined ? start : start + Number(size) + 1;
+    if (size !== undefined) blobs.set(name, Buffer.from(output.slice(start, at - 1), 'latin1').toString());
+  }
+  return blobs;
 }
 
 /** Plumbing, so that the user's diff settings and external tools play no part. */

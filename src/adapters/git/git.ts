@@ -6,8 +6,8 @@ type Environment = Record<string, string>;
 export interface GitOptions {
   input?: string;
   env?: Environment;
-  /** Keeps the output's final newline, for file contents. */
-  raw?: boolean;
+  /** One character for each byte, and the final newline kept: for output that gives sizes in bytes. */
+  bytes?: boolean;
 }
 
 /** Set when a git hook or alias calls us; inherited, they would point every command at the user's own index. */
@@ -35,13 +35,35 @@ export class Git {
   ) {}
 
   /** The exit code is the caller's to read. */
-  async attempt(args: string[], options: GitOptions = {}) {
-    const result = await execa('git', [...[...QUIET, ...this.config].flatMap((item) => ['-c', item]), ...args], {
+  attempt(args: string[], options: GitOptions = {}) {
+    return this.spawn('git', this.withConfig(args), options);
+  }
+
+  /**
+   * Several commands, stopping at the first that fails, with their output joined. Forking the worker costs
+   * more than most git commands do, so one shell runs them; arguments reach it only as parameters.
+   */
+  async runAll(...commands: string[][]): Promise<string> {
+    const all = commands.map((args) => this.withConfig(args));
+    let position = 0;
+    const script = all.map((args) => `git ${args.map(() => `"\${${++position}}"`).join(' ')}`).join(' && ');
+    const { ok, stdout, stderr } = await this.spawn('/bin/sh', ['-c', script, 'git', ...all.flat()], {});
+    if (!ok) throw new Error(`git failed in ${this.dir}: ${stderr}`);
+    return stdout;
+  }
+
+  private withConfig(args: string[]): string[] {
+    return [...[...QUIET, ...this.config].flatMap((item) => ['-c', item]), ...args];
+  }
+
+  private async spawn(program: string, args: string[], options: GitOptions) {
+    const result = await execa(program, args, {
       cwd: this.dir,
       env: { ...withoutRepositoryVariables(this.env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...options.env },
       extendEnv: false,
       ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
-      stripFinalNewline: !options.raw,
+      encoding: options.bytes ? 'latin1' : 'utf8',
+      stripFinalNewline: !options.bytes,
       timeout: LONGEST_COMMAND_MS,
       maxBuffer: 2 ** 28,
       reject: false,

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import type { Problem } from '../../domain/problems.js';
 import { exclusive } from '../exclusive.js';
 import { readIfPresent } from '../files.js';
-import { changedFiles } from './diffs.js';
+import { parseRawDiff, RAW_DIFF } from './diffs.js';
 import type { Git } from './git.js';
 
 /** git's own folder for a worktree, or null where the worktree is gone or half made. */
@@ -52,8 +52,8 @@ function clearLeftovers(git: Git): void {
 /** Makes the worktree hold exactly `commit`, plus its ignored files. */
 export async function resetWorktree(git: Git, commit: string, branch: string | null): Promise<void> {
   clearLeftovers(git);
-  await git.run(['checkout', '--quiet', '--force', ...(branch ? ['-B', branch] : ['--detach']), commit]);
-  await git.run(['clean', '-ffdq']);
+  const head = branch ? ['-B', branch] : ['--detach'];
+  await git.runAll(['checkout', '--quiet', '--force', ...head, commit], ['clean', '-ffdq']);
 }
 
 /** Lets go of the branch, leaving the files as they are. */
@@ -70,10 +70,14 @@ export async function detachWorktree(git: Git): Promise<void> {
  */
 export async function snapshotWorktree(git: Git, from: string, undo: (path: string) => boolean) {
   clearLeftovers(git);
-  await git.run(['read-tree', '--reset', from]);
-  await git.run(['add', '--all']);
-  const written = await git.run(['write-tree']);
-  const paths = (await changedFiles(git, from, written)).map(({ path }) => path);
+  const output = await git.runAll(
+    ['read-tree', '--reset', from],
+    ['add', '--all'],
+    ['write-tree'],
+    ['diff-index', '--cached', ...RAW_DIFF, from],
+  );
+  const [written = ''] = output.split('\n', 1);
+  const paths = parseRawDiff(output).map(({ path }) => path);
   const undone = paths.filter(undo);
   const changed = paths.filter((path) => !undo(path));
   if (undone.length === 0) return { tree: written, changed, undone };

@@ -4,10 +4,16 @@ import { JOB_VARIABLE, jobMark } from './job.js';
 
 const GRACE_MS = 4000;
 const GIVE_UP_MS = 8000;
+let strangers = new Set<number>();
+
+/** For a supervisor, before its job starts: nothing that runs now belongs to it, so need ever be looked at. */
+export function ignorePresentProcesses(): void {
+  strangers = new Set(listProcesses().map(({ pid }) => pid));
+}
 
 /** A job's living processes: those seen before or carrying its mark, and all their children and group mates. */
 export function familyOf(dir: string, known: ProcessId[], group?: number): ProcessEntry[] {
-  const all = listProcesses().filter(({ pid }) => pid !== process.pid);
+  const all = listProcesses(strangers).filter(({ pid }) => pid !== process.pid);
   const family = new Set([
     ...all.filter((entry) => known.some(({ pid, started }) => pid === entry.pid && started === entry.started)),
     ...all.filter((entry) => entry.group === group),

@@ -1,11 +1,10 @@
-import { type ChildProcess, spawn } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, watch, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readRecord } from '../files.js';
-import { packagePath } from '../package-path.js';
 import { isAlive, type ProcessId, signal } from '../processes.js';
 import { endFamily } from './family.js';
 import { type JobResult, type JobSpec, jobFiles } from './job.js';
+import { isRunning, launch } from './launch.js';
 
 const LOOK_EVERY_MS = 250;
 
@@ -15,20 +14,6 @@ export function hasJob(dir: string): boolean {
 
 export function areJobsClosed(jobsDir: string): boolean {
   return existsSync(jobFiles(join(jobsDir, 'any')).closed);
-}
-
-function launch(dir: string, spec: JobSpec): ChildProcess {
-  const supervisor = spawn(process.execPath, [packagePath('dist/adapters/jobs/supervisor.js')], {
-    cwd: '/',
-    env: {},
-    stdio: ['pipe', 'ignore', 'ignore'],
-    detached: true,
-  });
-  supervisor.unref();
-  // Either failure shows as a job that was never claimed.
-  supervisor.on('error', () => {}).stdin.on('error', () => {});
-  supervisor.stdin.end(JSON.stringify({ dir, spec }));
-  return supervisor;
 }
 
 function watchResult(dir: string, wake: () => void): () => void {
@@ -69,7 +54,7 @@ export async function runJob(
     for (;;) {
       cancelled.throwIfAborted();
       // Read in this order, a supervisor that finishes in between is never taken for lost.
-      const starting = launched?.pid !== undefined && launched.exitCode === null && launched.signalCode === null;
+      const starting = isRunning(launched);
       const claim = readRecord<ProcessId>(files.claim);
       const alive = claim ? isAlive(claim) : starting;
       const result = readRecord<JobResult>(files.result);

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { redactor } from '../../domain/secrets.js';
 import { createOnce, writeAtomically } from '../files.js';
 import { identify, type ProcessId } from '../processes.js';
-import { endFamily, familyOf } from './family.js';
+import { endFamily, familyOf, ignorePresentProcesses } from './family.js';
 import { watchIdleness } from './idleness.js';
 import { type CommandResult, JOB_VARIABLE, type JobCommand, type JobSpec, jobFiles, jobMark } from './job.js';
 import { createLog } from './log-file.js';
@@ -15,8 +15,9 @@ const LOOK_EVERY_MS = 500;
 const DRAIN_MS = 1000;
 const CANNOT_START = 127;
 
+ignorePresentProcesses();
 // The spec comes on stdin because it holds the caller's environment, which must not lie in the job's folder.
-const { dir, spec }: { dir: string; spec: JobSpec } = JSON.parse(readFileSync(0, 'utf8'));
+const { dir, spec }: { dir: string; spec: JobSpec } = JSON.parse(readFileSync(0, 'utf8') || process.exit(0));
 const files = jobFiles(dir);
 const redact = redactor(spec.secrets);
 let known: ProcessId[] = [];
@@ -104,5 +105,4 @@ async function supervise() {
   writeAtomically(files.result, JSON.stringify({ commands, endedAt: Date.now() }));
 }
 
-await supervise();
-if (!abandoned) process.exit(0);
+supervise().then(() => abandoned || process.exit(0), abandon);

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { packagePath } from '../../adapters/package-path.js';
 import type { Checkout } from './checkout.js';
 import { readRequirements } from './python-requirements.js';
 import { type Detector, shellWord } from './toolchain.js';
@@ -9,7 +9,7 @@ const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
 const REQUIREMENTS_FILE = /(^|\/)[\w-]*requirements[\w/-]*\.txt$/;
 const SAMPLED_TESTS = 20;
 
-const script = (name: string) => shellWord(fileURLToPath(new URL(`../../../bin/python/${name}`, import.meta.url)));
+const script = (name: string) => shellWord(packagePath(`bin/python/${name}`));
 
 /** Wider than "is a Python project": a configured gate may run Python anywhere, and an agent may start a project. */
 export function needsOwnPython(checkout: Checkout): boolean {

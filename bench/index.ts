@@ -1,0 +1,15 @@
+// `npm run bench [name...]`
+import setup from '../test/support/global-setup.js';
+import issue from './issue.js';
+
+const BENCHES = { issue };
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
+const unknown = names.find((name) => !(name in BENCHES));
+if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHES).join(', ')}.`);
+const teardown = await setup();
+try {
+  for (const name of names) await BENCHES[name]();
+} finally {
+  await teardown();
+}

@@ -1,0 +1,47 @@
+import { execFileSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sandbox } from '../test/support/sandbox.js';
+import { PROJECT, THREE_REVIEWS } from '../test/support/scenario.js';
+import { median, report, residentMb, timed } from './measure.js';
+
+const PAIRS = 7;
+const scripts = { build: 'node --check src/add.js', lint: 'node --check test/add.test.js', test: 'node --test' };
+const files = { ...PROJECT, 'package.json': JSON.stringify({ name: 'calc', scripts }) };
+
+/** The work that no tool can avoid: three rounds of gates, and six agents that only start. */
+function floor({ dir, env }) {
+  const run = (command, ...args) => execFileSync(command, args, { cwd: dir, env, stdio: 'ignore' });
+  for (let round = 0; round < 3; round++) for (const gate of Object.keys(scripts)) run('npm', 'run', gate);
+  for (let call = 0; call < 6; call++) run(process.execPath, '-e', '');
+}
+
+export default async function issueBench() {
+  console.log('One issue: three scripted agents, reviews of 72, 82 and 88');
+  const scenario = () => sandbox({ files, script: THREE_REVIEWS, config: { gates: undefined } });
+  const first = scenario();
+  await first.cli(['service', 'stop']);
+  report('cold start of the service', await timed(() => first.json(['service', 'start'])), 's');
+  const { serverPid, workerPid } = await first.json(['service', 'status']);
+  await sleep(3000);
+  report('idle memory, server and worker', residentMb(serverPid, workerPid), 'MB', { atMost: 400 });
+  await first.start();
+
+  const pairs = [];
+  for (let pair = 0; pair < PAIRS; pair++) {
+    const box = scenario();
+    const wall = await timed(async () => {
+      const { status, agentCalls } = await box.start();
+      if (status !== 'completed' || agentCalls !== 6)
+        throw new Error(`The run ended ${status} after ${agentCalls} calls.`);
+    });
+    box.git('checkout', '-q', 'autoresearch/issue-010');
+    pairs.push({ wall, floor: await timed(() => floor(box)) });
+  }
+  report('wall time, service warm', median(pairs.map(({ wall }) => wall)), 's');
+  report('floor', median(pairs.map(({ floor }) => floor)), 's');
+  report(`wall time over floor, median of ${PAIRS} pairs`, median(pairs.map(({ wall, floor }) => wall / floor)), 'x', {
+    atMost: 1.5,
+  });
+  const bytes = first.calls().reduce((sum, { prompt }) => sum + Buffer.byteLength(prompt), 0);
+  report('prompts in all', bytes / 1000, 'KB', { atMost: 36 });
+}
