@@ -2,7 +2,6 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { Context } from '@temporalio/activity';
 import { createOnce } from '../adapters/files.js';
 import type { Home } from '../adapters/home.js';
-import { expectJob } from '../adapters/jobs/launch.js';
 import { isSigned, runFolder } from '../adapters/run-folder.js';
 import { UserError } from '../domain/problems.js';
 import type { RunRequest, Signed } from '../domain/request.js';
@@ -23,7 +22,6 @@ export function admit(home: Home, input: Signed<RunRequest>): Promise<void> {
     if (!existsSync(folder.open)) {
       throw new UserError({ cause: 'This start has been used already.', fix: 'Run `autoresearch start` again.' });
     }
-    expectJob();
     mkdirSync(folder.attachments, { recursive: true, mode: 0o700 });
     createOnce(folder.request, JSON.stringify(input.request));
   });

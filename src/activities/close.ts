@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { exclusive } from '../adapters/exclusive.js';
 import { detachWorktree, removeWorktree } from '../adapters/git/worktree.js';
 import { closeJobs } from '../adapters/jobs/index.js';
-import { expectNoJob } from '../adapters/jobs/launch.js';
 import { gitIn, type RunContext } from './context.js';
 
 /** Ends the run's processes, frees its branch, and points the branch at the work to keep. */
@@ -24,6 +23,5 @@ export async function releaseRun({ folder, request }: RunContext, done: boolean)
   for (const path of request.settings.copy) rmSync(join(folder.work, path), { recursive: true, force: true });
   const unwanted = done ? [folder.gates, folder.work] : [folder.gates];
   await Promise.all(unwanted.map((dir) => exclusive(dir, () => removeWorktree(request.project.dir, dir))));
-  expectNoJob();
   rmSync(folder.open, { force: true });
 }

@@ -5,6 +5,7 @@ import { exclusive } from '../adapters/exclusive.js';
 import { readIfPresent, writeAtomically } from '../adapters/files.js';
 import { identityOf } from '../adapters/git/commits.js';
 import { addWorktree, branchInUse, detachWorktree, holderOf, resetWorktree } from '../adapters/git/worktree.js';
+import { keepSupervisor } from '../adapters/jobs/launch.js';
 import { loadLibrary } from '../adapters/prompt-library.js';
 import { detectProject } from '../config/detect/index.js';
 import type { Gates } from '../domain/gate.js';
@@ -76,14 +77,17 @@ async function createWorkspace(context: RunContext, start: Start): Promise<void>
   const [tree] = await Promise.all([
     repository.treeOf(start.commit),
     resetWorktree(gitIn(context, folder.work), start.commit, start.branch),
-    resetWorktree(gitIn(context, folder.gates), start.base, null),
+    // Otherwise the agents' worktree shows the base too, and this one can be filled later.
+    start.commit !== start.base && resetWorktree(gitIn(context, folder.gates), start.base, null),
   ]);
   writeExcludes(context, folder.work, globalExcludes);
   const missing = copyInto(folder.work, request.project.dir, request.settings.copy);
   const { agents, hardGate } = request.settings;
-  const gates = hardGate ? (request.settings.gates ?? detectProject(folder.gates, env).gates) : {};
+  const gates = hardGate
+    ? (request.settings.gates ?? detectProject(start.commit === start.base ? folder.work : folder.gates, env).gates)
+    : {};
   const library = loadLibrary(request.project.dir, agents, detectProject(folder.work, env).languages[0]);
-  const needsSetup = 'setup' in setupCommands(context, folder.gates);
+  const needsSetup = 'setup' in setupCommands(context, folder.work);
   const notes = missing.map((path) => `${path} is listed under copy, but does not exist.`);
   const record: Workspace & Prepared = { ...start, tree, gates, library, identity, globalExcludes, needsSetup, notes };
   writeAtomically(folder.workspace, JSON.stringify(record));
@@ -97,6 +101,7 @@ export function prepareWorkspace(
 ): Promise<Prepared> {
   const { folder } = context;
   return exclusive(folder.work, async () => {
+    keepSupervisor(folder.jobs);
     if (!existsSync(folder.workspace)) await createWorkspace(context, await findStart());
     const { branch, base, commit, tree, gates, needsSetup, notes } = frozen<Prepared>(folder.workspace);
     const failed = await ensureSetUp(context, folder.work, step);

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { UserError } from '../domain/problems.js';
 import type { Settings } from '../domain/settings.js';
 import { readConfig } from './config-file.js';
@@ -50,8 +49,6 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
       rateLimitMs: config.timeouts?.rateLimit ?? MINUTE_MS,
     },
     concurrency: config.concurrency ?? 4,
-    issueSource: flags.issueSource ?? null,
-    issuesDir: flags.issuesDir === undefined ? null : resolve(projectDir, flags.issuesDir),
     targetBranch: flags.targetBranch ?? config.targetBranch ?? null,
   };
 }

@@ -50,9 +50,5 @@ export interface Settings {
   budget: Budget;
   timeouts: Timeouts;
   concurrency: number;
-  /** As named by `--issue-source`; null means detect it. */
-  issueSource: string | null;
-  /** Absolute; null means `.autoresearch/issues`. */
-  issuesDir: string | null;
   targetBranch: string | null;
 }

@@ -1,13 +1,12 @@
 import { type Connection, isGrpcServiceError } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
+import { ATTRIBUTES } from '../domain/protocol.js';
 import { waitUntil } from './detached.js';
 
-export const SEARCH_ATTRIBUTES = {
-  AutoresearchProject: 'Keyword',
-  AutoresearchIssue: 'Keyword',
-  AutoresearchStatus: 'Keyword',
-  AutoresearchScore: 'Double',
-} as const;
+const TYPE_NAME = { KEYWORD: 'Keyword', DOUBLE: 'Double' } as const;
+export const SEARCH_ATTRIBUTES = Object.fromEntries(
+  Object.values(ATTRIBUTES).map(({ name, type }) => [name, TYPE_NAME[type]]),
+);
 
 const INDEXED_VALUE_TYPE = { Keyword: 2, Double: 4 };
 const RETENTION_SECONDS = 90 * 24 * 60 * 60;

@@ -42,7 +42,6 @@ test('flags and variables win over config, and an empty variable is unset', () =
     maxRounds: '010',
     budgetUsd: '2.50',
     budgetTime: '1h30m',
-    issuesDir: 'todo',
     merge: undefined,
   };
   const settings = load(config, { flags, env: { PASSING_SCORE: '90', MAX_RETRIES: '', AGENT_TIMEOUT: '600' } });
@@ -53,7 +52,6 @@ test('flags and variables win over config, and an empty variable is unset', () =
     maxRetries: 2,
     budget: { usd: 2.5, tokens: 5_000_000, timeMs: 5_400_000 },
     timeouts: { agentMs: 600_000 },
-    issuesDir: join(settings.projectDir, 'todo'),
   });
 });
 

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, watch, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { readRecord } from '../files.js';
 import { isAlive, type ProcessId, signal } from '../processes.js';
 import { endFamily } from './family.js';
 import { type JobResult, type JobSpec, jobFiles } from './job.js';
-import { isRunning, launch } from './launch.js';
+import { dismissSupervisor, isRunning, keepSupervisor, launch } from './launch.js';
 
 const LOOK_EVERY_MS = 250;
 
@@ -67,6 +67,9 @@ export async function runJob(
     }
   } finally {
     unwatch();
+    const didTheJob = existsSync(files.result) && readRecord<ProcessId>(files.claim)?.pid === launched?.pid;
+    if (launched && didTheJob) keepSupervisor(dirname(dir), launched);
+    else launched?.stdin?.end();
   }
   await endRemains(dir);
   return null;
@@ -74,6 +77,7 @@ export async function runJob(
 
 /** Ends every job of a run with all its descendants, and lets no other start. */
 export async function closeJobs(jobsDir: string): Promise<void> {
+  dismissSupervisor(jobsDir);
   mkdirSync(jobsDir, { recursive: true });
   const dirs = () => readdirSync(jobsDir).map((name) => join(jobsDir, name));
   try {

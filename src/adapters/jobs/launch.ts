@@ -1,13 +1,15 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { dirname } from 'node:path';
 import { packagePath } from '../package-path.js';
 import type { JobSpec } from './job.js';
 
-const SPARE_AFTER_MS = 10;
-const SPARE_FOR_MS = 5000;
+const IDLE_FOR_MS = 5000;
 
-/** Started ahead of its job, since steps follow each other faster than Node starts. It leaves when its stdin ends. */
-let spare: ChildProcess | null = null;
-let spareTimer: NodeJS.Timeout | undefined;
+/**
+ * A supervisor with no job, by its run's jobs folder. Steps follow each other faster than Node starts, so the next
+ * job gets the last one's supervisor. It never serves another run, whose jobs an abort of this one must not touch.
+ */
+const idle = new Map<string, { supervisor: ChildProcess; timer: NodeJS.Timeout }>();
 
 function startSupervisor(): ChildProcess {
   const supervisor = spawn(process.execPath, [packagePath('dist/supervisor.cjs')], {
@@ -26,23 +28,27 @@ export function isRunning(child: ChildProcess | null): child is ChildProcess {
   return child?.pid !== undefined && child.exitCode === null && child.signalCode === null;
 }
 
-export function expectNoJob(): void {
-  clearTimeout(spareTimer);
-  spare?.stdin?.end();
-  spare = null;
+function take(jobsDir: string): ChildProcess | null {
+  const waiting = idle.get(jobsDir);
+  idle.delete(jobsDir);
+  clearTimeout(waiting?.timer);
+  return waiting?.supervisor ?? null;
 }
 
-/** Says that a job is likely to follow soon. */
-export function expectJob(): void {
-  if (!isRunning(spare)) spare = startSupervisor();
-  clearTimeout(spareTimer);
-  spareTimer = setTimeout(expectNoJob, SPARE_FOR_MS).unref();
+/** A supervisor leaves when its stdin ends, once any job in hand is done. */
+export function dismissSupervisor(jobsDir: string): void {
+  take(jobsDir)?.stdin?.end();
+}
+
+/** Has a supervisor ready for a run's next job: one whose job is done, or a new one. */
+export function keepSupervisor(jobsDir: string, supervisor = startSupervisor()): void {
+  dismissSupervisor(jobsDir);
+  idle.set(jobsDir, { supervisor, timer: setTimeout(dismissSupervisor, IDLE_FOR_MS, jobsDir).unref() });
 }
 
 export function launch(dir: string, spec: JobSpec): ChildProcess {
-  const supervisor = isRunning(spare) ? spare : startSupervisor();
-  spare = null;
-  supervisor.stdin?.end(JSON.stringify({ dir, spec }));
-  setTimeout(expectJob, SPARE_AFTER_MS).unref();
+  const waiting = take(dirname(dir));
+  const supervisor = isRunning(waiting) ? waiting : startSupervisor();
+  supervisor.stdin?.write(`${JSON.stringify({ dir, spec })}\n`);
   return supervisor;
 }

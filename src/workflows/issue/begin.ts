@@ -2,11 +2,11 @@ import type { IssueOutline, Prepared } from '../../activities/types.js';
 import { WHOLE_ISSUE } from '../../domain/plan.js';
 import { ownerOfRound } from '../../domain/rotation.js';
 import { askAgent } from '../ask-agent.js';
-import { activities } from '../policies.js';
+import { activities, quickActivities } from '../policies.js';
 import { backgroundOf, type IssueRun, publish, type Work } from './work.js';
 
 export async function readIssue(run: IssueRun): Promise<IssueOutline> {
-  const issue = await activities('read the issue').readIssue(run.key);
+  const issue = await quickActivities('read the issue').readIssue(run.key);
   run.update({ title: issue.title });
   if (issue.criteria === 0)
     run.remark('The issue has no acceptance criteria (checkboxes), so only its text was judged.');

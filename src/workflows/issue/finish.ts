@@ -2,7 +2,7 @@ import { CancellationScope } from '@temporalio/workflow';
 import type { RunResult } from '../../domain/result.js';
 import { resultOf, summaryOf } from '../../domain/view.js';
 import { causeOf, type Ending } from '../ending.js';
-import { activities } from '../policies.js';
+import { activities, quickActivities } from '../policies.js';
 import type { IssueRun } from './work.js';
 
 /** The steps that every run ends with. Nothing cancels them, and one that fails does not stop the next. */
@@ -12,12 +12,12 @@ export function finish(run: IssueRun, ending: Ending): Promise<RunResult> {
     const remarkOn = (what: string) => (error: unknown) => run.remark(`Could not ${what}: ${causeOf(error)}`);
     const summary = () => summaryOf({ ...view, reason: ending.reason }, ending.status, new Date().toISOString());
     const { branch, commit } = view;
-    await activities('settle the branch').settleRun(key, { branch, commit }).catch(remarkOn('settle the branch'));
+    await quickActivities('settle the branch').settleRun(key, { branch, commit }).catch(remarkOn('settle the branch'));
     if (commit === view.base) run.update({ commit: null });
     if (view.gates === 'none') run.remark('The project has no build, lint or test gate, so no test was run.');
     if (!run.request.settings.hardGate) run.remark('No gate command was run (--no-hard-gate).');
     if (view.costIsPartial && view.costUsd !== null) run.remark('The cost is partial: not every call reported one.');
-    await activities('tell the issue').reportToIssue(key, summary()).catch(remarkOn('tell the issue'));
+    await quickActivities('tell the issue').reportToIssue(key, summary()).catch(remarkOn('tell the issue'));
     await activities('record the result').closeIssueRun(key, summary()).catch(remarkOn('record the result'));
     run.update({ ...ending, phase: null });
     run.record(null);
