@@ -26,7 +26,7 @@ export function refuseIfClosed({ folder }: RunContext): void {
 /** Runs shell commands in a checkout as one job. They cost nothing, so a lost job is simply run again. */
 export async function runCommands(
   context: RunContext,
-  job: { step: string; dir: string; commands: Record<string, string>; deadlineMs?: number },
+  job: { step: string; dir: string; commands: Record<string, string>; deadlineMs?: number; inBackground?: string[] },
 ): Promise<CommandRun[]> {
   const commands = Object.entries(job.commands);
   if (commands.length === 0) return [];
@@ -37,6 +37,7 @@ export async function runCommands(
       name: `${String(index + 1).padStart(2, '0')}-${name.replace(/[^\w-]+/g, '-')}`,
       argv: ['/bin/sh', '-c', command],
       deadlineMs,
+      inBackground: job.inBackground?.includes(command),
     })),
     cwd: job.dir,
     // CI keeps test runners out of watch mode, and makes them refuse a stray `.only`.

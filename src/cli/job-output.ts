@@ -3,7 +3,7 @@ import type { Home } from '../adapters/home.js';
 import { tailJob } from '../adapters/jobs/tail.js';
 import { runFolder } from '../adapters/run-folder.js';
 
-/** Each call gives a step's new output, readably: its set-up, if it needed one, then its own. */
+/** Each call gives a step's new output, readably: its set-up, if it needed one, then its own, then any linter's second run. */
 export function outputOf(
   home: Home,
   key: string,
@@ -11,7 +11,7 @@ export function outputOf(
 ): () => Generator<string> {
   const folder = runFolder(home, key);
   const narrate = job.adapter === null ? (line: string) => line : agentOf(job.adapter).narrate;
-  const tails = [`${job.step}-setup`, job.step].map((step) => tailJob(folder.job(step), narrate));
+  const tails = [`${job.step}-setup`, job.step, `${job.step}-alone`].map((step) => tailJob(folder.job(step), narrate));
   return function* () {
     for (const tail of tails) yield* tail();
   };

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Problem } from '../domain/problems.js';
 import { shown } from './config-problems.js';
 import * as value from './values.js';

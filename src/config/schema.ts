@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import * as value from './values.js';
 
 /** Every key is optional, and an unknown one is an error. */

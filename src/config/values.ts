@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import parseDuration from 'parse-duration';
-import { z } from 'zod';
+import * as z from 'zod';
 
 // The kinds of value that flags, variables and config share. Each error message completes "Use …".
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Criterion } from './issue.js';
 import { lastJsonObject } from './last-json.js';
 import type { Subtask } from './plan.js';

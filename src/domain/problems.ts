@@ -15,6 +15,18 @@ export class UserError extends Error {
   }
 }
 
+/** A far-away service is down or has asked us to wait. */
+export class TryLater extends Error {
+  override readonly name = 'TryLater';
+
+  constructor(
+    message: string,
+    readonly afterMs: number | null = null,
+  ) {
+    super(message);
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -109,3 +109,13 @@ test('having no gate is said, never shown as passed tests', async () => {
   expect(box.read(ISSUE_FILE)).toContain('no test was run');
   expect(box.rows()[0][5]).toBe('no gates');
 });
+
+test("a linter runs beside the tests, and one that trips over a test's scratch file is not held against the tree", async () => {
+  const scripts = { lint: 'eslint .', test: 'touch scratch; until test -f linted; do sleep 0.05; done; rm scratch' };
+  const eslint =
+    '#!/bin/sh\ntest -f linted && exit 0\nuntil test -f scratch; do sleep 0.05; done; touch linted; exit 1\n';
+  const box = sandbox({ files: { ...PROJECT, 'package.json': JSON.stringify({ scripts }) }, config: detected });
+  writeFileSync(join(box.folder, 'eslint'), eslint, { mode: 0o755 });
+  const result = await box.json(['start', '10'], { PATH: `${box.folder}:${box.env.PATH}` });
+  expect(result).toMatchObject({ status: 'completed', agentCalls: 2 });
+});

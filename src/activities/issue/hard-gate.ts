@@ -62,8 +62,14 @@ async function runGateCommands(context: RunContext, { step, commit, gates: known
   const gates = gatesNow(context, known);
   if (failedSetup) return { gates, runs: [asGateRun(failedSetup)] };
   requireTools(context, context.folder.gates, gates);
-  const runs = await runCommands(context, { step, dir: context.folder.gates, commands: gates });
-  return { gates, runs: runs.map(asGateRun) };
+  const dir = context.folder.gates;
+  const inBackground = context.request.settings.gates ? [] : detectProject(dir, context.env).readingLinters;
+  const runs = await runCommands(context, { step, dir, commands: gates, inBackground });
+  // A linter may have met a file that a running test had made, so only its verdict when alone counts against the tree.
+  const doubted = runs.filter(({ command, exitCode }) => exitCode !== 0 && inBackground.includes(command));
+  const commands = Object.fromEntries(doubted.map(({ name, command }) => [name, command]));
+  const alone = await runCommands(context, { step: `${step}-alone`, dir, commands });
+  return { gates, runs: runs.map((run) => asGateRun(alone.find(({ name }) => name === run.name) ?? run)) };
 }
 
 export function runHardGate(context: RunContext, input: GateInput): Promise<{ gates: Gates; report: GateReport }> {

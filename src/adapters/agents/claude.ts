@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AgentFailure, AgentReply, Usage } from '../../domain/agent-reply.js';
 import type { Agent, AgentCall, Invocation, ReplyReader } from './agent.js';
 import { count, describeTool, parseJson, since, ToolInput } from './events.js';

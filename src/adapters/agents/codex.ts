@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AgentFailure } from '../../domain/agent-reply.js';
 import type { Agent, AgentCall, Invocation, ReplyReader } from './agent.js';
 import { count, describeTool, parseJson, since } from './events.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Usage } from '../../domain/agent-reply.js';
 import { lastJsonObject } from '../../domain/last-json.js';
 import type { Agent, ReplyReader } from './agent.js';

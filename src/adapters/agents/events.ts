@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const SUMMARY_CHARS = 200;
 /** The argument that says most about a tool call, by the names that the CLIs give it. */

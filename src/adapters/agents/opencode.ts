@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AgentFailure, Usage } from '../../domain/agent-reply.js';
 import type { Agent, AgentCall, AgentExit, Invocation, ReplyReader } from './agent.js';
 import { count, describeTool, parseJson, ToolInput } from './events.js';

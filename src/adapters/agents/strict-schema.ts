@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const Schema = z.record(z.string(), z.unknown());
 /** Keywords whose value holds schemas by name, and those whose value is a schema or a list of them. */

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { appendFileSync, closeSync, openSync } from 'node:fs';
+import { constants, setPriority } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { redactor } from '../../domain/secrets.js';
 import { writeAtomically } from '../files.js';
@@ -17,30 +18,38 @@ const CANNOT_START = 127;
 export interface RunningJob {
   dir: string;
   spec: JobSpec;
-  /** Its processes, as last seen. */
-  known: ProcessId[];
+  /** Each command's processes, as last seen. */
+  families: Map<string, ProcessId[]>;
 }
 
-function remember(job: RunningJob, family: ProcessId[]) {
-  const hasNewcomer = family.some(({ pid }) => !job.known.some((seen) => seen.pid === pid));
-  job.known = family.map(({ pid, started }) => ({ pid, started }));
-  if (hasNewcomer) writeAtomically(jobFiles(job.dir).family, JSON.stringify(job.known));
+export function knownProcesses(job: RunningJob): ProcessId[] {
+  return [...job.families.values()].flat();
+}
+
+function lowerPriority(pid: number): void {
+  try {
+    setPriority(pid, constants.priority.PRIORITY_BELOW_NORMAL);
+  } catch {
+    // It has ended, or runs lower than that already.
+  }
 }
 
 /** Runs one command to its end or its deadline, and leaves none of its descendants. */
 export async function runCommand(
   job: RunningJob,
-  { name, argv: [program = '', ...args], deadlineMs }: JobCommand,
+  { name, argv: [program = '', ...args], deadlineMs, inBackground }: JobCommand,
 ): Promise<CommandResult> {
   const { dir, spec } = job;
   const [files, redact, start] = [jobFiles(dir), redactor(spec.secrets), Date.now()];
+  const mark = `${jobMark(dir)}.${name}`;
+  const known = () => job.families.get(name) ?? [];
   const stdin = spec.stdinFile ? openSync(spec.stdinFile, 'r') : 'ignore';
   const stdout = createLog(files.stdout(name), redact);
   const stderrPath = spec.splitStderr ? files.stderr(name) : files.stdout(name);
   const stderr = spec.splitStderr ? createLog(stderrPath, redact) : stdout;
   const child = spawn(program, args, {
     cwd: spec.cwd,
-    env: { ...spec.env, PWD: spec.cwd, [JOB_VARIABLE]: jobMark(dir) },
+    env: { ...spec.env, PWD: spec.cwd, [JOB_VARIABLE]: mark },
     stdio: [stdin, 'pipe', 'pipe'],
     detached: true,
   });
@@ -52,7 +61,8 @@ export async function runCommand(
     });
   });
   const leader = child.pid ? identify(child.pid) : null;
-  job.known = leader ? [leader] : [];
+  if (leader && inBackground) lowerPriority(leader.pid);
+  job.families.set(name, leader ? [leader] : []);
 
   const idleness = watchIdleness(spec.cwd, spec.idleMs ?? Number.POSITIVE_INFINITY);
   const finalLine = spec.finalLine ? new RegExp(spec.finalLine, 'm') : null;
@@ -68,21 +78,23 @@ export async function runCommand(
 
   let stopped: CommandResult['stopped'] = null;
   const watch = setInterval(() => {
-    const family = familyOf(dir, job.known);
-    remember(job, family);
+    const family = familyOf(mark, known());
+    const hasNewcomer = family.some(({ pid }) => !known().some((seen) => seen.pid === pid));
+    job.families.set(name, family);
+    if (hasNewcomer) writeAtomically(files.family, JSON.stringify(knownProcesses(job)));
     if (Date.now() - finishedAt >= LINGER_MS) stopped = 'lingered';
     else if (Date.now() - start >= deadlineMs) stopped = 'deadline';
     else if (idleness.isIdle(family)) stopped = 'idle';
     if (stopped) {
       clearInterval(watch);
-      void endFamily(dir, job.known);
+      void endFamily(mark, known());
     }
   }, LOOK_EVERY_MS);
 
   const code = await exit;
   const durationMs = Date.now() - start;
   clearInterval(watch);
-  await endFamily(dir, job.known, child.pid);
+  await endFamily(mark, known(), child.pid);
   await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);
   child.stdout?.destroy();
   child.stderr?.destroy();

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listProcesses, type ProcessEntry, type ProcessId, signal, withVariable } from '../processes.js';
-import { JOB_VARIABLE, jobMark } from './job.js';
+import { JOB_VARIABLE } from './job.js';
 
 const GRACE_MS = 4000;
 const GIVE_UP_MS = 8000;
@@ -12,12 +12,12 @@ export function ignorePresentProcesses(): void {
 }
 
 /** A job's living processes: those seen before or carrying its mark, and all their children and group mates. */
-export function familyOf(dir: string, known: ProcessId[], group?: number): ProcessEntry[] {
+export function familyOf(mark: string, known: ProcessId[], group?: number): ProcessEntry[] {
   const all = listProcesses(strangers).filter(({ pid }) => pid !== process.pid);
   const family = new Set([
     ...all.filter((entry) => known.some(({ pid, started }) => pid === entry.pid && started === entry.started)),
     ...all.filter((entry) => entry.group === group),
-    ...withVariable(all, `${JOB_VARIABLE}=${jobMark(dir)}`),
+    ...withVariable(all, `${JOB_VARIABLE}=${mark}`),
   ]);
   for (const member of family) {
     for (const entry of all) {
@@ -28,10 +28,10 @@ export function familyOf(dir: string, known: ProcessId[], group?: number): Proce
 }
 
 /** SIGTERM, then SIGKILL for whatever is still there after the grace period. `group` is one whose leader just exited. */
-export async function endFamily(dir: string, known: ProcessId[], group?: number): Promise<void> {
+export async function endFamily(mark: string, known: ProcessId[], group?: number): Promise<void> {
   const start = Date.now();
   const asked = new Set<number>();
-  let family = familyOf(dir, known, group);
+  let family = familyOf(mark, known, group);
   while (family.length > 0 && Date.now() - start < GIVE_UP_MS) {
     for (const member of family) {
       if (Date.now() - start >= GRACE_MS) signal(member, 'SIGKILL');
@@ -39,6 +39,6 @@ export async function endFamily(dir: string, known: ProcessId[], group?: number)
       asked.add(member.pid);
     }
     await sleep(25);
-    family = familyOf(dir, family);
+    family = familyOf(mark, family);
   }
 }

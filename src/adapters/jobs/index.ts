@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { readRecord } from '../files.js';
 import { isAlive, type ProcessId, signal } from '../processes.js';
 import { endFamily } from './family.js';
-import { type JobResult, type JobSpec, jobFiles } from './job.js';
+import { type JobResult, type JobSpec, jobFiles, jobMark } from './job.js';
 import { dismissSupervisor, isRunning, keepSupervisor, launch } from './launch.js';
 
 const LOOK_EVERY_MS = 250;
@@ -32,7 +32,7 @@ function watchResult(dir: string, wake: () => void): () => void {
 }
 
 async function endRemains(dir: string): Promise<void> {
-  await endFamily(dir, readRecord<ProcessId[]>(jobFiles(dir).family) ?? []);
+  await endFamily(jobMark(dir), readRecord<ProcessId[]>(jobFiles(dir).family) ?? []);
 }
 
 /**
@@ -89,7 +89,7 @@ export async function closeJobs(jobsDir: string): Promise<void> {
         const supervisor = readRecord<ProcessId>(jobFiles(dir).claim);
         const known = readRecord<ProcessId[]>(jobFiles(dir).family) ?? [];
         if (supervisor) signal(supervisor, 'SIGTERM');
-        await endFamily(dir, supervisor ? [supervisor, ...known] : known);
+        await endFamily(jobMark(dir), supervisor ? [supervisor, ...known] : known);
       }),
     );
   }

@@ -6,6 +6,8 @@ export interface JobCommand {
   name: string;
   argv: string[];
   deadlineMs: number;
+  /** The next command starts without waiting for this one, which yields the processor to it. */
+  inBackground?: boolean;
 }
 
 /** Commands that run one after another, detached from the worker that asked for them. */
@@ -49,7 +51,7 @@ export const jobFiles = (dir: string) => ({
 
 export const JOB_VARIABLE = 'AUTORESEARCH_JOB';
 
-/** Inherited by every descendant, so that one that left the process tree can still be found. */
+/** Inherited by every descendant, so that one that left the process tree can still be found. Each command adds its name. */
 export function jobMark(dir: string): string {
   return createHash('sha256').update(dir).digest('hex').slice(0, 24);
 }

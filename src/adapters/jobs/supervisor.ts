@@ -4,9 +4,9 @@ import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { createOnce, writeAtomically } from '../files.js';
 import { identify } from '../processes.js';
-import { type RunningJob, runCommand } from './command.js';
+import { knownProcesses, type RunningJob, runCommand } from './command.js';
 import { endFamily, ignorePresentProcesses } from './family.js';
-import { type CommandResult, jobFiles } from './job.js';
+import { type CommandResult, jobFiles, jobMark } from './job.js';
 
 let current: RunningJob | null = null;
 let abandoned = false;
@@ -15,7 +15,7 @@ let abandoned = false;
 async function abandon() {
   if (abandoned) return;
   abandoned = true;
-  if (current) await endFamily(current.dir, current.known);
+  if (current) await endFamily(jobMark(current.dir), knownProcesses(current));
   process.exit(1);
 }
 
@@ -24,11 +24,15 @@ async function supervise(job: RunningJob): Promise<boolean> {
   const files = jobFiles(job.dir);
   if (!createOnce(files.claim, JSON.stringify(identify(process.pid))) || existsSync(files.closed)) return false;
   current = job;
-  const commands: CommandResult[] = [];
+  const isCutShort = () => abandoned || existsSync(files.closed);
+  const started: Promise<CommandResult>[] = [];
   for (const command of job.spec.commands) {
-    commands.push(await runCommand(job, command));
-    if (abandoned || existsSync(files.closed)) return false;
+    if (isCutShort()) break;
+    started.push(runCommand(job, command));
+    if (!command.inBackground) await started.at(-1);
   }
+  const commands = await Promise.all(started);
+  if (isCutShort()) return false;
   writeAtomically(files.result, JSON.stringify({ commands, endedAt: Date.now() }));
   current = null;
   return true;
@@ -38,7 +42,7 @@ async function serve() {
   for (const event of ['SIGTERM', 'SIGINT', 'SIGHUP', 'uncaughtException']) process.on(event, abandon);
   ignorePresentProcesses();
   for await (const line of createInterface({ input: process.stdin })) {
-    if (!(await supervise({ ...JSON.parse(line), known: [] }))) break;
+    if (!(await supervise({ ...JSON.parse(line), families: new Map() }))) break;
   }
 }
 

@@ -20,6 +20,10 @@ export const go: Detector = {
     if (!checkout.files.some((path) => path.endsWith('.go'))) return { gates: {} };
     const configured = checkout.has('.golangci.yml', '.golangci.yaml', '.golangci.toml', '.golangci.json');
     const lint = configured && checkout.findTool('golangci-lint') ? 'golangci-lint run' : 'go vet ./...';
-    return { gates: { build: 'go build ./...', lint, test: 'go test ./...' }, artifacts: binaries(checkout) };
+    return {
+      gates: { build: 'go build ./...', lint, test: 'go test ./...' },
+      lintOnlyReads: lint === 'go vet ./...',
+      artifacts: binaries(checkout),
+    };
   },
 };

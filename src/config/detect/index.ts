@@ -15,6 +15,8 @@ export interface Project {
   languages: Language[];
   /** Shell commands in the order they run: `build`, `lint`, `test`, or `go-test` where several languages have gates. */
   gates: Record<string, string>;
+  /** The lint commands among them that may run beside the tests. */
+  readingLinters: string[];
   /** A shell command that gives the checkout its own Python environment. It runs before any setup, and may be repeated. */
   isolate: string | null;
   /** A shell command that installs dependencies and leaves tracked files unchanged. */
@@ -64,6 +66,7 @@ export function detectProject(dir: string, env: Env): Project {
   return {
     languages: found.map(({ language }) => language),
     gates: nameGates(found),
+    readingLinters: found.flatMap(({ gates, lintOnlyReads }) => (lintOnlyReads && gates.lint) || []),
     isolate,
     setup,
     setupKey: createHash('sha256')

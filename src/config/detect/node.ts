@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isPlaceholderScript } from '../../domain/exam/package-scripts.js';
 import type { Checkout } from './checkout.js';
 import type { Detector } from './toolchain.js';
@@ -23,6 +23,9 @@ const LOCKFILES = {
   npm: ['package-lock.json', 'npm-shrinkwrap.json'],
 };
 const MANAGERS = ['pnpm', 'yarn', 'bun', 'npm'] as const;
+/** One known checker, with no flag that makes it write. */
+const READING_LINTER =
+  /^(eslint|oxlint|stylelint|standard|biome (check|lint|ci)|node --check)(?!.*(--fix|--write|--apply))( [^;&|>]*)?$/;
 type Manager = (typeof MANAGERS)[number];
 
 function readManifest(checkout: Checkout, path: string) {
@@ -66,6 +69,7 @@ export const node: Detector = {
     const needsInstall = isWorkspace || Object.values(lists).some((list) => Object.keys(list).length > 0);
     return {
       gates: { build: gate('build'), lint: gate('lint'), test: gate('test') },
+      lintOnlyReads: READING_LINTER.test(String(scripts.lint)) && !scripts.prelint && !scripts.postlint,
       setup: needsInstall ? install(checkout, manager, packageManager) : null,
       setupInputs: [
         JSON.stringify([lists, workspaces, members.map((path) => [path, readManifest(checkout, path).lists])]),

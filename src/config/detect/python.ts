@@ -69,6 +69,7 @@ export const python: Detector = {
       (/\bruff\b/.test(declared + checkout.automation()) && checkout.findTool('ruff') !== null);
     return {
       gates: { lint: usesRuff ? 'ruff check .' : null, test: testGate(checkout, declared) },
+      lintOnlyReads: !/^\s*fix\s*=\s*true/m.test(declared + checkout.text('ruff.toml', '.ruff.toml')),
       setup: setup(checkout),
       setupInputs: [lists, checkout.text('uv.lock', 'poetry.lock')],
       artifacts: ['.coverage', '.mypy_cache/', '.hypothesis/', '.tox/'],

@@ -5,6 +5,8 @@ export type Language = 'go' | 'python' | 'rust' | 'typescript' | 'java';
 /** What one language contributes to a project. */
 export interface Toolchain {
   gates: { build?: string | null; lint?: string | null; test?: string | null };
+  /** The linter writes nothing that the tests could see, so it may run beside them. */
+  lintOnlyReads?: boolean;
   setup?: string | null;
   /** The texts that decide what `setup` installs. */
   setupInputs?: string[];

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { globMatcher } from './protected.js';
 import { simpleCommands } from './shell.js';
 
