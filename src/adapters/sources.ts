@@ -1,16 +1,50 @@
 import { resolve } from 'node:path';
+import { canonicalId } from '../domain/issue.js';
 import { UserError } from '../domain/problems.js';
 import type { Source } from '../domain/request.js';
-import { localTracker } from './local/tracker.js';
-import type { Tracker } from './tracker.js';
+import { type Remote, remotesOf } from './git/remote-address.js';
+import type { Environment } from './home.js';
+import { hasLocalIssue, localTracker } from './local/tracker.js';
+import type { DetectedSource, OpenSource, Platform, SourceQuery, Surroundings } from './platform.js';
 
-export function detectSource(projectDir: string, flags: { issueSource?: string; issuesDir?: string }): Source {
-  if (flags.issueSource !== undefined && flags.issueSource !== 'local') {
-    throw new UserError({ cause: `Unknown issue source "${flags.issueSource}".`, fix: 'Use --issue-source=local.' });
-  }
-  return { kind: 'local', options: { dir: resolve(projectDir, flags.issuesDir ?? '.autoresearch/issues') } };
+interface Registration {
+  kind: string;
+  claims(remotes: Remote[], env: Environment): boolean;
+  /** Loaded on first use, so that a run pays only for the platform that it is on. */
+  load(): Promise<{ platform: Platform }>;
 }
 
-export function trackerOf(source: Source): Tracker {
-  return localTracker(source.options.dir ?? '');
+const PLATFORMS: Registration[] = [];
+
+async function platformNamed(kind: string): Promise<Platform> {
+  const found = PLATFORMS.find((each) => each.kind === kind);
+  if (found) return (await found.load()).platform;
+  const kinds = ['local', ...PLATFORMS.map((each) => each.kind)].join(', ');
+  throw new UserError({ cause: `Unknown issue source "${kind}".`, fix: `Give --issue-source one of: ${kinds}.` });
+}
+
+/** The flag decides, then `--issues-dir` or a matching local file, then the git remote. Otherwise it is local. */
+export async function detectSource(query: SourceQuery): Promise<DetectedSource> {
+  const { git, issue, flags, env } = query;
+  const dir = resolve(git.dir, flags.issuesDir ?? '.autoresearch/issues');
+  const isUrl = /^https?:\/\//i.test(issue ?? '');
+  const looksLocal = () => flags.issuesDir !== undefined || hasLocalIssue(dir, issue);
+  const asked = flags.issueSource ?? (!isUrl && looksLocal() ? 'local' : null);
+  const remotes = asked === 'local' ? [] : await remotesOf(git);
+  const kind = asked ?? PLATFORMS.find(({ claims }) => claims(remotes, env))?.kind ?? 'local';
+  if (kind !== 'local') return (await platformNamed(kind)).locate(query, remotes);
+  if (isUrl) {
+    const fix = 'Run this in a clone of the repository that the issue belongs to, or name one with -p.';
+    throw new UserError({ cause: `${issue} is not an issue of this project, whose issues are local files.`, fix });
+  }
+  return {
+    source: { kind, options: { dir }, hasForge: false },
+    id: issue === null ? null : canonicalId(issue),
+    env: {},
+  };
+}
+
+export async function openSource(source: Source, surroundings: Surroundings): Promise<OpenSource> {
+  if (source.kind === 'local') return { tracker: localTracker(source.options.dir ?? ''), forge: null };
+  return (await platformNamed(source.kind)).open(source, surroundings);
 }

@@ -2,7 +2,7 @@ import { Git } from '../adapters/git/git.js';
 import { branchInUse, holderOf } from '../adapters/git/worktree.js';
 import type { Environment } from '../adapters/home.js';
 import { newRunKey } from '../adapters/run-folder.js';
-import { detectSource, trackerOf } from '../adapters/sources.js';
+import { detectSource, openSource } from '../adapters/sources.js';
 import { type Flags, loadSettings } from '../config/load.js';
 import { canonicalId, type Issue, issueName } from '../domain/issue.js';
 import { allOrProblems, UserError } from '../domain/problems.js';
@@ -56,8 +56,8 @@ export async function checkIssue(written: string, options: StartOptions, env: En
     () => modeOf(options),
     () => loadSettings({ projectDir: dir, flags: options, env }),
     async () => {
-      const source = detectSource(dir, options);
-      return { source, issue: await trackerOf(source).read(id) };
+      const { source } = await detectSource({ git, issue: written, flags: options, env });
+      return { source, issue: await (await openSource(source, { git, env })).tracker.read(id) };
     },
   ]);
   if (settings.targetBranch !== null && !(await git.commitOf(settings.targetBranch))) {

@@ -30,6 +30,8 @@ export interface Source {
   kind: string;
   /** What the adapters need to find them. Never a secret. */
   options: Record<string, string>;
+  /** Whether changes are proposed and merged there. Otherwise they stay on a local branch. */
+  hasForge: boolean;
 }
 
 /** What an ended run leaves for `-c`. */

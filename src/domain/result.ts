@@ -29,6 +29,8 @@ export interface RunSummary extends RunResult {
   gates: 'green' | 'red' | 'none' | 'not run';
   /** What the reader must know, such as "self-reviewed" or a flaky gate. */
   notes: string[];
+  /** The unmet criteria, findings and red gates that remain. */
+  left: string[];
   /** ISO 8601. */
   endedAt: string;
 }

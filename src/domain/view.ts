@@ -62,5 +62,5 @@ export function resultOf(view: IssueView): RunResult {
 
 export function summaryOf(view: IssueView, status: RunSummary['status'], endedAt: string): RunSummary {
   const { key, title, agents, gates, notes } = view;
-  return { ...resultOf(view), status, key, title, agents, gates, notes, endedAt };
+  return { ...resultOf(view), status, key, title, agents, gates, notes, endedAt, left: [] };
 }

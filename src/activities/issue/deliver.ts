@@ -1,6 +1,6 @@
 import { commitTree, isEmptyBase } from '../../adapters/git/commits.js';
 import { appendResultRow } from '../../adapters/local/results.js';
-import { trackerOf } from '../../adapters/sources.js';
+import { openSource } from '../../adapters/sources.js';
 import { commitSubject } from '../../domain/commit-message.js';
 import type { RunSummary } from '../../domain/result.js';
 import { releaseRun } from '../close.js';
@@ -25,8 +25,9 @@ export async function squash(
   });
 }
 
-export function reportToIssue({ request }: IssueContext, summary: RunSummary): Promise<void> {
-  return trackerOf(request.source).report(summary);
+export async function reportToIssue({ request, repository, env }: IssueContext, summary: RunSummary): Promise<void> {
+  const { tracker } = await openSource(request.source, { git: repository, env });
+  await tracker.report(summary);
 }
 
 /** A run's last step. */

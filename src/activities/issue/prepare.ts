@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createOnce } from '../../adapters/files.js';
 import { emptyBase } from '../../adapters/git/commits.js';
 import type { Git } from '../../adapters/git/git.js';
-import { trackerOf } from '../../adapters/sources.js';
+import { openSource } from '../../adapters/sources.js';
 import type { Issue } from '../../domain/issue.js';
 import { needsPlan } from '../../domain/plan.js';
 import { UserError } from '../../domain/problems.js';
@@ -28,7 +28,8 @@ export function issueOf({ folder }: RunContext): Issue {
 
 export async function readIssue(context: IssueContext): Promise<IssueOutline> {
   const { request, folder, redact } = context;
-  createOnce(folder.issue, redact(JSON.stringify(await trackerOf(request.source).read(request.issue))));
+  const { tracker } = await openSource(request.source, { git: context.repository, env: context.env });
+  createOnce(folder.issue, redact(JSON.stringify(await tracker.read(request.issue))));
   const issue = issueOf(context);
   return {
     title: oneLine(issue.title, 200),

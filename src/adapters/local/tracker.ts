@@ -40,13 +40,14 @@ function pathOf(issuesDir: string, id: string): string {
   });
 }
 
-export function hasLocalIssue(issuesDir: string, id: string): boolean {
-  return issueFiles(issuesDir).some((file) => file.id === canonicalId(id));
+/** With a null id: whether there is any. */
+export function hasLocalIssue(issuesDir: string, id: string | null): boolean {
+  return issueFiles(issuesDir).some((file) => id === null || file.id === canonicalId(id));
 }
 
 /** Issues as Markdown files in one folder. The parser is loaded on first use, to keep the CLI's start short. */
 export function localTracker(issuesDir: string): Tracker {
-  return {
+  const tracker: Tracker = {
     async read(id) {
       const { parseIssue } = await import('../../domain/issue-text.js');
       const path = pathOf(issuesDir, canonicalId(id));
@@ -54,6 +55,11 @@ export function localTracker(issuesDir: string): Tracker {
       if (issue.title) return issue;
       throw new UserError({ cause: `${path} is empty.`, fix: 'Write a "# Title" line, then what should be done.' });
     },
+
+    isOpen: async (id) => (await tracker.read(id)).state === 'open',
+
+    // The result block of a completed run is what closes a local issue.
+    async close() {},
 
     async report(summary) {
       const { withResultBlock } = await import('../../domain/result-block-writing.js');
@@ -63,4 +69,5 @@ export function localTracker(issuesDir: string): Tracker {
       if (text !== file.text) writeTextFile(file, text);
     },
   };
+  return tracker;
 }
