@@ -115,6 +115,16 @@ export class Autoresearch {
     return this.signal(run, SIGNALS.steer, redactor(secretsIn(this.env))(text));
   }
 
+  /** Answers a run that waits for a person's word. */
+  async approve(run: RunRef, { reject = false } = {}): Promise<RunRecord> {
+    const record = await this.status(run);
+    if (record.open && !record.view.awaitsDecision) {
+      const cause = `The run ${record.view.run} has nothing to approve yet.`;
+      throw new UserError({ cause, fix: 'It asks only under --merge approve, once its change is open.' });
+    }
+    return this.signal(record, reject ? SIGNALS.reject : SIGNALS.approve);
+  }
+
   /** Ends the run now, and resolves when its processes are gone. An ended run is returned as it is. */
   async abort(run: RunRef): Promise<RunRecord> {
     const record = await this.status(run);

@@ -66,7 +66,7 @@ describe('ranking', () => {
     const runs = failing.map((failingTests) => ({ passed: false, failingTests }));
     return {
       tree: JSON.stringify([failing, review]),
-      gate: { empty, runs, weakenings: [] },
+      gate: { empty, runs, weakenings: [], objections: [] },
       review: review?.json ?? null,
     };
   };

@@ -1,7 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
 import type { Home } from '../adapters/home.js';
-import { codeOf, messageOf, UserError } from '../domain/problems.js';
+import { codeOf, messageOf, TryLater, UserError } from '../domain/problems.js';
 import type { RunRequest } from '../domain/request.js';
 import { type Redact, redactDeep, redactor } from '../domain/secrets.js';
 import { excerpt } from '../domain/text.js';
@@ -10,6 +10,10 @@ import { loadContext, type RunContext } from './context.js';
 const HEARTBEAT_MS = 500;
 /** Temporal's own count of attempts also goes up when a worker dies, so unexpected errors are counted here. */
 const MOST_ERRORS = 4;
+/** With the backoff, this sits out half an hour of a far-away service's outage. */
+const MOST_OUTAGES = 17;
+const FIRST_BACKOFF_MS = 125;
+const LONGEST_BACKOFF_MS = 5 * 60_000;
 const errorCounts = new Map<string, number>();
 
 function isDiskFull(error: unknown): boolean {
@@ -25,20 +29,26 @@ function asFailure(error: unknown, activity: string, redact: Redact): Applicatio
     return ApplicationFailure.create({ message: advice, type: 'DiskFull', nextRetryDelay: '10s' });
   }
   const errors = (errorCounts.get(activity) ?? 0) + 1;
-  if (errors < MOST_ERRORS) errorCounts.set(activity, errors);
-  else errorCounts.delete(activity);
-  return ApplicationFailure.create({ message, nonRetryable: errors >= MOST_ERRORS });
+  const nonRetryable = errors >= (error instanceof TryLater ? MOST_OUTAGES : MOST_ERRORS);
+  if (nonRetryable) errorCounts.delete(activity);
+  else errorCounts.set(activity, errors);
+  const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** errors, LONGEST_BACKOFF_MS);
+  const nextRetryDelay = Math.max(backoff, (error instanceof TryLater && error.afterMs) || 0);
+  return ApplicationFailure.create({ message, nonRetryable, nextRetryDelay });
 }
 
 /** Runs an activity's body with heartbeats. Nothing leaves it for history without being redacted. */
 export async function guarded<T>(redact: Redact, body: () => Promise<T>): Promise<T> {
   const activity = Context.current();
   const heartbeat = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
+  const name = `${activity.info.workflowExecution?.runId}/${activity.info.activityType}`;
   try {
-    return redactDeep(await body(), redact);
+    const result = redactDeep(await body(), redact);
+    errorCounts.delete(name);
+    return result;
   } catch (error) {
     activity.cancellationSignal.throwIfAborted();
-    throw asFailure(error, `${activity.info.workflowExecution?.runId}/${activity.info.activityId}`, redact);
+    throw asFailure(error, name, redact);
   } finally {
     clearInterval(heartbeat);
   }

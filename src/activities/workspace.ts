@@ -22,7 +22,8 @@ export interface Start {
   commit: string;
 }
 
-export interface Prepared extends Start {
+export interface Prepared<S extends Start = Start> {
+  start: S;
   tree: string;
   gates: Gates;
   /** The gates' checkout has dependencies to install. */
@@ -89,31 +90,27 @@ async function createWorkspace(context: RunContext, start: Start): Promise<void>
   const library = loadLibrary(request.project.dir, agents, detectProject(folder.work, env).languages[0]);
   const needsSetup = 'setup' in setupCommands(context, folder.work);
   const notes = missing.map((path) => `${path} is listed under copy, but does not exist.`);
-  const record: Workspace & Prepared = { ...start, tree, gates, library, identity, globalExcludes, needsSetup, notes };
+  const record: Workspace & Prepared = { start, branch: start.branch, base: start.base, tree, gates, library, identity, globalExcludes, needsSetup, notes };
   writeAtomically(folder.workspace, JSON.stringify(record));
 }
 
 /** Makes both checkouts, freezes gates and prompts, and sets up the agents' worktree. */
-export function prepareWorkspace(
-  context: RunContext,
-  step: string,
-  findStart: () => Promise<Start>,
-): Promise<Prepared> {
+export function prepareWorkspace<S extends Start>(context: RunContext, step: string, findStart: () => Promise<S>): Promise<Prepared<S>> {
   const { folder } = context;
   return exclusive(folder.work, async () => {
     keepSupervisor(folder.jobs);
     if (!existsSync(folder.workspace)) await createWorkspace(context, await findStart());
-    const { branch, base, commit, tree, gates, needsSetup, notes } = frozen<Prepared>(folder.workspace);
+    const { start, tree, gates, needsSetup, notes } = frozen<Prepared<S>>(folder.workspace);
     const failed = await ensureSetUp(context, folder.work, step);
     // On a continued branch, an agent may have broken the set-up, and the next one can mend it.
-    if (failed && commit === base) {
+    if (failed && start.commit === start.base) {
       throw new UserError({
         cause: `Setting up the worktree failed: \`${failed.command}\`\n${excerpt(failed.output.trim(), 1500)}\n`,
         fix: 'Make that work in a fresh clone, or set `setup` in .autoresearch/config.yaml.',
       });
     }
     if (!failed) requireTools(context, folder.work, gates);
-    return { branch, base, commit, tree, gates, needsSetup, notes };
+    return { start, tree, gates, needsSetup, notes };
   });
 }
 

@@ -28,6 +28,14 @@ export function register(program: Command): void {
     .action((run: string, options: CommonOptions) =>
       withClient(options, async (client) => printRun((await client.abort(run)).view, options)),
     );
+  command(program, 'approve', 'answer a run that waits for your word', 'approve 10')
+    .argument('<run>', RUN)
+    .option('--reject', 'say no instead')
+    .action((run: string, options: CommonOptions & { reject?: boolean }) =>
+      withClient(options, async (client) =>
+        confirm(await client.approve(run, options), options, options.reject ? 'is rejected.' : 'is approved.'),
+      ),
+    );
   command(program, 'steer', 'give the next agent call some guidance', 'steer 10 "Use the existing CSV writer"')
     .argument('<run>', RUN)
     .argument('<text...>', 'the guidance')

@@ -103,6 +103,7 @@ export async function startIssue(connection: Connection, checked: CheckedIssue):
     issue: issue.id,
     source,
     resume: decision === 'go-on' ? { carry } : null,
+    pushedBefore: last?.carry?.delivery.pushed ?? [],
   };
   return launch(connection, 'IssueWorkflow', request, { view: firstIssueView(request), carry });
 }

@@ -1,5 +1,6 @@
-import { describeWeakening, type GateReport, isGreen, redRuns } from './gate.js';
-import { type Review, scoreOf, vetoes } from './review.js';
+import { describeGate, describeWeakening, type GateReport, isGreen, redRuns } from './gate.js';
+import { oneLine } from './text.js';
+import { describeFinding, type Review, scoreOf, vetoes } from './review.js';
 
 export interface Snapshot {
   commit: string;
@@ -14,6 +15,7 @@ export interface Candidate extends Snapshot {
   review: Review | null;
 }
 
+const MOST_LEFT = 8;
 const ROLLBACK_MARGIN = 10;
 
 /** Most significant first. Null is unknown, and decides nothing. */
@@ -23,7 +25,7 @@ function rankOf({ gate, review }: Candidate): (number | null)[] {
   const counted = red.flatMap(({ failingTests }) => failingTests ?? []);
   return [
     isGreen(gate) ? 1 : 0,
-    -(red.length + Math.min(1, gate.weakenings.length)),
+    -(red.length + Math.min(1, gate.objections.length) + Math.min(1, gate.weakenings.length)),
     counted.length > 0 ? -counted.reduce((sum, failing) => sum + failing) : null,
     review ? Number(vetoes(review).length === 0) : -1,
     review ? review.criteria.filter(({ met }) => met).length : null,
@@ -49,8 +51,18 @@ export function standingOf(candidate: Candidate, best: Candidate | null): Standi
   return drop >= ROLLBACK_MARGIN && candidate.tree !== best.tree ? 'roll-back' : 'worse';
 }
 
+/** For whoever takes the work over. */
+export function whatIsLeft({ gate, review }: Candidate): string[] {
+  const left = [
+    ...(gate && !isGreen(gate) ? [`The hard gate is ${describeGate(gate)}`] : []),
+    ...(review?.criteria.filter(({ met }) => !met).map(({ id, text }) => `Criterion ${id} is not met: ${text}`) ?? []),
+    ...(review?.findings.map(describeFinding) ?? []),
+  ];
+  return left.slice(0, MOST_LEFT).map((line) => oneLine(line, 200));
+}
+
 /** A review is paid for once the commands pass. A weakening holds it up only until one fix has been tried. */
 export function isReviewable({ gate }: Candidate, challenged: string[]): boolean {
-  if (!gate || gate.empty || redRuns(gate).length > 0) return false;
+  if (!gate || gate.empty || redRuns(gate).length + gate.objections.length > 0) return false;
   return gate.weakenings.every((weakening) => challenged.includes(describeWeakening(weakening)));
 }

@@ -1,4 +1,4 @@
-import { count } from './text.js';
+import { count, oneLine } from './text.js';
 
 /** Shell commands by name, in the order they run. */
 export type Gates = Record<string, string>;
@@ -28,6 +28,8 @@ export interface GateReport {
   weakenings: Weakening[];
   /** For the reviewer's eyes; never red. */
   remarks: string[];
+  /** What else makes the tree red: failed CI, a maintainer's request, a merge conflict. The first line names it. */
+  objections: string[];
 }
 
 export function redRuns(report: GateReport): GateRun[] {
@@ -35,18 +37,22 @@ export function redRuns(report: GateReport): GateRun[] {
 }
 
 export function isGreen(report: GateReport): boolean {
-  return !report.empty && redRuns(report).length === 0 && report.weakenings.length === 0;
+  return !report.empty && redRuns(report).length === 0 && report.weakenings.length + report.objections.length === 0;
 }
 
 export function describeWeakening({ path, problem }: Weakening): string {
   return `${path}: ${problem}`;
 }
 
+export function headline(objection: string): string {
+  return oneLine(objection.split('\n')[0] ?? '', 120);
+}
+
 export function describeGate(report: GateReport): string {
   if (report.empty) return 'red: nothing was changed';
   const runs = report.runs.map(({ name, passed }) => `${name} ${passed ? 'passed' : 'failed'}`);
   const exam = report.weakenings.length > 0 ? [`${count(report.weakenings.length, 'weakening')} of the exam`] : [];
-  const parts = [...runs, ...exam];
+  const parts = [...runs, ...exam, ...report.objections.map(headline)];
   if (parts.length === 0) return 'no gate command was run';
   return `${isGreen(report) ? 'green' : 'red'}: ${parts.join(', ')}`;
 }

@@ -1,4 +1,6 @@
 import type { Candidate } from './candidate.js';
+import type { Delivery } from './delivery.js';
+import type { Spend } from './spend.js';
 import type { Gates } from './gate.js';
 import type { Subtask } from './plan.js';
 import type { Settings } from './settings.js';
@@ -46,6 +48,9 @@ export interface Carry {
   challenged: string[];
   /** A review holds only for the issue text that it judged. */
   issueHash: string;
+  delivery: Delivery;
+  /** By this run and those that it continues. */
+  spend: Spend;
 }
 
 export interface IssueRequest extends RunRequest {
@@ -53,6 +58,8 @@ export interface IssueRequest extends RunRequest {
   source: Source;
   /** Set by `-c`. The branch is continued even where history has nothing to carry over. */
   resume: { carry: Carry | null } | null;
+  /** What the last run pushed, which this one may replace even when it starts afresh. */
+  pushedBefore: string[];
 }
 
 export interface Signed<R extends RunRequest> {

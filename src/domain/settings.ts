@@ -24,6 +24,12 @@ export interface Timeouts {
   retryMs: number;
   /** The first wait after a rate limit that names no time; it doubles while the limit lasts. */
   rateLimitMs: number;
+  /** How long CI may take for one commit. */
+  ciMs: number;
+  /** How long checks may take to appear before a change counts as having none. */
+  ciGraceMs: number;
+  /** The longest time between two looks at a change. */
+  ciPollMs: number;
 }
 
 /** Flags, environment, config and defaults, resolved. It enters history, so it holds no secret. */

@@ -14,6 +14,8 @@ export interface BaseView extends Spend {
   reason: string | null;
   /** The step in hand. */
   phase: string | null;
+  /** There is something to approve or reject. */
+  awaitsDecision: boolean;
   notes: string[];
 }
 
@@ -29,7 +31,7 @@ export type View = IssueView;
 
 export function firstView(request: RunRequest): BaseView {
   const { id, key, project, host, title } = request;
-  const open = { status: 'running', reason: null, phase: null } as const;
+  const open = { status: 'running', reason: null, phase: null, awaitsDecision: false } as const;
   return { run: id, key, project: project.dir, host, title, ...open, notes: [], ...NO_SPEND };
 }
 

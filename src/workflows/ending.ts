@@ -14,6 +14,11 @@ export class RunEnded extends Error {
   }
 }
 
+export function asEnding(error: unknown): Ending {
+  if (error instanceof RunEnded) return error.ending;
+  throw error;
+}
+
 export function causeOf(error: unknown): string {
   return (error instanceof TemporalFailure && rootCause(error)) || messageOf(error);
 }

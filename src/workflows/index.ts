@@ -1,1 +1,2 @@
 export { IssueWorkflow } from './issue/workflow.js';
+export { MergeTurnWorkflow } from './merge-turn.js';

@@ -24,6 +24,7 @@ export interface RunState<V extends BaseView> {
   guidance: string[];
   paused: boolean;
   aborted: boolean;
+  decision: 'approve' | 'reject' | null;
   /** When the time budget began, moved forward by each pause. */
   clockStart: number;
 }
@@ -32,7 +33,7 @@ const MOST_NOTES = 20;
 
 export function firstState<V extends BaseView>(view: V): RunState<V> {
   const roster = { dropped: {}, limitedUntil: {} };
-  return { view, steps: 0, roster, guidance: [], paused: false, aborted: false, clockStart: Date.now() };
+  return { view, steps: 0, roster, guidance: [], paused: false, aborted: false, decision: null, clockStart: Date.now() };
 }
 
 /** What every kind of run shares: its owner's signals, its budget, and what it shows of itself. */
@@ -50,6 +51,11 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
       state.aborted = true;
       this.scope?.cancel();
     });
+    for (const decision of [SIGNALS.approve, SIGNALS.reject]) {
+      setHandler(defineSignal(decision), () => {
+        if (this.view.awaitsDecision) state.decision = decision;
+      });
+    }
     setHandler(defineSignal<[unknown]>(SIGNALS.steer), (text) => {
       if (typeof text === 'string' && text.trim()) state.guidance.push(clip(text.trim(), 4000));
     });
@@ -114,14 +120,15 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
   }
 
   /** Called between steps: this is where a pause takes hold. */
-  async checkpoint(): Promise<void> {
+  async checkpoint(why = 'paused by a person'): Promise<void> {
     if (!this.state.paused) return;
     const since = Date.now();
-    this.update({ status: 'paused', reason: this.view.reason ?? 'paused by a person' });
+    const { status, reason } = this.view;
+    this.update({ status: 'paused', reason: why });
     this.say(`Paused. Go on with: autoresearch resume ${this.request.id}`);
     await condition(() => !this.state.paused);
     this.state.clockStart += Date.now() - since;
-    this.update({ status: 'running', reason: null });
+    this.update({ status, reason });
     this.say('Resumed.');
   }
 
@@ -136,12 +143,29 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
     return timeMs === null ? ms : Math.max(1, Math.min(ms, timeMs - this.elapsedMs));
   }
 
-  /** Waits on a durable timer. A pause cuts the wait short, so that the next checkpoint can take it. */
-  async wait(reason: string, ms: number): Promise<void> {
+  /** Shows the run as waiting for as long as `work` takes. */
+  async waitingFor<T>(reason: string, work: () => Promise<T>): Promise<T> {
     this.update({ status: 'waiting', reason });
     this.say(`Waiting: ${reason}`);
-    await condition(() => this.state.paused, this.withinTime(ms));
-    this.update({ status: 'running', reason: null });
+    try {
+      return await work();
+    } finally {
+      this.update({ status: 'running', reason: null });
+    }
+  }
+
+  /** Waits on a durable timer. A pause cuts the wait short, so that the next checkpoint can take it. */
+  async wait(reason: string, ms: number): Promise<void> {
+    await this.waitingFor(reason, () => condition(() => this.state.paused, this.withinTime(ms)));
+  }
+
+  /** Waits up to `ms` for `approve` or `reject`. A person's time does not count against the budget. */
+  async awaitDecision(ms?: number): Promise<RunState<V>['decision']> {
+    const since = Date.now();
+    const isDecided = () => this.state.decision !== null;
+    await (ms === undefined ? condition(isDecided) : condition(isDecided, ms));
+    this.state.clockStart += Date.now() - since;
+    return this.state.decision;
   }
 
   private setPaused(paused: boolean): void {

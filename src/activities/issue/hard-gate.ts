@@ -17,6 +17,8 @@ export interface GateInput {
   commit: string;
   /** All that the run has had so far. */
   gates: Gates;
+  /** Files that a merge left in conflict. */
+  conflicts: string[];
 }
 
 const EXCERPT = 3500;
@@ -44,6 +46,13 @@ async function examine(context: RunContext, base: string, changed: FileChange[])
     weakenings: weakenings.slice(0, MOST_LISTED).map(({ path, problem }) => ({ path, problem: clip(problem, 300) })),
     remarks: remarks.slice(0, MOST_LISTED),
   };
+}
+
+async function unresolved({ repository }: RunContext, { commit, conflicts }: GateInput): Promise<string[]> {
+  if (conflicts.length === 0) return [];
+  const search = ['--literal-pathspecs', 'grep', '-nE', '^(<{7}|>{7}) ', commit, '--', ...conflicts];
+  const markers = await repository.ask(search);
+  return markers ? [`Conflict markers are left\n${clip(markers.replaceAll(`${commit}:`, ''), EXCERPT)}`] : [];
 }
 
 /** A project may gain gates during a run. It never loses one, and configured gates are the whole list. */
@@ -76,12 +85,13 @@ export function runHardGate(context: RunContext, input: GateInput): Promise<{ ga
   return exclusive(context.folder.gates, async () => {
     const changed = await changedFiles(context.repository, input.base, input.commit);
     if (changed.length === 0)
-      return { gates: input.gates, report: { empty: true, runs: [], weakenings: [], remarks: [] } };
-    const [{ gates, runs }, exam] = await Promise.all([
+      return { gates: input.gates, report: { empty: true, runs: [], weakenings: [], remarks: [], objections: [] } };
+    const [{ gates, runs }, exam, objections] = await Promise.all([
       runGateCommands(context, input),
       examine(context, input.base, changed),
+      unresolved(context, input),
     ]);
-    return { gates, report: { empty: false, runs, ...exam } };
+    return { gates, report: { empty: false, runs, ...exam, objections } };
   });
 }
 

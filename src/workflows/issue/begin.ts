@@ -1,4 +1,5 @@
-import type { IssueOutline, Prepared } from '../../activities/types.js';
+import type { IssueOutline, IssueStart, Prepared } from '../../activities/types.js';
+import { firstDelivery } from '../../domain/delivery.js';
 import { WHOLE_ISSUE } from '../../domain/plan.js';
 import { ownerOfRound } from '../../domain/rotation.js';
 import { askAgent } from '../ask-agent.js';
@@ -13,10 +14,12 @@ export async function readIssue(run: IssueRun): Promise<IssueOutline> {
   return issue;
 }
 
-function firstWork({ request }: IssueRun, issue: IssueOutline, prepared: Prepared): Work {
-  const { base, commit, tree } = prepared;
+function firstWork({ request }: IssueRun, issue: IssueOutline, prepared: Prepared<IssueStart>): Work {
+  const { tree } = prepared;
+  const { base, commit, target, pinned } = prepared.start;
   const carry = request.resume?.carry ?? null;
-  const hasWork = commit !== base;
+  const hasWork = request.resume !== null && commit !== base;
+  const delivery = (hasWork && carry?.delivery) || firstDelivery(request.key, request.pushedBefore);
   const review = carry?.best.tree === tree && carry.issueHash === issue.hash ? carry.best.review : null;
   const round = carry?.round ?? (hasWork ? 1 : 0);
   return {
@@ -38,6 +41,9 @@ function firstWork({ request }: IssueRun, issue: IssueOutline, prepared: Prepare
     triedOnBase: [],
     green: [],
     regated: null,
+    accepted: false,
+    target,
+    delivery: { ...delivery, pinned: pinned ?? delivery.pinned, redCi: 0 },
   };
 }
 
@@ -45,21 +51,22 @@ function firstWork({ request }: IssueRun, issue: IssueOutline, prepared: Prepare
 export async function prepareWorkspace(run: IssueRun, issue: IssueOutline) {
   const prepared = await activities('prepare').prepareIssue(run.key, run.beginJob('prepare'));
   const work = firstWork(run, issue, prepared);
-  run.update({ branch: prepared.branch });
+  run.update({ branch: prepared.start.branch });
   publish(run, work);
+  if (prepared.start.pinned) run.say('The branch holds commits that were pushed from elsewhere. They are built on, and kept.');
   for (const note of prepared.notes) run.remark(note);
   const setUp = () =>
-    activities('set up the gates').setUpGates(run.key, { step: run.nextStep('gates'), commit: prepared.commit });
+    activities('set up the gates').setUpGates(run.key, { step: run.nextStep('gates'), commit: prepared.start.commit });
   return { work, gatesReady: prepared.needsSetup ? setUp().catch(() => {}) : Promise.resolve() };
 }
 
 export async function planWork(run: IssueRun, work: Work, issue: IssueOutline): Promise<void> {
-  if (!issue.needsPlan || work.head.commit !== work.base) return;
+  if (!issue.needsPlan || work.todo[0] !== WHOLE_ISSUE) return;
   const wanted = { agent: ownerOfRound(run.view.agents, work.round + 1), conversation: null };
   const turn = { role: 'plan', round: work.round + 1, stage: 'planning', wanted, author: null } as const;
   const { answer } = await askAgent(
     run,
-    { ...turn, from: work.base, askAgain: false, writes: false },
+    { ...turn, from: work.head.commit, askAgain: false, writes: false },
     (call, attempt) => call.planIssue(run.key, attempt, backgroundOf(work)),
   );
   if (answer.kind === 'invalid') return run.say('The plan is unusable, so the issue is one subtask.');

@@ -1,17 +1,35 @@
 import { describeWeakening } from '../../domain/gate.js';
 import { oneLine } from '../../domain/text.js';
-import type { Ending } from '../ending.js';
-import { quickActivities } from '../policies.js';
+import { causeOf, type Ending } from '../ending.js';
+import { type Delivered, ForgeDelivery } from './forge-delivery.js';
+import { needsHuman } from './land.js';
+import { propose, squash } from './propose.js';
 import { type IssueRun, publish, type Work } from './work.js';
 
-export async function deliver(run: IssueRun, work: Work): Promise<Ending> {
+function reservationAbout({ head }: Work): string | null {
+  const weakenings = oneLine(head.gate?.weakenings.map(describeWeakening).join('; ') ?? '', 400);
+  if (!weakenings) return null;
+  return `the change weakens existing checks (${weakenings}). If that is intended, go on with -c --allow-test-changes`;
+}
+
+export async function deliver(run: IssueRun, work: Work): Promise<Delivered> {
+  const reservation = reservationAbout(work);
+  work.best = work.head;
+  if (work.target !== null) return new ForgeDelivery(run, work, work.target, reservation).deliver();
   await run.checkpoint();
-  const { base, head } = work;
-  const commit = await quickActivities('make the commit').squash(run.key, { base, tree: head.tree, at: Date.now() });
-  work.best = { ...head, commit };
+  work.best = { ...work.head, commit: await squash(run, work, work.head) };
   publish(run, work);
-  const weakenings = head.gate?.weakenings.map(describeWeakening) ?? [];
-  if (weakenings.length === 0) return { status: 'completed', reason: null };
-  const reason = `the change weakens existing checks (${oneLine(weakenings.join('; '), 400)})`;
-  return { status: 'needs_human', reason: `${reason}. If that is intended, go on with -c --allow-test-changes` };
+  return reservation ? needsHuman(reservation) : { status: 'completed', reason: null };
+}
+
+/** A blocked run offers its best work as a draft. */
+export async function leaveDraft(run: IssueRun, work: Work, ending: Ending): Promise<Ending> {
+  work.head = work.best ?? work.head;
+  if (work.target === null || work.head.commit === work.base || work.head.gate?.empty) return ending;
+  const failure = await propose(run, work, work.target, ending.reason).then(
+    ({ kind }) => kind === 'foreign' && 'a person has pushed to the branch',
+    causeOf,
+  );
+  if (failure) run.remark(`No draft was pushed: ${failure}`);
+  return ending;
 }

@@ -19,7 +19,7 @@ export function finish(run: IssueRun, ending: Ending): Promise<RunResult> {
     if (view.costIsPartial && view.costUsd !== null) run.remark('The cost is partial: not every call reported one.');
     await quickActivities('tell the issue').reportToIssue(key, summary()).catch(remarkOn('tell the issue'));
     await activities('record the result').closeIssueRun(key, summary()).catch(remarkOn('record the result'));
-    run.update({ ...ending, phase: null });
+    run.update({ ...ending, phase: null, awaitsDecision: false });
     run.record(null);
     return resultOf(view);
   });

@@ -1,4 +1,5 @@
 import { isReviewable } from '../../domain/candidate.js';
+import { isConflict } from '../../domain/delivery.js';
 import { describeGate, describeWeakening, type GateReport, isGreen } from '../../domain/gate.js';
 import { judgeReview } from '../../domain/review.js';
 import { ownerOfRound } from '../../domain/rotation.js';
@@ -8,9 +9,10 @@ import type { Ending } from '../ending.js';
 import { historyIsLong } from '../policies.js';
 import { gateAgain, gateHead } from './gate.js';
 import { review, write } from './steps.js';
+import { requireWanted } from './watch-change.js';
 import { type IssueRun, publish, type Work } from './work.js';
 
-export type Outcome = { kind: 'accepted' } | { kind: 'history-is-long' } | { kind: 'stopped'; ending: Ending };
+export type Outcome = 'accepted' | 'history-is-long' | Ending;
 
 function hasStalled(run: IssueRun, work: Work): boolean {
   return work.round - work.progressedIn >= run.request.settings.maxConsecutiveFailures;
@@ -26,7 +28,7 @@ function blocked(run: IssueRun, work: Work, why: string): Outcome {
   const reviewed = verdict?.kind === 'fail' ? `its review did not pass: ${verdict.why}` : 'it got no valid review';
   const left = gate && !isGreen(gate) ? `its gate is ${describeGate(gate)}` : reviewed;
   const reason = work.best ? `${why}. The best commit is kept; ${left}` : `${why}: the agents changed nothing`;
-  return { kind: 'stopped', ending: { status: 'blocked', reason } };
+  return { status: 'blocked', reason };
 }
 
 async function implement(run: IssueRun, work: Work, owner: Speaker): Promise<void> {
@@ -41,7 +43,10 @@ async function implement(run: IssueRun, work: Work, owner: Speaker): Promise<voi
 async function fixGate(run: IssueRun, work: Work, owner: Speaker, gate: GateReport): Promise<void> {
   const changed = await write(run, work, owner, { role: 'fix', gate, review: null });
   work.challenged = gate.weakenings.map(describeWeakening);
-  if (!changed) await gateAgain(run, work);
+  if (changed) return;
+  // A conflict with no markers, such as a file deleted on one side, may be right as it is.
+  if (gate.objections.some(isConflict)) work.head = { ...work.head, gate: null };
+  else await gateAgain(run, work);
 }
 
 /** Returns whether the head was accepted. */
@@ -61,22 +66,23 @@ export async function rotateUntilAccepted(run: IssueRun, work: Work, gatesReady:
     if (isImplemented && !work.head.gate) await gatesReady.then(() => gateHead(run, work));
     const { gate } = work.head;
     const reviewable = isImplemented && isReviewable(work.head, work.challenged);
-    if (reviewable && work.reviewStands && passes(run, work)) return { kind: 'accepted' };
+    if (reviewable && work.reviewStands && passes(run, work)) return 'accepted';
     if (hasStalled(run, work))
       return blocked(run, work, `no progress in ${count(work.round - work.progressedIn, 'round')}`);
     const awaitsLastReview = work.round === work.lastRound && reviewable && !work.head.review;
     if (work.round >= work.lastRound && !awaitsLastReview) {
       return blocked(run, work, `out of rounds (${run.request.settings.maxRounds})`);
     }
-    if (isImplemented && historyIsLong()) return { kind: 'history-is-long' };
+    if (isImplemented && historyIsLong()) return 'history-is-long';
 
     await run.checkpoint();
     run.requireBudget();
+    await requireWanted(run, work);
     run.update({ rounds: ++work.round });
     const owner = { agent: ownerOfRound(run.view.agents, work.round), conversation: null };
     if (!isImplemented || !gate) await implement(run, work, owner);
     else if (!reviewable) await fixGate(run, work, owner, gate);
-    else if (await reviewAndFix(run, work, owner, gate)) return { kind: 'accepted' };
+    else if (await reviewAndFix(run, work, owner, gate)) return 'accepted';
     work.reviewStands = false;
   }
 }

@@ -1,5 +1,7 @@
 import { upsertMemo } from '@temporalio/workflow';
-import { type Candidate, type Standing, standingOf } from '../../domain/candidate.js';
+import { type Candidate, type Standing, standingOf, whatIsLeft } from '../../domain/candidate.js';
+import type { Delivery } from '../../domain/delivery.js';
+import { addSpend, NO_SPEND, type Spend } from '../../domain/spend.js';
 import { type GateReport, type Gates, isGreen } from '../../domain/gate.js';
 import type { Subtask } from '../../domain/plan.js';
 import type { Background } from '../../domain/prompts/issue-briefs.js';
@@ -35,6 +37,11 @@ export interface Work extends Background {
   green: { tree: string; report: GateReport }[];
   /** The red tree that has had its second try. */
   regated: string | null;
+  /** The head has passed its review, and is being delivered. */
+  accepted: boolean;
+  /** The forge's branch to merge into; null in local mode. */
+  target: string | null;
+  delivery: Delivery;
 }
 
 const DIGEST_ENTRIES = 8;
@@ -53,13 +60,17 @@ function gateState({ gate }: Candidate, run: IssueRun): IssueView['gates'] {
   return gate.runs.length > 0 ? 'green' : 'none';
 }
 
+export function totalSpend(run: IssueRun): Spend {
+  return addSpend(run.request.resume?.carry?.spend ?? NO_SPEND, run.view);
+}
+
 /** Puts the work to keep in history, where `status`, `-c` and the sweep find it even after a Terminate. */
 export function publish(run: IssueRun, work: Work): void {
   const best = work.best ?? work.head;
-  const { base, round, gates, todo, digest, challenged, issueHash } = work;
+  const { base, round, gates, todo, digest, challenged, issueHash, delivery } = work;
   const score = best.review && scoreOf(best.review);
-  run.update({ base, commit: best.commit, score, rounds: round, gates: gateState(best, run) });
-  upsertMemo({ carry: { base, best, round, gates, todo, digest, challenged, issueHash } satisfies Carry });
+  run.update({ base, commit: best.commit, score, rounds: round, gates: gateState(best, run), left: whatIsLeft(best) });
+  upsertMemo({ carry: { base, best, round, gates, todo, digest, challenged, issueHash, delivery, spend: totalSpend(run) } satisfies Carry });
 }
 
 /** Ranks the head, now that more is known about it, and keeps the best. */

@@ -3,10 +3,10 @@ import type { IssueRequest, Signed } from '../../domain/request.js';
 import type { RunResult } from '../../domain/result.js';
 import { firstIssueView, type IssueView } from '../../domain/view.js';
 import { admit } from '../admit.js';
-import type { Ending } from '../ending.js';
+import { asEnding, type Ending } from '../ending.js';
 import { firstState, Run, type RunState } from '../run.js';
 import { planWork, prepareWorkspace, readIssue } from './begin.js';
-import { deliver } from './deliver.js';
+import { deliver, leaveDraft } from './deliver.js';
 import { finish } from './finish.js';
 import { rotateUntilAccepted } from './rotate.js';
 import { type IssueRun, publish, type Work } from './work.js';
@@ -26,9 +26,12 @@ async function begin(run: IssueRun) {
 async function takeToTheEnd(run: IssueRun, continued: Continued | null): Promise<Ending | Continued> {
   const { work, gatesReady } = continued ? { ...continued, gatesReady: Promise.resolve() } : await begin(run);
   publish(run, work);
-  const outcome = await rotateUntilAccepted(run, work, gatesReady);
-  if (outcome.kind === 'history-is-long') return { state: run.state, work };
-  return outcome.kind === 'accepted' ? deliver(run, work) : outcome.ending;
+  for (;;) {
+    const outcome = await (work.accepted ? deliver(run, work) : rotateUntilAccepted(run, work, gatesReady)).catch(asEnding);
+    if (outcome === 'history-is-long') return { state: run.state, work };
+    if (outcome === 'accepted' || outcome === 'sent-back') work.accepted = outcome === 'accepted';
+    else return outcome.status === 'blocked' ? leaveDraft(run, work, outcome) : outcome;
+  }
 }
 
 export async function IssueWorkflow(input: Signed<IssueRequest>, carried?: Continued): Promise<RunResult> {

@@ -1,0 +1,51 @@
+import { CancellationScope, sleep } from '@temporalio/workflow';
+import type { Change, ChangeState, OpenChange } from '../../domain/change.js';
+import { nextLookMs } from '../../domain/delivery.js';
+import { causeOf, type Ending } from '../ending.js';
+import { activities } from '../policies.js';
+import { lookAt } from './watch-change.js';
+import type { IssueRun, Work } from './work.js';
+
+/** Looks at an accepted merge that is neither queued nor merged, before it is taken for dropped. */
+const MOST_BLANK_LOOKS = 4;
+
+export function needsHuman(reason: string): Ending {
+  return { status: 'needs_human', reason };
+}
+
+/** The change is no longer open. The issue is closed only if what was merged is what was judged. */
+export async function conclude(run: IssueRun, work: Work, change: Exclude<ChangeState, OpenChange>): Promise<Ending> {
+  if (change.state === 'closed') return { status: 'aborted', reason: 'a person closed the change' };
+  if (change.head !== work.head.commit) {
+    return needsHuman(`the change was merged at ${change.head.slice(0, 8)}, which is not the judged commit, so the issue is left open`);
+  }
+  run.update({ merged: true });
+  run.say(`Merged into ${work.target}.`);
+  return CancellationScope.nonCancellable(async () => {
+    const tidying = activities('delete the branch').deleteBranch(run.key, change.head);
+    await tidying.catch((error) => run.remark(`The branch was not deleted: ${causeOf(error)}`));
+    return activities('close the issue')
+      .closeIssue(run.key)
+      .then((): Ending => ({ status: 'completed', reason: null }))
+      .catch((error) => needsHuman(`the change is merged, but the issue could not be closed: ${causeOf(error)}`));
+  });
+}
+
+/** Reads back what came of a merge that the forge has accepted. */
+export async function awaitLanding(run: IssueRun, work: Work, change: Change): Promise<Ending> {
+  const { timeouts } = run.request.settings;
+  const since = Date.now();
+  const keepLooking = async () => {
+    for (let blank = 0; blank < MOST_BLANK_LOOKS; ) {
+      if (Date.now() - since >= timeouts.ciMs) return needsHuman('the change is still in the merge queue (timeouts.ci); go on with -c');
+      await sleep(nextLookMs(Date.now() - since, timeouts));
+      const state = await lookAt(run, work, change);
+      if (state.state !== 'open') return conclude(run, work, state);
+      blank = state.queued ? 0 : blank + 1;
+    }
+    return needsHuman('the forge accepted the merge but did not make it; it may have been dropped from the merge queue');
+  };
+  // An abort must not hide a merge that has happened.
+  const state = await CancellationScope.nonCancellable(() => lookAt(run, work, change));
+  return state.state === 'open' ? run.waitingFor('the merge queue', keepLooking) : conclude(run, work, state);
+}

@@ -1,0 +1,54 @@
+import { sleep } from '@temporalio/workflow';
+import type { Change } from '../../domain/change.js';
+import { judgeChange, type Look, nextLookMs } from '../../domain/delivery.js';
+import { RunEnded } from '../ending.js';
+import { activities } from '../policies.js';
+import type { IssueRun, Work } from './work.js';
+
+export type Seen = Exclude<Look, { kind: 'wait' }>;
+
+function stop(what: string): never {
+  throw new RunEnded({ status: 'aborted', reason: `a person ${what}` });
+}
+
+/** The change as it is now. Ends the run if a person has closed the issue. */
+export async function lookAt(run: IssueRun, work: Work, change: Change) {
+  const { state, issueIsOpen } = await activities('look at the change').inspectChange(run.key, change, work.head.commit);
+  if (!issueIsOpen && state.state !== 'merged') stop('closed the issue');
+  return state;
+}
+
+/** Nothing more is paid for once a person has closed the issue, or closed or merged the change. */
+export async function requireWanted(run: IssueRun, work: Work): Promise<void> {
+  if (work.target === null) return;
+  const { change } = work.delivery;
+  if (change && run.view.changeUrl) {
+    const { state } = await lookAt(run, work, change);
+    if (state !== 'open') stop(`${state} the change`);
+  } else if (run.view.agentCalls > 0 && !(await activities('look at the issue').isIssueWanted(run.key))) {
+    stop('closed the issue');
+  }
+}
+
+/** Waits until CI and maintainers have had their say on the head, which was pushed at `pushedAt`. */
+export function awaitChecks(
+  run: IssueRun,
+  work: Work,
+  watch: { change: Change; pushedAt: number; checkpoint(): Promise<void> },
+): Promise<Seen> {
+  const { timeouts } = run.request.settings;
+  const look = async () => {
+    const state = await lookAt(run, work, watch.change);
+    if (state.state === 'open' && state.checks !== 'none') work.delivery.hadChecks = true;
+    return judgeChange(state, { ...work.head, waitedMs: Date.now() - watch.pushedAt }, work.delivery, timeouts);
+  };
+  const keepLooking = async () => {
+    for (;;) {
+      await sleep(nextLookMs(Date.now() - watch.pushedAt, timeouts));
+      await watch.checkpoint();
+      const seen = await look();
+      if (seen.kind !== 'wait') return seen;
+    }
+  };
+  return look().then((seen) => (seen.kind === 'wait' ? run.waitingFor(`CI on ${watch.change.url}`, keepLooking) : seen));
+}
