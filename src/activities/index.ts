@@ -3,9 +3,10 @@ import { admit } from './admit.js';
 import { settleRun } from './close.js';
 import type { Dependencies } from './context.js';
 import { planIssue, reviewChange, writeCode } from './issue/calls.js';
-import { closeIssueRun, reportToIssue, squash } from './issue/deliver.js';
+import { deleteBranch, inspectChange, mergeChange, mergeIn, proposeChange, squash } from './issue/deliver.js';
+import { closeIssue, closeIssueRun, isIssueWanted, readIssue, reportToIssue } from './issue/tracking.js';
 import { gateBase, runHardGate } from './issue/hard-gate.js';
-import { prepareIssue, readIssue } from './issue/prepare.js';
+import { prepareIssue } from './issue/prepare.js';
 import { forRun } from './runner.js';
 import { setUpGates } from './workspace.js';
 
@@ -24,6 +25,13 @@ export function createActivities({ home }: Dependencies) {
     runHardGate: forRun(home, runHardGate),
     gateBase: forRun(home, gateBase),
     squash: forRun(home, squash),
+    proposeChange: forRun(home, proposeChange),
+    inspectChange: forRun(home, inspectChange),
+    mergeIn: forRun(home, mergeIn),
+    mergeChange: forRun(home, mergeChange),
+    deleteBranch: forRun(home, deleteBranch),
+    isIssueWanted: forRun(home, isIssueWanted),
+    closeIssue: forRun(home, closeIssue),
     reportToIssue: forRun(home, reportToIssue),
     closeIssueRun: forRun(home, closeIssueRun, () => {}),
   };

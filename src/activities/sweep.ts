@@ -8,7 +8,7 @@ import { isOpen } from '../domain/result.js';
 import { summaryOf } from '../domain/view.js';
 import { settleRun } from './close.js';
 import { type Dependencies, loadContext } from './context.js';
-import { closeIssueRun, reportToIssue } from './issue/deliver.js';
+import { closeIssueRun, reportToIssue } from './issue/tracking.js';
 
 /** A client records its run just before it starts the workflow. */
 const START_GRACE_MS = 120_000;

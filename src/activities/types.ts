@@ -3,5 +3,6 @@ import type { createActivities } from './index.js';
 
 export type Activities = ReturnType<typeof createActivities>;
 export type { Attempt, CallOutcome } from './agent-call.js';
-export type { IssueOutline, IssueStart } from './issue/prepare.js';
+export type { IssueStart } from './issue/prepare.js';
+export type { IssueOutline } from './issue/tracking.js';
 export type { Prepared } from './workspace.js';

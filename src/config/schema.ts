@@ -73,6 +73,9 @@ export const configSchema = section({
     gate: value.duration.describe('The longest gate command. Default: 15m.'),
     retry: value.duration.describe('The first wait after a passing fault; it doubles. Default: 1s.'),
     rateLimit: value.duration.describe('The first wait after a rate limit that names no time. Default: 1m.'),
+    ci: value.duration.describe('The longest wait for CI on one commit. Default: 2h.'),
+    ciGrace: value.duration.describe('How long checks may take to appear before a change has none. Default: 1m.'),
+    ciPoll: value.duration.describe('The longest time between two looks at a change. Default: 20s.'),
   }).describe('Time limits and waits.'),
   concurrency: value.wholeNumber(1).describe('Issues at once in a batch. Default: 4.'),
 });

@@ -49,6 +49,7 @@ export interface Carry {
   /** A review holds only for the issue text that it judged. */
   issueHash: string;
   delivery: Delivery;
+  account: string[];
   /** By this run and those that it continues. */
   spend: Spend;
 }

@@ -14,7 +14,7 @@ import {
 } from '../../domain/prompts/issue-briefs.js';
 import { type Attempt, type CallOutcome, callAgent, type Question } from '../agent-call.js';
 import { type Committed, commitAgentWork } from '../agent-commit.js';
-import { type IssueContext, issueOf } from './prepare.js';
+import { type IssueContext, issueOf } from './context.js';
 
 export interface Written extends Committed {
   /** The agent's own word on what it did. */

@@ -1,37 +1,78 @@
+import { exclusive } from '../../adapters/exclusive.js';
 import { commitTree, isEmptyBase } from '../../adapters/git/commits.js';
-import { appendResultRow } from '../../adapters/local/results.js';
-import { openSource } from '../../adapters/sources.js';
+import { changedFiles } from '../../adapters/git/diffs.js';
+import { mergeCommits } from '../../adapters/git/merge.js';
+import type { Change, ChangeFacts } from '../../domain/change.js';
+import { describeChange } from '../../domain/change-text.js';
 import { commitSubject } from '../../domain/commit-message.js';
-import type { RunSummary } from '../../domain/result.js';
-import { releaseRun } from '../close.js';
-import { workspaceOf } from '../context.js';
-import { type IssueContext, issueOf } from './prepare.js';
+import { gitIn, workspaceOf } from '../context.js';
+import { keptRef } from '../workspace.js';
+import { forgeOf, type IssueContext, issueOf, sourceOf } from './context.js';
+import { baseOf, fetchTarget } from './prepare.js';
+import { isIssueWanted } from './tracking.js';
 
-/** The one commit that carries the accepted tree. */
+const MOST_CONFLICTS = 200;
+
+async function parentsOf({ repository }: IssueContext, base: string, pinned: string | null): Promise<string[]> {
+  if (pinned) return (await repository.isAncestor(base, pinned)) ? [pinned] : [pinned, base];
+  return (await isEmptyBase(repository, base)) ? [] : [base];
+}
+
+/** The one commit that carries a tree: on the base, or on top of what a person has pushed. */
 export async function squash(
   context: IssueContext,
-  input: { base: string; tree: string; at: number },
+  input: { base: string; tree: string; pinned: string | null; series: string; at: number },
 ): Promise<string> {
   const { repository } = context;
-  const { title, labels, id } = issueOf(context);
-  const parents = (await isEmptyBase(repository, input.base)) ? [] : [input.base];
-  const message = `${commitSubject(title, labels)}\n\nIssue: ${id}`;
-  return commitTree(repository, {
-    tree: input.tree,
-    parents,
-    message,
-    by: workspaceOf(context).identity,
-    at: input.at,
-  });
+  const { tree, pinned, at } = input;
+  const parents = await parentsOf(context, input.base, pinned);
+  if (pinned && parents.length === 1 && (await repository.treeOf(pinned)) === tree) return pinned;
+  const issue = issueOf(context);
+  const { forge } = await sourceOf(context);
+  const message = forge?.commitMessage(issue, input.series) ?? `${commitSubject(issue.title, issue.labels)}\n\nIssue: ${issue.id}`;
+  return commitTree(repository, { tree, parents, message, by: workspaceOf(context).identity, at });
 }
 
-export async function reportToIssue({ request, repository, env }: IssueContext, summary: RunSummary): Promise<void> {
-  const { tracker } = await openSource(request.source, { git: repository, env });
-  await tracker.report(summary);
+export async function proposeChange(
+  context: IssueContext,
+  input: { target: string; base: string; commit: string; replaces: string[]; series: string; facts: ChangeFacts },
+) {
+  const { target, commit, replaces, facts } = input;
+  const [forge, issue] = [await forgeOf(context), issueOf(context)];
+  const files = (await changedFiles(context.repository, input.base, commit)).map(({ path }) => path);
+  const [title = ''] = forge.commitMessage(issue, input.series).split('\n');
+  const body = context.redact(describeChange(issue, facts, files, forge.longestText));
+  await context.repository.setRefs({ [keptRef(context, `pushed-${commit.slice(0, 12)}`)]: commit });
+  const { branch } = workspaceOf(context);
+  return forge.propose({ issue, branch, target, commit, replaces, title, body, draft: facts.unfinished !== null });
 }
 
-/** A run's last step. */
-export async function closeIssueRun(context: IssueContext, summary: RunSummary): Promise<void> {
-  await appendResultRow(context.request.project.dir, summary);
-  await releaseRun(context, summary.status === 'completed');
+export async function inspectChange(context: IssueContext, change: Change, commit: string) {
+  // In this order, an issue that the merge itself has closed is never taken for one that a person closed.
+  const issueIsOpen = await isIssueWanted(context);
+  return { issueIsOpen, state: await (await forgeOf(context)).inspect(change, commit) };
+}
+
+export async function mergeChange(context: IssueContext, change: Change, input: { commit: string; target: string; series: string }) {
+  const forge = await forgeOf(context);
+  return forge.merge(change, { ...input, message: forge.commitMessage(issueOf(context), input.series) });
+}
+
+export async function deleteBranch(context: IssueContext, commit: string): Promise<void> {
+  await (await forgeOf(context)).deleteBranch(workspaceOf(context).branch, commit);
+}
+
+/** Merges `foreign`, or else the target's tip, into the work. */
+export async function mergeIn(
+  context: IssueContext,
+  input: { step: string; from: string; base: string; target: string; foreign: string | null; at: number },
+) {
+  const { folder, repository } = context;
+  const { from, foreign, at } = input;
+  const tip = await fetchTarget(await forgeOf(context), input.target);
+  const merge = { from, other: foreign ?? tip, by: workspaceOf(context).identity, at };
+  const { commit, conflicts } = await exclusive(folder.work, () => mergeCommits(gitIn(context, folder.work), merge));
+  if (commit !== from) await repository.setRefs({ [keptRef(context, input.step)]: commit });
+  const base = foreign ? await baseOf(repository, commit, tip, input.base) : tip;
+  return { commit, tree: await repository.treeOf(commit), base, conflicts: conflicts.slice(0, MOST_CONFLICTS) };
 }

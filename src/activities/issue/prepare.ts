@@ -1,69 +1,67 @@
-import { createHash } from 'node:crypto';
-import { createOnce } from '../../adapters/files.js';
+import type { Forge } from '../../adapters/forge.js';
 import { emptyBase } from '../../adapters/git/commits.js';
 import type { Git } from '../../adapters/git/git.js';
-import { openSource } from '../../adapters/sources.js';
-import type { Issue } from '../../domain/issue.js';
-import { needsPlan } from '../../domain/plan.js';
 import { UserError } from '../../domain/problems.js';
-import type { IssueRequest } from '../../domain/request.js';
-import { oneLine } from '../../domain/text.js';
 import { issueBranch } from '../../domain/view.js';
-import { frozen, type RunContext } from '../context.js';
 import { type Prepared, prepareWorkspace, type Start } from '../workspace.js';
+import { type IssueContext, sourceOf } from './context.js';
 
-export type IssueContext = RunContext<IssueRequest>;
-
-/** What the workflow needs to know. The text itself stays out of history. */
-export interface IssueOutline {
-  title: string;
-  criteria: number;
-  needsPlan: boolean;
-  hash: string;
+export interface IssueStart extends Start {
+  /** The forge's branch to merge into; null in local mode. */
+  target: string | null;
+  /** A commit that someone else pushed to the issue's branch, and that the work starts from. */
+  pinned: string | null;
 }
 
-export function issueOf({ folder }: RunContext): Issue {
-  return frozen<Issue>(folder.issue);
+function noSuchTarget(name: string): never {
+  throw new UserError({ cause: `There is no branch ${name} to start from.`, fix: 'Check --target-branch.' });
 }
 
-export async function readIssue(context: IssueContext): Promise<IssueOutline> {
-  const { request, folder, redact } = context;
-  const { tracker } = await openSource(request.source, { git: context.repository, env: context.env });
-  createOnce(folder.issue, redact(JSON.stringify(await tracker.read(request.issue))));
-  const issue = issueOf(context);
-  return {
-    title: oneLine(issue.title, 200),
-    criteria: issue.criteria.length,
-    needsPlan: needsPlan(issue, request.settings.plan),
-    hash: createHash('sha256').update(`${issue.title}\n${issue.body}`).digest('hex'),
-  };
+export async function fetchTarget(forge: Forge, target: string): Promise<string> {
+  return (await forge.fetch(target)) ?? noSuchTarget(target);
 }
 
-async function targetTip({ repository, request }: IssueContext): Promise<string> {
+async function findTarget({ repository, request }: IssueContext, forge: Forge | null) {
   const { targetBranch } = request.settings;
+  if (forge) {
+    const { defaultBranch } = await forge.check();
+    const target = targetBranch ?? defaultBranch;
+    return { target, tip: await fetchTarget(forge, target) };
+  }
   const tip = await repository.commitOf(targetBranch ?? 'HEAD');
-  if (tip || targetBranch === null) return tip ?? emptyBase(repository);
-  throw new UserError({ cause: `There is no branch ${targetBranch}.`, fix: 'Check --target-branch.' });
+  return { target: null, tip: tip ?? (targetBranch === null ? await emptyBase(repository) : noSuchTarget(targetBranch)) };
 }
 
-/** The earlier run's base, unless a person has since moved the branch onto a newer one. */
-async function baseOfContinued(git: Git, tip: string, target: string, earlier: string | undefined): Promise<string> {
-  const fork = await git.ask(['merge-base', tip, target]);
-  if (!earlier || !(await git.isAncestor(earlier, tip))) return fork ?? emptyBase(git);
-  return fork && fork !== tip && (await git.isAncestor(earlier, fork)) ? fork : earlier;
+/** The `earlier` base, unless the work has since been moved onto a newer commit of the target. */
+export async function baseOf(git: Git, work: string, targetTip: string, earlier: string | undefined): Promise<string> {
+  const fork = await git.ask(['merge-base', work, targetTip]);
+  if (!earlier || !(await git.isAncestor(earlier, work))) return fork ?? emptyBase(git);
+  return fork && fork !== work && (await git.isAncestor(earlier, fork)) ? fork : earlier;
 }
 
-async function findStart(context: IssueContext): Promise<Start> {
+/** Where `-c` goes on from, if there is any work to go on from. */
+async function continuedTip({ repository, request }: IssueContext, branch: string): Promise<string | null> {
+  if (!request.resume) return null;
+  const { carry } = request.resume;
+  const tip = (await repository.commitOf(`refs/heads/${branch}`)) ?? (carry && (await repository.commitOf(carry.best.commit)));
+  return tip === carry?.base ? null : tip;
+}
+
+async function findStart(context: IssueContext): Promise<IssueStart> {
   const { repository, request } = context;
+  const { forge } = await sourceOf(context);
   const branch = issueBranch(request.issue);
-  const target = await targetTip(context);
-  const carry = request.resume?.carry;
-  const kept = () => (carry ? repository.commitOf(carry.best.commit) : null);
-  const tip = request.resume && ((await repository.commitOf(`refs/heads/${branch}`)) ?? (await kept()));
-  if (!tip || tip === carry?.base) return { branch, base: target, commit: target };
-  return { branch, base: await baseOfContinued(repository, tip, target, carry?.base), commit: tip };
+  const { target, tip } = await findTarget(context, forge);
+  const ours = await continuedTip(context, branch);
+  const remote = (await forge?.fetch(branch)) ?? null;
+  // One that has diverged from our work is merged in at the next push.
+  const isAhead = remote && !request.pushedBefore.includes(remote) && (!ours || (await repository.isAncestor(ours, remote)));
+  const pinned = isAhead && !(await repository.isAncestor(remote, tip)) ? remote : null;
+  const commit = pinned ?? ours;
+  if (!commit) return { branch, target, pinned, base: tip, commit: tip };
+  return { branch, target, pinned, commit, base: await baseOf(repository, commit, tip, request.resume?.carry?.base) };
 }
 
-export function prepareIssue(context: IssueContext, step: string): Promise<Prepared> {
+export function prepareIssue(context: IssueContext, step: string): Promise<Prepared<IssueStart>> {
   return prepareWorkspace(context, step, () => findStart(context));
 }

@@ -42,6 +42,7 @@ function firstWork({ request }: IssueRun, issue: IssueOutline, prepared: Prepare
     green: [],
     regated: null,
     accepted: false,
+    account: carry?.account ?? [],
     target,
     delivery: { ...delivery, pinned: pinned ?? delivery.pinned, redCi: 0 },
   };

@@ -32,7 +32,7 @@ export class ForgeDelivery {
     /** Why only a person may merge this, if that is so. */
     private readonly reservation: string | null,
   ) {
-    this.turn = new MergeTurn(`merge-turn ${run.request.source.repository} ${target}`);
+    this.turn = new MergeTurn(`merge-turn/${run.request.source.name}/${target}`);
   }
 
   async deliver(): Promise<Delivered> {

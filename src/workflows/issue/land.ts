@@ -19,7 +19,6 @@ export async function conclude(run: IssueRun, work: Work, change: Exclude<Change
   if (change.head !== work.head.commit) {
     return needsHuman(`the change was merged at ${change.head.slice(0, 8)}, which is not the judged commit, so the issue is left open`);
   }
-  run.update({ merged: true });
   run.say(`Merged into ${work.target}.`);
   return CancellationScope.nonCancellable(async () => {
     const tidying = activities('delete the branch').deleteBranch(run.key, change.head);

@@ -26,7 +26,7 @@ export async function propose(run: IssueRun, work: Work, target: string, unfinis
   const { gate, review } = head;
   const facts: ChangeFacts = { gate, review, rounds: work.round, agents, spend: totalSpend(run), account: work.account, notes, unfinished };
   const replaces = [...delivery.pushed, ...(delivery.pinned ? [delivery.pinned] : [])];
-  const proposed = await activities('push and open the change').proposeChange(run.key, { target, base: work.base, commit, replaces, facts });
+  const proposed = await activities('push and open the change').proposeChange(run.key, { target, base: work.base, commit, replaces, series: delivery.series, facts });
   if (proposed.kind === 'open') noteProposed(run, work, proposed.change, commit);
   return proposed;
 }

@@ -28,6 +28,7 @@ export async function write(run: IssueRun, work: Work, wanted: Speaker, task: Wr
   }
   const what = changed.length > 0 ? `changed ${oneLine(changed.join(', '), 150)}` : 'changed nothing';
   remember(work, `${agent} ${what}${note && `, and said: ${note}`}`);
+  if (changed.length > 0 && note && task.role === 'implement') work.account.push(note);
   if (changed.length > 0) work.head = { commit, tree, author: agent, gate: null, review: null };
   publish(run, work);
   return changed.length > 0;

@@ -42,6 +42,8 @@ export interface Work extends Background {
   /** The forge's branch to merge into; null in local mode. */
   target: string | null;
   delivery: Delivery;
+  /** What the writing agents said they did, for the change's description. */
+  account: string[];
 }
 
 const DIGEST_ENTRIES = 8;
@@ -67,10 +69,10 @@ export function totalSpend(run: IssueRun): Spend {
 /** Puts the work to keep in history, where `status`, `-c` and the sweep find it even after a Terminate. */
 export function publish(run: IssueRun, work: Work): void {
   const best = work.best ?? work.head;
-  const { base, round, gates, todo, digest, challenged, issueHash, delivery } = work;
+  const { base, round, gates, todo, digest, challenged, issueHash, delivery, account } = work;
   const score = best.review && scoreOf(best.review);
   run.update({ base, commit: best.commit, score, rounds: round, gates: gateState(best, run), left: whatIsLeft(best) });
-  upsertMemo({ carry: { base, best, round, gates, todo, digest, challenged, issueHash, delivery, spend: totalSpend(run) } satisfies Carry });
+  upsertMemo({ carry: { base, best, round, gates, todo, digest, challenged, issueHash, delivery, account, spend: totalSpend(run) } satisfies Carry });
 }
 
 /** Ranks the head, now that more is known about it, and keeps the best. */

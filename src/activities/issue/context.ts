@@ -1,0 +1,21 @@
+import type { Forge } from '../../adapters/forge.js';
+import { openSource } from '../../adapters/sources.js';
+import type { Issue } from '../../domain/issue.js';
+import type { IssueRequest } from '../../domain/request.js';
+import { frozen, type RunContext } from '../context.js';
+
+export type IssueContext = RunContext<IssueRequest>;
+
+export function issueOf({ folder }: RunContext): Issue {
+  return frozen<Issue>(folder.issue);
+}
+
+export function sourceOf({ request, repository, env }: IssueContext) {
+  return openSource(request.source, { git: repository, env });
+}
+
+export async function forgeOf(context: IssueContext): Promise<Forge> {
+  const { forge } = await sourceOf(context);
+  if (!forge) throw new Error(`${context.request.source.kind} issues have no forge.`);
+  return forge;
+}

@@ -1,0 +1,49 @@
+import { createHash } from 'node:crypto';
+import { createOnce } from '../../adapters/files.js';
+import { appendResultRow } from '../../adapters/local/results.js';
+import { needsPlan } from '../../domain/plan.js';
+import type { RunSummary } from '../../domain/result.js';
+import { redactDeep } from '../../domain/secrets.js';
+import { oneLine } from '../../domain/text.js';
+import { releaseRun } from '../close.js';
+import { type IssueContext, issueOf, sourceOf } from './context.js';
+
+/** What the workflow needs to know. The text itself stays out of history. */
+export interface IssueOutline {
+  title: string;
+  criteria: number;
+  needsPlan: boolean;
+  hash: string;
+}
+
+export async function readIssue(context: IssueContext): Promise<IssueOutline> {
+  const { request, folder, redact } = context;
+  const { tracker } = await sourceOf(context);
+  createOnce(folder.issue, JSON.stringify(redactDeep(await tracker.read(request.issue), redact)));
+  const issue = issueOf(context);
+  return {
+    title: oneLine(issue.title, 200),
+    criteria: issue.criteria.length,
+    needsPlan: needsPlan(issue, request.settings.plan),
+    hash: createHash('sha256').update(`${issue.title}\n${issue.body}`).digest('hex'),
+  };
+}
+
+/** False once a person has closed an issue that was open when the run read it. */
+export async function isIssueWanted(context: IssueContext): Promise<boolean> {
+  return issueOf(context).state === 'closed' || (await sourceOf(context)).tracker.isOpen(context.request.issue);
+}
+
+export async function reportToIssue(context: IssueContext, summary: RunSummary): Promise<void> {
+  await (await sourceOf(context)).tracker.report(redactDeep(summary, context.redact));
+}
+
+export async function closeIssue(context: IssueContext): Promise<void> {
+  await (await sourceOf(context)).tracker.close(context.request.issue);
+}
+
+/** A run's last step. */
+export async function closeIssueRun(context: IssueContext, summary: RunSummary): Promise<void> {
+  await appendResultRow(context.request.project.dir, summary);
+  await releaseRun(context, summary.status === 'completed');
+}
