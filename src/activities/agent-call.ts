@@ -7,14 +7,17 @@ import { resetWorktree } from '../adapters/git/worktree.js';
 import { hasJob, runJob } from '../adapters/jobs/index.js';
 import { type CommandResult, type JobSpec, jobFiles } from '../adapters/jobs/job.js';
 import { readLog } from '../adapters/jobs/log-file.js';
+import { packagePath } from '../adapters/package-path.js';
 import type { AgentReply, Conversation, Role, Usage } from '../domain/agent-reply.js';
 import type { AnswerFormat, Parsed } from '../domain/answers.js';
+import { isAgentConfig } from '../domain/exam/index.js';
 import { type Attach, type Brief, composePrompt } from '../domain/prompts/frame.js';
 import type { CallFailure } from '../domain/rotation.js';
 import type { Seat } from '../domain/settings.js';
 import { duration, oneLine } from '../domain/text.js';
 import { refuseIfClosed } from './commands.js';
 import { gitIn, jobEnv, type RunContext, workspaceOf } from './context.js';
+import { isCopy } from './copies.js';
 
 /** One paid call, as the workflow asks for it. */
 export interface Attempt {
@@ -67,9 +70,11 @@ async function startSpec<T>(
     writeFileSync(path, redact(text));
     return path;
   };
+  // Ignored files are in no diff, so one agent could leave instructions there for its reviewer.
+  const isPlanted = (path: string) => isAgentConfig(path) && !isCopy(path, context.request.settings.copy);
   const [brief] = await Promise.all([
     question.brief(attach),
-    resetWorktree(gitIn(context, folder.work), attempt.from, branch),
+    resetWorktree(gitIn(context, folder.work), attempt.from, branch, isPlanted),
   ]);
   writeFileSync(call.promptFile, redact(composePrompt(library, attempt, brief)));
   const { argv, env, files = {} } = agent.invoke(call);
@@ -77,7 +82,12 @@ async function startSpec<T>(
   return {
     commands: [{ name: OUTPUT, argv, deadlineMs: attempt.deadlineMs }],
     cwd: call.dir,
-    env: { ...call.env, ...env },
+    env: {
+      ...call.env,
+      ...env,
+      PATH: `${packagePath('bin/agent-path')}:${call.env.PATH}`,
+      AUTORESEARCH_WORKTREE: call.dir,
+    },
     secrets: context.secrets,
     stdinFile: call.promptFile,
     splitStderr: true,
@@ -145,7 +155,7 @@ export async function callAgent<T>(
     const detail =
       ran.stopped === 'idle'
         ? `no sign of work for ${duration(request.settings.timeouts.idleMs)} (timeouts.idle)`
-        : `timed out after ${duration(attempt.deadlineMs)} (timeouts.agent)`;
+        : `timed out after ${duration(attempt.deadlineMs)} (${attempt.deadlineMs < request.settings.timeouts.agentMs ? 'its budget' : 'timeouts.agent'})`;
     return { ...used, kind: 'timeout', detail };
   }
   if (reply.kind !== 'answer') return { ...reply, ...used, detail: oneLine(reply.detail, 400) };

@@ -1,11 +1,12 @@
 import picomatch from 'picomatch';
 import { agentOf } from '../adapters/agents/registry.js';
 import { commitTree } from '../adapters/git/commits.js';
-import { snapshotWorktree } from '../adapters/git/worktree.js';
+import { snapshotWorktree } from '../adapters/git/snapshot.js';
 import type { Snapshot } from '../domain/candidate.js';
 import { type Attempt, seatOf } from './agent-call.js';
 import { writeExcludes } from './checkouts.js';
 import { gitIn, type RunContext, workspaceOf } from './context.js';
+import { isCopy } from './copies.js';
 import { keptRef } from './workspace.js';
 
 export interface Committed extends Snapshot {
@@ -17,19 +18,18 @@ export interface Committed extends Snapshot {
 
 const MOST_PATHS = 20;
 
-/** Commits what an agent left in the worktree. Repeating it gives the same commit. */
+/** Commits what an agent left in the worktree. Repeating it gives the same commit. Unfinished work is kept off the branch. */
 export async function commitAgentWork(
   context: RunContext,
   attempt: Attempt,
-  work: { message: string; at: number; isProtected(path: string): boolean },
+  work: { message: string; at: number; isProtected(path: string): boolean; unfinished?: boolean },
 ): Promise<Committed> {
   const { folder, request } = context;
   const { branch, identity, globalExcludes } = workspaceOf(context);
   const git = gitIn(context, folder.work);
   const isLitter = picomatch(agentOf(seatOf(context, attempt.agent).kind).litter, { dot: true });
-  const isCopy = (path: string) => request.settings.copy.some((copy) => `${path}/`.startsWith(`${copy}/`));
   const isNoise = (path: string) =>
-    isCopy(path) || (isLitter(path) && !picomatch(request.settings.allow, { dot: true })(path));
+    isCopy(path, request.settings.copy) || (isLitter(path) && !picomatch(request.settings.allow, { dot: true })(path));
   writeExcludes(context, folder.work, globalExcludes);
   const { tree, changed, undone } = await snapshotWorktree(
     git,
@@ -48,6 +48,9 @@ export async function commitAgentWork(
     by: identity,
     at: work.at,
   });
-  await git.setRefs({ [keptRef(context, attempt.step)]: commit, [`refs/heads/${branch}`]: commit });
+  await git.setRefs({
+    [keptRef(context, attempt.step)]: commit,
+    ...(work.unfinished ? {} : { [`refs/heads/${branch}`]: commit }),
+  });
   return { commit, tree, ...paths };
 }

@@ -1,12 +1,17 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent, writeAtomically } from '../adapters/files.js';
-import { resetWorktree } from '../adapters/git/worktree.js';
+import { resetBuiltWorktree } from '../adapters/git/worktree.js';
 import { hasJob } from '../adapters/jobs/index.js';
 import { detectProject } from '../config/detect/index.js';
 import { type CommandRun, runCommands } from './commands.js';
 import { gitIn, type RunContext, workspaceOf } from './context.js';
 import { copyInto } from './copies.js';
+
+/** Their tools know which entries are stale. */
+const CACHES = ['node_modules', '.venv', '.gradle', '/target/debug', '/target/release', '/target/CACHEDIR.TAG'];
+
+const setupMarker = (dir: string) => `${dir}.setup`;
 
 /** What set-up and gates generate, and the `copy` files, are never committed or cleaned away. */
 export function writeExcludes(context: RunContext, dir: string, globalExcludes: string): void {
@@ -29,7 +34,7 @@ export function setupCommands({ request, env }: RunContext, dir: string): Record
 /** Sets a checkout up, unless it is set up for these lockfiles already. Returns the command if it failed. */
 export async function ensureSetUp(context: RunContext, dir: string, step: string): Promise<CommandRun | null> {
   const commands = setupCommands(context, dir);
-  const marker = `${dir}.setup`;
+  const marker = setupMarker(dir);
   const wanted = JSON.stringify([detectProject(dir, context.env).setupKey, commands]);
   if (!commands.setup || readIfPresent(marker) === wanted) return null;
   rmSync(marker, { force: true });
@@ -48,7 +53,9 @@ export async function readyGatesCheckout(
   const { folder, request } = context;
   if (hasJob(folder.job(step))) return null;
   if (!hasJob(folder.job(`${step}-setup`))) {
-    await resetWorktree(gitIn(context, folder.gates), commit, null);
+    const wasCleaned = await resetBuiltWorktree(gitIn(context, folder.gates), commit, CACHES);
+    // Set-up may have made some of what went.
+    if (wasCleaned) rmSync(setupMarker(folder.gates), { force: true });
     writeExcludes(context, folder.gates, workspaceOf(context).globalExcludes);
     copyInto(folder.gates, request.project.dir, request.settings.copy);
   }

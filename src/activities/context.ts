@@ -74,5 +74,9 @@ export function gitIn({ env, folder }: RunContext, dir: string): Git {
 
 /** What agents, gates and set-up get in one of the run's checkouts. */
 export function jobEnv({ env, request }: RunContext, dir: string): Environment {
-  return checkoutEnv(dir, request.project.dir, withoutRepositoryVariables(withoutTrackerTokens(env)));
+  // Installing husky's hooks would rewrite the git config that this checkout shares with the user's.
+  return {
+    ...checkoutEnv(dir, request.project.dir, withoutRepositoryVariables(withoutTrackerTokens(env))),
+    HUSKY: '0',
+  };
 }

@@ -5,6 +5,10 @@ import { secretsIn } from '../domain/secrets.js';
 const ASSIGNMENT = /^\s*(?:export\s+)?(?:\S*:_?)?(\w+)\s*[=:]\s*["']?([^\s"']+)/gm;
 const LARGEST_SCANNED = 64 * 1024;
 
+export function isCopy(path: string, copies: string[]): boolean {
+  return copies.some((copy) => `${path}/`.startsWith(`${copy}/`) || copy.startsWith(`${path}/`));
+}
+
 /** Puts the user's `copy` files into a checkout, and returns those that do not exist. */
 export function copyInto(checkout: string, projectDir: string, paths: string[]): string[] {
   const present = paths.filter((path) => existsSync(join(projectDir, path)));

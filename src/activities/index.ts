@@ -4,9 +4,10 @@ import { settleRun } from './close.js';
 import type { Dependencies } from './context.js';
 import { planIssue, reviewChange, writeCode } from './issue/calls.js';
 import { deleteBranch, inspectChange, mergeChange, mergeIn, proposeChange, squash } from './issue/deliver.js';
-import { closeIssue, closeIssueRun, isIssueWanted, readIssue, reportToIssue } from './issue/tracking.js';
-import { gateBase, runHardGate } from './issue/hard-gate.js';
+import { gateBase } from './issue/gate-commands.js';
+import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
+import { closeIssue, closeIssueRun, isIssueWanted, readIssue, reportToIssue } from './issue/tracking.js';
 import { forRun } from './runner.js';
 import { setUpGates } from './workspace.js';
 

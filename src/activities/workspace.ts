@@ -68,9 +68,10 @@ async function globalExcludesOf({ repository, env }: RunContext): Promise<string
 
 async function createWorkspace(context: RunContext, start: Start): Promise<void> {
   const { folder, repository, request, env } = context;
-  const [identity, globalExcludes] = await Promise.all([
+  const [identity, globalExcludes, uncommitted] = await Promise.all([
     identityOf(repository),
     globalExcludesOf(context),
+    repository.ask(['--no-optional-locks', 'status', '--porcelain', '--', ':!.autoresearch']),
     takeBranch(context, start),
     addWorktree(repository, folder.work, start.commit),
     addWorktree(repository, folder.gates, start.base),
@@ -90,12 +91,28 @@ async function createWorkspace(context: RunContext, start: Start): Promise<void>
   const library = loadLibrary(request.project.dir, agents, detectProject(folder.work, env).languages[0]);
   const needsSetup = 'setup' in setupCommands(context, folder.work);
   const notes = missing.map((path) => `${path} is listed under copy, but does not exist.`);
-  const record: Workspace & Prepared = { start, branch: start.branch, base: start.base, tree, gates, library, identity, globalExcludes, needsSetup, notes };
+  if (uncommitted) notes.push('The checkout had uncommitted changes. They were not part of the run.');
+  const record: Workspace & Prepared = {
+    start,
+    branch: start.branch,
+    base: start.base,
+    tree,
+    gates,
+    library,
+    identity,
+    globalExcludes,
+    needsSetup,
+    notes,
+  };
   writeAtomically(folder.workspace, JSON.stringify(record));
 }
 
 /** Makes both checkouts, freezes gates and prompts, and sets up the agents' worktree. */
-export function prepareWorkspace<S extends Start>(context: RunContext, step: string, findStart: () => Promise<S>): Promise<Prepared<S>> {
+export function prepareWorkspace<S extends Start>(
+  context: RunContext,
+  step: string,
+  findStart: () => Promise<S>,
+): Promise<Prepared<S>> {
   const { folder } = context;
   return exclusive(folder.work, async () => {
     keepSupervisor(folder.jobs);

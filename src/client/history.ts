@@ -30,9 +30,14 @@ async function* eventsOf(service: Service, workflowId: string, runId: string, fo
       nextPageToken,
     };
     try {
-      const page = await client.withAbortSignal(stop, () =>
-        client.workflowService.getWorkflowExecutionHistory(request),
-      );
+      // The SDK never takes its listener off a signal, so each request gets one of its own.
+      const poll = new AbortController();
+      const onStop = () => poll.abort();
+      stop.throwIfAborted();
+      stop.addEventListener('abort', onStop);
+      const page = await client
+        .withAbortSignal(poll.signal, () => client.workflowService.getWorkflowExecutionHistory(request))
+        .finally(() => stop.removeEventListener('abort', onStop));
       lastAnswer = Date.now();
       for (const event of page.history?.events ?? []) {
         if (Number(event.eventId) <= seen) continue;

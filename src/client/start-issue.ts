@@ -4,7 +4,7 @@ import type { Environment } from '../adapters/home.js';
 import { newRunKey } from '../adapters/run-folder.js';
 import { detectSource, openSource } from '../adapters/sources.js';
 import { type Flags, loadSettings } from '../config/load.js';
-import { canonicalId, type Issue, issueName } from '../domain/issue.js';
+import { type Issue, issueName } from '../domain/issue.js';
 import { allOrProblems, UserError } from '../domain/problems.js';
 import { type IssueRequest, runId, type Source } from '../domain/request.js';
 import { decideStart, type StartMode } from '../domain/restart.js';
@@ -31,6 +31,8 @@ export interface CheckedIssue {
   source: Source;
   issue: Issue;
   mode: StartMode;
+  /** The caller's, with any token that was found elsewhere. */
+  env: Environment;
   /** Where the issue's branch is checked out, if anywhere. */
   holder: string | null;
 }
@@ -49,26 +51,30 @@ export function modeOf(options: StartOptions): StartMode {
 /** Everything that can be checked without starting anything. All problems are reported together. */
 export async function checkIssue(written: string, options: StartOptions, env: Environment): Promise<CheckedIssue> {
   const dir = await findProjectDir(options.project ?? '.', env);
-  const id = canonicalId(written);
   const git = new Git(dir, env);
-  const [holder, mode, settings, { source, issue }] = await allOrProblems([
-    () => holderOf(git, issueBranch(id)),
+  const [mode, settings, found] = await allOrProblems([
     () => modeOf(options),
     () => loadSettings({ projectDir: dir, flags: options, env }),
     async () => {
-      const { source } = await detectSource({ git, issue: written, flags: options, env });
-      return { source, issue: await (await openSource(source, { git, env })).tracker.read(id) };
+      const { source, id, env: more } = await detectSource({ git, issue: written, flags: options, env });
+      const { tracker, forge } = await openSource(source, { git, env: { ...env, ...more } });
+      await forge?.check();
+      const [issue, holder] = await Promise.all([
+        tracker.read(id ?? written),
+        holderOf(git, issueBranch(id ?? written)),
+      ]);
+      return { source, issue, holder, env: { ...env, ...more } };
     },
   ]);
-  if (settings.targetBranch !== null && !(await git.commitOf(settings.targetBranch))) {
+  if (!found.source.hasForge && settings.targetBranch !== null && !(await git.commitOf(settings.targetBranch))) {
     throw new UserError({ cause: `There is no branch ${settings.targetBranch}.`, fix: 'Check the target branch.' });
   }
-  return { dir, settings, source, issue, mode, holder };
+  return { dir, settings, mode, ...found };
 }
 
 export async function startIssue(connection: Connection, checked: CheckedIssue): Promise<Started> {
-  const { home, env, service } = connection;
-  const { dir, settings, source, issue, mode, holder } = checked;
+  const { home, service } = connection;
+  const { dir, settings, source, issue, mode, holder, env } = checked;
   const project = projectAt(dir, home);
   const id = runId(project, issueName(issue.id));
   const found = await describeRun(service.client, id);
@@ -83,6 +89,9 @@ export async function startIssue(connection: Connection, checked: CheckedIssue):
   if (decision === 'refuse-ended') {
     const cause = `The last run of issue ${issue.id} ended ${last?.view.status}: ${last?.view.reason}.`;
     throw new UserError({ cause, fix: 'Add -c to go on from its branch, or --again to start afresh.' });
+  }
+  if (issue.state === 'closed' && source.hasForge) {
+    throw new UserError({ cause: `Issue ${issue.id} is closed.`, fix: 'Reopen it to work on it.' });
   }
   if (issue.state === 'closed' && mode !== 'again') {
     throw new UserError({ cause: `Issue ${issue.id} is closed.`, fix: 'Add --again to work on it all the same.' });
@@ -105,5 +114,5 @@ export async function startIssue(connection: Connection, checked: CheckedIssue):
     resume: decision === 'go-on' ? { carry } : null,
     pushedBefore: last?.carry?.delivery.pushed ?? [],
   };
-  return launch(connection, 'IssueWorkflow', request, { view: firstIssueView(request), carry });
+  return launch({ ...connection, env }, 'IssueWorkflow', request, { view: firstIssueView(request), carry });
 }

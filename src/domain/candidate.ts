@@ -1,6 +1,6 @@
 import { describeGate, describeWeakening, type GateReport, isGreen, redRuns } from './gate.js';
-import { oneLine } from './text.js';
 import { describeFinding, type Review, scoreOf, vetoes } from './review.js';
+import { oneLine } from './text.js';
 
 export interface Snapshot {
   commit: string;

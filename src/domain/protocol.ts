@@ -1,5 +1,12 @@
 /** Names that clients, the Web UI and stored histories rely on. */
-export const SIGNALS = { pause: 'pause', resume: 'resume', abort: 'abort', steer: 'steer', approve: 'approve', reject: 'reject' } as const;
+export const SIGNALS = {
+  pause: 'pause',
+  resume: 'resume',
+  abort: 'abort',
+  steer: 'steer',
+  approve: 'approve',
+  reject: 'reject',
+} as const;
 
 export const ATTRIBUTES = {
   project: { name: 'AutoresearchProject', type: 'KEYWORD' },

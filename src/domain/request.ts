@@ -1,9 +1,9 @@
 import type { Candidate } from './candidate.js';
 import type { Delivery } from './delivery.js';
-import type { Spend } from './spend.js';
 import type { Gates } from './gate.js';
 import type { Subtask } from './plan.js';
 import type { Settings } from './settings.js';
+import type { Spend } from './spend.js';
 
 export interface Project {
   /** The top of the user's checkout. */
@@ -30,7 +30,7 @@ export interface RunRequest {
 /** Where an issue lives and where its change goes. */
 export interface Source {
   kind: string;
-  /** What the adapters need to find them. Never a secret. */
+  /** What the adapters need to find them. Never a secret. With a forge, `repository` names it, the same on every machine. */
   options: Record<string, string>;
   /** Whether changes are proposed and merged there. Otherwise they stay on a local branch. */
   hasForge: boolean;
@@ -40,6 +40,8 @@ export interface Source {
 export interface Carry {
   base: string;
   best: Candidate;
+  /** A later fix that was paid for, but that the run ended too soon to judge. */
+  unjudged: Candidate | null;
   round: number;
   gates: Gates;
   /** Subtasks not yet implemented. */

@@ -4,7 +4,8 @@ const ORDINARY_VALUE = /^(.{0,7}|[a-z]{8,11}|\d{8,11})$/;
 const SECRET_NAME = /(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|API_?KEY|(^|_)(KEY|PAT|PASS|AUTH))(_|$)/i;
 const POINTER_NAME = /_(FILE|PATH|DIR|SOCK|URL|NAME|TYPE|USER)$/i;
 const SECRET_SHAPE = /\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|sk-(?:ant|proj|or)-[\w-]{20,}|AIza[\w-]{35})/g;
-const URL_PASSWORD = /(:\/\/[^\s/:@"'\\]{0,200}:)[^\s/@"'\\]{1,400}@/g;
+/** Long and with a digit, so that `guest:guest@` in an issue or a template in code is left as it is. */
+const URL_PASSWORD = /(:\/\/[^\s/:@"'\\]{0,200}:)(?=[^@\s]{0,400}\d)[\w%.~+=!*-]{10,400}@/g;
 
 /** What lets its holder merge, comment or start runs. Agents and gates get none of these. */
 const WITHHELD =

@@ -25,6 +25,7 @@ export interface IssueView extends BaseView, RunResult {
   agents: string[];
   gates: RunSummary['gates'];
   base: string | null;
+  left: string[];
 }
 
 export type View = IssueView;
@@ -44,6 +45,7 @@ export function firstIssueView(request: IssueRequest): IssueView {
     agents: request.settings.agents.map(({ name }) => name),
     branch: null,
     base: null,
+    left: [],
     commit: null,
     score: null,
     rounds: 0,
@@ -63,6 +65,6 @@ export function resultOf(view: IssueView): RunResult {
 }
 
 export function summaryOf(view: IssueView, status: RunSummary['status'], endedAt: string): RunSummary {
-  const { key, title, agents, gates, notes } = view;
-  return { ...resultOf(view), status, key, title, agents, gates, notes, endedAt, left: [] };
+  const { key, title, agents, gates, notes, left } = view;
+  return { ...resultOf(view), status, key, title, agents, gates, notes, endedAt, left };
 }

@@ -33,7 +33,16 @@ const MOST_NOTES = 20;
 
 export function firstState<V extends BaseView>(view: V): RunState<V> {
   const roster = { dropped: {}, limitedUntil: {} };
-  return { view, steps: 0, roster, guidance: [], paused: false, aborted: false, decision: null, clockStart: Date.now() };
+  return {
+    view,
+    steps: 0,
+    roster,
+    guidance: [],
+    paused: false,
+    aborted: false,
+    decision: null,
+    clockStart: Date.now(),
+  };
 }
 
 /** What every kind of run shares: its owner's signals, its budget, and what it shows of itself. */

@@ -34,6 +34,8 @@ test('reviews of 72, 82 and 88 complete in round 4 with six calls, one commit an
   });
   expect(exitCode).toBe(0);
   expect(stderr).toMatch(/Web UI: http:\/\/127\.0\.0\.1:\d+\/.*issue-010/);
+  expect(stderr).toContain('uncommitted changes');
+  expect(stderr).not.toContain('Warning');
   expect(stderr).toContain('round 2 · b · review: score 72');
   expect(box.turns()).toEqual(['a implement', 'b review', 'b fix', 'c review', 'c fix', 'a review']);
   expect(box.calls().map(({ round }) => round)).toEqual([1, 2, 2, 3, 3, 4]);

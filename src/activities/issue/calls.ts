@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { exclusive } from '../../adapters/exclusive.js';
+import { readIfPresent, writeAtomically } from '../../adapters/files.js';
 import { unifiedDiff } from '../../adapters/git/diffs.js';
 import { noteAnswer, planAnswer, reviewAnswer } from '../../domain/answers.js';
 import { protectedMatcher } from '../../domain/exam/index.js';
@@ -52,7 +54,13 @@ export function writeCode(
   task: WritingTask,
 ): Promise<CallOutcome<Written>> {
   const { folder, request } = context;
-  const brief = (attach: Attach) => writingBrief(materialOf(context, background, attach), task);
+  const salvage = join(folder.dir, `unfinished-${attempt.round}-${attempt.from}`);
+  const brief = (attach: Attach) => {
+    const notices = [...background.notices, readIfPresent(salvage) ?? []].flat();
+    return writingBrief(materialOf(context, { ...background, notices }, attach), task);
+  };
+  const message = `chore: round ${attempt.round}, ${task.role} by ${attempt.agent}`;
+  const isProtected = protectedMatcher(request.settings);
   return exclusive(folder.work, async () => {
     const outcome = await callAgent(context, attempt, {
       access: 'edit',
@@ -60,13 +68,25 @@ export function writeCode(
       issue: request.issue,
       brief,
     });
+    if (outcome.kind === 'timeout') {
+      const { commit, changed } = await commitAgentWork(context, attempt, {
+        message,
+        at: Date.now(),
+        isProtected,
+        unfinished: true,
+      });
+      if (changed.length === 0) return outcome;
+      const patch = join(folder.attachments, `${attempt.step}-unfinished.diff`);
+      writeAtomically(patch, context.redact(`${await unifiedDiff(context.repository, attempt.from, commit)}\n`));
+      writeAtomically(
+        salvage,
+        `The last attempt ran out of time. Its unchecked edits are in ${patch}: use what is sound.`,
+      );
+      return { ...outcome, detail: `${outcome.detail}; its unfinished work is commit ${commit.slice(0, 8)}` };
+    }
     if (outcome.kind !== 'answer') return outcome;
     const note = outcome.answer.kind === 'valid' ? outcome.answer.value : '';
-    const committed = await commitAgentWork(context, attempt, {
-      message: `chore: round ${attempt.round}, ${task.role} by ${attempt.agent}`,
-      at: outcome.endedAt,
-      isProtected: protectedMatcher(request.settings),
-    });
+    const committed = await commitAgentWork(context, attempt, { message, at: outcome.endedAt, isProtected });
     return { ...outcome, answer: { kind: 'valid', value: { ...committed, note } } };
   });
 }

@@ -29,7 +29,8 @@ export async function squash(
   if (pinned && parents.length === 1 && (await repository.treeOf(pinned)) === tree) return pinned;
   const issue = issueOf(context);
   const { forge } = await sourceOf(context);
-  const message = forge?.commitMessage(issue, input.series) ?? `${commitSubject(issue.title, issue.labels)}\n\nIssue: ${issue.id}`;
+  const message =
+    forge?.commitMessage(issue, input.series) ?? `${commitSubject(issue.title, issue.labels)}\n\nIssue: ${issue.id}`;
   return commitTree(repository, { tree, parents, message, by: workspaceOf(context).identity, at });
 }
 
@@ -53,7 +54,11 @@ export async function inspectChange(context: IssueContext, change: Change, commi
   return { issueIsOpen, state: await (await forgeOf(context)).inspect(change, commit) };
 }
 
-export async function mergeChange(context: IssueContext, change: Change, input: { commit: string; target: string; series: string }) {
+export async function mergeChange(
+  context: IssueContext,
+  change: Change,
+  input: { commit: string; target: string; series: string },
+) {
   const forge = await forgeOf(context);
   return forge.merge(change, { ...input, message: forge.commitMessage(issueOf(context), input.series) });
 }

@@ -29,7 +29,10 @@ async function findTarget({ repository, request }: IssueContext, forge: Forge | 
     return { target, tip: await fetchTarget(forge, target) };
   }
   const tip = await repository.commitOf(targetBranch ?? 'HEAD');
-  return { target: null, tip: tip ?? (targetBranch === null ? await emptyBase(repository) : noSuchTarget(targetBranch)) };
+  return {
+    target: null,
+    tip: tip ?? (targetBranch === null ? await emptyBase(repository) : noSuchTarget(targetBranch)),
+  };
 }
 
 /** The `earlier` base, unless the work has since been moved onto a newer commit of the target. */
@@ -43,7 +46,8 @@ export async function baseOf(git: Git, work: string, targetTip: string, earlier:
 async function continuedTip({ repository, request }: IssueContext, branch: string): Promise<string | null> {
   if (!request.resume) return null;
   const { carry } = request.resume;
-  const tip = (await repository.commitOf(`refs/heads/${branch}`)) ?? (carry && (await repository.commitOf(carry.best.commit)));
+  const tip =
+    (await repository.commitOf(`refs/heads/${branch}`)) ?? (carry && (await repository.commitOf(carry.best.commit)));
   return tip === carry?.base ? null : tip;
 }
 
@@ -55,7 +59,8 @@ async function findStart(context: IssueContext): Promise<IssueStart> {
   const ours = await continuedTip(context, branch);
   const remote = (await forge?.fetch(branch)) ?? null;
   // One that has diverged from our work is merged in at the next push.
-  const isAhead = remote && !request.pushedBefore.includes(remote) && (!ours || (await repository.isAncestor(ours, remote)));
+  const isAhead =
+    remote && !request.pushedBefore.includes(remote) && (!ours || (await repository.isAncestor(ours, remote)));
   const pinned = isAhead && !(await repository.isAncestor(remote, tip)) ? remote : null;
   const commit = pinned ?? ours;
   if (!commit) return { branch, target, pinned, base: tip, commit: tip };

@@ -29,9 +29,9 @@ export async function readIssue(context: IssueContext): Promise<IssueOutline> {
   };
 }
 
-/** False once a person has closed an issue that was open when the run read it. */
+/** False once a person has closed the issue. */
 export async function isIssueWanted(context: IssueContext): Promise<boolean> {
-  return issueOf(context).state === 'closed' || (await sourceOf(context)).tracker.isOpen(context.request.issue);
+  return (await sourceOf(context)).tracker.isOpen(context.request.issue);
 }
 
 export async function reportToIssue(context: IssueContext, summary: RunSummary): Promise<void> {

@@ -4,7 +4,6 @@ import { join, resolve } from 'node:path';
 import type { Problem } from '../../domain/problems.js';
 import { exclusive } from '../exclusive.js';
 import { readIfPresent } from '../files.js';
-import { parseRawDiff, RAW_DIFF } from './diffs.js';
 import type { Git } from './git.js';
 
 /** git's own folder for a worktree, or null where the worktree is gone or half made. */
@@ -41,7 +40,7 @@ export async function removeWorktree(repositoryDir: string, dir: string): Promis
 }
 
 /** No job is running when this is called, so a lock or an unfinished operation is a leftover. */
-function clearLeftovers(git: Git): void {
+export function clearLeftovers(git: Git): void {
   const admin = adminDirOf(git.dir);
   if (!admin) throw new Error(`${git.dir} is no longer a git worktree.`);
   for (const name of ['index.lock', 'HEAD.lock', 'rebase-merge', 'rebase-apply']) {
@@ -49,11 +48,39 @@ function clearLeftovers(git: Git): void {
   }
 }
 
-/** Makes the worktree hold exactly `commit`, plus its ignored files. */
-export async function resetWorktree(git: Git, commit: string, branch: string | null): Promise<void> {
+function resetCommands(commit: string, branch: string | null): string[][] {
+  return [
+    ['checkout', '--quiet', '--force', ...(branch ? ['-B', branch] : ['--detach']), commit],
+    ['clean', '-ffdq'],
+  ];
+}
+
+/** Makes the worktree hold exactly `commit`, plus its ignored files, less those that `unwanted` picks. */
+export async function resetWorktree(
+  git: Git,
+  commit: string,
+  branch: string | null,
+  unwanted = (_path: string) => false,
+): Promise<void> {
   clearLeftovers(git);
-  const head = branch ? ['-B', branch] : ['--detach'];
-  await git.runAll(['checkout', '--quiet', '--force', ...head, commit], ['clean', '-ffdq']);
+  const listIgnored = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const ignored = (await git.runAll(...resetCommands(commit, branch), listIgnored)).split('\0');
+  // A folder is listed with a slash, and not what is in it.
+  for (const path of ignored.map((entry) => entry.replace(/\/$/, '')).filter((path) => path && unwanted(path))) {
+    rmSync(join(git.dir, path), { recursive: true, force: true });
+  }
+}
+
+/**
+ * Resets a checkout that keeps its build output. Builds leave the output of a deleted source behind, and tests
+ * could pass on it, so after a deletion only the `caches` stay. Returns whether that was done.
+ */
+export async function resetBuiltWorktree(git: Git, commit: string, caches: string[]): Promise<boolean> {
+  clearLeftovers(git);
+  const listDeleted = ['diff-tree', '-r', '--name-only', '--no-renames', '--diff-filter=D', 'HEAD', commit];
+  if (!(await git.runAll(listDeleted, ...resetCommands(commit, null)))) return false;
+  await git.run(['clean', '-ffdxq', ...caches.flatMap((pattern) => ['-e', pattern])]);
+  return true;
 }
 
 /** Lets go of the branch, leaving the files as they are. */
@@ -62,28 +89,6 @@ export async function detachWorktree(git: Git): Promise<void> {
   clearLeftovers(git);
   // Refused only where HEAD names a branch with no commit, which is not ours.
   await git.ask(['update-ref', '--no-deref', 'HEAD', 'HEAD']);
-}
-
-/**
- * The tree of the worktree's files, whatever an agent did to HEAD or the index, with the paths that
- * `undo` picks put back as they are in `from`. The files themselves are not touched, so this can be repeated.
- */
-export async function snapshotWorktree(git: Git, from: string, undo: (path: string) => boolean) {
-  clearLeftovers(git);
-  const output = await git.runAll(
-    ['read-tree', '--reset', from],
-    ['add', '--all'],
-    ['write-tree'],
-    ['diff-index', '--cached', ...RAW_DIFF, from],
-  );
-  const [written = ''] = output.split('\n', 1);
-  const paths = parseRawDiff(output).map(({ path }) => path);
-  const undone = paths.filter(undo);
-  const changed = paths.filter((path) => !undo(path));
-  if (undone.length === 0) return { tree: written, changed, undone };
-  const restore = ['--literal-pathspecs', 'reset', '--quiet', from, '--pathspec-from-file=-', '--pathspec-file-nul'];
-  await git.run(restore, { input: undone.join('\0') });
-  return { tree: await git.run(['write-tree']), changed, undone };
 }
 
 export function branchInUse(branch: string, holder: string): Problem {

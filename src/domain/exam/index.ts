@@ -8,7 +8,7 @@ import { isTestPath } from './suite.js';
 import { inspectTests } from './tests.js';
 
 export type { ExamReport, FileChange, Weakening } from './change.js';
-export { protectedMatcher } from './protected.js';
+export { isAgentConfig, protectedMatcher } from './protected.js';
 
 export interface ExamInput {
   /** The changed files that pass `isExamFile`. */

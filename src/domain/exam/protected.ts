@@ -35,6 +35,8 @@ export function globMatcher(globs: string[]): (path: string) => boolean {
   return (path) => matches(path);
 }
 
+export const isAgentConfig = globMatcher(AGENT_CONFIG);
+
 export function protectedMatcher(globs: { protect: string[]; allow: string[] }): (path: string) => boolean {
   const isProtected = globMatcher(['.autoresearch', ...CI, ...AGENT_CONFIG, ...globs.protect]);
   const isAllowed = globMatcher(globs.allow);

@@ -78,7 +78,7 @@ function gateFailures(gate: GateReport): string[] {
   const weakenings = bullets(gate.weakenings.map(describeWeakening));
   return [
     ...section('Nothing has changed', gate.empty ? 'The tree is the same as the base. Implement the issue.' : ''),
-    ...section('What stands in the way of the merge', gate.objections.map((text) => fenced(text)).join('\n\n')),
+    ...section('What else is red', gate.objections.map((text) => fenced(text)).join('\n\n')),
     ...section('Red gates', redRuns(gate).map(failedGate).join('\n\n')),
     ...section(
       'The exam was weakened',

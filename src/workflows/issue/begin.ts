@@ -21,6 +21,7 @@ function firstWork({ request }: IssueRun, issue: IssueOutline, prepared: Prepare
   const hasWork = request.resume !== null && commit !== base;
   const delivery = (hasWork && carry?.delivery) || firstDelivery(request.key, request.pushedBefore);
   const review = carry?.best.tree === tree && carry.issueHash === issue.hash ? carry.best.review : null;
+  const unjudged = carry?.best.commit === commit && carry.issueHash === issue.hash ? carry.unjudged : null;
   const round = carry?.round ?? (hasWork ? 1 : 0);
   return {
     base,
@@ -33,10 +34,13 @@ function firstWork({ request }: IssueRun, issue: IssueOutline, prepared: Prepare
     round,
     lastRound: round + request.settings.maxRounds,
     todo: hasWork ? (carry?.todo ?? []) : [WHOLE_ISSUE],
-    head: { commit, tree, author: (hasWork && carry?.best.author) || null, gate: null, review },
-    best: null,
+    head: unjudged
+      ? { ...unjudged, gate: null }
+      : { commit, tree, author: (hasWork && carry?.best.author) || null, gate: null, review },
+    best: (unjudged && carry?.best) || null,
+    shelved: null,
     progressedIn: round,
-    reviewStands: review !== null,
+    reviewStands: review !== null && !unjudged,
     challenged: carry?.challenged ?? [],
     triedOnBase: [],
     green: [],
@@ -54,7 +58,8 @@ export async function prepareWorkspace(run: IssueRun, issue: IssueOutline) {
   const work = firstWork(run, issue, prepared);
   run.update({ branch: prepared.start.branch });
   publish(run, work);
-  if (prepared.start.pinned) run.say('The branch holds commits that were pushed from elsewhere. They are built on, and kept.');
+  if (prepared.start.pinned)
+    run.say('The branch holds commits that were pushed from elsewhere. They are built on, and kept.');
   for (const note of prepared.notes) run.remark(note);
   const setUp = () =>
     activities('set up the gates').setUpGates(run.key, { step: run.nextStep('gates'), commit: prepared.start.commit });

@@ -4,7 +4,7 @@ import { causeOf, type Ending } from '../ending.js';
 import { type Delivered, ForgeDelivery } from './forge-delivery.js';
 import { needsHuman } from './land.js';
 import { propose, squash } from './propose.js';
-import { type IssueRun, publish, type Work } from './work.js';
+import { type IssueRun, publish, unjudgedIn, type Work } from './work.js';
 
 function reservationAbout({ head }: Work): string | null {
   const weakenings = oneLine(head.gate?.weakenings.map(describeWeakening).join('; ') ?? '', 400);
@@ -24,6 +24,7 @@ export async function deliver(run: IssueRun, work: Work): Promise<Delivered> {
 
 /** A blocked run offers its best work as a draft. */
 export async function leaveDraft(run: IssueRun, work: Work, ending: Ending): Promise<Ending> {
+  work.shelved = unjudgedIn(work);
   work.head = work.best ?? work.head;
   if (work.target === null || work.head.commit === work.base || work.head.gate?.empty) return ending;
   const failure = await propose(run, work, work.target, ending.reason).then(

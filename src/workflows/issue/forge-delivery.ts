@@ -32,13 +32,16 @@ export class ForgeDelivery {
     /** Why only a person may merge this, if that is so. */
     private readonly reservation: string | null,
   ) {
-    this.turn = new MergeTurn(`merge-turn/${run.request.source.name}/${target}`);
+    this.turn = new MergeTurn(
+      `merge-turn/${run.request.source.kind}/${run.request.source.options.repository}/${target}`,
+    );
   }
 
   async deliver(): Promise<Delivered> {
     try {
       let outcome: Delivered | 'again' = (await this.endedMeanwhile()) ?? 'again';
-      while (outcome === 'again') outcome = historyIsLong() && !this.turn.isHeld ? 'history-is-long' : await this.attempt();
+      while (outcome === 'again')
+        outcome = historyIsLong() && !this.turn.isHeld ? 'history-is-long' : await this.attempt();
       return outcome;
     } finally {
       await this.turn.giveUp();
@@ -88,7 +91,9 @@ export class ForgeDelivery {
       case 'ended':
         return conclude(run, work, seen.change);
       case 'timed-out':
-        return needsHuman(`CI did not finish within ${duration(settings.timeouts.ciMs)} (timeouts.ci); go on with -c when it has`);
+        return needsHuman(
+          `CI did not finish within ${duration(settings.timeouts.ciMs)} (timeouts.ci); go on with -c when it has`,
+        );
       case 'moved':
         this.pushed = null;
         await sleep(nextLookMs(0, settings.timeouts));
@@ -99,14 +104,20 @@ export class ForgeDelivery {
         run.say(what);
         sendBack(run, work, seen.objections);
         if (!seen.byCi || ++work.delivery.redCi <= settings.maxConsecutiveFailures) return 'sent-back';
-        return { status: 'blocked', reason: `CI is still red after ${count(work.delivery.redCi - 1, 'attempt')}: ${what}` };
+        return {
+          status: 'blocked',
+          reason: `CI is still red after ${count(work.delivery.redCi - 1, 'attempt')}: ${what}`,
+        };
       }
       case 'clear':
         if (!seen.hasChecks) run.remark('No CI check ran on the change.');
         if (this.reservation) return needsHuman(this.reservation);
         if (settings.merge === 'never') return { status: 'completed', reason: null };
-        if (!settings.hardGate && settings.merge === 'auto') return needsHuman('--no-hard-gate never merges unattended');
-        return seen.awaitsMaintainer ? needsHuman('the requested changes are made, and await a new review; then go on with -c') : null;
+        if (!settings.hardGate && settings.merge === 'auto')
+          return needsHuman('--no-hard-gate never merges unattended');
+        return seen.awaitsMaintainer
+          ? needsHuman('the requested changes are made, and await a new review; then go on with -c')
+          : null;
     }
   }
 
@@ -137,7 +148,9 @@ export class ForgeDelivery {
     const result = await takeIn(this.run, this.work, this.target, null);
     if (result === 'current') return null;
     if (result === 'sent-back') return result;
-    return ++this.rebases < MOST_REBASES ? 'again' : needsHuman(`${this.target} keeps moving faster than CI runs; go on with -c`);
+    return ++this.rebases < MOST_REBASES
+      ? 'again'
+      : needsHuman(`${this.target} keeps moving faster than CI runs; go on with -c`);
   }
 
   private async merge(change: Change): Promise<Delivered | 'again'> {

@@ -24,7 +24,13 @@ export async function gateHead(run: IssueRun, work: Work): Promise<GateReport> {
   let report = work.green.find((known) => known.tree === tree)?.report;
   if (!report) {
     await run.checkpoint();
-    const input = { step: run.beginJob(label), base: work.base, commit, gates: work.gates, conflicts: work.delivery.conflicts };
+    const input = {
+      step: run.beginJob(label),
+      base: work.base,
+      commit,
+      gates: work.gates,
+      conflicts: work.delivery.conflicts,
+    };
     ({ gates: work.gates, report } = await activities(label).runHardGate(run.key, input));
     if (isGreen(report)) work.green = [...work.green, { tree, report }].slice(-GREEN_TREES_KEPT);
     else remember(work, `gates ${describeGate(report)}`);

@@ -17,7 +17,9 @@ export function needsHuman(reason: string): Ending {
 export async function conclude(run: IssueRun, work: Work, change: Exclude<ChangeState, OpenChange>): Promise<Ending> {
   if (change.state === 'closed') return { status: 'aborted', reason: 'a person closed the change' };
   if (change.head !== work.head.commit) {
-    return needsHuman(`the change was merged at ${change.head.slice(0, 8)}, which is not the judged commit, so the issue is left open`);
+    return needsHuman(
+      `the change was merged at ${change.head.slice(0, 8)}, which is not the judged commit, so the issue is left open`,
+    );
   }
   run.say(`Merged into ${work.target}.`);
   return CancellationScope.nonCancellable(async () => {
@@ -36,13 +38,16 @@ export async function awaitLanding(run: IssueRun, work: Work, change: Change): P
   const since = Date.now();
   const keepLooking = async () => {
     for (let blank = 0; blank < MOST_BLANK_LOOKS; ) {
-      if (Date.now() - since >= timeouts.ciMs) return needsHuman('the change is still in the merge queue (timeouts.ci); go on with -c');
+      if (Date.now() - since >= timeouts.ciMs)
+        return needsHuman('the change is still in the merge queue (timeouts.ci); go on with -c');
       await sleep(nextLookMs(Date.now() - since, timeouts));
       const state = await lookAt(run, work, change);
       if (state.state !== 'open') return conclude(run, work, state);
       blank = state.queued ? 0 : blank + 1;
     }
-    return needsHuman('the forge accepted the merge but did not make it; it may have been dropped from the merge queue');
+    return needsHuman(
+      'the forge accepted the merge but did not make it; it may have been dropped from the merge queue',
+    );
   };
   // An abort must not hide a merge that has happened.
   const state = await CancellationScope.nonCancellable(() => lookAt(run, work, change));

@@ -19,14 +19,31 @@ export async function propose(run: IssueRun, work: Work, target: string, unfinis
   const { head, delivery } = work;
   const commit = delivery.pushed.at(-1) === head.commit ? head.commit : await squash(run, work, head);
   // Recorded first, so that a later run knows the commit for ours even if this one is terminated mid-push.
-  if (commit !== delivery.pinned) delivery.pushed = [...delivery.pushed.filter((old) => old !== commit), commit].slice(-PUSHES_KEPT);
+  if (commit !== delivery.pinned)
+    delivery.pushed = [...delivery.pushed.filter((old) => old !== commit), commit].slice(-PUSHES_KEPT);
   publish(run, work);
   run.update({ phase: 'deliver' });
   const { agents, notes } = run.view;
   const { gate, review } = head;
-  const facts: ChangeFacts = { gate, review, rounds: work.round, agents, spend: totalSpend(run), account: work.account, notes, unfinished };
+  const facts: ChangeFacts = {
+    gate,
+    review,
+    rounds: work.round,
+    agents,
+    spend: totalSpend(run),
+    account: work.account,
+    notes,
+    unfinished,
+  };
   const replaces = [...delivery.pushed, ...(delivery.pinned ? [delivery.pinned] : [])];
-  const proposed = await activities('push and open the change').proposeChange(run.key, { target, base: work.base, commit, replaces, series: delivery.series, facts });
+  const proposed = await activities('push and open the change').proposeChange(run.key, {
+    target,
+    base: work.base,
+    commit,
+    replaces,
+    series: delivery.series,
+    facts,
+  });
   if (proposed.kind === 'open') noteProposed(run, work, proposed.change, commit);
   return proposed;
 }
@@ -58,9 +75,21 @@ export function sendBack(run: IssueRun, work: Work, objections: string[]): 'sent
  * Merges the target's tip, or a person's commit, into the head. Only a clean merge of the target
  * that passes the hard gate keeps its review.
  */
-export async function takeIn(run: IssueRun, work: Work, target: string, foreign: string | null): Promise<'current' | 'rebased' | 'sent-back'> {
+export async function takeIn(
+  run: IssueRun,
+  work: Work,
+  target: string,
+  foreign: string | null,
+): Promise<'current' | 'rebased' | 'sent-back'> {
   const source = foreign ? 'a commit that a person pushed' : target;
-  const input = { step: run.nextStep('merge'), from: work.head.commit, base: work.base, target, foreign, at: Date.now() };
+  const input = {
+    step: run.nextStep('merge'),
+    from: work.head.commit,
+    base: work.base,
+    target,
+    foreign,
+    at: Date.now(),
+  };
   const { commit, tree, base, conflicts } = await activities(`take in ${source}`).mergeIn(run.key, input);
   if (!foreign && base === work.base) return 'current';
   run.say(`Took in ${source}${conflicts.length > 0 ? `, with conflicts in ${conflicts.join(', ')}` : ''}.`);

@@ -13,7 +13,11 @@ function stop(what: string): never {
 
 /** The change as it is now. Ends the run if a person has closed the issue. */
 export async function lookAt(run: IssueRun, work: Work, change: Change) {
-  const { state, issueIsOpen } = await activities('look at the change').inspectChange(run.key, change, work.head.commit);
+  const { state, issueIsOpen } = await activities('look at the change').inspectChange(
+    run.key,
+    change,
+    work.head.commit,
+  );
   if (!issueIsOpen && state.state !== 'merged') stop('closed the issue');
   return state;
 }
@@ -50,5 +54,7 @@ export function awaitChecks(
       if (seen.kind !== 'wait') return seen;
     }
   };
-  return look().then((seen) => (seen.kind === 'wait' ? run.waitingFor(`CI on ${watch.change.url}`, keepLooking) : seen));
+  return look().then((seen) =>
+    seen.kind === 'wait' ? run.waitingFor(`CI on ${watch.change.url}`, keepLooking) : seen,
+  );
 }

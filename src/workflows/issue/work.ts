@@ -1,12 +1,12 @@
 import { upsertMemo } from '@temporalio/workflow';
 import { type Candidate, type Standing, standingOf, whatIsLeft } from '../../domain/candidate.js';
 import type { Delivery } from '../../domain/delivery.js';
-import { addSpend, NO_SPEND, type Spend } from '../../domain/spend.js';
 import { type GateReport, type Gates, isGreen } from '../../domain/gate.js';
 import type { Subtask } from '../../domain/plan.js';
 import type { Background } from '../../domain/prompts/issue-briefs.js';
 import type { Carry, IssueRequest } from '../../domain/request.js';
 import { scoreOf } from '../../domain/review.js';
+import { addSpend, NO_SPEND, type Spend } from '../../domain/spend.js';
 import { clip } from '../../domain/text.js';
 import type { IssueView } from '../../domain/view.js';
 import type { Run } from '../run.js';
@@ -24,6 +24,8 @@ export interface Work extends Background {
   /** What the next round starts from. */
   head: Candidate;
   best: Candidate | null;
+  /** An unjudged head that was set aside when the best was pushed as a draft. */
+  shelved: Candidate | null;
   /** The last round that made progress. */
   progressedIn: number;
   /** Set by `-c`: the head's review still stands, so the first round goes straight to its findings. */
@@ -62,6 +64,10 @@ function gateState({ gate }: Candidate, run: IssueRun): IssueView['gates'] {
   return gate.runs.length > 0 ? 'green' : 'none';
 }
 
+export function unjudgedIn({ head, best }: Work): Candidate | null {
+  return best && head.tree !== best.tree && !head.review && (!head.gate || isGreen(head.gate)) ? head : null;
+}
+
 export function totalSpend(run: IssueRun): Spend {
   return addSpend(run.request.resume?.carry?.spend ?? NO_SPEND, run.view);
 }
@@ -72,7 +78,22 @@ export function publish(run: IssueRun, work: Work): void {
   const { base, round, gates, todo, digest, challenged, issueHash, delivery, account } = work;
   const score = best.review && scoreOf(best.review);
   run.update({ base, commit: best.commit, score, rounds: round, gates: gateState(best, run), left: whatIsLeft(best) });
-  upsertMemo({ carry: { base, best, round, gates, todo, digest, challenged, issueHash, delivery, account, spend: totalSpend(run) } satisfies Carry });
+  upsertMemo({
+    carry: {
+      base,
+      best,
+      unjudged: work.shelved ?? unjudgedIn(work),
+      round,
+      gates,
+      todo,
+      digest,
+      challenged,
+      issueHash,
+      delivery,
+      account,
+      spend: totalSpend(run),
+    } satisfies Carry,
+  });
 }
 
 /** Ranks the head, now that more is known about it, and keeps the best. */

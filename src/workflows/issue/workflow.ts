@@ -27,7 +27,9 @@ async function takeToTheEnd(run: IssueRun, continued: Continued | null): Promise
   const { work, gatesReady } = continued ? { ...continued, gatesReady: Promise.resolve() } : await begin(run);
   publish(run, work);
   for (;;) {
-    const outcome = await (work.accepted ? deliver(run, work) : rotateUntilAccepted(run, work, gatesReady)).catch(asEnding);
+    const outcome = await (work.accepted ? deliver(run, work) : rotateUntilAccepted(run, work, gatesReady)).catch(
+      asEnding,
+    );
     if (outcome === 'history-is-long') return { state: run.state, work };
     if (outcome === 'accepted' || outcome === 'sent-back') work.accepted = outcome === 'accepted';
     else return outcome.status === 'blocked' ? leaveDraft(run, work, outcome) : outcome;
