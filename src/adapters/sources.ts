@@ -3,6 +3,7 @@ import { canonicalId } from '../domain/issue.js';
 import { UserError } from '../domain/problems.js';
 import type { Source } from '../domain/request.js';
 import { type Remote, remotesOf } from './git/remote-address.js';
+import { claimsGitHub } from './github/hosts.js';
 import type { Environment } from './home.js';
 import { hasLocalIssue, localTracker } from './local/tracker.js';
 import type { DetectedSource, OpenSource, Platform, SourceQuery, Surroundings } from './platform.js';
@@ -14,7 +15,7 @@ interface Registration {
   load(): Promise<{ platform: Platform }>;
 }
 
-const PLATFORMS: Registration[] = [];
+const PLATFORMS: Registration[] = [{ kind: 'github', claims: claimsGitHub, load: () => import('./github/index.js') }];
 
 async function platformNamed(kind: string): Promise<Platform> {
   const found = PLATFORMS.find((each) => each.kind === kind);
@@ -31,7 +32,9 @@ export async function detectSource(query: SourceQuery): Promise<DetectedSource> 
   const looksLocal = () => flags.issuesDir !== undefined || hasLocalIssue(dir, issue);
   const asked = flags.issueSource ?? (!isUrl && looksLocal() ? 'local' : null);
   const remotes = asked === 'local' ? [] : await remotesOf(git);
-  const kind = asked ?? PLATFORMS.find(({ claims }) => claims(remotes, env))?.kind ?? 'local';
+  // A mirror on another platform does not move the project there.
+  const main = remotes.filter(({ name }) => name === remotes[0]?.name);
+  const kind = asked ?? PLATFORMS.find(({ claims }) => claims(main, env))?.kind ?? 'local';
   if (kind !== 'local') return (await platformNamed(kind)).locate(query, remotes);
   if (isUrl) {
     const fix = 'Run this in a clone of the repository that the issue belongs to, or name one with -p.';

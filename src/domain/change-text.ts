@@ -102,7 +102,7 @@ export function describeChange(issue: Issue, facts: ChangeFacts, files: string[]
 }
 
 const HEADLINES = {
-  completed: 'completed this issue',
+  completed: 'has finished',
   needs_human: 'needs a person',
   blocked: 'could not finish this issue',
   failed: 'failed',

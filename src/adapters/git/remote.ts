@@ -1,0 +1,101 @@
+import { TryLater, UserError } from '../../domain/problems.js';
+import { oneLine } from '../../domain/text.js';
+import type { Git } from './git.js';
+
+export interface WebLogin {
+  /** Such as `https://github.com`. No other address is sent the password. */
+  origin: string;
+  user: string;
+  password: string;
+}
+
+export type Pushed = { kind: 'pushed' } | { kind: 'foreign'; commit: string };
+
+const PUSH = ['push', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
+const FETCH = ['fetch', '--quiet', '--no-write-fetch-head', '--no-tags', '--no-recurse-submodules', '--refmap='];
+const NO_ACCESS =
+  /authentication failed|could not read (username|password)|permission .*denied|error: 40[134]|repository .*not found|does not appear to be a git repository|host key verification|certificate/i;
+const REJECTED = /\[remote rejected\] (?!.*\((failed to (update|lock)|cannot lock|internal server))/i;
+
+/** The one place that tells a refusal from an outage. */
+function failure(what: string, stderr: string): Error {
+  const cause = `git could not ${what}: ${oneLine(stderr, 600)}`;
+  if (NO_ACCESS.test(stderr)) return new UserError({ cause, fix: 'Check that you can push there without a prompt.' });
+  if (REJECTED.test(stderr)) return new UserError({ cause, fix: "Check the repository's rules and your permissions." });
+  return new TryLater(cause);
+}
+
+/** As configuration in the environment, since anyone on the machine can read a command's arguments. */
+function loginEnv(git: Git, { origin, user, password }: WebLogin): Record<string, string> {
+  const first = Number(git.env.GIT_CONFIG_COUNT) || 0;
+  const key = `http.${origin}/.extraHeader`;
+  return {
+    GIT_CONFIG_COUNT: String(first + 2),
+    // The empty value drops a header that a CI checkout has left: servers refuse two.
+    [`GIT_CONFIG_KEY_${first}`]: key,
+    [`GIT_CONFIG_VALUE_${first}`]: '',
+    [`GIT_CONFIG_KEY_${first + 1}`]: key,
+    [`GIT_CONFIG_VALUE_${first + 1}`]: `Authorization: Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`,
+  };
+}
+
+/** The branches of one remote. Every verb is safe to repeat, and to run beside another run's. */
+export class GitRemote {
+  constructor(
+    private readonly git: Git,
+    private readonly name: string,
+    private readonly login: WebLogin | null = null,
+  ) {}
+
+  private attempt(args: string[]) {
+    return this.git.attempt(args, { env: this.login ? loginEnv(this.git, this.login) : {} });
+  }
+
+  private async run(what: string, args: string[]): Promise<string> {
+    const { ok, stdout, stderr } = await this.attempt(args);
+    if (!ok) throw failure(`${what} ${this.name}`, stderr);
+    return stdout;
+  }
+
+  async checkPush(): Promise<void> {
+    await this.run('push to', [...PUSH, '--dry-run', '--', this.name, ':refs/heads/autoresearch/access-check']);
+  }
+
+  async tip(branch: string): Promise<string | null> {
+    const ref = `refs/heads/${branch}`;
+    const lines = (await this.run('read', ['ls-remote', '--heads', '--', this.name, ref])).split('\n');
+    return lines.find((line) => line.endsWith(`\t${ref}`))?.split('\t')[0] ?? null;
+  }
+
+  /** By commit, so that no ref is written and there is no lock to fight over. */
+  async fetch(branch: string): Promise<string | null> {
+    const tip = await this.tip(branch);
+    if (tip) await this.run('fetch from', [...FETCH, '--', this.name, tip]);
+    return tip;
+  }
+
+  /** Moves the branch to `commit`, but only from nothing or from one of `replaces`. */
+  async push(branch: string, commit: string, replaces: string[]): Promise<Pushed> {
+    const tip = await this.move(branch, commit, (found) => found === null || replaces.includes(found));
+    return tip === null || tip === commit ? { kind: 'pushed' } : { kind: 'foreign', commit: tip };
+  }
+
+  /** Leaves a branch that is no longer at `commit`. */
+  async delete(branch: string, commit: string): Promise<void> {
+    await this.move(branch, null, (found) => found === commit);
+  }
+
+  /** Gives the tip that the branch is left with. */
+  private async move(branch: string, to: string | null, mayReplace: (tip: string | null) => boolean) {
+    const ref = `refs/heads/${branch}`;
+    const before = await this.tip(branch);
+    if (before === to || !mayReplace(before)) return before;
+    const lease = `--force-with-lease=${ref}:${before ?? ''}`;
+    const { ok, stderr } = await this.attempt([...PUSH, lease, '--', this.name, `${to ?? ''}:${ref}`]);
+    if (ok) return to;
+    // The reply may have been lost, or somebody may have pushed in between.
+    const after = await this.tip(branch);
+    if (after === to || !mayReplace(after)) return after;
+    throw failure(`push to ${this.name}`, stderr);
+  }
+}

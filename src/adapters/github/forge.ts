@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import { commitSubject } from '../../domain/commit-message.js';
+import { inertTitle } from '../../domain/inert-text.js';
+import { UserError } from '../../domain/problems.js';
+import type { Forge } from '../forge.js';
+import type { GitRemote } from '../git/remote.js';
+import type { Api } from './api.js';
+import { checksOf, reportsOn } from './checks.js';
+import { mergePull } from './merge.js';
+import { changeOf, createPull, getPull, pullsFrom, requestedChanges, updatePull } from './pulls.js';
+import { getRepository } from './repository.js';
+import { rulesFor } from './rules.js';
+import { LONGEST_TEXT } from './tracker.js';
+
+async function checkAccess(api: Api, remote: GitRemote): Promise<{ defaultBranch: string }> {
+  const { default_branch: defaultBranch, archived, permissions } = await getRepository(api);
+  const name = `${api.place.owner}/${api.place.repo}`;
+  if (archived) throw new UserError({ cause: `${name} is archived.`, fix: 'Unarchive it first.' });
+  // An app's token has no role, and is shown as unable even to pull.
+  if (permissions && !permissions.push && permissions.pull !== false) {
+    throw new UserError({ cause: `The token cannot write to ${name}.`, fix: 'Use one of somebody with write access.' });
+  }
+  const [tip] = await Promise.all([
+    remote.tip(defaultBranch),
+    remote.checkPush(),
+    api.call('list pull requests', 'GET /pulls', { per_page: 1 }, z.unknown()),
+  ]);
+  if (!tip) throw new UserError({ cause: `${name} has no branch ${defaultBranch}.`, fix: 'Push a first commit.' });
+  await reportsOn(api, tip);
+  return { defaultBranch };
+}
+
+export function githubForge(api: Api, remote: GitRemote): Forge {
+  return {
+    longestText: LONGEST_TEXT,
+    check: () => checkAccess(api, remote),
+    fetch: (branch) => remote.fetch(branch),
+    commitMessage: ({ id, title, labels }) => `${inertTitle(commitSubject(title, labels))}\n\nIssue: #${id}`,
+
+    async propose(proposal) {
+      const { branch, commit, replaces } = proposal;
+      const pulls = await pullsFrom(api, branch);
+      const landed = pulls.find(({ merged_at, head }) => merged_at && head.sha === commit);
+      if (landed) return { kind: 'open', change: changeOf(landed) };
+      const pushed = await remote.push(branch, commit, replaces);
+      if (pushed.kind === 'foreign') return pushed;
+      const open = pulls.find(({ state }) => state === 'open');
+      if (open) await updatePull(api, open, proposal);
+      return { kind: 'open', change: changeOf(open ?? (await createPull(api, proposal))) };
+    },
+
+    async inspect({ id }, commit) {
+      let pull = await getPull(api, id);
+      if (pull.state === 'open') {
+        const [rules, requests] = await Promise.all([rulesFor(api, pull), requestedChanges(api, id)]);
+        const checks = await checksOf(api, commit, rules.requiredChecks);
+        // "Open and not queued" must not be the mix of a read before the queue merged it and one after.
+        if (rules.hasQueue && !rules.queued) pull = await getPull(api, id);
+        if (pull.state === 'open')
+          return { state: 'open', head: pull.head.sha, ...checks, requests, queued: rules.queued };
+      }
+      return pull.merged ? { state: 'merged', head: pull.head.sha } : { state: 'closed' };
+    },
+
+    merge: ({ id }, merge) => mergePull(api, id, merge),
+    deleteBranch: (branch, commit) => remote.delete(branch, commit),
+  };
+}

@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import { describeOutcome } from '../../domain/change-text.js';
+import { issueFrom } from '../../domain/hosted-issue.js';
+import { canonicalId } from '../../domain/issue.js';
+import { UserError } from '../../domain/problems.js';
+import type { Tracker } from '../tracker.js';
+import type { Api } from './api.js';
+import { nullOn } from './errors.js';
+import { authorSchema, byWriters, ownLogin } from './people.js';
+
+export const LONGEST_TEXT = 65_536;
+const MARKER = '<!-- autoresearch:outcome -->';
+
+const issueSchema = z.object({
+  number: z.number(),
+  title: z.string(),
+  body: z.string().nullish(),
+  state: z.enum(['open', 'closed']),
+  html_url: z.string(),
+  repository_url: z.string().optional(),
+  labels: z.array(z.union([z.string(), z.object({ name: z.string().default('') }).transform(({ name }) => name)])),
+  pull_request: z.unknown().optional(),
+});
+const commentSchema = z.object({ id: z.number(), body: z.string().default(''), user: authorSchema });
+
+async function getIssue(api: Api, written: string) {
+  const id = canonicalId(written);
+  const issue = await api.call(`read issue ${id}`, 'GET /issues/{id}', { id }, issueSchema);
+  if (issue.pull_request) {
+    throw new UserError({ cause: `${issue.html_url} is a pull request.`, fix: 'Give the number of an issue.' });
+  }
+  if (String(issue.number) !== id) {
+    throw new UserError({ cause: `Issue ${id} has moved to ${issue.html_url}.`, fix: 'Work on it in that project.' });
+  }
+  return issue;
+}
+
+function commentsOn(api: Api, id: string) {
+  return api.list(`read the comments on issue ${id}`, 'GET /issues/{id}/comments', { id }, commentSchema);
+}
+
+/** Older Enterprise servers have no such links. */
+async function blockersOf(api: Api, { number: id, repository_url }: z.infer<typeof issueSchema>): Promise<string[]> {
+  const route = 'GET /issues/{id}/dependencies/blocked_by';
+  const blockers = await api.list(`read what blocks issue ${id}`, route, { id }, issueSchema).catch(nullOn(404));
+  return (blockers ?? []).filter((each) => each.repository_url === repository_url).map(({ number }) => String(number));
+}
+
+export function githubTracker(api: Api): Tracker {
+  const isOpen = async (id: string) => (await getIssue(api, id)).state === 'open';
+  return {
+    isOpen,
+
+    async read(written) {
+      const issue = await getIssue(api, written);
+      const id = String(issue.number);
+      const [all, dependencies] = await Promise.all([commentsOn(api, id), blockersOf(api, issue)]);
+      const remarks = all.filter(({ body }) => !body.startsWith(MARKER));
+      const comments = (await byWriters(api, remarks)).map(({ user, body }) => ({ author: user?.login ?? '', body }));
+      const { title, body, labels, state, html_url: url } = issue;
+      return issueFrom({ id, title, body: body ?? '', labels, state, url, dependencies, comments });
+    },
+
+    async report(summary) {
+      const id = canonicalId(summary.issue);
+      const what = `comment on issue ${id}`;
+      const body = `${MARKER}\n${describeOutcome(summary, LONGEST_TEXT - MARKER.length - 1)}`;
+      const marked = (await commentsOn(api, id)).filter((comment) => comment.body.startsWith(MARKER));
+      // Anyone can type the marker, and write access would let us overwrite their comment.
+      const login = marked.length > 0 ? await ownLogin(api) : null;
+      const own = marked.find(({ user }) => user?.login === login);
+      if (!own) await api.call(what, 'POST /issues/{id}/comments', { id, body }, z.unknown());
+      else if (own.body !== body)
+        await api.call(what, 'PATCH /issues/comments/{id}', { id: own.id, body }, z.unknown());
+    },
+
+    async close(written) {
+      const id = canonicalId(written);
+      const closed = { id, state: 'closed', state_reason: 'completed' };
+      if (await isOpen(id)) await api.call(`close issue ${id}`, 'PATCH /issues/{id}', closed, z.unknown());
+    },
+  };
+}
