@@ -34,11 +34,21 @@ function recordOf(info: Omit<WorkflowExecutionInfo, 'raw'>, firstRunId?: string 
   };
 }
 
+/** A refused start, as from the Web UI, takes the run's id but must not hide the run. */
+async function earlierRun(client: Client, id: string): Promise<RunRecord | null> {
+  const query = `WorkflowId = ${JSON.stringify(id)} AND ExecutionStatus != 'ContinuedAsNew'`;
+  for await (const info of client.workflow.list({ query })) {
+    if (info.memo?.view) return describeRun(client, id, info.runId);
+  }
+  return null;
+}
+
 /** The latest run with this id, or the given execution of it. */
 export async function describeRun(client: Client, id: string, execution?: string): Promise<RunRecord | null> {
   try {
     const info = await client.workflow.getHandle(id, execution).describe();
-    return recordOf(info, info.raw.workflowExecutionInfo?.firstRunId);
+    const record = recordOf(info, info.raw.workflowExecutionInfo?.firstRunId);
+    return record ?? (execution ? null : await earlierRun(client, id));
   } catch (error) {
     if (error instanceof Error && error.name === 'WorkflowNotFoundError') return null;
     throw error;

@@ -65,7 +65,7 @@ async function payFor<T>(run: Run, turn: Turn, who: Speaker, correction: string 
   const label = `${turn.stage} · ${who.agent} · ${role}`;
   const guidance = [...run.state.guidance];
   run.spend({ agentCalls: 1 });
-  const outcome = await call(activities(label), {
+  const attempt: Attempt = {
     step: run.beginJob(label, agents.find(({ name }) => name === who.agent)?.kind),
     agent: who.agent,
     role,
@@ -76,7 +76,15 @@ async function payFor<T>(run: Run, turn: Turn, who: Speaker, correction: string 
     correction,
     deadlineMs: run.withinTime(timeouts.agentMs),
     budgetUsd: budget.usd === null ? null : budget.usd - (run.view.costUsd ?? 0),
+  };
+  const outcome = await call(activities(label), attempt).catch((error) => {
+    // Cut short, as by an abort: what it had spent by then is unknown.
+    run.spend({ costIsPartial: true });
+    throw error;
   });
+  if (outcome.kind === 'timeout' && run.elapsedMs >= (budget.timeMs ?? Number.POSITIVE_INFINITY)) {
+    outcome.detail = 'stopped at the end of the time budget';
+  }
   const { usage, durationMs } = outcome;
   const isFree = outcome.kind === 'unusable' || outcome.kind === 'rate-limit';
   run.spend({ ...usage, costIsPartial: usage.costUsd === null && !isFree });

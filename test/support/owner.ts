@@ -1,0 +1,29 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Autoresearch } from '../../src/client.js';
+import { connect } from '../../src/service/index.js';
+
+/** A sandbox's owner, who has the typed API, and Temporal's own client as the Web UI uses it. */
+export async function ownerOf(box) {
+  const api = new Autoresearch({ env: box.env, project: box.dir });
+  const service = await connect(api.home, box.env, { worker: true });
+  const handle = ({ view }) => service.client.workflow.getHandle(view.run);
+  return {
+    api,
+    temporal: service.client,
+    handle,
+    start: async (options = {}) => (await api.start(10, options)).record,
+    /** Starts issue 10 and waits for its end. */
+    run: async (options = {}) => api.follow((await api.start(10, options)).record),
+    status: async () => (await api.status('10')).view.status,
+    events: async (record) => (await handle(record).fetchHistory()).events,
+    close: () => Promise.all([api.close(), service.close()]),
+  };
+}
+
+export async function until(holds) {
+  const deadline = Date.now() + 90_000;
+  while (!(await holds())) {
+    if (Date.now() > deadline) throw new Error(`This never came true: ${holds}`);
+    await sleep(100);
+  }
+}
