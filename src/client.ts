@@ -1,4 +1,5 @@
 import { type Environment, environmentOf, type Home, openHome } from './adapters/home.js';
+import type { Cleaned, CleanOptions } from './client/clean.js';
 import { type Moment, readJournal } from './client/history.js';
 import { type Connection, type Started, untilSwept } from './client/launch.js';
 import { findProjectDir, projectAt } from './client/project.js';
@@ -14,7 +15,7 @@ import { connect, hasHistory, type Service } from './service/index.js';
 
 export type { Entry } from './domain/journal.js';
 export type { RunResult, Status } from './domain/result.js';
-export type { Moment, RunRecord, Started, StartOptions, View };
+export type { Cleaned, CleanOptions, Moment, RunRecord, Started, StartOptions, View };
 export { UserError };
 
 export interface ClientOptions {
@@ -112,7 +113,11 @@ export class Autoresearch {
   async steer(run: RunRef, text: string): Promise<RunRecord> {
     if (!text.trim())
       throw new UserError({ cause: 'The guidance is empty.', fix: 'Say what the next agent should know.' });
-    return this.signal(run, SIGNALS.steer, redactor(secretsIn(this.env))(text));
+    const record = await this.resolve(run);
+    const { loadContext } = await import('./activities/context.js');
+    // The run may know secrets that this shell does not, such as those in its `copy` files.
+    const { secrets = [] } = loadContext(this.home, record.view.key, new AbortController().signal) ?? {};
+    return this.signal(record, SIGNALS.steer, redactor([...secrets, ...secretsIn(this.env)])(text));
   }
 
   /** Answers a run that waits for a person's word. */
@@ -135,6 +140,13 @@ export class Autoresearch {
   async url(run: RunRef): Promise<string | null> {
     const { view } = await this.resolve(run);
     return (await this.connection(false)).service.runUrl(view.run);
+  }
+
+  /** Removes ended runs' worktrees and old logs: of the `project` option if that was given, otherwise of every project. */
+  async clean(options: CleanOptions = {}): Promise<Cleaned> {
+    const { project } = this.options;
+    const { clean } = await import('./client/clean.js');
+    return clean(this.home, project ? await findProjectDir(project, this.env) : null, options);
   }
 
   async close(): Promise<void> {

@@ -57,6 +57,13 @@ export function openRunKeys(home: Home): string[] {
   return names.filter((name) => name.endsWith('.json')).map((name) => name.slice(0, -'.json'.length));
 }
 
+/** Every run that has a folder, open or ended. */
+export function runKeys(home: Home): string[] {
+  const dir = join(home.dir, 'runs');
+  const entries = existsSync(dir) ? readdirSync(dir, { withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isDirectory() && KEY.test(entry.name)).map(({ name }) => name);
+}
+
 export function sign<R extends RunRequest>(home: Home, request: R): Signed<R> {
   return { request, signature: createHmac('sha256', home.key).update(JSON.stringify(request)).digest('hex') };
 }

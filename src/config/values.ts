@@ -35,13 +35,15 @@ const DURATION = /^(?:\d+(?:\.\d+)? ?(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|h
 // Node's timers overflow soon after this, and then fire at once.
 const LONGEST_MS = 24 * 86_400_000;
 
-/** In milliseconds. */
-export const duration = z
+/** In milliseconds, with no limit, for what no timer waits for. */
+export const age = z
   .string({ error: 'a duration with its unit, such as 90s, 30m or 1h30m' })
   .trim()
   .regex(DURATION)
-  .transform((written) => Math.round(parseDuration(written) ?? 0))
-  .pipe(z.number({ error: 'a duration from 1ms to 24d' }).min(1).max(LONGEST_MS));
+  .transform((written) => Math.round(parseDuration(written) ?? 0));
+
+/** In milliseconds. */
+export const duration = age.pipe(z.number({ error: 'a duration from 1ms to 24d' }).min(1).max(LONGEST_MS));
 
 export const secondsOrDuration = z
   .string()

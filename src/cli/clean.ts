@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import type { Cleaned, CleanOptions } from '../client.js';
+import { count } from '../domain/text.js';
+import { type CommonOptions, command, withClient } from './command.js';
+import { printable } from './render/printable.js';
+import { table } from './render/table.js';
+
+function size(bytes: number): string {
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
+  return bytes >= 1e6 ? `${(bytes / 1e6).toFixed(1)} MB` : `${Math.ceil(bytes / 1e3)} kB`;
+}
+
+function render({ dryRun, removed, freedBytes }: Cleaned): string {
+  if (removed.length === 0) return 'Nothing was removed.';
+  const worktrees = removed.filter(({ kind }) => kind === 'worktree').length;
+  const what = `${count(worktrees, 'worktree')} and the logs of ${count(removed.length - worktrees, 'run')}`;
+  const rows = table(removed.map(({ kind, bytes, path }) => [kind, size(bytes), path]));
+  return `${rows}\n${dryRun ? 'Would free' : 'Freed'} ${size(freedBytes)}: ${what}. Branches are kept.`;
+}
+
+export function register(program: Command): void {
+  const description = "remove ended runs' worktrees and old logs: of every project, or of the one given to -p";
+  command(program, 'clean', description, 'clean --dry-run', 'clean --older-than 7d')
+    .option('--older-than <duration>', 'remove the logs of runs that ended this long ago (default: 30d)')
+    .option('--dry-run', 'only say what would be removed')
+    .action((options: CommonOptions & CleanOptions) =>
+      withClient(options, async (client) => {
+        const cleaned = await client.clean(options);
+        console.log(options.json ? JSON.stringify(cleaned) : printable(render(cleaned)));
+        for (const { path, cause } of cleaned.failed) console.error(printable(`error: cannot clean ${path}: ${cause}`));
+        if (cleaned.failed.length > 0) process.exitCode = 1;
+      }),
+    );
+}
