@@ -1,0 +1,66 @@
+// What `npm run record:histories` records. A scenario has the options of its sandbox, the status that it must end with,
+// and optionally `play`, which runs it and returns the ended run; the default starts issue 10. Children are recorded too.
+import { until } from '../support/owner.js';
+import { BROKEN, finding, HAPPY, reviewOf, SCORES, SOLUTION, sub, THREE_REVIEWS } from '../support/scenario.js';
+
+const subtasks = ['The function', 'Its test'].map((title) => ({ title, description: title }));
+const another = { sh: 'echo $AUTORESEARCH_ROUND >> rounds.txt' };
+
+export const SCENARIOS = {
+  completed: {
+    ends: 'completed',
+    sandbox: {
+      config: { plan: 'always', setup: 'exit 0' },
+      script: { ...THREE_REVIEWS, plan: { json: { subtasks } }, implement: [{ write: sub() }, { write: BROKEN }] },
+    },
+  },
+  'blocked-with-rollback': {
+    ends: 'blocked',
+    sandbox: { script: { ...HAPPY, review: [SCORES[82], reviewOf([finding('correctness', 'fatal')])], fix: another } },
+  },
+  'failures-and-budget': {
+    ends: 'blocked',
+    sandbox: {
+      agents: ['a', 'b'],
+      config: { budget: { usd: 1 } },
+      script: {
+        'a:*': { exit: 127 },
+        implement: [{ exit: 75 }, { exit: 1 }, { write: SOLUTION }],
+        review: [{ say: 'Looks good.' }, { ...SCORES[72], usage: { costUsd: 2 } }],
+      },
+    },
+  },
+  'continue-as-new': {
+    ends: 'completed',
+    executions: 2,
+    sandbox: {
+      config: { maxConsecutiveFailures: 100 },
+      script: { ...HAPPY, review: [...Array(36).fill(SCORES[72]), SCORES[100]], fix: another },
+    },
+  },
+  signals: {
+    ends: 'aborted',
+    sandbox: { script: { implement: { write: SOLUTION, waitFor: 'go' }, review: { waitFor: 'never' } } },
+    async play({ api, start, status }, box) {
+      const record = await start();
+      await until(() => box.calls().length === 1);
+      await api.pause(record);
+      await api.steer(record, 'Keep it to one line.');
+      box.release('go');
+      await until(async () => (await status()) === 'paused');
+      await api.resume(record);
+      await until(() => box.calls().length === 2);
+      return api.abort(record);
+    },
+  },
+  cancelled: {
+    ends: 'aborted',
+    sandbox: { script: { implement: { waitFor: 'never' } } },
+    async play({ api, start, handle }, box) {
+      const record = await start();
+      await until(() => box.calls().length === 1);
+      await handle(record).cancel();
+      return api.follow(record);
+    },
+  },
+};
