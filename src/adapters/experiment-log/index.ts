@@ -1,0 +1,76 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Research, Row } from '../../domain/experiment/research.js';
+import { writeAtomically } from '../files.js';
+import { withHistoryRow, withRowsMarked } from './history-table.js';
+import { editLog, growingLog } from './log-file.js';
+import { digest, INCOMPARABLE, rowId } from './marks.js';
+import { type Handoff, handoffPage, logEntry, type Report, reportChart, reportPage } from './pages.js';
+import { appendResult, markResults, readResults } from './results.js';
+
+const FILES = {
+  results: 'autoresearch-results.tsv',
+  journal: 'research_log.md',
+  handoff: 'HANDOFF.md',
+  report: 'final_report.md',
+  chart: 'progress.svg',
+};
+
+export const LOG_FILES: string[] = Object.values(FILES);
+
+/** What the loop writes beside `research.md`, in the user's checkout. Every method is safe to repeat. */
+export function experimentLog(projectDir: string, research: Research) {
+  const metric = research.metric.name;
+  const pathOf = (name: string) => join(projectDir, research.dir, name);
+  // The user may have switched to a branch without this folder.
+  const writable = (name: string) => {
+    mkdirSync(pathOf('.'), { recursive: true });
+    return pathOf(name);
+  };
+  const write = (name: string, text: string) => writeAtomically(writable(name), text, 0o666);
+  const editResearch = (edit: (text: string) => string) => {
+    if (research.file) editLog(join(projectDir, research.file), edit);
+  };
+  const isInJournal = (id: string) => growingLog(pathOf(FILES.journal)).has(`<!-- ${id} -->`);
+  const addToJournal = (id: string, entry: string) => {
+    const journal = growingLog(writable(FILES.journal));
+    journal.append(`${journal.isEmpty ? '# Research log\n' : ''}\n${entry}\n\n<!-- ${id} -->`);
+  };
+
+  return {
+    /** The journal is written last, so what it holds is in the other two as well. */
+    async record(key: string, row: Row): Promise<void> {
+      const id = rowId(key, row);
+      if (isInJournal(id)) return;
+      appendResult(writable(FILES.results), id, row);
+      editResearch((text) => withHistoryRow(text, metric, id, row));
+      addToJournal(id, logEntry(research, row));
+    },
+
+    /** Marks the rows so far as scored by another evaluator or rubric, once for each key. */
+    async markIncomparable(key: string): Promise<void> {
+      const id = `${digest(key)}#rescored`;
+      if (isInJournal(id)) return;
+      markResults(pathOf(FILES.results));
+      editResearch(withRowsMarked);
+      addToJournal(id, `## The scoring changed\n\nThe results above are ${INCOMPARABLE} with those below.`);
+    },
+
+    async earlierRows(): Promise<Row[]> {
+      return readResults(pathOf(FILES.results), metric).map(({ row }) => row);
+    },
+
+    async writeHandoff(handoff: Handoff): Promise<void> {
+      write(FILES.handoff, handoffPage(research, handoff));
+    },
+
+    async writeReport(report: Report): Promise<void> {
+      const owners = report.keys.map(digest);
+      const rows = readResults(pathOf(FILES.results), metric)
+        .filter(({ owner }) => owner !== null && owners.includes(owner))
+        .map(({ row }) => row);
+      write(FILES.chart, reportChart(research, report, rows));
+      write(FILES.report, reportPage(research, report, rows, FILES.chart));
+    },
+  };
+}
