@@ -7,6 +7,7 @@ import { INCOMPARABLE } from './marks.js';
 const COLUMNS = ['iteration', 'commit', 'metric', 'delta', 'status', 'description', 'timestamp', 'notes'] as const;
 const HEADER = COLUMNS.join('\t');
 const ID = / ?\[([0-9a-f]{8})#\d+b?\]/;
+const QUOTED_CELL = /(?<=^|\t)"(?:[^"\t]|"")*"(?=\t|$)/gm;
 const STATUSES: [RowStatus, RegExp][] = [
   ['baseline', /^(baseline|基线)/],
   ['keep', /^(keep|kept|yes|true|保留)/],
@@ -65,8 +66,10 @@ export interface Result {
 function resultOf(line: string, { separator, fields }: Layout, position: number): Result | null {
   const cells = cellsOf(line, separator);
   const cell = (field: keyof Row) => cells[fields.indexOf(field)] ?? '';
-  if (cells.filter(Boolean).length < 2) return null;
+  // Not an experiment, but a line of totals or units.
+  if (!cell('status') && !cell('description') && !cell('timestamp')) return null;
   const word = cell('status')
+    .normalize('NFKC')
     .toLowerCase()
     .replace(/^\P{L}+/u, '');
   const status = STATUSES.find(([, pattern]) => pattern.test(word))?.[0] ?? 'discard';
@@ -87,7 +90,8 @@ function resultOf(line: string, { separator, fields }: Layout, position: number)
 export function readResults(path: string, metric: string): Result[] {
   const results: Result[] = [];
   let layout: Layout | undefined;
-  for (const line of readLog(path)?.text.split('\n') ?? []) {
+  const text = (readLog(path)?.text ?? '').replace(QUOTED_CELL, (cell) => cell.replaceAll('\n', ' '));
+  for (const line of text.split('\n')) {
     const header = layoutOf(line, metric);
     layout = header ?? layout;
     const result = layout && !header && !line.startsWith('#') ? resultOf(line, layout, results.length) : null;
