@@ -1,11 +1,11 @@
-import { createReadStream, existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import type { AgentCall } from '../adapters/agents/agent.js';
 import { agentOf, findCommand } from '../adapters/agents/registry.js';
 import { resetWorktree } from '../adapters/git/worktree.js';
 import { hasJob, runJob } from '../adapters/jobs/index.js';
 import { type CommandResult, type JobSpec, jobFiles } from '../adapters/jobs/job.js';
+import { forEachLine } from '../adapters/jobs/lines.js';
 import { readLog } from '../adapters/jobs/log-file.js';
 import { packagePath } from '../adapters/package-path.js';
 import type { AgentReply, Conversation, Role, Usage } from '../domain/agent-reply.js';
@@ -103,10 +103,7 @@ async function readReply(
 ): Promise<AgentReply> {
   const files = jobFiles(call.scratchDir);
   const reader = agentOf(seat.kind).read(call);
-  if (existsSync(files.stdout(OUTPUT))) {
-    const input = createReadStream(files.stdout(OUTPUT));
-    for await (const line of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) reader.line(line);
-  }
+  await forEachLine(files.stdout(OUTPUT), (line) => reader.line(line));
   return reader.finish({ ...exit, stderrTail: readLog(files.stderr(OUTPUT), 8000) });
 }
 

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import { agentOf } from '../adapters/agents/registry.js';
 import { commitTree } from '../adapters/git/commits.js';
-import { snapshotWorktree } from '../adapters/git/snapshot.js';
+import { snapshotWorktree, unlockBranch } from '../adapters/git/snapshot.js';
 import type { Snapshot } from '../domain/candidate.js';
 import { type Attempt, seatOf } from './agent-call.js';
 import { writeExcludes } from './checkouts.js';
@@ -48,6 +48,7 @@ export async function commitAgentWork(
     by: identity,
     at: work.at,
   });
+  unlockBranch(folder.work, branch);
   await git.setRefs({
     [keptRef(context, attempt.step)]: commit,
     ...(work.unfinished ? {} : { [`refs/heads/${branch}`]: commit }),

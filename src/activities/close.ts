@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { exclusive } from '../adapters/exclusive.js';
-import { detachWorktree, removeWorktree } from '../adapters/git/worktree.js';
+import { detachWorktree, removeWorktree, unlockBranch } from '../adapters/git/worktree.js';
 import { closeJobs } from '../adapters/jobs/index.js';
 import { gitIn, type RunContext } from './context.js';
 
@@ -13,6 +13,7 @@ export async function settleRun(
   const { folder, repository } = context;
   await closeJobs(folder.jobs);
   await exclusive(folder.work, async () => {
+    if (keep.branch) unlockBranch(folder.work, keep.branch);
     if (keep.branch && keep.commit) await repository.setRefs({ [`refs/heads/${keep.branch}`]: keep.commit });
     if (existsSync(folder.work)) await detachWorktree(gitIn(context, folder.work));
   });

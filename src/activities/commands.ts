@@ -45,10 +45,11 @@ export async function runCommands(
     secrets: context.secrets,
   });
   const result = await runJob(jobDir, spec, context.cancelled);
-  if (!result) {
+  // No agent is paid to mend what a full disk broke.
+  if (!result || (result.diskWasFull && result.commands.some(({ code }) => code !== 0))) {
     refuseIfClosed(context);
     rmSync(jobDir, { recursive: true, force: true });
-    throw new Error(`The job ${job.step} ended without a result: it was killed, or could not write its output.`);
+    throw new Error(`The job ${job.step} ${result ? 'failed: no space left on device' : 'was killed'}.`);
   }
   return result.commands.map((ran, index) => {
     const [name = '', command = ''] = commands[index] ?? [];

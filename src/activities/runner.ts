@@ -1,7 +1,8 @@
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
+import { isDiskFull } from '../adapters/disk.js';
 import type { Home } from '../adapters/home.js';
-import { codeOf, messageOf, TryLater, UserError } from '../domain/problems.js';
+import { messageOf, TryLater, UserError } from '../domain/problems.js';
 import type { RunRequest } from '../domain/request.js';
 import { type Redact, redactDeep, redactor } from '../domain/secrets.js';
 import { excerpt } from '../domain/text.js';
@@ -15,10 +16,6 @@ const MOST_OUTAGES = 17;
 const FIRST_BACKOFF_MS = 125;
 const LONGEST_BACKOFF_MS = 5 * 60_000;
 const errorCounts = new Map<string, number>();
-
-function isDiskFull(error: unknown): boolean {
-  return codeOf(error) === 'ENOSPC' || /No space left on device|Disk quota exceeded/i.test(messageOf(error));
-}
 
 /** The one place where errors become Temporal failures. */
 function asFailure(error: unknown, activity: string, redact: Redact): ApplicationFailure {

@@ -1,5 +1,7 @@
 import { rmSync } from 'node:fs';
-import { readRecord } from '../adapters/files.js';
+import { join } from 'node:path';
+import { isDiskFull } from '../adapters/disk.js';
+import { readRecord, removeTemporaries } from '../adapters/files.js';
 import { closeJobs } from '../adapters/jobs/index.js';
 import { type OpenRun, openRunKeys, runFolder } from '../adapters/run-folder.js';
 import { describeRun } from '../client/runs.js';
@@ -21,19 +23,26 @@ async function sweepRun({ home, client }: Dependencies, key: string): Promise<vo
   const view = record?.view.key === key ? record.view : null;
   if (view ? record?.open : Date.now() - open.openedAt < START_GRACE_MS) return;
   const context = loadContext<IssueRequest>(home, key, new AbortController().signal);
+  let isOver = true;
   try {
     await closeJobs(folder.jobs);
     if (!context || !view || isOpen(view.status)) return;
     const summary = summaryOf(view, view.status, new Date().toISOString());
     await settleRun(context, view);
     await reportToIssue(context, summary).finally(() => closeIssueRun(context, summary));
+  } catch (error) {
+    // Its result is still to be written, by a later sweep that finds room.
+    isOver = !isDiskFull(error);
+    throw error;
   } finally {
-    rmSync(folder.open, { force: true });
+    if (isOver) rmSync(folder.open, { force: true });
   }
 }
 
 /** A terminated workflow runs no last step. This ends its jobs and closes its run in the same way. */
 export async function sweep(dependencies: Dependencies): Promise<void> {
+  // A client that was killed while it recorded its run leaves its environment in one.
+  removeTemporaries(join(dependencies.home.dir, 'open'));
   const results = await Promise.allSettled(openRunKeys(dependencies.home).map((key) => sweepRun(dependencies, key)));
   const failure = results.find((result) => result.status === 'rejected');
   if (failure) throw failure.reason;

@@ -1,14 +1,26 @@
 import { randomUUID } from 'node:crypto';
-import { linkSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { codeOf } from '../domain/problems.js';
+import { identify } from './processes.js';
+
+const TEMPORARY = /\.(\d+)\.[\da-f-]{36}\.tmp$/;
 
 function viaTemporary(path: string, data: string | Uint8Array, mode: number, publish: (temporary: string) => void) {
-  const temporary = `${path}.${randomUUID()}.tmp`;
+  const temporary = `${path}.${process.pid}.${randomUUID()}.tmp`;
   try {
     writeFileSync(temporary, data, { mode, flush: true });
     publish(temporary);
   } finally {
     rmSync(temporary, { force: true });
+  }
+}
+
+/** Removes what writers that were killed half-way have left in `dir`. */
+export function removeTemporaries(dir: string): void {
+  for (const name of existsSync(dir) ? readdirSync(dir) : []) {
+    const writer = TEMPORARY.exec(name)?.[1];
+    if (writer && !identify(Number(writer))) rmSync(join(dir, name), { force: true });
   }
 }
 

@@ -1,7 +1,9 @@
 import { chmodSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { codeOf, messageOf, UserError } from '../domain/problems.js';
+import { isDiskFull } from './disk.js';
 import { decodeLine, detectEncoding, type Encoding, encode } from './encodings.js';
-import { writeAtomically } from './files.js';
+import { removeTemporaries, writeAtomically } from './files.js';
 
 interface Line {
   text: string;
@@ -95,11 +97,14 @@ export function writeTextFile({ path, lines, encoding, bom }: TextFile, text: st
   try {
     const target = realpathSync(path);
     const mode = statSync(target).mode & 0o7777;
+    removeTemporaries(dirname(target));
     writeAtomically(target, Buffer.concat([bom, ...parts]), mode);
     // A new file's mode is narrowed by the umask.
     chmodSync(target, mode);
   } catch (error) {
-    const fix = 'Check the permissions of its folder, and the free space on the disk.';
+    // A run waits for room, where a `UserError` would cost it its result.
+    if (isDiskFull(error)) throw error;
+    const fix = 'Check the permissions of its folder.';
     throw new UserError({ cause: `Cannot write ${path} (${messageOf(error)}).`, fix });
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
+import { hasRoom } from '../adapters/disk.js';
 import { type Environment, type Home, homeExists } from '../adapters/home.js';
 import { UserError } from '../domain/problems.js';
 import { databaseFile } from './database.js';
@@ -68,10 +69,38 @@ export async function connect(home: Home, env: Environment, options: ConnectOpti
     await cluster?.close();
     throw error;
   }
-  let client = clientFor(target, cluster);
+  let reviving: Promise<void> | null = null;
+  let wasFull = false;
+  let hasHope = true;
+  // Whatever keeps the server down is met again, and reported, by the next `revive`.
+  const onOutage = () => {
+    if (hasHope) service.revive().catch(() => {});
+    return hasHope;
+  };
+  let client = clientFor(target, cluster, onOutage);
   const clients = [client];
 
-  return {
+  async function revive(): Promise<void> {
+    if (!homeExists(home)) {
+      throw new UserError({
+        cause: `The home ${home.dir} has been deleted, and its runs with it.`,
+        fix: 'Start again.',
+      });
+    }
+    const isFull = !hasRoom(home.dir);
+    if (isFull && !wasFull)
+      startup.onProgress(`The disk that holds ${home.dir} is full. Free some space, and runs go on.`);
+    wasFull = isFull;
+    // Never `current`: two followers of different builds would replace each other's worker for ever.
+    const revived = await ensureRunning({ ...startup, need: need === 'none' ? 'none' : 'alive', sameBinary: true });
+    if (revived.options.address !== target.options.address) {
+      client = clientFor(revived, null, onOutage);
+      clients.push(client);
+    }
+    target = revived;
+  }
+
+  const service: Service = {
     get client() {
       return client;
     },
@@ -81,23 +110,21 @@ export async function connect(home: Home, env: Environment, options: ConnectOpti
     searchable,
     runUrl: (workflowId) =>
       target.uiUrl && `${target.uiUrl}/namespaces/${target.namespace}/workflows/${encodeURIComponent(workflowId)}`,
-    async revive() {
-      if (!homeExists(home)) {
-        throw new UserError({
-          cause: `The home ${home.dir} has been deleted, and its runs with it.`,
-          fix: 'Start again.',
+    revive() {
+      hasHope = true;
+      reviving ??= revive()
+        .catch((error) => {
+          hasHope = false;
+          throw error;
+        })
+        .finally(() => {
+          reviving = null;
         });
-      }
-      // Never `current`: two followers of different builds would replace each other's worker for ever.
-      const revived = await ensureRunning({ ...startup, need: need === 'none' ? 'none' : 'alive', sameBinary: true });
-      if (revived.options.address !== target.options.address) {
-        client = clientFor(revived, null);
-        clients.push(client);
-      }
-      target = revived;
+      return reviving;
     },
     async close() {
       await Promise.all(clients.map(({ connection }) => connection.close()));
     },
   };
+  return service;
 }

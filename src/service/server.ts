@@ -81,7 +81,7 @@ async function prepareNamespace(server: ServerRecord, isLost: () => boolean): Pr
 
   const target = embeddedTarget(server);
   const { namespace } = target;
-  const connection = embeddedConnection(target);
+  const connection = embeddedConnection(target, () => !isLost());
   const lost = new AbortController();
   const watch = setInterval(() => isLost() && lost.abort(), 100);
   try {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { Client, Connection } from '@temporalio/client';
+import { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } from '@temporalio/client';
 import type { NativeConnectionOptions } from '@temporalio/worker';
 import type { Environment } from '../adapters/home.js';
 import { messageOf, UserError } from '../domain/problems.js';
@@ -22,13 +22,24 @@ const LOCAL_CHANNEL = {
   'grpc.enable_http_proxy': 0,
 };
 
-export function embeddedConnection({ options }: Target): Connection {
-  return Connection.lazy({ ...options, channelArgs: LOCAL_CHANNEL });
+const UNAVAILABLE = 14;
+
+/** A call that finds no server is sent again for about half a minute, while `onOutage` says that there is hope. */
+export function embeddedConnection({ options }: Target, onOutage = () => true): Connection {
+  const usual = defaultGrpcRetryOptions({ maxAttempts: 60, maxIntervalMs: () => 500 });
+  const retry = makeGrpcRetryInterceptor({
+    ...usual,
+    retryableDecider(attempt, status) {
+      if (status.code === UNAVAILABLE && !onOutage()) return false;
+      return usual.retryableDecider(attempt, status);
+    },
+  });
+  return Connection.lazy({ ...options, channelArgs: LOCAL_CHANNEL, interceptors: [retry] });
 }
 
 /** `cluster` is the connection to an outside cluster, or null for the embedded server. */
-export function clientFor(target: Target, cluster: Connection | null): Client {
-  return new Client({ connection: cluster ?? embeddedConnection(target), namespace: target.namespace });
+export function clientFor(target: Target, cluster: Connection | null, onOutage?: () => boolean): Client {
+  return new Client({ connection: cluster ?? embeddedConnection(target, onOutage), namespace: target.namespace });
 }
 
 export function embeddedTarget({ port, uiPort }: ServerRecord): Target {

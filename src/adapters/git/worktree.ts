@@ -48,6 +48,12 @@ export function clearLeftovers(git: Git): void {
   }
 }
 
+/** The same goes for a lock on the run's own branch, which git leaves when it is killed. */
+export function unlockBranch(worktree: string, branch: string): void {
+  const admin = adminDirOf(worktree);
+  if (admin) rmSync(join(admin, '../../refs/heads', `${branch}.lock`), { force: true });
+}
+
 function resetCommands(commit: string, branch: string | null): string[][] {
   return [
     ['checkout', '--quiet', '--force', ...(branch ? ['-B', branch] : ['--detach']), commit],
@@ -63,6 +69,7 @@ export async function resetWorktree(
   unwanted = (_path: string) => false,
 ): Promise<void> {
   clearLeftovers(git);
+  if (branch) unlockBranch(git.dir, branch);
   const listIgnored = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   const ignored = (await git.runAll(...resetCommands(commit, branch), listIgnored)).split('\0');
   // A folder is listed with a slash, and not what is in it.

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { appendFileSync, closeSync, openSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { redactor } from '../../domain/secrets.js';
@@ -9,6 +9,7 @@ import { endFamily, familyOf } from './family.js';
 import { watchIdleness } from './idleness.js';
 import { type CommandResult, JOB_VARIABLE, type JobCommand, type JobSpec, jobFiles, jobMark } from './job.js';
 import { createLog } from './log-file.js';
+import type { Room } from './room.js';
 
 const LINGER_MS = 3000;
 const LOOK_EVERY_MS = 500;
@@ -20,6 +21,7 @@ export interface RunningJob {
   spec: JobSpec;
   /** Each command's processes, as last seen. */
   families: Map<string, ProcessId[]>;
+  room: Room;
 }
 
 export function knownProcesses(job: RunningJob): ProcessId[] {
@@ -39,14 +41,14 @@ export async function runCommand(
   job: RunningJob,
   { name, argv: [program = '', ...args], deadlineMs, inBackground }: JobCommand,
 ): Promise<CommandResult> {
-  const { dir, spec } = job;
-  const [files, redact, start] = [jobFiles(dir), redactor(spec.secrets), Date.now()];
+  const { dir, spec, room } = job;
+  // This clock stands still while the machine sleeps, as the command does.
+  const [files, redact, start] = [jobFiles(dir), redactor(spec.secrets), performance.now()];
   const mark = `${jobMark(dir)}.${name}`;
   const known = () => job.families.get(name) ?? [];
   const stdin = spec.stdinFile ? openSync(spec.stdinFile, 'r') : 'ignore';
-  const stdout = createLog(files.stdout(name), redact);
-  const stderrPath = spec.splitStderr ? files.stderr(name) : files.stdout(name);
-  const stderr = spec.splitStderr ? createLog(stderrPath, redact) : stdout;
+  const stdout = createLog(files.stdout(name), redact, room);
+  const stderr = spec.splitStderr ? createLog(files.stderr(name), redact, room) : stdout;
   const child = spawn(program, args, {
     cwd: spec.cwd,
     env: { ...spec.env, PWD: spec.cwd, [JOB_VARIABLE]: mark },
@@ -56,7 +58,7 @@ export async function runCommand(
   if (stdin !== 'ignore') closeSync(stdin);
   const exit = new Promise<number | null>((resolve) => {
     child.once('exit', resolve).once('error', (error) => {
-      appendFileSync(stderrPath, `Cannot start ${program}: ${error.message}\n`);
+      stderr.write(`Cannot start ${program}: ${error.message}\n`);
       resolve(CANNOT_START);
     });
   });
@@ -71,7 +73,7 @@ export async function runCommand(
     child.stdout &&
       stdout.record(child.stdout, (text) => {
         idleness.sawWork();
-        if (finalLine?.test(text)) finishedAt = Date.now();
+        if (finalLine?.test(text)) finishedAt = performance.now();
       }),
     child.stderr && stderr.record(child.stderr, () => idleness.sawWork()),
   ]);
@@ -81,9 +83,9 @@ export async function runCommand(
     const family = familyOf(mark, known());
     const hasNewcomer = family.some(({ pid }) => !known().some((seen) => seen.pid === pid));
     job.families.set(name, family);
-    if (hasNewcomer) writeAtomically(files.family, JSON.stringify(knownProcesses(job)));
-    if (Date.now() - finishedAt >= LINGER_MS) stopped = 'lingered';
-    else if (Date.now() - start >= deadlineMs) stopped = 'deadline';
+    if (hasNewcomer) room.attempt(() => writeAtomically(files.family, JSON.stringify(knownProcesses(job))));
+    if (performance.now() - finishedAt >= LINGER_MS) stopped = 'lingered';
+    else if (performance.now() - start >= deadlineMs) stopped = 'deadline';
     else if (idleness.isIdle(family)) stopped = 'idle';
     if (stopped) {
       clearInterval(watch);
@@ -92,13 +94,13 @@ export async function runCommand(
   }, LOOK_EVERY_MS);
 
   const code = await exit;
-  const durationMs = Date.now() - start;
+  const durationMs = Math.round(performance.now() - start);
   clearInterval(watch);
   await endFamily(mark, known(), child.pid);
   await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);
   child.stdout?.destroy();
   child.stderr?.destroy();
   await drained;
-  for (const log of new Set([stdout, stderr])) log.close();
+  for (const log of new Set([stdout, stderr])) await log.close();
   return { name, code, stopped, durationMs };
 }

@@ -4,6 +4,7 @@ import type { ProcessEntry } from '../processes.js';
 
 /** A process that only waits still ticks a little; below this share of a core it is not working. */
 const BUSY_SHARE = 0.03;
+const CLOCK_SLACK_MS = 1000;
 const MOST_ENTRIES = 200_000;
 
 function lastWriteIn(dir: string): number {
@@ -12,7 +13,8 @@ function lastWriteIn(dir: string): number {
   for (const path of paths) {
     try {
       const stats = lstatSync(path);
-      latest = Math.max(latest, stats.mtimeMs);
+      // A file dated in the future would pass for work for ever.
+      if (stats.mtimeMs <= Date.now() + CLOCK_SLACK_MS) latest = Math.max(latest, stats.mtimeMs);
       if (stats.isDirectory() && paths.length < MOST_ENTRIES) {
         for (const name of readdirSync(path)) paths.push(join(path, name));
       }
@@ -25,10 +27,10 @@ function lastWriteIn(dir: string): number {
 
 /** Output, processor time and writes to the worktree are each a sign of work. */
 export function watchIdleness(cwd: string, idleMs: number) {
-  let lastSign = Date.now();
+  let lastSign = performance.now();
   let cpuSinceSign = 0;
   let cpuByPid = new Map<number, number>();
-  const sawWork = (at = Date.now()) => {
+  const sawWork = (at = performance.now()) => {
     lastSign = Math.max(lastSign, at);
     cpuSinceSign = 0;
   };
@@ -38,8 +40,10 @@ export function watchIdleness(cwd: string, idleMs: number) {
       for (const { pid, cpuMs } of family) cpuSinceSign += Math.max(0, cpuMs - (cpuByPid.get(pid) ?? 0));
       cpuByPid = new Map(family.map(({ pid, cpuMs }) => [pid, cpuMs]));
       if (cpuSinceSign > idleMs * BUSY_SHARE) sawWork();
-      if (Date.now() - lastSign >= idleMs) sawWork(Math.min(lastWriteIn(cwd), Date.now()));
-      return Date.now() - lastSign >= idleMs;
+      if (performance.now() - lastSign < idleMs) return false;
+      const lastWrite = lastWriteIn(cwd);
+      sawWork(performance.now() - Math.max(0, Date.now() - lastWrite));
+      return performance.now() - lastSign >= idleMs;
     },
   };
 }

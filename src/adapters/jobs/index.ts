@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, watch, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { hasRoom } from '../disk.js';
 import { readRecord } from '../files.js';
 import { isAlive, type ProcessId, signal } from '../processes.js';
 import { endFamily } from './family.js';
@@ -47,20 +48,25 @@ export async function runJob(
 ): Promise<JobResult | null> {
   const files = jobFiles(dir);
   mkdirSync(dir, { recursive: true });
-  const launched = hasJob(dir) ? null : launch(dir, await prepare());
+  const spec = hasJob(dir) ? null : await prepare();
+  cancelled.throwIfAborted();
+  const launched = spec && launch(dir, spec);
   let wake = () => {};
   const unwatch = watchResult(dir, () => wake());
   try {
     for (;;) {
-      cancelled.throwIfAborted();
       // Read in this order, a supervisor that finishes in between is never taken for lost.
       const starting = isRunning(launched);
       const claim = readRecord<ProcessId>(files.claim);
       const alive = claim ? isAlive(claim) : starting;
       const result = readRecord<JobResult>(files.result);
       if (result) return result;
-      if (!alive && !claim) throw new Error(`The job in ${dir} could not be started.`);
+      if (!alive && !claim) {
+        throw new Error(`The job in ${dir} could not be started${hasRoom(dir) ? '' : ': no space left on device'}.`);
+      }
       if (!alive) break;
+      // Not before the claim: the next attempt would prepare again, under a job that is just starting.
+      if (claim) cancelled.throwIfAborted();
       await new Promise<void>((resolve) => {
         wake = resolve;
       });

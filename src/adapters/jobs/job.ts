@@ -35,6 +35,7 @@ export interface CommandResult {
 export interface JobResult {
   commands: CommandResult[];
   endedAt: number;
+  diskWasFull: boolean;
 }
 
 /** The protocol between worker and supervisor is these files; each appears whole or not at all. */

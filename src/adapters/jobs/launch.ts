@@ -11,8 +11,9 @@ const IDLE_FOR_MS = 5000;
  */
 const idle = new Map<string, { supervisor: ChildProcess; timer: NodeJS.Timeout }>();
 
-function startSupervisor(): ChildProcess {
-  const supervisor = spawn(process.execPath, [packagePath('dist/supervisor.cjs')], {
+/** The argument is for people: in a list of processes it shows which run this one serves. */
+function startSupervisor(jobsDir: string): ChildProcess {
+  const supervisor = spawn(process.execPath, [packagePath('dist/supervisor.cjs'), jobsDir], {
     cwd: '/',
     env: {},
     stdio: ['pipe', 'ignore', 'ignore'],
@@ -41,14 +42,14 @@ export function dismissSupervisor(jobsDir: string): void {
 }
 
 /** Has a supervisor ready for a run's next job: one whose job is done, or a new one. */
-export function keepSupervisor(jobsDir: string, supervisor = startSupervisor()): void {
+export function keepSupervisor(jobsDir: string, supervisor = startSupervisor(jobsDir)): void {
   dismissSupervisor(jobsDir);
   idle.set(jobsDir, { supervisor, timer: setTimeout(dismissSupervisor, IDLE_FOR_MS, jobsDir).unref() });
 }
 
 export function launch(dir: string, spec: JobSpec): ChildProcess {
   const waiting = take(dirname(dir));
-  const supervisor = isRunning(waiting) ? waiting : startSupervisor();
-  supervisor.stdin?.write(`${JSON.stringify({ dir, spec })}\n`);
+  const supervisor = isRunning(waiting) ? waiting : startSupervisor(dirname(dir));
+  supervisor.stdin?.write(`${JSON.stringify({ dir, spec, worker: process.pid })}\n`);
   return supervisor;
 }

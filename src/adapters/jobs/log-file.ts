@@ -1,7 +1,8 @@
-import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { codeOf } from '../../domain/problems.js';
 import type { Redact } from '../../domain/secrets.js';
+import type { Room } from './room.js';
 
 /** A runaway command must not fill the disk: past this, only the end of its output is kept. */
 const KEPT_HEAD = 64 * 2 ** 20;
@@ -13,20 +14,28 @@ const OVERLAP = 4096;
 export interface LogFile {
   /** Writes the stream in whole, redacted lines, and resolves when it has closed. */
   record(stream: Readable, onText: (text: string) => void): Promise<void>;
-  close(): void;
+  write(text: string): void;
+  close(): Promise<void>;
 }
 
-export function createLog(path: string, redact: Redact): LogFile {
+export function createLog(path: string, redact: Redact, room: Room): LogFile {
   writeFileSync(path, '', { mode: 0o600 });
   const tail: string[] = [];
   let [written, held, dropped] = [0, 0, 0];
 
-  function write(text: string) {
-    if (written < KEPT_HEAD) {
+  function append(text: string) {
+    try {
       appendFileSync(path, text);
-      written += text.length;
-      return;
+    } catch (error) {
+      // The part that fitted would otherwise be there twice.
+      truncateSync(path, written);
+      throw error;
     }
+    written += Buffer.byteLength(text);
+  }
+
+  function write(text: string) {
+    if (tail.length === 0 && written < KEPT_HEAD && room.attempt(() => append(text))) return;
     tail.push(text);
     held += text.length;
     while (held > KEPT_TAIL && tail.length > 1) {
@@ -37,6 +46,7 @@ export function createLog(path: string, redact: Redact): LogFile {
   }
 
   return {
+    write,
     record(stream, onText) {
       let pending = '';
       stream.setEncoding('utf8').on('data', (chunk: string) => {
@@ -52,9 +62,9 @@ export function createLog(path: string, redact: Redact): LogFile {
       });
       return new Promise((resolve) => stream.once('close', () => resolve(write(redact(pending)))));
     },
-    close() {
-      if (tail.length > 0)
-        appendFileSync(path, (dropped ? `\n[${dropped} characters left out]\n` : '') + tail.join(''));
+    async close() {
+      const rest = (dropped ? `\n[${dropped} characters left out]\n` : '') + tail.join('');
+      if (rest) await room.insist(() => append(rest));
     },
   };
 }

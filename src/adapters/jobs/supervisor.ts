@@ -6,12 +6,13 @@ import { createOnce, writeAtomically } from '../files.js';
 import { identify } from '../processes.js';
 import { knownProcesses, type RunningJob, runCommand } from './command.js';
 import { endFamily, ignorePresentProcesses } from './family.js';
-import { type CommandResult, jobFiles, jobMark } from './job.js';
+import { type CommandResult, type JobResult, jobFiles, jobMark } from './job.js';
+import { Room } from './room.js';
 
 let current: RunningJob | null = null;
 let abandoned = false;
 
-/** At a shutdown or a full disk the job ends with no result, so that its step runs again from the start. */
+/** At a shutdown the job ends with no result, so that its step runs again from the start. */
 async function abandon() {
   if (abandoned) return;
   abandoned = true;
@@ -33,7 +34,8 @@ async function supervise(job: RunningJob): Promise<boolean> {
   }
   const commands = await Promise.all(started);
   if (isCutShort()) return false;
-  writeAtomically(files.result, JSON.stringify({ commands, endedAt: Date.now() }));
+  const result = (): JobResult => ({ commands, endedAt: Date.now(), diskWasFull: job.room.ranOut });
+  await job.room.insist(() => writeAtomically(files.result, JSON.stringify(result())));
   current = null;
   return true;
 }
@@ -42,7 +44,10 @@ async function serve() {
   for (const event of ['SIGTERM', 'SIGINT', 'SIGHUP', 'uncaughtException']) process.on(event, abandon);
   ignorePresentProcesses();
   for await (const line of createInterface({ input: process.stdin })) {
-    if (!(await supervise({ ...JSON.parse(line), families: new Map() }))) break;
+    const { dir, spec, worker } = JSON.parse(line);
+    // The next worker sees no claim, and may already be resetting the files that this job would work on.
+    if (process.ppid !== worker) break;
+    if (!(await supervise({ dir, spec, families: new Map(), room: new Room() }))) break;
   }
 }
 

@@ -1,0 +1,48 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { listProcesses, signal, withVariable } from '../../src/adapters/processes.js';
+import { waitUntil } from '../../src/service/detached.js';
+import { living } from '../../src/service/records.js';
+import { sandbox } from './sandbox.js';
+
+/** A home with a service of its own, which may be killed without harm to any other test. */
+export function ownService() {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'autoresearch-crash-')));
+  const home = { dir: join(root, 'home') };
+
+  /** Supervisors have no environment, but name their run's folder as an argument. */
+  function processes() {
+    const all = listProcesses();
+    const lines = execFileSync('ps', ['-axww', '-o', 'pid=,command='], { encoding: 'utf8' }).split('\n');
+    const naming = lines.filter((line) => line.includes(root)).map((line) => Number.parseInt(line, 10));
+    return [...new Set([...withVariable(all, `HOME=${root}`), ...all.filter(({ pid }) => naming.includes(pid))])];
+  }
+
+  /** As a power cut would: all are frozen first, so that none sees another die. */
+  async function killAll() {
+    for (const id of processes()) signal(id, 'SIGSTOP');
+    await waitUntil(() => processes().map((id) => signal(id, 'SIGKILL')).length === 0, 30_000);
+  }
+
+  return {
+    root,
+    home,
+    processes,
+    killAll,
+    sandbox: (options = {}) => sandbox({ ...options, root }),
+    living: (name) => living(home, name),
+    /** What runs beside the server and the worker, once the last supervisor has had time to leave. */
+    async strays() {
+      const service = ['server', 'worker'].map((name) => living(home, name)?.pid);
+      const strays = () => processes().filter(({ pid }) => !service.includes(pid));
+      await waitUntil(() => strays().length === 0, 10_000);
+      return strays();
+    },
+    async remove() {
+      await killAll();
+      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
