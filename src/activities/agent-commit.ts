@@ -1,7 +1,8 @@
 import picomatch from 'picomatch';
 import { agentOf } from '../adapters/agents/registry.js';
 import { commitTree } from '../adapters/git/commits.js';
-import { snapshotWorktree, unlockBranch } from '../adapters/git/snapshot.js';
+import { snapshotWorktree } from '../adapters/git/snapshot.js';
+import { unlockBranch } from '../adapters/git/worktree.js';
 import type { Snapshot } from '../domain/candidate.js';
 import { type Attempt, seatOf } from './agent-call.js';
 import { writeExcludes } from './checkouts.js';

@@ -53,9 +53,9 @@ export async function readyGatesCheckout(
   const { folder, request } = context;
   if (hasJob(folder.job(step))) return null;
   if (!hasJob(folder.job(`${step}-setup`))) {
-    const wasCleaned = await resetBuiltWorktree(gitIn(context, folder.gates), commit, CACHES);
     // Set-up may have made some of what went.
-    if (wasCleaned) rmSync(setupMarker(folder.gates), { force: true });
+    const onCleaned = () => rmSync(setupMarker(folder.gates), { force: true });
+    await resetBuiltWorktree(gitIn(context, folder.gates), commit, CACHES, onCleaned);
     writeExcludes(context, folder.gates, workspaceOf(context).globalExcludes);
     copyInto(folder.gates, request.project.dir, request.settings.copy);
   }

@@ -5,6 +5,9 @@ import { runWorker } from '../worker.js';
 import { stopProcess } from './detached.js';
 import { recorded } from './records.js';
 
+// On a full disk the log cannot be written, and no other worker could be started.
+process.stderr.on('error', () => {});
+
 const env = environmentOf(process.env);
 const wanted = () => recorded({ dir: homeDir(env) }, 'worker')?.pid === process.pid;
 

@@ -75,7 +75,7 @@ export async function connect(home: Home, env: Environment, options: ConnectOpti
   // Whatever keeps the server down is met again, and reported, by the next `revive`.
   const onOutage = () => {
     if (hasHope) service.revive().catch(() => {});
-    return hasHope;
+    return hasHope && !wasFull;
   };
   let client = clientFor(target, cluster, onOutage);
   const clients = [client];
@@ -92,7 +92,9 @@ export async function connect(home: Home, env: Environment, options: ConnectOpti
       startup.onProgress(`The disk that holds ${home.dir} is full. Free some space, and runs go on.`);
     wasFull = isFull;
     // Never `current`: two followers of different builds would replace each other's worker for ever.
-    const revived = await ensureRunning({ ...startup, need: need === 'none' ? 'none' : 'alive', sameBinary: true });
+    const again: Startup = { ...startup, need: need === 'none' ? 'none' : 'alive', sameBinary: true };
+    // A follower outwaits a full disk, since nobody else may be there to start the service afterwards.
+    const revived = await ensureRunning(again).catch((error) => (isFull ? target : Promise.reject(error)));
     if (revived.options.address !== target.options.address) {
       client = clientFor(revived, null, onOutage);
       clients.push(client);

@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, test } from 'vitest';
-import { identify } from '../../src/adapters/processes.js';
+import { identify, signal } from '../../src/adapters/processes.js';
 import { waitUntil } from '../../src/service/detached.js';
 import { ownService } from '../support/own-service.js';
 import { BIN } from '../support/sandbox.js';
@@ -46,7 +46,7 @@ describe.runIf(canMount).concurrent('on a small disk', () => {
   test('a home that fills up while an agent works is reported, and the answer is kept until there is room', async (context) => {
     const { expect } = context;
     const script = { ...HAPPY, review: { ...HAPPY.review, waitFor: 'go' } };
-    const { box, fill, free } = await onSmallDisk(context, script, ({ home }) => home.dir);
+    const { box, fill, free, inside } = await onSmallDisk(context, script, ({ home }) => home.dir);
     const start = box.cli(['start', '10']);
     let said = '';
     start.stderr.on('data', (text) => {
@@ -57,6 +57,9 @@ describe.runIf(canMount).concurrent('on a small disk', () => {
     fill();
     box.release('go');
     await until(() => !identify(box.calls()[1].pid) && said.includes('is full. Free some space'));
+    // Nor can a worker be started meanwhile, which the follower must outwait.
+    signal(JSON.parse(inside('cat "$0/service/worker.json"')), 'SIGKILL');
+    await sleep(2000);
     free();
 
     expect(await start).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('Issue 10: completed') });

@@ -1,4 +1,4 @@
-import { realpathSync, rmSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Problem } from '../../domain/problems.js';
@@ -80,14 +80,20 @@ export async function resetWorktree(
 
 /**
  * Resets a checkout that keeps its build output. Builds leave the output of a deleted source behind, and tests
- * could pass on it, so after a deletion only the `caches` stay. Returns whether that was done.
+ * could pass on it, so after a deletion only the `caches` stay, and `onCleaned` is told.
  */
-export async function resetBuiltWorktree(git: Git, commit: string, caches: string[]): Promise<boolean> {
+export async function resetBuiltWorktree(git: Git, commit: string, caches: string[], onCleaned: () => void) {
   clearLeftovers(git);
+  // A reset that was cut short may have moved HEAD past a deletion already.
+  const unfinished = `${git.dir}.resetting`;
+  const wasCutShort = existsSync(unfinished);
+  writeFileSync(unfinished, '');
   const listDeleted = ['diff-tree', '-r', '--name-only', '--no-renames', '--diff-filter=D', 'HEAD', commit];
-  if (!(await git.runAll(listDeleted, ...resetCommands(commit, null)))) return false;
-  await git.run(['clean', '-ffdxq', ...caches.flatMap((pattern) => ['-e', pattern])]);
-  return true;
+  if ((await git.runAll(listDeleted, ...resetCommands(commit, null))) || wasCutShort) {
+    await git.run(['clean', '-ffdxq', ...caches.flatMap((pattern) => ['-e', pattern])]);
+    onCleaned();
+  }
+  rmSync(unfinished);
 }
 
 /** Lets go of the branch, leaving the files as they are. */
