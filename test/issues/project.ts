@@ -33,6 +33,7 @@ export function summaryWith(changes = {}) {
     agents: ['claude', 'codex'],
     gates: 'green',
     notes: [],
+    left: [],
     endedAt: '2026-03-01T10:00:00.000Z',
     ...changes,
   };

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { messageOf, type Problem, TryLater, UserError } from '../../domain/problems.js';
-import { oneLine } from '../../domain/text.js';
+import { duration, oneLine } from '../../domain/text.js';
 import type { Place } from './locate.js';
 
 /** GitHub understood the request and said no. */
@@ -43,7 +43,8 @@ export function classify(error: unknown, what: string, place: Place): unknown {
   const said = oneLine(messageOf(error).replace(/ - https:\/\/docs\.github\.com\S*$/, ''), 500);
   const wait = waitAskedFor(response?.headers ?? {});
   if (status === 429 || ([200, 403].includes(status) && (wait !== null || /rate limit/i.test(said)))) {
-    return new TryLater(`GitHub's rate limit was reached while trying to ${what}.`, wait ?? MINUTE_MS);
+    const afterMs = wait ?? MINUTE_MS;
+    return new TryLater(`Could not ${what}: GitHub's rate limit lasts another ${duration(afterMs)}.`, afterMs);
   }
   if (status >= 500 || status === 408 || (status === 200 && /something went wrong/i.test(said))) {
     const how = response ? `answered ${status}` : `did not answer (${said})`;

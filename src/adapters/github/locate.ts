@@ -15,6 +15,7 @@ export const placeSchema = z.object({
   owner: z.string(),
   repo: z.string(),
   remote: z.string(),
+  repository: z.string(),
   /** The variable that holds the token. */
   variable: z.string(),
 });
@@ -80,13 +81,14 @@ function idOf(written: string, hosts: string[], path: string): string {
 }
 
 export async function locate({ issue, env }: SourceQuery, remotes: Remote[]): Promise<DetectedSource> {
-  const { host, ...repository } = repositoryOf(remotes, env);
+  const { host, ...found } = repositoryOf(remotes, env);
+  const path = `${found.owner}/${found.repo}`;
   const addresses = addressesOf(host, env);
   const served = new URL(addresses.webUrl).host;
   const [id, { variable, token }] = await allOrProblems([
-    () => (issue === null ? null : idOf(issue, [served, host], `${repository.owner}/${repository.repo}`)),
+    () => (issue === null ? null : idOf(issue, [served, host], path)),
     () => tokenFor(served, env),
   ]);
-  const options: Place = { ...addresses, ...repository, variable };
+  const options: Place = { ...addresses, ...found, variable, repository: `${served}/${path}`.toLowerCase() };
   return { source: { kind: 'github', options, hasForge: true }, id, env: { [variable]: token } };
 }

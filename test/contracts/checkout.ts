@@ -1,0 +1,35 @@
+import { Git } from '../../src/adapters/git/git.js';
+import { detectSource, openSource } from '../../src/adapters/sources.js';
+import { sandbox } from '../support/sandbox.js';
+
+/** A user's checkout, for adapters that are called with no CLI or service. */
+export function checkout() {
+  const box = sandbox({ issue: null });
+  const detect = (issue = null, flags = {}, more = {}) => {
+    const env = { ...box.env, ...more };
+    return detectSource({ git: new Git(box.dir, env), issue, flags, env });
+  };
+  return {
+    ...box,
+    detect,
+    async open(more = {}) {
+      const found = await detect(null, {}, more);
+      const env = { ...box.env, ...more, ...found.env };
+      return openSource(found.source, { git: new Git(box.dir, env), env });
+    },
+    /** A version of a change: one commit on main. */
+    version(files) {
+      box.git('checkout', '--quiet', '--detach', 'main');
+      box.commit(files, 'feat: a version');
+      return box.git('rev-parse', 'HEAD');
+    },
+  };
+}
+
+export const BRANCH = 'autoresearch/issue-010';
+
+export function proposalOf(commit, changes = {}) {
+  const issue = { id: '10', title: 'Add subtraction', labels: [] };
+  const text = { title: 'feat: Add subtraction', body: 'The description.' };
+  return { issue, branch: BRANCH, target: 'main', commit, replaces: [], ...text, draft: false, ...changes };
+}

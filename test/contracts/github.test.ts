@@ -1,0 +1,27 @@
+import { describe } from 'vitest';
+import { connected } from '../github/connected.js';
+import { forgeContract } from './forge.js';
+import { trackerContract } from './tracker.js';
+
+const RUNS = { none: [], pending: [null], green: ['success'], red: [null, 'failure'] };
+
+describe('the tracker contract', () =>
+  trackerContract(async ({ id, title, body }, context) => {
+    const { hub, tracker } = await connected(context);
+    hub.issue(Number(id), { title, body });
+    return { tracker, reports: () => hub.commentsOn(Number(id)).map((comment) => comment.body) };
+  }));
+
+describe('the forge contract', () =>
+  forgeContract(async (context) => {
+    const { hub, box, forge } = await connected(context);
+    const runsFor = (state) => RUNS[state].map((conclusion, index) => ({ name: `job ${index}`, conclusion }));
+    return {
+      forge,
+      box,
+      repository: hub.repository,
+      changes: () => hub.pulls,
+      setCi: (state) => Object.assign(hub, { ci: () => ({ runs: runsFor(state) }) }),
+      closeChange: () => Object.assign(hub.pulls[0], { state: 'closed' }),
+    };
+  }));

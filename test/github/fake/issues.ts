@@ -1,0 +1,50 @@
+import { notFound, paged, refuse, tooLong } from './replies.js';
+
+/** Handlers by operation id, for people and issues. */
+export function issueRoutes(hub) {
+  const shown = ({ number, title, body, state, labels = [], head, repository = hub.name }) => ({
+    number,
+    title,
+    body,
+    state,
+    labels: labels.map((name) => ({ name })),
+    html_url: `${hub.url}/${repository}/${head ? 'pull' : 'issues'}/${number}`,
+    repository_url: `${hub.apiUrl}/repos/${repository}`,
+    ...(head ? { pull_request: {} } : {}),
+  });
+  const comment = ({ id, body, by }) => ({ id, body, user: by && { login: by }, author_association: 'MEMBER' });
+  const all = () => [...hub.issues, ...hub.pulls];
+  const onIssue = (handle) => (request) => {
+    const issue = all().find(({ number }) => number === Number(request.issue_number));
+    return issue ? handle(issue, request) : notFound();
+  };
+  return {
+    'users/get-authenticated': () =>
+      hub.login.endsWith('[bot]')
+        ? refuse(403, 'Resource not accessible by integration')
+        : { body: { login: hub.login } },
+    'repos/get-collaborator-permission-level': ({ username }) =>
+      username in hub.access ? { body: { permission: hub.access[username] } } : notFound(),
+    'issues/list-for-repo': (request) => {
+      const { state = 'open', labels } = request.query;
+      const wanted = (issue) =>
+        ['all', issue.state].includes(state) &&
+        (labels?.split(',') ?? []).every((name) => issue.labels?.includes(name));
+      return paged(hub, request, all().filter(wanted).map(shown));
+    },
+    'issues/get': onIssue((issue) => ({ body: shown(issue) })),
+    'issues/update': onIssue((issue, { body }) => ({ body: shown(Object.assign(issue, body)) })),
+    'issues/list-dependencies-blocked-by': onIssue((issue, request) =>
+      paged(hub, request, issue.blockedBy?.map(shown) ?? []),
+    ),
+    'issues/list-comments': onIssue(({ number }, request) => paged(hub, request, hub.commentsOn(number).map(comment))),
+    'issues/create-comment': onIssue(
+      ({ number }, { body }) =>
+        tooLong(body.body) || { status: 201, body: comment(hub.comment(number, hub.login, body.body)) },
+    ),
+    'issues/update-comment': ({ comment_id, body }) => {
+      const found = hub.comments.find(({ id }) => id === Number(comment_id));
+      return tooLong(body.body) || { body: comment(Object.assign(found, body)) };
+    },
+  };
+}
