@@ -25,8 +25,12 @@ const MOST_FILES = 20;
 
 /** Lists and quotations give way first, so that every section survives a small limit. */
 function fitted(limit: number, write: (room: Room) => string[]): string {
-  const versions = ROOMS.map((room) => write(room).filter(Boolean).join('\n\n'));
-  return versions.find((text) => text.length <= limit) ?? clip(versions.at(-1) ?? '', limit);
+  let text = '';
+  for (const room of ROOMS) {
+    text = write(room).filter(Boolean).join('\n\n');
+    if (text.length <= limit) break;
+  }
+  return clip(text, limit);
 }
 
 function section(title: string, ...parts: string[]): string {

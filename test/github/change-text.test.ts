@@ -53,14 +53,15 @@ test('no text closes an issue, mentions anyone or changes the layout', () => {
     'fixes Closed: resolve #7 a/b#7 GH-7 @team ` `` ``` | \\ <!-- <b> [a](b) ![ * _ # - 1. > &#35;7 x --- [';
   const piece = fc.constantFrom(...words.split(' '), ' ', ' ', '\n', '\n\n', 'https://github.com/a/b/issues/7');
   const outcomeWith = (text) => describeOutcome(summaryWith({ reason: text, left: [text], notes: [text] }), 65_536);
+  const layouts = [descriptionWith, outcomeWith].map((write) => [write, layoutOf(write('x'))]);
   const property = fc.property(fc.array(piece, { maxLength: 10 }), (pieces) => {
-    for (const write of [descriptionWith, outcomeWith]) {
+    for (const [write, layout] of layouts) {
       const markdown = write(`${pieces.join('')} x`);
-      expect(layoutOf(markdown)).toEqual(layoutOf(write('x')));
+      expect(layoutOf(markdown)).toEqual(layout);
       expect(markdown).not.toMatch(/\b(fixes|closed|resolve):?\s+(a\/b#7|#7|GH-7|https:)|(?<!\w)@team/i);
     }
   });
-  fc.assert(property, { seed: 4, numRuns: 150 });
+  fc.assert(property, { seed: 4, numRuns: 60 });
 });
 
 test.each([

@@ -94,6 +94,9 @@ test("a refusal keeps its reason, and an administrator's token skips no review",
   hub.failNext('pulls/merge', refuse(405, 'Base branch was modified.'), refuse(405, 'Commits must be signed.'));
   expect(await merge()).toEqual({ kind: 'not-yet', reason: 'Base branch was modified.' });
   expect(await merge()).toEqual({ kind: 'refused', reason: 'Commits must be signed.' });
+  hub.review(pull, 'runner', 'CHANGES_REQUESTED');
+  expect(await merge()).toEqual({ kind: 'not-yet', reason: 'a maintainer has requested changes' });
+  pull.reviews = [];
   Object.assign(hub, { login: 'maintainer', rules: [ONE_REVIEW] });
   expect(await merge()).toMatchObject({ kind: 'refused', reason: expect.stringContaining('required review') });
   hub.review(pull, 'runner', 'APPROVED');

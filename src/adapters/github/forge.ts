@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ChangeState } from '../../domain/change.js';
 import { commitSubject } from '../../domain/commit-message.js';
 import { inertTitle } from '../../domain/inert-text.js';
 import { UserError } from '../../domain/problems.js';
@@ -7,7 +8,7 @@ import type { GitRemote } from '../git/remote.js';
 import type { Api } from './api.js';
 import { checksOf, reportsOn } from './checks.js';
 import { mergePull } from './merge.js';
-import { changeOf, createPull, getPull, pullsFrom, requestedChanges, updatePull } from './pulls.js';
+import { changeOf, createPull, getPull, type Pull, pullsFrom, requestedChanges, updatePull } from './pulls.js';
 import { getRepository } from './repository.js';
 import { rulesFor } from './rules.js';
 import { LONGEST_TEXT } from './tracker.js';
@@ -30,6 +31,20 @@ async function checkAccess(api: Api, remote: GitRemote): Promise<{ defaultBranch
   return { defaultBranch };
 }
 
+function ended({ merged, head }: Pull): ChangeState {
+  return merged ? { state: 'merged', head: head.sha } : { state: 'closed' };
+}
+
+async function inspect(api: Api, id: string, commit: string): Promise<ChangeState> {
+  const first = await getPull(api, id);
+  if (first.state === 'closed') return ended(first);
+  const { requiredChecks, hasQueue, queued } = await rulesFor(api, first);
+  const [checks, requests] = await Promise.all([checksOf(api, commit, requiredChecks), requestedChanges(api, id)]);
+  // "Open and not queued" must not be the mix of a read before the queue merged it and one after.
+  const pull = hasQueue && !queued ? await getPull(api, id) : first;
+  return pull.state === 'open' ? { state: 'open', head: pull.head.sha, ...checks, requests, queued } : ended(pull);
+}
+
 export function githubForge(api: Api, remote: GitRemote): Forge {
   return {
     longestText: LONGEST_TEXT,
@@ -49,19 +64,7 @@ export function githubForge(api: Api, remote: GitRemote): Forge {
       return { kind: 'open', change: changeOf(open ?? (await createPull(api, proposal))) };
     },
 
-    async inspect({ id }, commit) {
-      let pull = await getPull(api, id);
-      if (pull.state === 'open') {
-        const [rules, requests] = await Promise.all([rulesFor(api, pull), requestedChanges(api, id)]);
-        const checks = await checksOf(api, commit, rules.requiredChecks);
-        // "Open and not queued" must not be the mix of a read before the queue merged it and one after.
-        if (rules.hasQueue && !rules.queued) pull = await getPull(api, id);
-        if (pull.state === 'open')
-          return { state: 'open', head: pull.head.sha, ...checks, requests, queued: rules.queued };
-      }
-      return pull.merged ? { state: 'merged', head: pull.head.sha } : { state: 'closed' };
-    },
-
+    inspect: ({ id }, commit) => inspect(api, id, commit),
     merge: ({ id }, merge) => mergePull(api, id, merge),
     deleteBranch: (branch, commit) => remote.delete(branch, commit),
   };

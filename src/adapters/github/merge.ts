@@ -4,7 +4,7 @@ import type { MergeReply } from '../../domain/change.js';
 import type { Forge } from '../forge.js';
 import type { Api } from './api.js';
 import { Refusal } from './errors.js';
-import { getPull, type Pull } from './pulls.js';
+import { getPull, type Pull, requestedChanges } from './pulls.js';
 import { getRepository } from './repository.js';
 import { type Rules, rulesFor } from './rules.js';
 
@@ -85,6 +85,8 @@ export async function mergePull(api: Api, id: string, merge: Merge): Promise<Mer
   );
   const answer = answerFrom(pull, merge);
   if (answer) return answer;
+  // Without branch rules, GitHub itself would merge over a request made since the last look.
+  if ((await requestedChanges(api, id)).length > 0) return notYet('a maintainer has requested changes');
   // With an administrator's token GitHub would merge all the same, so it is not asked.
   if (isBlocked(pull)) return refused(`the rules of ${merge.target} are not met, such as a required review`);
   if (pull.mergeable_state === 'behind' && !rules.hasQueue) return notYet(`${merge.target} has moved`);

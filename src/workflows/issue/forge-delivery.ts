@@ -159,6 +159,8 @@ export class ForgeDelivery {
     const reply = await CancellationScope.nonCancellable(() => activities('merge').mergeChange(run.key, change, input));
     if (reply.kind === 'accepted') return awaitLanding(run, work, change);
     if (reply.kind === 'refused' || ++this.mergeTries >= MOST_MERGE_TRIES) {
+      const state = await lookAt(run, work, change);
+      if (state.state !== 'open') return conclude(run, work, state);
       return needsHuman(`the merge was refused: ${reply.reason}. Go on with -c when that is settled`);
     }
     await sleep(nextLookMs(this.mergeTries * 5000, run.request.settings.timeouts));

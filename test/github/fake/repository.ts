@@ -61,7 +61,10 @@ export function bareRepository(dir) {
       return {
         status: 200,
         // On a connection that it has used before, curl would hide a lost reply by asking again.
-        headers: { 'content-type': `application/x-${service}-${input ? 'result' : 'advertisement'}`, connection: 'close' },
+        headers: {
+          'content-type': `application/x-${service}-${input ? 'result' : 'advertisement'}`,
+          connection: 'close',
+        },
         raw: Buffer.concat([Buffer.from(opening), ...(await child.stdout.toArray())]),
       };
     },
