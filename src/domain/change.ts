@@ -25,7 +25,7 @@ export interface ChangeFacts {
 
 export type Proposed =
   | { kind: 'open'; change: Change }
-  /** The branch holds a commit that is not ours, so nothing was pushed. */
+  /** The branch holds a commit that is not ours, so nothing was pushed. That commit has been fetched. */
   | { kind: 'foreign'; commit: string };
 
 export interface OpenChange {

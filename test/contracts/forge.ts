@@ -47,6 +47,7 @@ export function forgeContract(setUp) {
     const theirs = repository.commit(BRANCH, { 'b.txt': 'by hand' });
     const next = proposalOf(box.version({ 'a.txt': 'second' }), { replaces: [commit] });
     expect(await forge.propose(next)).toEqual({ kind: 'foreign', commit: theirs });
+    expect(box.git('show', `${theirs}:b.txt`)).toBe('by hand');
     await forge.deleteBranch(BRANCH, commit);
     expect(repository.tip(BRANCH)).toBe(theirs);
   });

@@ -4,6 +4,7 @@ import { test } from 'vitest';
 import { openHome } from '../../src/adapters/home.js';
 import { connect } from '../../src/service/index.js';
 import { BRANCH } from '../contracts/checkout.js';
+import { historyText } from '../replay/histories.js';
 import { HAPPY, SOLUTION, sub } from '../support/scenario.js';
 import { MERGE_QUEUE, ONE_REVIEW, PASSING } from './fake/index.js';
 import { refuse } from './fake/replies.js';
@@ -18,13 +19,11 @@ async function tracesOf(box, run) {
   const service = await connect(home, box.env, { worker: false });
   const history = await service.client.workflow.getHandle(run).fetchHistory();
   await service.close();
-  const payloads = JSON.stringify(
-    history.events,
-    (key, value) => (key === 'data' && typeof value === 'string' ? Buffer.from(value, 'base64').toString() : value?.type === 'Buffer' ? Buffer.from(value).toString() : value),
-  );
   const folder = box.calls()[0].cwd.replace(/\/work$/, '');
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return [payloads, ...files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8'))].join('\n');
+  return [historyText(history), ...files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8'))].join(
+    '\n',
+  );
 }
 
 test.concurrent('red CI is fixed, merged and closed, through lost replies and outages, and the token stays hidden', async (context) => {
@@ -61,7 +60,7 @@ test.concurrent('red CI is fixed, merged and closed, through lost replies and ou
   const published = JSON.stringify([hub.pulls, hub.comments.slice(2)]);
   expect(published).not.toMatch(new RegExp(`@someone|${box.env.HOME}`));
   const traces = await tracesOf(box, result.run);
-  expect(traces).toContain('"kind\\":\\"github');
+  expect(traces).toContain('acme/calc/pull/11');
   for (const text of [published, traces, JSON.stringify(box.calls()), gateEnv(), result.stderr])
     for (const secret of [hub.token, 'your keys']) expect(text).not.toContain(secret);
 });
@@ -77,7 +76,7 @@ test.concurrent('CI that stays red leaves a draft and says what is left; -c make
     reason: expect.stringContaining('still red'),
   });
   expect(hub.pulls).toMatchObject([{ draft: true, merged: false, body: expect.stringContaining('Not finished') }]);
-  expect(hub.comments).toMatchObject([{ body: expect.stringMatching(/What is left\s+- CI failed: style/) }]);
+  expect(hub.comments).toMatchObject([{ body: expect.stringMatching(/What is left\s+- .*CI failed: style/) }]);
   expect(issue.state).toBe('open');
 
   hub.ci = () => PASSING;

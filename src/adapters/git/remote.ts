@@ -68,16 +68,20 @@ export class GitRemote {
   }
 
   /** By commit, so that no ref is written and there is no lock to fight over. */
-  async fetch(branch: string): Promise<string | null> {
-    const tip = await this.tip(branch);
-    if (tip) await this.run('fetch from', [...FETCH, '--', this.name, tip]);
-    return tip;
+  private async bring(commit: string): Promise<string> {
+    await this.run('fetch from', [...FETCH, '--', this.name, commit]);
+    return commit;
   }
 
-  /** Moves the branch to `commit`, but only from nothing or from one of `replaces`. */
+  async fetch(branch: string): Promise<string | null> {
+    const tip = await this.tip(branch);
+    return tip && this.bring(tip);
+  }
+
+  /** Moves the branch to `commit`, but only from nothing or from one of `replaces`. Any other tip is fetched. */
   async push(branch: string, commit: string, replaces: string[]): Promise<Pushed> {
     const tip = await this.move(branch, commit, (found) => found === null || replaces.includes(found));
-    return tip === null || tip === commit ? { kind: 'pushed' } : { kind: 'foreign', commit: tip };
+    return tip === null || tip === commit ? { kind: 'pushed' } : { kind: 'foreign', commit: await this.bring(tip) };
   }
 
   /** Leaves a branch that is no longer at `commit`. */
