@@ -30,9 +30,9 @@ export function writeAtomically(path: string, data: string | Uint8Array, mode = 
 }
 
 /** Creates the file whole, unless it exists. Of several callers at once, exactly one gets true. */
-export function createOnce(path: string, data: string): boolean {
+export function createOnce(path: string, data: string, mode = 0o600): boolean {
   try {
-    viaTemporary(path, data, 0o600, (temporary) => linkSync(temporary, path));
+    viaTemporary(path, data, mode, (temporary) => linkSync(temporary, path));
     return true;
   } catch (error) {
     if (codeOf(error) === 'EEXIST') return false;

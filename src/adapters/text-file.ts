@@ -1,9 +1,9 @@
-import { chmodSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf, messageOf, UserError } from '../domain/problems.js';
 import { isDiskFull } from './disk.js';
 import { decodeLine, detectEncoding, type Encoding, encode } from './encodings.js';
-import { removeTemporaries, writeAtomically } from './files.js';
+import { createOnce, removeTemporaries, writeAtomically } from './files.js';
 
 interface Line {
   text: string;
@@ -105,6 +105,18 @@ export function writeTextFile({ path, lines, encoding, bom }: TextFile, text: st
     // A run waits for room, where a `UserError` would cost it its result.
     if (isDiskFull(error)) throw error;
     const fix = 'Check the permissions of its folder.';
+    throw new UserError({ cause: `Cannot write ${path} (${messageOf(error)}).`, fix });
+  }
+}
+
+/** Creates a file for people to read, and its folder. False if there is one by that name. */
+export function createTextFile(path: string, text: string): boolean {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    removeTemporaries(dirname(path));
+    return createOnce(path, text, 0o666);
+  } catch (error) {
+    const fix = 'Check the permissions of its folder, and the room on its disk.';
     throw new UserError({ cause: `Cannot write ${path} (${messageOf(error)}).`, fix });
   }
 }

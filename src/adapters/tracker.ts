@@ -1,5 +1,13 @@
 import type { Issue } from '../domain/issue.js';
+import type { IssueDraft } from '../domain/issue-draft.js';
 import type { RunSummary } from '../domain/result.js';
+
+export interface ListedIssue {
+  /** Without what its comments add, which only `read` gives. */
+  issue: Issue;
+  /** Written by someone with write access, or labelled by one: with the label asked for, if there is one. */
+  trusted: boolean;
+}
 
 /**
  * Where issues live. Every verb is safe to repeat. It throws `UserError` for what a person must mend, and
@@ -13,4 +21,10 @@ export interface Tracker {
   report(summary: RunSummary): Promise<void>;
   /** Marks the work as done. An issue that is closed already stays as it is. */
   close(id: string): Promise<void>;
+  /** Every open issue, or every one with this label in any case, lowest number first. */
+  list(label: string | null): Promise<ListedIssue[]>;
+  /** Gives the id of the issue with the draft's key, open or closed, creating it if there is none. */
+  create?(draft: IssueDraft): Promise<string>;
+  /** The ids of the issues that `create` has made, by key. A tracker has both or neither. */
+  created?(): Promise<Map<string, string>>;
 }

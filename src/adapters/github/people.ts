@@ -6,7 +6,7 @@ const account = z.object({ login: z.string() });
 /** Null for a deleted account. */
 export const authorSchema = account.nullable();
 
-async function canWrite(api: Api, username: string): Promise<boolean> {
+export async function canWrite(api: Api, username: string): Promise<boolean> {
   const schema = z.object({ permission: z.string() });
   const route = 'GET /collaborators/{username}/permission';
   const found = await api.call(`look up the access of ${username}`, route, { username }, schema).catch(nullOn(404));

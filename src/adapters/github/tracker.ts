@@ -5,22 +5,13 @@ import { canonicalId } from '../../domain/issue.js';
 import { UserError } from '../../domain/problems.js';
 import type { Tracker } from '../tracker.js';
 import type { Api } from './api.js';
-import { nullOn } from './errors.js';
+import { githubBacklog } from './backlog.js';
+import { blockersOf, issueSchema } from './issues.js';
 import { authorSchema, byWriters, ownLogin } from './people.js';
 
 export const LONGEST_TEXT = 65_536;
 const MARKER = '<!-- autoresearch:outcome -->';
 
-const issueSchema = z.object({
-  number: z.number(),
-  title: z.string(),
-  body: z.string().nullish(),
-  state: z.enum(['open', 'closed']),
-  html_url: z.string(),
-  repository_url: z.string().optional(),
-  labels: z.array(z.union([z.string(), z.object({ name: z.string().default('') }).transform(({ name }) => name)])),
-  pull_request: z.unknown().optional(),
-});
 const commentSchema = z.object({ id: z.number(), body: z.string().default(''), user: authorSchema });
 
 async function getIssue(api: Api, written: string) {
@@ -39,16 +30,10 @@ function commentsOn(api: Api, id: string) {
   return api.list(`read the comments on issue ${id}`, 'GET /issues/{id}/comments', { id }, commentSchema);
 }
 
-/** Older Enterprise servers have no such links. */
-async function blockersOf(api: Api, { number: id, repository_url }: z.infer<typeof issueSchema>): Promise<string[]> {
-  const route = 'GET /issues/{id}/dependencies/blocked_by';
-  const blockers = await api.list(`read what blocks issue ${id}`, route, { id }, issueSchema).catch(nullOn(404));
-  return (blockers ?? []).filter((each) => each.repository_url === repository_url).map(({ number }) => String(number));
-}
-
 export function githubTracker(api: Api): Tracker {
   const isOpen = async (id: string) => (await getIssue(api, id)).state === 'open';
   return {
+    ...githubBacklog(api),
     isOpen,
 
     async read(written) {

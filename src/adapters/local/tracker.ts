@@ -1,60 +1,44 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { canonicalId, issueName } from '../../domain/issue.js';
-import { codeOf, messageOf, UserError } from '../../domain/problems.js';
+import { canonicalId, type Issue } from '../../domain/issue.js';
+import { allOrProblems, UserError } from '../../domain/problems.js';
 import { readTextFile, writeTextFile } from '../text-file.js';
 import type { Tracker } from '../tracker.js';
-
-// `issue-8.1-x.md` is not issue 8, so a dot may only start the extension.
-const FILE_NAME = /^issue[-_](\d+|[a-z][a-z\d]*-\d+)(?:[-_ ].*)?\.(?:md|markdown)$/i;
-const MOST_IDS_SHOWN = 20;
-
-function issueFiles(issuesDir: string): { id: string; name: string }[] {
-  try {
-    return readdirSync(issuesDir, { withFileTypes: true })
-      .filter((entry) => !entry.isDirectory())
-      .flatMap(({ name }) => {
-        const id = FILE_NAME.exec(name)?.[1];
-        return id ? [{ id: canonicalId(id), name }] : [];
-      })
-      .sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true }));
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return [];
-    throw new UserError({ cause: `Cannot list ${issuesDir} (${messageOf(error)}).`, fix: 'Check its permissions.' });
-  }
-}
-
-function pathOf(issuesDir: string, id: string): string {
-  const files = issueFiles(issuesDir);
-  const names = files.filter((file) => file.id === id).map((file) => file.name);
-  if (names.length > 1) {
-    const cause = `Issue ${id} has ${names.length} files in ${issuesDir}: ${names.join(', ')}.`;
-    throw new UserError({ cause, fix: 'Keep one, and renumber or remove the rest.' });
-  }
-  if (names[0]) return join(issuesDir, names[0]);
-  const ids = [...new Set(files.map((file) => file.id))];
-  const found = `${ids.slice(0, MOST_IDS_SHOWN).join(', ') || 'none'}${ids.length > MOST_IDS_SHOWN ? ', …' : ''}`;
-  throw new UserError({
-    cause: `No issue ${id} in ${issuesDir} (found ${found}).`,
-    fix: `Create ${issueName(id)}-<name>.md there, or name another folder with --issues-dir.`,
-  });
-}
+import { createdIn, createIn } from './create.js';
+import { issueFiles, pathOf } from './issue-files.js';
 
 /** With a null id: whether there is any. */
 export function hasLocalIssue(issuesDir: string, id: string | null): boolean {
   return issueFiles(issuesDir).some((file) => id === null || file.id === canonicalId(id));
 }
 
+async function readIssue(id: string, path: string): Promise<Issue> {
+  const { parseIssue } = await import('../../domain/issue-text.js');
+  const issue = parseIssue(id, readTextFile(path).text);
+  if (issue.title) return issue;
+  throw new UserError({ cause: `${path} is empty.`, fix: 'Write a "# Title" line, then what should be done.' });
+}
+
 /** Issues as Markdown files in one folder. The parser is loaded on first use, to keep the CLI's start short. */
 export function localTracker(issuesDir: string): Tracker {
   const tracker: Tracker = {
-    async read(id) {
-      const { parseIssue } = await import('../../domain/issue-text.js');
-      const path = pathOf(issuesDir, canonicalId(id));
-      const issue = parseIssue(id, readTextFile(path).text);
-      if (issue.title) return issue;
-      throw new UserError({ cause: `${path} is empty.`, fix: 'Write a "# Title" line, then what should be done.' });
+    read: async (id) => readIssue(id, pathOf(issuesDir, canonicalId(id))),
+
+    async list(label) {
+      const files = issueFiles(issuesDir);
+      const issues = await allOrProblems(
+        files.map(
+          ({ id }) =>
+            () =>
+              readIssue(id, pathOf(issuesDir, id, files)),
+        ),
+      );
+      const isWanted = (name: string) => name.toLowerCase() === label?.toLowerCase();
+      return issues
+        .filter(({ state, labels }) => state === 'open' && (label === null || labels.some(isWanted)))
+        .map((issue) => ({ issue, trusted: true }));
     },
+
+    created: async () => createdIn(issuesDir),
+    create: async (draft) => createIn(issuesDir, draft),
 
     isOpen: async (id) => (await tracker.read(id)).state === 'open',
 
