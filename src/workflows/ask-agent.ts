@@ -82,9 +82,6 @@ async function payFor<T>(run: Run, turn: Turn, who: Speaker, correction: string 
     run.spend({ costIsPartial: true });
     throw error;
   });
-  if (outcome.kind === 'timeout' && run.elapsedMs >= (budget.timeMs ?? Number.POSITIVE_INFINITY)) {
-    outcome.detail = 'stopped at the end of the time budget';
-  }
   const { usage, durationMs } = outcome;
   const isFree = outcome.kind === 'unusable' || outcome.kind === 'rate-limit';
   run.spend({ ...usage, costIsPartial: usage.costUsd === null && !isFree });
