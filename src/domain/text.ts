@@ -42,3 +42,8 @@ export function duration(ms: number): string {
 export function slug(text: string): string {
   return (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).join('-').slice(0, 60);
 }
+
+/** A measured number, without the noise of floating point. */
+export function figure(value: number): string {
+  return String(Number(value.toPrecision(Number.isInteger(value) ? 15 : 6)));
+}

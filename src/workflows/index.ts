@@ -1,2 +1,3 @@
 export { IssueWorkflow } from './issue/workflow.js';
 export { MergeTurnWorkflow } from './merge-turn.js';
+export { ExperimentWorkflow } from './experiment/workflow.js';

@@ -43,3 +43,9 @@ export async function readBlobs(git: Git, names: string[]): Promise<Map<string |
 export function unifiedDiff(git: Git, from: string, to: string): Promise<string> {
   return git.run(['diff-tree', '-r', '-p', '-M', '--no-color', '--no-ext-diff', from, to]);
 }
+
+/** Lines added less lines removed. */
+export async function netLines(git: Git, from: string, to: string): Promise<number> {
+  const counts = [...(await git.run(['diff-tree', '-r', '--numstat', from, to])).matchAll(/^(\d+)\t(\d+)\t/gm)];
+  return counts.reduce((net, [, added, removed]) => net + Number(added) - Number(removed), 0);
+}

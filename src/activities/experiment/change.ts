@@ -1,0 +1,68 @@
+import { exclusive } from '../../adapters/exclusive.js';
+import { changedFiles, netLines, unifiedDiff } from '../../adapters/git/diffs.js';
+import type { Snapshot } from '../../domain/candidate.js';
+import { hypothesisAnswer } from '../../domain/experiment/answers.js';
+import type { Lab } from '../../domain/experiment/lab.js';
+import { commandsOf, scopeOf } from '../../domain/experiment/scope.js';
+import { describeWeakening } from '../../domain/gate.js';
+import { type Breakage, experimentBrief, repairBrief } from '../../domain/prompts/experiment-briefs.js';
+import { oneLine } from '../../domain/text.js';
+import { type Attempt, type CallOutcome, callAgent, type Question } from '../agent-call.js';
+import { commitAgentWork } from '../agent-commit.js';
+import { examine } from '../exam.js';
+import { type ExperimentContext, manifestOf } from './context.js';
+
+/** An experiment, committed and not yet measured. */
+export interface Trial extends Snapshot {
+  hypothesis: string;
+  /** Against the best. */
+  netLines: number;
+  /** Why it must be discarded unmeasured. */
+  trespass: string | null;
+}
+
+async function trespassOf(context: ExperimentContext, best: string, commit: string): Promise<string | null> {
+  const { research, settings } = context.request;
+  const changed = await changedFiles(context.repository, best, commit);
+  const objection = scopeOf(research, settings.protect, manifestOf(context));
+  const outside = changed.find(({ path }) => objection(path) !== null);
+  if (outside) return oneLine(`${outside.path} ${objection(outside.path)}`, 200);
+  const gates = Object.fromEntries(commandsOf(research).entries());
+  const [weakening] = (await examine(context, best, changed, gates)).weakenings;
+  return weakening ? oneLine(describeWeakening(weakening), 200) : null;
+}
+
+function change(
+  context: ExperimentContext,
+  attempt: Attempt,
+  work: { best: string; hypothesis: string | null } & Pick<Question<string>, 'brief' | 'template'>,
+): Promise<CallOutcome<Trial>> {
+  const { folder, repository, request } = context;
+  return exclusive(folder.work, async () => {
+    const outcome = await callAgent(context, attempt, { ...work, access: 'edit', format: hypothesisAnswer, issue: request.research.tag });
+    if (outcome.kind !== 'answer') return outcome;
+    const hypothesis = work.hypothesis ?? (outcome.answer.kind === 'valid' ? outcome.answer.value : '');
+    const message = `experiment: ${hypothesis}${work.hypothesis === null ? '' : ' (repair)'}`;
+    // Nothing is undone: an edit that is out of bounds has the whole experiment discarded.
+    const { commit, tree } = await commitAgentWork(context, attempt, { message, at: outcome.endedAt, isProtected: () => false });
+    const [lines, trespass] = await Promise.all([netLines(repository, work.best, commit), trespassOf(context, work.best, commit)]);
+    return { ...outcome, answer: { kind: 'valid', value: { commit, tree, hypothesis, netLines: lines, trespass } } };
+  });
+}
+
+export function proposeExperiment(context: ExperimentContext, attempt: Attempt, lab: Lab) {
+  const { lastChange } = lab;
+  return change(context, attempt, {
+    best: lab.tip,
+    hypothesis: null,
+    async brief(attach) {
+      const lastDiff = lastChange ? await unifiedDiff(context.repository, lastChange.from, lastChange.to) : '';
+      return experimentBrief(context.request.research, lab, lastDiff, attach);
+    },
+  });
+}
+
+export function repairExperiment(context: ExperimentContext, attempt: Attempt, input: { best: string; hypothesis: string; breakage: Breakage }) {
+  const brief = () => repairBrief(context.request.research, input.hypothesis, input.breakage);
+  return change(context, attempt, { ...input, template: 'repair', brief });
+}

@@ -1,0 +1,16 @@
+import { join } from 'node:path';
+import { experimentLog } from '../../adapters/experiment-log/index.js';
+import { readIfPresent } from '../../adapters/files.js';
+import type { ExperimentRequest } from '../../domain/experiment/lab.js';
+import type { RunContext } from '../context.js';
+
+export type ExperimentContext = RunContext<ExperimentRequest>;
+
+export function logOf({ request }: ExperimentContext) {
+  return experimentLog(request.project.dir, request.research);
+}
+
+/** The owner's package.json beside the research, whose scripts its commands may run. */
+export function manifestOf({ request }: ExperimentContext): string | null {
+  return readIfPresent(join(request.project.dir, request.research.dir, 'package.json'));
+}

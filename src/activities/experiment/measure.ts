@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { exclusive } from '../../adapters/exclusive.js';
+import { readEvaluatorOutput } from '../../domain/experiment/evaluator-output.js';
+import type { Scored } from '../../domain/experiment/rubric-score.js';
+import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
+import { duration, excerpt } from '../../domain/text.js';
+import { readyGatesCheckout } from '../checkouts.js';
+import { type CommandJob, type CommandRun, runCommands } from '../commands.js';
+import type { ExperimentContext } from './context.js';
+
+export type Measured = { kind: 'reading'; reading: Scored } | Breakage;
+
+interface Place {
+  step: string;
+  commit: string;
+}
+
+const EXCERPT = 3500;
+
+/** Runs commands on a commit, in the checkout that no agent works in. A failed set-up comes back in their place. */
+export function runOn(context: ExperimentContext, { step, commit }: Place, job: Pick<CommandJob, 'commands' | 'deadlineMs' | 'stdinFile'>) {
+  const { folder, request } = context;
+  return exclusive(folder.gates, async (): Promise<CommandRun[]> => {
+    const failedSetup = await readyGatesCheckout(context, step, commit);
+    if (failedSetup) return [failedSetup];
+    return runCommands(context, { ...job, step, dir: folder.gates, cwd: join(folder.gates, request.research.dir) });
+  });
+}
+
+function breakageOf(kind: Breakage['kind'], run: CommandRun, why?: string): Breakage {
+  const ending = run.exitCode === null ? `was stopped after ${duration(run.durationMs)}` : `exited with ${run.exitCode}`;
+  return { kind, why: why ?? `the ${run.name} ${ending}`, output: excerpt(run.output.trim(), EXCERPT) };
+}
+
+export async function evaluate(context: ExperimentContext, place: Place, which: 'evaluator' | 'holdout'): Promise<Measured> {
+  const { scorer, holdout, metric, evaluationMs } = context.request.research;
+  const command = (which === 'holdout' ? holdout : scorer.kind === 'command' && scorer.command) || '';
+  // One at a time on this machine, so that no measurement disturbs another.
+  const [run] = await exclusive('measurement', () => runOn(context, place, { commands: { [which]: command }, deadlineMs: 2 * evaluationMs }));
+  if (!run) throw new Error(`The ${which} did not run.`);
+  if (run.exitCode !== 0) return breakageOf('crash', run);
+  const read = readEvaluatorOutput(run.output, metric.name);
+  return read.kind === 'reading' ? read : breakageOf('crash', run, read.why);
+}
+
+export async function runGuard(context: ExperimentContext, place: Place): Promise<Breakage | null> {
+  const [run] = await runOn(context, place, { commands: { guard: context.request.research.guard ?? '' } });
+  return run && run.exitCode !== 0 ? breakageOf('guard', run) : null;
+}

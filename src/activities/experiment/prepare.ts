@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { commitTree, identityOf } from '../../adapters/git/commits.js';
+import { changedFiles } from '../../adapters/git/diffs.js';
+import { globMatcher } from '../../domain/exam/protected.js';
+import { experimentBranches, type Lab, type Lesson } from '../../domain/experiment/lab.js';
+import { evaluatorFiles } from '../../domain/experiment/scope.js';
+import { UserError } from '../../domain/problems.js';
+import { clip } from '../../domain/text.js';
+import { keptRef, type Prepared, prepareWorkspace, type Start } from '../workspace.js';
+import { type ExperimentContext, logOf, manifestOf } from './context.js';
+
+export interface ExperimentStart extends Start {
+  head: string;
+  fingerprint: string;
+  /** The tip of the best branch, with the same tree as `commit`. */
+  bestCommit: string;
+  /** The way of scoring has changed since the run that this one continues. */
+  rescored: boolean;
+  /** The end of an existing results file. */
+  earlier: Lesson[];
+}
+
+const EARLIER_ROWS = 8;
+
+/** Brings the owner's newer files onto the branch, when the evaluator is among them. Agents never touch those. */
+async function withOwnersFiles(context: ExperimentContext, tip: string, from: string, head: string): Promise<string> {
+  const { repository, request, folder } = context;
+  const isEvaluator = evaluatorFiles(request.research, manifestOf(context));
+  const isAllowed = globMatcher(request.research.allowed);
+  const paths = (await changedFiles(repository, from, head)).map(({ path }) => path);
+  if (!paths.some(isEvaluator)) return tip;
+  const env = { GIT_INDEX_FILE: join(folder.dir, 'index') };
+  const input = paths.filter((path) => isEvaluator(path) || !isAllowed(path)).join('\0');
+  await repository.run(['read-tree', tip], { env });
+  await repository.run(['--literal-pathspecs', 'reset', '-q', head, '--pathspec-from-file=-', '--pathspec-file-nul'], { env, input });
+  const tree = await repository.run(['write-tree'], { env });
+  const message = "chore: take in the owner's evaluator";
+  return commitTree(repository, { tree, parents: [tip], message, by: await identityOf(repository), at: Date.now() });
+}
+
+async function goOn(context: ExperimentContext, lab: Lab, tip: string, head: string) {
+  const { repository, request } = context;
+  const commit = await withOwnersFiles(context, tip, lab.head, head);
+  const changed = (await changedFiles(repository, lab.tip, commit)).map(({ path }) => path);
+  if (changed.length === 0) return { commit, bestCommit: lab.bestCommit, rescored: false };
+  const taken = { tree: await repository.treeOf(commit), parents: [lab.bestCommit], message: "chore: take in the owner's changes" };
+  const bestCommit = await commitTree(repository, { ...taken, by: await identityOf(repository), at: Date.now() });
+  return { commit, bestCommit, rescored: changed.some(evaluatorFiles(request.research, manifestOf(context))) };
+}
+
+async function findStart(context: ExperimentContext): Promise<ExperimentStart> {
+  const { repository, request } = context;
+  const { research, resume } = request;
+  const branches = experimentBranches(research.tag);
+  const head = await repository.commitOf(request.settings.targetBranch ?? 'HEAD');
+  if (!head) throw new UserError({ cause: 'There is no commit to measure.', fix: 'Commit the files and the evaluator first.' });
+  const scoring = [research.scorer, research.holdout, research.metric.name, research.metric.direction];
+  const fingerprint = createHash('sha256').update(JSON.stringify(scoring)).digest('hex');
+  const rows = (await logOf(context).earlierRows()).slice(-EARLIER_ROWS);
+  const earlier = rows.map(({ iteration, metric, status, description }) => ({ iteration, metric, status, description: clip(description, 200), notes: 'an earlier run' }));
+  const [tip, bestTip] = await Promise.all([branches.all, branches.best].map((name) => repository.commitOf(`refs/heads/${name}`)));
+  if (bestTip) await repository.setRefs({ [keptRef(context, 'previous-best')]: bestTip });
+
+  const start = { branch: branches.all, head, fingerprint, earlier };
+  if (!resume?.lab) {
+    const commit = (resume && bestTip) || head;
+    return { ...start, base: commit, commit, bestCommit: commit, rescored: false };
+  }
+  const next = await goOn(context, resume.lab, tip ?? resume.lab.tip, head);
+  return { ...start, ...next, base: next.commit, rescored: next.rescored || fingerprint !== resume.lab.fingerprint };
+}
+
+export function prepareExperiment(context: ExperimentContext, step: string): Promise<Prepared<ExperimentStart>> {
+  return prepareWorkspace(context, step, () => findStart(context));
+}

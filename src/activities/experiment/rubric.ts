@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { exclusive } from '../../adapters/exclusive.js';
+import { writeAtomically } from '../../adapters/files.js';
+import { readBlobs } from '../../adapters/git/diffs.js';
+import { globMatcher } from '../../domain/exam/protected.js';
+import { judgeAnswer, outputAnswer } from '../../domain/experiment/answers.js';
+import type { Rubric } from '../../domain/experiment/research.js';
+import type { JudgedCase } from '../../domain/experiment/rubric-score.js';
+import { judgeBrief, produceBrief } from '../../domain/prompts/experiment-briefs.js';
+import { oneLine } from '../../domain/text.js';
+import { type Attempt, type CallOutcome, callAgent } from '../agent-call.js';
+import type { ExperimentContext } from './context.js';
+import { runOn } from './measure.js';
+
+const MOST_FILES = 20;
+
+function rubricOf({ request }: ExperimentContext): Rubric {
+  if (request.research.scorer.kind !== 'rubric') throw new Error('This research has no rubric.');
+  return request.research.scorer.rubric;
+}
+
+const outputFile = ({ folder }: ExperimentContext, step: string) => join(folder.job(step), 'output.txt');
+
+async function filesUnderTest({ repository, request }: ExperimentContext, commit: string) {
+  const all = (await repository.run(['ls-tree', '-r', '-z', '--name-only', commit])).split('\0');
+  const isAllowed = globMatcher(request.research.allowed);
+  const { file, scorer } = request.research;
+  const isExam = (path: string) => path === file || (scorer.kind === 'rubric' && path === scorer.rubric.path);
+  const paths = all.filter((path) => path && isAllowed(path) && !isExam(path)).slice(0, MOST_FILES);
+  const blobs = await readBlobs(repository, paths.map((path) => `${commit}:${path}`));
+  return paths.map((path) => ({ path, text: blobs.get(`${commit}:${path}`) ?? '' })).filter(({ text }) => !text.includes('\0'));
+}
+
+/** The output stays in the job's folder; its step names it. */
+export function produceOutput(context: ExperimentContext, attempt: Attempt, index: number): Promise<CallOutcome<string>> {
+  const brief = async () => produceBrief(await filesUnderTest(context, attempt.from), rubricOf(context).cases[index]?.input ?? '');
+  const question = { access: 'read', format: outputAnswer, issue: context.request.research.tag, template: 'produce', brief } as const;
+  return exclusive(context.folder.work, async () => {
+    const outcome = await callAgent(context, attempt, question);
+    if (outcome.kind !== 'answer' || outcome.answer.kind !== 'valid') return outcome;
+    writeAtomically(outputFile(context, attempt.step), `${outcome.answer.value}\n`);
+    return { ...outcome, answer: { kind: 'valid', value: attempt.step } };
+  });
+}
+
+export function judgeOutput(context: ExperimentContext, attempt: Attempt, index: number, output: string) {
+  const rubric = rubricOf(context);
+  const brief = () => judgeBrief(rubric, rubric.cases[index]?.input ?? '', readFileSync(outputFile(context, output), 'utf8'));
+  const question = { access: 'read', format: judgeAnswer(rubric), issue: context.request.research.tag, brief } as const;
+  return exclusive(context.folder.work, () => callAgent(context, attempt, question));
+}
+
+/** The checks that are commands. */
+export async function checkOutput(context: ExperimentContext, place: { step: string; commit: string }, output: string): Promise<JudgedCase['checks']> {
+  const checks = rubricOf(context).checks.flatMap(({ id, command }) => (command === null ? [] : [{ id, name: `check ${id}`, command }]));
+  const commands = Object.fromEntries(checks.map(({ name, command }) => [name, command]));
+  const runs = await runOn(context, place, { commands, stdinFile: outputFile(context, output) });
+  return checks.map(({ id, name }) => {
+    const run = runs.find((ran) => ran.name === name);
+    return { id, passed: run?.exitCode === 0, evidence: oneLine(run?.output ?? '', 200) };
+  });
+}

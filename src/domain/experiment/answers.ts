@@ -1,0 +1,41 @@
+import * as z from 'zod';
+import { type AnswerFormat, jsonAnswer } from '../answers.js';
+import { lastJsonObject } from '../last-json.js';
+import { clip, oneLine } from '../text.js';
+import type { Rubric } from './research.js';
+import type { JudgedCase } from './rubric-score.js';
+
+const LONGEST_OUTPUT = 100_000;
+
+/** A missing hypothesis is no reason to throw a change away. */
+export const hypothesisAnswer: AnswerFormat<string> = {
+  schema: null,
+  read(text) {
+    const stated = lastJsonObject(text)?.hypothesis;
+    const firstLine = text.split('\n').find((line) => line.trim() && !line.startsWith('{'));
+    return { kind: 'valid', value: oneLine((typeof stated === 'string' && stated.trim()) || firstLine || 'none stated', 200) };
+  },
+};
+
+export const outputAnswer: AnswerFormat<string> = {
+  schema: null,
+  read: (text) => ({ kind: 'valid', value: clip(text.replace(/^\{\s*"usage".*\s*$/m, '').trim(), LONGEST_OUTPUT) }),
+};
+
+const judgeSchema = z.object({
+  checks: z.array(z.object({ id: z.number(), answer: z.boolean(), evidence: z.string().default('') })).default([]),
+  reader: z.array(z.object({ id: z.number(), score: z.number().min(1).max(10) })).default([]),
+});
+
+export function judgeAnswer(rubric: Rubric): AnswerFormat<Omit<JudgedCase, 'name'>> {
+  const asked = rubric.checks.filter(({ command }) => command === null);
+  return jsonAnswer(judgeSchema, (given) => {
+    const checks = asked.flatMap(({ id, veto }) => {
+      const found = given.checks.find((check) => check.id === id);
+      return found ? [{ id, passed: found.answer !== veto, evidence: oneLine(found.evidence, 200) }] : [];
+    });
+    const readerScores = rubric.readerQuestions.flatMap((_, index) => given.reader.find(({ id }) => id === index + 1)?.score ?? []);
+    const isWhole = checks.length === asked.length && readerScores.length === rubric.readerQuestions.length;
+    return isWhole ? { kind: 'valid', value: { checks, readerScores } } : { kind: 'invalid', why: 'it leaves a check or a reader question out' };
+  });
+}

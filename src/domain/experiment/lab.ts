@@ -1,0 +1,85 @@
+import type { RunRequest } from '../request.js';
+import { gainOver, type Profile } from './keep.js';
+import type { Metric, Research, Row } from './research.js';
+
+/** The state of the experiment loop. It is bounded, and outlives the run for `-c`. */
+export interface Lab {
+  /** The user's HEAD when the evaluator's files were last taken from it. */
+  head: string;
+  /** Changes when the way of scoring does. */
+  fingerprint: string;
+  /** The tip of the branch with every attempt. Between iterations its tree is the best one. */
+  tip: string;
+  /** The tip of the branch with only the kept commits. */
+  bestCommit: string;
+  tree: string;
+  best: Profile;
+  holdout: Profile | null;
+  baseline: number;
+  targetMet: boolean;
+  /** The rubric's verdict on the best, and its failed checks. */
+  feedback: string[];
+  iteration: number;
+  kept: number;
+  /** Iterations since the last keep, and crashes in a row. */
+  misses: number;
+  crashes: number;
+  strategy: number;
+  recent: Lesson[];
+  nearMisses: Lesson[];
+  /** The last attempt, as a range of commits. */
+  lastChange: { from: string; to: string } | null;
+  /** The runs whose rows are comparable with this one's. */
+  keys: string[];
+}
+
+/** A row as agents see it. Its notes never hold a holdout's figures. */
+export type Lesson = Pick<Row, 'iteration' | 'metric' | 'status' | 'description' | 'notes'>;
+
+export interface ExperimentRequest extends RunRequest {
+  research: Research;
+  resume: { lab: Lab | null } | null;
+}
+
+const RECENT = 12;
+const NEAR_MISSES = 3;
+const MISSES_PER_STRATEGY = 3;
+export const CRASHES_BEFORE_HANDOFF = 5;
+
+const STRATEGIES = [
+  'Tune parameters: adjust a constant or setting where the evidence points.',
+  'Swap a component: replace one algorithm, structure or section with another.',
+  'Simplify: remove something, and see whether it was needed.',
+  'Combine near misses: put together changes that almost worked.',
+  'Rethink: question an assumption that all the attempts so far have shared.',
+];
+
+export function strategyOf({ strategy, misses, iteration }: Lab): string {
+  const current = iteration <= 1 && strategy === 0 ? 'Start with the change that you expect to gain most.' : STRATEGIES[strategy % STRATEGIES.length];
+  if (misses >= 5) return `The last ${misses} attempts all failed. You must take a fundamentally different approach from each of them. ${current}`;
+  return `${misses >= 2 ? `Warning: the last ${misses} attempts were discarded. ` : ''}${current}`;
+}
+
+/** What an iteration's row changes in the lab's memory. */
+export function learn(lab: Lab, metric: Metric, row: Row): Partial<Lab> {
+  const { iteration, status, description, notes } = row;
+  const lesson = { iteration, metric: row.metric, status, description, notes };
+  const misses = status === 'keep' ? 0 : lab.misses + 1;
+  const missed = status === 'discard' && row.metric !== null ? [lesson, ...lab.nearMisses] : lab.nearMisses;
+  return {
+    misses,
+    kept: lab.kept + Number(status === 'keep'),
+    crashes: status === 'crash' ? lab.crashes + 1 : 0,
+    strategy: lab.strategy + Number(misses > 0 && misses % MISSES_PER_STRATEGY === 0),
+    recent: [...lab.recent, lesson].slice(-RECENT),
+    nearMisses: missed.toSorted((a, b) => gainOver(metric, a.metric ?? 0, b.metric ?? 0)).slice(0, NEAR_MISSES),
+  };
+}
+
+export function experimentBranches(tag: string) {
+  return { all: `autoresearch/${tag}`, best: `autoresearch/${tag}-best` };
+}
+
+export function experimentName(tag: string): string {
+  return `optimize-${tag}`;
+}

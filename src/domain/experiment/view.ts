@@ -1,0 +1,33 @@
+import { type BaseView, firstView } from '../base-view.js';
+import type { ExperimentRequest } from './lab.js';
+import type { Metric } from './research.js';
+
+export interface ExperimentView extends BaseView {
+  kind: 'experiment';
+  /** The branch with only the kept commits, and its tip. */
+  branch: string | null;
+  commit: string | null;
+  /** The commit that the kept ones start from. */
+  base: string | null;
+  /** The tip of the branch with every attempt. */
+  tip: string | null;
+  metric: { name: string; baseline: number | null; best: number | null };
+  direction: Metric['direction'];
+  iterations: number;
+  kept: number;
+  keys: string[];
+}
+
+export function firstExperimentView(request: ExperimentRequest): ExperimentView {
+  const { name, direction } = request.research.metric;
+  const nothing = { branch: null, commit: null, base: null, tip: null, iterations: 0, kept: 0, keys: [] };
+  return { ...firstView(request), kind: 'experiment', metric: { name, baseline: null, best: null }, direction, ...nothing };
+}
+
+/** Exactly the fields that `--json` promises. */
+export function experimentResultOf(view: ExperimentView) {
+  const { run, status, reason, branch, commit, metric, iterations, kept, agentCalls, tokens, costUsd } = view;
+  return { run, status, reason, branch, commit, metric, iterations, kept, agentCalls, tokens, costUsd };
+}
+
+export type ExperimentResult = ReturnType<typeof experimentResultOf>;
