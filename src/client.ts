@@ -4,7 +4,9 @@ import { type Moment, readJournal } from './client/history.js';
 import { type Connection, type Started, untilSwept } from './client/launch.js';
 import { findProjectDir, projectAt } from './client/project.js';
 import { describeRun, listRuns, type RunRecord } from './client/runs.js';
-import type { StartOptions } from './client/start-issue.js';
+import type { StartOptions } from './client/restart.js';
+import type { OptimizeOptions } from './client/start-experiment.js';
+import { experimentName } from './domain/experiment/lab.js';
 import { canonicalId, issueName } from './domain/issue.js';
 import { UserError } from './domain/problems.js';
 import { SIGNALS } from './domain/protocol.js';
@@ -54,6 +56,13 @@ export class Autoresearch {
     return startIssue(await this.connection(true), checked);
   }
 
+  /** Starts the experiment loop, or attaches to its open run. With no file, `research.md` is looked for. */
+  async optimize(file?: string, options: OptimizeOptions = {}): Promise<Started> {
+    const { checkResearch, startExperiment } = await import('./client/start-experiment.js');
+    const checked = await checkResearch(file, { project: this.options.project, ...options }, this.env);
+    return startExperiment(await this.connection(true), checked);
+  }
+
   /** Waits for a run to end, telling `onMoment` of every step from its start. */
   async follow(run: RunRef, onMoment: (moment: Moment) => void = () => {}): Promise<RunRecord> {
     const record = await this.resolve(run);
@@ -80,7 +89,8 @@ export class Autoresearch {
     if (hasHistory(this.home, this.env)) {
       const { client } = (await this.connection(false)).service;
       const dir = await findProjectDir(this.options.project ?? '.', this.env).catch(() => null);
-      const ids = dir ? [runId(projectAt(dir, this.home), issueName(canonicalId(name))), name] : [name];
+      const names = [issueName(canonicalId(name)), experimentName(name), name];
+      const ids = [...(dir ? names.map((end) => runId(projectAt(dir, this.home), end)) : []), name];
       for (const id of ids.filter(Boolean)) {
         const record = await describeRun(client, id);
         if (record) return record;
@@ -125,7 +135,7 @@ export class Autoresearch {
     const record = await this.status(run);
     if (record.open && !record.view.awaitsDecision) {
       const cause = `The run ${record.view.run} has nothing to approve yet.`;
-      throw new UserError({ cause, fix: 'It asks only under --merge approve, once its change is open.' });
+      throw new UserError({ cause, fix: 'A run asks under --merge approve once its change is open, and under human_review.' });
     }
     return this.signal(record, reject ? SIGNALS.reject : SIGNALS.approve);
   }

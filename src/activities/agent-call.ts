@@ -45,6 +45,8 @@ export interface Question<T> {
   format: AnswerFormat<T>;
   /** For `AUTORESEARCH_ISSUE`. */
   issue: string;
+  /** The role's prompt, where it is not named after the role. */
+  template?: string;
   brief(attach: Attach): Brief | Promise<Brief>;
 }
 
@@ -76,7 +78,7 @@ async function startSpec<T>(
     question.brief(attach),
     resetWorktree(gitIn(context, folder.work), attempt.from, branch, isPlanted),
   ]);
-  writeFileSync(call.promptFile, redact(composePrompt(library, attempt, brief)));
+  writeFileSync(call.promptFile, redact(composePrompt(library, { ...attempt, role: question.template ?? attempt.role }, brief)));
   const { argv, env, files = {} } = agent.invoke(call);
   for (const [name, text] of Object.entries(files)) writeFileSync(join(call.scratchDir, name), text);
   return {

@@ -17,6 +17,20 @@ export interface CommandRun {
   logFile: string;
 }
 
+export interface CommandJob {
+  step: string;
+  /** The checkout. */
+  dir: string;
+  /** A folder in it. */
+  cwd?: string;
+  /** By name, in order. */
+  commands: Record<string, string>;
+  deadlineMs?: number;
+  /** Commands that the next need not wait for. */
+  inBackground?: string[];
+  stdinFile?: string;
+}
+
 const OUTPUT_BYTES = 256 * 1024;
 
 export function refuseIfClosed({ folder }: RunContext): void {
@@ -24,10 +38,7 @@ export function refuseIfClosed({ folder }: RunContext): void {
 }
 
 /** Runs shell commands in a checkout as one job. They cost nothing, so a lost job is simply run again. */
-export async function runCommands(
-  context: RunContext,
-  job: { step: string; dir: string; commands: Record<string, string>; deadlineMs?: number; inBackground?: string[] },
-): Promise<CommandRun[]> {
+export async function runCommands(context: RunContext, job: CommandJob): Promise<CommandRun[]> {
   const commands = Object.entries(job.commands);
   if (commands.length === 0) return [];
   const jobDir = context.folder.job(job.step);
@@ -39,7 +50,8 @@ export async function runCommands(
       deadlineMs,
       inBackground: job.inBackground?.includes(command),
     })),
-    cwd: job.dir,
+    cwd: job.cwd ?? job.dir,
+    stdinFile: job.stdinFile,
     // CI keeps test runners out of watch mode, and makes them refuse a stray `.only`.
     env: { CI: 'true', ...jobEnv(context, job.dir) },
     secrets: context.secrets,

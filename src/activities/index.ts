@@ -8,6 +8,11 @@ import { gateBase } from './issue/gate-commands.js';
 import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
 import { closeIssue, closeIssueRun, isIssueWanted, readIssue, reportToIssue } from './issue/tracking.js';
+import { proposeExperiment, repairExperiment } from './experiment/change.js';
+import { evaluate, runGuard } from './experiment/measure.js';
+import { prepareExperiment } from './experiment/prepare.js';
+import { closeExperiment, recordBaseline, recordIteration, writeHandoff } from './experiment/record.js';
+import { checkOutput, judgeOutput, produceOutput } from './experiment/rubric.js';
 import { forRun } from './runner.js';
 import { setUpGates } from './workspace.js';
 
@@ -35,5 +40,18 @@ export function createActivities({ home }: Dependencies) {
     closeIssue: forRun(home, closeIssue),
     reportToIssue: forRun(home, reportToIssue),
     closeIssueRun: forRun(home, closeIssueRun, () => {}),
+
+    prepareExperiment: forRun(home, prepareExperiment),
+    proposeExperiment: forRun(home, proposeExperiment),
+    repairExperiment: forRun(home, repairExperiment),
+    evaluate: forRun(home, evaluate),
+    runGuard: forRun(home, runGuard),
+    produceOutput: forRun(home, produceOutput),
+    checkOutput: forRun(home, checkOutput),
+    judgeOutput: forRun(home, judgeOutput),
+    recordBaseline: forRun(home, recordBaseline),
+    recordIteration: forRun(home, recordIteration),
+    writeHandoff: forRun(home, writeHandoff),
+    closeExperiment: forRun(home, closeExperiment, () => {}),
   };
 }

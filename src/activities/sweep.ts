@@ -7,13 +7,31 @@ import { type OpenRun, openRunKeys, runFolder } from '../adapters/run-folder.js'
 import { describeRun } from '../client/runs.js';
 import type { IssueRequest } from '../domain/request.js';
 import { isOpen } from '../domain/result.js';
-import { summaryOf } from '../domain/view.js';
+import type { Home } from '../adapters/home.js';
+import type { ExperimentRequest } from '../domain/experiment/lab.js';
+import { closeExperiment } from './experiment/record.js';
+import { summaryOf, type View } from '../domain/view.js';
 import { settleRun } from './close.js';
 import { type Dependencies, loadContext } from './context.js';
 import { closeIssueRun, reportToIssue } from './issue/tracking.js';
 
 /** A client records its run just before it starts the workflow. */
 const START_GRACE_MS = 120_000;
+
+/** Takes the last steps that the workflow never took. */
+async function closeCutShort(home: Home, view: View): Promise<void> {
+  const never = new AbortController().signal;
+  if (view.kind === 'experiment') {
+    const context = loadContext<ExperimentRequest>(home, view.key, never);
+    if (context) await closeExperiment(context, view);
+    return;
+  }
+  const context = loadContext<IssueRequest>(home, view.key, never);
+  if (!context || isOpen(view.status)) return;
+  const summary = summaryOf(view, view.status, new Date().toISOString());
+  await settleRun(context, view);
+  await reportToIssue(context, summary).finally(() => closeIssueRun(context, summary));
+}
 
 async function sweepRun({ home, client }: Dependencies, key: string): Promise<void> {
   const folder = runFolder(home, key);
@@ -22,14 +40,10 @@ async function sweepRun({ home, client }: Dependencies, key: string): Promise<vo
   const record = await describeRun(client, open.id);
   const view = record?.view.key === key ? record.view : null;
   if (view ? record?.open : Date.now() - open.openedAt < START_GRACE_MS) return;
-  const context = loadContext<IssueRequest>(home, key, new AbortController().signal);
   let isOver = true;
   try {
     await closeJobs(folder.jobs);
-    if (!context || !view || isOpen(view.status)) return;
-    const summary = summaryOf(view, view.status, new Date().toISOString());
-    await settleRun(context, view);
-    await reportToIssue(context, summary).finally(() => closeIssueRun(context, summary));
+    if (view) await closeCutShort(home, view);
   } catch (error) {
     // Its result is still to be written, by a later sweep that finds room.
     isOver = !isDiskFull(error);

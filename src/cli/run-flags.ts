@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 
-const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+export const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 /** The flags of every command that pays agents. */
 export function addRunFlags(command: Command): Command {

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { RunRecord } from '../client.js';
 import { dollars } from '../domain/spend.js';
-import { duration, oneLine } from '../domain/text.js';
-import { resultOf } from '../domain/view.js';
+import { duration, figure, oneLine } from '../domain/text.js';
+import { jsonOf } from '../domain/view.js';
 import { type CommonOptions, command, withClient } from './command.js';
 import { printable } from './render/printable.js';
 import { printRun } from './render/run.js';
@@ -10,8 +10,9 @@ import { table } from './render/table.js';
 
 function rowOf({ view, endedAt }: RunRecord): string[] {
   const when = endedAt ? `${duration(Date.now() - endedAt.getTime())} ago` : (view.phase ?? '');
+  const score = view.kind === 'issue' ? view.score : view.metric.best;
   const cost = view.costUsd === null ? '-' : dollars(view.costUsd);
-  return [view.run, view.status, String(view.score ?? '-'), cost, when, oneLine(view.title, 50)];
+  return [view.run, view.status, score === null ? '-' : figure(score), cost, when, oneLine(view.title, 50)];
 }
 
 export function register(program: Command): void {
@@ -21,7 +22,7 @@ export function register(program: Command): void {
       withClient(options, async (client) => {
         if (run !== undefined) return printRun((await client.status(run)).view, options);
         const records = await client.list();
-        if (options.json) return console.log(JSON.stringify({ runs: records.map(({ view }) => resultOf(view)) }));
+        if (options.json) return console.log(JSON.stringify({ runs: records.map(({ view }) => jsonOf(view)) }));
         if (records.length === 0) return console.log('No runs yet. Start one with: autoresearch start <issue>');
         console.log(printable(table([['RUN', 'STATUS', 'SCORE', 'COST', 'WHEN', 'TITLE'], ...records.map(rowOf)])));
       }),

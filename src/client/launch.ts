@@ -1,8 +1,12 @@
 import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Environment, explainWriteFailure, type Home } from '../adapters/home.js';
-import { recordOpenRun, runFolder, sign } from '../adapters/run-folder.js';
-import type { RunRequest } from '../domain/request.js';
+import { newRunKey, recordOpenRun, runFolder, sign } from '../adapters/run-folder.js';
+import { type RunRequest, runId } from '../domain/request.js';
+import { redactor, secretsIn } from '../domain/secrets.js';
+import type { Settings } from '../domain/settings.js';
+import { oneLine } from '../domain/text.js';
+import { projectAt } from './project.js';
 import type { View } from '../domain/view.js';
 import type { Service } from '../service/index.js';
 import { describeRun, type RunRecord } from './runs.js';
@@ -27,6 +31,20 @@ export async function untilSwept(home: Home, { view }: RunRecord): Promise<void>
   while (existsSync(runFolder(home, view.key).open) && Date.now() < deadline) await sleep(100);
 }
 
+/** What every kind of run starts with. `name` is the end of its id, as in `issue-010`. */
+export function newRequest({ home, env, service }: Connection, run: { dir: string; name: string; title: string; settings: Settings }): RunRequest {
+  const project = projectAt(run.dir, home);
+  return {
+    id: runId(project, run.name),
+    key: newRunKey(run.name),
+    title: oneLine(redactor(secretsIn(env))(run.title), 200),
+    project,
+    settings: run.settings,
+    host: home.host,
+    searchable: service.searchable,
+  };
+}
+
 /** Signs and starts a workflow. Of two starts at once, the second attaches to the first. */
 export async function launch(
   { home, env, service }: Connection,
@@ -47,7 +65,7 @@ export async function launch(
       memo,
       staticSummary: request.title,
     });
-    const record = { view: memo.view, open: true, carry: null, startedAt: new Date(), endedAt: null };
+    const record = { view: memo.view, open: true, carry: null, lab: null, startedAt: new Date(), endedAt: null };
     return { how: 'started', record: { ...record, firstExecution: firstExecutionRunId } };
   } catch (error) {
     const isTaken = error instanceof Error && error.name === 'WorkflowExecutionAlreadyStartedError';

@@ -1,4 +1,5 @@
 import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
+import type { Lab } from '../domain/experiment/lab.js';
 import type { Carry } from '../domain/request.js';
 import { isOpen } from '../domain/result.js';
 import type { View } from '../domain/view.js';
@@ -7,7 +8,9 @@ import type { View } from '../domain/view.js';
 export interface RunRecord {
   view: View;
   open: boolean;
+  /** What `-c` goes on from, for an issue or an experiment. */
   carry: Carry | null;
+  lab: Lab | null;
   /** Temporal's id of the first execution, from which the whole history can be read. */
   firstExecution: string;
   startedAt: Date;
@@ -16,7 +19,7 @@ export interface RunRecord {
 
 /** The memo is written by this product's client and workflows alone. */
 function recordOf(info: Omit<WorkflowExecutionInfo, 'raw'>, firstRunId?: string | null): RunRecord | null {
-  const { view, carry = null }: { view?: View; carry?: Carry | null } = info.memo ?? {};
+  const { view, carry = null, lab = null }: Partial<Pick<RunRecord, 'view' | 'carry' | 'lab'>> = info.memo ?? {};
   if (typeof view?.key !== 'string') return null;
   const state = info.status.name;
   const open = state === 'RUNNING' || state === 'CONTINUED_AS_NEW';
@@ -28,6 +31,7 @@ function recordOf(info: Omit<WorkflowExecutionInfo, 'raw'>, firstRunId?: string 
     view: !open && isOpen(view.status) ? { ...view, ...cutShort, phase: null } : view,
     open,
     carry,
+    lab,
     firstExecution: firstRunId || info.runId,
     startedAt: info.startTime,
     endedAt: info.closeTime ?? null,
@@ -61,7 +65,7 @@ export async function listRuns(
   options: { prefix: string | null; ended: number },
 ): Promise<RunRecord[]> {
   const records = new Map<string, RunRecord>();
-  const ours = `WorkflowType IN ('IssueWorkflow')${options.prefix ? ` AND WorkflowId STARTS_WITH '${options.prefix}'` : ''}`;
+  const ours = `WorkflowType IN ('IssueWorkflow', 'ExperimentWorkflow', 'BatchWorkflow')${options.prefix ? ` AND WorkflowId STARTS_WITH '${options.prefix}'` : ''}`;
   const collect = async (status: string, limit: number) => {
     for await (const info of client.workflow.list({ query: `${ours} AND ${status}`, pageSize: 100 })) {
       if (records.size >= limit) return;

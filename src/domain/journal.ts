@@ -1,7 +1,9 @@
 import type { Role, Usage } from './agent-reply.js';
 import { describeGate, type GateReport } from './gate.js';
 import { type Review, scoreOf, type Verdict } from './review.js';
-import { count, duration } from './text.js';
+import type { Row } from './experiment/research.js';
+import type { ExperimentView } from './experiment/view.js';
+import { count, duration, figure } from './text.js';
 
 /**
  * What a run tells its followers. Each entry is written to history as a memo, so progress, logs and
@@ -13,7 +15,15 @@ export type Entry =
   | { type: 'call'; label: string; agent: string; role: Role; usage: Usage; durationMs: number; failure: string | null }
   | { type: 'gate'; label: string; round: number; commit: string; report: GateReport }
   | { type: 'review'; label: string; round: number; agent: string; commit: string; review: Review; verdict: Verdict }
+  | { type: 'iteration'; row: Row; metric: ExperimentView['metric'] }
   | { type: 'note'; text: string };
+
+function describeIteration(row: Row, { name, baseline, best }: ExperimentView['metric']): string {
+  const measured = row.metric === null ? '' : ` at ${name} ${figure(row.metric)}`;
+  if (row.status === 'baseline') return `${row.description}${measured} (${row.notes})`;
+  const standing = `baseline ${figure(baseline ?? 0)}, best ${figure(best ?? 0)}`;
+  return `iteration ${row.iteration}: ${row.status}${measured}: ${row.description} (${row.notes}) · ${standing}`;
+}
 
 export function describeEntry(entry: Entry): string {
   switch (entry.type) {
@@ -27,6 +37,8 @@ export function describeEntry(entry: Entry): string {
       const verdict = entry.verdict.kind === 'pass' ? 'passed' : `not passed (${entry.verdict.why})`;
       return `${entry.label}: score ${scoreOf(entry.review)}, ${count(entry.review.findings.length, 'finding')}, ${verdict}`;
     }
+    case 'iteration':
+      return describeIteration(entry.row, entry.metric);
     case 'note':
       return entry.text;
   }

@@ -1,23 +1,9 @@
+import { type BaseView, firstView } from './base-view.js';
+import { type ExperimentView, experimentResultOf } from './experiment/view.js';
 import { issueName } from './issue.js';
 import { branchOf, type IssueRequest, type RunRequest } from './request.js';
 import type { RunResult, RunSummary, Status } from './result.js';
 import { NO_SPEND, type Spend } from './spend.js';
-
-/** A run as `status` shows it. It lives in the workflow's memo, which can be read with the worker down. */
-export interface BaseView extends Spend {
-  run: string;
-  key: string;
-  project: string;
-  host: string;
-  title: string;
-  status: Status;
-  reason: string | null;
-  /** The step in hand. */
-  phase: string | null;
-  /** There is something to approve or reject. */
-  awaitsDecision: boolean;
-  notes: string[];
-}
 
 export interface IssueView extends BaseView, RunResult {
   kind: 'issue';
@@ -28,13 +14,7 @@ export interface IssueView extends BaseView, RunResult {
   left: string[];
 }
 
-export type View = IssueView;
-
-export function firstView(request: RunRequest): BaseView {
-  const { id, key, project, host, title } = request;
-  const open = { status: 'running', reason: null, phase: null, awaitsDecision: false } as const;
-  return { run: id, key, project: project.dir, host, title, ...open, notes: [], ...NO_SPEND };
-}
+export type View = IssueView | ExperimentView;
 
 export function firstIssueView(request: IssueRequest): IssueView {
   return {
@@ -67,4 +47,9 @@ export function resultOf(view: IssueView): RunResult {
 export function summaryOf(view: IssueView, status: RunSummary['status'], endedAt: string): RunSummary {
   const { key, title, agents, gates, notes, left } = view;
   return { ...resultOf(view), status, key, title, agents, gates, notes, endedAt, left };
+}
+
+/** What `--json` prints for any kind of run. */
+export function jsonOf(view: View): object {
+  return view.kind === 'issue' ? resultOf(view) : experimentResultOf(view);
 }

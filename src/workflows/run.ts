@@ -13,7 +13,7 @@ import type { RunRequest } from '../domain/request.js';
 import type { Roster } from '../domain/rotation.js';
 import { addSpend, describeSpend, exhausted, type Spend } from '../domain/spend.js';
 import { clip, slug } from '../domain/text.js';
-import type { BaseView } from '../domain/view.js';
+import type { BaseView } from '../domain/base-view.js';
 import { type Ending, endingOf, RunEnded } from './ending.js';
 
 /** All that a run takes with it when it continues as new. */
@@ -89,6 +89,16 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
     return this.scope.run(work).catch(endingOf);
   }
 
+  /** Runs steps that an abort must not cut in two. */
+  uninterrupted<T>(work: () => Promise<T>): Promise<T> {
+    return CancellationScope.nonCancellable(work);
+  }
+
+  end(ending: Ending): void {
+    this.update({ ...ending, phase: null, awaitsDecision: false });
+    this.record(null);
+  }
+
   /** Changes the view. Followers see it with the next entry. */
   update(changes: Partial<V> | Partial<BaseView>): void {
     Object.assign(this.state.view, changes);
@@ -141,8 +151,13 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
     this.say('Resumed.');
   }
 
+  /** Why no further agent call may be made, or null while the budget lasts. */
+  get exhaustion(): string | null {
+    return exhausted(this.request.settings.budget, this.view, this.elapsedMs);
+  }
+
   requireBudget(): void {
-    const reason = exhausted(this.request.settings.budget, this.view, this.elapsedMs);
+    const reason = this.exhaustion;
     if (reason) throw new RunEnded({ status: 'blocked', reason });
   }
 

@@ -1,27 +1,43 @@
+import type { ExperimentView } from '../../domain/experiment/view.js';
+import { isOpen } from '../../domain/result.js';
 import { describeSpend } from '../../domain/spend.js';
-import { resultOf, type View } from '../../domain/view.js';
+import { figure } from '../../domain/text.js';
+import { type IssueView, jsonOf, type View } from '../../domain/view.js';
 import { printable } from './printable.js';
+
+type Line = [name: string, value: string | number | null];
 
 const GATES = { green: 'passed', red: 'red', none: 'none in this project', 'not run': 'not run' };
 
-function rowsOf(view: View): [string, string | number | null][] {
+function branchLine({ branch, commit }: IssueView | ExperimentView): Line {
+  return ['Branch', branch && `${branch}${commit ? ` at ${commit.slice(0, 8)}` : ''}`];
+}
+
+function describeIssue(view: IssueView) {
+  const lines: Line[] = [branchLine(view), ['Change', view.changeUrl], ['Gates', GATES[view.gates]], ['Score', view.score], ['Rounds', view.rounds]];
   const canGoOn = view.status === 'blocked' || view.status === 'failed' || view.status === 'aborted';
-  return [
-    ['Run', view.run],
-    ['Now', view.phase],
-    ['Branch', view.branch && `${view.branch}${view.commit ? ` at ${view.commit.slice(0, 8)}` : ''}`],
-    ['Change', view.changeUrl],
-    ['Gates', GATES[view.gates]],
-    ['Score', view.score],
-    ['Rounds', view.rounds],
-    ['Spent', describeSpend(view)],
-    ...view.notes.map((note): [string, string] => ['Note', note]),
-    ['Next', canGoOn ? `autoresearch start -c ${view.issue}` : null],
+  return { name: `Issue ${view.issue}`, lines, next: canGoOn ? `autoresearch start -c ${view.issue}` : null };
+}
+
+function describeExperiment(view: ExperimentView) {
+  const { name, baseline, best } = view.metric;
+  const lines: Line[] = [
+    branchLine(view),
+    ['Metric', baseline === null || best === null ? name : `${name}: ${figure(baseline)} → ${figure(best)}`],
+    ['Kept', `${view.kept} of ${view.iterations}`],
+    ['Report', view.commit && !isOpen(view.status) ? 'final_report.md, beside the research' : null],
   ];
+  return { name: 'Experiment', lines, next: isOpen(view.status) ? null : 'autoresearch optimize -c goes on from the best' };
 }
 
 export function printRun(view: View, { json }: { json?: boolean }): void {
-  const rows = rowsOf(view).flatMap(([name, value]) => (value === null ? [] : `  ${name.padEnd(8)}${value}`));
-  const headline = `Issue ${view.issue}: ${view.status}${view.reason ? `: ${view.reason}` : ''}`;
-  console.log(json ? JSON.stringify(resultOf(view)) : printable([headline, ...rows].join('\n')));
+  if (json) {
+    console.log(JSON.stringify(jsonOf(view)));
+    return;
+  }
+  const { name, lines, next } = view.kind === 'issue' ? describeIssue(view) : describeExperiment(view);
+  const notes = view.notes.map((note): Line => ['Note', note]);
+  const all: Line[] = [['Run', view.run], ['Now', view.phase], ...lines, ['Spent', describeSpend(view)], ...notes, ['Next', next]];
+  const rows = all.flatMap(([label, value]) => (value === null ? [] : `  ${label.padEnd(8)}${value}`));
+  console.log(printable([`${name}: ${view.status}${view.reason ? `: ${view.reason}` : ''}`, ...rows].join('\n')));
 }

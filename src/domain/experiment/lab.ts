@@ -4,6 +4,8 @@ import type { Metric, Research, Row } from './research.js';
 
 /** The state of the experiment loop. It is bounded, and outlives the run for `-c`. */
 export interface Lab {
+  /** The commit that the kept ones start from. */
+  base: string;
   /** The user's HEAD when the evaluator's files were last taken from it. */
   head: string;
   /** Changes when the way of scoring does. */

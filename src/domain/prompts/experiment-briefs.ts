@@ -8,6 +8,8 @@ export interface Breakage {
   kind: 'crash' | 'guard';
   why: string;
   output: string;
+  /** The change is not what broke. */
+  isBeyondRepair?: boolean;
 }
 
 const LONGEST_DIFF = 4000;

@@ -31,7 +31,8 @@ export function composePrompt(
   const parts = [
     library.roles[call.role] ?? '',
     library.notes[call.agent] ?? '',
-    library.program,
+    // The rules for the project's code would only colour a judgement of something else.
+    call.role === 'produce' || call.role === 'judge' ? '' : library.program,
     ...brief.sections,
     ...section("Guidance from the project's owner", bullets(call.guidance)),
     ...section('Your answer', correction + brief.answer),

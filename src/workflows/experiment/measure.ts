@@ -47,7 +47,7 @@ async function scoreByRubric(run: ExperimentRun, rubric: Rubric, subject: Subjec
   const cases: JudgedCase[] = [];
   for (const index of rubric.cases.keys()) {
     const judged = await judgeCase(run, rubric, subject, index);
-    if (!judged) return { kind: 'crash', why: 'the judge gave no valid answer', output: '' };
+    if (!judged) return { kind: 'crash', why: 'the judge gave no valid answer', output: '', isBeyondRepair: true };
     cases.push(judged);
   }
   return { kind: 'reading', reading: scoreRubric(rubric, cases) };
@@ -72,8 +72,7 @@ export async function measurePairs(run: ExperimentRun, candidate: Subject, best:
     const readings = new Map<string, Scored>();
     for (const commit of index % 2 === 0 ? [best, candidate.commit] : [candidate.commit, best]) {
       const measured = await measure(run, { ...candidate, commit }, false);
-      // With no output there is nothing for the candidate's author to repair.
-      if (measured.kind !== 'reading') return commit === best ? { ...measured, why: `on the best commit, ${measured.why}`, output: '' } : measured;
+      if (measured.kind !== 'reading') return commit === best ? { ...measured, why: `on the best commit, ${measured.why}`, isBeyondRepair: true } : measured;
       readings.set(commit, measured.reading);
     }
     const [ours, theirs] = [readings.get(candidate.commit), readings.get(best)];

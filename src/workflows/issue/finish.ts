@@ -7,7 +7,7 @@ import type { IssueRun } from './work.js';
 
 /** The steps that every run ends with. Nothing cancels them, and one that fails does not stop the next. */
 export function finish(run: IssueRun, ending: Ending): Promise<RunResult> {
-  return CancellationScope.nonCancellable(async () => {
+  return run.uninterrupted(async () => {
     const { view, key } = run;
     const remarkOn = (what: string) => (error: unknown) => run.remark(`Could not ${what}: ${causeOf(error)}`);
     const summary = () => summaryOf({ ...view, reason: ending.reason }, ending.status, new Date().toISOString());
@@ -19,8 +19,7 @@ export function finish(run: IssueRun, ending: Ending): Promise<RunResult> {
     if (view.costIsPartial && view.costUsd !== null) run.remark('The cost is partial: not every call reported one.');
     await quickActivities('tell the issue').reportToIssue(key, summary()).catch(remarkOn('tell the issue'));
     await activities('record the result').closeIssueRun(key, summary()).catch(remarkOn('record the result'));
-    run.update({ ...ending, phase: null, awaitsDecision: false });
-    run.record(null);
+    run.end(ending);
     return resultOf(view);
   });
 }

@@ -156,7 +156,7 @@ export class ForgeDelivery {
   private async merge(change: Change): Promise<Delivered | 'again'> {
     const { run, work, target } = this;
     const input = { commit: work.head.commit, target, series: work.delivery.series };
-    const reply = await CancellationScope.nonCancellable(() => activities('merge').mergeChange(run.key, change, input));
+    const reply = await run.uninterrupted(() => activities('merge').mergeChange(run.key, change, input));
     if (reply.kind === 'accepted') return awaitLanding(run, work, change);
     if (reply.kind === 'refused' || ++this.mergeTries >= MOST_MERGE_TRIES) {
       const state = await lookAt(run, work, change);

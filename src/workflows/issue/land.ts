@@ -22,7 +22,7 @@ export async function conclude(run: IssueRun, work: Work, change: Exclude<Change
     );
   }
   run.say(`Merged into ${work.target}.`);
-  return CancellationScope.nonCancellable(async () => {
+  return run.uninterrupted(async () => {
     const tidying = activities('delete the branch').deleteBranch(run.key, change.head);
     await tidying.catch((error) => run.remark(`The branch was not deleted: ${causeOf(error)}`));
     return activities('close the issue')
@@ -50,6 +50,6 @@ export async function awaitLanding(run: IssueRun, work: Work, change: Change): P
     );
   };
   // An abort must not hide a merge that has happened.
-  const state = await CancellationScope.nonCancellable(() => lookAt(run, work, change));
+  const state = await run.uninterrupted(() => lookAt(run, work, change));
   return state.state === 'open' ? run.waitingFor('the merge queue', keepLooking) : conclude(run, work, state);
 }
