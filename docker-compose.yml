@@ -58,9 +58,9 @@ services:
     configs:
       - { source: dynamic, target: /etc/temporal/dynamic.yaml }
     networks: [default, database]
-    ports: ['127.0.0.1:7233:7233']
+    ports: ["127.0.0.1:7233:7233"]
     healthcheck:
-      test: [CMD, nc, -z, 127.0.0.1, '7233']
+      test: [CMD, nc, -z, 127.0.0.1, "7233"]
       interval: 2s
       retries: 60
 
@@ -85,7 +85,7 @@ services:
       temporal: { condition: service_healthy }
     environment:
       TEMPORAL_ADDRESS: temporal:7233
-    ports: ['127.0.0.1:8080:8080']
+    ports: ["127.0.0.1:8080:8080"]
 
   # Commands run in here too, since they share the worker's home and must see its processes.
   worker:

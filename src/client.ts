@@ -3,8 +3,8 @@ import type { Cleaned, CleanOptions } from './client/clean.js';
 import { type Moment, readJournal } from './client/history.js';
 import { type Connection, type Started, untilSwept } from './client/launch.js';
 import { findProjectDir, projectAt } from './client/project.js';
-import { describeRun, listRuns, type RunRecord } from './client/runs.js';
 import type { StartOptions } from './client/restart.js';
+import { describeRun, listRuns, type RunRecord } from './client/runs.js';
 import type { OptimizeOptions } from './client/start-experiment.js';
 import { experimentName } from './domain/experiment/lab.js';
 import { canonicalId, issueName } from './domain/issue.js';
@@ -135,7 +135,10 @@ export class Autoresearch {
     const record = await this.status(run);
     if (record.open && !record.view.awaitsDecision) {
       const cause = `The run ${record.view.run} has nothing to approve yet.`;
-      throw new UserError({ cause, fix: 'A run asks under --merge approve once its change is open, and under human_review.' });
+      throw new UserError({
+        cause,
+        fix: 'A run asks under --merge approve once its change is open, and under human_review.',
+      });
     }
     return this.signal(record, reject ? SIGNALS.reject : SIGNALS.approve);
   }

@@ -78,7 +78,10 @@ async function startSpec<T>(
     question.brief(attach),
     resetWorktree(gitIn(context, folder.work), attempt.from, branch, isPlanted),
   ]);
-  writeFileSync(call.promptFile, redact(composePrompt(library, { ...attempt, role: question.template ?? attempt.role }, brief)));
+  writeFileSync(
+    call.promptFile,
+    redact(composePrompt(library, { ...attempt, role: question.template ?? attempt.role }, brief)),
+  );
   const { argv, env, files = {} } = agent.invoke(call);
   for (const [name, text] of Object.entries(files)) writeFileSync(join(call.scratchDir, name), text);
   return {

@@ -2,17 +2,17 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDiskFull } from '../adapters/disk.js';
 import { readRecord, removeTemporaries } from '../adapters/files.js';
+import type { Home } from '../adapters/home.js';
 import { closeJobs } from '../adapters/jobs/index.js';
 import { type OpenRun, openRunKeys, runFolder } from '../adapters/run-folder.js';
 import { describeRun } from '../client/runs.js';
+import type { ExperimentRequest } from '../domain/experiment/lab.js';
 import type { IssueRequest } from '../domain/request.js';
 import { isOpen } from '../domain/result.js';
-import type { Home } from '../adapters/home.js';
-import type { ExperimentRequest } from '../domain/experiment/lab.js';
-import { closeExperiment } from './experiment/record.js';
 import { summaryOf, type View } from '../domain/view.js';
 import { settleRun } from './close.js';
 import { type Dependencies, loadContext } from './context.js';
+import { closeExperiment } from './experiment/record.js';
 import { closeIssueRun, reportToIssue } from './issue/tracking.js';
 
 /** A client records its run just before it starts the workflow. */

@@ -6,8 +6,15 @@ import { followStarted } from './follow.js';
 import { addRunFlags, collect } from './run-flags.js';
 
 export function register(program: Command): void {
-  const flagsOnly = 'optimize --goal "Faster sort" --metric ms --direction minimize --evaluator "node bench.js" --allowed src/sort.js';
-  const optimize = command(program, 'optimize', 'change, measure, keep or discard: improve anything with a score', 'optimize', flagsOnly)
+  const flagsOnly =
+    'optimize --goal "Faster sort" --metric ms --direction minimize --evaluator "node bench.js" --allowed src/sort.js';
+  const optimize = command(
+    program,
+    'optimize',
+    'change, measure, keep or discard: improve anything with a score',
+    'optimize',
+    flagsOnly,
+  )
     .argument('[research]', 'the research file (default: research.md)')
     .option('-c, --continue', "go on from the last run's best")
     .option('--again', 'start afresh, whatever the last run did');

@@ -6,9 +6,9 @@ import { type RunRequest, runId } from '../domain/request.js';
 import { redactor, secretsIn } from '../domain/secrets.js';
 import type { Settings } from '../domain/settings.js';
 import { oneLine } from '../domain/text.js';
-import { projectAt } from './project.js';
 import type { View } from '../domain/view.js';
 import type { Service } from '../service/index.js';
+import { projectAt } from './project.js';
 import { describeRun, type RunRecord } from './runs.js';
 
 export interface Connection {
@@ -32,7 +32,10 @@ export async function untilSwept(home: Home, { view }: RunRecord): Promise<void>
 }
 
 /** What every kind of run starts with. `name` is the end of its id, as in `issue-010`. */
-export function newRequest({ home, env, service }: Connection, run: { dir: string; name: string; title: string; settings: Settings }): RunRequest {
+export function newRequest(
+  { home, env, service }: Connection,
+  run: { dir: string; name: string; title: string; settings: Settings },
+): RunRequest {
   const project = projectAt(run.dir, home);
   return {
     id: runId(project, run.name),

@@ -18,7 +18,10 @@ export interface StartOptions extends Flags {
 
 export function modeOf(options: StartOptions): StartMode {
   if (options.continue && options.again) {
-    throw new UserError({ cause: '-c goes on from the last run, and --again starts afresh.', fix: 'Give one of them.' });
+    throw new UserError({
+      cause: '-c goes on from the last run, and --again starts afresh.',
+      fix: 'Give one of them.',
+    });
   }
   if (options.again) return 'again';
   return options.continue ? 'continue' : 'plain';

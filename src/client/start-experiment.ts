@@ -25,20 +25,36 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
     () => loadResearch({ projectDir: dir, cwd: realpathSync(cwd), file, flags: options }),
     async () => {
       if (await new Git(dir, env).commitOf('HEAD')) return;
-      throw new UserError({ cause: 'The repository has no commit to measure.', fix: 'Commit the files and the evaluator.' });
+      throw new UserError({
+        cause: 'The repository has no commit to measure.',
+        fix: 'Commit the files and the evaluator.',
+      });
     },
   ]);
   const redact = redactor(secretsIn(env));
   // The guard is an experiment's only gate.
-  return { dir, mode, settings: { ...settings, gates: {} }, research: { ...research, ...redactDeep({ goal: research.goal, advice: research.advice }, redact) } };
+  return {
+    dir,
+    mode,
+    settings: { ...settings, gates: {} },
+    research: { ...research, ...redactDeep({ goal: research.goal, advice: research.advice }, redact) },
+  };
 }
 
-export async function startExperiment(connection: Connection, checked: Awaited<ReturnType<typeof checkResearch>>): Promise<Started> {
+export async function startExperiment(
+  connection: Connection,
+  checked: Awaited<ReturnType<typeof checkResearch>>,
+): Promise<Started> {
   const { dir, mode, settings, research } = checked;
   const name = experimentName(research.tag);
   const base = newRequest(connection, { dir, name, title: research.goal, settings });
   const what = `the experiment ${research.tag}`;
-  const { last, standing, goesOn } = await lastRunOf(connection, base.id, { mode, what, isOpenEnded: true, counts: () => true });
+  const { last, standing, goesOn } = await lastRunOf(connection, base.id, {
+    mode,
+    what,
+    isOpenEnded: true,
+    counts: () => true,
+  });
   if (standing) return standing;
   await requireFree(new Git(dir, connection.env), experimentBranches(research.tag).all, name);
   const lab = goesOn ? (last?.lab ?? null) : null;

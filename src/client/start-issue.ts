@@ -35,13 +35,20 @@ export async function checkIssue(written: string, options: StartOptions, given: 
       return { ...reached, issue: await reached.tracker.read(reached.id ?? written) };
     },
   ]);
-  if (!source.hasForge && settings.targetBranch !== null && !(await new Git(dir, env).commitOf(settings.targetBranch))) {
+  if (
+    !source.hasForge &&
+    settings.targetBranch !== null &&
+    !(await new Git(dir, env).commitOf(settings.targetBranch))
+  ) {
     throw new UserError({ cause: `There is no branch ${settings.targetBranch}.`, fix: 'Check the target branch.' });
   }
   return { dir, mode, settings, source, issue, env };
 }
 
-export async function startIssue(caller: Connection, checked: Awaited<ReturnType<typeof checkIssue>>): Promise<Started> {
+export async function startIssue(
+  caller: Connection,
+  checked: Awaited<ReturnType<typeof checkIssue>>,
+): Promise<Started> {
   const { dir, settings, source, issue, mode, env } = checked;
   const connection = { ...caller, env };
   const name = issueName(issue.id);

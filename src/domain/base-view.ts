@@ -23,4 +23,3 @@ export function firstView(request: RunRequest): BaseView {
   const open = { status: 'running', reason: null, phase: null, awaitsDecision: false } as const;
   return { run: id, key, project: project.dir, host, title, ...open, notes: [], ...NO_SPEND };
 }
-

@@ -1,8 +1,8 @@
 import type { Role, Usage } from './agent-reply.js';
-import { describeGate, type GateReport } from './gate.js';
-import { type Review, scoreOf, type Verdict } from './review.js';
 import type { Row } from './experiment/research.js';
 import type { ExperimentView } from './experiment/view.js';
+import { describeGate, type GateReport } from './gate.js';
+import { type Review, scoreOf, type Verdict } from './review.js';
 import { count, duration, figure } from './text.js';
 
 /**

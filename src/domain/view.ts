@@ -1,9 +1,8 @@
 import { type BaseView, firstView } from './base-view.js';
 import { type ExperimentView, experimentResultOf } from './experiment/view.js';
 import { issueName } from './issue.js';
-import { branchOf, type IssueRequest, type RunRequest } from './request.js';
-import type { RunResult, RunSummary, Status } from './result.js';
-import { NO_SPEND, type Spend } from './spend.js';
+import { branchOf, type IssueRequest } from './request.js';
+import type { RunResult, RunSummary } from './result.js';
 
 export interface IssueView extends BaseView, RunResult {
   kind: 'issue';

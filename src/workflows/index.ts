@@ -1,3 +1,3 @@
+export { ExperimentWorkflow } from './experiment/workflow.js';
 export { IssueWorkflow } from './issue/workflow.js';
 export { MergeTurnWorkflow } from './merge-turn.js';
-export { ExperimentWorkflow } from './experiment/workflow.js';

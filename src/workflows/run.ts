@@ -7,13 +7,13 @@ import {
   upsertMemo,
   upsertSearchAttributes,
 } from '@temporalio/workflow';
+import type { BaseView } from '../domain/base-view.js';
 import type { Entry } from '../domain/journal.js';
 import { ATTRIBUTES, SIGNALS } from '../domain/protocol.js';
 import type { RunRequest } from '../domain/request.js';
 import type { Roster } from '../domain/rotation.js';
 import { addSpend, describeSpend, exhausted, type Spend } from '../domain/spend.js';
 import { clip, slug } from '../domain/text.js';
-import type { BaseView } from '../domain/base-view.js';
 import { type Ending, endingOf, RunEnded } from './ending.js';
 
 /** All that a run takes with it when it continues as new. */

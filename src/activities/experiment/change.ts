@@ -39,13 +39,25 @@ function change(
 ): Promise<CallOutcome<Trial>> {
   const { folder, repository, request } = context;
   return exclusive(folder.work, async () => {
-    const outcome = await callAgent(context, attempt, { ...work, access: 'edit', format: hypothesisAnswer, issue: request.research.tag });
+    const outcome = await callAgent(context, attempt, {
+      ...work,
+      access: 'edit',
+      format: hypothesisAnswer,
+      issue: request.research.tag,
+    });
     if (outcome.kind !== 'answer') return outcome;
     const hypothesis = work.hypothesis ?? (outcome.answer.kind === 'valid' ? outcome.answer.value : '');
     const message = `experiment: ${hypothesis}${work.hypothesis === null ? '' : ' (repair)'}`;
     // Nothing is undone: an edit that is out of bounds has the whole experiment discarded.
-    const { commit, tree } = await commitAgentWork(context, attempt, { message, at: outcome.endedAt, isProtected: () => false });
-    const [lines, trespass] = await Promise.all([netLines(repository, work.best, commit), trespassOf(context, work.best, commit)]);
+    const { commit, tree } = await commitAgentWork(context, attempt, {
+      message,
+      at: outcome.endedAt,
+      isProtected: () => false,
+    });
+    const [lines, trespass] = await Promise.all([
+      netLines(repository, work.best, commit),
+      trespassOf(context, work.best, commit),
+    ]);
     return { ...outcome, answer: { kind: 'valid', value: { commit, tree, hypothesis, netLines: lines, trespass } } };
   });
 }
@@ -62,7 +74,11 @@ export function proposeExperiment(context: ExperimentContext, attempt: Attempt, 
   });
 }
 
-export function repairExperiment(context: ExperimentContext, attempt: Attempt, input: { best: string; hypothesis: string; breakage: Breakage }) {
+export function repairExperiment(
+  context: ExperimentContext,
+  attempt: Attempt,
+  input: { best: string; hypothesis: string; breakage: Breakage },
+) {
   const brief = () => repairBrief(context.request.research, input.hypothesis, input.breakage);
   return change(context, attempt, { ...input, template: 'repair', brief });
 }

@@ -18,7 +18,11 @@ interface Place {
 const EXCERPT = 3500;
 
 /** Runs commands on a commit, in the checkout that no agent works in. A failed set-up comes back in their place. */
-export function runOn(context: ExperimentContext, { step, commit }: Place, job: Pick<CommandJob, 'commands' | 'deadlineMs' | 'stdinFile'>) {
+export function runOn(
+  context: ExperimentContext,
+  { step, commit }: Place,
+  job: Pick<CommandJob, 'commands' | 'deadlineMs' | 'stdinFile'>,
+) {
   const { folder, request } = context;
   return exclusive(folder.gates, async (): Promise<CommandRun[]> => {
     const failedSetup = await readyGatesCheckout(context, step, commit);
@@ -28,15 +32,22 @@ export function runOn(context: ExperimentContext, { step, commit }: Place, job: 
 }
 
 function breakageOf(kind: Breakage['kind'], run: CommandRun, why?: string): Breakage {
-  const ending = run.exitCode === null ? `was stopped after ${duration(run.durationMs)}` : `exited with ${run.exitCode}`;
+  const ending =
+    run.exitCode === null ? `was stopped after ${duration(run.durationMs)}` : `exited with ${run.exitCode}`;
   return { kind, why: why ?? `the ${run.name} ${ending}`, output: excerpt(run.output.trim(), EXCERPT) };
 }
 
-export async function evaluate(context: ExperimentContext, place: Place, which: 'evaluator' | 'holdout'): Promise<Measured> {
+export async function evaluate(
+  context: ExperimentContext,
+  place: Place,
+  which: 'evaluator' | 'holdout',
+): Promise<Measured> {
   const { scorer, holdout, metric, evaluationMs } = context.request.research;
   const command = (which === 'holdout' ? holdout : scorer.kind === 'command' && scorer.command) || '';
   // One at a time on this machine, so that no measurement disturbs another.
-  const [run] = await exclusive('measurement', () => runOn(context, place, { commands: { [which]: command }, deadlineMs: 2 * evaluationMs }));
+  const [run] = await exclusive('measurement', () =>
+    runOn(context, place, { commands: { [which]: command }, deadlineMs: 2 * evaluationMs }),
+  );
   if (!run) throw new Error(`The ${which} did not run.`);
   if (run.exitCode !== 0) return breakageOf('crash', run);
   const read = readEvaluatorOutput(run.output, metric.name);

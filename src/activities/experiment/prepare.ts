@@ -33,7 +33,10 @@ async function withOwnersFiles(context: ExperimentContext, tip: string, from: st
   const env = { GIT_INDEX_FILE: join(folder.dir, 'index') };
   const input = paths.filter((path) => isEvaluator(path) || !isAllowed(path)).join('\0');
   await repository.run(['read-tree', tip], { env });
-  await repository.run(['--literal-pathspecs', 'reset', '-q', head, '--pathspec-from-file=-', '--pathspec-file-nul'], { env, input });
+  await repository.run(['--literal-pathspecs', 'reset', '-q', head, '--pathspec-from-file=-', '--pathspec-file-nul'], {
+    env,
+    input,
+  });
   const tree = await repository.run(['write-tree'], { env });
   const message = "chore: take in the owner's evaluator";
   return commitTree(repository, { tree, parents: [tip], message, by: await identityOf(repository), at: Date.now() });
@@ -44,7 +47,11 @@ async function goOn(context: ExperimentContext, lab: Lab, tip: string, head: str
   const commit = await withOwnersFiles(context, tip, lab.head, head);
   const changed = (await changedFiles(repository, lab.tip, commit)).map(({ path }) => path);
   if (changed.length === 0) return { commit, bestCommit: lab.bestCommit, rescored: false };
-  const taken = { tree: await repository.treeOf(commit), parents: [lab.bestCommit], message: "chore: take in the owner's changes" };
+  const taken = {
+    tree: await repository.treeOf(commit),
+    parents: [lab.bestCommit],
+    message: "chore: take in the owner's changes",
+  };
   const bestCommit = await commitTree(repository, { ...taken, by: await identityOf(repository), at: Date.now() });
   return { commit, bestCommit, rescored: changed.some(evaluatorFiles(request.research, manifestOf(context))) };
 }
@@ -54,12 +61,21 @@ async function findStart(context: ExperimentContext): Promise<ExperimentStart> {
   const { research, resume } = request;
   const branches = experimentBranches(research.tag);
   const head = await repository.commitOf(request.settings.targetBranch ?? 'HEAD');
-  if (!head) throw new UserError({ cause: 'There is no commit to measure.', fix: 'Commit the files and the evaluator first.' });
+  if (!head)
+    throw new UserError({ cause: 'There is no commit to measure.', fix: 'Commit the files and the evaluator first.' });
   const scoring = [research.scorer, research.holdout, research.metric.name, research.metric.direction];
   const fingerprint = createHash('sha256').update(JSON.stringify(scoring)).digest('hex');
   const rows = (await logOf(context).earlierRows()).slice(-EARLIER_ROWS);
-  const earlier = rows.map(({ iteration, metric, status, description }) => ({ iteration, metric, status, description: clip(description, 200), notes: 'an earlier run' }));
-  const [tip, bestTip] = await Promise.all([branches.all, branches.best].map((name) => repository.commitOf(`refs/heads/${name}`)));
+  const earlier = rows.map(({ iteration, metric, status, description }) => ({
+    iteration,
+    metric,
+    status,
+    description: clip(description, 200),
+    notes: 'an earlier run',
+  }));
+  const [tip, bestTip] = await Promise.all(
+    [branches.all, branches.best].map((name) => repository.commitOf(`refs/heads/${name}`)),
+  );
   if (bestTip) await repository.setRefs({ [keptRef(context, 'previous-best')]: bestTip });
 
   const start = { branch: branches.all, head, fingerprint, earlier };

@@ -17,11 +17,17 @@ async function moveBestBranch(context: ExperimentContext, commit: string): Promi
   const { repository, request } = context;
   const { best } = experimentBranches(request.research.tag);
   const isFree = (await holderOf(repository, best)) === null;
-  await repository.setRefs({ [keptRef(context, 'best')]: commit, ...(isFree ? { [`refs/heads/${best}`]: commit } : {}) });
+  await repository.setRefs({
+    [keptRef(context, 'best')]: commit,
+    ...(isFree ? { [`refs/heads/${best}`]: commit } : {}),
+  });
   return isFree;
 }
 
-export async function recordBaseline(context: ExperimentContext, input: { row: Row; bestCommit: string; rescored: boolean }) {
+export async function recordBaseline(
+  context: ExperimentContext,
+  input: { row: Row; bestCommit: string; rescored: boolean },
+) {
   const { key } = context.request;
   await moveBestBranch(context, input.bestCommit);
   if (input.rescored) await logOf(context).markIncomparable(key);
@@ -29,7 +35,10 @@ export async function recordBaseline(context: ExperimentContext, input: { row: R
 }
 
 /** Keeps or reverts, and logs. The commits are made from explicit trees and times, so a repeat makes the same ones. */
-export function recordIteration(context: ExperimentContext, { best, trial, row }: { best: Tips; trial: Snapshot; row: Row }): Promise<Tips> {
+export function recordIteration(
+  context: ExperimentContext,
+  { best, trial, row }: { best: Tips; trial: Snapshot; row: Row },
+): Promise<Tips> {
   const { repository, request, folder } = context;
   const { branch, identity } = workspaceOf(context);
   const commit = (tree: string, parent: string, message: string) =>
@@ -58,10 +67,22 @@ export async function closeExperiment(context: ExperimentContext, view: Experime
   const { all, best } = experimentBranches(context.request.research.tag);
   await settleRun(context, { branch: all, commit: view.tip });
   if (view.commit) {
-    const held = (await moveBestBranch(context, view.commit)) ? [] : [`${best} was checked out, so it was not moved to ${view.commit}.`];
+    const held = (await moveBestBranch(context, view.commit))
+      ? []
+      : [`${best} was checked out, so it was not moved to ${view.commit}.`];
     const { keys, status, reason, metric } = view;
     const notes = [...view.notes, ...held];
-    await logOf(context).writeReport({ keys, status, reason, branch: all, bestBranch: best, baseline: metric.baseline, best: metric.best, spend: view, notes });
+    await logOf(context).writeReport({
+      keys,
+      status,
+      reason,
+      branch: all,
+      bestBranch: best,
+      baseline: metric.baseline,
+      best: metric.best,
+      spend: view,
+      notes,
+    });
   }
   await releaseRun(context, view.status === 'completed');
 }

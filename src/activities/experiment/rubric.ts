@@ -28,14 +28,30 @@ async function filesUnderTest({ repository, request }: ExperimentContext, commit
   const { file, scorer } = request.research;
   const isExam = (path: string) => path === file || (scorer.kind === 'rubric' && path === scorer.rubric.path);
   const paths = all.filter((path) => path && isAllowed(path) && !isExam(path)).slice(0, MOST_FILES);
-  const blobs = await readBlobs(repository, paths.map((path) => `${commit}:${path}`));
-  return paths.map((path) => ({ path, text: blobs.get(`${commit}:${path}`) ?? '' })).filter(({ text }) => !text.includes('\0'));
+  const blobs = await readBlobs(
+    repository,
+    paths.map((path) => `${commit}:${path}`),
+  );
+  return paths
+    .map((path) => ({ path, text: blobs.get(`${commit}:${path}`) ?? '' }))
+    .filter(({ text }) => !text.includes('\0'));
 }
 
 /** The output stays in the job's folder; its step names it. */
-export function produceOutput(context: ExperimentContext, attempt: Attempt, index: number): Promise<CallOutcome<string>> {
-  const brief = async () => produceBrief(await filesUnderTest(context, attempt.from), rubricOf(context).cases[index]?.input ?? '');
-  const question = { access: 'read', format: outputAnswer, issue: context.request.research.tag, template: 'produce', brief } as const;
+export function produceOutput(
+  context: ExperimentContext,
+  attempt: Attempt,
+  index: number,
+): Promise<CallOutcome<string>> {
+  const brief = async () =>
+    produceBrief(await filesUnderTest(context, attempt.from), rubricOf(context).cases[index]?.input ?? '');
+  const question = {
+    access: 'read',
+    format: outputAnswer,
+    issue: context.request.research.tag,
+    template: 'produce',
+    brief,
+  } as const;
   return exclusive(context.folder.work, async () => {
     const outcome = await callAgent(context, attempt, question);
     if (outcome.kind !== 'answer' || outcome.answer.kind !== 'valid') return outcome;
@@ -46,14 +62,21 @@ export function produceOutput(context: ExperimentContext, attempt: Attempt, inde
 
 export function judgeOutput(context: ExperimentContext, attempt: Attempt, index: number, output: string) {
   const rubric = rubricOf(context);
-  const brief = () => judgeBrief(rubric, rubric.cases[index]?.input ?? '', readFileSync(outputFile(context, output), 'utf8'));
+  const brief = () =>
+    judgeBrief(rubric, rubric.cases[index]?.input ?? '', readFileSync(outputFile(context, output), 'utf8'));
   const question = { access: 'read', format: judgeAnswer(rubric), issue: context.request.research.tag, brief } as const;
   return exclusive(context.folder.work, () => callAgent(context, attempt, question));
 }
 
 /** The checks that are commands. */
-export async function checkOutput(context: ExperimentContext, place: { step: string; commit: string }, output: string): Promise<JudgedCase['checks']> {
-  const checks = rubricOf(context).checks.flatMap(({ id, command }) => (command === null ? [] : [{ id, name: `check ${id}`, command }]));
+export async function checkOutput(
+  context: ExperimentContext,
+  place: { step: string; commit: string },
+  output: string,
+): Promise<JudgedCase['checks']> {
+  const checks = rubricOf(context).checks.flatMap(({ id, command }) =>
+    command === null ? [] : [{ id, name: `check ${id}`, command }],
+  );
   const commands = Object.fromEntries(checks.map(({ name, command }) => [name, command]));
   const runs = await runOn(context, place, { commands, stdinFile: outputFile(context, output) });
   return checks.map(({ id, name }) => {

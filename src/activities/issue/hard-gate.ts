@@ -1,6 +1,5 @@
 import { exclusive } from '../../adapters/exclusive.js';
-import { changedFiles, type FileChange, readBlobs } from '../../adapters/git/diffs.js';
-import { inspectExam, isExamFile } from '../../domain/exam/index.js';
+import { changedFiles } from '../../adapters/git/diffs.js';
 import type { GateReport, Gates } from '../../domain/gate.js';
 import { clip } from '../../domain/text.js';
 import { type RunContext, workspaceOf } from '../context.js';

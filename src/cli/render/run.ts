@@ -14,7 +14,13 @@ function branchLine({ branch, commit }: IssueView | ExperimentView): Line {
 }
 
 function describeIssue(view: IssueView) {
-  const lines: Line[] = [branchLine(view), ['Change', view.changeUrl], ['Gates', GATES[view.gates]], ['Score', view.score], ['Rounds', view.rounds]];
+  const lines: Line[] = [
+    branchLine(view),
+    ['Change', view.changeUrl],
+    ['Gates', GATES[view.gates]],
+    ['Score', view.score],
+    ['Rounds', view.rounds],
+  ];
   const canGoOn = view.status === 'blocked' || view.status === 'failed' || view.status === 'aborted';
   return { name: `Issue ${view.issue}`, lines, next: canGoOn ? `autoresearch start -c ${view.issue}` : null };
 }
@@ -27,7 +33,11 @@ function describeExperiment(view: ExperimentView) {
     ['Kept', `${view.kept} of ${view.iterations}`],
     ['Report', view.commit && !isOpen(view.status) ? 'final_report.md, beside the research' : null],
   ];
-  return { name: 'Experiment', lines, next: isOpen(view.status) ? null : 'autoresearch optimize -c goes on from the best' };
+  return {
+    name: 'Experiment',
+    lines,
+    next: isOpen(view.status) ? null : 'autoresearch optimize -c goes on from the best',
+  };
 }
 
 export function printRun(view: View, { json }: { json?: boolean }): void {
@@ -37,7 +47,14 @@ export function printRun(view: View, { json }: { json?: boolean }): void {
   }
   const { name, lines, next } = view.kind === 'issue' ? describeIssue(view) : describeExperiment(view);
   const notes = view.notes.map((note): Line => ['Note', note]);
-  const all: Line[] = [['Run', view.run], ['Now', view.phase], ...lines, ['Spent', describeSpend(view)], ...notes, ['Next', next]];
+  const all: Line[] = [
+    ['Run', view.run],
+    ['Now', view.phase],
+    ...lines,
+    ['Spent', describeSpend(view)],
+    ...notes,
+    ['Next', next],
+  ];
   const rows = all.flatMap(([label, value]) => (value === null ? [] : `  ${label.padEnd(8)}${value}`));
   console.log(printable([`${name}: ${view.status}${view.reason ? `: ${view.reason}` : ''}`, ...rows].join('\n')));
 }

@@ -13,7 +13,10 @@ export const hypothesisAnswer: AnswerFormat<string> = {
   read(text) {
     const stated = lastJsonObject(text)?.hypothesis;
     const firstLine = text.split('\n').find((line) => line.trim() && !line.startsWith('{'));
-    return { kind: 'valid', value: oneLine((typeof stated === 'string' && stated.trim()) || firstLine || 'none stated', 200) };
+    return {
+      kind: 'valid',
+      value: oneLine((typeof stated === 'string' && stated.trim()) || firstLine || 'none stated', 200),
+    };
   },
 };
 
@@ -34,8 +37,12 @@ export function judgeAnswer(rubric: Rubric): AnswerFormat<Omit<JudgedCase, 'name
       const found = given.checks.find((check) => check.id === id);
       return found ? [{ id, passed: found.answer !== veto, evidence: oneLine(found.evidence, 200) }] : [];
     });
-    const readerScores = rubric.readerQuestions.flatMap((_, index) => given.reader.find(({ id }) => id === index + 1)?.score ?? []);
+    const readerScores = rubric.readerQuestions.flatMap(
+      (_, index) => given.reader.find(({ id }) => id === index + 1)?.score ?? [],
+    );
     const isWhole = checks.length === asked.length && readerScores.length === rubric.readerQuestions.length;
-    return isWhole ? { kind: 'valid', value: { checks, readerScores } } : { kind: 'invalid', why: 'it leaves a check or a reader question out' };
+    return isWhole
+      ? { kind: 'valid', value: { checks, readerScores } }
+      : { kind: 'invalid', why: 'it leaves a check or a reader question out' };
   });
 }

@@ -24,7 +24,8 @@ export type KeepDecision = { kind: 'keep' | 'discard'; why: string } | { kind: '
 export type KeepRule = Pick<Research, 'metric' | 'keepPolicy' | 'minDelta' | 'simplicity' | 'noiseRuns'>;
 
 /** Of an evaluator's other numbers, these are the ones of which less is surely better. */
-const RESOURCE = /mem|v?ram(_|$)|rss|heap|bytes|size|time|seconds|latency|cpu|cost|alloc|(^|_)([kmg]i?b|[mnu]?s|tokens|usd)$/i;
+const RESOURCE =
+  /mem|v?ram(_|$)|rss|heap|bytes|size|time|seconds|latency|cpu|cost|alloc|(^|_)([kmg]i?b|[mnu]?s|tokens|usd)$/i;
 const RATE = /per|rate|speed|throughput|batch|free|avail|stamp/i;
 /** A first reading within this many standard deviations of the best may be a tie. */
 const NEAR = 2;
@@ -43,11 +44,24 @@ export function profileOf(readings: Reading[], earlier?: Profile): Profile {
     const { mean, spread } = estimate(values);
     return { mean, spread: spread || (before?.spread ?? 0) };
   };
-  const isResource = (name: string) => RESOURCE.test(name) && !RATE.test(name) && readings.every(({ others }) => name in others);
+  const isResource = (name: string) =>
+    RESOURCE.test(name) && !RATE.test(name) && readings.every(({ others }) => name in others);
   const resources = Object.keys(readings[0]?.others ?? {})
     .filter(isResource)
-    .map((name) => [name, of(readings.map(({ others }) => others[name] ?? 0), earlier?.resources[name])]);
-  return { ...of(readings.map(({ value }) => value), earlier), resources: Object.fromEntries(resources) };
+    .map((name) => [
+      name,
+      of(
+        readings.map(({ others }) => others[name] ?? 0),
+        earlier?.resources[name],
+      ),
+    ]);
+  return {
+    ...of(
+      readings.map(({ value }) => value),
+      earlier,
+    ),
+    resources: Object.fromEntries(resources),
+  };
 }
 
 /** The value with its sign set so that more is better. */
@@ -68,7 +82,10 @@ export function meetsTarget({ target }: Metric, readings: Reading[]): boolean {
 }
 
 function comparePairs(pairs: Pair[], meritOf: (reading: Reading) => number) {
-  return compare(pairs.map(({ best }) => meritOf(best)), pairs.map(({ candidate }) => meritOf(candidate)));
+  return compare(
+    pairs.map(({ best }) => meritOf(best)),
+    pairs.map(({ candidate }) => meritOf(candidate)),
+  );
 }
 
 /** A holdout contradicts a change when it is worse by more than its own noise. */
@@ -79,15 +96,20 @@ export function isLoss(metric: Metric, pairs: Pair[]): boolean {
 
 function judgeGain(rule: KeepRule, { best, netLines }: Evidence, gain: number): KeepDecision {
   const isTiny = gain < (Math.abs(best.mean) * rule.simplicity.percent) / 100 && netLines >= rule.simplicity.lines;
-  return isTiny ? { kind: 'discard', why: `a tiny gain for ${netLines} more lines` } : { kind: 'keep', why: 'a real gain' };
+  return isTiny
+    ? { kind: 'discard', why: `a tiny gain for ${netLines} more lines` }
+    : { kind: 'keep', why: 'a real gain' };
 }
 
 function judgeTie({ best, first, pairs, netLines }: Evidence): KeepDecision {
   if (netLines < 0) return { kind: 'keep', why: 'as good, with less code' };
   const lower = Object.entries(best.resources).filter(([name, { mean }]) => (first.others[name] ?? mean) < mean);
-  if (pairs.length === 0 && lower.length > 0 && lower.every(([, { spread }]) => spread > 0)) return { kind: 'measure-pairs' };
+  if (pairs.length === 0 && lower.length > 0 && lower.every(([, { spread }]) => spread > 0))
+    return { kind: 'measure-pairs' };
   const isSaving = ([name, { spread }]: [string, Estimate]) =>
-    pairs.length === 0 ? spread === 0 : comparePairs(pairs, ({ others }) => -(others[name] ?? Number.NaN)).isSignificant;
+    pairs.length === 0
+      ? spread === 0
+      : comparePairs(pairs, ({ others }) => -(others[name] ?? Number.NaN)).isSignificant;
   const [saved] = lower.find(isSaving) ?? [];
   return saved ? { kind: 'keep', why: `as good, with less ${saved}` } : { kind: 'discard', why: 'no real gain' };
 }

@@ -57,8 +57,12 @@ const STRATEGIES = [
 ];
 
 export function strategyOf({ strategy, misses, iteration }: Lab): string {
-  const current = iteration <= 1 && strategy === 0 ? 'Start with the change that you expect to gain most.' : STRATEGIES[strategy % STRATEGIES.length];
-  if (misses >= 5) return `The last ${misses} attempts all failed. You must take a fundamentally different approach from each of them. ${current}`;
+  const current =
+    iteration <= 1 && strategy === 0
+      ? 'Start with the change that you expect to gain most.'
+      : STRATEGIES[strategy % STRATEGIES.length];
+  if (misses >= 5)
+    return `The last ${misses} attempts all failed. You must take a fundamentally different approach from each of them. ${current}`;
   return `${misses >= 2 ? `Warning: the last ${misses} attempts were discarded. ` : ''}${current}`;
 }
 

@@ -38,7 +38,11 @@ function totalOf(rubric: Rubric, judged: JudgedCase): number {
 export function scoreRubric(rubric: Rubric, cases: JudgedCase[]): Scored {
   const totals = cases.map((judged) => totalOf(rubric, judged));
   const failed = cases.flatMap(({ name, checks }) =>
-    rubric.checks.flatMap((check) => checks.filter(({ id, passed }) => id === check.id && !passed).map(({ evidence }) => ({ ...check, name, evidence }))),
+    rubric.checks.flatMap((check) =>
+      checks
+        .filter(({ id, passed }) => id === check.id && !passed)
+        .map(({ evidence }) => ({ ...check, name, evidence })),
+    ),
   );
   const vetoed = failed.some(({ veto }) => veto);
   const total = rubric.combine === 'min' ? Math.min(...totals) : mean(totals);

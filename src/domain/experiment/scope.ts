@@ -26,11 +26,18 @@ export function evaluatorFiles(research: Research, manifest: string | null): (pa
 }
 
 /** Why an experiment may not change a path, or null if it may. */
-export function scopeOf(research: Research, protect: string[], manifest: string | null): (path: string) => string | null {
+export function scopeOf(
+  research: Research,
+  protect: string[],
+  manifest: string | null,
+): (path: string) => string | null {
   const isAllowed = globMatcher(research.allowed);
   const isEvaluator = evaluatorFiles(research, manifest);
   // A skill under `.claude/` can be optimised, but `**` alone does not open such places.
-  const isProtected = protectedMatcher({ protect, allow: research.allowed.filter(protectedMatcher({ protect, allow: [] })) });
+  const isProtected = protectedMatcher({
+    protect,
+    allow: research.allowed.filter(protectedMatcher({ protect, allow: [] })),
+  });
   const prefix = inFolder(research, '');
   return (path) => {
     if (isEvaluator(path) || path === research.file) return 'is forbidden, or part of the evaluator';

@@ -21,7 +21,13 @@ export interface ExperimentView extends BaseView {
 export function firstExperimentView(request: ExperimentRequest): ExperimentView {
   const { name, direction } = request.research.metric;
   const nothing = { branch: null, commit: null, base: null, tip: null, iterations: 0, kept: 0, keys: [] };
-  return { ...firstView(request), kind: 'experiment', metric: { name, baseline: null, best: null }, direction, ...nothing };
+  return {
+    ...firstView(request),
+    kind: 'experiment',
+    metric: { name, baseline: null, best: null },
+    direction,
+    ...nothing,
+  };
 }
 
 /** Exactly the fields that `--json` promises. */

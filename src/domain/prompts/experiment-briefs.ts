@@ -30,11 +30,16 @@ function terms(research: Research): string[] {
   const rules = [
     `You may change only: ${quoted(allowed)}`,
     ...(forbidden.length > 0 ? [`Never change: ${quoted(forbidden)}`] : []),
-    scorer.kind === 'command' ? `It is measured by \`${scorer.command}\`${place}` : 'It is scored by judging what it produces on fixed cases',
+    scorer.kind === 'command'
+      ? `It is measured by \`${scorer.command}\`${place}`
+      : 'It is scored by judging what it produces on fixed cases',
     ...(guard ? [`This must keep passing: \`${guard}\`${place}`] : []),
     ...research.advice,
   ];
-  return [...section('Goal', `${research.goal}\n\nTo ${metric.direction}: ${metric.name}${target}.`), ...section('Rules', bullets(rules))];
+  return [
+    ...section('Goal', `${research.goal}\n\nTo ${metric.direction}: ${metric.name}${target}.`),
+    ...section('Rules', bullets(rules)),
+  ];
 }
 
 function lessons(list: Lesson[]): string {
@@ -45,10 +50,16 @@ function lessons(list: Lesson[]): string {
 
 export function experimentBrief(research: Research, lab: Lab, lastDiff: string, attach: Attach): Brief {
   const rest = lastDiff.length > LONGEST_DIFF ? `\n\nThe whole diff is in ${attach('last.diff', lastDiff)}` : '';
-  const noise = lab.best.spread > 0 ? ` Measurements vary by about ${figure(lab.best.spread)}, so a smaller gain will not show.` : '';
+  const noise =
+    lab.best.spread > 0
+      ? ` Measurements vary by about ${figure(lab.best.spread)}, so a smaller gain will not show.`
+      : '';
   const sections = [
     ...terms(research),
-    ...section('Where it stands', `The baseline was ${figure(lab.baseline)}. The best, which your worktree holds, is ${figure(lab.best.mean)}.${noise}\n\n${bullets(lab.feedback)}`),
+    ...section(
+      'Where it stands',
+      `The baseline was ${figure(lab.baseline)}. The best, which your worktree holds, is ${figure(lab.best.mean)}.${noise}\n\n${bullets(lab.feedback)}`,
+    ),
     ...section('Recent attempts', lessons(lab.recent)),
     ...section('Near misses', lessons(lab.nearMisses)),
     ...section('The last attempt', lastDiff && fenced(clip(lastDiff, LONGEST_DIFF), 'diff') + rest),
@@ -59,7 +70,11 @@ export function experimentBrief(research: Research, lab: Lab, lastDiff: string, 
 
 export function repairBrief(research: Research, hypothesis: string, { kind, why, output }: Breakage): Brief {
   const heading = kind === 'guard' ? 'The guard is red' : 'The evaluator crashed';
-  const sections = [...terms(research), ...section('The experiment', hypothesis), ...section(heading, `${why}\n\n${fenced(output)}`)];
+  const sections = [
+    ...terms(research),
+    ...section('The experiment', hypothesis),
+    ...section(heading, `${why}\n\n${fenced(output)}`),
+  ];
   return { sections, answer: 'End with one sentence on what you repaired.' };
 }
 

@@ -11,7 +11,10 @@ import { measure, type Subject } from './measure.js';
 
 function refuse({ why, output }: Breakage): never {
   const advice = 'Make it work in a fresh clone: only committed files, and those under `copy`, are there.';
-  throw new RunEnded({ status: 'failed', reason: `the baseline does not run: ${why}\n${excerpt(output, 1000)}\n${advice}` });
+  throw new RunEnded({
+    status: 'failed',
+    reason: `the baseline does not run: ${why}\n${excerpt(output, 1000)}\n${advice}`,
+  });
 }
 
 async function calibrate(run: ExperimentRun, commit: string, which: Subject['which']): Promise<Scored[]> {
@@ -31,14 +34,25 @@ export async function openLab(run: ExperimentRun): Promise<Lab> {
   const earlier = resume?.lab ?? null;
   const comparable = start.rescored ? null : earlier;
   const { head, fingerprint, bestCommit } = start;
-  const place = { head, fingerprint, bestCommit, tree, tip: start.commit, keys: [...(comparable?.keys ?? []), run.key], crashes: 0 };
+  const place = {
+    head,
+    fingerprint,
+    bestCommit,
+    tree,
+    tip: start.commit,
+    keys: [...(comparable?.keys ?? []), run.key],
+    crashes: 0,
+  };
   if (comparable?.tree === tree) {
     const { target } = research.metric;
-    const targetMet = target ? meetsTarget(research.metric, [{ value: comparable.best.mean, pass: null, others: {} }]) : comparable.targetMet;
+    const targetMet = target
+      ? meetsTarget(research.metric, [{ value: comparable.best.mean, pass: null, others: {} }])
+      : comparable.targetMet;
     return { ...comparable, ...place, targetMet };
   }
 
-  const guard = () => activities('baseline · guard').runGuard(run.key, { step: run.beginJob('baseline · guard'), commit: start.commit });
+  const guard = () =>
+    activities('baseline · guard').runGuard(run.key, { step: run.beginJob('baseline · guard'), commit: start.commit });
   const red = research.guard && (await guard());
   if (red) refuse(red);
   const holdout = research.holdout ? profileOf(await calibrate(run, start.commit, 'holdout')) : null;

@@ -23,10 +23,17 @@ async function tryChange(run: ExperimentRun, lab: Lab): Promise<{ trial: Trial; 
   const { judge, authors } = seatsOf(run);
   const { iterationBudget } = run.request.research;
   const before = { tokens: run.view.tokens ?? 0, costUsd: run.view.costUsd ?? 0 };
-  const used = () => ({ tokens: (run.view.tokens ?? 0) - before.tokens, costUsd: (run.view.costUsd ?? 0) - before.costUsd });
-  const mayRepair = () => !run.exhaustion && !exhausted({ usd: iterationBudget.costUsd, tokens: iterationBudget.tokens, timeMs: null }, used(), 0);
+  const used = () => ({
+    tokens: (run.view.tokens ?? 0) - before.tokens,
+    costUsd: (run.view.costUsd ?? 0) - before.costUsd,
+  });
+  const mayRepair = () =>
+    !run.exhaustion &&
+    !exhausted({ usd: iterationBudget.costUsd, tokens: iterationBudget.tokens, timeMs: null }, used(), 0);
   const dollarsLeft = (ofRun: number | null) =>
-    iterationBudget.costUsd === null ? ofRun : Math.max(0.01, Math.min(ofRun ?? Number.POSITIVE_INFINITY, iterationBudget.costUsd - used().costUsd));
+    iterationBudget.costUsd === null
+      ? ofRun
+      : Math.max(0.01, Math.min(ofRun ?? Number.POSITIVE_INFINITY, iterationBudget.costUsd - used().costUsd));
   const turn = { round: lab.iteration, stage: stageOf(lab.iteration), author: judge, askAgain: false, writes: true };
   const owner: Speaker = { agent: ownerOfRound(authors, lab.iteration), conversation: null };
 
@@ -38,11 +45,16 @@ async function tryChange(run: ExperimentRun, lab: Lab): Promise<{ trial: Trial; 
   const repairs = { crash: 0, guard: 0 };
   for (;;) {
     const { breakage } = weighed;
-    if (!breakage || breakage.isBeyondRepair || repairs[breakage.kind]++ >= MOST_REPAIRS || !mayRepair()) return { trial, weighed };
+    if (!breakage || breakage.isBeyondRepair || repairs[breakage.kind]++ >= MOST_REPAIRS || !mayRepair())
+      return { trial, weighed };
     const broken = trial;
     const wanted = { agent: answered.agent, conversation: answered.conversation };
     answered = await askAgent(run, { ...turn, role: 'fix', wanted, from: broken.commit }, (call, attempt) =>
-      call.repairExperiment(run.key, { ...attempt, budgetUsd: dollarsLeft(attempt.budgetUsd) }, { best: lab.tip, hypothesis: broken.hypothesis, breakage }),
+      call.repairExperiment(
+        run.key,
+        { ...attempt, budgetUsd: dollarsLeft(attempt.budgetUsd) },
+        { best: lab.tip, hypothesis: broken.hypothesis, breakage },
+      ),
     );
     trial = trialOf(answered);
     // A repair that only takes the change back leaves it what it was: broken.
@@ -88,7 +100,12 @@ export async function iterate(run: ExperimentRun, lab: Lab): Promise<Weighed> {
     if (row.status === 'keep') {
       const { readings, holdout = null } = weighed;
       const targetMet = meetsTarget(metric, readings);
-      Object.assign(lab, { best: profileOf(readings, lab.best), holdout, targetMet, feedback: readings.slice(-1).flatMap(feedbackOf) });
+      Object.assign(lab, {
+        best: profileOf(readings, lab.best),
+        holdout,
+        targetMet,
+        feedback: readings.slice(-1).flatMap(feedbackOf),
+      });
     }
     publish(run, lab);
     run.record({ type: 'iteration', row, metric: run.view.metric });

@@ -10,7 +10,15 @@ export type ExperimentRun = Run<ExperimentRequest, ExperimentView>;
 export function publish(run: ExperimentRun, lab: Lab): void {
   const { tag, metric } = run.request.research;
   const { tip, kept, keys } = lab;
-  run.update({ branch: experimentBranches(tag).best, commit: lab.bestCommit, base: lab.base, tip, iterations: lab.iteration, kept, keys });
+  run.update({
+    branch: experimentBranches(tag).best,
+    commit: lab.bestCommit,
+    base: lab.base,
+    tip,
+    iterations: lab.iteration,
+    kept,
+    keys,
+  });
   run.update({ metric: { name: metric.name, baseline: lab.baseline, best: lab.best.mean } });
   upsertMemo({ lab });
 }

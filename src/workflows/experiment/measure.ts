@@ -19,13 +19,20 @@ export function stageOf(iteration: number): string {
   return iteration === 0 ? 'baseline' : `iteration ${iteration}`;
 }
 
-async function judgeCase(run: ExperimentRun, rubric: Rubric, subject: Subject, index: number): Promise<JudgedCase | null> {
+async function judgeCase(
+  run: ExperimentRun,
+  rubric: Rubric,
+  subject: Subject,
+  index: number,
+): Promise<JudgedCase | null> {
   const { judge, authors } = seatsOf(run);
   const stage = `${stageOf(subject.iteration)} · case ${index + 1}`;
   const turn = { round: subject.iteration, stage, from: subject.commit, askAgain: true, writes: false };
   const producer = { agent: authors[0] ?? '', conversation: null };
-  const produced = await askAgent(run, { ...turn, role: 'implement', wanted: producer, author: judge }, (call, attempt) =>
-    call.produceOutput(run.key, { ...attempt, guidance: [] }, index),
+  const produced = await askAgent(
+    run,
+    { ...turn, role: 'implement', wanted: producer, author: judge },
+    (call, attempt) => call.produceOutput(run.key, { ...attempt, guidance: [] }, index),
   );
   if (produced.answer.kind === 'invalid') return null;
   const output = produced.answer.value;
@@ -36,11 +43,15 @@ async function judgeCase(run: ExperimentRun, rubric: Rubric, subject: Subject, i
   }
   if (judged.checks.length === rubric.checks.length && rubric.readerQuestions.length === 0) return judged;
   const author = subject.author ?? produced.agent;
-  const { agent, answer } = await askAgent(run, { ...turn, role: 'judge', wanted: { agent: judge ?? '', conversation: null }, author }, (call, attempt) =>
-    call.judgeOutput(run.key, { ...attempt, guidance: [] }, index, output),
+  const { agent, answer } = await askAgent(
+    run,
+    { ...turn, role: 'judge', wanted: { agent: judge ?? '', conversation: null }, author },
+    (call, attempt) => call.judgeOutput(run.key, { ...attempt, guidance: [] }, index, output),
   );
   if (agent === author) run.remark('self-judged: no second agent was available.');
-  return answer.kind === 'invalid' ? null : { ...judged, checks: [...judged.checks, ...answer.value.checks], readerScores: answer.value.readerScores };
+  return answer.kind === 'invalid'
+    ? null
+    : { ...judged, checks: [...judged.checks, ...answer.value.checks], readerScores: answer.value.readerScores };
 }
 
 async function scoreByRubric(run: ExperimentRun, rubric: Rubric, subject: Subject): Promise<Measured> {
@@ -64,7 +75,11 @@ export async function measure(run: ExperimentRun, subject: Subject, announce = t
 }
 
 /** Fresh measurements of the best and the candidate, taking turns at going first so that drift favours neither. */
-export async function measurePairs(run: ExperimentRun, candidate: Subject, best: string): Promise<(Pair & { candidate: Scored })[] | Breakage> {
+export async function measurePairs(
+  run: ExperimentRun,
+  candidate: Subject,
+  best: string,
+): Promise<(Pair & { candidate: Scored })[] | Breakage> {
   const wanted = pairsToMeasure(run.request.research);
   run.say(`${stageOf(candidate.iteration)} · ${candidate.which}: ${wanted} fresh pairs against the best …`);
   const pairs = [];
@@ -72,7 +87,10 @@ export async function measurePairs(run: ExperimentRun, candidate: Subject, best:
     const readings = new Map<string, Scored>();
     for (const commit of index % 2 === 0 ? [best, candidate.commit] : [candidate.commit, best]) {
       const measured = await measure(run, { ...candidate, commit }, false);
-      if (measured.kind !== 'reading') return commit === best ? { ...measured, why: `on the best commit, ${measured.why}`, isBeyondRepair: true } : measured;
+      if (measured.kind !== 'reading')
+        return commit === best
+          ? { ...measured, why: `on the best commit, ${measured.why}`, isBeyondRepair: true }
+          : measured;
       readings.set(commit, measured.reading);
     }
     const [ours, theirs] = [readings.get(candidate.commit), readings.get(best)];

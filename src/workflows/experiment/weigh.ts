@@ -27,7 +27,12 @@ async function weighScore(run: ExperimentRun, lab: Lab, trial: Trial, subject: S
   let pairs: Pair[] = [];
   for (;;) {
     if (readings.some(({ vetoed }) => vetoed)) return discard('vetoed', readings);
-    const decision = decideKeep(run.request.research, { best: lab.best, first: measured.reading, pairs, netLines: trial.netLines });
+    const decision = decideKeep(run.request.research, {
+      best: lab.best,
+      first: measured.reading,
+      pairs,
+      netLines: trial.netLines,
+    });
     if (decision.kind !== 'measure-pairs') return { status: decision.kind, why: decision.why, readings };
     const fresh = await measurePairs(run, subject, lab.tip);
     if (!Array.isArray(fresh)) return crash(fresh);
@@ -40,11 +45,16 @@ async function weighScore(run: ExperimentRun, lab: Lab, trial: Trial, subject: S
 async function weighHoldout(run: ExperimentRun, lab: Lab, best: Profile, subject: Subject): Promise<Profile | null> {
   const once = async () => {
     const measured = await measure(run, subject);
-    return measured.kind === 'reading' ? [{ candidate: measured.reading, best: { value: best.mean, pass: null, others: {} } }] : measured;
+    return measured.kind === 'reading'
+      ? [{ candidate: measured.reading, best: { value: best.mean, pass: null, others: {} } }]
+      : measured;
   };
   const pairs = await (best.spread > 0 ? measurePairs(run, subject, lab.tip) : once());
   if (!Array.isArray(pairs) || isLoss(run.request.research.metric, pairs)) return null;
-  return profileOf(pairs.map(({ candidate }) => candidate), best);
+  return profileOf(
+    pairs.map(({ candidate }) => candidate),
+    best,
+  );
 }
 
 async function askOwner(run: ExperimentRun, lab: Lab, trial: Trial, readings: Scored[]): Promise<boolean> {
@@ -68,10 +78,12 @@ export async function weigh(run: ExperimentRun, lab: Lab, trial: Trial, author: 
   const { readings } = weighed;
 
   const label = `${stageOf(lab.iteration)} · guard`;
-  const breakage = guard && (await activities(label).runGuard(run.key, { step: run.beginJob(label), commit: trial.commit }));
+  const breakage =
+    guard && (await activities(label).runGuard(run.key, { step: run.beginJob(label), commit: trial.commit }));
   if (breakage) return { ...discard(breakage.why, readings), breakage };
   const holdout = lab.holdout ? await weighHoldout(run, lab, lab.holdout, { ...subject, which: 'holdout' }) : undefined;
   if (holdout === null) return discard('the holdout contradicts it', readings);
-  if (keepPolicy === 'human_review' && !(await askOwner(run, lab, trial, readings))) return discard('rejected by a person', readings);
+  if (keepPolicy === 'human_review' && !(await askOwner(run, lab, trial, readings)))
+    return discard('rejected by a person', readings);
   return { ...weighed, holdout };
 }

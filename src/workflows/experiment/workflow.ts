@@ -1,6 +1,11 @@
 import { continueAsNew } from '@temporalio/workflow';
 import type { ExperimentRequest, Lab } from '../../domain/experiment/lab.js';
-import { type ExperimentResult, type ExperimentView, experimentResultOf, firstExperimentView } from '../../domain/experiment/view.js';
+import {
+  type ExperimentResult,
+  type ExperimentView,
+  experimentResultOf,
+  firstExperimentView,
+} from '../../domain/experiment/view.js';
 import type { Signed } from '../../domain/request.js';
 import { admit } from '../admit.js';
 import { causeOf, type Ending } from '../ending.js';
@@ -21,11 +26,15 @@ const MOST_MISSES = 50;
 function endOf(run: ExperimentRun, lab: Lab): Ending | null {
   const { research, settings, resume } = run.request;
   if (lab.targetMet) return { status: 'completed', reason: 'the target is met' };
-  if (lab.iteration >= lastIterationOf(run)) return { status: 'completed', reason: `the cap of ${research.maxIterations} iterations is reached` };
+  if (lab.iteration >= lastIterationOf(run))
+    return { status: 'completed', reason: `the cap of ${research.maxIterations} iterations is reached` };
   if (run.exhaustion) return { status: 'completed', reason: run.exhaustion };
-  const isUnbounded = research.maxIterations === null && Object.values(settings.budget).every((limit) => limit === null);
+  const isUnbounded =
+    research.maxIterations === null && Object.values(settings.budget).every((limit) => limit === null);
   const misses = Math.min(lab.misses, lab.iteration - (resume?.lab?.iteration ?? 0));
-  return isUnbounded && misses >= MOST_MISSES ? { status: 'blocked', reason: `nothing was kept in ${misses} iterations` } : null;
+  return isUnbounded && misses >= MOST_MISSES
+    ? { status: 'blocked', reason: `nothing was kept in ${misses} iterations` }
+    : null;
 }
 
 async function optimize(run: ExperimentRun, continued: Continued | null): Promise<Ending | Continued> {
@@ -51,7 +60,10 @@ function finish(run: ExperimentRun, ending: Ending): Promise<ExperimentResult> {
   });
 }
 
-export async function ExperimentWorkflow(input: Signed<ExperimentRequest>, carried?: Continued): Promise<ExperimentResult> {
+export async function ExperimentWorkflow(
+  input: Signed<ExperimentRequest>,
+  carried?: Continued,
+): Promise<ExperimentResult> {
   const continued = await admit(input, carried);
   const run = new Run(input.request, continued?.state ?? firstState(firstExperimentView(input.request)));
   const next = await run.abortable(() => optimize(run, continued));

@@ -1,4 +1,3 @@
-import { CancellationScope } from '@temporalio/workflow';
 import type { RunResult } from '../../domain/result.js';
 import { resultOf, summaryOf } from '../../domain/view.js';
 import { causeOf, type Ending } from '../ending.js';

@@ -1,4 +1,4 @@
-import { CancellationScope, sleep } from '@temporalio/workflow';
+import { sleep } from '@temporalio/workflow';
 import type { Change } from '../../domain/change.js';
 import { nextLookMs } from '../../domain/delivery.js';
 import { headline } from '../../domain/gate.js';

@@ -1,4 +1,4 @@
-import { CancellationScope, sleep } from '@temporalio/workflow';
+import { sleep } from '@temporalio/workflow';
 import type { Change, ChangeState, OpenChange } from '../../domain/change.js';
 import { nextLookMs } from '../../domain/delivery.js';
 import { causeOf, type Ending } from '../ending.js';
