@@ -17,7 +17,8 @@ import { connect, hasHistory, type Service } from './service/index.js';
 
 export type { Entry } from './domain/journal.js';
 export type { RunResult, Status } from './domain/result.js';
-export type { Cleaned, CleanOptions, Moment, RunRecord, Started, StartOptions, View };
+export type { ExperimentResult } from './domain/experiment/view.js';
+export type { Cleaned, CleanOptions, Moment, OptimizeOptions, RunRecord, Started, StartOptions, View };
 export { UserError };
 
 export interface ClientOptions {
