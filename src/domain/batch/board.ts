@@ -1,0 +1,71 @@
+import type { Usage } from '../agent-reply.js';
+import type { RunRequest, Source } from '../request.js';
+import type { EndStatus } from '../result.js';
+import type { Spend } from '../spend.js';
+
+/** Which issues a batch is for. With no ids, every open one. */
+export interface Selection {
+  ids: string[];
+  label: string | null;
+}
+
+export interface BatchRequest extends RunRequest {
+  source: Source;
+  selection: Selection;
+  /** Where any worker of the cluster can take an issue. Null keeps the batch on its own host. */
+  pool: string | null;
+  /** The project's remotes, without credentials, for a host that has to clone it. */
+  remotes: Record<string, string>;
+}
+
+export interface Item {
+  id: string;
+  /** Its place in the order. */
+  position: number;
+  /** Its prerequisites in the batch. */
+  after: string[];
+  /** Its prerequisites outside the batch that are closed. */
+  closed: string[];
+  /** Why it cannot start, where that is known from the outset. */
+  obstacle: string | null;
+}
+
+export interface Active {
+  item: Item;
+  run: string;
+  /** False for a run that was open already: it has its own budget, and its own owner. */
+  isChild: boolean;
+  spend: Usage | null;
+}
+
+/** The state of a batch. Results are in its journal, so this stays small. */
+export interface Board {
+  pending: Item[];
+  active: Active[];
+  ended: Record<string, { status: EndStatus; merged: boolean }>;
+  /** By the children that have ended. */
+  spend: Spend;
+}
+
+export type Readiness = { kind: 'ready'; builtOn: string[] } | { kind: 'not-yet' } | { kind: 'blocked'; reason: string };
+
+/** `builtOn` names the issues whose branches it must start from, because the target does not hold them. */
+export function readinessOf(item: Item, { ended }: Board, { source, settings }: BatchRequest): Readiness {
+  if (item.obstacle) return { kind: 'blocked', reason: item.obstacle };
+  const failed = item.after.find((id) => (ended[id]?.status ?? 'completed') !== 'completed');
+  if (failed) return { kind: 'blocked', reason: `its prerequisite ${failed} ended ${ended[failed]?.status}` };
+  if (item.after.some((id) => !ended[id])) return { kind: 'not-yet' };
+  const unmerged = item.after.filter((id) => !ended[id]?.merged);
+  if (!source.hasForge) return { kind: 'ready', builtOn: [...item.closed, ...unmerged] };
+  if (settings.merge === 'never' || unmerged.length === 0) return { kind: 'ready', builtOn: unmerged };
+  // Merging this one would merge its prerequisite along with it.
+  return { kind: 'blocked', reason: `the change of its prerequisite ${unmerged[0]} is open, not merged` };
+}
+
+export function endOfBatch({ ended }: Board): { status: EndStatus; reason: string | null } {
+  const statuses = Object.values(ended).map(({ status }) => status);
+  const unfinished = statuses.filter((status) => status !== 'completed');
+  if (unfinished.length === 0) return { status: 'completed', reason: statuses.length === 0 ? 'there is no issue to work on' : null };
+  const status = unfinished.every((each) => each === 'needs_human') ? 'needs_human' : 'blocked';
+  return { status, reason: `${unfinished.length} of ${statuses.length} issues did not complete` };
+}

@@ -1,0 +1,37 @@
+import { type BaseView, firstView } from '../base-view.js';
+import type { EndStatus, RunResult } from '../result.js';
+import type { BatchRequest } from './board.js';
+
+export interface Outcome {
+  /** Its place in the batch's order. */
+  position: number;
+  title: string;
+  result: RunResult;
+}
+
+export interface BatchView extends BaseView {
+  kind: 'batch';
+  total: number;
+  ended: number;
+  completed: number;
+  active: { run: string; position: number; isChild: boolean }[];
+  /** Empty in history, where each is a journal entry. The client fills it in. */
+  outcomes: Outcome[];
+}
+
+export function firstBatchView(request: BatchRequest): BatchView {
+  return { ...firstView(request), kind: 'batch', total: 0, ended: 0, completed: 0, active: [], outcomes: [] };
+}
+
+/** The result of an issue for which no run was started. */
+export function resultWithoutRun(run: string, issue: string, status: EndStatus, reason: string): RunResult {
+  const unknown = { branch: null, commit: null, score: null, tokens: null, costUsd: null, changeUrl: null };
+  return { run, issue, status, reason, rounds: 0, agentCalls: 0, ...unknown };
+}
+
+/** Exactly the fields that `--json` promises. */
+export function batchResultOf({ run, status, outcomes }: BatchView) {
+  return { run, status, results: outcomes.map(({ result }) => result) };
+}
+
+export type BatchResult = ReturnType<typeof batchResultOf>;
