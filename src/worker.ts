@@ -6,7 +6,7 @@ import { serve } from './service/serve.js';
 export function runWorker(env: Environment, { foreground }: { foreground: boolean }): Promise<void> {
   const home = openHome(env);
   return serve({ home, env, foreground }, (client) => ({
-    activities: createActivities({ home, client }),
+    activities: createActivities({ home, client, workerEnv: foreground ? env : undefined }),
     sweep: () => sweep({ home, client }),
   }));
 }

@@ -15,6 +15,8 @@ import { copiedSecrets } from './copies.js';
 export interface Dependencies {
   home: Home;
   client: Client;
+  /** That of `autoresearch worker`, for issues of another host's batch. A background worker has none. */
+  workerEnv?: Environment;
 }
 
 /** What is frozen when a run's worktrees are made. */

@@ -1,6 +1,6 @@
 import type { RunRequest, Signed } from '../domain/request.js';
 import { admit } from './admit.js';
-import { settleRun } from './close.js';
+import { releaseRun, settleRun } from './close.js';
 import type { Dependencies } from './context.js';
 import { proposeExperiment, repairExperiment } from './experiment/change.js';
 import { evaluate, runGuard } from './experiment/measure.js';
@@ -13,11 +13,17 @@ import { gateBase } from './issue/gate-commands.js';
 import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
 import { closeIssue, closeIssueRun, isIssueWanted, readIssue, reportToIssue } from './issue/tracking.js';
-import { forRun } from './runner.js';
+import { startScheduled } from '../client/schedules.js';
+import type { BatchRequest } from '../domain/batch/board.js';
+import { redactor } from '../domain/secrets.js';
+import { awaitRun, type ChildOrder, openChild } from './batch/children.js';
+import { surveyBatch } from './batch/survey.js';
+import { forRun, guarded } from './runner.js';
 import { setUpGates } from './workspace.js';
 
 /** These names are in stored histories: add to them, never rename. */
-export function createActivities({ home }: Dependencies) {
+export function createActivities(dependencies: Dependencies) {
+  const { home, client } = dependencies;
   return {
     admit: (input: Signed<RunRequest>) => admit(home, input),
     setUpGates: forRun(home, setUpGates),
@@ -53,5 +59,12 @@ export function createActivities({ home }: Dependencies) {
     recordIteration: forRun(home, recordIteration),
     writeHandoff: forRun(home, writeHandoff),
     closeExperiment: forRun(home, closeExperiment, () => {}),
+
+    surveyBatch: forRun(home, surveyBatch),
+    openChild: (batch: Signed<BatchRequest>, order: ChildOrder) => openChild(dependencies, batch, order),
+    awaitRun: (id: string) => awaitRun(client, id),
+    closeBatch: forRun(home, (context) => releaseRun(context, true), () => {}),
+    startScheduledBatch: (id: string, signature: string) =>
+      guarded(redactor([]), () => startScheduled(home, client, id, signature)),
   };
 }

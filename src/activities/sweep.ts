@@ -8,6 +8,7 @@ import { type OpenRun, openRunKeys, runFolder } from '../adapters/run-folder.js'
 import { describeRun } from '../client/runs.js';
 import type { ExperimentRequest } from '../domain/experiment/lab.js';
 import type { IssueRequest } from '../domain/request.js';
+import { SIGNALS } from '../domain/protocol.js';
 import { isOpen } from '../domain/result.js';
 import { summaryOf, type View } from '../domain/view.js';
 import { settleRun } from './close.js';
@@ -19,8 +20,13 @@ import { closeIssueRun, reportToIssue } from './issue/tracking.js';
 const START_GRACE_MS = 120_000;
 
 /** Takes the last steps that the workflow never took. */
-async function closeCutShort(home: Home, view: View): Promise<void> {
+async function closeCutShort({ home, client }: Dependencies, view: View): Promise<void> {
   const never = new AbortController().signal;
+  if (view.kind === 'batch') {
+    const children = view.active.filter(({ isChild }) => isChild);
+    await Promise.allSettled(children.map(({ run }) => client.workflow.getHandle(run).signal(SIGNALS.abort)));
+    return;
+  }
   if (view.kind === 'experiment') {
     const context = loadContext<ExperimentRequest>(home, view.key, never);
     if (context) await closeExperiment(context, view);
@@ -43,7 +49,7 @@ async function sweepRun({ home, client }: Dependencies, key: string): Promise<vo
   let isOver = true;
   try {
     await closeJobs(folder.jobs);
-    if (view) await closeCutShort(home, view);
+    if (view) await closeCutShort({ home, client }, view);
   } catch (error) {
     // Its result is still to be written, by a later sweep that finds room.
     isOver = !isDiskFull(error);

@@ -3,6 +3,7 @@ import { accessSync, chmodSync, constants, mkdirSync, statSync } from 'node:fs';
 import { homedir, hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { codeOf, messageOf, UserError } from '../domain/problems.js';
+import { taskQueueOf } from '../domain/protocol.js';
 import { createOnce, readIfPresent } from './files.js';
 
 export type Environment = Record<string, string>;
@@ -112,7 +113,7 @@ export function openHome(env: Environment): Home {
     const host = hostIn(join(dir, 'home.json'));
     if (statSync(dir).mode & 0o077) chmodSync(dir, 0o700);
     const key = env.AUTORESEARCH_SECRET || keyIn(join(dir, 'key'));
-    return { dir, key, host, taskQueue: `autoresearch-${host}` };
+    return { dir, key, host, taskQueue: taskQueueOf(host) };
   } catch (error) {
     throw explainWriteFailure(error, dir);
   }

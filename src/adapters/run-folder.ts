@@ -64,8 +64,17 @@ export function runKeys(home: Home): string[] {
   return entries.filter((entry) => entry.isDirectory() && KEY.test(entry.name)).map(({ name }) => name);
 }
 
+export function signText(home: Home, text: string): string {
+  return createHmac('sha256', home.key).update(text).digest('hex');
+}
+
+/** The queue of all the homes that have this one's key. */
+export function poolOf(home: Home): string {
+  return `autoresearch-pool-${signText(home, 'pool').slice(0, 8)}`;
+}
+
 export function sign<R extends RunRequest>(home: Home, request: R): Signed<R> {
-  return { request, signature: createHmac('sha256', home.key).update(JSON.stringify(request)).digest('hex') };
+  return { request, signature: signText(home, JSON.stringify(request)) };
 }
 
 export function isSigned(home: Home, { request, signature }: Signed<RunRequest>): boolean {

@@ -6,6 +6,7 @@ import * as clean from './clean.js';
 import * as control from './control.js';
 import * as logs from './logs.js';
 import * as optimize from './optimize.js';
+import * as batch from './batch.js';
 import * as service from './service.js';
 import { withDefaultCommand } from './shorthand.js';
 import * as start from './start.js';
@@ -20,7 +21,7 @@ const program = new Command('autoresearch')
   .addHelpText('after', '\nExample:\n  autoresearch start 10')
   .showHelpAfterError('Add --help to see the usage.')
   .exitOverride();
-for (const command of [start, optimize, status, logs, control, clean, service, worker]) command.register(program);
+for (const command of [start, batch, optimize, status, logs, control, clean, service, worker]) command.register(program);
 
 // A reader such as `head` may leave early; the run is not affected.
 process.stdout.on('error', () => process.exit());

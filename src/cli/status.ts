@@ -10,7 +10,7 @@ import { table } from './render/table.js';
 
 function rowOf({ view, endedAt }: RunRecord): string[] {
   const when = endedAt ? `${duration(Date.now() - endedAt.getTime())} ago` : (view.phase ?? '');
-  const score = view.kind === 'issue' ? view.score : view.metric.best;
+  const score = view.kind === 'experiment' ? view.metric.best : 'score' in view ? view.score : null;
   const cost = view.costUsd === null ? '-' : dollars(view.costUsd);
   return [view.run, view.status, score === null ? '-' : figure(score), cost, when, oneLine(view.title, 50)];
 }

@@ -14,7 +14,7 @@ import { describeRun, type RunRecord } from './runs.js';
 export interface Connection {
   home: Home;
   env: Environment;
-  service: Service;
+  service: Pick<Service, 'client' | 'searchable'>;
 }
 
 export interface Started {

@@ -1,4 +1,4 @@
-import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
+import type { Client, WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
 import type { Lab } from '../domain/experiment/lab.js';
 import type { Carry } from '../domain/request.js';
 import { isOpen } from '../domain/result.js';
@@ -47,11 +47,24 @@ async function earlierRun(client: Client, id: string): Promise<RunRecord | null>
   return null;
 }
 
+const UNATTENDED_AFTER_S = 15;
+const SCHEDULED = 1;
+
+/** A step has been there for the taking for much longer than a living worker would leave it. */
+function isUnattended({ pendingWorkflowTask, pendingActivities }: WorkflowExecutionDescription['raw']): boolean {
+  return [pendingWorkflowTask, ...(pendingActivities ?? [])].some(
+    (task) => task?.state === SCHEDULED && Date.now() / 1000 - Number(task.scheduledTime?.seconds) > UNATTENDED_AFTER_S,
+  );
+}
+
 /** The latest run with this id, or the given execution of it. */
 export async function describeRun(client: Client, id: string, execution?: string): Promise<RunRecord | null> {
   try {
     const info = await client.workflow.getHandle(id, execution).describe();
     const record = recordOf(info, info.raw.workflowExecutionInfo?.firstRunId);
+    if (record?.open && isUnattended(info.raw)) {
+      return { ...record, view: { ...record.view, status: 'waiting', reason: `no worker is answering on ${record.view.host}` } };
+    }
     return record ?? (execution ? null : await earlierRun(client, id));
   } catch (error) {
     if (error instanceof Error && error.name === 'WorkflowNotFoundError') return null;

@@ -1,5 +1,6 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Client, ScheduleOptions } from '@temporalio/client';
 import { readRecord, writeAtomically } from '../adapters/files.js';
 import type { Environment, Home } from '../adapters/home.js';
 import { signText } from '../adapters/run-folder.js';
@@ -23,6 +24,7 @@ interface Stored {
   issues: string[];
   options: BatchOptions & { project: string };
   env: Environment;
+  searchable: boolean;
 }
 
 const WORKFLOW = 'ScheduledBatchWorkflow';
@@ -36,19 +38,22 @@ export async function createSchedule({ home, service }: Connection, cron: string
   const { dir, selection, env } = checked;
   const id = runId(projectAt(dir, home), `schedule-${batchName(selection)}`);
   const spec = { cronExpressions: [cron], timezone: Intl.DateTimeFormat().resolvedOptions().timeZone };
-  const action = { type: 'startWorkflow', workflowType: WORKFLOW, workflowId: id, taskQueue: home.taskQueue } as const;
-  // A machine that was off for a week must not make up for seven nights.
-  const definition = { spec, action: { ...action, args: [id, signText(home, id)] }, policies: { catchupWindow: '1h' } } as const;
+  const definition = {
+    spec,
+    action: { type: 'startWorkflow', workflowType: WORKFLOW, workflowId: id, taskQueue: home.taskQueue, args: [id, signText(home, id)] },
+    // A machine that was off for a week must not make up for seven nights.
+    policies: { catchupWindow: '1h' },
+  } satisfies Omit<ScheduleOptions, 'scheduleId'>;
   const handle = service.client.schedule.getHandle(id);
   try {
-    if (await handle.describe().catch(() => null)) await handle.update((old) => ({ ...old, ...definition, action: { ...definition.action, args: [...definition.action.args] } }));
-    else await service.client.schedule.create({ scheduleId: id, ...definition, action: { ...definition.action, args: [...definition.action.args] } });
+    if (await handle.describe().catch(() => null)) await handle.update((old) => ({ ...old, ...definition }));
+    else await service.client.schedule.create({ scheduleId: id, ...definition });
   } catch (error) {
     const why = messageOf(error instanceof Error && error.cause ? error.cause : error);
     throw new UserError({ cause: `The schedule "${cron}" was refused: ${why}`, fix: 'Give five cron fields, such as "0 22 * * 1-5".' });
   }
   mkdirSync(join(home.dir, 'schedules'), { recursive: true, mode: 0o700 });
-  const stored: Stored = { cron, issues: selection.ids, options: { ...options, issueSource: checked.source.kind, project: dir }, env };
+  const stored: Stored = { cron, issues: selection.ids, options: { ...options, issueSource: checked.source.kind, project: dir }, env, searchable: service.searchable };
   writeAtomically(fileOf(home, id), JSON.stringify(stored));
   return { id, cron, project: dir, next: (await handle.describe()).info.nextActionTimes[0]?.toISOString() ?? null };
 }
@@ -77,9 +82,10 @@ export async function removeSchedule({ home, service }: Connection, id: string):
 }
 
 /** Starts a schedule's batch just as the command would, or finds it still open. Returns its run id. */
-export async function startScheduled(home: Home, service: Connection['service'], id: string, signature: string): Promise<string> {
+export async function startScheduled(home: Home, client: Client, id: string, signature: string): Promise<string> {
   const stored = signature === signText(home, id) ? readRecord<Stored>(fileOf(home, id)) : null;
   if (!stored) throw new UserError({ cause: `This home has no schedule "${id}".`, fix: 'Make it again with --schedule.' });
   const checked = await checkBatch(stored.issues, stored.options, stored.env);
+  const service = { client, searchable: stored.searchable };
   return (await startBatch({ home, env: stored.env, service }, checked)).record.view.run;
 }

@@ -5,7 +5,7 @@ import { loadSettings } from '../config/load.js';
 import { issueName } from '../domain/issue.js';
 import { allOrProblems, UserError } from '../domain/problems.js';
 import type { IssueRequest, Source } from '../domain/request.js';
-import { firstIssueView, issueBranch, type View } from '../domain/view.js';
+import { firstIssueView, isRunOn, issueBranch } from '../domain/view.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
 import { findProjectDir } from './project.js';
 import { lastRunOf, modeOf, requireFree, type StartOptions } from './restart.js';
@@ -18,10 +18,6 @@ export async function reachSource(dir: string, issue: string | null, options: St
   const { tracker, forge } = await openSource(source, { git, env });
   await forge?.check();
   return { source, id, env, tracker };
-}
-
-export function isRunOn(source: Source): (view: View) => boolean {
-  return (view) => view.kind === 'issue' && view.source === source.kind;
 }
 
 /** Everything that can be checked without starting anything. All problems are reported together. */
@@ -65,6 +61,6 @@ export async function startIssue(
   if (inUse) throw inUse;
   const carry = goesOn ? (last?.carry ?? null) : null;
   const pushedBefore = last?.carry?.delivery.pushed ?? [];
-  const request: IssueRequest = { ...base, issue: issue.id, source, resume: goesOn ? { carry } : null, pushedBefore };
+  const request: IssueRequest = { ...base, issue: issue.id, source, resume: goesOn ? { carry } : null, pushedBefore, builtOn: [] };
   return launch(connection, 'IssueWorkflow', request, { view: firstIssueView(request), carry });
 }

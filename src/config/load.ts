@@ -51,7 +51,7 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
       ciGraceMs: config.timeouts?.ciGrace ?? MINUTE_MS,
       ciPollMs: config.timeouts?.ciPoll ?? 20_000,
     },
-    concurrency: config.concurrency ?? 4,
+    concurrency: flags.concurrency ?? config.concurrency ?? 4,
     targetBranch: flags.targetBranch ?? config.targetBranch ?? null,
   };
 }

@@ -20,6 +20,7 @@ export interface Flags {
   budgetUsd?: string | number;
   budgetTokens?: string | number;
   budgetTime?: string;
+  concurrency?: string | number;
 }
 
 const onOrOff = z.boolean({ error: 'true or false' });
@@ -39,6 +40,7 @@ const flagSchema = z
     budgetUsd: value.dollars,
     budgetTokens: value.wholeNumber(1),
     budgetTime: value.duration,
+    concurrency: value.wholeNumber(1),
   } satisfies Record<keyof Flags, z.ZodType>)
   .partial();
 

@@ -1,4 +1,5 @@
 import type { Role, Usage } from './agent-reply.js';
+import type { Outcome } from './batch/view.js';
 import type { Row } from './experiment/research.js';
 import type { ExperimentView } from './experiment/view.js';
 import { describeGate, type GateReport } from './gate.js';
@@ -16,6 +17,7 @@ export type Entry =
   | { type: 'gate'; label: string; round: number; commit: string; report: GateReport }
   | { type: 'review'; label: string; round: number; agent: string; commit: string; review: Review; verdict: Verdict }
   | { type: 'iteration'; row: Row; metric: ExperimentView['metric'] }
+  | ({ type: 'outcome' } & Outcome)
   | { type: 'note'; text: string };
 
 function describeIteration(row: Row, { name, baseline, best }: ExperimentView['metric']): string {
@@ -39,6 +41,8 @@ export function describeEntry(entry: Entry): string {
     }
     case 'iteration':
       return describeIteration(entry.row, entry.metric);
+    case 'outcome':
+      return `Issue ${entry.result.issue}: ${entry.result.status}${entry.result.reason ? `: ${entry.result.reason}` : ''}`;
     case 'note':
       return entry.text;
   }

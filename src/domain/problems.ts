@@ -6,13 +6,18 @@ export interface Problem {
 
 /** Bad usage, config, input or surroundings. Retrying cannot help, and no stack trace is shown. */
 export class UserError extends Error {
-  override readonly name = 'UserError';
+  override readonly name: string = 'UserError';
   readonly problems: Problem[];
 
   constructor(...problems: Problem[]) {
     super(problems.map(({ cause, fix }) => `${cause} ${fix}`).join('\n'));
     this.problems = problems;
   }
+}
+
+/** Something else must be settled first. It ends a run `blocked` rather than `failed`. */
+export class Blocked extends UserError {
+  override readonly name = 'Blocked';
 }
 
 /** A far-away service is down or has asked us to wait. */

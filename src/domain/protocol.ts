@@ -6,7 +6,8 @@ export const SIGNALS = {
   steer: 'steer',
   approve: 'approve',
   reject: 'reject',
-} as const;
+  /** Between a batch and its children: what one has spent, and what all the others have. */
+  spent: 'spent', share: 'share' } as const;
 
 export const ATTRIBUTES = {
   project: { name: 'AutoresearchProject', type: 'KEYWORD' },
@@ -14,3 +15,7 @@ export const ATTRIBUTES = {
   status: { name: 'AutoresearchStatus', type: 'KEYWORD' },
   score: { name: 'AutoresearchScore', type: 'DOUBLE' },
 } as const;
+
+export function taskQueueOf(host: string): string {
+  return `autoresearch-${host}`;
+}

@@ -1,3 +1,4 @@
+import type { Usage } from './agent-reply.js';
 import type { Candidate } from './candidate.js';
 import type { Delivery } from './delivery.js';
 import type { Gates } from './gate.js';
@@ -10,6 +11,15 @@ export interface Project {
   dir: string;
   /** Readable and unique: the start of every run id. */
   id: string;
+}
+
+/** What a run knows of the batch that it belongs to. */
+export interface Membership {
+  id: string;
+  key: string;
+  /** What the rest of the batch has spent; in a child's report, what it has. */
+  others: Usage;
+  limitedUntil: Record<string, number>;
 }
 
 /** What every kind of run is started with. */
@@ -25,6 +35,7 @@ export interface RunRequest {
   host: string;
   /** Whether the cluster knows this product's search attributes. */
   searchable: boolean;
+  batch?: Membership;
 }
 
 /** Where an issue lives and where its change goes. */
@@ -63,6 +74,8 @@ export interface IssueRequest extends RunRequest {
   resume: { carry: Carry | null } | null;
   /** What the last run pushed, which this one may replace even when it starts afresh. */
   pushedBefore: string[];
+  /** Prerequisites whose branches the work starts from. */
+  builtOn: string[];
 }
 
 export interface Signed<R extends RunRequest> {

@@ -1,7 +1,8 @@
+import { type BatchView, batchResultOf } from './batch/view.js';
 import { type BaseView, firstView } from './base-view.js';
 import { type ExperimentView, experimentResultOf } from './experiment/view.js';
 import { issueName } from './issue.js';
-import { branchOf, type IssueRequest } from './request.js';
+import { branchOf, type IssueRequest, type Source } from './request.js';
 import type { RunResult, RunSummary } from './result.js';
 
 export interface IssueView extends BaseView, RunResult {
@@ -11,9 +12,11 @@ export interface IssueView extends BaseView, RunResult {
   gates: RunSummary['gates'];
   base: string | null;
   left: string[];
+  /** Its change has landed on the target. */
+  merged: boolean;
 }
 
-export type View = IssueView | ExperimentView;
+export type View = IssueView | ExperimentView | BatchView;
 
 export function firstIssueView(request: IssueRequest): IssueView {
   return {
@@ -25,12 +28,18 @@ export function firstIssueView(request: IssueRequest): IssueView {
     branch: null,
     base: null,
     left: [],
+    merged: false,
     commit: null,
     score: null,
     rounds: 0,
     gates: 'not run',
     changeUrl: null,
   };
+}
+
+/** A local issue and a hosted one may have the same number, and so the same run id. */
+export function isRunOn(source: Source): (view: View) => boolean {
+  return (view) => view.kind === 'issue' && view.source === source.kind;
 }
 
 export function issueBranch(issue: string): string {
@@ -50,5 +59,6 @@ export function summaryOf(view: IssueView, status: RunSummary['status'], endedAt
 
 /** What `--json` prints for any kind of run. */
 export function jsonOf(view: View): object {
+  if (view.kind === 'batch') return batchResultOf(view);
   return view.kind === 'issue' ? resultOf(view) : experimentResultOf(view);
 }

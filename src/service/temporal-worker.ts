@@ -2,8 +2,9 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/common';
-import { type ActivityInterceptorsFactory, DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { type ActivityInterceptorsFactory, DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
 import type { Home } from '../adapters/home.js';
+import { poolOf } from '../adapters/run-folder.js';
 import type { Target } from './target.js';
 import { DIST } from './worker-process.js';
 
@@ -27,17 +28,15 @@ function handBackOn(stopping: AbortSignal): ActivityInterceptorsFactory {
   });
 }
 
-/** Polls the home's task queue until drained. `ended` settles when polling has stopped, for whatever reason. */
-export async function startPolling(home: Home, { options, namespace }: Target, activities: object) {
+/** Polls the home's task queue, and on a shared cluster the pool's, until drained. `ended` settles when polling has stopped, for whatever reason. */
+export async function startPolling(home: Home, { options, namespace }: Target, activities: object, isShared: boolean) {
   Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
-  const worker = await Worker.create({
+  const common = {
     connection: await NativeConnection.connect(options),
     namespace,
-    taskQueue: home.taskQueue,
     identity: `${process.pid}@${home.host}`,
-    workflowBundle: { codePath: join(DIST, 'workflow-bundle.js') },
     activities,
     interceptors: { activity: [handBackOn(stopping.signal)] },
     // Most activities only wait for a job.
@@ -48,12 +47,18 @@ export async function startPolling(home: Home, { options, namespace }: Target, a
     stickyQueueScheduleToStartTimeout: '1s',
     // The process is gone long before this, so stopping never cancels an activity, which would end its job.
     shutdownGraceTime: '1h',
-  });
-  const ended = worker.run();
+  } satisfies Partial<WorkerOptions>;
+  const workflowBundle = { codePath: join(DIST, 'workflow-bundle.js') };
+  const workers = [
+    await Worker.create({ ...common, taskQueue: home.taskQueue, workflowBundle }),
+    // With one poll each, the server hands a batch's issues to the hosts in turn.
+    ...(isShared ? [await Worker.create({ ...common, taskQueue: poolOf(home), maxConcurrentActivityTaskPolls: 1 })] : []),
+  ];
+  const ended = Promise.all(workers.map((worker) => worker.run()));
   return {
     ended,
     async drain(): Promise<void> {
-      if (worker.getState() === 'RUNNING') worker.shutdown();
+      for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
       setTimeout(() => stopping.abort(), FINISH_MS);
       await Promise.race([ended.catch(() => {}), sleep(DRAIN_MS)]);
     },

@@ -75,7 +75,7 @@ async function payFor<T>(run: Run, turn: Turn, who: Speaker, correction: string 
     guidance,
     correction,
     deadlineMs: run.withinTime(timeouts.agentMs),
-    budgetUsd: budget.usd === null ? null : budget.usd - (run.view.costUsd ?? 0),
+    budgetUsd: budget.usd === null ? null : budget.usd - (run.spentInAll.costUsd ?? 0),
   };
   const outcome = await call(activities(label), attempt).catch((error) => {
     // Cut short, as by an abort: what it had spent by then is unknown.
@@ -95,12 +95,16 @@ async function payFor<T>(run: Run, turn: Turn, who: Speaker, correction: string 
   const failure =
     outcome.kind === 'answer' ? invalid && `invalid answer: ${invalid}` : `${outcome.kind}: ${outcome.detail}`;
   run.record({ type: 'call', label, agent: who.agent, role, usage, durationMs, failure });
+  if (budget.usd !== null || budget.tokens !== null) await run.tellBatch();
   return { label, outcome };
 }
 
 async function recover(run: Run, agent: string, failure: CallFailure, times: number): Promise<void> {
   const remedy = remedyFor(failure, times, run.request.settings);
-  if (remedy.kind === 'bench') run.state.roster.limitedUntil[agent] = Date.now() + remedy.forMs;
+  if (remedy.kind === 'bench') {
+    run.holdBack({ [agent]: Date.now() + remedy.forMs });
+    await run.tellBatch();
+  }
   if (remedy.kind === 'retry' && remedy.afterMs > 0) await sleep(run.withinTime(remedy.afterMs));
   if (remedy.kind === 'drop') {
     run.requireBudget();

@@ -1,4 +1,4 @@
-import { isCancellation, rootCause, TemporalFailure } from '@temporalio/workflow';
+import { ActivityFailure, ApplicationFailure, isCancellation, rootCause, TemporalFailure } from '@temporalio/workflow';
 import { messageOf } from '../domain/problems.js';
 import type { EndStatus } from '../domain/result.js';
 
@@ -27,5 +27,6 @@ export function causeOf(error: unknown): string {
 export function endingOf(error: unknown): Ending {
   if (error instanceof RunEnded) return error.ending;
   if (isCancellation(error)) return { status: 'aborted', reason: 'stopped by a person' };
-  return { status: 'failed', reason: causeOf(error) };
+  const isBlocked = error instanceof ActivityFailure && error.cause instanceof ApplicationFailure && error.cause.type === 'Blocked';
+  return { status: isBlocked ? 'blocked' : 'failed', reason: causeOf(error) };
 }

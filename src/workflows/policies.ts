@@ -11,9 +11,10 @@ const RETRY = { initialInterval: '500ms', maximumInterval: '3s', maximumAttempts
  * Activities, with the summary that the Web UI shows. Jobs keep their own deadlines, so the timeout that
  * matters is the heartbeat's: it is how soon a dead worker's step is taken up again.
  */
-export function activities(summary: string): Activities {
+export function activities(summary: string, taskQueue: string | null = null): Activities {
   return proxyActivities<Activities>({
     summary,
+    taskQueue: taskQueue ?? undefined,
     startToCloseTimeout: '30 days',
     heartbeatTimeout: '6s',
     cancellationType: 'TRY_CANCEL',

@@ -2,6 +2,7 @@ import {
   CancellationScope,
   condition,
   defineSignal,
+  getExternalWorkflowHandle,
   setCurrentDetails,
   setHandler,
   upsertMemo,
@@ -10,10 +11,12 @@ import {
 import type { BaseView } from '../domain/base-view.js';
 import type { Entry } from '../domain/journal.js';
 import { ATTRIBUTES, SIGNALS } from '../domain/protocol.js';
-import type { RunRequest } from '../domain/request.js';
+import type { Usage } from '../domain/agent-reply.js';
+import type { Membership, RunRequest } from '../domain/request.js';
 import type { Roster } from '../domain/rotation.js';
 import { addSpend, describeSpend, exhausted, type Spend } from '../domain/spend.js';
 import { clip, slug } from '../domain/text.js';
+import { Journal } from './journal.js';
 import { type Ending, endingOf, RunEnded } from './ending.js';
 
 /** All that a run takes with it when it continues as new. */
@@ -21,6 +24,8 @@ export interface RunState<V extends BaseView> {
   view: V;
   steps: number;
   roster: Roster;
+  /** What the rest of its batch has spent of the budget that they share. */
+  others: Usage | null;
   guidance: string[];
   paused: boolean;
   aborted: boolean;
@@ -29,15 +34,12 @@ export interface RunState<V extends BaseView> {
   clockStart: number;
 }
 
-const MOST_NOTES = 20;
-
 export function firstState<V extends BaseView>(view: V): RunState<V> {
   const roster = { dropped: {}, limitedUntil: {} };
   return {
     view,
     steps: 0,
-    roster,
-    guidance: [],
+    roster, others: null, guidance: [],
     paused: false,
     aborted: false,
     decision: null,
@@ -45,21 +47,28 @@ export function firstState<V extends BaseView>(view: V): RunState<V> {
   };
 }
 
-/** What every kind of run shares: its owner's signals, its budget, and what it shows of itself. */
-export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseView> {
+/** What every kind of run shares: its owner's signals, its budget and its waits. */
+export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseView> extends Journal<V> {
   private scope: CancellationScope | null = null;
-  private indexed = '';
 
   constructor(
-    readonly request: R,
-    readonly state: RunState<V>,
+    override readonly request: R,
+    override readonly state: RunState<V>,
   ) {
+    super(request, state);
     setHandler(defineSignal(SIGNALS.pause), () => this.setPaused(true));
     setHandler(defineSignal(SIGNALS.resume), () => this.setPaused(false));
     setHandler(defineSignal(SIGNALS.abort), () => {
       state.aborted = true;
       this.scope?.cancel();
     });
+    const hear = (batch: Membership | undefined) => {
+      if (!batch || batch.key !== request.batch?.key) return;
+      state.others = batch.others;
+      this.holdBack(batch.limitedUntil);
+    };
+    if (state.others === null) hear(request.batch);
+    setHandler(defineSignal<[Membership]>(SIGNALS.share), hear);
     for (const decision of [SIGNALS.approve, SIGNALS.reject]) {
       setHandler(defineSignal(decision), () => {
         if (this.view.awaitsDecision) state.decision = decision;
@@ -72,10 +81,6 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
 
   get key(): string {
     return this.request.key;
-  }
-
-  get view(): V {
-    return this.state.view;
   }
 
   get elapsedMs(): number {
@@ -99,45 +104,6 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
     this.record(null);
   }
 
-  /** Changes the view. Followers see it with the next entry. */
-  update(changes: Partial<V> | Partial<BaseView>): void {
-    Object.assign(this.state.view, changes);
-  }
-
-  spend(spent: Partial<Spend>): void {
-    this.update(addSpend(this.view, spent));
-  }
-
-  record(entry: Entry | null): void {
-    const { view } = this;
-    upsertMemo(entry ? { view, entry } : { view });
-    setCurrentDetails([view.status, view.reason ?? view.phase, describeSpend(view)].filter(Boolean).join(' · '));
-    this.index();
-  }
-
-  say(text: string): void {
-    this.record({ type: 'note', text });
-  }
-
-  /** Says something that the result must repeat. */
-  remark(text: string): void {
-    if (this.view.notes.includes(text)) return;
-    this.update({ notes: [...this.view.notes, text].slice(-MOST_NOTES) });
-    this.say(text);
-  }
-
-  /** Announces a job, and names its step. */
-  beginJob(label: string, adapter: string | null = null): string {
-    const step = this.nextStep(label);
-    this.update({ phase: label });
-    this.record({ type: 'job', step, label, adapter });
-    return step;
-  }
-
-  nextStep(label: string): string {
-    return `${String(++this.state.steps).padStart(4, '0')}-${slug(label)}`;
-  }
-
   /** Called between steps: this is where a pause takes hold. */
   async checkpoint(why = 'paused by a person'): Promise<void> {
     if (!this.state.paused) return;
@@ -153,7 +119,25 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
 
   /** Why no further agent call may be made, or null while the budget lasts. */
   get exhaustion(): string | null {
-    return exhausted(this.request.settings.budget, this.view, this.elapsedMs);
+    return exhausted(this.request.settings.budget, this.spentInAll, this.elapsedMs);
+  }
+
+  get spentInAll(): Usage {
+    return addSpend(this.view, this.state.others ?? {});
+  }
+
+  holdBack(limitedUntil: Roster['limitedUntil']): void {
+    const known = this.state.roster.limitedUntil;
+    for (const [agent, until] of Object.entries(limitedUntil)) known[agent] = Math.max(known[agent] ?? 0, until);
+  }
+
+  /** Tells its batch what it has spent and which agents are rate-limited. A batch that has ended need not know. */
+  async tellBatch(): Promise<void> {
+    const { batch, id } = this.request;
+    if (!batch) return;
+    const { tokens, costUsd } = this.view;
+    const news: Membership = { ...batch, others: { tokens, costUsd }, limitedUntil: this.state.roster.limitedUntil };
+    await getExternalWorkflowHandle(batch.id).signal(SIGNALS.spent, id, news).catch(() => {});
   }
 
   requireBudget(): void {
@@ -196,16 +180,4 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
     this.state.paused = paused;
   }
 
-  private index(): void {
-    const { view } = this;
-    const score = 'score' in view && typeof view.score === 'number' ? view.score : null;
-    if (!this.request.searchable || this.indexed === `${view.status} ${score}`) return;
-    this.indexed = `${view.status} ${score}`;
-    upsertSearchAttributes([
-      { key: ATTRIBUTES.project, value: this.request.project.id },
-      { key: ATTRIBUTES.issue, value: 'issue' in view ? String(view.issue) : null },
-      { key: ATTRIBUTES.status, value: view.status },
-      { key: ATTRIBUTES.score, value: score },
-    ]);
-  }
 }

@@ -5,6 +5,7 @@ import { UserError } from '../../domain/problems.js';
 import { issueBranch } from '../../domain/view.js';
 import { type Prepared, prepareWorkspace, type Start } from '../workspace.js';
 import { type IssueContext, sourceOf } from './context.js';
+import { withPrerequisites } from './prerequisites.js';
 
 export interface IssueStart extends Start {
   /** The forge's branch to merge into; null in local mode. */
@@ -63,7 +64,10 @@ async function findStart(context: IssueContext): Promise<IssueStart> {
     remote && !request.pushedBefore.includes(remote) && (!ours || (await repository.isAncestor(ours, remote)));
   const pinned = isAhead && !(await repository.isAncestor(remote, tip)) ? remote : null;
   const commit = pinned ?? ours;
-  if (!commit) return { branch, target, pinned, base: tip, commit: tip };
+  if (!commit) {
+    const base = await withPrerequisites(context, forge, tip);
+    return { branch, target, pinned, base, commit: base };
+  }
   return { branch, target, pinned, commit, base: await baseOf(repository, commit, tip, request.resume?.carry?.base) };
 }
 

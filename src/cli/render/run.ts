@@ -3,6 +3,7 @@ import { isOpen } from '../../domain/result.js';
 import { describeSpend } from '../../domain/spend.js';
 import { figure } from '../../domain/text.js';
 import { type IssueView, jsonOf, type View } from '../../domain/view.js';
+import { outcomeTable } from './batch.js';
 import { printable } from './printable.js';
 
 type Line = [name: string, value: string | number | null];
@@ -40,12 +41,19 @@ function describeExperiment(view: ExperimentView) {
   };
 }
 
+function describe(view: View): { name: string; lines: Line[]; next: string | null } {
+  if (view.kind === 'issue') return describeIssue(view);
+  if (view.kind === 'experiment') return describeExperiment(view);
+  return { name: 'Batch', lines: [['Issues', `${view.completed} of ${view.total} completed`]], next: null };
+}
+
 export function printRun(view: View, { json }: { json?: boolean }): void {
   if (json) {
     console.log(JSON.stringify(jsonOf(view)));
     return;
   }
-  const { name, lines, next } = view.kind === 'issue' ? describeIssue(view) : describeExperiment(view);
+  if (view.kind === 'batch' && view.outcomes.length > 0) console.log(`${printable(outcomeTable(view.outcomes))}\n`);
+  const { name, lines, next } = describe(view);
   const notes = view.notes.map((note): Line => ['Note', note]);
   const all: Line[] = [
     ['Run', view.run],

@@ -46,19 +46,28 @@ export class Children {
       if (opened.kind === 'completed') return this.record(item, opened.view.title, resultOf(opened.view), opened.view.merged);
       await this.follow(await this.start(item, opened));
     } catch (error) {
-      const { status, reason } = endingOf(error);
-      if (status !== 'aborted') this.decline(item, status, reason ?? status);
+      this.giveUpOn(item, error);
     } finally {
       this.opening.delete(item.id);
       this.changes++;
     }
   }
 
+  /** Follows a run that was active when the batch continued as new. */
+  watch(active: Active): void {
+    this.follow(active).catch((error) => this.giveUpOn(active.item, error));
+  }
+
+  private giveUpOn(item: Item, error: unknown): void {
+    const { status, reason } = endingOf(error);
+    if (status !== 'aborted') this.decline(item, status, reason ?? status);
+  }
+
   async follow(active: Active): Promise<void> {
     const { item, run, isChild } = active;
     const view = await activities(`issue ${item.id}`).awaitRun(run);
     if (!view) return this.decline(item, 'failed', 'its run cannot be found');
-    if (isChild) this.board.spend = addSpend(this.board.spend, view);
+    if (isChild && !this.board.ended[item.id]) this.board.spend = addSpend(this.board.spend, view);
     this.record(item, view.title, resultOf(view), view.merged);
   }
 

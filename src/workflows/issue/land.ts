@@ -21,6 +21,7 @@ export async function conclude(run: IssueRun, work: Work, change: Exclude<Change
       `the change was merged at ${change.head.slice(0, 8)}, which is not the judged commit, so the issue is left open`,
     );
   }
+  run.update({ merged: true });
   run.say(`Merged into ${work.target}.`);
   return run.uninterrupted(async () => {
     const tidying = activities('delete the branch').deleteBranch(run.key, change.head);

@@ -1,0 +1,133 @@
+import { type Environment, environmentOf, type Home, openHome } from '../adapters/home.js';
+import type { Cleaned, CleanOptions } from './clean.js';
+import { type Moment, readJournal } from './history.js';
+import { type Connection, type Started, untilSwept } from './launch.js';
+import { findProjectDir, projectAt } from './project.js';
+import type { StartOptions } from './restart.js';
+import { describeRun, listRuns, type RunRecord } from './runs.js';
+import type { OptimizeOptions } from './start-experiment.js';
+import { experimentName } from '../domain/experiment/lab.js';
+import { canonicalId, issueName } from '../domain/issue.js';
+import { UserError } from '../domain/problems.js';
+import { SIGNALS } from '../domain/protocol.js';
+import { runId } from '../domain/request.js';
+import { redactor, secretsIn } from '../domain/secrets.js';
+import type { View } from '../domain/view.js';
+import { connect, hasHistory, type Service } from '../service/index.js';
+
+import { withOutcomes } from './outcomes.js';
+
+export interface ClientOptions {
+  /** What runs will see, and where `AUTORESEARCH_HOME` is read. Default: `process.env`. */
+  env?: Record<string, string | undefined>;
+  /** Where an issue id is looked up. Default: the current directory. */
+  project?: string;
+  /** Told of slow one-off work, such as installing the server. */
+  onProgress?(line: string): void;
+}
+
+/** A run's id, an issue id in the current project, or a record that this client returned. */
+export type RunRef = string | RunRecord;
+
+const RECENT_RUNS = 20;
+
+/** The connection to the service, and all that only reads runs. */
+export class RunReader {
+  protected readonly env: Environment;
+  private readonly services = new Map<boolean, Promise<Service>>();
+  private opened: Home | undefined;
+
+  constructor(protected readonly options: ClientOptions = {}) {
+    this.env = environmentOf(options.env ?? process.env);
+  }
+
+  get home(): Home {
+    this.opened ??= openHome(this.env);
+    return this.opened;
+  }
+
+  /** Waits for a run to end, telling `onMoment` of every step from its start. */
+  async follow(run: RunRef, onMoment: (moment: Moment) => void = () => {}): Promise<RunRecord> {
+    const record = await this.resolve(run);
+    const { service } = await this.connection(record.open);
+    const id = record.view.run;
+    const last = await readJournal(service, { id, firstExecution: record.firstExecution }, { follow: true, onMoment });
+    const ended = (await this.patiently(service, () => describeRun(service.client, id, last))) ?? record;
+    if (record.open) await untilSwept(this.home, ended);
+    return withOutcomes(service, ended);
+  }
+
+  /** Every step so far. */
+  async journal(run: RunRef): Promise<Moment[]> {
+    const { view, firstExecution } = await this.resolve(run);
+    const { service } = await this.connection(false);
+    const moments: Moment[] = [];
+    await readJournal(service, { id: view.run, firstExecution }, { follow: false, onMoment: (m) => moments.push(m) });
+    return moments;
+  }
+
+  /** Answers with the worker down. */
+  async status(run: RunRef): Promise<RunRecord> {
+    const record = await this.find(run);
+    return withOutcomes((await this.connection(false)).service, record);
+  }
+
+  protected async find(run: RunRef): Promise<RunRecord> {
+    const name = typeof run === 'string' ? run : run.view.run;
+    if (hasHistory(this.home, this.env)) {
+      const { client } = (await this.connection(false)).service;
+      const dir = await findProjectDir(this.options.project ?? '.', this.env).catch(() => null);
+      const names = [issueName(canonicalId(name)), experimentName(name), name];
+      const ids = [...(dir ? names.map((end) => runId(projectAt(dir, this.home), end)) : []), name];
+      for (const id of ids.filter(Boolean)) {
+        const record = await describeRun(client, id);
+        if (record) return record;
+      }
+    }
+    throw new UserError({
+      cause: `There is no run "${name}".`,
+      fix: 'Give an issue id from inside its project (or with -p), or a run id from `autoresearch status`.',
+    });
+  }
+
+  /** Open and recent runs: of the `project` option if that was given, otherwise of every project. */
+  async list(ended = RECENT_RUNS): Promise<RunRecord[]> {
+    const { project } = this.options;
+    const prefix = project ? `${projectAt(await findProjectDir(project, this.env), this.home).id}-` : null;
+    if (!hasHistory(this.home, this.env)) return [];
+    return listRuns((await this.connection(false)).service.client, { prefix, ended });
+  }
+
+  /** The run's page in the Web UI, where the UI's address is known. */
+  async url(run: RunRef): Promise<string | null> {
+    const { view } = await this.resolve(run);
+    return (await this.connection(false)).service.runUrl(view.run);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.services.values()].map(async (service) => (await service).close()));
+    this.services.clear();
+  }
+
+  protected async resolve(run: RunRef): Promise<RunRecord> {
+    return typeof run === 'string' ? this.find(run) : run;
+  }
+
+  /** For a call that may meet a server which has just been killed. */
+  private async patiently<T>(service: Service, call: () => Promise<T>): Promise<T> {
+    return call().catch(() => service.revive().then(call));
+  }
+
+  protected async connection(worker: boolean): Promise<Connection & { service: Service }> {
+    const { home, env } = this;
+    const known = this.services.get(true) ?? this.services.get(worker);
+    const connecting = known ?? connect(home, env, { worker, onProgress: this.options.onProgress });
+    if (!known) this.services.set(worker, connecting);
+    const service = await connecting.catch((error) => {
+      this.services.delete(worker);
+      throw error;
+    });
+    if (known) await service.revive();
+    return { home, env, service };
+  }
+}
