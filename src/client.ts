@@ -1,31 +1,39 @@
-import { type Environment, environmentOf, type Home, openHome } from './adapters/home.js';
+import type { Backlog } from './adapters/backlog.js';
 import type { Cleaned, CleanOptions } from './client/clean.js';
-import { type Moment, readJournal } from './client/history.js';
-import { type Connection, type Started, untilSwept } from './client/launch.js';
-import { findProjectDir, projectAt } from './client/project.js';
+import type { Moment } from './client/history.js';
+import type { Started } from './client/launch.js';
+import { findProjectDir } from './client/project.js';
+import { type ClientOptions, RunReader, type RunRef } from './client/reader.js';
 import type { StartOptions } from './client/restart.js';
-import { describeRun, listRuns, type RunRecord } from './client/runs.js';
+import type { RunRecord } from './client/runs.js';
+import type { BatchSchedule } from './client/schedules.js';
+import type { BatchOptions } from './client/start-batch.js';
 import type { OptimizeOptions } from './client/start-experiment.js';
-import { experimentName } from './domain/experiment/lab.js';
-import { canonicalId, issueName } from './domain/issue.js';
 import { UserError } from './domain/problems.js';
 import { SIGNALS } from './domain/protocol.js';
-import { runId } from './domain/request.js';
 import { redactor, secretsIn } from './domain/secrets.js';
 import type { View } from './domain/view.js';
-import { connect, hasHistory, type Service } from './service/index.js';
+import { hasHistory } from './service/index.js';
 
-import { type ClientOptions, RunReader, type RunRef } from './client/reader.js';
-import type { Backlog } from './adapters/backlog.js';
-import type { BatchOptions } from './client/start-batch.js';
-import type { BatchSchedule } from './client/schedules.js';
-
-export type { Backlog, BatchOptions, BatchSchedule, ClientOptions, RunRef };
 export type { BatchResult } from './domain/batch/view.js';
+export type { ExperimentResult } from './domain/experiment/view.js';
 export type { Entry } from './domain/journal.js';
 export type { RunResult, Status } from './domain/result.js';
-export type { ExperimentResult } from './domain/experiment/view.js';
-export type { Cleaned, CleanOptions, Moment, OptimizeOptions, RunRecord, Started, StartOptions, View };
+export type {
+  Backlog,
+  BatchOptions,
+  BatchSchedule,
+  Cleaned,
+  CleanOptions,
+  ClientOptions,
+  Moment,
+  OptimizeOptions,
+  RunRecord,
+  RunRef,
+  Started,
+  StartOptions,
+  View,
+};
 export { UserError };
 
 /** The typed API. It starts the embedded service when it first needs it; `close` it when done. */
@@ -131,5 +139,4 @@ export class Autoresearch extends RunReader {
     await client.workflow.getHandle(record.view.run).signal(name, ...args);
     return record;
   }
-
 }

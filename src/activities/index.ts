@@ -1,5 +1,10 @@
+import { startScheduled } from '../client/schedules.js';
+import type { BatchRequest } from '../domain/batch/board.js';
 import type { RunRequest, Signed } from '../domain/request.js';
+import { redactor } from '../domain/secrets.js';
 import { admit } from './admit.js';
+import { awaitRun, type ChildOrder, openChild } from './batch/children.js';
+import { surveyBatch } from './batch/survey.js';
 import { releaseRun, settleRun } from './close.js';
 import type { Dependencies } from './context.js';
 import { proposeExperiment, repairExperiment } from './experiment/change.js';
@@ -13,11 +18,6 @@ import { gateBase } from './issue/gate-commands.js';
 import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
 import { closeIssue, closeIssueRun, isIssueWanted, readIssue, reportToIssue } from './issue/tracking.js';
-import { startScheduled } from '../client/schedules.js';
-import type { BatchRequest } from '../domain/batch/board.js';
-import { redactor } from '../domain/secrets.js';
-import { awaitRun, type ChildOrder, openChild } from './batch/children.js';
-import { surveyBatch } from './batch/survey.js';
 import { forRun, guarded } from './runner.js';
 import { setUpGates } from './workspace.js';
 
@@ -63,7 +63,11 @@ export function createActivities(dependencies: Dependencies) {
     surveyBatch: forRun(home, surveyBatch),
     openChild: (batch: Signed<BatchRequest>, order: ChildOrder) => openChild(dependencies, batch, order),
     awaitRun: (id: string) => awaitRun(client, id),
-    closeBatch: forRun(home, (context) => releaseRun(context, true), () => {}),
+    closeBatch: forRun(
+      home,
+      (context) => releaseRun(context, true),
+      () => {},
+    ),
     startScheduledBatch: (id: string, signature: string) =>
       guarded(redactor([]), () => startScheduled(home, client, id, signature)),
   };

@@ -36,7 +36,10 @@ export async function surveyBacklog(tracker: Tracker, selection: Selection): Pro
   const { issues, skipped } = await select(tracker, selection);
   const ordered = orderIssues(issues);
   if (ordered.kind === 'cycle') {
-    throw new UserError({ cause: `These issues depend on each other: ${ordered.ids.join(' → ')}.`, fix: 'Remove one of those dependencies.' });
+    throw new UserError({
+      cause: `These issues depend on each other: ${ordered.ids.join(' → ')}.`,
+      fix: 'Remove one of those dependencies.',
+    });
   }
   const inside = new Set(issues.map(({ id }) => id));
   const outside = new Map<string, string>();
@@ -48,7 +51,16 @@ export async function surveyBacklog(tracker: Tracker, selection: Selection): Pro
     const why = unmet && outside.get(unmet) === 'open' ? 'is open, and not in this batch' : 'cannot be found';
     const after = dependencies.filter((other) => inside.has(other));
     const closed = dependencies.filter((other) => outside.get(other) === 'closed');
-    return { id, title, priority, state, position, after, closed, obstacle: unmet ? `its prerequisite ${unmet} ${why}` : null };
+    return {
+      id,
+      title,
+      priority,
+      state,
+      position,
+      after,
+      closed,
+      obstacle: unmet ? `its prerequisite ${unmet} ${why}` : null,
+    };
   });
   return { items, skipped };
 }

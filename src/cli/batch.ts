@@ -14,11 +14,13 @@ interface Options extends BatchOptions, CommonOptions {
 
 async function batch(client: Autoresearch, issues: string[], options: Options): Promise<void> {
   if (options.unschedule !== undefined) await client.unschedule(options.unschedule);
-  if (options.unschedule !== undefined || options.listSchedules) return printSchedules(await client.schedules(), options);
+  if (options.unschedule !== undefined || options.listSchedules)
+    return printSchedules(await client.schedules(), options);
   if (options.dryRun || /^(yes|true|1)$/i.test(process.env.RUN_ALL_DRY_RUN ?? '')) {
     return printBacklog(await client.backlog(issues, options), options);
   }
-  if (options.schedule !== undefined) return printSchedules([await client.schedule(options.schedule, issues, options)], options);
+  if (options.schedule !== undefined)
+    return printSchedules([await client.schedule(options.schedule, issues, options)], options);
   return followStarted(client, await client.batch(issues, options), options);
 }
 
@@ -33,5 +35,7 @@ export function register(program: Command): void {
     .option('--schedule <cron>', 'start this batch on a schedule, in local time')
     .option('--list-schedules', 'show the schedules')
     .option('--unschedule <id>', 'remove a schedule');
-  addIssueFlags(described).action((issues: string[], options: Options) => withClient(options, (client) => batch(client, issues, options)));
+  addIssueFlags(described).action((issues: string[], options: Options) =>
+    withClient(options, (client) => batch(client, issues, options)),
+  );
 }

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { packagePath } from '../adapters/package-path.js';
 import { messageOf, UserError } from '../domain/problems.js';
+import * as batch from './batch.js';
 import * as clean from './clean.js';
 import * as control from './control.js';
 import * as logs from './logs.js';
 import * as optimize from './optimize.js';
-import * as batch from './batch.js';
 import * as service from './service.js';
 import { withDefaultCommand } from './shorthand.js';
 import * as start from './start.js';
@@ -21,7 +21,8 @@ const program = new Command('autoresearch')
   .addHelpText('after', '\nExample:\n  autoresearch start 10')
   .showHelpAfterError('Add --help to see the usage.')
   .exitOverride();
-for (const command of [start, batch, optimize, status, logs, control, clean, service, worker]) command.register(program);
+for (const command of [start, batch, optimize, status, logs, control, clean, service, worker])
+  command.register(program);
 
 // A reader such as `head` may leave early; the run is not affected.
 process.stdout.on('error', () => process.exit());

@@ -13,9 +13,13 @@ export async function withOutcomes(service: Service, record: RunRecord): Promise
     const child = (await describeRun(service.client, run))?.view;
     if (child?.kind === 'issue') outcomes.set(position, { position, title: child.title, result: resultOf(child) });
   }
-  await readJournal(service, { id: view.run, firstExecution }, {
-    follow: false,
-    onMoment: ({ entry }) => entry.type === 'outcome' && outcomes.set(entry.position, entry),
-  });
+  await readJournal(
+    service,
+    { id: view.run, firstExecution },
+    {
+      follow: false,
+      onMoment: ({ entry }) => entry.type === 'outcome' && outcomes.set(entry.position, entry),
+    },
+  );
   return { ...record, view: { ...view, outcomes: [...outcomes.values()].sort((a, b) => a.position - b.position) } };
 }

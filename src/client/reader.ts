@@ -1,21 +1,14 @@
 import { type Environment, environmentOf, type Home, openHome } from '../adapters/home.js';
-import type { Cleaned, CleanOptions } from './clean.js';
-import { type Moment, readJournal } from './history.js';
-import { type Connection, type Started, untilSwept } from './launch.js';
-import { findProjectDir, projectAt } from './project.js';
-import type { StartOptions } from './restart.js';
-import { describeRun, listRuns, type RunRecord } from './runs.js';
-import type { OptimizeOptions } from './start-experiment.js';
 import { experimentName } from '../domain/experiment/lab.js';
 import { canonicalId, issueName } from '../domain/issue.js';
 import { UserError } from '../domain/problems.js';
-import { SIGNALS } from '../domain/protocol.js';
 import { runId } from '../domain/request.js';
-import { redactor, secretsIn } from '../domain/secrets.js';
-import type { View } from '../domain/view.js';
 import { connect, hasHistory, type Service } from '../service/index.js';
-
+import { type Moment, readJournal } from './history.js';
+import { type Connection, untilSwept } from './launch.js';
 import { withOutcomes } from './outcomes.js';
+import { findProjectDir, projectAt } from './project.js';
+import { describeRun, listRuns, type RunRecord } from './runs.js';
 
 export interface ClientOptions {
   /** What runs will see, and where `AUTORESEARCH_HOME` is read. Default: `process.env`. */

@@ -63,7 +63,10 @@ export async function describeRun(client: Client, id: string, execution?: string
     const info = await client.workflow.getHandle(id, execution).describe();
     const record = recordOf(info, info.raw.workflowExecutionInfo?.firstRunId);
     if (record?.open && isUnattended(info.raw)) {
-      return { ...record, view: { ...record.view, status: 'waiting', reason: `no worker is answering on ${record.view.host}` } };
+      return {
+        ...record,
+        view: { ...record.view, status: 'waiting', reason: `no worker is answering on ${record.view.host}` },
+      };
     }
     return record ?? (execution ? null : await earlierRun(client, id));
   } catch (error) {

@@ -43,7 +43,9 @@ export type CheckedBatch = Awaited<ReturnType<typeof checkBatch>>;
 export function batchName({ ids, label }: Selection): string {
   const parts = [...(label ? [label] : []), ...ids.toSorted()].join('-');
   const isPlain = slug(parts) === parts.toLowerCase() && parts.length <= 24;
-  return parts ? `batch-${isPlain ? slug(parts) : createHash('sha256').update(parts).digest('hex').slice(0, 8)}` : 'batch';
+  return parts
+    ? `batch-${isPlain ? slug(parts) : createHash('sha256').update(parts).digest('hex').slice(0, 8)}`
+    : 'batch';
 }
 
 async function remotesWithoutCredentials(git: Git): Promise<Record<string, string>> {
@@ -52,7 +54,10 @@ async function remotesWithoutCredentials(git: Git): Promise<Record<string, strin
   return Object.fromEntries(remotes.map(([, name, url = '']) => [name, url.replace(/^(https?:\/\/)[^/]*@/, '$1')]));
 }
 
-export async function startBatch(caller: Connection, { dir, settings, source, selection, env }: CheckedBatch): Promise<Started> {
+export async function startBatch(
+  caller: Connection,
+  { dir, settings, source, selection, env }: CheckedBatch,
+): Promise<Started> {
   const connection = { ...caller, env };
   const which = selection.ids.length > 0 ? `Issues ${selection.ids.join(', ')}` : 'All open issues';
   const title = `${which}${selection.label ? ` labelled ${selection.label}` : ''}`;

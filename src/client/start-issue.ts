@@ -4,7 +4,7 @@ import { detectSource, openSource } from '../adapters/sources.js';
 import { loadSettings } from '../config/load.js';
 import { issueName } from '../domain/issue.js';
 import { allOrProblems, UserError } from '../domain/problems.js';
-import type { IssueRequest, Source } from '../domain/request.js';
+import type { IssueRequest } from '../domain/request.js';
 import { firstIssueView, isRunOn, issueBranch } from '../domain/view.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
 import { findProjectDir } from './project.js';
@@ -61,6 +61,13 @@ export async function startIssue(
   if (inUse) throw inUse;
   const carry = goesOn ? (last?.carry ?? null) : null;
   const pushedBefore = last?.carry?.delivery.pushed ?? [];
-  const request: IssueRequest = { ...base, issue: issue.id, source, resume: goesOn ? { carry } : null, pushedBefore, builtOn: [] };
+  const request: IssueRequest = {
+    ...base,
+    issue: issue.id,
+    source,
+    resume: goesOn ? { carry } : null,
+    pushedBefore,
+    builtOn: [],
+  };
   return launch(connection, 'IssueWorkflow', request, { view: firstIssueView(request), carry });
 }

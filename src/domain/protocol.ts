@@ -7,7 +7,9 @@ export const SIGNALS = {
   approve: 'approve',
   reject: 'reject',
   /** Between a batch and its children: what one has spent, and what all the others have. */
-  spent: 'spent', share: 'share' } as const;
+  spent: 'spent',
+  share: 'share',
+} as const;
 
 export const ATTRIBUTES = {
   project: { name: 'AutoresearchProject', type: 'KEYWORD' },

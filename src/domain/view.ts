@@ -1,5 +1,5 @@
-import { type BatchView, batchResultOf } from './batch/view.js';
 import { type BaseView, firstView } from './base-view.js';
+import { type BatchView, batchResultOf } from './batch/view.js';
 import { type ExperimentView, experimentResultOf } from './experiment/view.js';
 import { issueName } from './issue.js';
 import { branchOf, type IssueRequest, type Source } from './request.js';

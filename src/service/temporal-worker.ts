@@ -2,7 +2,14 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/common';
-import { type ActivityInterceptorsFactory, DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import {
+  type ActivityInterceptorsFactory,
+  DefaultLogger,
+  NativeConnection,
+  Runtime,
+  Worker,
+  type WorkerOptions,
+} from '@temporalio/worker';
 import type { Home } from '../adapters/home.js';
 import { poolOf } from '../adapters/run-folder.js';
 import type { Target } from './target.js';
@@ -52,7 +59,9 @@ export async function startPolling(home: Home, { options, namespace }: Target, a
   const workers = [
     await Worker.create({ ...common, taskQueue: home.taskQueue, workflowBundle }),
     // With one poll each, the server hands a batch's issues to the hosts in turn.
-    ...(isShared ? [await Worker.create({ ...common, taskQueue: poolOf(home), maxConcurrentActivityTaskPolls: 1 })] : []),
+    ...(isShared
+      ? [await Worker.create({ ...common, taskQueue: poolOf(home), maxConcurrentActivityTaskPolls: 1 })]
+      : []),
   ];
   const ended = Promise.all(workers.map((worker) => worker.run()));
   return {

@@ -27,6 +27,7 @@ export function causeOf(error: unknown): string {
 export function endingOf(error: unknown): Ending {
   if (error instanceof RunEnded) return error.ending;
   if (isCancellation(error)) return { status: 'aborted', reason: 'stopped by a person' };
-  const isBlocked = error instanceof ActivityFailure && error.cause instanceof ApplicationFailure && error.cause.type === 'Blocked';
+  const isBlocked =
+    error instanceof ActivityFailure && error.cause instanceof ApplicationFailure && error.cause.type === 'Blocked';
   return { status: isBlocked ? 'blocked' : 'failed', reason: causeOf(error) };
 }

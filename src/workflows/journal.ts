@@ -12,7 +12,10 @@ const MOST_NOTES = 20;
 export class Journal<V extends BaseView> {
   private indexed = '';
 
-  constructor(readonly request: RunRequest, readonly state: { view: V; steps: number }) {}
+  constructor(
+    readonly request: RunRequest,
+    readonly state: { view: V; steps: number },
+  ) {}
 
   get view(): V {
     return this.state.view;

@@ -3,21 +3,17 @@ import {
   condition,
   defineSignal,
   getExternalWorkflowHandle,
-  setCurrentDetails,
   setHandler,
-  upsertMemo,
-  upsertSearchAttributes,
 } from '@temporalio/workflow';
-import type { BaseView } from '../domain/base-view.js';
-import type { Entry } from '../domain/journal.js';
-import { ATTRIBUTES, SIGNALS } from '../domain/protocol.js';
 import type { Usage } from '../domain/agent-reply.js';
+import type { BaseView } from '../domain/base-view.js';
+import { SIGNALS } from '../domain/protocol.js';
 import type { Membership, RunRequest } from '../domain/request.js';
 import type { Roster } from '../domain/rotation.js';
-import { addSpend, describeSpend, exhausted, type Spend } from '../domain/spend.js';
-import { clip, slug } from '../domain/text.js';
-import { Journal } from './journal.js';
+import { addSpend, exhausted } from '../domain/spend.js';
+import { clip } from '../domain/text.js';
 import { type Ending, endingOf, RunEnded } from './ending.js';
+import { Journal } from './journal.js';
 
 /** All that a run takes with it when it continues as new. */
 export interface RunState<V extends BaseView> {
@@ -39,7 +35,9 @@ export function firstState<V extends BaseView>(view: V): RunState<V> {
   return {
     view,
     steps: 0,
-    roster, others: null, guidance: [],
+    roster,
+    others: null,
+    guidance: [],
     paused: false,
     aborted: false,
     decision: null,
@@ -137,7 +135,9 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
     if (!batch) return;
     const { tokens, costUsd } = this.view;
     const news: Membership = { ...batch, others: { tokens, costUsd }, limitedUntil: this.state.roster.limitedUntil };
-    await getExternalWorkflowHandle(batch.id).signal(SIGNALS.spent, id, news).catch(() => {});
+    await getExternalWorkflowHandle(batch.id)
+      .signal(SIGNALS.spent, id, news)
+      .catch(() => {});
   }
 
   requireBudget(): void {
@@ -179,5 +179,4 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
   private setPaused(paused: boolean): void {
     this.state.paused = paused;
   }
-
 }

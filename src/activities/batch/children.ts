@@ -41,15 +41,26 @@ function environmentFor({ home, workerEnv }: Dependencies, { key, settings }: Ba
   if (own) return own;
   const missing = workerEnv && settings.agents.find((seat) => !findCommand(seat, workerEnv));
   if (workerEnv && !missing) return workerEnv;
-  throw new TryLater(`${home.host} cannot take it: ${missing ? `${missing.name} is not installed` : '`autoresearch worker` is not running'} there.`);
+  throw new TryLater(
+    `${home.host} cannot take it: ${missing ? `${missing.name} is not installed` : '`autoresearch worker` is not running'} there.`,
+  );
 }
 
-async function open(dependencies: Dependencies, batch: BatchRequest, env: Environment, order: ChildOrder): Promise<Opened> {
+async function open(
+  dependencies: Dependencies,
+  batch: BatchRequest,
+  env: Environment,
+  order: ChildOrder,
+): Promise<Opened> {
   const { home, client } = dependencies;
   const { source, settings, searchable } = batch;
   const name = issueName(order.issue);
   const id = runId(batch.project, name);
-  const { last, standing } = await lastRunOf({ home, service: { client } }, id, { mode: 'continue', what: name, counts: isRunOn(source) });
+  const { last, standing } = await lastRunOf({ home, service: { client } }, id, {
+    mode: 'continue',
+    what: name,
+    counts: isRunOn(source),
+  });
   if (standing?.record.open) return { kind: 'join' };
   if (standing?.record.view.kind === 'issue') return { kind: 'completed', view: standing.record.view };
   if (batch.pool && last?.carry && last.view.host !== home.host) return { kind: 'elsewhere', host: last.view.host };
@@ -82,7 +93,10 @@ export function openChild(dependencies: Dependencies, batch: Signed<BatchRequest
     (text) => text,
     async () => {
       if (!isSigned(dependencies.home, batch)) {
-        throw new UserError({ cause: "This batch is not signed with the worker's key.", fix: 'Give every machine the same AUTORESEARCH_SECRET.' });
+        throw new UserError({
+          cause: "This batch is not signed with the worker's key.",
+          fix: 'Give every machine the same AUTORESEARCH_SECRET.',
+        });
       }
       return open(dependencies, batch.request, environmentFor(dependencies, batch.request), order);
     },

@@ -8,7 +8,11 @@ import type { BatchRequest } from '../../domain/batch/board.js';
 import { fetchTarget } from '../issue/prepare.js';
 
 /** This host's own clone of a batch's project, at the target's tip so that its prompts are current. */
-export function ensureClone(home: Home, env: Environment, { project, source, settings, remotes }: BatchRequest): Promise<string> {
+export function ensureClone(
+  home: Home,
+  env: Environment,
+  { project, source, settings, remotes }: BatchRequest,
+): Promise<string> {
   const dir = join(home.dir, 'clones', project.id);
   return exclusive(`clone ${dir}`, async () => {
     mkdirSync(dir, { recursive: true });
@@ -18,7 +22,13 @@ export function ensureClone(home: Home, env: Environment, { project, source, set
     const { forge } = await openSource(source, { git, env });
     if (!forge) throw new Error('Local issues stay on their own host.');
     const { defaultBranch } = await forge.check();
-    await git.run(['checkout', '--quiet', '--force', '--detach', await fetchTarget(forge, settings.targetBranch ?? defaultBranch)]);
+    await git.run([
+      'checkout',
+      '--quiet',
+      '--force',
+      '--detach',
+      await fetchTarget(forge, settings.targetBranch ?? defaultBranch),
+    ]);
     return dir;
   });
 }

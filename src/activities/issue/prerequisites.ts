@@ -18,7 +18,12 @@ export async function withPrerequisites(context: IssueContext, forge: Forge | nu
     const branch = issueBranch(id);
     const other = await (forge ? forge.fetch(branch) : repository.commitOf(`refs/heads/${branch}`));
     if (!other) continue;
-    const { commit, conflicts } = await mergeCommits(gitIn(context, folder.gates), { from: base, other, by, at: Date.now() });
+    const { commit, conflicts } = await mergeCommits(gitIn(context, folder.gates), {
+      from: base,
+      other,
+      by,
+      at: Date.now(),
+    });
     if (conflicts.length > 0) {
       throw new Blocked({
         cause: `Its prerequisite ${id} conflicts with the target or with another prerequisite, in ${conflicts.slice(0, 5).join(', ')}.`,

@@ -8,7 +8,11 @@ import { table } from './table.js';
 function why({ state, after, closed, obstacle, priority }: Backlog['items'][number]): string {
   if (state === 'closed') return 'closed already';
   if (obstacle) return `blocked: ${obstacle}`;
-  const reasons = [after.length > 0 && `after ${after.join(', ')}`, closed.length > 0 && `on ${closed.join(', ')} (closed)`, priority !== null && `priority ${priority}`];
+  const reasons = [
+    after.length > 0 && `after ${after.join(', ')}`,
+    closed.length > 0 && `on ${closed.join(', ')} (closed)`,
+    priority !== null && `priority ${priority}`,
+  ];
   return reasons.filter(Boolean).join('; ') || 'by number';
 }
 
@@ -17,13 +21,20 @@ export function printBacklog({ items, skipped }: Backlog, { json }: { json?: boo
   const rows = order.map(({ issue, title, why }) => [issue, why, oneLine(title, 60)]);
   const lines = [
     rows.length > 0 ? table([['ISSUE', 'WHY HERE', 'TITLE'], ...rows]) : 'There is no issue to work on.',
-    ...(skipped.length > 0 ? [`Skipped, as nobody with write access wrote or labelled them: ${skipped.join(', ')}`] : []),
+    ...(skipped.length > 0
+      ? [`Skipped, as nobody with write access wrote or labelled them: ${skipped.join(', ')}`]
+      : []),
   ];
   console.log(json ? JSON.stringify({ order, skipped }) : printable(lines.join('\n')));
 }
 
 export function printSchedules(schedules: BatchSchedule[], { json }: { json?: boolean }): void {
-  const rows = schedules.map(({ id, cron, next, project }) => [id, cron, next ? new Date(next).toLocaleString() : 'never', project]);
+  const rows = schedules.map(({ id, cron, next, project }) => [
+    id,
+    cron,
+    next ? new Date(next).toLocaleString() : 'never',
+    project,
+  ]);
   const text = rows.length > 0 ? table([['SCHEDULE', 'CRON', 'NEXT', 'PROJECT'], ...rows]) : 'There is no schedule.';
   console.log(json ? JSON.stringify({ schedules }) : text);
 }

@@ -47,7 +47,8 @@ export interface Board {
   spend: Spend;
 }
 
-export type Readiness = { kind: 'ready'; builtOn: string[] } | { kind: 'not-yet' } | { kind: 'blocked'; reason: string };
+export type Readiness =
+  { kind: 'ready'; builtOn: string[] } | { kind: 'not-yet' } | { kind: 'blocked'; reason: string };
 
 /** `builtOn` names the issues whose branches it must start from, because the target does not hold them. */
 export function readinessOf(item: Item, { ended }: Board, { source, settings }: BatchRequest): Readiness {
@@ -65,7 +66,8 @@ export function readinessOf(item: Item, { ended }: Board, { source, settings }: 
 export function endOfBatch({ ended }: Board): { status: EndStatus; reason: string | null } {
   const statuses = Object.values(ended).map(({ status }) => status);
   const unfinished = statuses.filter((status) => status !== 'completed');
-  if (unfinished.length === 0) return { status: 'completed', reason: statuses.length === 0 ? 'there is no issue to work on' : null };
+  if (unfinished.length === 0)
+    return { status: 'completed', reason: statuses.length === 0 ? 'there is no issue to work on' : null };
   const status = unfinished.every((each) => each === 'needs_human') ? 'needs_human' : 'blocked';
   return { status, reason: `${unfinished.length} of ${statuses.length} issues did not complete` };
 }

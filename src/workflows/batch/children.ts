@@ -1,4 +1,4 @@
-import { getExternalWorkflowHandle, startChild, upsertMemo } from '@temporalio/workflow';
+import { getExternalWorkflowHandle, startChild } from '@temporalio/workflow';
 import type { Opened } from '../../activities/types.js';
 import type { Active, BatchRequest, Board, Item } from '../../domain/batch/board.js';
 import { type BatchView, resultWithoutRun } from '../../domain/batch/view.js';
@@ -42,8 +42,15 @@ export class Children {
     this.opening.add(item.id);
     try {
       const opened = await this.open(item, builtOn, this.run.request.pool);
-      if (opened.kind === 'closed') return this.record(item, opened.title, resultWithoutRun(this.runOf(item), item.id, 'completed', 'it is closed'), this.run.request.source.hasForge);
-      if (opened.kind === 'completed') return this.record(item, opened.view.title, resultOf(opened.view), opened.view.merged);
+      if (opened.kind === 'closed')
+        return this.record(
+          item,
+          opened.title,
+          resultWithoutRun(this.runOf(item), item.id, 'completed', 'it is closed'),
+          this.run.request.source.hasForge,
+        );
+      if (opened.kind === 'completed')
+        return this.record(item, opened.view.title, resultOf(opened.view), opened.view.merged);
       await this.follow(await this.start(item, opened));
     } catch (error) {
       this.giveUpOn(item, error);
@@ -87,7 +94,10 @@ export class Children {
   }
 
   private async tellOne({ run, isChild }: Active, signal: string, ...args: unknown[]): Promise<void> {
-    if (isChild) await getExternalWorkflowHandle(run).signal(signal, ...args).catch(() => {});
+    if (isChild)
+      await getExternalWorkflowHandle(run)
+        .signal(signal, ...args)
+        .catch(() => {});
   }
 
   private spendBesides(id: string | null) {
@@ -100,7 +110,11 @@ export class Children {
     return { id: request.id, key: request.key, others: this.spendBesides(id), limitedUntil: state.roster.limitedUntil };
   }
 
-  private async open(item: Item, builtOn: string[], queue: string | null): Promise<Exclude<Opened, { kind: 'elsewhere' }>> {
+  private async open(
+    item: Item,
+    builtOn: string[],
+    queue: string | null,
+  ): Promise<Exclude<Opened, { kind: 'elsewhere' }>> {
     const { budget } = this.run.request.settings;
     const timeMs = budget.timeMs && this.run.withinTime(budget.timeMs);
     const order = { issue: item.id, builtOn, budget: { ...budget, timeMs }, batch: this.membershipOf(item) };
@@ -119,7 +133,10 @@ export class Children {
       this.opening.delete(item.id);
       this.board.active.push(active);
       this.show();
-      const place = opened.kind === 'start' && opened.input.request.host !== this.run.request.host ? ` on ${opened.input.request.host}` : '';
+      const place =
+        opened.kind === 'start' && opened.input.request.host !== this.run.request.host
+          ? ` on ${opened.input.request.host}`
+          : '';
       this.run.say(`Issue ${item.id}: ${isChild ? `started${place}` : 'joined its open run'}.`);
       if (this.run.state.paused) await this.tellOne(active, SIGNALS.pause);
       return active;
@@ -144,7 +161,11 @@ export class Children {
   private show(): void {
     const active = this.board.active.map(({ run, item, isChild }) => ({ run, position: item.position, isChild }));
     const { ended, total } = this.run.view;
-    this.run.update({ ...this.spendBesides(null), active, phase: `${ended} of ${total} ended, ${active.length} running` });
+    this.run.update({
+      ...this.spendBesides(null),
+      active,
+      phase: `${ended} of ${total} ended, ${active.length} running`,
+    });
   }
 }
 

@@ -20,7 +20,8 @@ async function survey(run: BatchRun, board: Board): Promise<void> {
   const { items, skipped } = await activities('list the issues').surveyBatch(run.key);
   board.pending = items;
   run.update({ total: items.length });
-  if (skipped.length > 0) run.remark(clip(`Skipped, as nobody with write access wrote or labelled them: ${skipped.join(', ')}`, 2000));
+  if (skipped.length > 0)
+    run.remark(clip(`Skipped, as nobody with write access wrote or labelled them: ${skipped.join(', ')}`, 2000));
   run.say(clip(`${count(items.length, 'issue')}: ${items.map(({ id }) => id).join(', ')}`, 400));
 }
 
@@ -64,7 +65,9 @@ async function workThrough(run: BatchRun, board: Board, children: Children): Pro
     }
     takeNext(run, board, children);
     if (board.pending.length + board.active.length === 0) return endOfBatch(board);
-    await condition(() => children.changes !== seen || run.state.paused || run.state.guidance.length > 0 || historyIsLong());
+    await condition(
+      () => children.changes !== seen || run.state.paused || run.state.guidance.length > 0 || historyIsLong(),
+    );
   }
 }
 
@@ -72,17 +75,25 @@ function finish(run: BatchRun, board: Board, children: Children, ending: Ending)
   return run.uninterrupted(async () => {
     await condition(() => children.starting === 0);
     await children.tell(SIGNALS.abort);
-    await Promise.all(board.active.filter(({ isChild }) => isChild).map((active) => children.follow(active).catch(() => {})));
-    for (const { item } of board.active) children.decline(item, 'aborted', 'the batch stopped following it; its own run goes on');
+    await Promise.all(
+      board.active.filter(({ isChild }) => isChild).map((active) => children.follow(active).catch(() => {})),
+    );
+    for (const { item } of board.active)
+      children.decline(item, 'aborted', 'the batch stopped following it; its own run goes on');
     for (const item of board.pending) children.decline(item, 'aborted', 'not started: the batch was stopped');
-    await activities('close the batch').closeBatch(run.key).catch(() => {});
+    await activities('close the batch')
+      .closeBatch(run.key)
+      .catch(() => {});
     run.end(ending);
     const { status, reason, total, completed } = run.view;
     return { run: run.request.id, status, reason, total, completed };
   });
 }
 
-export async function BatchWorkflow(input: Signed<BatchRequest>, carried?: Continued): Promise<Awaited<ReturnType<typeof finish>>> {
+export async function BatchWorkflow(
+  input: Signed<BatchRequest>,
+  carried?: Continued,
+): Promise<Awaited<ReturnType<typeof finish>>> {
   const continued = await admit(input, carried);
   const run = new Run(input.request, continued?.state ?? firstState(firstBatchView(input.request)));
   const board = continued?.board ?? { pending: [], active: [], ended: {}, spend: NO_SPEND };
