@@ -10,7 +10,7 @@ import type { ExperimentContext } from './context.js';
 
 export type Measured = { kind: 'reading'; reading: Scored } | Breakage;
 
-interface Place {
+export interface Place {
   step: string;
   commit: string;
 }
