@@ -1,0 +1,76 @@
+import { distance } from 'fastest-levenshtein';
+import type { ResearchFlags } from './flags.js';
+
+/** `budget` is the key that takes tokens or dollars. */
+export type Key = keyof ResearchFlags | 'budget';
+
+/** The names of each thing, between bars. The first is the one that messages use. */
+export type Vocabulary<Name> = [Name, string][];
+
+export const KEYS: Vocabulary<Key> = [
+  ['goal', 'Goal|Goals|Objective|Research goal|目标|研究目标|优化目标|目的'],
+  [
+    'metric',
+    'Metric|Metrics|Success metric|Success metrics|Primary metric|Metric name|指标|成功指标|评估指标|指标名称',
+  ],
+  ['direction', 'Direction|Metric direction|方向|优化方向'],
+  ['target', 'Target|Target value|目标值|指标目标'],
+  ['evaluator', 'Evaluator|Evaluator command|Evaluation command|Eval command|Eval|评估器|评估命令|评估脚本|评测命令'],
+  ['rubric', 'Rubric|Rubric file|评分标准|评分表|评分细则'],
+  [
+    'allowed',
+    'Allowed to modify|Allowed|Allowed changes|Allowed files|Allowed to change|允许修改|允许|允许的修改|允许修改的文件|可修改|可修改文件',
+  ],
+  [
+    'forbidden',
+    'Forbidden|Forbidden changes|Forbidden files|Forbidden to modify|Do not modify|Not allowed|禁止|禁止修改|禁止的修改|不可修改|不允许修改',
+  ],
+  ['guard', 'Guard|Guards|Guard command|守卫|守护|守卫命令|守护命令|护栏|防护'],
+  ['holdout', 'Holdout|Holdout evaluator|Holdout command|留出集|留出评估|保留集'],
+  ['keepPolicy', 'Keep policy|保留策略'],
+  ['noiseRuns', 'Noise runs|噪声运行次数|噪声次数|噪声运行|重复次数'],
+  ['minDelta', 'Min delta|Minimum delta|最小改进|最小提升|最小增量|最小差值|最小变化'],
+  ['maxIterations', 'Max iterations|Maximum iterations|Iterations|最大迭代次数|最大迭代|最大迭代数|迭代次数|最大轮数'],
+  [
+    'timeBudget',
+    'Time budget per experiment|Time budget|时间预算|每次实验时间预算|单次实验时间预算|每个实验的时间预算',
+  ],
+  ['tokenBudget', 'Token budget per experiment|Token budget|Token 预算|每次实验 Token 预算|令牌预算'],
+  ['costBudget', 'Cost budget per experiment|Cost budget|成本预算|费用预算|每次实验成本预算|每次实验费用预算'],
+  ['budget', 'Token or cost budget per experiment|Token or cost budget|Budget per experiment|每次实验预算'],
+  ['simplicity', 'Simplicity|Simplicity rule|简洁性|简洁规则'],
+  ['tag', 'Tag|Run tag|标签'],
+];
+
+/** Case, markup, numbering, separators and a remark in brackets count for nothing. */
+export function plainName(written: string): string {
+  return written
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/\([^()]*\)|^[一二三四五六七八九十]+、/g, '')
+    .replace(/[^\p{L}]/gu, '');
+}
+
+export function named<Name>(written: string, vocabulary: Vocabulary<Name>): Name | undefined {
+  const plain = plainName(written);
+  return vocabulary.find(([, names]) => names.split('|').some((name) => plainName(name) === plain))?.[0];
+}
+
+/** The name that a slip was meant for. Stricter than for config, since any other label here is just prose. */
+export function misspelt<Name>(written: string, vocabulary: Vocabulary<Name>): string | undefined {
+  const typed = plainName(written);
+  const sorted = (text: string) => [...text].sort().join('');
+  const isNear = (name: string) => {
+    const slips = name.length >= 12 ? 2 : name.length >= 5 ? 1 : 0;
+    return distance(typed, name) <= (sorted(typed) === sorted(name) ? 2 : slips);
+  };
+  return vocabulary.find(([, names]) => names.split('|').map(plainName).some(isNear))?.[1].split('|')[0];
+}
+
+export function labelOf(key: Key): string {
+  return KEYS.find(([name]) => name === key)?.[1].split('|')[0] ?? key;
+}
+
+export function flagOf(key: Key): string {
+  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
