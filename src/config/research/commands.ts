@@ -6,13 +6,15 @@ const PROGRAM =
   /^(?:python[\d.]*|pytest|uvx?|poetry|pdm|tox|ruff|mypy|torchrun|conda|node|np[mx]|pnpm|yarn|bunx?|deno|tsx|tsc|vitest|jest|eslint|(?:ba|z)?sh|cargo|mvn|gradle|java|dotnet|ruby|bundle|rake|php|perl|julia|Rscript|ctest|cmake|bazel|docker|hyperfine|git|grep|cat|echo|true|false)(?:\s|$)/;
 /** These programs are also verbs: "make nothing slower". */
 const VERB = /^(?:go (?:test|run|build|vet)(?:\s|$)|(?:make|just)(?: [\w.-]+)?(?: (?:test|check|lint|build|bench))*$)/;
-const SHELL = /\s--?[a-z]|&&|\|\s|\$[({\w]|^[.~]{0,2}\/|^\w+=\S|^[\w.-]+\/[\w./-]+\.\w+(?:\s|$)/;
+const PATH_FIRST = /^(?:[.~]{0,2}\/|[A-Z_]+=\S|cd \S+ &&|[\w.-]+\/[\w./-]+(?:$| -))/;
+const OPTION_NEXT = /^[a-z][\w.-]* --?[a-z]/;
+const SHELL = /\s--?[a-z]|&&|\|\s|\$[({\w]/;
 const ONLY_IN_PROSE =
   /(?:^|\s)(?:must|should|shall|never|please|sure|cannot|[a-z]+n['’]t)(?=[\s,.;]|$)|[，。；：！？]|必须|不要|不得|不能|保持|通过/i;
 const LIKELY_PROSE =
   /(?:^|\s)(?:the|it|is|are|be|not|no|and|or|to|of|that|with|without|still|stays?|remains?|keep|pass(?:es|ing)?|green)(?=[\s,;]|\.?$)|^[A-Z][a-z]*,? [a-z]+ |^\p{Script=Han}|[a-z][.!?]$/u;
 
-function isProse(text: string): boolean {
+export function isProse(text: string): boolean {
   const bare = text
     .replace(/(?:^|\s)#.*$/gm, '')
     .replace(/"[^"]*"|(?<![a-z])'[^']*'/g, '""')
@@ -25,7 +27,7 @@ function isProse(text: string): boolean {
 /** Text with no backticks is run only if it plainly is a command. */
 export function isBareCommand(text: string): boolean {
   if (text.includes('`') || isProse(text)) return false;
-  return PROGRAM.test(text) || VERB.test(text) || (SHELL.test(text) && !/^[A-Z][a-z]/.test(text));
+  return PROGRAM.test(text) || VERB.test(text) || PATH_FIRST.test(text) || OPTION_NEXT.test(text);
 }
 
 /** Without `set -e`, only the last line of a block could fail. */

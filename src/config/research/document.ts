@@ -29,6 +29,7 @@ const HISTORY = /^(?:(?:experiment|iteration)?history|(?:实验|迭代)?历史(?
 /** Under `## Evaluator`, `Command:` is the evaluator. */
 const OWN_VALUE = /^(?:name|command|file|files|value|名称|命令|文件)$/;
 const COMPARISON = /^[`*\s]*(?:[<>≤≥＜＞]|(?:小于|大于|低于|高于|不超过|至少)\s*\d|[\d.]+[%`*\s]*$)/;
+const NO_COLON = /^([\p{L}*_ ]{2,40}?)\s*(?:=|[—–]\s|-\s|\s(?=[`\d<>]))/u;
 const MOST_CHARACTERS = 32_000;
 
 /** 目标 is both "goal" and "target". */
@@ -81,6 +82,11 @@ export function readDocument(path: string, name: string): ResearchDocument {
 
     const meant = label && !key && !isTitle && !/[./`]/.test(label) ? misspelt(label, KEYS) : undefined;
     if (meant) document.problems.push({ cause: `${where}: unknown key "${label}".`, fix: `Did you mean "${meant}"?` });
+
+    const [, unmarked = ''] = (line.kind !== 'code' && !field && NO_COLON.exec(line.text)) || [];
+    if (unmarked && named(unmarked, KEYS) && section?.key !== 'goal' && !(line.kind === 'wrapped' && section)) {
+      document.problems.push({ cause: `${where}: "${unmarked}" has no colon after it.`, fix: 'Write "Key: value".' });
+    }
 
     if (isHeading) {
       if (isTitle && (!key || value)) document.title = line.text;

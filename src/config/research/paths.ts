@@ -56,11 +56,12 @@ function piecesOf({ text, form }: Given): string[] {
 
 function readPaths(sheet: Sheet, key: 'allowed' | 'forbidden', place: Place): Map<string, Given> {
   const found = new Map<string, Given>();
+  let isNegated = false;
   for (const given of sheet.all(key)) {
     const prose: string[] = [];
     let hasPath = false;
     // What follows "except" or "do not" means the opposite, so none of it is taken for a path.
-    let excepted = false;
+    let excepted: boolean = isNegated;
     for (const piece of piecesOf(given)) {
       const [, head = piece, said = ''] = /^(\S+?)(?:[:：]\s+|：|\s+-+\s+)(.+)$/.exec(piece) ?? [];
       const { value, remark } = withRemark(head);
@@ -75,6 +76,7 @@ function readPaths(sheet: Sheet, key: 'allowed' | 'forbidden', place: Place): Ma
         else sheet.refuse({ ...given, text: written }, 'Use a path or glob inside the repository, with no "!".');
       }
     }
+    isNegated = key === 'allowed' && (isNegated || (excepted && /[:：]\**$/.test(given.text)));
     if (prose.length > 0) sheet.unenforced(given, hasPath ? prose.join(', ') : given.text, 'A path');
   }
   return found;

@@ -3,7 +3,7 @@ import { readTextFile } from '../../adapters/text-file.js';
 import type { Check, Rubric } from '../../domain/experiment/research.js';
 import { blocksOf } from '../../domain/markdown.js';
 import { type Problem, UserError } from '../../domain/problems.js';
-import { isBareCommand, script } from './commands.js';
+import { isBareCommand, isProse, script } from './commands.js';
 import { misspelt, named, type Vocabulary } from './keys.js';
 import { codeSpans, type Line, labelled, linesOf, unwrapped, withRemark } from './lines.js';
 
@@ -40,9 +40,9 @@ function itemsOf(lines: Line[], path: string, problems: Problem[], notices: stri
     const isHeading = line.kind === 'heading';
     const inCase: boolean = item?.head.kind === 'heading' && (!isHeading || line.depth > item.head.depth);
     const isCase: boolean = isHeading && section?.part === 'cases' && line.depth > section.depth;
-    const field = line.kind === 'code' || inCase || isCase ? null : labelled(line.text);
-    const label = field?.label ?? (isHeading && !inCase && !isCase ? line.text : '');
-    const part = label ? named(label, PARTS) : undefined;
+    const field: ReturnType<typeof labelled> = line.kind === 'code' || inCase || isCase ? null : labelled(line.text);
+    const label: string = field?.label ?? (isHeading && !inCase && !isCase ? line.text : '');
+    const part: Part | undefined = label ? named(label, PARTS) : undefined;
     const isNested = !isHeading && item && (line.depth > item.head.depth || (line.kind !== 'text' && line.depth > 0));
     if (item && (inCase || (isNested && part !== 'combine'))) {
       item.rest.push(line);
@@ -50,12 +50,13 @@ function itemsOf(lines: Line[], path: string, problems: Problem[], notices: stri
     }
     if (item) item.end = line.number;
     item = null;
+    const meant = label && !part && !(isHeading && line.depth === 1) ? misspelt(label, PARTS) : undefined;
+    if (meant && (isHeading || !section)) {
+      problems.push({ cause: `${path}:${line.number}: unknown heading "${label}".`, fix: `Did you mean "${meant}"?` });
+    }
     if (part === 'combine' && field?.value) items.push({ part, head: { ...line, text: field.value }, rest: [] });
     else if (part && (isHeading || !field?.value)) section = { part, depth: isHeading ? line.depth : 2 };
     else if (isHeading && !isCase) {
-      const meant = misspelt(label, PARTS);
-      const cause = `${path}:${line.number}: unknown heading "${label}".`;
-      if (meant && line.depth > 1) problems.push({ cause, fix: `Did you mean "${meant}"?` });
       if (section && line.depth <= section.depth) section = null;
     } else if (section && (isCase || line.depth > 0 || (section.part === 'combine' && !/\s\S+\s/.test(line.text)))) {
       item = { part: section.part, head: line, rest: [] };
@@ -86,7 +87,8 @@ function caseOf(item: Item, index: number, source: string[]): Rubric['cases'][nu
 function checkOf(item: Item): Pick<Check, 'text' | 'command'> {
   const lines = [item.head, ...item.rest];
   const block = lines.find(({ kind }) => kind === 'code');
-  const text = lines.flatMap((line) => (line === block ? [] : [line.text])).join(' ');
+  const said = lines.filter((line) => line !== block).map((line) => line.text);
+  const text = said.join(' ');
   const isLeadIn = (before: string) =>
     /(?:^|[?？]|(?:^|[.。?？—–]\s*)[*_]*(?:command|命令)[*_]*[:：][*_]*)\s*$/i.test(before);
   if (block) {
@@ -94,9 +96,11 @@ function checkOf(item: Item): Pick<Check, 'text' | 'command'> {
     return { text: textOf(item, '\n'), command: null };
   }
   const { around, spans } = codeSpans(text);
+  const isOwnLine = /^[*_]*(?:command|命令)[*_]*[:：]/i.test(said.at(-1) ?? '');
   const command = spans.at(-1);
   const before = text.slice(0, text.lastIndexOf(command ?? '', text.replace(/`+$/, '').length)).replace(/`+\s*$/, '');
-  if (!command || around.at(-1) !== '' || !isLeadIn(before)) return { text, command: null };
+  if (!command || around.at(-1) !== '' || !(isOwnLine || isLeadIn(before)) || isProse(command))
+    return { text, command: null };
   return { text: before.replace(/[\s—–]*[*_]*(?:command|命令)[*_:：\s]*$/i, '').trim() || command, command };
 }
 
