@@ -1,8 +1,9 @@
 // `npm run bench [name...]`
 import setup from '../test/support/global-setup.js';
+import durability from './durability.js';
 import issue from './issue.js';
 
-const BENCHES = { issue };
+const BENCHES = { durability, issue };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
 const unknown = names.find((name) => !(name in BENCHES));

@@ -48,9 +48,16 @@ test('two cold starts at once give one private service, set up for runs, that st
   expect(user.processes()).toEqual([]);
 });
 
-test('whatever is killed comes back, on the same ports while they are free, with the runs intact', async () => {
+test('whatever is killed, even in the first start, comes back on the same ports if free, with the runs intact', async () => {
   const user = newUser();
+  const start = user.cli(['service', 'start']);
+  await eventually(() => existsSync(join(user.env.AUTORESEARCH_HOME, 'database/temporal.db'))).toBe(true);
+  start.kill('SIGKILL');
+  await start;
+  await kill(user.status().serverPid);
+
   const service = await user.connect();
+  expect(user.processes()).toHaveLength(2);
   await openWorkflow(service.client);
   const state = async () => (await service.client.workflow.getHandle('open/1').describe()).status.name;
   const before = user.status();
@@ -61,9 +68,10 @@ test('whatever is killed comes back, on the same ports while they are free, with
   expect(await state()).toBe('RUNNING');
 
   await kill(before.workerPid, user.status().serverPid);
-  await service.revive();
-  expect(user.status()).toMatchObject({ running: true, address: before.address, uiUrl: before.uiUrl });
+  // With nobody left to restart the server, the call that misses it does.
   expect(await state()).toBe('RUNNING');
+  expect(user.status()).toMatchObject({ running: true, address: before.address, uiUrl: before.uiUrl });
+  await service.revive();
 
   await kill(user.status().workerPid, user.status().serverPid);
   const squatter = createServer((socket) => socket.destroy());
@@ -74,34 +82,6 @@ test('whatever is killed comes back, on the same ports while they are free, with
   await service.revive();
   expect(user.status().address).not.toBe(before.address);
   expect(await state()).toBe('RUNNING');
-});
-
-test('a start that is killed half-way leaves one server for the next to take up', async () => {
-  const user = newUser();
-  const start = user.cli(['service', 'start']);
-  await eventually(() => existsSync(join(user.env.AUTORESEARCH_HOME, 'database/temporal.db'))).toBe(true);
-  start.kill('SIGKILL');
-  await start;
-  await kill(user.status().serverPid);
-
-  await user.connect();
-  expect(user.status().running).toBe(true);
-  expect(user.processes()).toHaveLength(2);
-});
-
-test('a worker of another build is replaced by a new command, never by a follower or a reader', async () => {
-  const user = newUser();
-  const follower = await user.connect();
-  const before = user.status();
-  record(user.home(), 'worker', { ...living(user.home(), 'worker'), fingerprint: 'another build' });
-
-  await follower.revive();
-  await user.connect({}, { worker: false });
-  expect(user.status()).toEqual(before);
-
-  await user.connect();
-  expect(user.status()).toMatchObject({ running: true, serverPid: before.serverPid });
-  expect(identify(before.workerPid)).toBeNull();
 });
 
 test('the service stops when idle, but not with an open workflow or a schedule', async () => {
@@ -152,11 +132,21 @@ test('a damaged database is reported with the fix, and kept', async () => {
   }
 });
 
-test('stopping the service leaves an agent at work, and the next start takes its answer', async () => {
+test('an agent works on while a new command, never a follower, replaces an old worker, and while the service is stopped', async () => {
   const user = newUser();
   const box = sandbox({ root: user.dir, script: { ...HAPPY, implement: { ...HAPPY.implement, waitFor: 'go' } } });
   await box.start('--detach');
   await eventually(box.turns).toEqual(['a implement']);
+
+  const follower = await user.connect();
+  const before = user.status();
+  record(user.home(), 'worker', { ...living(user.home(), 'worker'), fingerprint: 'another build' });
+  await follower.revive();
+  await user.connect({}, { worker: false });
+  expect(user.status()).toEqual(before);
+  await user.connect();
+  expect(user.status()).toMatchObject({ running: true, serverPid: before.serverPid });
+  expect(identify(before.workerPid)).toBeNull();
 
   expect(await box.json(['service', 'stop'])).toMatchObject({ serverPid: null, workerPid: null });
   expect(identify(box.calls()[0].pid)).not.toBeNull();

@@ -1,10 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { openHome } from '../../src/adapters/home.js';
 import { identify, isAlive, signal } from '../../src/adapters/processes.js';
 import { waitUntil } from '../../src/service/detached.js';
-import { connect } from '../../src/service/index.js';
 import { clientFor, embeddedTarget } from '../../src/service/target.js';
 import { ownService } from '../support/own-service.js';
 import { HAPPY, SOLUTION } from '../support/scenario.js';
@@ -40,6 +39,8 @@ describe.concurrent('crashes', () => {
     expect(starts.map(({ stderr }) => /Started|Attached/.exec(stderr)?.[0]).sort()).toEqual(['Attached', 'Started']);
     await until(() => existsSync(join(box.folder, 'half')));
     expect(readdirSync(join(service.home.dir, 'open'))).toHaveLength(1);
+    const halfWritten = `.autoresearch/results.tsv.${service.living('worker').pid}.${randomUUID()}.tmp`;
+    box.write({ [halfWritten]: 'half' });
 
     await service.killAll();
 
@@ -48,6 +49,7 @@ describe.concurrent('crashes', () => {
     expect(readFileSync(join(box.folder, 'found'), 'utf8')).toBe('?? src/sub.js\n?? test/sub.test.js\n');
     expect(box.git('diff', '--name-only', 'main', 'autoresearch/issue-010').split('\n')).toEqual(Object.keys(SOLUTION));
     expect(box.rows()).toHaveLength(1);
+    expect(existsSync(join(box.dir, halfWritten))).toBe(false);
     expect(await service.strays()).toEqual([]);
   });
 
@@ -72,21 +74,5 @@ describe.concurrent('crashes', () => {
     expect(box.rows().map((row) => row[3])).toEqual(['aborted']);
     expect(readdirSync(join(service.home.dir, 'open'))).toEqual([]);
     expect(await service.strays()).toEqual([]);
-  });
-
-  test('a call that is under way when server and worker die brings them back, and the run leaves no litter', async (context) => {
-    const { expect } = context;
-    const service = serviceFor(context);
-    const box = service.sandbox();
-    const connection = await connect(openHome(box.env), box.env, { worker: true });
-    const worker = service.living('worker');
-
-    await kill(worker, service.living('server'));
-    expect(await connection.client.workflow.count().finally(() => connection.close())).toMatchObject({ count: 0 });
-
-    const halfWritten = `.autoresearch/results.tsv.${worker.pid}.${crypto.randomUUID()}.tmp`;
-    box.write({ [halfWritten]: 'half' });
-    expect(await box.start()).toMatchObject({ status: 'completed' });
-    expect(existsSync(join(box.dir, halfWritten))).toBe(false);
   });
 });

@@ -90,6 +90,8 @@ export async function chaos({ seed, bursts, runsAtOnce, expected }) {
     if (!(await waitUntil(condition, PATIENCE_MS))) throw new Error(`Gave up waiting for ${what}.`);
   };
   const topUp = () => {
+    const failed = runs.find(({ last }) => last && last.exitCode !== 0);
+    if (failed) throw new Error(problemsOf(failed, expected).join());
     while (open().length < runsAtOnce) runs.push(startRun(service));
     return open();
   };
