@@ -5,6 +5,7 @@ import { messageOf, UserError } from '../domain/problems.js';
 import * as batch from './batch.js';
 import * as clean from './clean.js';
 import * as control from './control.js';
+import * as init from './init.js';
 import * as logs from './logs.js';
 import * as optimize from './optimize.js';
 import * as service from './service.js';
@@ -21,7 +22,7 @@ const program = new Command('autoresearch')
   .addHelpText('after', '\nExample:\n  autoresearch start 10')
   .showHelpAfterError('Add --help to see the usage.')
   .exitOverride();
-for (const command of [start, batch, optimize, status, logs, control, clean, service, worker])
+for (const command of [start, batch, optimize, status, logs, control, clean, init, service, worker])
   command.register(program);
 
 // A reader such as `head` may leave early; the run is not affected.

@@ -1,0 +1,220 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Command } from 'commander';
+import iconv from 'iconv-lite';
+import { describe, expect, test } from 'vitest';
+import { RESEARCH_FLAGS } from '../../src/config/research/index.js';
+import { causesOf, folder, load } from './project.js';
+
+const sample = (name) => readFileSync(new URL(`../fixtures/research/${name}.research.md`, import.meta.url), 'utf8');
+const read = (text, flags = {}) => load(folder({ 'research.md': text, 'dedupe.py': '', Makefile: '' }), flags);
+const NEEDED = { goal: 'Faster', metric: 'ms', direction: 'minimize', evaluator: 'node e.js', allowed: ['dedupe.py'] };
+/** Reads `text`, with flags for whatever else is required. */
+const partly = (text, ...own) =>
+  read(text, Object.fromEntries(Object.entries(NEEDED).filter(([key]) => !own.includes(key))));
+
+describe('the samples', () => {
+  test('plain keys set everything, and only dedupe.py may change', () => {
+    expect(read(sample('plain'))).toEqual({
+      tag: 'faster-de-duplication',
+      dir: '.',
+      file: 'research.md',
+      goal: 'Make `dedupe()` fast on a million rows.',
+      metric: { name: 'median_time_s', direction: 'minimize', target: { comparison: '<', value: 0.2 } },
+      scorer: { kind: 'command', command: 'python evaluate.py' },
+      allowed: ['dedupe.py'],
+      forbidden: ['test_dedupe.py', 'evaluate.py'],
+      advice: ['Allowed to modify: dedupe.py (the algorithm only)', "Forbidden: the function's signature"],
+      guard: 'python -m pytest',
+      holdout: null,
+      keepPolicy: 'score_improvement',
+      noiseRuns: 3,
+      minDelta: { amount: 2, percent: true },
+      simplicity: { percent: 0.1, lines: 20 },
+      maxIterations: 15,
+      evaluationMs: 300_000,
+      iterationBudget: { tokens: null, costUsd: null },
+      notices: [expect.stringMatching(/^research.md:21: "the function's signature".*not enforced/)],
+    });
+  });
+
+  test('a prose guard is told to the agent, with a notice, and is not run', () => {
+    const { guard, allowed, advice, notices } = read(sample('bold'));
+    expect({ guard, allowed }).toEqual({ guard: null, allowed: ['rules/*.yaml', 'src/route.mjs'] });
+    expect(advice).toContain('Guard: Do not look at the test split; keep the rules readable');
+    expect(notices).toContainEqual(expect.stringMatching(/^research.md:16: .*Guard.*not enforced/));
+  });
+
+  test('values under headings are read, and what is missing is named', () => {
+    expect(causesOf(() => read(sample('headings')))).toEqual([
+      'No evaluator or rubric is given.',
+      'No allowed files are listed.',
+    ]);
+    expect(read(sample('headings'), { evaluator: 'size', allowed: ['src/'] })).toMatchObject({
+      metric: { name: 'bundle_kb', direction: 'minimize', target: { comparison: '<', value: 90 } },
+      guard: 'npm test',
+      maxIterations: 10,
+    });
+  });
+
+  test('History rows are not input, however many', () => {
+    const rows = Array.from({ length: 5000 }, (_, n) => `| ${n} | Guard: rm x; Max iterations: 3 | 1 | keep | now |\n`);
+    expect(read(`${sample('plain')}${rows.join('')}\nMetric: other\n`)).toEqual(read(sample('plain')));
+  });
+});
+
+test('Chinese keys and full-width punctuation are read, also from GBK with CRLF', () => {
+  const text = `# 研究：更快的去重\n## 一、目标\n让去重更快。\n## 成功指标\n- **指标：** 耗时（越小越好）\n- 目标：＜ ０.２\n## 约束
+- 评估器：python 评估.py\n- 守卫：不要修改测试\n- 最大迭代次数：15 次\n- 时间预算：2分钟\n- 允许修改：dedupe.py（仅算法）、src/ 和 lib/*.py\n`;
+  const research = read(iconv.encode(text.replaceAll('\n', '\r\n'), 'gbk'));
+  expect(research).toMatchObject({
+    goal: '让去重更快。',
+    metric: { name: '耗时', direction: 'minimize', target: { comparison: '<', value: 0.2 } },
+    scorer: { command: 'python 评估.py' },
+    guard: null,
+    maxIterations: 15,
+    evaluationMs: 120_000,
+    allowed: ['dedupe.py', 'src', 'lib/*.py'],
+  });
+  expect(research.tag).toMatch(/^experiment-[0-9a-f]{6}$/);
+  expect(read(text.replace('15 次', '9')).tag).toBe(research.tag);
+  expect(read(text.replace('更快的去重', '更快的排序')).tag).not.toBe(research.tag);
+});
+
+test.each([
+  ['- Guard: `npm test` (all of them)', 'npm test'],
+  ['- Guard: `npm test` must pass', 'npm test'],
+  ['- Guard: pytest -k "not slow" tests/__init__.py', 'pytest -k "not slow" tests/__init__.py'],
+  ['- Guard: make test', 'make test'],
+  ['- Guard: go test ./...', 'go test ./...'],
+  ['- Guard: npx eslint .', 'npx eslint .'],
+  ['- Guard: ./check', './check'],
+  ['- Guard:\n  - `npm test`\n  - `a; b`', 'npm test && (\na; b\n)'],
+  ['**Guard:**\n\n```sh\n$ npm test\n$ npm run lint\n```', 'set -e\nnpm test\nnpm run lint'],
+  ['## GUARD\nThe tests must stay green.\n\nCommand: `npm test`', 'npm test'],
+  ['| Key | Value |\n|---|---|\n| Guard | `npm test` |', 'npm test'],
+  ['---\nguard: "npm test"\nmax_iterations: 3\n---', 'npm test'],
+  ['- Guard: none', null],
+  ['<!-- - Guard: npm test -->', null],
+  ['```\nGuard: npm test\n```', null],
+])('the guard in %j is %j', (text, guard) => {
+  expect(partly(text).guard).toBe(guard);
+});
+
+test.each([
+  'make sure the tests pass',
+  'make nothing slower',
+  'python tests must pass',
+  'go easy on memory',
+  'Never run `rm -rf build`',
+  '`config.json` must stay valid',
+  '`do not touch the tests`',
+  'npm test 必须通过',
+  'rm nothing',
+  'src/api.py stays as it is',
+  'avoid using --force',
+  'memory < 2 GB',
+])('prose is never a command: %s', (text) => {
+  expect(partly(`- Guard: ${text}`)).toMatchObject({ guard: null, advice: [`Guard: ${text}`] });
+  expect(causesOf(() => partly(`\n- Evaluator: ${text}`, 'evaluator'))).toEqual([
+    expect.stringMatching(/^research.md:2: Evaluator cannot/),
+  ]);
+});
+
+test.each([
+  ['- Allowed: src/**/*.{ts,js}, pkg/__init__.py and Makefile', ['src/**/*.{ts,js}', 'pkg/__init__.py', 'Makefile']],
+  [
+    '## Allowed files\n- a.py: the loop\n- `my notes.md` — wording, and tone\n- src\\b.py',
+    ['a.py', 'my notes.md', 'src/b.py'],
+  ],
+  ['Allowed:\n- a.py\n- b.py\n\nMax iterations: 3', ['a.py', 'b.py']],
+  ['- Allowed:\n  ```\n  a.py # hot\n  b.py\n  ```', ['a.py', 'b.py']],
+  ['- Allowed: `a.py`, but not `b.py`, `c.py`', ['a.py']],
+  ['## Allowed\n- a.py\n\nBut do not touch:\n- b.py', ['a.py']],
+  ['- Allowed: a.py\n- b.py is only for reading', ['a.py']],
+  ['- Allowed: .', ['**']],
+])('the allowed files in %j are %j', (text, allowed) => {
+  expect(partly(text, 'allowed').allowed).toEqual(allowed);
+});
+
+test.each([
+  ['- Max iterations: 5\n- Max iterations: 6', [], /^research.md:2: .*"6".*"5" at research.md:1/],
+  ['- Guard: `a`\n- Guard: `b`', [], /^research.md:2: Guard/],
+  ['\n- Target: > 5', [], /^research.md:2: .*contradicts the direction/],
+  ['- Target: < 1,5', [], /^research.md:1: Target cannot be "< 1,5"/],
+  ['- Target: < 90k', [], /^research.md:1: Target/],
+  ['- Min delta: 1,5', [], /^research.md:1: Min delta/],
+  ['- Max iterations: 0', [], /^research.md:1: Max iterations/],
+  ['- Max iteration: 5', [], /^research.md:1: unknown key "Max iteration"/],
+  ['- Max iterations = 5', [], /^research.md:1: .*colon/],
+  ['## Gaurd\n`npm test`', [], /^research.md:1: unknown key "Gaurd"/],
+  ['- Time budget per experiment: 5', [], /^research.md:1: Time budget/],
+  ['- Token or cost budget per experiment: 5', [], /^research.md:1: Token or cost/],
+  ['- Holdout: the test split', [], /^research.md:1: Holdout/],
+  ['- Metric: latency, memory', ['metric'], /^research.md:1: Metric/],
+  ['## Metrics\n- latency\n- memory', ['metric'], /^research.md:3: Metric/],
+  ['- Allowed: anything that helps', ['allowed'], /^research.md:1: .*no usable path/],
+  ['- Allowed: a.py, ../b.py', ['allowed'], /^research.md:1: .*"..\/b.py"/],
+  ['- Allowed: t/a.py\n- Forbidden: t/', ['allowed'], /^research.md:1: t\/a.py is both/],
+  ['- Tag: fast-best', [], /^research.md:1: Tag/],
+])('%j is refused, by its line', (text, own, message) => {
+  expect(causesOf(() => partly(text, ...own))).toEqual([expect.stringMatching(message)]);
+});
+
+test('other prose is advice, but nothing about the holdout is', () => {
+  const text = '## Context\nIt runs on ARM.\n- Timeout: 30 s\n## Holdout\n`node h.js` (seed 7)\n\nIt uses seed 7.';
+  expect(partly(text)).toMatchObject({
+    holdout: 'node h.js',
+    advice: ['It runs on ARM.', 'Timeout: 30 s'],
+    notices: [expect.stringContaining('"Timeout" is not a setting')],
+  });
+});
+
+test('one budget key takes tokens and dollars', () => {
+  const { iterationBudget } = partly('- Token or cost budget per experiment: 50,000 tokens or $0.50');
+  expect(iterationBudget).toEqual({ tokens: 50_000, costUsd: 0.5 });
+});
+
+test('every flag wins over the file', () => {
+  const program = new Command();
+  for (const { flag } of RESEARCH_FLAGS) program.option(flag);
+  const typed = `--goal Go --metric qps --direction maximize --target 9 --evaluator ./e --allowed a.py,b.py --forbidden c/
+    --guard none --holdout ./h --keep-policy pass-only --noise-runs 2 --min-delta 1e-3 --max-iterations 4 --time-budget 90s
+    --token-budget 50k --cost-budget 1.5 --simplicity 1%/50 --tag mine`;
+  expect(read(sample('plain'), program.parse(typed.split(/\s+/), { from: 'user' }).opts())).toMatchObject({
+    goal: 'Go',
+    metric: { name: 'qps', direction: 'maximize', target: { comparison: '>=', value: 9 } },
+    scorer: { command: './e' },
+    allowed: ['a.py', 'b.py'],
+    forbidden: ['c'],
+    guard: null,
+    holdout: './h',
+    keepPolicy: 'pass_only',
+    noiseRuns: 2,
+    minDelta: { amount: 0.001, percent: false },
+    maxIterations: 4,
+    evaluationMs: 90_000,
+    iterationBudget: { tokens: 50_000, costUsd: 1.5 },
+    simplicity: { percent: 1, lines: 50 },
+    tag: 'mine',
+  });
+});
+
+test('flags need no file, and one error lists all that is missing', () => {
+  expect(load(folder(), NEEDED)).toMatchObject({ file: null, dir: '.', tag: 'ms' });
+  const causes = causesOf(() => load(folder())).join(' ');
+  expect(causes).toMatch(/No goal.*No metric.*no direction.*No evaluator or rubric.*No allowed files.*no research.md/);
+});
+
+test('the file is found here or at the top, and its paths start from its folder', () => {
+  const text = sample('plain').replace(/^# .*/, '');
+  const top = folder({ 'research.md': text, 'lab/research.md': text, 'docs/a.md': '' });
+  const inLab = { dir: 'lab', file: 'lab/research.md', allowed: ['lab/dedupe.py'], tag: 'lab' };
+  expect(load(top, {}, undefined, join(top, 'lab'))).toMatchObject(inLab);
+  expect(load(top, {}, 'lab/research.md')).toMatchObject(inLab);
+  expect(load(top, {}, undefined, join(top, 'docs'))).toMatchObject({ dir: '.', tag: 'median-time-s' });
+  expect(causesOf(() => load(top, {}, 'gone.md'))).toEqual([`${top}/gone.md does not exist.`]);
+  expect(causesOf(() => load(join(top, 'docs'), {}, '../research.md'))).toEqual([
+    expect.stringContaining('outside the project'),
+  ]);
+});
