@@ -94,6 +94,9 @@ test.each([
   ['## GUARD\nThe tests must stay green.\n\nCommand: `npm test`', 'npm test'],
   ['| Key | Value |\n|---|---|\n| Guard | `npm test` |', 'npm test'],
   ['---\nguard: "npm test"\nmax_iterations: 3\n---', 'npm test'],
+  ['\x1b[32m- **Guard:**\u00a0npm\u00a0test\x1b[0m', 'npm test'],
+  ['- Guard: `node guard.mjs green`', 'node guard.mjs green'],
+  ['- Guard: `! grep -q never a.py`', '! grep -q never a.py'],
   ['- Guard: none', null],
   ['<!-- - Guard: npm test -->', null],
   ['```\nGuard: npm test\n```', null],
@@ -111,6 +114,8 @@ test.each([
   '`do not touch the tests`',
   'npm test 必须通过',
   'rm nothing',
+  '`Keep tests`',
+  '`npm test must pass`',
   'src/api.py stays as it is',
   'avoid using --force',
   'memory < 2 GB',
@@ -168,6 +173,11 @@ test('other prose is advice, but nothing about the holdout is', () => {
     advice: ['It runs on ARM.', 'Timeout: 30 s'],
     notices: [expect.stringContaining('"Timeout" is not a setting')],
   });
+});
+
+test('a direction may stand alone under the metric, and a sentence may start with a key', () => {
+  const text = '## Metric\nqps\n\nHigher is better.\n## Notes\nIterations 3 and 4 were slow.';
+  expect(partly(text, 'metric', 'direction').metric).toEqual({ name: 'qps', direction: 'maximize', target: null });
 });
 
 test('one budget key takes tokens and dollars', () => {

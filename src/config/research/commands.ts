@@ -14,19 +14,25 @@ const ONLY_IN_PROSE =
 const LIKELY_PROSE =
   /(?:^|\s)(?:the|it|is|are|be|not|no|and|or|to|of|that|with|without|still|stays?|remains?|keep|pass(?:es|ing)?|green)(?=[\s,;]|\.?$)|^[A-Z][a-z]*,? [a-z]+ |^\p{Script=Han}|[a-z][.!?]$/u;
 
-export function isProse(text: string): boolean {
+function readsAsProse(text: string): boolean {
   const bare = text
     .replace(/(?:^|\s)#.*$/gm, '')
     .replace(/"[^"]*"|(?<![a-z])'[^']*'/g, '""')
     .trim()
     .replace(/\n.*/s, '');
   const isSentence = /^[A-Z][a-z]+ /.test(bare) && !PROGRAM.test(bare);
-  return ONLY_IN_PROSE.test(bare) || (LIKELY_PROSE.test(bare) && (isSentence || !SHELL.test(bare)));
+  return isSentence || ONLY_IN_PROSE.test(bare) || (LIKELY_PROSE.test(bare) && !SHELL.test(bare));
+}
+
+/** For text that was marked as a command, by backticks or a flag. Its arguments may be ordinary words. */
+export function isProse(text: string): boolean {
+  const startsAsCommand = [PROGRAM, PATH_FIRST, OPTION_NEXT].some((start) => start.test(text.replace(/^! /, '')));
+  return startsAsCommand ? /^[^"'#]*(?:\s(?:must|should)\s|必须)/.test(text) : readsAsProse(text);
 }
 
 /** Text with no backticks is run only if it plainly is a command. */
 export function isBareCommand(text: string): boolean {
-  if (text.includes('`') || isProse(text)) return false;
+  if (text.includes('`') || readsAsProse(text)) return false;
   return PROGRAM.test(text) || VERB.test(text) || PATH_FIRST.test(text) || OPTION_NEXT.test(text);
 }
 
@@ -48,7 +54,7 @@ function commandsIn({ text, form }: Given): { commands: string[]; remark: string
   if (!first.includes('`')) {
     const { value, remark } = withRemark(first);
     const command = unwrapped(value);
-    if (!isBareCommand(command) || (more.length > 0 && isProse(whole) && /^[a-z]/.test(more[0] ?? ''))) {
+    if (!isBareCommand(command) || (more.length > 0 && readsAsProse(whole) && /^[a-z]/.test(more[0] ?? ''))) {
       return { commands: [], remark: '' };
     }
     const options = more.filter((line) => /^(?:-|&&|\|)/.test(line));

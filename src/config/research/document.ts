@@ -29,7 +29,7 @@ const HISTORY = /^(?:(?:experiment|iteration)?history|(?:实验|迭代)?历史(?
 /** Under `## Evaluator`, `Command:` is the evaluator. */
 const OWN_VALUE = /^(?:name|command|file|files|value|名称|命令|文件)$/;
 const COMPARISON = /^[`*\s]*(?:[<>≤≥＜＞]|(?:小于|大于|低于|高于|不超过|至少)\s*\d|[\d.]+[%`*\s]*$)/;
-const NO_COLON = /^([\p{L}*_ ]{2,40}?)\s*(?:=|[—–]\s|-\s|\s(?=[`\d<>]))/u;
+const NO_COLON = /^([\p{L}*_ ]{2,40}?)\s*(?:=|[—–]\s|-\s|\s(?=`|[<>=\s]*\d\S*(?: \w+)?$))/u;
 const MOST_CHARACTERS = 32_000;
 
 /** 目标 is both "goal" and "target". */

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { Nodes } from 'mdast';
 import { blocksOf, spanOf } from '../../domain/markdown.js';
 
@@ -37,7 +38,8 @@ function textLines(source: string, first: number, depth: number, quoted: boolean
 }
 
 /** What the Markdown parser found, as a flat list. */
-export function linesOf(markdown: string): Line[] {
+export function linesOf(pasted: string): Line[] {
+  const markdown = stripVTControlCharacters(pasted);
   function walk(node: Nodes, depth: number, quoted: boolean): Line[] {
     const number = node.position?.start.line ?? 1;
     const { start, end } = spanOf(node);

@@ -68,7 +68,12 @@ function nameIn(sheet: Sheet, given: Given): string | null {
 }
 
 function readName(sheet: Sheet): string | null {
-  const read = sheet.all('metric').map((given) => ({ given, value: nameIn(sheet, given) }));
+  const read = sheet.all('metric').flatMap((given) => {
+    const said = unwrapped(given.text.replace(/[.。]$/, ''));
+    if (!given.underHeading || !DIRECTION.test(said)) return [{ given, value: nameIn(sheet, given) }];
+    sheet.add({ ...given, key: 'direction' });
+    return [];
+  });
   const found = read.flatMap(({ given, value }) => (value === null ? [] : [{ given, value }]));
   for (const { given, value } of read) {
     if (value !== null) continue;
