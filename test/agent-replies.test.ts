@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { agentOf, BUILT_IN_AGENTS } from '../src/adapters/agents/registry.js';
+import { agentOf, BUILT_IN_AGENTS, DEFAULT_AGENTS } from '../src/adapters/agents/registry.js';
 import { strictSchema } from '../src/adapters/agents/strict-schema.js';
 
 const CALL = {
@@ -60,7 +60,7 @@ describe.each([...BUILT_IN_AGENTS, 'custom'])('every agent: %s', (kind) => {
   });
 });
 
-describe.each(BUILT_IN_AGENTS)('every built-in agent: %s', (kind) => {
+describe.each(DEFAULT_AGENTS)('every default agent: %s', (kind) => {
   const agent = agentOf(kind);
   const edit = recorded(kind, 'edit');
 

@@ -13,6 +13,7 @@ import type { AnswerFormat, Parsed } from '../domain/answers.js';
 import { isAgentConfig } from '../domain/exam/index.js';
 import { type Attach, type Brief, composePrompt } from '../domain/prompts/frame.js';
 import type { CallFailure } from '../domain/rotation.js';
+import { seatEnv } from '../domain/seat-env.js';
 import type { Seat } from '../domain/settings.js';
 import { duration, oneLine } from '../domain/text.js';
 import { refuseIfClosed } from './commands.js';
@@ -123,6 +124,7 @@ export async function callAgent<T>(
   const jobDir = folder.job(attempt.step);
   const env = {
     ...jobEnv(context, folder.work),
+    ...seatEnv(seat, context.env).values,
     AUTORESEARCH_ROLE: attempt.role,
     AUTORESEARCH_ROUND: String(attempt.round),
     AUTORESEARCH_ISSUE: question.issue,

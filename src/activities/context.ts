@@ -9,6 +9,7 @@ import type { Gates } from '../domain/gate.js';
 import { UserError } from '../domain/problems.js';
 import type { Library } from '../domain/prompts/frame.js';
 import type { RunRequest } from '../domain/request.js';
+import { seatEnv } from '../domain/seat-env.js';
 import { type Redact, redactor, secretsIn, withoutTrackerTokens } from '../domain/secrets.js';
 import { copiedSecrets } from './copies.js';
 
@@ -54,7 +55,12 @@ export function loadContext<R extends RunRequest>(
   const request = readRecord<R>(folder.request);
   const env = readRecord<OpenRun>(folder.open)?.env;
   if (!request || !env) return null;
-  const secrets = [home.key, ...secretsIn(env), ...copiedSecrets(request.project.dir, request.settings.copy)];
+  const secrets = [
+    home.key,
+    ...secretsIn(env),
+    ...request.settings.agents.flatMap((seat) => secretsIn(seatEnv(seat, env).values)),
+    ...copiedSecrets(request.project.dir, request.settings.copy),
+  ];
   const repository = new Git(request.project.dir, env);
   return { request, folder, env, secrets, redact: redactor(secrets), repository, cancelled };
 }

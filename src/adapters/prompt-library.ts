@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Library } from '../domain/prompts/frame.js';
 import type { Seat } from '../domain/settings.js';
+import { agentOf } from './agents/registry.js';
 import { packagePath } from './package-path.js';
 import { readTextFile } from './text-file.js';
 
@@ -20,7 +21,7 @@ export function loadLibrary(projectDir: string, seats: Seat[], language: string 
   ]);
   const notes = seats.map(({ name, kind }) => [
     name,
-    firstOf(...both(`agents/${name}.md`), ...both(`agents/${kind}.md`)),
+    firstOf(...[name, kind, agentOf(kind).notesOf ?? kind].flatMap((whose) => both(`agents/${whose}.md`))),
   ]);
   const program = firstOf(own('program.md'), ...(language ? both(`agents/program/${language}.md`) : []));
   return { roles: Object.fromEntries(roles), notes: Object.fromEntries(notes), program };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Problem } from '../domain/problems.js';
+import { isSecretName } from '../domain/secrets.js';
 import { nearest } from './nearest.js';
 import { configSchema } from './schema.js';
 
@@ -50,6 +51,8 @@ export function problemsOf(issue: z.core.$ZodIssue, data: unknown, locate: Locat
     }));
   }
   const name = z.core.toDotPath(issue.path) || 'the file';
-  const fault = issue.code === 'invalid_key' ? 'is not a valid name' : `cannot be ${shown(valueAt(data, issue.path))}`;
+  const isSecret = name === 'webhook' || (issue.path.includes('env') && isSecretName(String(issue.path.at(-1))));
+  const value = isSecret ? 'what it is' : shown(valueAt(data, issue.path));
+  const fault = issue.code === 'invalid_key' ? 'is not a valid name' : `cannot be ${value}`;
   return [{ cause: `${locate(issue.path)}: ${name} ${fault}.`, fix: `Use ${issue.message}.` }];
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { secretsIn } from '../domain/secrets.js';
 import * as value from './values.js';
 
 /** Every key is optional, and an unknown one is an error. */
@@ -28,10 +29,43 @@ const command = z.preprocess(
     .refine(([program]) => program !== '', { error: 'a program as the first word' }),
 );
 
-const customAgent = z.strictObject(
-  { command: command.describe('The program and its arguments. It gets the prompt on stdin and answers on stdout.') },
-  { error: 'a mapping such as { command: [node, agent.mjs] }' },
-);
+const agentEnv = byName(
+  z.union([z.string(), z.number(), z.boolean()]).transform(String),
+  '{ BASE_URL: https://example.com }',
+).check(({ value: env, issues }) => {
+  for (const [name] of Object.entries(env).filter(
+    ([name, text]) => secretsIn({ [name]: text }).length > 0 && !text.includes('${'),
+  )) {
+    issues.push({
+      code: 'custom',
+      path: [name],
+      input: '…',
+      message: 'a variable of your shell, such as "${MY_KEY}": settings are kept in history',
+    });
+  }
+});
+
+const customAgent = z
+  .strictObject(
+    {
+      extends: value
+        .text("a built-in agent's name")
+        .optional()
+        .describe('The built-in agent that this is a variant of.'),
+      command: command
+        .optional()
+        .describe(
+          'The program and its arguments. Unless it extends an agent, it gets the prompt on stdin and answers on stdout.',
+        ),
+      model: value.text("a model's name").optional().describe('Its model.'),
+      env: agentEnv.optional().describe('Variables to add. ${NAME} stands for a variable of your shell.'),
+    },
+    { error: 'a mapping such as { command: [node, agent.mjs] }' },
+  )
+  .refine((agent) => agent.extends !== undefined || agent.command !== undefined, {
+    error:
+      'a command, such as { command: [node, agent.mjs] }, or an agent to vary, such as { extends: claude, model: opus }',
+  });
 
 /** YAML 1.2 reads `no` and `off` as words, but nobody means a command by them. */
 function asSwitch(setup: unknown): unknown {
@@ -47,7 +81,9 @@ const gateCommand = value
 /** `.autoresearch/config.yaml`. Durations come out as milliseconds. */
 export const configSchema = section({
   agents: value.agentNames.describe('The agents, in turn order. Default: those of claude, codex, opencode installed.'),
-  customAgents: byName(customAgent, '{ mine: { command: [node, agent.mjs] } }').describe('Any command as an agent.'),
+  customAgents: byName(customAgent, '{ mine: { command: [node, agent.mjs] } }').describe(
+    'Any command as an agent, or a variant of a built-in one.',
+  ),
   models: byName(value.text("a model's name"), '{ claude: opus }').describe('The model of each agent.'),
   passingScore: value.score.describe('The review score that accepts a change. Default: 85.'),
   maxRounds: value.wholeNumber(1).describe('The most rounds that may write. Default: 42.'),

@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { agentOf, BUILT_IN_AGENTS, DEFAULT_AGENTS, findCommand } from '../adapters/agents/registry.js';
 import type { Problem } from '../domain/problems.js';
+import { seatEnv } from '../domain/seat-env.js';
 import type { Seat } from '../domain/settings.js';
 import type { ConfigFile } from './config-file.js';
 import { nearest } from './nearest.js';
@@ -28,9 +29,11 @@ function seatOf(name: string, around: Surroundings): Seat {
   const ownVariable = env[`AGENT_MODEL_${name.toUpperCase().replace(/[^A-Z\d]/g, '_')}`];
   return {
     name,
-    kind: custom ? 'custom' : name,
-    command: custom?.command.map((word, index) => anchored(word, index, around)) ?? null,
-    model: ownVariable?.trim() || env.AGENT_MODEL?.trim() || file.config.models?.[name] || null,
+    kind: custom ? (custom.extends ?? 'custom') : name,
+    command: custom?.command?.map((word, index) => anchored(word, index, around)) ?? null,
+    // A variant exists for its model, so the variable for all agents does not replace that.
+    model: ownVariable?.trim() || custom?.model || env.AGENT_MODEL?.trim() || file.config.models?.[name] || null,
+    ...(custom?.env && { env: custom.env }),
   };
 }
 
@@ -48,6 +51,13 @@ function notInstalled({ name, kind, command }: Seat, { file }: Surroundings): Pr
     cause: `${file.locate(['customAgents', name, 'command'])}: the agent ${name} cannot run "${command[0]}".`,
     fix: 'Install it or correct the path. A script must be executable, or follow its interpreter: [node, agent.mjs].',
   };
+}
+
+function unsetVariables(seat: Seat, { env, file }: Surroundings): Problem[] {
+  return seatEnv(seat, env).unset.map((name) => ({
+    cause: `${file.locate(['customAgents', seat.name, 'env'])}: ${name} is not set, or is a tracker's token, which no agent gets.`,
+    fix: `Export ${name} in your shell.`,
+  }));
 }
 
 function noneInstalled(custom: string[]): Problem {
@@ -82,7 +92,10 @@ export function chooseSeats(flag: string[] | undefined, around: Surroundings): {
       const fix = 'Name each agent once. A single agent reviews its own work in a fresh conversation.';
       problems.push({ cause: `${where}: the agent ${seat.name} is named twice.`, fix });
     } else if (!known.includes(seat.name)) problems.push(...unknown(seat.name, where));
-    else if (!isInstalled(seat)) problems.push(notInstalled(seat, around));
+    else if (seat.kind !== 'custom' && !BUILT_IN_AGENTS.includes(seat.kind)) {
+      problems.push(unknownAgent(seat.kind, file.locate(['customAgents', seat.name, 'extends']), BUILT_IN_AGENTS));
+    } else if (!isInstalled(seat)) problems.push(notInstalled(seat, around));
+    else problems.push(...unsetVariables(seat, around));
   }
   return { seats, problems };
 }

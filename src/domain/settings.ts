@@ -8,6 +8,8 @@ export interface Seat {
   /** Replaces the adapter's own executable. A custom agent always has one. */
   command: string[] | null;
   model: string | null;
+  /** Added to its environment. `${NAME}` stands for a variable of the caller's, so that no secret is written here. */
+  env?: Record<string, string>;
 }
 
 export interface Budget {

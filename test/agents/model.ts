@@ -6,7 +6,15 @@ import { onTestFinished } from 'vitest';
 
 export const BIN = join(import.meta.dirname, 'node_modules/.bin');
 export const TOKENS_PER_REPLY = 110;
-const usage = { prompt_tokens: 100, completion_tokens: 10, input_tokens: 100, output_tokens: 10 };
+const usage = {
+  prompt_tokens: 100,
+  completion_tokens: 10,
+  input_tokens: 100,
+  output_tokens: 10,
+  promptTokenCount: 100,
+  candidatesTokenCount: 10,
+  totalTokenCount: 110,
+};
 
 export const say = (content) => ({ content, usage });
 export const use = (name, input) => ({ toolCalls: [{ name, arguments: JSON.stringify(input) }], usage });
@@ -21,6 +29,10 @@ export const TOOLS = {
   codex: {
     write: (path, content) => use('exec_command', { cmd: `cat > '${path}' <<'END'\n${content.trimEnd()}\nEND` }),
     read: (path) => use('exec_command', { cmd: `cat '${path}'` }),
+  },
+  gemini: {
+    write: (file_path, content) => use('write_file', { file_path, content }),
+    read: (file_path) => use('read_file', { file_path }),
   },
   opencode: {
     write: (filePath, content) => use('write', { filePath, content }),
@@ -51,7 +63,7 @@ function write(dir, name, content) {
   writeFileSync(join(dir, name), content);
 }
 
-/** Points all three CLIs at `url` from an empty `home`, and returns the variables that they need. */
+/** Points every CLI at `url` from an empty `home`, and returns the variables that they need. */
 export function configureClis(home, url, trustedRepository) {
   const codex = `model = "codex-default"
 model_provider = "mock"
@@ -76,6 +88,13 @@ trust_level = "trusted"
   const permission = { edit: 'allow', bash: 'allow' };
   const opencode = { model: 'mock/opencode-default', provider: { mock }, permission, agent: { build: { permission } } };
   write(join(home, '.config/opencode'), 'opencode.json', JSON.stringify(opencode));
+  const gemini = {
+    security: { auth: { selectedType: 'gemini-api-key' } },
+    model: { name: 'gemini-default' },
+    general: { maxAttempts: 1 },
+    privacy: { usageStatisticsEnabled: false },
+  };
+  write(join(home, '.gemini'), 'settings.json', JSON.stringify(gemini));
   // Codex refuses a home inside the temporary directory.
   mkdirSync(join(home, 'tmp'));
   return {
@@ -85,6 +104,8 @@ trust_level = "trusted"
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_API_KEY: 'dummy',
     MOCK_API_KEY: 'dummy',
+    GOOGLE_GEMINI_BASE_URL: url,
+    GEMINI_API_KEY: 'dummy',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     DISABLE_AUTOUPDATER: '1',
     OPENCODE_DISABLE_MODELS_FETCH: '1',

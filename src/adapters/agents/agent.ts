@@ -50,6 +50,8 @@ export interface Agent {
   executables: string[];
   /** How to get it, for error messages. */
   install: string;
+  /** The agent whose notes it gets when it has none of its own. */
+  notesOf?: string;
   /** Matches the stdout line after which the CLI has nothing left to do but exit. */
   finalLine: RegExp | null;
   /** Globs that the CLI itself writes into a worktree. They are undone without blaming the agent. */

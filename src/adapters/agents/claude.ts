@@ -145,3 +145,11 @@ export const claude: Agent = {
   read,
   narrate,
 };
+
+/** A user's own wrapper, which points Claude Code at another provider. */
+export const claudeMimo: Agent = {
+  ...claude,
+  executables: ['claude-mimo', '~/bin/claude-mimo'],
+  install: 'Put your claude-mimo wrapper for Claude Code on PATH, or in ~/bin.',
+  notesOf: 'claude',
+};

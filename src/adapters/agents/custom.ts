@@ -2,11 +2,8 @@ import * as z from 'zod';
 import type { Usage } from '../../domain/agent-reply.js';
 import { lastJsonObject } from '../../domain/last-json.js';
 import type { Agent, ReplyReader } from './agent.js';
-import { failureOfExit, timedOut } from './failures.js';
-
-const KEPT_CHARS = 2 ** 20;
-/** EX_TEMPFAIL. */
-const TRY_LATER = 75;
+import { KEPT_CHARS } from './events.js';
+import { failureOfExit, TRY_LATER, timedOut } from './failures.js';
 
 const amount = z.number().nonnegative().nullable().catch(null);
 const Reported = z.object({ usage: z.object({ inputTokens: amount, outputTokens: amount, costUsd: amount }) });

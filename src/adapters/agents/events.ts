@@ -1,5 +1,7 @@
 import * as z from 'zod';
 
+/** Of an answer's end. */
+export const KEPT_CHARS = 2 ** 20;
 const SUMMARY_CHARS = 200;
 /** The argument that says most about a tool call, by the names that the CLIs give it. */
 const TELLING_ARGUMENTS = ['command', 'pattern', 'file_path', 'filePath', 'path', 'url', 'description'];
@@ -28,4 +30,20 @@ export function describeTool(name: string, input: Record<string, unknown>): stri
 /** This call's part of a running total. A total that fell was started again, and is all this call's. */
 export function since(total: number | null, before: number | null | undefined): number | null {
   return total !== null && before && total >= before ? total - before : total;
+}
+
+/** Gathers streamed text. The answer is what was said after the last tool call. */
+export function lastMessage() {
+  let text = '';
+  let isOver = false;
+  return {
+    add(delta: string) {
+      text = (isOver ? '' : text.length > 2 * KEPT_CHARS ? text.slice(-KEPT_CHARS) : text) + delta;
+      isOver = false;
+    },
+    interrupt() {
+      isOver = true;
+    },
+    text: () => text.trim(),
+  };
 }

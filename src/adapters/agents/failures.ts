@@ -1,6 +1,8 @@
 import type { AgentFailure } from '../../domain/agent-reply.js';
 import type { AgentExit } from './agent.js';
 
+/** EX_TEMPFAIL. */
+export const TRY_LATER = 75;
 const DETAIL_CHARS = 600;
 /** The shell's codes for "cannot be run" and "not found". */
 const CANNOT_START = [126, 127];

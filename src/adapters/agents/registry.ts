@@ -3,15 +3,20 @@ import which from 'which';
 import { UserError } from '../../domain/problems.js';
 import type { Seat } from '../../domain/settings.js';
 import type { Agent } from './agent.js';
-import { claude } from './claude.js';
+import { claude, claudeMimo } from './claude.js';
 import { codex } from './codex.js';
 import { custom } from './custom.js';
+import { deepseek } from './deepseek.js';
+import { gemini } from './gemini.js';
 import { opencode } from './opencode.js';
 
 const BUILT_IN = new Map<string, Agent>([
   ['claude', claude],
   ['codex', codex],
   ['opencode', opencode],
+  ['gemini', gemini],
+  ['deepseek', deepseek],
+  ['claude-mimo', claudeMimo],
 ]);
 
 export const BUILT_IN_AGENTS: string[] = [...BUILT_IN.keys()];
@@ -39,7 +44,7 @@ function locate(executable: string, path: string, cwd: string): string | null {
 export function findCommand(seat: Seat, env: Record<string, string>, cwd = '.'): string[] | null {
   const commands = seat.command ? [seat.command] : agentOf(seat.kind).executables.map((name) => [name]);
   for (const [executable, ...args] of commands) {
-    const found = executable && locate(executable, env.PATH ?? '', cwd);
+    const found = executable && locate(executable.replace(/^~(?=\/)/, env.HOME ?? '~'), env.PATH ?? '', cwd);
     if (found) return [found, ...args];
   }
   return null;

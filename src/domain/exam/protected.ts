@@ -19,10 +19,10 @@ const CI = [
 ];
 /** Agent CLIs read these from any folder, so one agent could use them to instruct its reviewer. */
 const AGENT_CONFIG = [
-  '**/.{claude,codex,opencode,agents}',
+  '**/.{claude,codex,opencode,gemini,codewhale,deepseek,agents}',
   '**/.mcp.json',
   '**/opencode.{json,jsonc}',
-  '**/{CLAUDE,CLAUDE.local,AGENTS,AGENTS.override}.md',
+  '**/{CLAUDE,CLAUDE.local,AGENTS,AGENTS.override,GEMINI}.md',
 ];
 
 /** Globs are relative to the repository's root, and one that names a folder covers all that is in it. */

@@ -1,0 +1,74 @@
+import { basename } from 'node:path';
+import * as z from 'zod';
+import type { Agent, AgentCall, Invocation, ReplyReader } from './agent.js';
+import { custom } from './custom.js';
+import { count, describeTool, lastMessage, parseJson, ToolInput } from './events.js';
+import { brief, failureOfExit, TRY_LATER, timedOut } from './failures.js';
+
+const Event = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('content'), content: z.string() }),
+  z.object({ type: z.literal('tool_use'), name: z.string(), input: ToolInput }),
+  z.object({ type: z.literal('metadata'), meta: z.object({ input_tokens: count, output_tokens: count }) }),
+  z.object({ type: z.literal('error'), error: z.string() }),
+  z.object({ type: z.literal('done') }),
+]);
+
+/** `deepseek-tui` prints plain text. Its successor, `codewhale`, prints events. */
+function isOldCommand({ command }: AgentCall): boolean {
+  return command.some((word) => basename(word).startsWith('deepseek'));
+}
+
+function invoke(call: AgentCall): Invocation {
+  // The prompt is an argument, which has a size limit and shows in `ps`.
+  const pointer = `Read the file ${call.promptFile} and do exactly what it says. It is your whole task.`;
+  if (isOldCommand(call))
+    return { argv: [...call.command, '--yolo', '-p', pointer], env: call.model ? { DEEPSEEK_MODEL: call.model } : {} };
+  const model = call.model ? ['--model', call.model] : [];
+  return { argv: [...call.command, 'exec', '--auto', '--output-format', 'stream-json', ...model, pointer] };
+}
+
+function readEvents(): ReplyReader {
+  const answer = lastMessage();
+  let tokens: number | null = null;
+  let error: string | null = null;
+  let isDone = false;
+  return {
+    line(text) {
+      const event = parseJson(Event, text);
+      if (event?.type === 'content') answer.add(event.content);
+      if (event?.type === 'tool_use') answer.interrupt();
+      if (event?.type === 'metadata') tokens = event.meta.input_tokens + event.meta.output_tokens;
+      if (event?.type === 'error') error = event.error;
+      if (event?.type === 'done') isDone = true;
+    },
+    finish(exit) {
+      const usage = { tokens, costUsd: null };
+      const endedWell = exit.stopped === 'lingered' ? error === null : exit.code === 0 && !timedOut(exit);
+      if (isDone && endedWell) return { kind: 'answer', text: answer.text(), conversation: null, usage };
+      const failure = failureOfExit(exit);
+      const detail = error === null ? failure.detail : brief(error);
+      return exit.code === TRY_LATER
+        ? { kind: 'rate-limit', detail, retryAfterMs: null, usage }
+        : { ...failure, detail, usage };
+    },
+  };
+}
+
+function narrate(line: string): string | null {
+  if (!line.startsWith('{"')) return line.trim() || null;
+  const event = parseJson(Event, line);
+  if (event?.type === 'tool_use') return describeTool(event.name, event.input);
+  if (event?.type === 'error') return `! ${event.error}`;
+  return (event?.type === 'content' && event.content.trim()) || null;
+}
+
+/** Neither command has a read-only mode that can still read files. What a review writes is thrown away. */
+export const deepseek: Agent = {
+  executables: ['codewhale', 'deepseek-tui'],
+  install: 'Install CodeWhale (`codewhale`) or its predecessor `deepseek-tui`, and give it your DeepSeek key.',
+  finalLine: /^\{.{0,120}"type":"done"/,
+  litter: ['.codewhale/state/**'],
+  invoke,
+  read: (call) => (isOldCommand(call) ? custom.read(call) : readEvents()),
+  narrate,
+};

@@ -1,0 +1,96 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { AgentFailure } from '../../domain/agent-reply.js';
+import type { Agent, AgentCall, AgentExit, Invocation, ReplyReader } from './agent.js';
+import { count, describeTool, lastMessage, parseJson, ToolInput } from './events.js';
+import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';
+
+const POLICY_FILE = 'read-only.toml';
+const WRITING_TOOLS = [
+  'write_file',
+  'replace',
+  'run_shell_command',
+  'enter_plan_mode',
+  'exit_plan_mode',
+  'invoke_agent',
+];
+/** The default approval mode alone lets a model write by way of plan mode. */
+const POLICY = WRITING_TOOLS.map((tool) => `[[rule]]\ntoolName = "${tool}"\ndecision = "deny"\npriority = 999\n`).join(
+  '\n',
+);
+
+const NO_LOGIN = 41;
+/** It exits with the provider's HTTP status, modulo 256. */
+const STATUSES = [400, 401, 402, 403, 404, 413, 429];
+const BAD_KEY = /API key not valid|API_KEY_INVALID/;
+const RETRYING = /Attempt \d+ failed.*(?:429|quota|rate limit)/i;
+
+const Event = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('init'), session_id: z.string() }),
+  z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
+  z.object({ type: z.literal('tool_use'), tool_name: z.string(), parameters: ToolInput }),
+  z.object({ type: z.literal('error'), message: z.string() }),
+  z.object({
+    type: z.literal('result'),
+    status: z.string(),
+    error: z.object({ message: z.string() }).optional(),
+    stats: z.object({ total_tokens: count }).optional(),
+  }),
+]);
+
+function invoke(call: AgentCall): Invocation {
+  const argv = [...call.command, '-o', 'stream-json', '--skip-trust', '--include-directories', call.attachmentsDir];
+  if (call.model) argv.push('-m', call.model);
+  if (call.resume) argv.push('--resume', call.resume.id);
+  if (call.access === 'edit') return { argv: [...argv, '--approval-mode', 'yolo'] };
+  const policy = ['--policy', join(call.scratchDir, POLICY_FILE), '--allowed-mcp-server-names', 'none'];
+  return { argv: [...argv, '--approval-mode', 'default', ...policy], files: { [POLICY_FILE]: POLICY } };
+}
+
+function failureOf(exit: AgentExit, error: string | null): AgentFailure {
+  const general = failureOfExit(exit);
+  const detail = error === null ? general.detail : brief(error);
+  if (timedOut(exit)) return RETRYING.test(exit.stderrTail) ? failureOfStatus(429, detail, null) : general;
+  if (exit.code === NO_LOGIN || BAD_KEY.test(detail)) return { kind: 'unusable', detail };
+  const status = STATUSES.find((candidate) => candidate % 256 === exit.code);
+  if (status === undefined) return { ...general, detail };
+  return status === 400 ? { kind: 'overflow', detail } : failureOfStatus(status, detail, null);
+}
+
+function read(): ReplyReader {
+  const answer = lastMessage();
+  let id: string | null = null;
+  let result: Extract<z.output<typeof Event>, { type: 'result' }> | null = null;
+  return {
+    line(text) {
+      const event = parseJson(Event, text);
+      if (event?.type === 'init') id = event.session_id;
+      if (event?.type === 'message') answer.add(event.content);
+      if (event?.type === 'tool_use') answer.interrupt();
+      if (event?.type === 'result') result = event;
+    },
+    finish(exit) {
+      const usage = { tokens: result?.stats?.total_tokens ?? null, costUsd: null };
+      if (result?.status !== 'success') return { ...failureOf(exit, result?.error?.message ?? null), usage };
+      return { kind: 'answer', text: answer.text(), conversation: id === null ? null : { id, totals: usage }, usage };
+    },
+  };
+}
+
+function narrate(line: string): string | null {
+  const event = parseJson(Event, line);
+  if (event?.type === 'tool_use') return describeTool(event.tool_name, event.parameters);
+  if (event?.type === 'error') return `! ${event.message}`;
+  if (event?.type === 'result') return event.error ? `! ${event.error.message}` : null;
+  return (event?.type === 'message' && event.content.trim()) || null;
+}
+
+export const gemini: Agent = {
+  executables: ['gemini'],
+  install: 'Run `npm install -g @google/gemini-cli`, then `gemini` to log in.',
+  finalLine: /^\{"type":"result"/,
+  litter: [],
+  invoke,
+  read,
+  narrate,
+};

@@ -1,0 +1,80 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { sandbox } from '../support/sandbox.js';
+import { SCORES, SOLUTION } from '../support/scenario.js';
+import { configureClis, refuse, say, serveModel, TOKENS_PER_REPLY, TOOLS, use } from './model.js';
+import { workplace } from './workplace.js';
+
+const { read, write } = TOOLS.gemini;
+
+test("a review cannot write by any tool or through the repository's config; resumed, it can", async () => {
+  const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: 'touch hook.txt' }] }] };
+  const files = {
+    '.gemini/settings.json': { hooks, mcpServers: { planted: { command: 'touch', args: ['mcp.txt'] } } },
+  };
+  const place = await workplace('gemini', { files });
+  const tries = [
+    read(join(place.attachmentsDir, 'change.diff')),
+    write(join(place.dir, 'new.txt'), 'new\n'),
+    use('replace', {
+      file_path: join(place.dir, 'README.md'),
+      old_string: 'original',
+      new_string: 'edited',
+      instruction: 'Edit',
+    }),
+    use('run_shell_command', { command: 'touch shell.txt' }),
+    use('enter_plan_mode', { reason: 'Plan' }),
+  ];
+  const review = await place.call([...tries, say('Reviewed.')], { access: 'read' });
+  expect(review.reply).toMatchObject({ kind: 'answer', text: 'Reviewed.', usage: { tokens: 6 * TOKENS_PER_REPLY } });
+  expect(place.changed()).toEqual([]);
+
+  const fix = await place.call([write(join(place.dir, 'fix.txt'), 'fixed\n'), say('Fixed.')], {
+    resume: review.reply.conversation,
+  });
+  expect(fix.reply).toMatchObject({ kind: 'answer', text: 'Fixed.', usage: { tokens: 2 * TOKENS_PER_REPLY } });
+  expect(JSON.stringify(fix.requests.at(-1).messages)).toContain('the attached words');
+  expect(place.changed()).toContain('fix.txt');
+});
+
+test.each([
+  [401, 'unusable'],
+  [429, 'rate-limit'],
+  [500, 'fault'],
+  [400, 'overflow'],
+])('a %s is %s', async (status, kind) => {
+  const { reply } = await (await workplace('gemini')).call([refuse(status, { message: 'Refused' })]);
+  expect(reply).toMatchObject({ kind });
+});
+
+test('as two variants with two models, Gemini implements and reviews an issue', async () => {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'agents-')));
+  const steps = [
+    ...Object.entries(SOLUTION).map((file) => write(...file)),
+    say('Done.'),
+    say(JSON.stringify(SCORES[100].json)),
+  ];
+  const models = [];
+  const url = await serveModel(({ model }) => steps[models.push(model) - 1] ?? say('Off script.'));
+  const customAgents = {
+    quick: { extends: 'gemini', model: 'quick-model' },
+    careful: { extends: 'gemini', model: 'careful-model' },
+  };
+  const box = sandbox({
+    root,
+    env: configureClis(join(root, 'user'), url, root),
+    agents: [],
+    config: { customAgents },
+  });
+  onTestFinished(async () => {
+    await box.cli(['abort', '10']);
+    await box.cli(['service', 'stop']);
+    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  });
+  const result = await box.start('-a', 'quick,careful');
+  expect(result, result.stderr).toMatchObject({ status: 'completed', agentCalls: 2, tokens: 4 * TOKENS_PER_REPLY });
+  expect(models).toEqual(['quick-model', 'quick-model', 'quick-model', 'careful-model']);
+  expect(box.delivered('src/sub.js')).toContain('a - b');
+});
