@@ -117,7 +117,7 @@ const GATES = { green: 'passed', red: 'failed', none: 'none, so nothing was buil
 /** The comment that tells an issue how a run ended, in Markdown. */
 export function describeOutcome(summary: RunSummary, limit: number): string {
   const { status, reason, changeUrl, score } = summary;
-  const spend = describeSpend({ ...summary, costIsPartial: false });
+  const spend = `in the last run, ${describeSpend({ ...summary, costIsPartial: false })}`;
   const goOn = `To go on from here: ${inertCode(`autoresearch start ${summary.issue} -c`, 200)}`;
   return fitted(limit, (room) => [
     `**autoresearch ${HEADLINES[status]}** (${status})${reason ? `: ${inertMarkdown(reason, room.width)}` : '.'}`,

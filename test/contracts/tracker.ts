@@ -31,8 +31,7 @@ export function trackerContract(setUp) {
     const { tracker, reports } = await filed(context);
     const before = await tracker.read('8');
     const first = summaryWith({ status: 'blocked', reason: 'out of rounds' });
-    await tracker.report(first);
-    await tracker.report(first);
+    await Promise.all([tracker.report(first), tracker.report(first)]);
     expect(reports()).toEqual([expect.stringContaining('out of rounds')]);
     await tracker.report(summaryWith({ key: 'run-2', status: 'needs_human', reason: 'a review is due' }));
     expect(reports()).toEqual([expect.stringContaining('a review is due')]);

@@ -82,7 +82,7 @@ test.concurrent('CI that stays red leaves a draft and says what is left; -c make
   hub.ci = () => PASSING;
   expect(await box.start('-c', '--merge', 'never')).toMatchObject({ status: 'completed', exitCode: 0 });
   expect(hub.pulls).toMatchObject([{ draft: false, state: 'open' }]);
-  expect(hub.comments).toMatchObject([{ body: expect.stringMatching(/completed.*not merged/) }]);
+  expect(hub.comments).toMatchObject([{ body: expect.stringMatching(/completed.*not merged/s) }]);
   expect(issue.state).toBe('open');
 });
 
@@ -103,7 +103,7 @@ test.concurrent('a required review needs a person; then -c gates a moved base ag
   const moved = hub.repository.commit('main', { 'NEWS.md': 'news' });
   const whileQueued = [];
   hub.before = (name) => {
-    if (name === 'issues/get' && pull.queued && whileQueued.push(issue.state) === 5) hub.merge(pull);
+    if (name === 'issues/get' && pull.queued && whileQueued.push(issue.state) === 4) hub.merge(pull);
   };
   const gatedBefore = gated();
   const result = await box.start('-c');
@@ -111,23 +111,26 @@ test.concurrent('a required review needs a person; then -c gates a moved base ag
   expect(gated()).toBeGreaterThan(gatedBefore);
   expect(box.git('rev-parse', `${result.commit}^`)).toBe(moved);
   expect(hub.merges).toMatchObject([{ head: result.commit }]);
-  expect([...whileQueued, issue.state]).toEqual([...Array(5).fill('open'), 'closed']);
+  expect([...whileQueued, issue.state]).toEqual([...Array(4).fill('open'), 'closed']);
   expect(hub.comments).toHaveLength(1);
 });
 
 test.concurrent("a person's commit is kept and a conflict is resolved, and each is reviewed again", async (context) => {
   const { expect } = context;
   const { box, hub } = await hosted(context, { script: { ...HAPPY, fix: { write: sub('both sides') } } });
-  let theirs = null;
+  let [theirs, moved] = [null, null];
+  hub.ci = ({ file }) => {
+    if (file('NOTES.md')) moved ??= hub.repository.commit('main', sub('on main'));
+    return PASSING;
+  };
   duringCi(hub, () => {
     theirs = hub.repository.commit(BRANCH, { 'NOTES.md': 'by hand' });
-    hub.repository.commit('main', sub('on main'));
   });
   const result = await box.start();
   expect(result).toMatchObject({ status: 'completed', reason: null });
   expect(box.calls().map(({ role }) => role)).toEqual(['implement', 'review', 'review', 'fix', 'review']);
   expect(box.calls()[3].prompt).toMatch(/merge conflict.*src\/sub.js/s);
-  expect(box.git('rev-list', hub.merges[0].head)).toContain(theirs);
+  expect(box.git('rev-parse', `${hub.merges[0].head}^@`)).toBe(`${theirs}\n${moved}`);
   expect(hub.repository.file('main', 'NOTES.md')).toBe('by hand');
   expect(hub.repository.file('main', 'src/sub.js')).toBe(sub('both sides')['src/sub.js'].trim());
 });

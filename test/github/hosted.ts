@@ -7,7 +7,7 @@ export async function hosted(context, { config = {}, ...options } = {}) {
   const box = sandbox({ ...options, issue: null });
   const hub = await fakeGitHub(box, context);
   const test = `env >> ${box.folder}/gate-env; for file in test/*.js; do node $file || exit 1; done`;
-  box.configure({ gates: { test }, ...config, timeouts: { ciGrace: '400ms', ciPoll: '200ms', ...config.timeouts } });
+  box.configure({ gates: { test }, ...config, timeouts: { ciGrace: '40ms', ciPoll: '200ms', ...config.timeouts } });
   Object.assign(box.env, hub.env);
   const gateEnv = () => box.read('../gate-env');
   return {

@@ -3,6 +3,8 @@ import { describeOutcome } from '../../domain/change-text.js';
 import { issueFrom } from '../../domain/hosted-issue.js';
 import { canonicalId } from '../../domain/issue.js';
 import { UserError } from '../../domain/problems.js';
+import type { RunSummary } from '../../domain/result.js';
+import { exclusive } from '../exclusive.js';
 import type { Tracker } from '../tracker.js';
 import type { Api } from './api.js';
 import { githubBacklog } from './backlog.js';
@@ -30,6 +32,18 @@ function commentsOn(api: Api, id: string) {
   return api.list(`read the comments on issue ${id}`, 'GET /issues/{id}/comments', { id }, commentSchema);
 }
 
+async function ensureComment(api: Api, summary: RunSummary): Promise<void> {
+  const id = canonicalId(summary.issue);
+  const what = `comment on issue ${id}`;
+  const body = `${MARKER}\n${describeOutcome(summary, LONGEST_TEXT - MARKER.length - 1)}`;
+  const marked = (await commentsOn(api, id)).filter((comment) => comment.body.startsWith(MARKER));
+  // Anyone can type the marker, and write access would let us overwrite their comment.
+  const login = marked.length > 0 ? await ownLogin(api) : null;
+  const own = marked.find(({ user }) => user?.login === login);
+  if (!own) await api.call(what, 'POST /issues/{id}/comments', { id, body }, z.unknown());
+  else if (own.body !== body) await api.call(what, 'PATCH /issues/comments/{id}', { id: own.id, body }, z.unknown());
+}
+
 export function githubTracker(api: Api): Tracker {
   const isOpen = async (id: string) => (await getIssue(api, id)).state === 'open';
   return {
@@ -46,18 +60,8 @@ export function githubTracker(api: Api): Tracker {
       return issueFrom({ id, title, body: body ?? '', labels, state, url, dependencies, comments });
     },
 
-    async report(summary) {
-      const id = canonicalId(summary.issue);
-      const what = `comment on issue ${id}`;
-      const body = `${MARKER}\n${describeOutcome(summary, LONGEST_TEXT - MARKER.length - 1)}`;
-      const marked = (await commentsOn(api, id)).filter((comment) => comment.body.startsWith(MARKER));
-      // Anyone can type the marker, and write access would let us overwrite their comment.
-      const login = marked.length > 0 ? await ownLogin(api) : null;
-      const own = marked.find(({ user }) => user?.login === login);
-      if (!own) await api.call(what, 'POST /issues/{id}/comments', { id, body }, z.unknown());
-      else if (own.body !== body)
-        await api.call(what, 'PATCH /issues/comments/{id}', { id: own.id, body }, z.unknown());
-    },
+    // An attempt that was given up on may still be under way, and two that overlap would both find no comment.
+    report: (summary) => exclusive(`${api.place.repository}#${summary.issue}`, () => ensureComment(api, summary)),
 
     async close(written) {
       const id = canonicalId(written);

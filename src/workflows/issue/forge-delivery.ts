@@ -112,7 +112,10 @@ export class ForgeDelivery {
       case 'clear':
         if (!seen.hasChecks) run.remark('No CI check ran on the change.');
         if (this.reservation) return needsHuman(this.reservation);
-        if (settings.merge === 'never') return { status: 'completed', reason: null };
+        if (settings.merge === 'never') {
+          run.remark('The change is open and not merged (--merge never).');
+          return { status: 'completed', reason: null };
+        }
         if (!settings.hardGate && settings.merge === 'auto')
           return needsHuman('--no-hard-gate never merges unattended');
         return seen.awaitsMaintainer

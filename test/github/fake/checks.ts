@@ -3,13 +3,18 @@ import { notFound, paged } from './replies.js';
 /** Handlers for CI, which is whatever `hub.ci` says about a commit when it is asked. */
 export function checkRoutes(hub) {
   const served = new Map();
+  const files = new Map();
+  const fileAt = (sha, path) => {
+    if (!files.has(sha + path)) files.set(sha + path, hub.repository.file(sha, path));
+    return files.get(sha + path);
+  };
   const reports = (sha) => ({
     runs: [],
     statuses: [],
     suites: [],
     ...hub.ci({
       sha,
-      file: (path) => hub.repository.file(sha, path),
+      file: (path) => fileAt(sha, path),
       pull: hub.pulls.find((p) => hub.headOf(p) === sha),
     }),
   });

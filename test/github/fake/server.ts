@@ -4,10 +4,12 @@ import { answerGraphql, pullRoutes } from './pulls.js';
 import { notFound, refuse } from './replies.js';
 import { operation } from './spec.js';
 
+const operations = new Map();
+
 /** Gives the name of what is asked for, whether it writes, and a function that does it. */
 function router(hub) {
   const handlers = { ...issueRoutes(hub), ...pullRoutes(hub), ...checkRoutes(hub) };
-  const operations = Object.keys(handlers).map(operation);
+  if (operations.size === 0) for (const id of Object.keys(handlers)) operations.set(id, operation(id));
 
   const git = ({ method, headers }, url, input) => {
     const service = url.searchParams.get('service') ?? url.pathname.split('/').at(-1);
@@ -24,7 +26,7 @@ function router(hub) {
 
   const rest = (method, url, body) => {
     const path = url.pathname.replace(/^\/api\/v3/, '');
-    const found = operations.find(({ match }) => match(method, path));
+    const found = [...operations.values()].find(({ match }) => match(method, path));
     if (!found) throw new Error(`No route for ${method} ${path}`);
     const groups = Object.entries(found.match(method, path).groups ?? {});
     const request = Object.fromEntries(groups.map(([name, value]) => [name, decodeURIComponent(value)]));

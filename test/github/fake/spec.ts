@@ -6,18 +6,30 @@ import { Ajv } from 'ajv';
 // The package's index would load every edition.
 const file = createRequire(import.meta.url).resolve('@octokit/openapi/generated/api.github.com.json');
 const spec = JSON.parse(readFileSync(file, 'utf8'));
-const ajv = new Ajv({ strict: false, validateFormats: false, validateSchema: false, code: { optimize: false } });
+const ajv = new Ajv({
+  strict: false,
+  validateFormats: false,
+  validateSchema: false,
+  inlineRefs: false,
+  meta: false,
+  code: { optimize: false },
+});
 const validators = new Map();
 const EMPTY = { string: '', integer: 0, number: 0, boolean: false, array: [], object: {} };
 
 const resolved = (node) => node?.$ref?.split('/').reduce((at, key) => (key === '#' ? spec : at[key]), spec) ?? node;
 
-/** With references followed, and without the `nullable` that has no type, which Ajv refuses. */
-function inlined(node) {
-  if (Array.isArray(node)) return node.map(inlined);
+/** With references to Ajv's own copies, and without the `nullable` that has no type, which Ajv refuses. */
+function forAjv(node) {
+  if (Array.isArray(node)) return node.map(forAjv);
   if (typeof node !== 'object' || node === null) return node;
-  const { example, examples, discriminator, ...schema } = resolved(node);
-  const copy = Object.fromEntries(Object.entries(schema).map(([key, value]) => [key, inlined(value)]));
+  if (node.$ref) {
+    const name = node.$ref.split('/').at(-1);
+    if (!ajv.schemas[name]) ajv.addSchema(forAjv(resolved(node)), name);
+    return { $ref: name };
+  }
+  const { example, examples, discriminator, ...schema } = node;
+  const copy = Object.fromEntries(Object.entries(schema).map(([key, value]) => [key, forAjv(value)]));
   if (copy.nullable === true && copy.enum) copy.enum = [...copy.enum, null];
   if (copy.nullable !== true || copy.type) return copy;
   return { anyOf: [{ type: 'null' }, { ...copy, nullable: undefined }] };
@@ -25,7 +37,7 @@ function inlined(node) {
 
 function validate(schema, value, what) {
   const key = JSON.stringify(schema);
-  if (!validators.has(key)) validators.set(key, ajv.compile(inlined(schema)));
+  if (!validators.has(key)) validators.set(key, ajv.compile(forAjv(schema)));
   const isValid = validators.get(key);
   if (!isValid(value)) throw new Error(`${what}: ${ajv.errorsText(isValid.errors)}`);
 }
