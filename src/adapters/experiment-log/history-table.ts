@@ -1,7 +1,7 @@
 import type { Row } from '../../domain/experiment/research.js';
 import { inertMarkdown } from '../../domain/inert-text.js';
 import { fieldsOf } from './columns.js';
-import { digest, figure, INCOMPARABLE, signed } from './marks.js';
+import { digest, INCOMPARABLE, shown, signed } from './marks.js';
 
 const HEADING =
   /^ {0,3}(#{1,6}\s+|\*\*)\P{L}*((experiment |iteration )?history|(实验|迭代)?历史(记录)?)[\s:：*#]*([(（].*[)）])?\s*$/iu;
@@ -53,7 +53,7 @@ function tableRow(header: string, metric: string, id: string, row: Row): string 
     ...row,
     iteration: String(row.iteration),
     commit: row.commit.slice(0, 7),
-    metric: figure(row.metric),
+    metric: shown(row.metric),
     delta: signed(row.delta),
     description: inertMarkdown(row.description, 200),
     notes: inertMarkdown(row.notes, 200),

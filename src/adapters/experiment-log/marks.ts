@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Row } from '../../domain/experiment/research.js';
+import { figure } from '../../domain/text.js';
 
 export const INCOMPARABLE = 'not comparable';
 
@@ -12,12 +13,10 @@ export function rowId(key: string, row: Row): string {
   return `${digest(key)}#${row.iteration}${row.status === 'baseline' ? 'b' : ''}`;
 }
 
-/** For people: six significant digits, but every digit of a whole number. */
-export function figure(value: number | null): string {
-  if (value === null) return '';
-  return String(Math.abs(value) >= 1e6 ? Math.round(value) : Number(value.toPrecision(6)));
+export function shown(value: number | null): string {
+  return value === null ? '' : figure(value);
 }
 
 export function signed(value: number | null): string {
-  return `${value !== null && value > 0 ? '+' : ''}${figure(value)}`;
+  return `${value !== null && value > 0 ? '+' : ''}${shown(value)}`;
 }

@@ -3,7 +3,7 @@ import { inertMarkdown } from '../../domain/inert-text.js';
 import { describeSpend, type Spend } from '../../domain/spend.js';
 import { bullets, count, excerpt, fenced } from '../../domain/text.js';
 import { chartSvg } from '../chart.js';
-import { figure, INCOMPARABLE, signed } from './marks.js';
+import { INCOMPARABLE, shown, signed } from './marks.js';
 
 export interface Handoff {
   run: string;
@@ -34,7 +34,7 @@ function table(rows: Row[], metric: string): string {
   const lines = rows.map((row) => [
     row.iteration,
     row.commit.slice(0, 7),
-    figure(row.metric),
+    shown(row.metric),
     signed(row.delta),
     inertMarkdown(row.description, 200),
     inertMarkdown(row.notes, 300),
@@ -48,7 +48,7 @@ export function logEntry({ metric }: Research, row: Row): string {
   const delta = row.delta === null ? '' : ` (${signed(row.delta)})`;
   const facts = [
     row.status === 'baseline' ? '' : `Hypothesis: ${inertMarkdown(row.description, 1000)}`,
-    `${inertMarkdown(metric.name, 60)}: ${row.metric === null ? 'no value' : figure(row.metric)}${delta}`,
+    `${inertMarkdown(metric.name, 60)}: ${row.metric === null ? 'no value' : shown(row.metric)}${delta}`,
     row.notes && `Notes: ${inertMarkdown(row.notes, 1000)}`,
     row.commit && `Commit: ${row.commit.slice(0, 7)}`,
     `Time: ${row.timestamp}`,
@@ -59,7 +59,7 @@ export function logEntry({ metric }: Research, row: Row): string {
 export function handoffPage({ metric, tag }: Research, { run, rows, output }: Handoff): string {
   return page(
     `# Handoff: ${tag}`,
-    'The run is paused, because one experiment after another crashed. It spends nothing until it is resumed, and what it has kept is safe.',
+    'The run paused, because one experiment after another crashed. It spends nothing until it is resumed, and what it has kept is safe.',
     section('What was tried', table(rows, metric.name)),
     section('The last output', output.trim() && fenced(excerpt(output, 6000))),
     '## What to do',
@@ -71,10 +71,10 @@ export function handoffPage({ metric, tag }: Research, { run, rows, output }: Ha
 
 function outcome({ metric }: Research, { baseline, best }: Report): string {
   if (baseline === null || best === null) return 'no baseline was measured';
-  if (best === baseline) return `still at the baseline, ${figure(baseline)}`;
+  if (best === baseline) return `still at the baseline, ${shown(baseline)}`;
   const isBetter = best < baseline === (metric.direction === 'minimize');
   const percent = Number((Math.abs((best - baseline) / baseline) * 100).toPrecision(3));
-  return `${figure(baseline)} → ${figure(best)} (${baseline === 0 ? '' : `${percent}% `}${isBetter ? 'better' : 'worse'})`;
+  return `${shown(baseline)} → ${shown(best)} (${baseline === 0 ? '' : `${percent}% `}${isBetter ? 'better' : 'worse'})`;
 }
 
 export function reportPage(research: Research, report: Report, rows: Row[], chartFile: string): string {
@@ -117,7 +117,7 @@ export function reportChart(research: Research, report: Report, rows: Row[]): st
       x: row.iteration,
       y: row.metric,
       kept: row.status === 'baseline' || row.status === 'keep',
-      title: `${row.iteration}. ${row.status} ${figure(row.metric)}: ${row.description}`,
+      title: `${row.iteration}. ${row.status} ${shown(row.metric)}: ${row.description}`,
     })),
   });
 }

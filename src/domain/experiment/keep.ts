@@ -1,5 +1,5 @@
 import type { Metric, Reading, Research } from './research.js';
-import { compare, type Estimate, estimate } from './statistics.js';
+import { compare, type Estimate, estimate, tidy } from './statistics.js';
 
 /** What is known of one commit's metric, and of the resources that its evaluator reports. */
 export interface Profile extends Estimate {
@@ -128,7 +128,7 @@ function decideByScore(rule: KeepRule, evidence: Evidence): KeepDecision {
     pairs.length > 0
       ? comparePairs(pairs, ({ value }) => merit(rule.metric, value))
       : { gain: firstGain, standardError: 0, isSignificant: firstGain > 0 };
-  if (isSignificant && gain >= least) return judgeGain(rule, evidence, gain);
+  if (isSignificant && tidy(gain) >= tidy(least)) return judgeGain(rule, evidence, gain);
   return gain >= -standardError ? judgeTie(evidence) : { kind: 'discard', why: 'worse than the best' };
 }
 

@@ -17,6 +17,8 @@ export interface Lab {
   tree: string;
   best: Profile;
   holdout: Profile | null;
+  /** How many measurements the noise was first judged by. */
+  baselineRuns: number;
   baseline: number;
   targetMet: boolean;
   /** The rubric's verdict on the best, and its failed checks. */
@@ -31,7 +33,7 @@ export interface Lab {
   nearMisses: Lesson[];
   /** The last attempt, as a range of commits. */
   lastChange: { from: string; to: string } | null;
-  /** The runs whose rows are comparable with this one's. */
+  /** This run and those that it goes on from, whose rows the report covers. */
   keys: string[];
 }
 
@@ -63,7 +65,7 @@ export function strategyOf({ strategy, misses, iteration }: Lab): string {
       : STRATEGIES[strategy % STRATEGIES.length];
   if (misses >= 5)
     return `The last ${misses} attempts all failed. You must take a fundamentally different approach from each of them. ${current}`;
-  return `${misses >= 2 ? `Warning: the last ${misses} attempts were discarded. ` : ''}${current}`;
+  return `${misses >= 2 ? `Warning: the last ${misses} attempts were not kept. ` : ''}${current}`;
 }
 
 /** What an iteration's row changes in the lab's memory. */

@@ -6,6 +6,11 @@ export interface Estimate {
   spread: number;
 }
 
+/** Without the error that binary fractions leave: 0.3 − 0.2 is 0.1. */
+export function tidy(value: number): number {
+  return Number(value.toPrecision(10));
+}
+
 export function estimate(values: number[]): Estimate {
   const [first = Number.NaN] = values;
   if (values.every((value) => value === first)) return { mean: first, spread: 0 };

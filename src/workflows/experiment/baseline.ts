@@ -40,10 +40,14 @@ export async function openLab(run: ExperimentRun): Promise<Lab> {
     bestCommit,
     tree,
     tip: start.commit,
-    keys: [...(comparable?.keys ?? []), run.key],
+    keys: [...(earlier?.keys ?? []), run.key],
     crashes: 0,
   };
-  if (comparable?.tree === tree) {
+  const guard = () =>
+    activities('baseline · guard').runGuard(run.key, { step: run.beginJob('baseline · guard'), commit: start.commit });
+  const red = research.guard && (await guard());
+  if (red) refuse(red);
+  if (comparable?.tree === tree && comparable.baselineRuns === baselineRuns(research)) {
     const { target } = research.metric;
     const targetMet = target
       ? meetsTarget(research.metric, [{ value: comparable.best.mean, pass: null, others: {} }])
@@ -51,10 +55,6 @@ export async function openLab(run: ExperimentRun): Promise<Lab> {
     return { ...comparable, ...place, targetMet };
   }
 
-  const guard = () =>
-    activities('baseline · guard').runGuard(run.key, { step: run.beginJob('baseline · guard'), commit: start.commit });
-  const red = research.guard && (await guard());
-  if (red) refuse(red);
   const holdout = research.holdout ? profileOf(await calibrate(run, start.commit, 'holdout')) : null;
   const readings = await calibrate(run, start.commit, 'evaluator');
   const best = profileOf(readings);
@@ -63,6 +63,7 @@ export async function openLab(run: ExperimentRun): Promise<Lab> {
     base: earlier?.base ?? start.base,
     best,
     holdout,
+    baselineRuns: readings.length,
     baseline: comparable?.baseline ?? best.mean,
     targetMet: meetsTarget(research.metric, readings),
     feedback: readings.slice(-1).flatMap(feedbackOf),

@@ -2,6 +2,7 @@ import type { Trial } from '../../activities/types.js';
 import { meetsTarget, profileOf } from '../../domain/experiment/keep.js';
 import { CRASHES_BEFORE_HANDOFF, type Lab, learn } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
+import { tidy } from '../../domain/experiment/statistics.js';
 import { ownerOfRound } from '../../domain/rotation.js';
 import { exhausted } from '../../domain/spend.js';
 import { figure } from '../../domain/text.js';
@@ -70,7 +71,7 @@ function rowOf(lab: Lab, trial: Trial, { status, why, readings }: Weighed): Row 
     iteration: lab.iteration,
     commit: trial.commit.slice(0, 7),
     metric,
-    delta: metric === null ? null : metric - lab.best.mean,
+    delta: metric === null ? null : tidy(metric - lab.best.mean),
     status,
     description: trial.hypothesis,
     timestamp: new Date().toISOString(),
@@ -110,7 +111,7 @@ export async function iterate(run: ExperimentRun, lab: Lab): Promise<Weighed> {
     publish(run, lab);
     run.record({ type: 'iteration', row, metric: run.view.metric });
   });
-  if (lab.misses === 2) run.say('Two attempts in a row were discarded.');
+  if (lab.misses === 2) run.say('Two attempts in a row were not kept.');
   const isLast = lab.iteration >= lastIterationOf(run) || run.exhaustion !== null;
   if (lab.crashes >= CRASHES_BEFORE_HANDOFF && !isLast) await handOff(run, lab, row, weighed.breakage?.output ?? '');
   return weighed;

@@ -69,6 +69,8 @@ export async function measure(run: ExperimentRun, subject: Subject, announce = t
   const { scorer } = run.request.research;
   if (scorer.kind === 'rubric' && subject.which === 'evaluator') return scoreByRubric(run, scorer.rubric, subject);
   await run.checkpoint();
+  // Measuring costs no money, so it may finish after that is spent, but it does cost time.
+  if (run.elapsedMs >= (run.request.settings.budget.timeMs ?? Number.POSITIVE_INFINITY)) run.requireBudget();
   const label = `${stageOf(subject.iteration)} · ${subject.which}`;
   const step = announce ? run.beginJob(label) : run.nextStep(label);
   return activities(label).evaluate(run.key, { step, commit: subject.commit }, subject.which);
