@@ -8,6 +8,7 @@ const RUNS = { none: [], pending: [null], green: ['success'], red: [null, 'failu
 describe('the tracker contract', () =>
   trackerContract(async ({ id, title, body }, context) => {
     const { hub, tracker } = await connected(context);
+    hub.issues.length = 0;
     hub.issue(Number(id), { title, body });
     return { tracker, reports: () => hub.commentsOn(Number(id)).map((comment) => comment.body) };
   }));

@@ -49,4 +49,33 @@ export function trackerContract(setUp) {
     expect(await tracker.read('8')).toMatchObject({ state: 'closed' });
     expect(reports()).toEqual([expect.stringContaining('88/100')]);
   });
+
+  test('lists open issues as it reads them, and only those with a label that is asked for', async (context) => {
+    const { tracker } = await filed(context);
+    expect(await tracker.list(null)).toEqual([{ issue: await tracker.read('8'), trusted: true }]);
+    expect(await tracker.list('tonight')).toEqual([]);
+    await tracker.close('8');
+    await tracker.report(summaryWith());
+    expect(await tracker.list(null)).toEqual([]);
+  });
+
+  test('creates an issue once for its key, also after it is closed', async (context) => {
+    const { tracker } = await filed(context);
+    if (!tracker.create) context.skip();
+    const draft = {
+      key: 'prd/one',
+      title: '导出: CSV',
+      body: 'Depends on #8.\n\n- [ ] a header',
+      labels: ['To night'],
+    };
+    expect([await tracker.create(draft), await tracker.create(draft)]).toEqual(['9', '9']);
+    expect(await tracker.create({ ...draft, key: 'prd/two', labels: [] })).toBe('10');
+    const issue = { id: '9', title: draft.title, dependencies: ['8'], criteria: [{ id: 1, text: 'a header' }] };
+    expect(await tracker.list('to Night')).toMatchObject([{ issue, trusted: true }]);
+    await tracker.close('9');
+    await tracker.report(summaryWith({ issue: '9' }));
+    expect(await tracker.create(draft)).toBe('9');
+    expect(Object.fromEntries(await tracker.created())).toEqual({ 'prd/one': '9', 'prd/two': '10' });
+    expect((await tracker.list(null)).map(({ issue }) => issue.id)).toEqual(['8', '10']);
+  });
 }

@@ -1,9 +1,18 @@
 import { notFound, paged, refuse, tooLong } from './replies.js';
 
-/** Handlers by operation id, for people and issues. */
+export const labelling = (name, login, event = 'labeled') => ({
+  event,
+  actor: { login },
+  label: { name, color: 'ffffff' },
+});
+const authorOf = ({ by = 'maintainer' }) => by;
+
+/** Handlers by operation id, for people and issues. An issue's `labelledBy` names who added each label, if not `by`. */
 export function issueRoutes(hub) {
-  const shown = ({ number, title, body, state, labels = [], head, repository = hub.name }) => ({
+  const shown = ({ number, title, body, state, labels = [], head, repository = hub.name, ...more }) => ({
     number,
+    user: authorOf(more) && { login: authorOf(more) },
+    issue_dependencies_summary: { total_blocked_by: more.blockedBy?.length ?? 0 },
     title,
     body,
     state,
@@ -26,12 +35,24 @@ export function issueRoutes(hub) {
     'repos/get-collaborator-permission-level': ({ username }) =>
       username in hub.access ? { body: { permission: hub.access[username] } } : notFound(),
     'issues/list-for-repo': (request) => {
-      const { state = 'open', labels } = request.query;
+      const { state = 'open', labels, creator } = request.query;
       const wanted = (issue) =>
         ['all', issue.state].includes(state) &&
-        (labels?.split(',') ?? []).every((name) => issue.labels?.includes(name));
-      return paged(hub, request, all().filter(wanted).map(shown));
+        [undefined, authorOf(issue)].includes(creator) &&
+        (labels?.toLowerCase().split(',') ?? []).every((name) =>
+          issue.labels?.some((own) => own.toLowerCase() === name),
+        );
+      const newestFirst = all().sort((a, b) => b.number - a.number);
+      return paged(hub, request, newestFirst.filter(wanted).map(shown));
     },
+    'issues/create': ({ body }) => {
+      const number = Math.max(0, ...all().map((issue) => issue.number)) + 1;
+      return tooLong(body.body) || { status: 201, body: shown(hub.issue(number, { ...body, by: hub.login })) };
+    },
+    'issues/list-events': onIssue((issue, request) => {
+      const events = (issue.labels ?? []).map((name) => labelling(name, issue.labelledBy?.[name] ?? authorOf(issue)));
+      return paged(hub, request, [...(issue.earlierEvents ?? []), ...events]);
+    }),
     'issues/get': onIssue((issue) => ({ body: shown(issue) })),
     'issues/update': onIssue((issue, { body }) => ({ body: shown(Object.assign(issue, body)) })),
     'issues/list-dependencies-blocked-by': onIssue((issue, request) =>

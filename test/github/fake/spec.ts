@@ -54,6 +54,7 @@ function completed(node, given, path) {
   const schema = merged(resolved(node));
   if (given === null || (given === undefined && schema.nullable)) return null;
   const choices = schema.oneOf ?? schema.anyOf;
+  if (schema.anyOf && resolved(choices[0]).properties) return completed(choices[0], given, path);
   if (choices) return given ?? completed(choices[0], given, path);
   const value = given ?? schema.enum?.[0] ?? EMPTY[schema.type] ?? {};
   if (Array.isArray(value)) return value.map((item) => completed(schema.items, item, path));
