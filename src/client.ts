@@ -7,8 +7,10 @@ import { type ClientOptions, RunReader, type RunRef } from './client/reader.js';
 import type { StartOptions } from './client/restart.js';
 import type { RunRecord } from './client/runs.js';
 import type { BatchSchedule } from './client/schedules.js';
+import type { SplitOptions, SplitResult } from './client/split.js';
 import type { BatchOptions } from './client/start-batch.js';
 import type { OptimizeOptions } from './client/start-experiment.js';
+import type { PrdOptions } from './client/start-prd.js';
 import { UserError } from './domain/problems.js';
 import { SIGNALS } from './domain/protocol.js';
 import { redactor, secretsIn } from './domain/secrets.js';
@@ -18,6 +20,7 @@ import { hasHistory } from './service/index.js';
 export type { BatchResult } from './domain/batch/view.js';
 export type { ExperimentResult } from './domain/experiment/view.js';
 export type { Entry } from './domain/journal.js';
+export type { PrdResult } from './domain/prd/run.js';
 export type { RunResult, Status } from './domain/result.js';
 export type {
   Backlog,
@@ -28,8 +31,11 @@ export type {
   ClientOptions,
   Moment,
   OptimizeOptions,
+  PrdOptions,
   RunRecord,
   RunRef,
+  SplitOptions,
+  SplitResult,
   Started,
   StartOptions,
   View,
@@ -76,6 +82,21 @@ export class Autoresearch extends RunReader {
 
   async unschedule(id: string): Promise<void> {
     return (await import('./client/schedules.js')).removeSchedule(await this.connection(false), id);
+  }
+
+  /** Starts a run that writes a PRD. Once it has completed, its view has the `file`. */
+  async prd(idea: string, options: PrdOptions = {}): Promise<Started> {
+    const { checkIdea, startPrd } = await import('./client/start-prd.js');
+    const checked = await checkIdea(idea, { project: this.options.project, ...options }, this.env);
+    return startPrd(await this.connection(true), checked);
+  }
+
+  /** Splits a PRD into issues and, if `confirm` agrees, creates those that are missing. An earlier answer is reused. */
+  async split(file: string, options: SplitOptions = {}): Promise<SplitResult> {
+    const { split } = await import('./client/split.js');
+    const follow = ({ record }: Started) => this.follow(record);
+    const around = { home: this.home, env: this.env, connect: () => this.connection(true), follow };
+    return split(file, { project: this.options.project, ...options }, around);
   }
 
   /** Lets the step in hand finish, then waits. */

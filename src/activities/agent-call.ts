@@ -17,7 +17,7 @@ import { seatEnv } from '../domain/seat-env.js';
 import type { Seat } from '../domain/settings.js';
 import { duration, oneLine } from '../domain/text.js';
 import { refuseIfClosed } from './commands.js';
-import { gitIn, jobEnv, type RunContext, workspaceOf } from './context.js';
+import { type CallWorkspace, frozen, gitIn, jobEnv, type RunContext } from './context.js';
 import { isCopy } from './copies.js';
 
 /** One paid call, as the workflow asks for it. */
@@ -66,7 +66,7 @@ async function startSpec<T>(
   call: AgentCall,
 ): Promise<JobSpec> {
   const { folder, redact } = context;
-  const { branch, library } = workspaceOf(context);
+  const { branch, library } = frozen<CallWorkspace>(folder.workspace);
   const agent = agentOf(seatOf(context, attempt.agent).kind);
   const attach: Attach = (name, text) => {
     const path = join(folder.attachments, `${attempt.step}-${name}`);

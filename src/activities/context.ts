@@ -32,6 +32,9 @@ export interface Workspace {
   globalExcludes: string;
 }
 
+/** The part that an agent call needs. A run that only reads has no more, and no branch. */
+export type CallWorkspace = Pick<Workspace, 'base' | 'library'> & { branch: string | null };
+
 /** All that an activity knows about its run, beyond its own input. */
 export interface RunContext<R extends RunRequest = RunRequest> {
   request: R;

@@ -3,6 +3,7 @@ import type { BatchRequest } from '../domain/batch/board.js';
 import type { RunRequest, Signed } from '../domain/request.js';
 import { redactor } from '../domain/secrets.js';
 import { admit } from './admit.js';
+import type { Attempt } from './agent-call.js';
 import { awaitRun, type ChildOrder, openChild } from './batch/children.js';
 import { surveyBatch } from './batch/survey.js';
 import { releaseRun, settleRun } from './close.js';
@@ -18,6 +19,7 @@ import { gateBase } from './issue/gate-commands.js';
 import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
 import { closeIssue, closeIssueRun, isIssueWanted, readIssue, reportToIssue } from './issue/tracking.js';
+import { answerPrd, closePrd, type PrdContext, preparePrd } from './prd.js';
 import { forRun, guarded } from './runner.js';
 import { setUpGates } from './workspace.js';
 
@@ -59,6 +61,10 @@ export function createActivities(dependencies: Dependencies) {
     recordIteration: forRun(home, recordIteration),
     writeHandoff: forRun(home, writeHandoff),
     closeExperiment: forRun(home, closeExperiment, () => {}),
+
+    preparePrd: forRun(home, (context: PrdContext) => preparePrd(home, context)),
+    answerPrd: forRun(home, (context: PrdContext, attempt: Attempt) => answerPrd(home, context, attempt)),
+    closePrd: forRun(home, closePrd, () => {}),
 
     surveyBatch: forRun(home, surveyBatch),
     openChild: (batch: Signed<BatchRequest>, order: ChildOrder) => openChild(dependencies, batch, order),

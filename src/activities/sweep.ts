@@ -14,6 +14,7 @@ import { settleRun } from './close.js';
 import { type Dependencies, loadContext } from './context.js';
 import { closeExperiment } from './experiment/record.js';
 import { closeIssueRun, reportToIssue } from './issue/tracking.js';
+import { closePrd } from './prd.js';
 
 /** A client records its run just before it starts the workflow. */
 const START_GRACE_MS = 120_000;
@@ -24,6 +25,11 @@ async function closeCutShort({ home, client }: Dependencies, view: View): Promis
   if (view.kind === 'batch') {
     const children = view.active.filter(({ isChild }) => isChild);
     await Promise.allSettled(children.map(({ run }) => client.workflow.getHandle(run).signal(SIGNALS.abort)));
+    return;
+  }
+  if (view.kind === 'prd') {
+    const context = loadContext(home, view.key, never);
+    if (context) await closePrd(context);
     return;
   }
   if (view.kind === 'experiment') {

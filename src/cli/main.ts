@@ -8,6 +8,7 @@ import * as control from './control.js';
 import * as init from './init.js';
 import * as logs from './logs.js';
 import * as optimize from './optimize.js';
+import * as prd from './prd.js';
 import * as service from './service.js';
 import { withDefaultCommand } from './shorthand.js';
 import * as start from './start.js';
@@ -22,7 +23,7 @@ const program = new Command('autoresearch')
   .addHelpText('after', '\nExample:\n  autoresearch start 10')
   .showHelpAfterError('Add --help to see the usage.')
   .exitOverride();
-for (const command of [start, batch, optimize, status, logs, control, clean, init, service, worker])
+for (const command of [start, batch, prd, optimize, status, logs, control, clean, init, service, worker])
   command.register(program);
 
 // A reader such as `head` may leave early; the run is not affected.

@@ -2,6 +2,7 @@ import { type BaseView, firstView } from './base-view.js';
 import { type BatchView, batchResultOf } from './batch/view.js';
 import { type ExperimentView, experimentResultOf } from './experiment/view.js';
 import { issueName } from './issue.js';
+import { type PrdView, prdResultOf } from './prd/run.js';
 import { branchOf, type IssueRequest, type Source } from './request.js';
 import type { RunResult, RunSummary } from './result.js';
 
@@ -16,7 +17,7 @@ export interface IssueView extends BaseView, RunResult {
   merged: boolean;
 }
 
-export type View = IssueView | ExperimentView | BatchView;
+export type View = IssueView | ExperimentView | BatchView | PrdView;
 
 export function firstIssueView(request: IssueRequest): IssueView {
   return {
@@ -59,6 +60,7 @@ export function summaryOf(view: IssueView, status: RunSummary['status'], endedAt
 
 /** What `--json` prints for any kind of run. */
 export function jsonOf(view: View): object {
+  if (view.kind === 'prd') return prdResultOf(view);
   if (view.kind === 'batch') return batchResultOf(view);
   return view.kind === 'issue' ? resultOf(view) : experimentResultOf(view);
 }

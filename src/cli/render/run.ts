@@ -1,4 +1,5 @@
 import type { ExperimentView } from '../../domain/experiment/view.js';
+import type { PrdView } from '../../domain/prd/run.js';
 import { isOpen } from '../../domain/result.js';
 import { describeSpend } from '../../domain/spend.js';
 import { figure } from '../../domain/text.js';
@@ -41,8 +42,19 @@ function describeExperiment(view: ExperimentView) {
   };
 }
 
+function describePrd({ role, file, status }: PrdView) {
+  const lines: Line[] = [['PRD', file]];
+  const path = /^[\p{L}\d_./-]+$/u.test(file ?? '') ? file : `'${file?.replaceAll("'", "'\\''")}'`;
+  return {
+    name: role === 'prd' ? 'PRD' : 'Split',
+    lines,
+    next: status === 'completed' ? `autoresearch split ${path}` : null,
+  };
+}
+
 function describe(view: View): { name: string; lines: Line[]; next: string | null } {
   if (view.kind === 'issue') return describeIssue(view);
+  if (view.kind === 'prd') return describePrd(view);
   if (view.kind === 'experiment') return describeExperiment(view);
   return { name: 'Batch', lines: [['Issues', `${view.completed} of ${view.total} completed`]], next: null };
 }

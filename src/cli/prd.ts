@@ -1,0 +1,74 @@
+import { createInterface } from 'node:readline/promises';
+import type { Command } from 'commander';
+import type { Autoresearch, PrdOptions, SplitOptions, SplitResult } from '../client.js';
+import { UserError } from '../domain/problems.js';
+import { exitCodeOf } from '../domain/result.js';
+import { describeSpend } from '../domain/spend.js';
+import { count } from '../domain/text.js';
+import { type CommonOptions, command, withClient } from './command.js';
+import { followStarted, watchStarted } from './follow.js';
+import { printable } from './render/printable.js';
+import { outcomeLines, proposalLines } from './render/split.js';
+import { addRunFlags, collect } from './run-flags.js';
+
+type SplitFlags = SplitOptions & CommonOptions & { yes?: boolean; detach?: boolean; label?: string[] };
+
+async function askToCreate({ issues, place }: SplitResult): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const missing = issues.filter(({ issue }) => issue === null).length;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  // Ctrl-C and Ctrl-D close it, and mean no.
+  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  const asked = terminal.question(`Create ${count(missing, 'issue')} in ${place}? [y/N] `).catch(() => '');
+  const reply = await Promise.race([asked, closed]);
+  terminal.close();
+  return /^y(?:es)?$/i.test(reply.trim());
+}
+
+async function split(client: Autoresearch, file: string, flags: SplitFlags): Promise<void> {
+  if (flags.yes && flags.detach) {
+    throw new UserError({
+      cause: '--detach returns before there are issues for --yes to create.',
+      fix: 'Give one of them.',
+    });
+  }
+  const say = (...lines: string[]) => (flags.json ? console.error : console.log)(printable(lines.join('\n')));
+  let isShown = false;
+  const result = await client.split(file, {
+    ...flags,
+    labels: flags.label,
+    async follow(started) {
+      const record = await watchStarted(client, started, flags);
+      if (!record.open) say(`Spent: ${describeSpend(record.view)}`, ...record.view.notes, '');
+      return record;
+    },
+    confirm(proposal) {
+      isShown = true;
+      say(...proposalLines(proposal), '');
+      return flags.yes === true || askToCreate(proposal);
+    },
+  });
+  if (!isShown && result.issues.length > 0) say(...proposalLines(result), '');
+  say(...outcomeLines(result));
+  if (flags.json) console.log(JSON.stringify(result));
+  process.exitCode = exitCodeOf(result.status);
+}
+
+export function register(program: Command): void {
+  addRunFlags(command(program, 'prd', 'have an agent write a PRD for an idea', 'prd "Export orders as CSV"'))
+    .argument('<idea...>', 'what to build')
+    .option('--out <file>', 'where to write it (default: .autoresearch/prd/<idea>.md)')
+    .action((words: string[], options: PrdOptions & CommonOptions) =>
+      withClient(options, async (client) => followStarted(client, await client.prd(words.join(' '), options), options)),
+    );
+  addRunFlags(
+    command(program, 'split', 'turn a PRD into small issues', 'split prd.md', 'split prd.md --yes --label tonight'),
+  )
+    .argument('<prd.md>', 'the PRD')
+    .option('-y, --yes', 'create the issues without asking')
+    .option('--label <name>', 'give each new issue this label (repeatable)', collect)
+    .option('--again', 'ask for a new split, although there is one of this text')
+    .option('--issue-source <source>', 'local or github (default: detected)')
+    .option('--issues-dir <path>', 'local issues (default: .autoresearch/issues)')
+    .action((file: string, flags: SplitFlags) => withClient(flags, (client) => split(client, file, flags)));
+}
