@@ -22,6 +22,7 @@ async function askToCreate({ issues, place }: SplitResult): Promise<boolean> {
   const asked = terminal.question(`Create ${count(missing, 'issue')} in ${place}? [y/N] `).catch(() => '');
   const reply = await Promise.race([asked, closed]);
   terminal.close();
+  console.error();
   return /^y(?:es)?$/i.test(reply.trim());
 }
 
@@ -49,7 +50,7 @@ async function split(client: Autoresearch, file: string, flags: SplitFlags): Pro
     },
   });
   if (!isShown && result.issues.length > 0) say(...proposalLines(result), '');
-  say(...outcomeLines(result));
+  say(...outcomeLines(result, flags));
   if (flags.json) console.log(JSON.stringify(result));
   process.exitCode = exitCodeOf(result.status);
 }

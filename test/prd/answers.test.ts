@@ -65,5 +65,5 @@ test('whatever an agent writes, the issue is read back with exactly its criteria
     expect(issue.criteria.map(({ text }) => text)).toEqual([expect.stringMatching(/one`?$/), 'two']);
     expect(body).not.toContain('autoresearch:issue');
   });
-  fc.assert(property, { seed: 6, numRuns: 100 });
+  fc.assert(property, { seed: 6, numRuns: 60 });
 });

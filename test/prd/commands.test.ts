@@ -35,7 +35,8 @@ test.concurrent('an idea becomes a PRD and local issues in a repository with no 
   expect(names()).toHaveLength(1);
   expect(box.calls()[2].prompt).toContain('cycle: a → a');
 
-  const made = await box.json(['split', path, '--yes', '--label', 'tonight']);
+  const made = await box.json(['split', path, '--yes', '--label', 'tonight', '--issue-source', 'local']);
+  expect(made.stderr).toContain('Next: autoresearch batch --issue-source local 11 12 13 14');
   expect(made).toMatchObject({ status: 'completed', exitCode: 0, agentCalls: 0, uncovered: [{ id: 'R4' }] });
   expect(parseIssue('14', box.read('.autoresearch/issues/issue-014-add-cli.md'))).toMatchObject({
     dependencies: ['12', '13'],

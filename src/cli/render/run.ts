@@ -5,6 +5,7 @@ import { describeSpend } from '../../domain/spend.js';
 import { figure } from '../../domain/text.js';
 import { type IssueView, jsonOf, type View } from '../../domain/view.js';
 import { outcomeTable } from './batch.js';
+import { commandLine } from './command-line.js';
 import { printable } from './printable.js';
 
 type Line = [name: string, value: string | number | null];
@@ -44,11 +45,10 @@ function describeExperiment(view: ExperimentView) {
 
 function describePrd({ role, file, status }: PrdView) {
   const lines: Line[] = [['PRD', file]];
-  const path = /^[\p{L}\d_./-]+$/u.test(file ?? '') ? file : `'${file?.replaceAll("'", "'\\''")}'`;
   return {
     name: role === 'prd' ? 'PRD' : 'Split',
     lines,
-    next: status === 'completed' ? `autoresearch split ${path}` : null,
+    next: file && status === 'completed' ? commandLine(['split', file]) : null,
   };
 }
 

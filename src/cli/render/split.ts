@@ -1,5 +1,6 @@
-import type { SplitResult } from '../../client.js';
+import type { SplitOptions, SplitResult } from '../../client.js';
 import { count, oneLine } from '../../domain/text.js';
+import { commandLine } from './command-line.js';
 
 function coverageLines({ requirements, uncovered }: SplitResult): string[] {
   if (requirements.length === 0) return ['The PRD has no list of requirements, so coverage was not checked.'];
@@ -25,7 +26,7 @@ export function proposalLines(proposal: SplitResult): string[] {
   return [...described, ...coverageLines(proposal)];
 }
 
-export function outcomeLines({ status, reason, issues, place, run }: SplitResult): string[] {
+export function outcomeLines({ status, reason, issues, place, run }: SplitResult, options: SplitOptions): string[] {
   const created = issues.filter((issue) => issue.created);
   const made = [
     `Created ${count(created.length, 'issue')} in ${place}:`,
@@ -37,7 +38,10 @@ export function outcomeLines({ status, reason, issues, place, run }: SplitResult
     ];
   }
   if (status === 'completed') {
-    const next = `Next: autoresearch batch ${issues.map(({ issue }) => issue).join(' ')}`;
+    // Without these flags, the same numbers could be other issues.
+    const where = { '-p': options.project, '--issue-source': options.issueSource, '--issues-dir': options.issuesDir };
+    const flags = Object.entries(where).flatMap(([flag, value]) => (value ? [flag, value] : []));
+    const next = `Next: ${commandLine(['batch', ...flags, ...issues.flatMap(({ issue }) => issue ?? [])])}`;
     return [...(created.length > 0 ? made : [`Nothing to create: they are all in ${place}.`]), next];
   }
   if (reason === null) return ['Run this again, without --detach, to see the issues.'];
