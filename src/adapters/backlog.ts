@@ -21,9 +21,12 @@ async function stateOf(tracker: Tracker, id: string): Promise<Issue['state'] | '
 }
 
 async function select(tracker: Tracker, { ids, label }: Selection) {
-  const listed = (await tracker.list(label)).filter(({ issue }) => ids.length === 0 || ids.includes(issue.id));
-  const unlisted = ids.filter((id) => !listed.some(({ issue }) => issue.id === id));
+  const open = await tracker.list(label);
+  const unlisted = ids.filter((id) => !open.some(({ issue }) => issue.id === id));
   const others = await allOrProblems(unlisted.map((id) => () => tracker.read(id)));
+  // An issue may have several names, of which only its tracker knows the canonical one.
+  const named = [...ids, ...others.map(({ id }) => id)];
+  const listed = open.filter(({ issue }) => ids.length === 0 || named.includes(issue.id));
   const closed = others.filter(({ state }) => state === 'closed').map((issue) => ({ ...issue, dependencies: [] }));
   return {
     issues: [...closed, ...listed.filter(({ trusted }) => trusted).map(({ issue }) => issue)],

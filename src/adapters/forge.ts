@@ -15,12 +15,24 @@ export interface Proposal {
   draft: boolean;
 }
 
+export interface Merge {
+  commit: string;
+  target: string;
+  message: string;
+}
+
+export const ACCEPTED: MergeReply = { kind: 'accepted' };
+export const notYet = (reason: string): MergeReply => ({ kind: 'not-yet', reason });
+export const refused = (reason: string): MergeReply => ({ kind: 'refused', reason });
+
 /**
  * Where changes are checked and merged. Every verb is safe to repeat. It throws `UserError` for what a person
  * must mend, and `TryLater` for an outage or a rate limit.
  */
 export interface Forge {
   readonly longestText: number;
+  /** A change is always one commit, and each version replaces the last, a person's included. There is no branch. */
+  readonly amends: boolean;
   /** Proves that changes can be pushed and merged, and gives the branch that they go to by default. */
   check(): Promise<{ defaultBranch: string }>;
   /** The tip of a branch there, with its objects brought into the local repository. Null if there is none. */
@@ -31,7 +43,7 @@ export interface Forge {
   propose(proposal: Proposal): Promise<Proposed>;
   inspect(change: Change, commit: string): Promise<ChangeState>;
   /** Merges exactly `commit`. A change that is merged already is `accepted`. */
-  merge(change: Change, merge: { commit: string; target: string; message: string }): Promise<MergeReply>;
+  merge(change: Change, merge: Merge): Promise<MergeReply>;
   /** After a merge. It leaves a branch whose tip is no longer `commit`. */
   deleteBranch(branch: string, commit: string): Promise<void>;
 }

@@ -7,6 +7,7 @@ import { claimsGitHub } from './github/hosts.js';
 import type { Environment } from './home.js';
 import { hasLocalIssue, localTracker } from './local/tracker.js';
 import type { DetectedSource, OpenSource, Platform, SourceQuery, Surroundings } from './platform.js';
+import { isCodeup } from './yunxiao/hosts.js';
 
 interface Registration {
   kind: string;
@@ -15,7 +16,10 @@ interface Registration {
   load(): Promise<{ platform: Platform }>;
 }
 
-const PLATFORMS: Registration[] = [{ kind: 'github', claims: claimsGitHub, load: () => import('./github/index.js') }];
+const PLATFORMS: Registration[] = [
+  { kind: 'codeup', claims: (remotes) => remotes.some(isCodeup), load: () => import('./yunxiao/index.js') },
+  { kind: 'github', claims: claimsGitHub, load: () => import('./github/index.js') },
+];
 
 async function platformNamed(kind: string): Promise<Platform> {
   const found = PLATFORMS.find((each) => each.kind === kind);

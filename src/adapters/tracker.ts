@@ -17,7 +17,7 @@ export interface Tracker {
   read(id: string): Promise<Issue>;
   /** Cheaper than `read`. */
   isOpen(id: string): Promise<boolean>;
-  /** Tells the issue how a run ended, in one place that a later run updates. */
+  /** Tells the issue how a run ended, in one place that a later run updates, where the service can edit. */
   report(summary: RunSummary): Promise<void>;
   /** Marks the work as done. An issue that is closed already stays as it is. */
   close(id: string): Promise<void>;

@@ -2,6 +2,12 @@ import { type Command, Option } from 'commander';
 
 export const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
+/** A command may follow its run for hours, and until it has a title anyone on the machine can read its arguments. */
+function outOfProcessList(token: string): string {
+  process.title = 'autoresearch';
+  return token;
+}
+
 /** The flags of every command that pays agents. */
 export function addRunFlags(command: Command): Command {
   return command
@@ -20,6 +26,13 @@ export function addIssueFlags(command: Command): Command {
     .option('--issue-source <source>', 'where issues are (default: detected)')
     .option('--issues-dir <path>', 'local issues (default: .autoresearch/issues)')
     .option('--target-branch <branch>', 'the branch to start from and merge into')
+    .option('--space <code>', 'the iCafe space')
+    .option('--codeup-token <token>', 'a Yunxiao token; CODEUP_TOKEN is safer', outOfProcessList)
+    .option('--codeup-org <id>', 'the Yunxiao organisation (default: from the remote)')
+    .option('--codeup-repo <id>', 'the Codeup repository (default: from the remote)')
+    .addOption(new Option('--codeup-branch <branch>').hideHelp())
+    .addOption(new Option('--codeup-ak-id <id>').hideHelp())
+    .addOption(new Option('--codeup-ak-secret <secret>').hideHelp())
     .option('--allow <glob>', 'let agents change these protected paths or tests (repeatable)', collect)
     .option('--allow-test-changes', 'let agents remove or weaken existing tests')
     .option('--no-hard-gate', 'run no gate command; nothing is then merged unattended')

@@ -4,6 +4,7 @@ import type { Client, ScheduleOptions } from '@temporalio/client';
 import { readRecord, writeAtomically } from '../adapters/files.js';
 import type { Environment, Home } from '../adapters/home.js';
 import { signText } from '../adapters/run-folder.js';
+import { withoutTokens } from '../config/overrides.js';
 import { messageOf, UserError } from '../domain/problems.js';
 import { runId } from '../domain/request.js';
 import type { Connection } from './launch.js';
@@ -70,7 +71,7 @@ export async function createSchedule(
   const stored: Stored = {
     cron,
     issues: selection.ids,
-    options: { ...options, issueSource: checked.source.kind, project: dir },
+    options: { ...withoutTokens(options), issueSource: checked.source.kind, project: dir },
     env,
     searchable: service.searchable,
   };

@@ -17,6 +17,13 @@ export interface Flags {
   /** Relative to the project. */
   issuesDir?: string;
   targetBranch?: string;
+  /** The iCafe space. */
+  space?: string;
+  codeupToken?: string;
+  codeupOrg?: string;
+  codeupRepo?: string;
+  /** Another name for `targetBranch`. */
+  codeupBranch?: string;
   budgetUsd?: string | number;
   budgetTokens?: string | number;
   budgetTime?: string;
@@ -37,6 +44,12 @@ const flagSchema = z
     issueSource: value.oneOf('local', 'github', 'baidu', 'icode', 'codeup'),
     issuesDir: value.text('the path of a folder'),
     targetBranch: value.branchName,
+    space: value.text("an iCafe space's prefix code"),
+    // Checked where it is used, since a problem here would quote it.
+    codeupToken: z.unknown(),
+    codeupOrg: value.text("a Yunxiao organisation's id"),
+    codeupRepo: value.text("a Codeup repository's number or path"),
+    codeupBranch: value.branchName,
     budgetUsd: value.dollars,
     budgetTokens: value.wholeNumber(1),
     budgetTime: value.duration,
@@ -68,8 +81,20 @@ function flagName(key: string): string {
   return key === 'maxRounds' ? 'max-rounds' : `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
+const NO_ACCESS_KEY: Problem = {
+  cause: '--codeup-ak-id and --codeup-ak-secret are for an older Yunxiao API, which is not used.',
+  fix: 'Create a personal access token in Yunxiao, under Personal settings, and put it in CODEUP_TOKEN instead.',
+};
+
 export function readFlags(flags: Flags) {
-  return check(flagSchema, Object.entries(flags), flagName);
+  const { values, problems } = check(flagSchema, Object.entries(flags), flagName);
+  const hasAccessKey = 'codeupAkId' in flags || 'codeupAkSecret' in flags;
+  return { values, problems: hasAccessKey ? [...problems, NO_ACCESS_KEY] : problems };
+}
+
+/** For flags that are kept. A token among them has gone into the run's environment by then. */
+export function withoutTokens<Given extends Flags>(flags: Given): Given {
+  return { ...flags, codeupToken: undefined };
 }
 
 /** An empty variable is unset, as it is to a shell script's defaults. */

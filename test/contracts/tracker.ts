@@ -6,15 +6,18 @@ const BODY = 'Users must log in.\n\nDepends on #3.\n\n- [ ] a wrong password is 
 
 /**
  * What every tracker must do. `setUp(issue, context)` files `{ id, title, body }`, and gives the `tracker` and
- * `reports()`: the text of each thing that the tracker has added to that issue.
+ * `reports()`: the text of each thing that the tracker has added to that issue. `prefix` is what its ids start
+ * with, and `canEdit` is false for a service that cannot change a comment.
  */
-export function trackerContract(setUp) {
+export function trackerContract(setUp, { prefix = '', canEdit = true } = {}) {
   const filed = (context) => setUp({ id: '8', title: 'Add login', body: BODY }, context);
 
   test('reads an issue under any spelling of its id', async (context) => {
     const { tracker } = await filed(context);
     const issue = await tracker.read('#008');
-    expect(issue).toMatchObject({ id: '8', title: 'Add login', body: BODY.trim(), dependencies: ['3'], state: 'open' });
+    expect(issue).toMatchObject({ id: `${prefix}8`, title: 'Add login', body: BODY.trim(), state: 'open' });
+    expect(issue.dependencies).toEqual([`${prefix}3`]);
+    expect(await tracker.list(null)).toEqual([{ issue, trusted: true }]);
     expect(issue.criteria).toEqual([
       { id: 1, text: 'a wrong password is refused' },
       { id: 2, text: '登录成功' },
@@ -27,14 +30,15 @@ export function trackerContract(setUp) {
     await expect(tracker.isOpen('77')).rejects.toThrow(/issue 77/);
   });
 
-  test('keeps one report, the latest, which neither closes the issue nor joins the task', async (context) => {
+  test('reports each outcome once, in place where it can, and that neither closes the issue nor joins the task', async (context) => {
     const { tracker, reports } = await filed(context);
     const before = await tracker.read('8');
     const first = summaryWith({ status: 'blocked', reason: 'out of rounds' });
     await Promise.all([tracker.report(first), tracker.report(first)]);
     expect(reports()).toEqual([expect.stringContaining('out of rounds')]);
     await tracker.report(summaryWith({ key: 'run-2', status: 'needs_human', reason: 'a review is due' }));
-    expect(reports()).toEqual([expect.stringContaining('a review is due')]);
+    const kept = canEdit ? ['a review is due'] : ['out of rounds', 'a review is due'];
+    expect(reports()).toEqual(kept.map((reason) => expect.stringContaining(reason)));
     expect(await tracker.read('8')).toEqual(before);
     expect(await tracker.isOpen('8')).toBe(true);
   });
@@ -47,6 +51,7 @@ export function trackerContract(setUp) {
     }
     expect(await tracker.isOpen('8')).toBe(false);
     expect(await tracker.read('8')).toMatchObject({ state: 'closed' });
+    expect(await tracker.list(null)).toEqual([]);
     expect(reports()).toEqual([expect.stringContaining('88/100')]);
   });
 

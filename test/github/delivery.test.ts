@@ -1,30 +1,15 @@
-import { chmodSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
-import { openHome } from '../../src/adapters/home.js';
-import { connect } from '../../src/service/index.js';
 import { BRANCH } from '../contracts/checkout.js';
-import { historyText } from '../replay/histories.js';
 import { HAPPY, SOLUTION, sub } from '../support/scenario.js';
+import { tracesOf } from '../support/traces.js';
 import { MERGE_QUEUE, ONE_REVIEW, PASSING } from './fake/index.js';
 import { refuse } from './fake/replies.js';
 import { duringCi, hosted } from './hosted.js';
 
 const annotations = [{ path: 'src/sub.js', start_line: 1, message: 'needs a remark' }];
 const RED = { runs: [{ name: 'style', conclusion: 'failure', summary: 'One style problem', annotations }] };
-
-/** The run's history, and every file that it has left in the home. */
-async function tracesOf(box, run) {
-  const home = openHome(box.env);
-  const service = await connect(home, box.env, { worker: false });
-  const history = await service.client.workflow.getHandle(run).fetchHistory();
-  await service.close();
-  const folder = box.calls()[0].cwd.replace(/\/work$/, '');
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return [historyText(history), ...files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8'))].join(
-    '\n',
-  );
-}
 
 test.concurrent('red CI is fixed, merged and closed, through lost replies and outages, and the token stays hidden', async (context) => {
   const { expect } = context;

@@ -2,8 +2,8 @@ import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import type { OpenChange } from '../../domain/change.js';
 import { clip } from '../../domain/text.js';
+import { nullOn } from '../refusal.js';
 import { type Api, PAGE_SIZE } from './api.js';
-import { nullOn } from './errors.js';
 
 const text = z.string().nullish();
 const appSchema = z.object({ slug: text }).nullish();

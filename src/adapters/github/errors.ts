@@ -1,20 +1,8 @@
 import * as z from 'zod';
-import { messageOf, type Problem, TryLater, UserError } from '../../domain/problems.js';
+import { messageOf, TryLater } from '../../domain/problems.js';
 import { duration, oneLine } from '../../domain/text.js';
+import { Refusal } from '../refusal.js';
 import type { Place } from './locate.js';
-
-/** GitHub understood the request and said no. */
-export class Refusal extends UserError {
-  constructor(
-    /** 200 for an error inside a GraphQL reply. */
-    readonly status: number,
-    /** In GitHub's words. */
-    readonly said: string,
-    problem: Problem,
-  ) {
-    super(problem);
-  }
-}
 
 const failureSchema = z.object({
   status: z.number().default(200),
@@ -52,12 +40,4 @@ export function classify(error: unknown, what: string, place: Place): unknown {
   }
   const cause = `Could not ${what} in ${place.owner}/${place.repo}: GitHub answered ${status} (${said}).`;
   return new Refusal(status, said, { cause, fix: fixFor(status, place) });
-}
-
-/** For `catch`: null where GitHub refuses with one of these statuses. */
-export function nullOn(...statuses: number[]): (error: unknown) => null {
-  return (error) => {
-    if (error instanceof Refusal && statuses.includes(error.status)) return null;
-    throw error;
-  };
 }

@@ -48,6 +48,7 @@ async function inspect(api: Api, id: string, commit: string): Promise<ChangeStat
 export function githubForge(api: Api, remote: GitRemote): Forge {
   return {
     longestText: LONGEST_TEXT,
+    amends: false,
     check: () => checkAccess(api, remote),
     fetch: (branch) => remote.fetch(branch),
     commitMessage: ({ id, title, labels }) => `${inertTitle(commitSubject(title, labels))}\n\nIssue: #${id}`,

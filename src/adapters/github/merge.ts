@@ -1,18 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { MergeReply } from '../../domain/change.js';
-import type { Forge } from '../forge.js';
+import { ACCEPTED, type Merge, notYet, refused } from '../forge.js';
+import { Refusal } from '../refusal.js';
 import type { Api } from './api.js';
-import { Refusal } from './errors.js';
 import { getPull, type Pull, requestedChanges } from './pulls.js';
 import { getRepository } from './repository.js';
 import { type Rules, rulesFor } from './rules.js';
-
-type Merge = Parameters<Forge['merge']>[1];
-
-const ACCEPTED: MergeReply = { kind: 'accepted' };
-const notYet = (reason: string): MergeReply => ({ kind: 'not-yet', reason });
-const refused = (reason: string): MergeReply => ({ kind: 'refused', reason });
 
 /** GitHub settles these in the background, usually within a second or two. */
 const PAUSES_MS = [300, 700, 1500];

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { nullOn } from '../refusal.js';
 import type { Api } from './api.js';
-import { nullOn } from './errors.js';
 
 const account = z.object({ login: z.string() });
 /** Null for a deleted account. */

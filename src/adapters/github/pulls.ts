@@ -3,8 +3,8 @@ import type { Change, OpenChange } from '../../domain/change.js';
 import { TryLater } from '../../domain/problems.js';
 import { clip } from '../../domain/text.js';
 import type { Proposal } from '../forge.js';
+import { nullOn, Refusal } from '../refusal.js';
 import type { Api } from './api.js';
-import { nullOn, Refusal } from './errors.js';
 import { authorSchema, byWriters } from './people.js';
 import { getRepository } from './repository.js';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { nullOn } from '../refusal.js';
 import type { Api } from './api.js';
-import { nullOn } from './errors.js';
 import type { Pull } from './pulls.js';
 
 const ruleSchema = z.object({
