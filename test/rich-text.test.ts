@@ -35,7 +35,9 @@ test('rich text is told from Markdown that mentions a tag or is JSON', () => {
 });
 
 test('a comment carries no tag, image or script link of its text', () => {
-  const html = htmlOfMarkdown('**a** <img src=x> `<b>` ![i](http://x/y) [l](javascript:x) https://x/1\n\n<script>x</script>');
+  const html = htmlOfMarkdown(
+    '**a** <img src=x> `<b>` ![i](http://x/y) [l](javascript:x) https://x/1\n\n<script>x</script>',
+  );
   expect(html).toBe(
     '<p><strong>a</strong> &lt;img src=x&gt; <code>&lt;b&gt;</code> i l <a href="https://x/1">https://x/1</a></p>\n&lt;script&gt;x&lt;/script&gt;',
   );

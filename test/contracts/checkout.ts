@@ -29,7 +29,8 @@ export function checkout() {
 /** An issue's paragraphs and checkboxes, as a rich text editor would hold them. */
 export function asHtml(markdown) {
   const item = (_, mark, text) => `<li><input type="checkbox"${mark === 'x' ? ' checked' : ''}>${text}</li>`;
-  const block = (text) => (text.startsWith('- ') ? `<ul>${text.replace(/- \[(.)\] (.*)/g, item)}</ul>` : `<p>${text}</p>`);
+  const block = (text) =>
+    text.startsWith('- ') ? `<ul>${text.replace(/- \[(.)\] (.*)/g, item)}</ul>` : `<p>${text}</p>`;
   return markdown.split('\n\n').map(block).join('');
 }
 

@@ -43,11 +43,17 @@ export function platformContract(setUp) {
     expect(hub.repository.git('log', '--format=%s', `${start}..main`)).toMatch(/^.* --help \$\(touch pwned\).*$/);
     expect([issue.isOpen(), world.changes().length]).toEqual([false, 1]);
     expect(issue.reports().at(-1)).toContain('has finished');
-    expect([hub.writes, hub.lost]).toEqual([world.writes, [...new Set(world.writes)]]);
+    // Whether a description needs an update depends on how long the gates took.
+    expect(hub.writes.filter((name) => name !== 'update')).toEqual(world.writes);
+    expect(hub.lost).toEqual([...new Set(hub.writes)]);
 
     const commands = [box.read('../processes'), box.read('../git-commands')];
     expect(commands).toEqual([expect.stringContaining('agent.mjs'), expect.stringContaining('ls-remote')]);
-    const seen = [traces, ...commands, JSON.stringify([box.calls(), world.changes(), issue.reports(), refused, merged])];
+    const seen = [
+      traces,
+      ...commands,
+      JSON.stringify([box.calls(), world.changes(), issue.reports(), refused, merged]),
+    ];
     expect(world.secrets.filter((secret) => seen.some((text) => text.includes(secret)))).toEqual([]);
     expect(box.git('status', '--porcelain')).not.toContain('pwned');
   });

@@ -50,7 +50,7 @@ describe('the platform contract', () =>
       file: (issue) => file(hub, issue),
       changes: () => hub.requests,
       redUnless: (isFine) => Object.assign(hub, { ci: (commit) => (isFine(commit) ? runsFor('green') : red) }),
-      writes: ['create', 'update', 'comment', 'merge', 'status', 'comment'],
+      writes: ['create', 'comment', 'merge', 'status', 'comment'],
       lockedOut: {
         flags: ['--codeup-token=wr0ng-t0ken', '--codeup-ak-secret=wr0ng-key'],
         says: /personal access token in Yunxiao.*401.*CODEUP_TOKEN/s,

@@ -16,4 +16,3 @@ export async function tracesOf(box, run) {
     '\n',
   );
 }
-

@@ -27,7 +27,11 @@ test('finds the edition in the remote, lists every problem, and keeps a flag’s
   const flags = { codeupToken: 'fr0m-the-flag', codeupOrg: 'o1', codeupRepo: '7' };
   const found = await box.detect('https://devops.aliyun.com/projex/req/calc-12#x', flags, { CODEUP_TOKEN: 'other' });
   expect(found).toMatchObject({ id: 'CALC-12', env: { CODEUP_TOKEN: 'fr0m-the-flag' } });
-  expect(found.source.options).toMatchObject({ apiUrl: 'https://openapi-rdc.aliyuncs.com', organization: 'o1', repo: '7' });
+  expect(found.source.options).toMatchObject({
+    apiUrl: 'https://openapi-rdc.aliyuncs.com',
+    organization: 'o1',
+    repo: '7',
+  });
   expect(JSON.stringify([found.source, withoutTokens(flags)])).not.toContain('fr0m');
 
   const regional = 'https://acme-cn-shanghai.devops.aliyuncs.com';
@@ -52,7 +56,10 @@ test('pages through the backlog, and heeds only the project’s members', async 
   const brief = async (label) => (await tracker.list(label)).map(({ issue, trusted }) => `${issue.id} ${trusted}`);
   expect(await brief(null)).toEqual(['CALC-2 true', 'CALC-4 false', 'CALC-5 true', 'CALC-12 true']);
   expect(await brief('ready')).toHaveLength(3);
-  expect(await tracker.read('calc-2')).toMatchObject({ criteria: [{ text: 'is quick' }], dependencies: ['CALC-12', 'dead'] });
+  expect(await tracker.read('calc-2')).toMatchObject({
+    criteria: [{ text: 'is quick' }],
+    dependencies: ['CALC-12', 'dead'],
+  });
   const { items } = await surveyBacklog(tracker, { ids: [first.id], label: null });
   expect(items).toMatchObject([{ id: 'CALC-12', priority: 1 }]);
 });
@@ -69,7 +76,12 @@ test('closes only with a done status, sends no tag, and tells an outage from a r
   expect(item.comments[0].content).toContain('&lt;img src=x&gt; and `&lt;b&gt;`');
 
   const moved = { status: 302, headers: { location: `${hub.url}/elsewhere` } };
-  hub.failNext('item', { ...refuse(429, 'slow down'), headers: { 'retry-after': '7' } }, refuse(403, 'no right'), moved);
+  hub.failNext(
+    'item',
+    { ...refuse(429, 'slow down'), headers: { 'retry-after': '7' } },
+    refuse(403, 'no right'),
+    moved,
+  );
   await expect(tracker.isOpen('CALC-8')).rejects.toMatchObject({ name: 'TryLater', afterMs: 7000 });
   await expect(tracker.isOpen('CALC-8')).rejects.toThrow(/no right.*permissions/);
   await expect(tracker.isOpen('CALC-8')).rejects.toThrow(/answered 302/);
@@ -95,7 +107,12 @@ test('heeds required checks, statuses, reviewers and drafts, and passes a refusa
   expect(await inspect()).toMatchObject({ checks: 'pending' });
   hub.ci = () => ({ statuses: [{ context: 'scan', state: 'error', description: 'a leak' }] });
   request.reviewers = [{ userId: 'u1', name: 'maintainer', reviewOpinionStatus: 'NOT_PASS', reviewTime: 'noon' }];
-  request.remarks = ['u1', 'u2'].map((userId) => ({ author: { userId }, content: userId, filePath: 'a.txt', line_number: 1 }));
+  request.remarks = ['u1', 'u2'].map((userId) => ({
+    author: { userId },
+    content: userId,
+    filePath: 'a.txt',
+    line_number: 1,
+  }));
   expect(await inspect()).toMatchObject({
     failures: ['scan: error\na leak'],
     requests: [{ id: 'u1@noon', text: 'maintainer requested changes.\na.txt:1: u1' }],

@@ -7,7 +7,7 @@ import { Refusal } from '../refusal.js';
 import type { Place } from './locate.js';
 
 /** A method, a Yunxiao product, and a path under the organisation's. */
-type Route = `${'GET' | 'POST' | 'PUT'} ${'projex' | 'codeup' | 'platform'}/${string}`;
+type Route = `${'GET' | 'POST' | 'PUT'} ${'projex' | 'codeup'}/${string}`;
 type Fields = Record<string, unknown>;
 
 const PAGE_SIZE = 100;
@@ -57,7 +57,7 @@ export class Api {
   private async send(route: Route, fields: Fields) {
     const [, method, product, path] = /^(\w+) (\w+)\/(.*)$/.exec(route) ?? [];
     const { apiUrl, organization } = this.place;
-    const scope = organization && product !== 'platform' ? `organizations/${encodeURIComponent(organization)}/` : '';
+    const scope = organization ? `organizations/${encodeURIComponent(organization)}/` : '';
     const url = new URL(`${apiUrl}/oapi/v1/${product}/${scope}${path}`);
     if (method === 'GET') for (const [name, value] of Object.entries(fields)) url.searchParams.set(name, String(value));
     const response = await fetch(url, {

@@ -41,7 +41,10 @@ export function projexRoutes(hub) {
     status: ['PUT projex workitems/*', withItem(setStatus)],
     workflow: ['GET projex workitems/*/workflow', withItem(() => ({ body: { statuses: hub.statuses } }))],
     relations: ['GET projex workitems/*/relationRecords', withItem(relations)],
-    comments: ['GET projex workitems/*/comments', withItem((item, page) => paged(hub, item.comments.toReversed(), page))],
+    comments: [
+      'GET projex workitems/*/comments',
+      withItem((item, page) => paged(hub, item.comments.toReversed(), page)),
+    ],
     comment: ['POST projex workitems/*/comments', withItem(comment)],
   };
 }
