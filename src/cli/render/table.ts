@@ -1,6 +1,8 @@
-/** Columns padded to their widest cell. The last is left as it is, so it may hold any script. */
+import stringWidth from 'string-width';
+
+/** Columns padded to their widest cell, as wide as a terminal shows it: Chinese counts double, colour not at all. */
 export function table(rows: string[][]): string {
-  const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const line = (row: string[]) => row.map((cell, column) => cell.padEnd(widthOf(column))).join('  ');
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => stringWidth(row[column] ?? ''))));
+  const line = (row: string[]) => row.map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - stringWidth(cell))).join('  ');
   return rows.map((row) => line(row).trimEnd()).join('\n');
 }

@@ -1,0 +1,20 @@
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Git } from '../adapters/git/git.js';
+import type { Environment } from '../adapters/home.js';
+import { packagePath } from '../adapters/package-path.js';
+
+/** A small repository with issue 1 and two scripted agents. */
+export async function createDemoProject(env: Environment): Promise<string> {
+  const dir = join(realpathSync(mkdtempSync(join(tmpdir(), 'autoresearch-'))), 'demo');
+  const agent = { command: [process.execPath, packagePath('templates/demo/agent.mjs')] };
+  const config = { agents: ['script-a', 'script-b'], customAgents: { 'script-a': agent, 'script-b': agent } };
+  mkdirSync(dir);
+  cpSync(packagePath('templates/demo/package.json'), join(dir, 'package.json'));
+  cpSync(packagePath('templates/demo/issues'), join(dir, '.autoresearch/issues'), { recursive: true });
+  writeFileSync(join(dir, '.autoresearch/config.yaml'), JSON.stringify(config, null, 2));
+  const git = new Git(dir, env, ['user.name=autoresearch', 'user.email=autoresearch@localhost', 'commit.gpgSign=false']);
+  await git.runAll(['init', '--quiet'], ['add', 'package.json'], ['commit', '--quiet', '-m', 'chore: start']);
+  return dir;
+}

@@ -1,0 +1,63 @@
+import { bold, dim, green, red, yellow } from 'yoctocolors';
+import type { Moment, View } from '../../client.js';
+import { scoreOf } from '../../domain/review.js';
+import { describeSpend, dollars } from '../../domain/spend.js';
+import { duration, figure, oneLine } from '../../domain/text.js';
+import { printable } from '../render/printable.js';
+import { table } from '../render/table.js';
+
+/** What the live view knows. */
+export interface Scene {
+  view: View;
+  startedAt: number;
+  /** When the step in hand began, and the last thing that its job said. */
+  stepSince: number;
+  doing: string;
+  gates: { name: string; passed: boolean }[];
+  scores: number[];
+  /** A batch's running issues. */
+  children: View[];
+}
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const MOST_SCORES = 6;
+
+const plain = (text: string) => oneLine(printable(text), 300);
+
+export function advance(scene: Scene, { at, entry, view }: Moment): void {
+  scene.view = view;
+  if (entry.type === 'job') Object.assign(scene, { stepSince: at.getTime(), doing: '' });
+  if (entry.type === 'gate') scene.gates = entry.report.runs;
+  if (entry.type === 'review') scene.scores = [...scene.scores, scoreOf(entry.review)].slice(-MOST_SCORES);
+}
+
+function phaseOf({ status, reason, phase }: View): string {
+  return status === 'running' ? plain(phase ?? 'starting') : yellow(plain(`${status}: ${reason ?? ''}`));
+}
+
+function standing({ view, gates, scores }: Scene): string[] {
+  if (view.kind === 'experiment') {
+    const { name, baseline, best } = view.metric;
+    return baseline === null || best === null ? [] : [`${plain(name)} ${figure(baseline)} → ${bold(figure(best))}`, `kept ${view.kept} of ${view.iterations}`];
+  }
+  const marks = gates.map(({ name, passed }) => (passed ? green(`✓ ${name}`) : red(`✗ ${name}`)));
+  return [marks.join(' '), scores.length > 0 ? `score ${scores.join(' → ')}` : ''].filter(Boolean);
+}
+
+function childRows(children: View[]): string[] {
+  const rows = children.flatMap((child) =>
+    child.kind === 'issue'
+      ? [[child.issue, oneLine(plain(child.title), 16), String(child.score ?? '-'), child.costUsd === null ? '-' : dollars(child.costUsd), phaseOf(child)]]
+      : [],
+  );
+  return rows.length > 0 ? table([['ISSUE', 'TITLE', 'SCORE', 'COST', 'NOW'].map(dim), ...rows]).split('\n') : [];
+}
+
+export function panelOf(scene: Scene, now: number): string[] {
+  const { view, doing } = scene;
+  const spinner = SPINNER[Math.floor(now / 120) % SPINNER.length];
+  const inStep = view.kind === 'batch' ? '' : dim(`  ${duration(Math.max(0, Math.floor((now - scene.stepSince) / 1000) * 1000))}`);
+  const totals = `${duration(Math.floor((now - scene.startedAt) / 1000) * 1000)} · ${describeSpend(view)}`;
+  const below = [doing && dim(plain(doing)), ...childRows(scene.children), standing(scene).join(' · '), dim(totals)];
+  return ['', `${spinner} ${bold(phaseOf(view))}${inStep}`, ...below.filter(Boolean).map((line) => `  ${line}`)];
+}

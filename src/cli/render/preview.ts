@@ -1,0 +1,23 @@
+import type { Preview } from '../../client.js';
+import { dollars } from '../../domain/spend.js';
+import { duration } from '../../domain/text.js';
+import { printable } from './printable.js';
+import { table } from './table.js';
+
+export function printPreview(preview: Preview, { json }: { json?: boolean }): void {
+  const { usd, tokens, timeMs } = preview.budget;
+  const limits = [`${preview.maxRounds} rounds`, usd !== null && dollars(usd), tokens !== null && `${tokens} tokens`, timeMs !== null && duration(timeMs)];
+  const groups: [string, string[]][] = [
+    ['Criteria', preview.criteria.map(({ id, text }) => `${id}. ${text}`)],
+    ['Agents', [preview.agents.map(({ name, model }) => (model ? `${name} (${model})` : name)).join(' → ')]],
+    ['Plan', preview.plan ? ['split into subtasks first'] : []],
+    ['Set-up', preview.setup ? [preview.setup] : []],
+    ['Gates', Object.entries(preview.gates).map(([name, command]) => `${name}: ${command}`)],
+    ['Passes at', [String(preview.passingScore)]],
+    ['Limits', [limits.filter(Boolean).join(', ')]],
+    ['Delivery', [preview.delivery]],
+    ['Warning', preview.warnings],
+  ];
+  const rows = groups.flatMap(([name, lines]) => lines.map((line, index) => [index === 0 ? `  ${name}` : '', line]));
+  console.log(json ? JSON.stringify(preview) : printable(`Issue ${preview.issue}: ${preview.title}\n${table(rows)}\nNothing was started.`));
+}

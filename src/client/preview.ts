@@ -1,0 +1,42 @@
+import { detectProject } from '../config/detect/index.js';
+import { needsPlan } from '../domain/plan.js';
+import type { Source } from '../domain/request.js';
+import type { Settings } from '../domain/settings.js';
+import { vaguenessOf } from '../domain/vagueness.js';
+import { issueBranch } from '../domain/view.js';
+import type { checkIssue } from './start-issue.js';
+
+function deliveryOf(source: Source, { merge, hardGate, targetBranch }: Settings, branch: string): string {
+  if (!source.hasForge) return `one commit on the local branch ${branch}, from ${targetBranch ?? 'HEAD'}`;
+  const merging = { auto: hardGate ? 'merged when CI is green' : 'left for a person to merge', approve: 'merged once you approve', never: 'left open' };
+  return `a change on ${source.kind} (${source.options.repository}) into ${targetBranch ?? 'the default branch'}, ${merging[merge]}`;
+}
+
+/** What a run of the issue would use. Gates are as detected in the checkout. */
+export function previewOf({ dir, env, issue, settings, source }: Awaited<ReturnType<typeof checkIssue>>) {
+  const project = detectProject(dir, env);
+  const gates = settings.hardGate ? (settings.gates ?? project.gates) : {};
+  const warnings = [
+    ...vaguenessOf(issue),
+    ...(issue.state === 'closed' ? ['The issue is closed.'] : []),
+    ...(issue.dependencies.length > 0 ? [`It depends on ${issue.dependencies.join(', ')}, which only \`batch\` waits for.`] : []),
+    ...(Object.keys(gates).length === 0 ? ['No gate would run, so only the review would check the change.'] : []),
+    ...(settings.agents.length === 1 ? ['With one agent, the change is self-reviewed.'] : []),
+  ];
+  return {
+    issue: issue.id,
+    title: issue.title,
+    criteria: issue.criteria,
+    agents: settings.agents.map(({ name, model }) => ({ name, model })),
+    plan: needsPlan(issue, settings.plan),
+    setup: (settings.setup ?? project.setup) || null,
+    gates,
+    passingScore: settings.passingScore,
+    maxRounds: settings.maxRounds,
+    budget: settings.budget,
+    delivery: deliveryOf(source, settings, issueBranch(issue.id)),
+    warnings,
+  };
+}
+
+export type Preview = ReturnType<typeof previewOf>;

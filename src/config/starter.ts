@@ -1,0 +1,51 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { stringify } from 'yaml';
+import * as z from 'zod';
+import type { Environment } from '../adapters/home.js';
+import { hasLocalIssue } from '../adapters/local/tracker.js';
+import { packagePath } from '../adapters/package-path.js';
+import { messageOf, UserError } from '../domain/problems.js';
+import { detectProject, type Project } from './detect/index.js';
+import { configSchema } from './schema.js';
+
+const template = (name: string) => readFileSync(packagePath(`templates/project/${name}`), 'utf8');
+
+/** For editors. Values that the reader converts, such as durations, are described as they are written. */
+export function configJsonSchema(): string {
+  return `${JSON.stringify(z.toJSONSchema(configSchema, { io: 'input', unrepresentable: 'any' }), null, 2)}\n`;
+}
+
+function configFor({ gates, setup }: Project): string {
+  const found = Object.keys(gates).length > 0 ? stringify({ gates }) : '# gates:\n#   test: make test\n';
+  // Left to detection, set-up follows the lockfile when the project changes its package manager.
+  const setupLine = `# ${stringify({ setup: setup && setup.length < 80 ? setup : 'make deps' }, { lineWidth: 0 })}`;
+  return template('config.yaml').replace('# GATES\n', () => found).replace('# SETUP\n', () => setupLine);
+}
+
+/** Writes a project's first `.autoresearch/` files, and overwrites nothing. */
+export function writeStarter(dir: string, env: Environment): { written: string[]; kept: string[] } {
+  const project = detectProject(dir, env);
+  const [language] = project.languages;
+  const own = (name: string) => join(dir, '.autoresearch', name);
+  const files = {
+    [existsSync(own('config.yml')) ? 'config.yml' : 'config.yaml']: configFor(project),
+    'config.schema.json': configJsonSchema(),
+    'program.md': language ? readFileSync(packagePath(`agents/program/${language}.md`), 'utf8') : template('program.md'),
+    // Not named as an issue: it would hide a hosted issue of the same number, and a batch would pay for it.
+    ...(hasLocalIssue(own('issues'), null) ? {} : { 'issues/example.md': template('example.md') }),
+    '.gitignore': template('gitignore'),
+  };
+  const kept = Object.keys(files).filter((name) => existsSync(own(name)));
+  const written = Object.entries(files).filter(([name]) => !kept.includes(name));
+  try {
+    for (const [name, text] of written) {
+      mkdirSync(dirname(own(name)), { recursive: true });
+      writeFileSync(own(name), text, { flag: 'wx' });
+    }
+  } catch (error) {
+    throw new UserError({ cause: `Cannot write in ${own('')} (${messageOf(error)}).`, fix: 'Put that right, and run this again.' });
+  }
+  const inProject = (name: string) => `.autoresearch/${name}`;
+  return { written: written.map(([name]) => inProject(name)), kept: kept.map(inProject) };
+}

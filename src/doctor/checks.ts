@@ -1,0 +1,86 @@
+import { statfsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { execa } from 'execa';
+import { agentOf, findCommand } from '../adapters/agents/registry.js';
+import { Git } from '../adapters/git/git.js';
+import { type Environment, openHome } from '../adapters/home.js';
+import { reachSource } from '../client/start-issue.js';
+import { readConfig } from '../config/config-file.js';
+import { detectProject } from '../config/detect/index.js';
+import { missingTools } from '../config/detect/tools.js';
+import type { Flags } from '../config/load.js';
+import { UserError } from '../domain/problems.js';
+import { withoutTrackerTokens } from '../domain/secrets.js';
+import type { Seat } from '../domain/settings.js';
+import { count, oneLine } from '../domain/text.js';
+import { findBinary } from '../service/binary.js';
+import { serviceStatus } from '../service/control.js';
+import { outsideTarget, reach } from '../service/target.js';
+
+/** A check says what it found, with a fix if that is a worry. It throws `UserError` if a run could not work. */
+export interface Found {
+  detail: string;
+  worry?: string;
+}
+
+/** The first that takes config from the environment, which is how a token reaches it. */
+const OLDEST_GIT = [2, 31] as const;
+const GIGABYTE = 2 ** 30;
+
+export async function checkGit(env: Environment): Promise<Found> {
+  const [version = '', major, minor] = /(\d+)\.(\d+)\S*/.exec(await new Git('/', env).run(['--version'])) ?? [];
+  if (Number(major) * 1000 + Number(minor) >= OLDEST_GIT[0] * 1000 + OLDEST_GIT[1]) return { detail: version };
+  throw new UserError({ cause: `git ${version} is too old.`, fix: `Install git ${OLDEST_GIT.join('.')} or later.` });
+}
+
+export async function checkServer(env: Environment): Promise<Found> {
+  const outside = await outsideTarget(env);
+  if (outside) {
+    await (await reach(outside)).close();
+    return { detail: `the cluster at ${outside.options.address} answers` };
+  }
+  const binary = await findBinary(env);
+  if (!binary) return { detail: 'not installed yet', worry: 'The first run installs it. To do that now: autoresearch service start' };
+  const { running, uiUrl } = serviceStatus(openHome(env));
+  return { detail: `Temporal ${binary.version}, ${running ? `running (${uiUrl})` : 'starts when needed'}` };
+}
+
+export function checkDisk(env: Environment): Found {
+  const { dir } = openHome(env);
+  const { bavail, bsize } = statfsSync(dir);
+  const free = (bavail * bsize) / GIGABYTE;
+  const [detail, fix] = [`${free.toFixed(1)} GB free in ${dir}`, 'Run `autoresearch clean`, free some space, or move AUTORESEARCH_HOME.'];
+  if (free < 0.2) throw new UserError({ cause: `Only ${detail}.`, fix });
+  return free < 2 ? { detail, worry: fix } : { detail };
+}
+
+/** A custom agent is not started, since it may know no `--version` and go to work. */
+export async function checkAgent(seat: Seat, dir: string, env: Environment): Promise<Found> {
+  const [program = '', ...args] = findCommand(seat, env, dir) ?? [];
+  if (seat.kind === 'custom') return { detail: program };
+  const options = { env: withoutTrackerTokens(env), extendEnv: false, stdin: 'ignore', timeout: 30_000, reject: false } as const;
+  const { failed, stdout, stderr, shortMessage } = await execa(program, [...args, '--version'], options);
+  if (!failed) return { detail: `${oneLine(stdout, 60)}; its login shows at the first call` };
+  throw new UserError({ cause: `${program} does not start: ${oneLine(stderr || (shortMessage ?? ''), 200)}`, fix: agentOf(seat.kind).install });
+}
+
+export async function checkTracker(dir: string, flags: Flags, env: Environment): Promise<Found> {
+  const { source, tracker } = await reachSource(dir, null, flags, env);
+  const open = (await tracker.list(null)).length;
+  const detail = `${source.kind}${source.hasForge ? ` (${source.options.repository}), with access to push` : ''}; ${count(open, 'open issue')}`;
+  return open > 0 || source.hasForge ? { detail } : { detail, worry: '`autoresearch init` writes an example issue.' };
+}
+
+/** The gates are looked for, not run. */
+export function checkGates(dir: string, env: Environment): Found {
+  const { config } = readConfig(dir);
+  const project = detectProject(dir, env);
+  const gates = config.gates ?? project.gates;
+  const detail = Object.entries(gates).map(([name, command]) => `${name}: ${command}`).join('; ');
+  if (!detail) return { detail: 'none found', worry: 'Nothing but the review will check a change. Set gates in .autoresearch/config.yaml.' };
+  const [missing, ...more] = missingTools(gates, [join(dir, '.venv/bin'), join(dir, 'venv/bin'), env.PATH].join(delimiter));
+  if (!missing) return { detail };
+  const mayInstall = config.setup !== false && (config.setup ?? project.setup) && project.languages.includes('python');
+  if (mayInstall) return { detail: missing.cause, worry: `Set-up may install it. If not: ${missing.fix}` };
+  throw new UserError(missing, ...more);
+}

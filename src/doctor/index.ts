@@ -1,0 +1,58 @@
+import type { Environment } from '../adapters/home.js';
+import { findProjectDir } from '../client/project.js';
+import { type Flags, loadSettings } from '../config/load.js';
+import { messageOf, UserError } from '../domain/problems.js';
+import { redactDeep, redactor, secretsIn } from '../domain/secrets.js';
+import type { Seat } from '../domain/settings.js';
+import { checkAgent, checkDisk, checkGates, checkGit, checkServer, checkTracker, type Found } from './checks.js';
+
+export interface Diagnosis {
+  check: string;
+  state: 'ok' | 'warning' | 'failed';
+  detail: string;
+  fix: string | null;
+}
+
+async function diagnose(check: string, look: () => Found | Promise<Found>): Promise<Diagnosis[]> {
+  try {
+    const { detail, worry = null } = await look();
+    return [{ check, state: worry ? 'warning' : 'ok', detail, fix: worry }];
+  } catch (error) {
+    const problems = error instanceof UserError ? error.problems : [{ cause: messageOf(error), fix: 'Try again when it answers.' }];
+    return problems.map(({ cause, fix }) => ({ check, state: 'failed', detail: cause, fix }));
+  }
+}
+
+async function diagnoseAgents(dir: string, flags: Flags, env: Environment): Promise<Diagnosis[]> {
+  let seats: Seat[] = [];
+  const settings = await diagnose('settings', () => {
+    const { agents, budget } = loadSettings({ projectDir: dir, flags, env });
+    seats = agents;
+    const isUnlimited = Object.values(budget).every((limit) => limit === null);
+    return isUnlimited ? { detail: 'valid, with no budget', worry: 'Set budget in .autoresearch/config.yaml before you leave it alone.' } : { detail: 'valid' };
+  });
+  const agents = await Promise.all(seats.map((seat) => diagnose(`agent ${seat.name}`, () => checkAgent(seat, dir, env))));
+  return [...settings, ...agents.flat()];
+}
+
+async function diagnoseProject(path: string, flags: Flags, env: Environment): Promise<Diagnosis[]> {
+  let dir = '';
+  const project = await diagnose('project', async () => {
+    dir = await findProjectDir(path, env);
+    return { detail: dir };
+  });
+  if (!dir) return [...project, ...(await diagnoseAgents(path, flags, env))];
+  const rest = [diagnoseAgents(dir, flags, env), diagnose('issues', () => checkTracker(dir, flags, env)), diagnose('gates', () => checkGates(dir, env))];
+  return [...project, ...(await Promise.all(rest)).flat()];
+}
+
+/** Checks, all at once, what a run needs. It starts no service and pays no agent. */
+export async function doctor(path: string, flags: Flags, env: Environment): Promise<Diagnosis[]> {
+  const all = await Promise.all([
+    diagnose('git', () => checkGit(env)),
+    diagnose('server', () => checkServer(env)),
+    diagnose('disk', () => checkDisk(env)),
+    diagnoseProject(path, flags, env),
+  ]);
+  return redactDeep(all.flat(), redactor(secretsIn(env)));
+}

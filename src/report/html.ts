@@ -1,0 +1,39 @@
+/** Markup that is safe as it is. Everything else is escaped on its way into a template. */
+export class Html {
+  constructor(readonly markup: string) {}
+}
+
+export type Content = Html | string | number | null | undefined | false | Content[];
+
+function render(content: Content): string {
+  if (content instanceof Html) return content.markup;
+  if (Array.isArray(content)) return content.map(render).join('');
+  if (content === null || content === undefined || content === false) return '';
+  return String(content).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+}
+
+export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
+  return new Html(parts.map((part, index) => part + render(values[index])).join(''));
+}
+
+export function section(heading: string, body: Content): Content {
+  return render(body) !== '' && html`<section><h2>${heading}</h2>${body}</section>`;
+}
+
+export function table(headings: string[], rows: Content[][]): Content {
+  const head = headings.map((heading) => html`<th>${heading}</th>`);
+  const body = rows.map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`);
+  return rows.length > 0 && html`<table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>`;
+}
+
+const GOOD = ['completed', 'passed', 'met', 'keep'];
+const BAD = ['failed', 'blocked', 'aborted', 'not met', 'crash', 'fatal', 'serious'];
+
+export function badge(word: string): Html {
+  const tone = GOOD.includes(word) ? 'good' : BAD.includes(word) ? 'bad' : 'plain';
+  return html`<span class="badge ${tone}">${word}</span>`;
+}
+
+export function link(url: string | null): Content {
+  return url && /^https?:\/\//.test(url) ? html`<a href="${url}">${url}</a>` : url;
+}

@@ -1,0 +1,32 @@
+import { unifiedDiff } from '../adapters/git/diffs.js';
+import { Git } from '../adapters/git/git.js';
+import type { Environment } from '../adapters/home.js';
+import type { Moment } from '../client/history.js';
+import type { RunReader } from '../client/reader.js';
+import type { RunRecord } from '../client/runs.js';
+import { redactor, secretsIn } from '../domain/secrets.js';
+import { batchReport } from './batch.js';
+import { experimentReport } from './experiment.js';
+import { issueReport } from './issue.js';
+import { page } from './page.js';
+import { costByAgent, timeline } from './sections.js';
+
+function diffOf(view: { project: string; base: string | null; commit: string | null }, env: Environment): Promise<string | null> {
+  if (!view.base || !view.commit) return Promise.resolve('');
+  return unifiedDiff(new Git(view.project, env), view.base, view.commit).then(redactor(secretsIn(env)), () => null);
+}
+
+/** One self-contained HTML page, from a run's history and its commits. */
+export async function buildReport(reader: RunReader, record: RunRecord, env: Environment): Promise<string> {
+  const { view } = record;
+  const moments = await reader.journal(record);
+  if (view.kind === 'issue') return issueReport(view, moments, await diffOf(view, env));
+  if (view.kind === 'experiment') return experimentReport(view, moments, await diffOf(view, env));
+  if (view.kind !== 'batch') return page(view, [], [timeline(moments), costByAgent(moments)]);
+  const ofChildren: Moment[] = [];
+  const isDuring = ({ at }: Moment) => at >= record.startedAt && (!record.endedAt || at <= record.endedAt);
+  for (const { result } of view.outcomes.filter(({ result }) => result.agentCalls > 0)) {
+    ofChildren.push(...(await reader.journal(result.run).catch(() => [])).filter(isDuring));
+  }
+  return batchReport(view, moments, ofChildren);
+}

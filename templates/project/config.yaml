@@ -1,0 +1,26 @@
+# yaml-language-server: $schema=config.schema.json
+# Every key is optional. Flags and variables win over this file.
+
+# The agents, in turn order. Default: those of claude, codex and opencode that are installed.
+# agents: [claude, codex]
+
+# Commands that must all exit 0 before a review is paid for. Without this key they are detected at each run.
+# GATES
+
+# What makes a fresh checkout ready. Default: detected from the lockfile.
+# SETUP
+
+# Ignored files that each checkout needs.
+# copy: [.env]
+
+# There is no spending limit until you set one. It holds for one run, or for a whole batch.
+# budget: { usd: 20, tokens: 5000000, time: 4h }
+
+# auto merges when CI is green, approve waits for `autoresearch approve`, and never leaves the change open.
+# merge: auto
+
+# The review score that accepts a change.
+# passingScore: 85
+
+# Paths that agents may not change, besides CI and agent config.
+# protect: ["migrations/**"]
