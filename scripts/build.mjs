@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { ensureDependencies } from './dependencies.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -64,6 +64,8 @@ async function build(id) {
   if (spawnSync(process.execPath, tsc, { cwd: root, stdio: ['ignore', 2, 2] }).status !== 0) process.exit(1);
   writeFileSync(join(out, 'workflow-bundle.js'), await bundle(out));
   await bundlePrograms(out);
+  const { configJsonSchema } = await import(pathToFileURL(join(out, 'config/starter.js')).href);
+  writeFileSync(join(out, 'config.schema.json'), configJsonSchema());
   writeFileSync(join(out, 'build-id'), id);
   rmSync(dist, { recursive: true, force: true });
   renameSync(out, dist);

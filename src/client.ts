@@ -3,6 +3,7 @@ import type { Cleaned, CleanOptions } from './client/clean.js';
 import type { Moment } from './client/history.js';
 import type { Started } from './client/launch.js';
 import { findProjectDir } from './client/project.js';
+import type { Preview } from './client/preview.js';
 import { type ClientOptions, RunReader, type RunRef } from './client/reader.js';
 import type { StartOptions } from './client/restart.js';
 import type { RunRecord } from './client/runs.js';
@@ -17,6 +18,7 @@ import { redactor, secretsIn } from './domain/secrets.js';
 import type { View } from './domain/view.js';
 import { hasHistory } from './service/index.js';
 
+export type { Preview };
 export type { BatchResult } from './domain/batch/view.js';
 export type { ExperimentResult } from './domain/experiment/view.js';
 export type { Entry } from './domain/journal.js';
@@ -49,6 +51,13 @@ export class Autoresearch extends RunReader {
     const { checkIssue, startIssue } = await import('./client/start-issue.js');
     const checked = await checkIssue(String(issue), { project: this.options.project, ...options }, this.env);
     return startIssue(await this.connection(true), checked);
+  }
+
+  /** What `start` would use, and what to beware of. Starts nothing. */
+  async preview(issue: string | number, options: StartOptions = {}): Promise<Preview> {
+    const { checkIssue } = await import('./client/start-issue.js');
+    const { previewOf } = await import('./client/preview.js');
+    return previewOf(await checkIssue(String(issue), { project: this.options.project, ...options }, this.env));
   }
 
   /** Starts the experiment loop, or attaches to its open run. With no file, `research.md` is looked for. */

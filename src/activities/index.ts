@@ -19,6 +19,7 @@ import { gateBase } from './issue/gate-commands.js';
 import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
 import { closeIssue, closeIssueRun, isIssueWanted, readIssue, reportToIssue } from './issue/tracking.js';
+import { notify } from './notify.js';
 import { answerPrd, closePrd, type PrdContext, preparePrd } from './prd.js';
 import { forRun, guarded } from './runner.js';
 import { setUpGates } from './workspace.js';
@@ -29,6 +30,7 @@ export function createActivities(dependencies: Dependencies) {
   return {
     admit: (input: Signed<RunRequest>) => admit(home, input),
     setUpGates: forRun(home, setUpGates),
+    notify: forRun(home, notify),
     settleRun: forRun(home, settleRun),
 
     readIssue: forRun(home, readIssue),

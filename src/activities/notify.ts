@@ -2,16 +2,12 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/problems.js';
-import { isOpen } from '../domain/result.js';
+import { isOpen, type RunResult } from '../domain/result.js';
 import { redactDeep } from '../domain/secrets.js';
 import type { RunContext } from './context.js';
 
-interface News {
-  run: string;
-  status: RunStatus;
-  reason: string | null;
-}
-type RunStatus = Parameters<typeof isOpen>[0];
+/** The run's `--json` object, or a batch's totals. */
+export type News = Pick<RunResult, 'run' | 'status' | 'reason'>;
 
 const ATTEMPTS = 3;
 const TIMEOUT_MS = 10_000;

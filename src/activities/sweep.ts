@@ -9,7 +9,8 @@ import type { ExperimentRequest } from '../domain/experiment/lab.js';
 import { SIGNALS } from '../domain/protocol.js';
 import type { IssueRequest } from '../domain/request.js';
 import { isOpen } from '../domain/result.js';
-import { summaryOf, type View } from '../domain/view.js';
+import { jsonOf, summaryOf, type View } from '../domain/view.js';
+import { notify } from './notify.js';
 import { settleRun } from './close.js';
 import { type Dependencies, loadContext } from './context.js';
 import { closeExperiment } from './experiment/record.js';
@@ -22,6 +23,8 @@ const START_GRACE_MS = 120_000;
 /** Takes the last steps that the workflow never took. */
 async function closeCutShort({ home, client }: Dependencies, view: View): Promise<void> {
   const never = new AbortController().signal;
+  const anyKind = loadContext(home, view.key, never);
+  if (anyKind) await notify(anyKind, 'end', { ...jsonOf(view), run: view.run, status: view.status, reason: view.reason });
   if (view.kind === 'batch') {
     const children = view.active.filter(({ isChild }) => isChild);
     await Promise.allSettled(children.map(({ run }) => client.workflow.getHandle(run).signal(SIGNALS.abort)));

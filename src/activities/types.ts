@@ -9,3 +9,4 @@ export type { Measured } from './experiment/measure.js';
 export type { IssueStart } from './issue/prepare.js';
 export type { IssueOutline } from './issue/tracking.js';
 export type { Prepared } from './workspace.js';
+export type { News } from './notify.js';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import which from 'which';
+import { missingTools } from '../config/detect/tools.js';
 import { exclusive } from '../adapters/exclusive.js';
 import { readIfPresent, writeAtomically } from '../adapters/files.js';
 import { identityOf } from '../adapters/git/commits.js';
@@ -31,21 +31,13 @@ export interface Prepared<S extends Start = Start> {
   notes: string[];
 }
 
-const SHELL_WORDS = /^(cd|exit|set|export|source|if|for|while|case|exec|eval|command|unset|trap|ulimit|umask|time)$/;
-
 export function keptRef({ request }: RunContext, name: string): string {
   return `refs/autoresearch/${request.key}/${name}`;
 }
 
 /** A gate whose tool is not installed would be red whatever the agents wrote. */
 export function requireTools(context: RunContext, dir: string, gates: Gates): void {
-  const path = jobEnv(context, dir).PATH;
-  const problems = Object.entries(gates).flatMap(([name, command]) => {
-    const [, tool] = /^\s*(?:(?!PATH=)\w+=[^\s"'`(]*\s+)*([\w.+-]+)(?:\s|$)/.exec(command) ?? [];
-    if (!tool || tool === '.' || SHELL_WORDS.test(tool) || which.sync(tool, { path, nothrow: true })) return [];
-    const fix = `Install it, or set gates.${name} in .autoresearch/config.yaml.`;
-    return [{ cause: `The ${name} gate cannot start: ${tool} is not installed.`, fix }];
-  });
+  const problems = missingTools(gates, jobEnv(context, dir).PATH);
   if (problems.length > 0) throw new UserError(...problems);
 }
 

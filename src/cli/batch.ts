@@ -12,7 +12,7 @@ interface Options extends BatchOptions, CommonOptions {
   unschedule?: string;
 }
 
-async function batch(client: Autoresearch, issues: string[], options: Options): Promise<void> {
+async function batch(client: Autoresearch, issues: string[], options: Options): Promise<unknown> {
   if (options.unschedule !== undefined) await client.unschedule(options.unschedule);
   if (options.unschedule !== undefined || options.listSchedules)
     return printSchedules(await client.schedules(), options);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { green, red, yellow } from 'yoctocolors';
+import { green, red, yellow } from './render/colour.js';
 import type { Flags } from '../config/load.js';
 import { type CommonOptions, command } from './command.js';
 import { printable } from './render/printable.js';

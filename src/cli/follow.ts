@@ -26,7 +26,10 @@ export async function watchStarted(client: Autoresearch, started: Started, optio
   if (record.open && options.detach) {
     say(hints);
   } else if (record.open) {
-    record = await client.follow(record, (moment) => progressLines(moment).forEach(say));
+    const terminal = options.json ? process.stderr : process.stdout;
+    record = await (terminal.isTTY && process.env.TERM !== 'dumb'
+      ? (await import('./live/index.js')).followLive(client, record, terminal)
+      : client.follow(record, (moment) => progressLines(moment).forEach(say)));
     say('');
   }
   process.off('SIGINT', leave);
@@ -36,7 +39,8 @@ export async function watchStarted(client: Autoresearch, started: Started, optio
 /** Follows a run to its end, prints its result and sets the exit code. */
 export async function followStarted(client: Autoresearch, started: Started, options: Options) {
   const record = await watchStarted(client, started, options);
-  if (record.open && options.detach && !options.json) return;
+  if (record.open && options.detach && !options.json) return record;
   printRun(record.view, options);
   process.exitCode = exitCodeOf(record.view.status);
+  return record;
 }

@@ -9,6 +9,10 @@ import * as init from './init.js';
 import * as logs from './logs.js';
 import * as optimize from './optimize.js';
 import * as prd from './prd.js';
+import * as demo from './demo.js';
+import * as doctor from './doctor.js';
+import * as report from './report.js';
+import * as ui from './ui.js';
 import * as service from './service.js';
 import { withDefaultCommand } from './shorthand.js';
 import * as start from './start.js';
@@ -23,7 +27,7 @@ const program = new Command('autoresearch')
   .addHelpText('after', '\nExample:\n  autoresearch start 10')
   .showHelpAfterError('Add --help to see the usage.')
   .exitOverride();
-for (const command of [start, batch, prd, optimize, status, logs, control, clean, init, service, worker])
+for (const command of [start, batch, optimize, prd, status, logs, report, ui, demo, init, doctor, control, clean, service, worker])
   command.register(program);
 
 // A reader such as `head` may leave early; the run is not affected.

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { StartOptions } from '../client.js';
 import { type CommonOptions, command, withClient } from './command.js';
 import { followStarted } from './follow.js';
+import { printPreview } from './render/preview.js';
 import { addIssueFlags } from './run-flags.js';
 
 export function register(program: Command): void {
@@ -16,10 +17,13 @@ export function register(program: Command): void {
     .argument('<issue>', 'the issue id')
     .argument('[max-rounds]', 'rounds that may write (default: 42)')
     .option('-c, --continue', "go on from the last run's branch")
-    .option('--again', 'start afresh, whatever the last run did');
-  addIssueFlags(start).action((issue: string, maxRounds: string | undefined, options: StartOptions & CommonOptions) =>
-    withClient(options, async (client) =>
-      followStarted(client, await client.start(issue, { ...options, maxRounds }), options),
-    ),
+    .option('--again', 'start afresh, whatever the last run did')
+    .option('--dry-run', 'show the criteria, agents, gates and delivery, and start nothing');
+  addIssueFlags(start).action((issue: string, maxRounds: string | undefined, flags: StartOptions & CommonOptions & { dryRun?: boolean }) =>
+    withClient(flags, async (client) => {
+      const options = { ...flags, maxRounds };
+      if (flags.dryRun) return printPreview(await client.preview(issue, options), flags);
+      return followStarted(client, await client.start(issue, options), flags);
+    }),
   );
 }

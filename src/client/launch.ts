@@ -55,8 +55,10 @@ export async function launch(
   request: RunRequest,
   memo: { view: View } & Record<string, unknown>,
 ): Promise<Started> {
+  const { readConfig } = await import('../config/config-file.js');
+  const webhook = env.AUTORESEARCH_WEBHOOK || readConfig(request.project.dir).config.webhook;
   try {
-    recordOpenRun(home, request.key, request.id, env);
+    recordOpenRun(home, request.key, request.id, { ...env, ...(webhook && { AUTORESEARCH_WEBHOOK: webhook }) });
   } catch (error) {
     throw explainWriteFailure(error, home.dir);
   }
@@ -64,7 +66,7 @@ export async function launch(
     const { firstExecutionRunId } = await service.client.workflow.start(workflowType, {
       workflowId: request.id,
       taskQueue: home.taskQueue,
-      args: [sign(home, request)],
+      args: [sign(home, { ...request, notifies: Boolean(webhook) })],
       memo,
       staticSummary: request.title,
     });

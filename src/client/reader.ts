@@ -91,10 +91,28 @@ export class RunReader {
     return listRuns((await this.connection(false)).service.client, { prefix, ended });
   }
 
-  /** The run's page in the Web UI, where the UI's address is known. */
-  async url(run: RunRef): Promise<string | null> {
-    const { view } = await this.resolve(run);
-    return (await this.connection(false)).service.runUrl(view.run);
+  /** The run that started last: in the current project if it has any, otherwise anywhere. */
+  async latest(): Promise<RunRecord> {
+    const dir = await findProjectDir(this.options.project ?? '.', this.env).catch(() => null);
+    const all = (await this.list()).toSorted((a, b) => b.startedAt.getTime() - a.startedAt.getTime());
+    const here = all.filter(({ view }) => view.project === dir);
+    // A batch's children start after it, and are part of it.
+    const [newest = all[0]] = here;
+    const batch = here.find(({ view, endedAt }) => view.kind === 'batch' && newest && (!endedAt || endedAt >= newest.startedAt));
+    if (newest) return this.status(batch ?? newest);
+    throw new UserError({ cause: 'There is no run yet.', fix: 'Start one with `autoresearch start <issue>`, or try `autoresearch demo`.' });
+  }
+
+  /** One self-contained HTML page about a run, a batch or an experiment. */
+  async report(run: RunRef): Promise<string> {
+    return (await import('../report/index.js')).buildReport(this, await this.status(run), this.env);
+  }
+
+  /** The Web UI, or a run's page in it, where its address is known. */
+  async url(run?: RunRef): Promise<string | null> {
+    const id = run === undefined ? null : (await this.resolve(run)).view.run;
+    const { service } = await this.connection(false);
+    return id === null ? service.uiUrl : service.runUrl(id);
   }
 
   async close(): Promise<void> {

@@ -35,6 +35,8 @@ export interface RunRequest {
   host: string;
   /** Whether the cluster knows this product's search attributes. */
   searchable: boolean;
+  /** There is a webhook. Its address is a secret, so it travels with the environment. */
+  notifies?: boolean;
   batch?: Membership;
 }
 

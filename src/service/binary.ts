@@ -40,17 +40,23 @@ async function namedBinary(name: string, env: Environment): Promise<Binary> {
   });
 }
 
-/** The Temporal CLI: the one named, cached or on PATH, else the pinned version, installed into the cache. */
-export async function ensureBinary(env: Environment, onProgress: Progress = () => {}): Promise<Binary> {
-  if (env.AUTORESEARCH_TEMPORAL_BIN) return namedBinary(env.AUTORESEARCH_TEMPORAL_BIN, env);
+const cachedPath = (env: Environment) => join(cacheDir(env), `temporal-${PINNED.cli}`);
 
-  const cache = cacheDir(env);
-  const cached = join(cache, `temporal-${PINNED.cli}`);
-  for (const path of [cached, ...(await findOnPath('temporal', env))]) {
+/** The Temporal CLI that is named, cached or on PATH. */
+export async function findBinary(env: Environment): Promise<Binary | null> {
+  if (env.AUTORESEARCH_TEMPORAL_BIN) return namedBinary(env.AUTORESEARCH_TEMPORAL_BIN, env);
+  for (const path of [cachedPath(env), ...(await findOnPath('temporal', env))]) {
     const binary = await inspectBinary(path, env);
     if (binary && !isOlder(binary.version, PINNED.server)) return binary;
   }
+  return null;
+}
 
+/** With none to be found, the pinned version is installed into the cache. */
+export async function ensureBinary(env: Environment, onProgress: Progress = () => {}): Promise<Binary> {
+  const found = await findBinary(env);
+  if (found) return found;
+  const [cache, cached] = [cacheDir(env), cachedPath(env)];
   onProgress(`Installing Temporal CLI ${PINNED.cli} into ${cache} (once)`);
   const { install } = await import('./install.js');
   const unlessInstalled = async () => (await inspectBinary(cached, env)) ?? install(cached, env, onProgress);

@@ -12,7 +12,9 @@ import type { Membership, RunRequest } from '../domain/request.js';
 import type { Roster } from '../domain/rotation.js';
 import { addSpend, exhausted } from '../domain/spend.js';
 import { clip } from '../domain/text.js';
-import { type Ending, endingOf, RunEnded } from './ending.js';
+import type { News } from '../activities/types.js';
+import { activities } from './policies.js';
+import { causeOf, type Ending, endingOf, RunEnded } from './ending.js';
 import { Journal } from './journal.js';
 
 /** All that a run takes with it when it continues as new. */
@@ -90,6 +92,18 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
     this.scope = new CancellationScope();
     if (this.state.aborted) this.scope.cancel();
     return this.scope.run(work).catch(endingOf);
+  }
+
+  /** Tells the webhook, if there is one, of the run's end. */
+  async announce<N extends News>(news: N, occasion = 'end'): Promise<void> {
+    if (!this.request.notifies) return;
+    const failure = await activities('tell the webhook').notify(this.key, occasion, news).catch(causeOf);
+    if (failure) this.remark(failure);
+  }
+
+  /** Tells the webhook, if there is one, that the run waits for a person. */
+  callForPerson(reason: string): Promise<void> {
+    return this.announce({ run: this.request.id, status: 'waiting', reason }, `wait-${this.state.steps}`);
   }
 
   /** Runs steps that an abort must not cut in two. */

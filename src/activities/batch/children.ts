@@ -81,6 +81,7 @@ async function open(
     pushedBefore: carry?.delivery.pushed ?? [],
     builtOn: order.builtOn,
     batch: order.batch,
+    notifies: batch.notifies,
   };
   recordOpenRun(home, request.key, id, env);
   return { kind: 'start', input: sign(home, request) };

@@ -1,4 +1,4 @@
-import { bold, dim, green, red, yellow } from 'yoctocolors';
+import { bold, dim, green, red, yellow } from '../render/colour.js';
 import type { Moment, View } from '../../client.js';
 import { scoreOf } from '../../domain/review.js';
 import { describeSpend, dollars } from '../../domain/spend.js';

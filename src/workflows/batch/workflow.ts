@@ -81,6 +81,7 @@ function finish(run: BatchRun, board: Board, children: Children, ending: Ending)
     for (const { item } of board.active)
       children.decline(item, 'aborted', 'the batch stopped following it; its own run goes on');
     for (const item of board.pending) children.decline(item, 'aborted', 'not started: the batch was stopped');
+    await run.announce({ run: run.request.id, ...ending, total: run.view.total, completed: run.view.completed });
     await activities('close the batch')
       .closeBatch(run.key)
       .catch(() => {});

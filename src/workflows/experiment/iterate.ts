@@ -84,7 +84,9 @@ async function handOff(run: ExperimentRun, lab: Lab, row: Row, output: string): 
   await activities('write HANDOFF.md').writeHandoff(run.key, { rows, output });
   lab.crashes = 0;
   run.state.paused = true;
-  await run.checkpoint(`${CRASHES_BEFORE_HANDOFF} crashes in a row; see HANDOFF.md`);
+  const reason = `${CRASHES_BEFORE_HANDOFF} crashes in a row; see HANDOFF.md`;
+  await run.callForPerson(reason);
+  await run.checkpoint(reason);
 }
 
 export async function iterate(run: ExperimentRun, lab: Lab): Promise<Weighed> {

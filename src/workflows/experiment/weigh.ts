@@ -61,6 +61,7 @@ async function askOwner(run: ExperimentRun, lab: Lab, trial: Trial, readings: Sc
   const measured = `${figure(profileOf(readings).mean)} against ${figure(lab.best.mean)}`;
   const question = `your word on ${trial.commit.slice(0, 7)}, "${trial.hypothesis}" (${measured}): autoresearch approve [--reject] ${run.request.id}`;
   run.update({ awaitsDecision: true });
+  await run.callForPerson(question);
   const decision = await run.waitingFor(question, () => run.awaitDecision());
   run.update({ awaitsDecision: false });
   run.state.decision = null;

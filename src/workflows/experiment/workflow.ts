@@ -52,6 +52,7 @@ function finish(run: ExperimentRun, ending: Ending): Promise<ExperimentResult> {
   // A budget that runs out in mid-iteration is the same ordinary end as one that runs out between two.
   const status = ending.status === 'blocked' && run.exhaustion && run.view.commit ? 'completed' : ending.status;
   return run.uninterrupted(async () => {
+    await run.announce({ ...experimentResultOf(run.view), ...ending, status });
     await activities('write the report')
       .closeExperiment(run.key, { ...run.view, ...ending, status })
       .catch((error) => run.remark(`Could not write the report: ${causeOf(error)}`));

@@ -17,6 +17,7 @@ export function finish(run: IssueRun, ending: Ending): Promise<RunResult> {
     if (!run.request.settings.hardGate) run.remark('No gate command was run (--no-hard-gate).');
     if (view.costIsPartial && view.costUsd !== null) run.remark('The cost is partial: not every call reported one.');
     await quickActivities('tell the issue').reportToIssue(key, summary()).catch(remarkOn('tell the issue'));
+    await run.announce({ ...resultOf(view), ...ending });
     await activities('record the result').closeIssueRun(key, summary()).catch(remarkOn('record the result'));
     run.end(ending);
     return resultOf(view);

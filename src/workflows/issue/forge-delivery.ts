@@ -129,7 +129,9 @@ export class ForgeDelivery {
     const { merge, timeouts } = run.request.settings;
     if (merge !== 'approve' || run.state.decision === 'approve') return null;
     if (run.state.decision === 'reject') return { status: 'aborted', reason: 'a person rejected the change' };
-    this.showWaiting(`approval of ${change.url}: autoresearch approve ${run.request.issue}`);
+    const reason = `approval of ${change.url}: autoresearch approve ${run.request.issue}`;
+    if (run.view.reason !== reason) await run.callForPerson(reason);
+    this.showWaiting(reason);
     await run.awaitDecision(timeouts.ciPollMs * PERSON_SLOWDOWN);
     return 'again';
   }
