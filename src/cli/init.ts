@@ -4,26 +4,47 @@ import type { Command } from 'commander';
 import { UserError } from '../domain/problems.js';
 import { type CommonOptions, command } from './command.js';
 
+function printWritten(files: { dir: string; written: string[]; kept: string[] }, options: CommonOptions, next: string[]): void {
+  const lines = [
+    ...files.written.map((name) => `Wrote ${name}`),
+    ...files.kept.map((name) => `Kept ${name}, which was there already`),
+    `\nNext, in ${files.dir}:`,
+    ...next,
+  ];
+  (options.json ? console.error : console.log)(lines.join('\n'));
+  if (options.json) console.log(JSON.stringify(files));
+}
+
 async function initExperiment(template: string, options: CommonOptions): Promise<void> {
   const { writeExperimentTemplate } = await import('../config/research/templates.js');
   const dir = resolve(options.project ?? '.');
   if (!existsSync(dir)) throw new UserError({ cause: `${dir} does not exist.`, fix: 'Check the path given to -p.' });
   const { written, kept, adapt } = writeExperimentTemplate(template, dir);
-  const lines = [
-    ...written.map((name) => `Wrote ${name}`),
-    ...kept.map((name) => `Kept ${name}, which was there already`),
-    `\nNext, in ${dir}:`,
+  printWritten({ dir, written, kept }, options, [
     `  1. Try it as it is, or make it yours. ${adapt}`,
     '  2. Commit the files (after `git init`, if this is no repository yet). Experiments start from',
     '     the last commit, so an evaluator or rubric that is not committed cannot be used.',
     '  3. Run `autoresearch optimize`.',
-  ];
-  (options.json ? console.error : console.log)(lines.join('\n'));
-  if (options.json) console.log(JSON.stringify({ dir, written, kept }));
+  ]);
+}
+
+async function initProject(options: CommonOptions): Promise<void> {
+  const { environmentOf } = await import('../adapters/home.js');
+  const { findProjectDir } = await import('../client/project.js');
+  const { writeStarter } = await import('../config/starter.js');
+  const env = environmentOf(process.env);
+  const dir = await findProjectDir(options.project ?? '.', env);
+  printWritten({ dir, ...writeStarter(dir, env) }, options, [
+    '  1. Look over .autoresearch/config.yaml, and set a budget. `autoresearch doctor` checks the rest.',
+    '  2. Copy .autoresearch/issues/example.md to issue-001-<name>.md beside it, and rewrite it; or use a hosted issue.',
+    '  3. Run `autoresearch start 1`.',
+  ]);
 }
 
 export function register(program: Command): void {
-  command(program, 'init', 'write a working start for an experiment', 'init --experiment performance')
-    .requiredOption('--experiment <template>', 'ml, performance, skill, content or lighthouse')
-    .action((options: CommonOptions & { experiment: string }) => initExperiment(options.experiment, options));
+  command(program, 'init', 'write a starting config, or a working experiment; overwrites nothing', 'init', 'init --experiment performance')
+    .option('--experiment <template>', 'ml, performance, skill, content or lighthouse')
+    .action((options: CommonOptions & { experiment?: string }) =>
+      options.experiment === undefined ? initProject(options) : initExperiment(options.experiment, options),
+    );
 }
