@@ -2,8 +2,8 @@ import type { Backlog } from './adapters/backlog.js';
 import type { Cleaned, CleanOptions } from './client/clean.js';
 import type { Moment } from './client/history.js';
 import type { Started } from './client/launch.js';
-import { findProjectDir } from './client/project.js';
 import type { Preview } from './client/preview.js';
+import { findProjectDir } from './client/project.js';
 import { type ClientOptions, RunReader, type RunRef } from './client/reader.js';
 import type { StartOptions } from './client/restart.js';
 import type { RunRecord } from './client/runs.js';
@@ -18,7 +18,6 @@ import { redactor, secretsIn } from './domain/secrets.js';
 import type { View } from './domain/view.js';
 import { hasHistory } from './service/index.js';
 
-export type { Preview };
 export type { BatchResult } from './domain/batch/view.js';
 export type { ExperimentResult } from './domain/experiment/view.js';
 export type { Entry } from './domain/journal.js';
@@ -34,6 +33,7 @@ export type {
   Moment,
   OptimizeOptions,
   PrdOptions,
+  Preview,
   RunRecord,
   RunRef,
   SplitOptions,

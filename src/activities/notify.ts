@@ -14,7 +14,13 @@ const TIMEOUT_MS = 10_000;
 
 async function post(url: string, id: string, body: string): Promise<void> {
   const headers = { 'content-type': 'application/json', 'idempotency-key': id };
-  const response = await fetch(url, { method: 'POST', headers, body, redirect: 'error', signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const response = await fetch(url, {
+    method: 'POST',
+    headers,
+    body,
+    redirect: 'error',
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
   await response.body?.cancel();
   if (!response.ok) throw new Error(`it answered ${response.status}`);
 }
@@ -30,10 +36,16 @@ export async function notify(context: RunContext, occasion: string, news: News):
   const hasEnded = !isOpen(news.status);
   if (!url || existsSync(sent) || (hasEnded && request.batch)) return null;
   const event = hasEnded && news.status !== 'needs_human' ? 'ended' : 'needs_human';
-  const text = `${request.title} (${news.run}): ${news.status}${news.reason ? `: ${news.reason}` : ''}`.replace(/[<@]/g, '$&\u200b');
+  const text = `${request.title} (${news.run}): ${news.status}${news.reason ? `: ${news.reason}` : ''}`.replace(
+    /[<@]/g,
+    '$&\u200b',
+  );
   const id = `${request.key}/${occasion}`;
   for (let attempt = 1; ; attempt++) {
-    const failure = await post(url, id, JSON.stringify(redactDeep({ id, event, text, ...news }, redact))).then(() => null, messageOf);
+    const failure = await post(url, id, JSON.stringify(redactDeep({ id, event, text, ...news }, redact))).then(
+      () => null,
+      messageOf,
+    );
     if (failure === null) writeFileSync(sent, '');
     if (failure === null || attempt === ATTEMPTS) return failure && `The webhook was not told: ${failure}`;
     await sleep(attempt * 500);

@@ -10,11 +10,11 @@ import { SIGNALS } from '../domain/protocol.js';
 import type { IssueRequest } from '../domain/request.js';
 import { isOpen } from '../domain/result.js';
 import { jsonOf, summaryOf, type View } from '../domain/view.js';
-import { notify } from './notify.js';
 import { settleRun } from './close.js';
 import { type Dependencies, loadContext } from './context.js';
 import { closeExperiment } from './experiment/record.js';
 import { closeIssueRun, reportToIssue } from './issue/tracking.js';
+import { notify } from './notify.js';
 import { closePrd } from './prd.js';
 
 /** A client records its run just before it starts the workflow. */
@@ -24,7 +24,8 @@ const START_GRACE_MS = 120_000;
 async function closeCutShort({ home, client }: Dependencies, view: View): Promise<void> {
   const never = new AbortController().signal;
   const anyKind = loadContext(home, view.key, never);
-  if (anyKind) await notify(anyKind, 'end', { ...jsonOf(view), run: view.run, status: view.status, reason: view.reason });
+  if (anyKind)
+    await notify(anyKind, 'end', { ...jsonOf(view), run: view.run, status: view.status, reason: view.reason });
   if (view.kind === 'batch') {
     const children = view.active.filter(({ isChild }) => isChild);
     await Promise.allSettled(children.map(({ run }) => client.workflow.getHandle(run).signal(SIGNALS.abort)));

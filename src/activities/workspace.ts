@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { missingTools } from '../config/detect/tools.js';
 import { exclusive } from '../adapters/exclusive.js';
 import { readIfPresent, writeAtomically } from '../adapters/files.js';
 import { identityOf } from '../adapters/git/commits.js';
@@ -8,6 +7,7 @@ import { addWorktree, branchInUse, detachWorktree, holderOf, resetWorktree } fro
 import { keepSupervisor } from '../adapters/jobs/launch.js';
 import { loadLibrary } from '../adapters/prompt-library.js';
 import { detectProject } from '../config/detect/index.js';
+import { missingTools } from '../config/detect/tools.js';
 import type { Gates } from '../domain/gate.js';
 import { UserError } from '../domain/problems.js';
 import { excerpt } from '../domain/text.js';

@@ -17,7 +17,10 @@ export function command(program: Command, usage: string, description: string, ..
 }
 
 /** Loads the client only now, so that `--help` never loads Temporal. */
-export async function withClient(options: CommonOptions, use: (client: Autoresearch) => Promise<unknown>): Promise<void> {
+export async function withClient(
+  options: CommonOptions,
+  use: (client: Autoresearch) => Promise<unknown>,
+): Promise<void> {
   const { Autoresearch } = await import('../client.js');
   const client = new Autoresearch({ project: options.project, onProgress: (line) => console.error(line) });
   try {

@@ -14,7 +14,11 @@ export async function createDemoProject(env: Environment): Promise<string> {
   cpSync(packagePath('templates/demo/package.json'), join(dir, 'package.json'));
   cpSync(packagePath('templates/demo/issues'), join(dir, '.autoresearch/issues'), { recursive: true });
   writeFileSync(join(dir, '.autoresearch/config.yaml'), JSON.stringify(config, null, 2));
-  const git = new Git(dir, env, ['user.name=autoresearch', 'user.email=autoresearch@localhost', 'commit.gpgSign=false']);
+  const git = new Git(dir, env, [
+    'user.name=autoresearch',
+    'user.email=autoresearch@localhost',
+    'commit.gpgSign=false',
+  ]);
   await git.runAll(['init', '--quiet'], ['add', 'package.json'], ['commit', '--quiet', '-m', 'chore: start']);
   return dir;
 }

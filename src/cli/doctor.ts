@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { green, red, yellow } from './render/colour.js';
 import type { Flags } from '../config/load.js';
 import { type CommonOptions, command } from './command.js';
+import { green, red, yellow } from './render/colour.js';
 import { printable } from './render/printable.js';
 import { table } from './render/table.js';
 
@@ -21,7 +21,11 @@ export function register(program: Command): void {
           .split('\n')
           .map((line, index) => (index === 0 ? [MARKS[state], check, line] : ['', '', line])),
       );
-      console.log(options.json ? JSON.stringify({ ok, checks }) : `${table(rows)}\n\n${ok ? 'Ready to run.' : 'A run could not work yet.'}`);
+      console.log(
+        options.json
+          ? JSON.stringify({ ok, checks })
+          : `${table(rows)}\n\n${ok ? 'Ready to run.' : 'A run could not work yet.'}`,
+      );
       process.exitCode = ok ? 0 : 1;
     });
 }

@@ -4,7 +4,11 @@ import type { Command } from 'commander';
 import { UserError } from '../domain/problems.js';
 import { type CommonOptions, command } from './command.js';
 
-function printWritten(files: { dir: string; written: string[]; kept: string[] }, options: CommonOptions, next: string[]): void {
+function printWritten(
+  files: { dir: string; written: string[]; kept: string[] },
+  options: CommonOptions,
+  next: string[],
+): void {
   const lines = [
     ...files.written.map((name) => `Wrote ${name}`),
     ...files.kept.map((name) => `Kept ${name}, which was there already`),
@@ -42,7 +46,13 @@ async function initProject(options: CommonOptions): Promise<void> {
 }
 
 export function register(program: Command): void {
-  command(program, 'init', 'write a starting config, or a working experiment; overwrites nothing', 'init', 'init --experiment performance')
+  command(
+    program,
+    'init',
+    'write a starting config, or a working experiment; overwrites nothing',
+    'init',
+    'init --experiment performance',
+  )
     .option('--experiment <template>', 'ml, performance, skill, content or lighthouse')
     .action((options: CommonOptions & { experiment?: string }) =>
       options.experiment === undefined ? initProject(options) : initExperiment(options.experiment, options),

@@ -5,18 +5,18 @@ import { messageOf, UserError } from '../domain/problems.js';
 import * as batch from './batch.js';
 import * as clean from './clean.js';
 import * as control from './control.js';
+import * as demo from './demo.js';
+import * as doctor from './doctor.js';
 import * as init from './init.js';
 import * as logs from './logs.js';
 import * as optimize from './optimize.js';
 import * as prd from './prd.js';
-import * as demo from './demo.js';
-import * as doctor from './doctor.js';
 import * as report from './report.js';
-import * as ui from './ui.js';
 import * as service from './service.js';
 import { withDefaultCommand } from './shorthand.js';
 import * as start from './start.js';
 import * as status from './status.js';
+import * as ui from './ui.js';
 import * as worker from './worker.js';
 
 const BAD_INPUT = 2;
@@ -27,7 +27,23 @@ const program = new Command('autoresearch')
   .addHelpText('after', '\nExample:\n  autoresearch start 10')
   .showHelpAfterError('Add --help to see the usage.')
   .exitOverride();
-for (const command of [start, batch, optimize, prd, status, logs, report, ui, demo, init, doctor, control, clean, service, worker])
+for (const command of [
+  start,
+  batch,
+  optimize,
+  prd,
+  status,
+  logs,
+  report,
+  ui,
+  demo,
+  init,
+  doctor,
+  control,
+  clean,
+  service,
+  worker,
+])
   command.register(program);
 
 // A reader such as `head` may leave early; the run is not affected.

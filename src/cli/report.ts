@@ -14,7 +14,10 @@ export async function saveReport(client: Autoresearch, record: RunRecord, out?: 
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, report);
   } catch (error) {
-    throw new UserError({ cause: `Cannot write ${file} (${messageOf(error)}).`, fix: 'Give --out a file that you can write.' });
+    throw new UserError({
+      cause: `Cannot write ${file} (${messageOf(error)}).`,
+      fix: 'Give --out a file that you can write.',
+    });
   }
   return file;
 }

@@ -19,11 +19,12 @@ export function register(program: Command): void {
     .option('-c, --continue', "go on from the last run's branch")
     .option('--again', 'start afresh, whatever the last run did')
     .option('--dry-run', 'show the criteria, agents, gates and delivery, and start nothing');
-  addIssueFlags(start).action((issue: string, maxRounds: string | undefined, flags: StartOptions & CommonOptions & { dryRun?: boolean }) =>
-    withClient(flags, async (client) => {
-      const options = { ...flags, maxRounds };
-      if (flags.dryRun) return printPreview(await client.preview(issue, options), flags);
-      return followStarted(client, await client.start(issue, options), flags);
-    }),
+  addIssueFlags(start).action(
+    (issue: string, maxRounds: string | undefined, flags: StartOptions & CommonOptions & { dryRun?: boolean }) =>
+      withClient(flags, async (client) => {
+        const options = { ...flags, maxRounds };
+        if (flags.dryRun) return printPreview(await client.preview(issue, options), flags);
+        return followStarted(client, await client.start(issue, options), flags);
+      }),
   );
 }

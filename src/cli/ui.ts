@@ -8,7 +8,11 @@ export function register(program: Command): void {
     .action((run: string | undefined, options: CommonOptions) =>
       withClient(options, async (client) => {
         const url = await client.url(run);
-        if (!url) throw new UserError({ cause: "This cluster's Web UI is not known.", fix: 'Set AUTORESEARCH_UI_URL to its address.' });
+        if (!url)
+          throw new UserError({
+            cause: "This cluster's Web UI is not known.",
+            fix: 'Set AUTORESEARCH_UI_URL to its address.',
+          });
         console.log(options.json ? JSON.stringify({ url }) : url);
         // With no browser to open, the printed address is the answer.
         if (process.stdout.isTTY && !options.json) await (await import('open')).default(url).catch(() => {});

@@ -8,7 +8,11 @@ import type { checkIssue } from './start-issue.js';
 
 function deliveryOf(source: Source, { merge, hardGate, targetBranch }: Settings, branch: string): string {
   if (!source.hasForge) return `one commit on the local branch ${branch}, from ${targetBranch ?? 'HEAD'}`;
-  const merging = { auto: hardGate ? 'merged when CI is green' : 'left for a person to merge', approve: 'merged once you approve', never: 'left open' };
+  const merging = {
+    auto: hardGate ? 'merged when CI is green' : 'left for a person to merge',
+    approve: 'merged once you approve',
+    never: 'left open',
+  };
   return `a change on ${source.kind} (${source.options.repository}) into ${targetBranch ?? 'the default branch'}, ${merging[merge]}`;
 }
 
@@ -19,7 +23,9 @@ export function previewOf({ dir, env, issue, settings, source }: Awaited<ReturnT
   const warnings = [
     ...vaguenessOf(issue),
     ...(issue.state === 'closed' ? ['The issue is closed.'] : []),
-    ...(issue.dependencies.length > 0 ? [`It depends on ${issue.dependencies.join(', ')}, which only \`batch\` waits for.`] : []),
+    ...(issue.dependencies.length > 0
+      ? [`It depends on ${issue.dependencies.join(', ')}, which only \`batch\` waits for.`]
+      : []),
     ...(Object.keys(gates).length === 0 ? ['No gate would run, so only the review would check the change.'] : []),
     ...(settings.agents.length === 1 ? ['With one agent, the change is self-reviewed.'] : []),
   ];

@@ -98,9 +98,14 @@ export class RunReader {
     const here = all.filter(({ view }) => view.project === dir);
     // A batch's children start after it, and are part of it.
     const [newest = all[0]] = here;
-    const batch = here.find(({ view, endedAt }) => view.kind === 'batch' && newest && (!endedAt || endedAt >= newest.startedAt));
+    const batch = here.find(
+      ({ view, endedAt }) => view.kind === 'batch' && newest && (!endedAt || endedAt >= newest.startedAt),
+    );
     if (newest) return this.status(batch ?? newest);
-    throw new UserError({ cause: 'There is no run yet.', fix: 'Start one with `autoresearch start <issue>`, or try `autoresearch demo`.' });
+    throw new UserError({
+      cause: 'There is no run yet.',
+      fix: 'Start one with `autoresearch start <issue>`, or try `autoresearch demo`.',
+    });
   }
 
   /** One self-contained HTML page about a run, a batch or an experiment. */

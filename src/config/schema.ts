@@ -113,7 +113,9 @@ export const configSchema = section({
     ciGrace: value.duration.describe('How long checks may take to appear before a change has none. Default: 1m.'),
     ciPoll: value.duration.describe('The longest time between two looks at a change. Default: 20s.'),
   }).describe('Time limits and waits.'),
-  webhook: z.url({ protocol: /^https?$/, error: 'an http or https address' }).describe('Gets a POST when a run or batch ends or needs a person. AUTORESEARCH_WEBHOOK wins over it.'),
+  webhook: z
+    .url({ protocol: /^https?$/, error: 'an http or https address' })
+    .describe('Gets a POST when a run or batch ends or needs a person. AUTORESEARCH_WEBHOOK wins over it.'),
   concurrency: value.wholeNumber(1).describe('Issues at once in a batch. Default: 4.'),
 });
 

@@ -20,7 +20,9 @@ function configFor({ gates, setup }: Project): string {
   const found = Object.keys(gates).length > 0 ? stringify({ gates }) : '# gates:\n#   test: make test\n';
   // Left to detection, set-up follows the lockfile when the project changes its package manager.
   const setupLine = `# ${stringify({ setup: setup && setup.length < 80 ? setup : 'make deps' }, { lineWidth: 0 })}`;
-  return template('config.yaml').replace('# GATES\n', () => found).replace('# SETUP\n', () => setupLine);
+  return template('config.yaml')
+    .replace('# GATES\n', () => found)
+    .replace('# SETUP\n', () => setupLine);
 }
 
 /** Writes a project's first `.autoresearch/` files, and overwrites nothing. */
@@ -31,7 +33,9 @@ export function writeStarter(dir: string, env: Environment): { written: string[]
   const files = {
     [existsSync(own('config.yml')) ? 'config.yml' : 'config.yaml']: configFor(project),
     'config.schema.json': configJsonSchema(),
-    'program.md': language ? readFileSync(packagePath(`agents/program/${language}.md`), 'utf8') : template('program.md'),
+    'program.md': language
+      ? readFileSync(packagePath(`agents/program/${language}.md`), 'utf8')
+      : template('program.md'),
     // Not named as an issue: it would hide a hosted issue of the same number, and a batch would pay for it.
     ...(hasLocalIssue(own('issues'), null) ? {} : { 'issues/example.md': template('example.md') }),
     '.gitignore': template('gitignore'),
@@ -44,7 +48,10 @@ export function writeStarter(dir: string, env: Environment): { written: string[]
       writeFileSync(own(name), text, { flag: 'wx' });
     }
   } catch (error) {
-    throw new UserError({ cause: `Cannot write in ${own('')} (${messageOf(error)}).`, fix: 'Put that right, and run this again.' });
+    throw new UserError({
+      cause: `Cannot write in ${own('')} (${messageOf(error)}).`,
+      fix: 'Put that right, and run this again.',
+    });
   }
   const inProject = (name: string) => `.autoresearch/${name}`;
   return { written: written.map(([name]) => inProject(name)), kept: kept.map(inProject) };

@@ -40,7 +40,11 @@ export async function checkServer(env: Environment): Promise<Found> {
     return { detail: `the cluster at ${outside.options.address} answers` };
   }
   const binary = await findBinary(env);
-  if (!binary) return { detail: 'not installed yet', worry: 'The first run installs it. To do that now: autoresearch service start' };
+  if (!binary)
+    return {
+      detail: 'not installed yet',
+      worry: 'The first run installs it. To do that now: autoresearch service start',
+    };
   const { running, uiUrl } = serviceStatus(openHome(env));
   return { detail: `Temporal ${binary.version}, ${running ? `running (${uiUrl})` : 'starts when needed'}` };
 }
@@ -49,7 +53,10 @@ export function checkDisk(env: Environment): Found {
   const { dir } = openHome(env);
   const { bavail, bsize } = statfsSync(dir);
   const free = (bavail * bsize) / GIGABYTE;
-  const [detail, fix] = [`${free.toFixed(1)} GB free in ${dir}`, 'Run `autoresearch clean`, free some space, or move AUTORESEARCH_HOME.'];
+  const [detail, fix] = [
+    `${free.toFixed(1)} GB free in ${dir}`,
+    'Run `autoresearch clean`, free some space, or move AUTORESEARCH_HOME.',
+  ];
   if (free < 0.2) throw new UserError({ cause: `Only ${detail}.`, fix });
   return free < 2 ? { detail, worry: fix } : { detail };
 }
@@ -58,10 +65,19 @@ export function checkDisk(env: Environment): Found {
 export async function checkAgent(seat: Seat, dir: string, env: Environment): Promise<Found> {
   const [program = '', ...args] = findCommand(seat, env, dir) ?? [];
   if (seat.kind === 'custom') return { detail: program };
-  const options = { env: withoutTrackerTokens(env), extendEnv: false, stdin: 'ignore', timeout: 30_000, reject: false } as const;
+  const options = {
+    env: withoutTrackerTokens(env),
+    extendEnv: false,
+    stdin: 'ignore',
+    timeout: 30_000,
+    reject: false,
+  } as const;
   const { failed, stdout, stderr, shortMessage } = await execa(program, [...args, '--version'], options);
   if (!failed) return { detail: `${oneLine(stdout, 60)}; its login shows at the first call` };
-  throw new UserError({ cause: `${program} does not start: ${oneLine(stderr || (shortMessage ?? ''), 200)}`, fix: agentOf(seat.kind).install });
+  throw new UserError({
+    cause: `${program} does not start: ${oneLine(stderr || (shortMessage ?? ''), 200)}`,
+    fix: agentOf(seat.kind).install,
+  });
 }
 
 export async function checkTracker(dir: string, flags: Flags, env: Environment): Promise<Found> {
@@ -76,9 +92,18 @@ export function checkGates(dir: string, env: Environment): Found {
   const { config } = readConfig(dir);
   const project = detectProject(dir, env);
   const gates = config.gates ?? project.gates;
-  const detail = Object.entries(gates).map(([name, command]) => `${name}: ${command}`).join('; ');
-  if (!detail) return { detail: 'none found', worry: 'Nothing but the review will check a change. Set gates in .autoresearch/config.yaml.' };
-  const [missing, ...more] = missingTools(gates, [join(dir, '.venv/bin'), join(dir, 'venv/bin'), env.PATH].join(delimiter));
+  const detail = Object.entries(gates)
+    .map(([name, command]) => `${name}: ${command}`)
+    .join('; ');
+  if (!detail)
+    return {
+      detail: 'none found',
+      worry: 'Nothing but the review will check a change. Set gates in .autoresearch/config.yaml.',
+    };
+  const [missing, ...more] = missingTools(
+    gates,
+    [join(dir, '.venv/bin'), join(dir, 'venv/bin'), env.PATH].join(delimiter),
+  );
   if (!missing) return { detail };
   const mayInstall = config.setup !== false && (config.setup ?? project.setup) && project.languages.includes('python');
   if (mayInstall) return { detail: missing.cause, worry: `Set-up may install it. If not: ${missing.fix}` };

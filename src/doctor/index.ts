@@ -18,7 +18,8 @@ async function diagnose(check: string, look: () => Found | Promise<Found>): Prom
     const { detail, worry = null } = await look();
     return [{ check, state: worry ? 'warning' : 'ok', detail, fix: worry }];
   } catch (error) {
-    const problems = error instanceof UserError ? error.problems : [{ cause: messageOf(error), fix: 'Try again when it answers.' }];
+    const problems =
+      error instanceof UserError ? error.problems : [{ cause: messageOf(error), fix: 'Try again when it answers.' }];
     return problems.map(({ cause, fix }) => ({ check, state: 'failed', detail: cause, fix }));
   }
 }
@@ -29,9 +30,13 @@ async function diagnoseAgents(dir: string, flags: Flags, env: Environment): Prom
     const { agents, budget } = loadSettings({ projectDir: dir, flags, env });
     seats = agents;
     const isUnlimited = Object.values(budget).every((limit) => limit === null);
-    return isUnlimited ? { detail: 'valid, with no budget', worry: 'Set budget in .autoresearch/config.yaml before you leave it alone.' } : { detail: 'valid' };
+    return isUnlimited
+      ? { detail: 'valid, with no budget', worry: 'Set budget in .autoresearch/config.yaml before you leave it alone.' }
+      : { detail: 'valid' };
   });
-  const agents = await Promise.all(seats.map((seat) => diagnose(`agent ${seat.name}`, () => checkAgent(seat, dir, env))));
+  const agents = await Promise.all(
+    seats.map((seat) => diagnose(`agent ${seat.name}`, () => checkAgent(seat, dir, env))),
+  );
   return [...settings, ...agents.flat()];
 }
 
@@ -42,7 +47,11 @@ async function diagnoseProject(path: string, flags: Flags, env: Environment): Pr
     return { detail: dir };
   });
   if (!dir) return [...project, ...(await diagnoseAgents(path, flags, env))];
-  const rest = [diagnoseAgents(dir, flags, env), diagnose('issues', () => checkTracker(dir, flags, env)), diagnose('gates', () => checkGates(dir, env))];
+  const rest = [
+    diagnoseAgents(dir, flags, env),
+    diagnose('issues', () => checkTracker(dir, flags, env)),
+    diagnose('gates', () => checkGates(dir, env)),
+  ];
   return [...project, ...(await Promise.all(rest)).flat()];
 }
 

@@ -21,6 +21,14 @@ export interface Weakening {
   problem: string;
 }
 
+/** What the browser made of a tree. Unless it is `not checked`, the runs also hold one named `ui`. */
+export interface UiReport {
+  state: 'passed' | 'failed' | 'not checked';
+  why: string | null;
+  /** PNG files in the run's attachments folder. */
+  screenshots: { name: string; path: string }[];
+}
+
 /** The hard gate's evidence about one tree. */
 export interface GateReport {
   empty: boolean;
@@ -30,6 +38,8 @@ export interface GateReport {
   remarks: string[];
   /** What else makes the tree red: failed CI, a maintainer's request, a merge conflict. The first line names it. */
   objections: string[];
+  /** Absent when the UI gate is off. */
+  ui?: UiReport;
 }
 
 export function redRuns(report: GateReport): GateRun[] {
@@ -53,6 +63,7 @@ export function describeGate(report: GateReport): string {
   const runs = report.runs.map(({ name, passed }) => `${name} ${passed ? 'passed' : 'failed'}`);
   const exam = report.weakenings.length > 0 ? [`${count(report.weakenings.length, 'weakening')} of the exam`] : [];
   const parts = [...runs, ...exam, ...report.objections.map(headline)];
-  if (parts.length === 0) return 'no gate command was run';
-  return `${isGreen(report) ? 'green' : 'red'}: ${parts.join(', ')}`;
+  const unchecked = report.ui?.state === 'not checked' ? '; ui not checked' : '';
+  if (parts.length === 0) return `no gate command was run${unchecked}`;
+  return `${isGreen(report) ? 'green' : 'red'}: ${parts.join(', ')}${unchecked}`;
 }

@@ -7,22 +7,33 @@ import { page } from './page.js';
 import { costByAgent, timeline } from './sections.js';
 
 export function batchReport(view: BatchView, moments: Moment[], ofChildren: Moment[]): string {
-  const rows = view.outcomes.map(({ title, result: { issue, status, score, rounds, costUsd, changeUrl, branch, reason } }) => [
-    issue,
-    badge(status),
-    title,
-    score,
-    rounds,
-    costUsd !== null && dollars(costUsd),
-    [link(changeUrl) ?? branch, ' ', reason],
-  ]);
-  const points = view.outcomes.map(({ position, result }) => ({ x: position + 1, y: result.score, kept: result.status === 'completed', title: `issue ${result.issue}` }));
+  const rows = view.outcomes.map(
+    ({ title, result: { issue, status, score, rounds, costUsd, changeUrl, branch, reason } }) => [
+      issue,
+      badge(status),
+      title,
+      score,
+      rounds,
+      costUsd !== null && dollars(costUsd),
+      [link(changeUrl) ?? branch, ' ', reason],
+    ],
+  );
+  const points = view.outcomes.map(({ position, result }) => ({
+    x: position + 1,
+    y: result.score,
+    kept: result.status === 'completed',
+    title: `issue ${result.issue}`,
+  }));
   const legend = { kept: 'completed', other: 'not completed', missing: 'no score' };
   const chart = { title: 'Review score', xLabel: 'place in the batch', yLabel: 'score', points, target: null, legend };
-  return page(view, [['Issues', `${view.completed} of ${view.total} completed`]], [
-    section('Issues', table(['Issue', 'Status', 'Title', 'Score', 'Rounds', 'Cost', 'Result'], rows)),
-    section('Scores', points.length > 0 && new Html(chartSvg(chart))),
-    timeline(moments),
-    costByAgent(ofChildren),
-  ]);
+  return page(
+    view,
+    [['Issues', `${view.completed} of ${view.total} completed`]],
+    [
+      section('Issues', table(['Issue', 'Status', 'Title', 'Score', 'Rounds', 'Cost', 'Result'], rows)),
+      section('Scores', points.length > 0 && new Html(chartSvg(chart))),
+      timeline(moments),
+      costByAgent(ofChildren),
+    ],
+  );
 }

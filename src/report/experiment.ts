@@ -11,10 +11,29 @@ const shown = (value: number | null) => (value === null ? '' : figure(value));
 export function experimentReport(view: ExperimentView, moments: Moment[], diff: string | null): string {
   const { name, baseline, best } = view.metric;
   const rows = moments.flatMap(({ entry }) => (entry.type === 'iteration' ? [entry.row] : []));
-  const points = rows.map(({ iteration, metric, status, description }) => ({ x: iteration, y: metric, kept: status === 'keep' || status === 'baseline', title: description }));
+  const points = rows.map(({ iteration, metric, status, description }) => ({
+    x: iteration,
+    y: metric,
+    kept: status === 'keep' || status === 'baseline',
+    title: description,
+  }));
   const legend = { kept: 'kept', other: 'discarded', missing: 'not measured' };
-  const chart = { title: `${name} (${view.direction})`, xLabel: 'iteration', yLabel: name, points, target: null, legend };
-  const cells = rows.map((row) => [row.iteration, badge(row.status), shown(row.metric), shown(row.delta), row.description, row.notes]);
+  const chart = {
+    title: `${name} (${view.direction})`,
+    xLabel: 'iteration',
+    yLabel: name,
+    points,
+    target: null,
+    legend,
+  };
+  const cells = rows.map((row) => [
+    row.iteration,
+    badge(row.status),
+    shown(row.metric),
+    shown(row.delta),
+    row.description,
+    row.notes,
+  ]);
   const facts: [string, Content][] = [
     ['Metric', `${name}: ${shown(baseline)} → ${shown(best)}`],
     ['Kept', `${view.kept} of ${view.iterations}`],

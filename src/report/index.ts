@@ -11,7 +11,10 @@ import { issueReport } from './issue.js';
 import { page } from './page.js';
 import { costByAgent, timeline } from './sections.js';
 
-function diffOf(view: { project: string; base: string | null; commit: string | null }, env: Environment): Promise<string | null> {
+function diffOf(
+  view: { project: string; base: string | null; commit: string | null },
+  env: Environment,
+): Promise<string | null> {
   if (!view.base || !view.commit) return Promise.resolve('');
   return unifiedDiff(new Git(view.project, env), view.base, view.commit).then(redactor(secretsIn(env)), () => null);
 }

@@ -13,13 +13,27 @@ import { costByAgent, diffSection, timeline } from './sections.js';
 type Reviewed = Extract<Entry, { type: 'review' }>;
 
 function scoreChart(reviews: Reviewed[]): Content {
-  const points = reviews.map(({ round, agent, review, verdict }) => ({ x: round, y: scoreOf(review), kept: true, title: `${agent}: ${scoreOf(review)}, ${verdict.kind}` }));
+  const points = reviews.map(({ round, agent, review, verdict }) => ({
+    x: round,
+    y: scoreOf(review),
+    kept: true,
+    title: `${agent}: ${scoreOf(review)}, ${verdict.kind}`,
+  }));
   const legend = { kept: 'review', other: '', missing: '' };
-  return points.length > 0 && new Html(chartSvg({ title: 'Review score', xLabel: 'round', yLabel: 'score', points, target: null, legend }));
+  return (
+    points.length > 0 &&
+    new Html(chartSvg({ title: 'Review score', xLabel: 'round', yLabel: 'score', points, target: null, legend }))
+  );
 }
 
 function findingsOf({ round, agent, review, verdict }: Reviewed): Content {
-  const rows = review.findings.map(({ severity, dimension, file, line, problem, fix }) => [badge(severity), dimension, file && `${file}${line ? `:${line}` : ''}`, problem, fix]);
+  const rows = review.findings.map(({ severity, dimension, file, line, problem, fix }) => [
+    badge(severity),
+    dimension,
+    file && `${file}${line ? `:${line}` : ''}`,
+    problem,
+    fix,
+  ]);
   const dimensions = DIMENSIONS.map((dimension) => `${dimension} ${dimensionScore(review, dimension)}`).join(' · ');
   const outcome = verdict.kind === 'pass' ? 'passed' : `not passed (${verdict.why})`;
   return html`<h3>Round ${round}, ${agent}: ${scoreOf(review)}, ${outcome}</h3><p>${dimensions}</p>
@@ -31,7 +45,9 @@ function gateOutput(round: number, report: GateReport): Content {
     ({ passed, name, command, durationMs, output }) =>
       html`<p>${badge(passed ? 'passed' : 'failed')} ${name}: <code>${command}</code> in ${duration(durationMs)}</p>${output && html`<pre>${output}</pre>`}`,
   );
-  const others = [...report.weakenings.map(describeWeakening), ...report.objections].map((text) => html`<pre>${text}</pre>`);
+  const others = [...report.weakenings.map(describeWeakening), ...report.objections].map(
+    (text) => html`<pre>${text}</pre>`,
+  );
   return html`<details><summary>Round ${round}: ${describeGate(report)}</summary>${runs}${others}</details>`;
 }
 
@@ -39,7 +55,10 @@ function screenshots({ ui }: GateReport): Content {
   if (!ui) return null;
   const figures = ui.screenshots
     .filter(({ path }) => existsSync(path))
-    .map(({ name, path }) => html`<figure><img alt="${name}" src="data:image/png;base64,${readFileSync(path, 'base64')}"><figcaption>${name}</figcaption></figure>`);
+    .map(
+      ({ name, path }) =>
+        html`<figure><img alt="${name}" src="data:image/png;base64,${readFileSync(path, 'base64')}"><figcaption>${name}</figcaption></figure>`,
+    );
   return html`<p>${badge(ui.state)} ${ui.why}</p>${figures}`;
 }
 
@@ -49,7 +68,12 @@ export function issueReport(view: IssueView, moments: Moment[], diff: string | n
   // The kept commit need not be the last one judged.
   const deciding = reviews.findLast(({ review }) => scoreOf(review) === view.score);
   const keptGate = gates.findLast(({ commit }) => commit === (deciding?.commit ?? view.commit)) ?? gates.at(-1);
-  const criteria = deciding?.review.criteria.map(({ id, text, met, evidence }) => [id, badge(met ? 'met' : 'not met'), text, evidence]);
+  const criteria = deciding?.review.criteria.map(({ id, text, met, evidence }) => [
+    id,
+    badge(met ? 'met' : 'not met'),
+    text,
+    evidence,
+  ]);
   const facts: [string, Content][] = [
     ['Issue', view.issue],
     ['Branch', view.branch && `${view.branch} ${view.commit?.slice(0, 8) ?? ''}`],
@@ -62,7 +86,10 @@ export function issueReport(view: IssueView, moments: Moment[], diff: string | n
     section('Criteria', table(['#', 'Verdict', 'Criterion', 'Evidence'], criteria ?? [])),
     section('Score', scoreChart(reviews)),
     section('Findings by round', reviews.map(findingsOf)),
-    section('Gates', gates.map(({ round, report }) => gateOutput(round, report))),
+    section(
+      'Gates',
+      gates.map(({ round, report }) => gateOutput(round, report)),
+    ),
     section('In the browser', keptGate && screenshots(keptGate.report)),
     timeline(moments),
     costByAgent(moments),

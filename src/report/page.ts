@@ -18,8 +18,15 @@ svg, img { max-width: 100%; height: auto; } img { border: 1px solid #d1d9e0; } f
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 export function page(view: View, facts: [string, Content][], body: Content): string {
-  const all: [string, Content][] = [['Run', view.run], ...facts, ['Spent', describeSpend(view)], ...view.notes.map((note): [string, Content] => ['Note', note])];
-  const list = all.filter(([, value]) => value !== null && value !== '').map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`);
+  const all: [string, Content][] = [
+    ['Run', view.run],
+    ...facts,
+    ['Spent', describeSpend(view)],
+    ...view.notes.map((note): [string, Content] => ['Note', note]),
+  ];
+  const list = all
+    .filter(([, value]) => value !== null && value !== '')
+    .map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`);
   return html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}"><title>${view.title}</title><style>${new Html(STYLE)}</style></head>

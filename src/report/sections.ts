@@ -9,10 +9,15 @@ const LONGEST_TIMELINE = 500;
 
 export function timeline(moments: Moment[]): Content {
   const start = moments[0]?.at.getTime() ?? 0;
-  const told = moments.filter(({ entry }) => entry.type !== 'job' && !(entry.type === 'call' && entry.role === 'review' && !entry.failure));
-  const rows = told.slice(-LONGEST_TIMELINE).map(({ at, entry }) => [duration(at.getTime() - start), describeEntry(entry)]);
+  const told = moments.filter(
+    ({ entry }) => entry.type !== 'job' && !(entry.type === 'call' && entry.role === 'review' && !entry.failure),
+  );
+  const rows = told
+    .slice(-LONGEST_TIMELINE)
+    .map(({ at, entry }) => [duration(at.getTime() - start), describeEntry(entry)]);
   const list = table(['After', 'Step'], rows);
-  const caption = told.length > rows.length ? `The last ${rows.length} of ${told.length} steps` : `${rows.length} steps`;
+  const caption =
+    told.length > rows.length ? `The last ${rows.length} of ${told.length} steps` : `${rows.length} steps`;
   return section('Timeline', rows.length > 30 ? html`<details><summary>${caption}</summary>${list}</details>` : list);
 }
 
@@ -20,9 +25,18 @@ export function costByAgent(moments: Moment[]): Content {
   const calls = moments.flatMap(({ entry }) => (entry.type === 'call' ? [entry] : []));
   const rows = [...new Set(calls.map(({ agent }) => agent))].map((agent) => {
     const own = calls.filter((call) => call.agent === agent);
-    const { tokens, costUsd, costIsPartial } = own.reduce((sum, { usage }) => addSpend(sum, { ...usage, costIsPartial: usage.costUsd === null }), NO_SPEND);
+    const { tokens, costUsd, costIsPartial } = own.reduce(
+      (sum, { usage }) => addSpend(sum, { ...usage, costIsPartial: usage.costUsd === null }),
+      NO_SPEND,
+    );
     const cost = costUsd === null ? 'not reported' : `${dollars(costUsd)}${costIsPartial ? ' (partial)' : ''}`;
-    return [agent, own.length, duration(own.reduce((sum, { durationMs }) => sum + durationMs, 0)), tokens?.toLocaleString('en') ?? 'not reported', cost];
+    return [
+      agent,
+      own.length,
+      duration(own.reduce((sum, { durationMs }) => sum + durationMs, 0)),
+      tokens?.toLocaleString('en') ?? 'not reported',
+      cost,
+    ];
   });
   return section('Cost by agent', table(['Agent', 'Calls', 'Time', 'Tokens', 'Cost'], rows));
 }
@@ -36,6 +50,11 @@ function toneOf(line: string): string {
 /** Null means that the commits are not on this machine. */
 export function diffSection(diff: string | null): Content {
   if (diff === null) return section('Diff', html`<p>Its commits are not in the repository on this machine.</p>`);
-  const lines = clip(diff, LONGEST_DIFF).split('\n').map((line) => html`<span class="${toneOf(line)}">${line}</span>\n`);
-  return section('Diff', diff && html`<pre>${lines}</pre>${diff.length > LONGEST_DIFF && html`<p>The rest is left out.</p>`}`);
+  const lines = clip(diff, LONGEST_DIFF)
+    .split('\n')
+    .map((line) => html`<span class="${toneOf(line)}">${line}</span>\n`);
+  return section(
+    'Diff',
+    diff && html`<pre>${lines}</pre>${diff.length > LONGEST_DIFF && html`<p>The rest is left out.</p>`}`,
+  );
 }

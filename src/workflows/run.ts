@@ -5,6 +5,7 @@ import {
   getExternalWorkflowHandle,
   setHandler,
 } from '@temporalio/workflow';
+import type { News } from '../activities/types.js';
 import type { Usage } from '../domain/agent-reply.js';
 import type { BaseView } from '../domain/base-view.js';
 import { SIGNALS } from '../domain/protocol.js';
@@ -12,10 +13,9 @@ import type { Membership, RunRequest } from '../domain/request.js';
 import type { Roster } from '../domain/rotation.js';
 import { addSpend, exhausted } from '../domain/spend.js';
 import { clip } from '../domain/text.js';
-import type { News } from '../activities/types.js';
-import { activities } from './policies.js';
 import { causeOf, type Ending, endingOf, RunEnded } from './ending.js';
 import { Journal } from './journal.js';
+import { activities } from './policies.js';
 
 /** All that a run takes with it when it continues as new. */
 export interface RunState<V extends BaseView> {

@@ -13,7 +13,9 @@ import { finding, HAPPY, ISSUE, reviewOf, SCORES, SOLUTION, sub } from '../suppo
 test('the demo goes through a red gate, a failed review and acceptance, and ends with its links', async () => {
   const box = sandbox();
   const { stdout, exitCode } = await box.cli(['demo'], { TMPDIR: box.folder, PASSING_SCORE: '100' });
-  expect(stdout).toMatch(/scripted[\s\S]*gates: red[\s\S]*not passed[\s\S]*, passed[\s\S]*completed[\s\S]*Report: file:.*\nWeb UI: http/);
+  expect(stdout).toMatch(
+    /scripted[\s\S]*gates: red[\s\S]*not passed[\s\S]*, passed[\s\S]*completed[\s\S]*Report: file:.*\nWeb UI: http/,
+  );
   expect(stdout).not.toContain('\u001b');
   expect(exitCode).toBe(0);
   expect(readFileSync(fileURLToPath(/Report: (\S+)/.exec(stdout)[1]), 'utf8')).toContain('Turn titles into URL slugs');
@@ -24,22 +26,38 @@ test('init writes a config that loads, overwrites nothing, and doctor then says 
   const agents = JSON.parse(box.read('.autoresearch/config.yaml')).customAgents;
   rmSync(join(box.dir, '.autoresearch'), { recursive: true });
   box.write({ '.autoresearch/program.md': 'Mine.' });
-  expect(await box.json(['init'])).toMatchObject({ kept: ['.autoresearch/program.md'], written: expect.arrayContaining(['.autoresearch/issues/example.md']) });
+  expect(await box.json(['init'])).toMatchObject({
+    kept: ['.autoresearch/program.md'],
+    written: expect.arrayContaining(['.autoresearch/issues/example.md']),
+  });
   expect(box.read('.autoresearch/program.md')).toBe('Mine.');
   expect(box.read('.autoresearch/config.yaml')).toContain('\ngates:\n  test: npm test\n');
   expect(Object.keys(JSON.parse(box.read('.autoresearch/config.schema.json')).properties)).toContain('budget');
 
   const config = `${box.read('.autoresearch/config.yaml')}customAgents: ${JSON.stringify(agents)}\n`;
-  box.write({ '.autoresearch/config.yaml': config, '.autoresearch/issues/issue-1-x.md': box.read('.autoresearch/issues/example.md') });
+  box.write({
+    '.autoresearch/config.yaml': config,
+    '.autoresearch/issues/issue-1-x.md': box.read('.autoresearch/issues/example.md'),
+  });
   expect(await box.json(['doctor', '-a', 'a'])).toMatchObject({ ok: true, exitCode: 0 });
   const preview = await box.json(['start', '1', '-a', 'a,b', '--dry-run']);
-  expect(preview).toMatchObject({ gates: { test: 'npm test' }, delivery: expect.stringContaining('autoresearch/issue-001'), warnings: [] });
+  expect(preview).toMatchObject({
+    gates: { test: 'npm test' },
+    delivery: expect.stringContaining('autoresearch/issue-001'),
+    warnings: [],
+  });
   expect(preview.criteria).toHaveLength(3);
   expect(box.git('branch')).toBe('* main');
 
   box.write({ '.autoresearch/config.yaml': config.replace('npm test', 'no-such-runner') });
-  const { checks, exitCode } = await box.json(['doctor', '-a', 'nobody'], { AUTORESEARCH_TEMPORAL_BIN: '/no/such/temporal' });
-  expect(checks.filter(({ state, fix }) => state === 'failed' && fix).map(({ check }) => check)).toEqual(['server', 'settings', 'gates']);
+  const { checks, exitCode } = await box.json(['doctor', '-a', 'nobody'], {
+    AUTORESEARCH_TEMPORAL_BIN: '/no/such/temporal',
+  });
+  expect(checks.filter(({ state, fix }) => state === 'failed' && fix).map(({ check }) => check)).toEqual([
+    'server',
+    'settings',
+    'gates',
+  ]);
   expect(exitCode).toBe(1);
 });
 
@@ -62,11 +80,15 @@ test('a report shows the run in a browser with all text inert, and the webhook i
   expect(JSON.stringify(box.calls())).not.toContain('secret-path-123');
 
   const { file } = await box.json(['report', '--out', join(box.folder, 'out/report.html')]);
-  const browser = await chromium.launch({ executablePath: findBrowser(process.env), args: ['--disable-background-networking'] });
+  const browser = await chromium.launch({
+    executablePath: findBrowser(process.env),
+    args: ['--disable-background-networking'],
+  });
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   await page.goto(`file://${file}`);
-  const textOf = (heading) => page.locator('section', { has: page.getByRole('heading', { name: heading, exact: true }) }).innerText();
+  const textOf = (heading) =>
+    page.locator('section', { has: page.getByRole('heading', { name: heading, exact: true }) }).innerText();
   expect(await page.title()).toMatch(/^减法/);
   expect(await page.locator('script, img, b').count()).toBe(0);
   expect(await textOf('Criteria')).toMatch(/met\s+sub\(5, 3\) is 2\s+src\/sub\.js:1/);
@@ -79,7 +101,9 @@ test('a report shows the run in a browser with all text inert, and the webhook i
 test('every command has an example in its help, and help needs no home', async () => {
   const box = sandbox();
   const env = { AUTORESEARCH_HOME: join(box.folder, 'unused') };
-  const names = [...(await box.cli(['--help'], env)).stdout.split('Commands:')[1].matchAll(/^ {2}([a-z]+) /gm)].map(([, name]) => name);
+  const names = [...(await box.cli(['--help'], env)).stdout.split('Commands:')[1].matchAll(/^ {2}([a-z]+) /gm)].map(
+    ([, name]) => name,
+  );
   expect(names).toEqual(expect.arrayContaining(['start', 'batch', 'optimize', 'report', 'ui', 'init']));
   for (const name of names.filter((each) => each !== 'help' && each !== 'autoresearch')) {
     expect((await box.cli([name, '--help'], env)).stdout).toMatch(new RegExp(`Examples?:\\n.*autoresearch ${name}`));
@@ -88,7 +112,12 @@ test('every command has an example in its help, and help needs no home', async (
 });
 
 test('Chinese text takes two columns in a table', () => {
-  expect(table([['导出', 'x'], ['csv', 'y']])).toBe('导出  x\ncsv   y');
+  expect(
+    table([
+      ['导出', 'x'],
+      ['csv', 'y'],
+    ]),
+  ).toBe('导出  x\ncsv   y');
 });
 
 test.each([

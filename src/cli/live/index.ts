@@ -10,16 +10,32 @@ const FRAME_MS = 120;
 const CHILDREN_EVERY_MS = 1000;
 
 /** Follows a run in a terminal: its steps scroll by, above a panel that says what is happening now. */
-export async function followLive(client: Autoresearch, record: RunRecord, terminal: NodeJS.WriteStream): Promise<RunRecord> {
+export async function followLive(
+  client: Autoresearch,
+  record: RunRecord,
+  terminal: NodeJS.WriteStream,
+): Promise<RunRecord> {
   const startedAt = record.startedAt.getTime();
-  const scene: Scene = { view: record.view, startedAt, stepSince: startedAt, doing: '', gates: [], scores: [], children: [] };
+  const scene: Scene = {
+    view: record.view,
+    startedAt,
+    stepSince: startedAt,
+    doing: '',
+    gates: [],
+    scores: [],
+    children: [],
+  };
   // The cursor stays, because Ctrl-C and kill -9 must leave the terminal as it was.
   const panel = createLogUpdate(terminal, { showCursor: true });
   let output: (() => Iterable<string>) | undefined;
 
   const draw = () => {
     for (const line of output?.() ?? []) scene.doing = line;
-    panel(panelOf(scene, Date.now()).map((line) => cliTruncate(line, (terminal.columns || 80) - 1)).join('\n'));
+    panel(
+      panelOf(scene, Date.now())
+        .map((line) => cliTruncate(line, (terminal.columns || 80) - 1))
+        .join('\n'),
+    );
   };
   const lookAtChildren = async () => {
     if (scene.view.kind !== 'batch') return;

@@ -1,8 +1,8 @@
-import { bold, dim, green, red, yellow } from '../render/colour.js';
 import type { Moment, View } from '../../client.js';
 import { scoreOf } from '../../domain/review.js';
 import { describeSpend, dollars } from '../../domain/spend.js';
 import { duration, figure, oneLine } from '../../domain/text.js';
+import { bold, dim, green, red, yellow } from '../render/colour.js';
 import { printable } from '../render/printable.js';
 import { table } from '../render/table.js';
 
@@ -38,7 +38,9 @@ function phaseOf({ status, reason, phase }: View): string {
 function standing({ view, gates, scores }: Scene): string[] {
   if (view.kind === 'experiment') {
     const { name, baseline, best } = view.metric;
-    return baseline === null || best === null ? [] : [`${plain(name)} ${figure(baseline)} → ${bold(figure(best))}`, `kept ${view.kept} of ${view.iterations}`];
+    return baseline === null || best === null
+      ? []
+      : [`${plain(name)} ${figure(baseline)} → ${bold(figure(best))}`, `kept ${view.kept} of ${view.iterations}`];
   }
   const marks = gates.map(({ name, passed }) => (passed ? green(`✓ ${name}`) : red(`✗ ${name}`)));
   return [marks.join(' '), scores.length > 0 ? `score ${scores.join(' → ')}` : ''].filter(Boolean);
@@ -47,7 +49,15 @@ function standing({ view, gates, scores }: Scene): string[] {
 function childRows(children: View[]): string[] {
   const rows = children.flatMap((child) =>
     child.kind === 'issue'
-      ? [[child.issue, oneLine(plain(child.title), 16), String(child.score ?? '-'), child.costUsd === null ? '-' : dollars(child.costUsd), phaseOf(child)]]
+      ? [
+          [
+            child.issue,
+            oneLine(plain(child.title), 16),
+            String(child.score ?? '-'),
+            child.costUsd === null ? '-' : dollars(child.costUsd),
+            phaseOf(child),
+          ],
+        ]
       : [],
   );
   return rows.length > 0 ? table([['ISSUE', 'TITLE', 'SCORE', 'COST', 'NOW'].map(dim), ...rows]).split('\n') : [];
@@ -56,7 +66,8 @@ function childRows(children: View[]): string[] {
 export function panelOf(scene: Scene, now: number): string[] {
   const { view, doing } = scene;
   const spinner = SPINNER[Math.floor(now / 120) % SPINNER.length];
-  const inStep = view.kind === 'batch' ? '' : dim(`  ${duration(Math.max(0, Math.floor((now - scene.stepSince) / 1000) * 1000))}`);
+  const inStep =
+    view.kind === 'batch' ? '' : dim(`  ${duration(Math.max(0, Math.floor((now - scene.stepSince) / 1000) * 1000))}`);
   const totals = `${duration(Math.floor((now - scene.startedAt) / 1000) * 1000)} · ${describeSpend(view)}`;
   const below = [doing && dim(plain(doing)), ...childRows(scene.children), standing(scene).join(' · '), dim(totals)];
   return ['', `${spinner} ${bold(phaseOf(view))}${inStep}`, ...below.filter(Boolean).map((line) => `  ${line}`)];

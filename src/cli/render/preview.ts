@@ -6,7 +6,12 @@ import { table } from './table.js';
 
 export function printPreview(preview: Preview, { json }: { json?: boolean }): void {
   const { usd, tokens, timeMs } = preview.budget;
-  const limits = [`${preview.maxRounds} rounds`, usd !== null && dollars(usd), tokens !== null && `${tokens} tokens`, timeMs !== null && duration(timeMs)];
+  const limits = [
+    `${preview.maxRounds} rounds`,
+    usd !== null && dollars(usd),
+    tokens !== null && `${tokens} tokens`,
+    timeMs !== null && duration(timeMs),
+  ];
   const groups: [string, string[]][] = [
     ['Criteria', preview.criteria.map(({ id, text }) => `${id}. ${text}`)],
     ['Agents', [preview.agents.map(({ name, model }) => (model ? `${name} (${model})` : name)).join(' → ')]],
@@ -19,5 +24,9 @@ export function printPreview(preview: Preview, { json }: { json?: boolean }): vo
     ['Warning', preview.warnings],
   ];
   const rows = groups.flatMap(([name, lines]) => lines.map((line, index) => [index === 0 ? `  ${name}` : '', line]));
-  console.log(json ? JSON.stringify(preview) : printable(`Issue ${preview.issue}: ${preview.title}\n${table(rows)}\nNothing was started.`));
+  console.log(
+    json
+      ? JSON.stringify(preview)
+      : printable(`Issue ${preview.issue}: ${preview.title}\n${table(rows)}\nNothing was started.`),
+  );
 }
