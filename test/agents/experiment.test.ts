@@ -1,0 +1,30 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { BEST, knobs, lab } from '../experiment/lab.js';
+import { configureClis, say, serveModel, TOKENS_PER_REPLY, TOOLS } from './model.js';
+
+test('each CLI makes an experiment that is measured and kept', async () => {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'agents-')));
+  const kinds = ['claude', 'codex', 'opencode'];
+  const replies = kinds.flatMap((kind, index) => [
+    ...(kind === 'codex' ? [] : [TOOLS[kind].read('src/knobs')]),
+    TOOLS[kind].write('src/knobs', knobs(90 - index * 10)['src/knobs']),
+    say(`I changed it.\n\`\`\`json\n{"hypothesis": "the idea of ${kind}"}\n\`\`\``),
+  ]);
+  const tokens = replies.length * TOKENS_PER_REPLY;
+  const url = await serveModel(() => replies.shift() ?? say('Off script.'));
+  const env = configureClis(join(root, 'user'), url, root);
+  const box = lab({ root, env, agents: [], keys: { 'Max iterations': 3 } });
+  onTestFinished(async () => {
+    await box.cli(['abort', 'optimize-tune']);
+    await box.cli(['service', 'stop']);
+    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  });
+
+  const result = await box.optimize('-a', kinds.join(','));
+
+  expect(result, result.stderr).toMatchObject({ status: 'completed', kept: 3, metric: { best: 70 }, tokens });
+  expect(box.subjects(BEST)).toEqual(kinds.map((kind) => `experiment: the idea of ${kind}`));
+});
