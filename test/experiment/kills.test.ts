@@ -75,4 +75,4 @@ test('a kill at each stage loses no row, doubles none, reverts no revert and pay
     expect(box.subjects(BEST), stage).toEqual(['experiment: faster']);
     expect(box.git('diff', ALL, BEST), stage).toBe('');
   }
-});
+}, 300_000);

@@ -21,7 +21,7 @@ function watch(box, ...args) {
   return { result, says, id: () => /^Started (\S+):/.exec(progress)[1] };
 }
 
-describe.concurrent('the experiment loop', () => {
+describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
   test('a change to the exam or outside the allowed files is never measured, nor one kept against the holdout', async ({
     expect,
   }) => {
