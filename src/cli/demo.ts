@@ -13,7 +13,7 @@ async function demo(options: { json?: boolean }): Promise<void> {
   const say = options.json ? console.error : console.log;
   for (const name of OWN_SETTINGS) delete process.env[name];
   const project = await createDemoProject(environmentOf(process.env));
-  say("The agents' answers are scripted, so this costs nothing. The workflow, server, git and gates are real.");
+  say("The agents' answers are scripted, so this costs nothing.\nThe workflow, server, git and gates are real.");
   say(`Project: ${project}\n`);
   await withClient({ project }, async (client) => {
     const record = await followStarted(client, await client.start(1), options);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { packagePath } from '../adapters/package-path.js';
-import { messageOf, UserError } from '../domain/problems.js';
+import { messageOf, TryLater, UserError } from '../domain/problems.js';
 import * as batch from './batch.js';
 import * as clean from './clean.js';
 import * as control from './control.js';
@@ -54,6 +54,10 @@ function fail(error: unknown): number {
   if (error instanceof UserError) {
     for (const { cause, fix } of error.problems) console.error(`error: ${cause.trim()}\n  ${fix}`);
     return BAD_INPUT;
+  }
+  if (error instanceof TryLater) {
+    console.error(`error: ${error.message}\n  Nothing was started. Try again in a while.`);
+    return 1;
   }
   console.error(
     process.env.AUTORESEARCH_DEBUG ? error : `error: ${messageOf(error)}\n  AUTORESEARCH_DEBUG=1 shows more.`,

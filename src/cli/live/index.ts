@@ -1,5 +1,6 @@
 import cliTruncate from 'cli-truncate';
 import { createLogUpdate } from 'log-update';
+import wrapAnsi from 'wrap-ansi';
 import type { Autoresearch, RunRecord } from '../../client.js';
 import { outputOf } from '../job-output.js';
 import { printable } from '../render/printable.js';
@@ -8,6 +9,16 @@ import { advance, panelOf, type Scene } from './panel.js';
 
 const FRAME_MS = 120;
 const CHILDREN_EVERY_MS = 1000;
+
+/** The width of a line's time of day. */
+const MARGIN = 10;
+
+/** Wraps at words, and keeps the margin clear. */
+function hanging(line: string, columns: number): string {
+  const indent = Math.max(MARGIN, line.search(/\S/));
+  const wrapped = wrapAnsi(line.slice(indent), Math.max(20, columns - indent - 1), { hard: true });
+  return line.slice(0, indent) + wrapped.replaceAll('\n', `\n${' '.repeat(indent)}`);
+}
 
 /** Follows a run in a terminal: its steps scroll by, above a panel that says what is happening now. */
 export async function followLive(
@@ -52,7 +63,7 @@ export async function followLive(
       const lines = entry.type === 'job' ? [] : progressLines(moment);
       if (lines.length === 0) return;
       panel.clear();
-      terminal.write(`${printable(lines.join('\n'))}\n`);
+      for (const line of lines) terminal.write(`${hanging(printable(line), terminal.columns || 80)}\n`);
       draw();
     });
   } finally {
