@@ -48,6 +48,7 @@ export interface Question<T> {
   issue: string;
   /** The role's prompt, where it is not named after the role. */
   template?: string;
+  images?: string[];
   brief(attach: Attach): Brief | Promise<Brief>;
 }
 
@@ -143,6 +144,7 @@ export async function callAgent<T>(
     dir: folder.work,
     promptFile: join(jobDir, 'prompt.md'),
     attachmentsDir: folder.attachments,
+    images: question.images,
     scratchDir: jobDir,
     env,
   };

@@ -36,6 +36,6 @@ export function addIssueFlags(command: Command): Command {
     .option('--allow <glob>', 'let agents change these protected paths or tests (repeatable)', collect)
     .option('--allow-test-changes', 'let agents remove or weaken existing tests')
     .option('--no-hard-gate', 'run no gate command; nothing is then merged unattended')
-    .addOption(new Option('--no-ui-verify').hideHelp())
+    .option('--no-ui-verify', 'check nothing in a browser')
     .addOption(new Option('--no-archive').hideHelp());
 }

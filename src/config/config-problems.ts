@@ -44,7 +44,8 @@ function valueAt(data: unknown, path: PropertyKey[]): unknown {
 }
 
 export function problemsOf(issue: z.core.$ZodIssue, data: unknown, locate: Locate): Problem[] {
-  if (issue.code === 'unrecognized_keys') {
+  // The keys of a list's item, such as a flow's step, are not the config's own.
+  if (issue.code === 'unrecognized_keys' && typeof issue.path.at(-1) !== 'number') {
     return issue.keys.map((key) => ({
       cause: `${locate([...issue.path, key])}: unknown key "${z.core.toDotPath([...issue.path, key])}".`,
       fix: adviceOn(key, issue.path),

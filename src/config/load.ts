@@ -3,6 +3,7 @@ import type { Settings } from '../domain/settings.js';
 import { readConfig } from './config-file.js';
 import { type Flags, readFlags, readVariables } from './overrides.js';
 import { chooseSeats } from './seats.js';
+import { uiProblems, uiSettings } from './ui.js';
 
 export type { Flags };
 
@@ -15,7 +16,13 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
   const { values: variables, problems: variableProblems } = readVariables(env);
   const file = readConfig(projectDir);
   const { seats, problems: agentProblems } = chooseSeats(flags.agents, { projectDir, env, file });
-  const problems = [...flagProblems, ...variableProblems, ...file.problems, ...agentProblems];
+  const problems = [
+    ...flagProblems,
+    ...variableProblems,
+    ...file.problems,
+    ...uiProblems(file, projectDir),
+    ...agentProblems,
+  ];
   // One value can fail two checks that have the same message.
   const distinct = new Map(problems.map((problem) => [problem.cause, problem]));
   if (distinct.size > 0) throw new UserError(...distinct.values());
@@ -36,6 +43,11 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
     allow: flags.allow ?? [],
     allowTestChanges: flags.allowTestChanges ?? false,
     hardGate: flags.hardGate ?? true,
+    ui: uiSettings(file, {
+      enabled: flags.uiVerify === false || flags.hardGate === false ? false : variables.UI_VERIFY_ENABLED,
+      port: variables.UI_DEV_PORT,
+      waitMs: variables.UI_VERIFY_TIMEOUT,
+    }),
     budget: {
       usd: flags.budgetUsd ?? config.budget?.usd ?? null,
       tokens: flags.budgetTokens ?? config.budget?.tokens ?? null,

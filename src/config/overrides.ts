@@ -13,6 +13,8 @@ export interface Flags {
   allow?: string[];
   allowTestChanges?: boolean;
   hardGate?: boolean;
+  /** False turns the UI gate off. */
+  uiVerify?: boolean;
   issueSource?: string;
   /** Relative to the project. */
   issuesDir?: string;
@@ -41,6 +43,7 @@ const flagSchema = z
     allow: value.listOf(value.glob, 'a list of globs'),
     allowTestChanges: onOrOff,
     hardGate: onOrOff,
+    uiVerify: onOrOff,
     issueSource: value.oneOf('local', 'github', 'baidu', 'icode', 'codeup'),
     issuesDir: value.text('the path of a folder'),
     targetBranch: value.branchName,
@@ -63,6 +66,9 @@ const variableSchema = z
     MAX_CONSECUTIVE_FAILURES: value.wholeNumber(1),
     MAX_RETRIES: value.wholeNumber(0),
     AGENT_TIMEOUT: value.secondsOrDuration,
+    UI_VERIFY_ENABLED: z.stringbool({ error: 'yes or no' }),
+    UI_VERIFY_TIMEOUT: value.secondsOrDuration,
+    UI_DEV_PORT: value.port,
   })
   .partial();
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { secretsIn } from '../domain/secrets.js';
+import { uiKeys } from './ui.js';
 import * as value from './values.js';
 
 /** Every key is optional, and an unknown one is an error. */
@@ -98,6 +99,7 @@ export const configSchema = section({
     .describe('The command that makes a checkout ready, or false for none. Default: detected from the lockfile.'),
   copy: value.listOf(value.projectPath, 'a list of paths').describe('Ignored files that each worktree needs.'),
   protect: value.listOf(value.glob, 'a list of globs').describe('Paths that agents may not change, beyond the usual.'),
+  ui: section(uiKeys).describe('Checks in a browser. Default: only when a plan marks a subtask as UI.'),
   budget: section({
     usd: value.dollars.describe('Dollars that one run may spend.'),
     tokens: value.wholeNumber(1).describe('Tokens that one run may use.'),

@@ -18,6 +18,7 @@ export function wholeNumber(least: number) {
   return z.preprocess(asNumber, z.int({ error: `a whole number, ${least} or more` }).min(least));
 }
 
+export const port = z.preprocess(asNumber, z.int({ error: 'a port from 1 to 65535' }).min(1).max(65_535));
 export const score = z.preprocess(asNumber, z.number({ error: 'a number from 0 to 100' }).min(0).max(100));
 export const dollars = z.preprocess(asNumber, z.number({ error: 'an amount above 0, such as 20 or 2.50' }).positive());
 

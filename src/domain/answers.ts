@@ -79,7 +79,13 @@ export function reviewAnswer(asked: Criterion[]): AnswerFormat<Review> {
 }
 
 const planSchema = z.object({
-  subtasks: z.array(z.object({ title: z.string(), description: z.string().default('') })),
+  subtasks: z.array(
+    z.object({
+      title: z.string(),
+      description: z.string().default(''),
+      ui: z.preprocess((value) => value === true || value === 'true', z.boolean()).default(false),
+    }),
+  ),
 });
 
 export const planAnswer: AnswerFormat<Subtask[]> = jsonAnswer(planSchema, ({ subtasks }) => {
@@ -89,6 +95,7 @@ export const planAnswer: AnswerFormat<Subtask[]> = jsonAnswer(planSchema, ({ sub
   const value = subtasks.map((task) => ({
     title: oneLine(task.title, 120),
     description: clip(task.description, 2000),
+    ui: task.ui,
   }));
   return { kind: 'valid', value };
 });

@@ -54,7 +54,8 @@ function filesLine(files: string[], { entries, width }: Room): string {
 }
 
 function criteriaTable(issue: Issue, review: Review | null, { entries, width }: Room): string {
-  const rows = issue.criteria.map(({ id, text }) => {
+  const visual = review?.criteria.filter(({ id }) => id > issue.criteria.length) ?? [];
+  const rows = [...issue.criteria, ...visual].map(({ id, text }) => {
     const answer = review?.criteria.find((each) => each.id === id);
     const verdict = answer?.met ? 'yes' : '**no**';
     return [
@@ -73,6 +74,7 @@ function gatesTable(gate: GateReport | null, { entries, width }: Room): string {
     inertCode(command, width),
     `${passed ? 'passed' : '**failed**'} in ${duration(durationMs)}`,
   ]);
+  if (gate.ui?.state === 'not checked') rows.push(['ui', '', '**not checked**']);
   return table(['Gate', 'Command', 'Result'], rows, entries);
 }
 

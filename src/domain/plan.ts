@@ -4,10 +4,12 @@ import type { Settings } from './settings.js';
 export interface Subtask {
   title: string;
   description: string;
+  /** It changes what a web page shows or does, which turns the UI gate on. */
+  ui: boolean;
 }
 
 /** The one subtask of an issue that has no plan. */
-export const WHOLE_ISSUE: Subtask = { title: '', description: '' };
+export const WHOLE_ISSUE: Subtask = { title: '', description: '', ui: false };
 
 const MANY_CRITERIA = 5;
 const LONG_BODY = 4000;

@@ -59,6 +59,7 @@ export interface Carry {
   gates: Gates;
   /** Subtasks not yet implemented. */
   todo: Subtask[];
+  plannedUi: boolean;
   digest: string[];
   challenged: string[];
   /** A review holds only for the issue text that it judged. */

@@ -1,3 +1,5 @@
+import type { UiSettings } from './ui.js';
+
 export type MergePolicy = 'auto' | 'approve' | 'never';
 
 /** One place in the rotation. */
@@ -55,6 +57,7 @@ export interface Settings {
   allowTestChanges: boolean;
   /** False under `--no-hard-gate`: gate commands are not run, and nothing is merged unattended. */
   hardGate: boolean;
+  ui: UiSettings;
   budget: Budget;
   timeouts: Timeouts;
   concurrency: number;

@@ -23,9 +23,9 @@ export async function freePort(preferred?: number, taken?: number): Promise<numb
   return port;
 }
 
-export function isListening(port: number): Promise<boolean> {
+export function isListening(port: number, host = LOOPBACK): Promise<boolean> {
   return new Promise((resolve) => {
-    const socket = createConnection(port, LOOPBACK, () => {
+    const socket = createConnection(port, host, () => {
       socket.destroy();
       resolve(true);
     });

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DEFAULT_AGENTS } from '../../src/adapters/agents/registry.js';
@@ -53,6 +53,17 @@ describe.each(DEFAULT_AGENTS)('%s', (kind) => {
     if (kind === 'codex') expect(fix.reply.usage.costUsd).toBeNull();
     else expect(fix.reply.usage.costUsd / review.reply.usage.costUsd).toBeCloseTo(1);
   });
+});
+
+test('codex: a review is handed its images, and still reads its prompt', async () => {
+  const place = await workplace('codex');
+  const images = ['page.png', 'design.png'].map((name) => join(place.attachmentsDir, name));
+  const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+  for (const path of images) writeFileSync(path, Buffer.from(pixel, 'base64'));
+  const { reply, requests } = await place.call([say('Seen.')], { access: 'read', images });
+  expect(reply).toMatchObject({ kind: 'answer', text: 'Seen.' });
+  expect(heard(requests)).toContain('Do the task.');
+  expect(heard(requests)).toContain('[Image #2]');
 });
 
 test('claude: a model that ignores the schema still gives its text', async () => {

@@ -17,6 +17,7 @@ import {
 import { type Attempt, type CallOutcome, callAgent, type Question } from '../agent-call.js';
 import { type Committed, commitAgentWork } from '../agent-commit.js';
 import { type IssueContext, issueOf } from './context.js';
+import { uiMaterial } from './ui-gate.js';
 
 export interface Written extends Committed {
   /** The agent's own word on what it did. */
@@ -24,10 +25,20 @@ export interface Written extends Committed {
 }
 
 function materialOf(context: IssueContext, background: Background, attach: Attach): Material {
-  return { issue: issueOf(context), background, testChangesAllowed: context.request.settings.allowTestChanges, attach };
+  return {
+    issue: issueOf(context),
+    background,
+    testChangesAllowed: context.request.settings.allowTestChanges,
+    ui: uiMaterial(context, background.plannedUi),
+    attach,
+  };
 }
 
-function askReadOnly<T>(context: IssueContext, attempt: Attempt, question: Pick<Question<T>, 'format' | 'brief'>) {
+function askReadOnly<T>(
+  context: IssueContext,
+  attempt: Attempt,
+  question: Pick<Question<T>, 'format' | 'brief' | 'images'>,
+) {
   const { folder, request } = context;
   return exclusive(folder.work, () =>
     callAgent(context, attempt, { ...question, access: 'read', issue: request.issue }),
@@ -44,7 +55,10 @@ export function reviewChange(context: IssueContext, attempt: Attempt, background
     const diff = await unifiedDiff(context.repository, background.base, attempt.from);
     return reviewBrief(materialOf(context, background, attach), { diff, gate });
   };
-  return askReadOnly(context, attempt, { format: reviewAnswer(issueOf(context).criteria), brief });
+  const screenshots = gate.ui?.screenshots.map(({ path }) => path) ?? [];
+  const ui = screenshots.length > 0 ? uiMaterial(context, background.plannedUi) : null;
+  const format = reviewAnswer([...issueOf(context).criteria, ...(ui?.criteria ?? [])]);
+  return askReadOnly(context, attempt, { format, brief, images: [...screenshots, ...(ui?.designs ?? [])] });
 }
 
 export function writeCode(

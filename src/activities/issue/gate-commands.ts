@@ -4,13 +4,15 @@ import { exclusive } from '../../adapters/exclusive.js';
 import { readRecord, writeAtomically } from '../../adapters/files.js';
 import { detectProject } from '../../config/detect/index.js';
 import { countFailingTests } from '../../domain/failing-tests.js';
-import type { GateRun, Gates } from '../../domain/gate.js';
+import type { GateReport, GateRun, Gates } from '../../domain/gate.js';
 import { UserError } from '../../domain/problems.js';
 import { bullets, clip, excerpt } from '../../domain/text.js';
+import { isUiOn } from '../../domain/ui.js';
 import { readyGatesCheckout } from '../checkouts.js';
 import { type CommandRun, runCommands } from '../commands.js';
 import { type RunContext, workspaceOf } from '../context.js';
 import { requireTools } from '../workspace.js';
+import { runUiGate } from './ui-gate.js';
 
 export interface GateInput {
   step: string;
@@ -18,6 +20,7 @@ export interface GateInput {
   commit: string;
   /** All that the run has had so far. */
   gates: Gates;
+  plannedUi: boolean;
   /** Files that a merge left in conflict. */
   conflicts: string[];
 }
@@ -72,12 +75,8 @@ async function objectToRewriting(
   return paths.length > 0 ? [`The gates rewrite tracked files\n${clip(bullets(paths), EXCERPT)}\n${advice}`] : [];
 }
 
-export async function runGateCommands(context: RunContext, input: GateInput) {
-  const { step, commit, gates: known } = input;
-  const failedSetup = await readyGatesCheckout(context, step, commit);
-  const gates = gatesNow(context, known);
-  if (failedSetup) return { gates, runs: [asGateRun(failedSetup)], objections: [] };
-  if (Object.keys(gates).length === 0) return { gates, runs: [], objections: [] };
+async function runEach(context: RunContext, step: string, gates: Gates) {
+  if (Object.keys(gates).length === 0) return { runs: [], listing: undefined };
   requireTools(context, context.folder.gates, gates);
   const dir = context.folder.gates;
   const inBackground = context.request.settings.gates ? [] : detectProject(dir, context.env).readingLinters;
@@ -87,9 +86,27 @@ export async function runGateCommands(context: RunContext, input: GateInput) {
   const doubted = runs.filter(({ command, exitCode }) => exitCode !== 0 && inBackground.includes(command));
   const commands = Object.fromEntries(doubted.map(({ name, command }) => [name, command]));
   const alone = await runCommands(context, { step: `${step}-alone`, dir, commands });
+  return { runs: runs.map((run) => asGateRun(alone.find(({ name }) => name === run.name) ?? run)), listing };
+}
+
+export async function runGateCommands(
+  context: RunContext,
+  input: GateInput,
+): Promise<{ gates: Gates } & Omit<GateReport, 'empty' | 'weakenings'>> {
+  const { step, commit, gates: known } = input;
+  const failedSetup = await readyGatesCheckout(context, step, commit);
+  const gates = gatesNow(context, known);
+  if (failedSetup) return { gates, runs: [asGateRun(failedSetup)], objections: [], remarks: [] };
+  const { runs, listing } = await runEach(context, step, gates);
+  // The first job takes the step's own name, which tells a retry to leave the checkout alone.
+  const uiStep = runs.length > 0 ? `${step}-ui` : step;
+  const ui = isUiOn(context.request.settings.ui, input.plannedUi) ? await runUiGate(context, uiStep) : null;
   return {
     gates,
-    runs: runs.map((run) => asGateRun(alone.find(({ name }) => name === run.name) ?? run)),
+    runs: ui?.run ? [...runs, { ...asGateRun(ui.run), failingTests: ui.failingTests }] : runs,
+    ui: ui?.report,
+    remarks: ui?.remarks ?? [],
+    // Last, as it may move the checkout to the base.
     objections: await objectToRewriting(context, input, listing),
   };
 }

@@ -5,6 +5,7 @@ import { clip } from '../../domain/text.js';
 import { type RunContext, workspaceOf } from '../context.js';
 import { examine } from '../exam.js';
 import { type GateInput, runGateCommands } from './gate-commands.js';
+import { deletedTestPages } from './ui-gate.js';
 
 async function unresolved({ repository }: RunContext, { commit, conflicts }: GateInput): Promise<string[]> {
   if (conflicts.length === 0) return [];
@@ -18,11 +19,19 @@ export function runHardGate(context: RunContext, input: GateInput): Promise<{ ga
     const changed = await changedFiles(context.repository, input.base, input.commit);
     if (changed.length === 0)
       return { gates: input.gates, report: { empty: true, runs: [], weakenings: [], remarks: [], objections: [] } };
-    const [{ gates, runs, objections }, exam, conflicts] = await Promise.all([
+    const [{ gates, runs, objections, remarks, ui }, exam, conflicts] = await Promise.all([
       runGateCommands(context, input),
       examine(context, input.base, changed, workspaceOf(context).gates),
       unresolved(context, input),
     ]);
-    return { gates, report: { empty: false, runs, ...exam, objections: [...conflicts, ...objections] } };
+    const report = {
+      empty: false,
+      runs,
+      ui,
+      weakenings: [...exam.weakenings, ...(ui ? deletedTestPages(context.request.settings, changed) : [])],
+      remarks: [...exam.remarks, ...remarks],
+      objections: [...conflicts, ...objections],
+    };
+    return { gates, report };
   });
 }

@@ -16,6 +16,8 @@ export interface AgentCall {
   promptFile: string;
   /** Outside the worktree: whole diffs and logs that the prompt points to. The agent must be able to read it. */
   attachmentsDir: string;
+  /** Pictures in that folder, which the prompt names too, for a CLI that must be handed them. */
+  images?: string[];
   /** Outside the worktree, private to this call: where `Invocation.files` are written. */
   scratchDir: string;
   /** The environment that the process will get, before `Invocation.env`. */

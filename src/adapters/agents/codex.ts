@@ -41,8 +41,21 @@ function accessFlags({ access, dir }: AgentCall): string[] {
   return ['-s', 'read-only', '--ignore-rules', '-c', distrust];
 }
 
+/** The flag splits its value at commas, and takes every word up to the next flag. A resumed thread has them already. */
+function imageFlags({ images = [], resume }: AgentCall): string[] {
+  return resume ? [] : images.filter((path) => !path.includes(',')).flatMap((path) => ['--image', path]);
+}
+
 function invoke(call: AgentCall): Invocation {
-  const argv = [...call.command, 'exec', '--json', '-c', 'approval_policy="never"', ...accessFlags(call)];
+  const argv = [
+    ...call.command,
+    'exec',
+    ...imageFlags(call),
+    '--json',
+    '-c',
+    'approval_policy="never"',
+    ...accessFlags(call),
+  ];
   if (call.model) argv.push('-m', call.model);
   if (call.schema) argv.push('--output-schema', join(call.scratchDir, SCHEMA_FILE));
   if (call.resume) argv.push('resume', call.resume.id);

@@ -5,12 +5,15 @@ import type { Subtask } from '../plan.js';
 import { describeFinding, type Review } from '../review.js';
 import { bullets, clip, fenced, oneLine } from '../text.js';
 import { type Attach, type Brief, section } from './frame.js';
+import { screenshotList, type UiMaterial, uiForReviewer, uiForWriter } from './ui-briefs.js';
 
 /** What the run has learned so far, for an agent that starts cold. */
 export interface Background {
   base: string;
   gates: Gates;
   redOnBase: string[];
+  /** The plan marks a subtask as UI. */
+  plannedUi: boolean;
   digest: string[];
   /** Said once, to the next agent: an undone edit, a rollback. */
   notices: string[];
@@ -25,6 +28,7 @@ export interface Material {
   background: Background;
   /** The owner lifted the rule against weakening tests. */
   testChangesAllowed: boolean;
+  ui: UiMaterial | null;
   attach: Attach;
 }
 
@@ -35,7 +39,8 @@ const NOTE_ANSWER =
   'End with one short paragraph for whoever works on this next: what you changed, what you learned, and anything left undone.';
 
 const PLAN_ANSWER = `End with one JSON object, and nothing after it:
-{"subtasks":[{"title":"…","description":"…"}]}`;
+{"subtasks":[{"title":"…","description":"…","ui":false}]}
+\`ui\` is true for a subtask that changes what a web page shows or does; the result is then checked in a browser.`;
 
 const REVIEW_ANSWER = `Give no score, whatever is said above: it is computed from your findings. End with one JSON object, and nothing after it:
 {"criteria":[{"id":1,"met":true,"evidence":"path:line and what it shows"}],"findings":[{"dimension":"correctness|tests|quality|security|performance","severity":"fatal|serious|moderate|suggestion","file":"path","line":1,"problem":"…","fix":"…"}],"testsExempt":null}
@@ -80,6 +85,7 @@ function gateFailures(gate: GateReport): string[] {
     ...section('Nothing has changed', gate.empty ? 'The tree is the same as the base. Implement the issue.' : ''),
     ...section('What else is red', gate.objections.map((text) => fenced(text)).join('\n\n')),
     ...section('Red gates', redRuns(gate).map(failedGate).join('\n\n')),
+    ...section('What the browser saw', gate.ui?.state === 'failed' ? screenshotList(gate.ui) : ''),
     ...section(
       'The exam was weakened',
       weakenings &&
@@ -111,7 +117,8 @@ export function writingBrief(material: Material, task: WritingTask): Brief {
           ...(task.gate ? gateFailures(task.gate) : []),
           ...(task.review ? reviewFindings(task.review) : []),
         ];
-  return { sections: [...common(material), ...gateCommands(gates), ...work], answer: NOTE_ANSWER };
+  const ui = material.ui ? uiForWriter(material.ui) : [];
+  return { sections: [...common(material), ...gateCommands(gates), ...ui, ...work], answer: NOTE_ANSWER };
 }
 
 export function reviewBrief(material: Material, change: { diff: string; gate: GateReport }): Brief {
@@ -126,6 +133,7 @@ export function reviewBrief(material: Material, change: { diff: string; gate: Ga
       'Gate results',
       passed || 'No build, lint or test command was run. Nothing but your reading checks this.',
     ),
+    ...(material.ui && gate.ui ? uiForReviewer(material.ui, gate.ui) : []),
     ...section('Existing checks that this change weakens', bullets(gate.weakenings.map(describeWeakening))),
     ...section(
       'Worth a look',

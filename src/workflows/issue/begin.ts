@@ -28,6 +28,7 @@ function firstWork({ request }: IssueRun, issue: IssueOutline, prepared: Prepare
     gates: request.settings.gates ? prepared.gates : { ...carry?.gates, ...prepared.gates },
     baseGates: prepared.gates,
     redOnBase: [],
+    plannedUi: (hasWork && carry?.plannedUi) || false,
     digest: carry?.digest ?? [],
     notices: [],
     issueHash: issue.hash,
@@ -77,5 +78,6 @@ export async function planWork(run: IssueRun, work: Work, issue: IssueOutline): 
   );
   if (answer.kind === 'invalid') return run.say('The plan is unusable, so the issue is one subtask.');
   work.todo = answer.value;
+  work.plannedUi = work.todo.some(({ ui }) => ui);
   run.say(`Plan: ${work.todo.map(({ title }, index) => `${index + 1}. ${title}`).join('; ')}`);
 }

@@ -29,6 +29,7 @@ export async function gateHead(run: IssueRun, work: Work): Promise<GateReport> {
       base: work.base,
       commit,
       gates: work.gates,
+      plannedUi: work.plannedUi,
       conflicts: work.delivery.conflicts,
     };
     ({ gates: work.gates, report } = await activities(label).runHardGate(run.key, input));

@@ -8,6 +8,7 @@ import type { Carry, IssueRequest } from '../../domain/request.js';
 import { scoreOf } from '../../domain/review.js';
 import { addSpend, NO_SPEND, type Spend } from '../../domain/spend.js';
 import { clip } from '../../domain/text.js';
+import { withUiNote } from '../../domain/ui.js';
 import type { IssueView } from '../../domain/view.js';
 import type { Run } from '../run.js';
 
@@ -54,8 +55,8 @@ export function remember(work: Work, lesson: string): void {
   work.digest = [...work.digest, clip(`Round ${work.round}, ${lesson}`, 600)].slice(-DIGEST_ENTRIES);
 }
 
-export function backgroundOf({ base, gates, redOnBase, digest, notices }: Work): Background {
-  return { base, gates, redOnBase, digest, notices };
+export function backgroundOf({ base, gates, redOnBase, plannedUi, digest, notices }: Work): Background {
+  return { base, gates, redOnBase, plannedUi, digest, notices };
 }
 
 function gateState({ gate }: Candidate, run: IssueRun): IssueView['gates'] {
@@ -75,9 +76,18 @@ export function totalSpend(run: IssueRun): Spend {
 /** Puts the work to keep in history, where `status`, `-c` and the sweep find it even after a Terminate. */
 export function publish(run: IssueRun, work: Work): void {
   const best = work.best ?? work.head;
-  const { base, round, gates, todo, digest, challenged, issueHash, delivery, account } = work;
+  const { base, round, gates, todo, plannedUi, digest, challenged, issueHash, delivery, account } = work;
   const score = best.review && scoreOf(best.review);
-  run.update({ base, commit: best.commit, score, rounds: round, gates: gateState(best, run), left: whatIsLeft(best) });
+  const notes = withUiNote(run.view.notes, best.gate);
+  run.update({
+    base,
+    notes,
+    commit: best.commit,
+    score,
+    rounds: round,
+    gates: gateState(best, run),
+    left: whatIsLeft(best),
+  });
   upsertMemo({
     carry: {
       base,
@@ -86,6 +96,7 @@ export function publish(run: IssueRun, work: Work): void {
       round,
       gates,
       todo,
+      plannedUi,
       digest,
       challenged,
       issueHash,

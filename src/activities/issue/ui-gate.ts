@@ -1,0 +1,103 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { exclusive } from '../../adapters/exclusive.js';
+import { readRecord, writeAtomically } from '../../adapters/files.js';
+import type { FileChange } from '../../adapters/git/diffs.js';
+import { packagePath } from '../../adapters/package-path.js';
+import { globMatcher } from '../../domain/exam/protected.js';
+import type { UiReport, Weakening } from '../../domain/gate.js';
+import type { UiMaterial } from '../../domain/prompts/ui-briefs.js';
+import type { Settings } from '../../domain/settings.js';
+import { count } from '../../domain/text.js';
+import { isUiOn, TEST_PAGE, testPagePaths, visualCriteria } from '../../domain/ui.js';
+import { BROWSER_FIX, findBrowser } from '../../ui/browser.js';
+import { findApp } from '../../ui/detect.js';
+import { notChecked, type UiOutcome, type UiTask } from '../../ui/protocol.js';
+import { type CommandRun, runCommands } from '../commands.js';
+import type { RunContext } from '../context.js';
+import { issueOf } from './context.js';
+
+export interface UiEvidence {
+  /** Null when nothing was checked. */
+  run: CommandRun | null;
+  failingTests: number | null;
+  report: UiReport;
+  remarks: string[];
+}
+
+const NO_APP = 'no index.html and no dev or start script was found. Set ui.start or ui.static.';
+
+const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+
+function describeTask({ pages, flows, hasTestPage }: UiTask): string {
+  const flowCount = Object.keys(flows).length;
+  const parts = [count(pages.length, 'page'), hasTestPage && TEST_PAGE, flowCount > 0 && count(flowCount, 'flow')];
+  return `in a browser: ${parts.filter(Boolean).join(', ')}`;
+}
+
+function evidenceOf({ redact }: RunContext, outcome: UiOutcome, run: CommandRun | null): UiEvidence {
+  const { state, why, screenshots, failingTests, logged } = outcome;
+  return {
+    run: state === 'not checked' ? null : run,
+    failingTests,
+    report: { state, why: why && redact(why), screenshots },
+    remarks: logged.map((line) => redact(`An error in the browser's console, on ${line}`)),
+  };
+}
+
+/** Has the browser look at the gates' checkout as it is, as the job `step`. */
+export async function runUiGate(context: RunContext, step: string): Promise<UiEvidence> {
+  const { folder, env, request } = context;
+  const { ui } = request.settings;
+  const browser = findBrowser(env, ui.browser);
+  const noBrowser = `${ui.browser ? 'ui.browser is not a program' : 'no browser was found'}. ${BROWSER_FIX}`;
+  if (!browser) return evidenceOf(context, notChecked(noBrowser), null);
+  const found = findApp(folder.gates, ui);
+  // A plan may mark work on an app that cannot be detected, which no agent could mend.
+  if (!found && ui.when === 'planned') return evidenceOf(context, notChecked(NO_APP), null);
+  const task: UiTask = {
+    ...(found ?? { app: { static: '.' }, pages: ui.pages ?? ['/'] }),
+    flows: ui.flows,
+    hasTestPage: testPagePaths(ui).some((path) => existsSync(join(folder.gates, path))),
+    browser,
+    port: ui.port,
+    waitMs: ui.waitMs,
+    screenshotPrefix: join(folder.attachments, step),
+    outcomeFile: join(folder.dir, `${step}-outcome.json`),
+  };
+  const taskFile = join(folder.dir, `${step}-task.json`);
+  writeAtomically(taskFile, JSON.stringify(task));
+  const commands = { ui: [process.execPath, packagePath('dist/ui/main.js'), taskFile].map(quoted).join(' ') };
+  const job = () => runCommands(context, { step, dir: folder.gates, commands });
+  const [run] = await (ui.port ? exclusive(`port ${ui.port}`, job) : job());
+  if (!run) throw new Error(`The job ${step} ran no command.`);
+  const outcome = readRecord<UiOutcome>(task.outcomeFile);
+  const isWhole = outcome && (outcome.state === 'failed') === (run.exitCode !== 0);
+  const cutShort: UiOutcome = { ...notChecked('The check did not run to its end.'), state: 'failed' };
+  return evidenceOf(context, isWhole ? outcome : cutShort, { ...run, command: describeTask(task) });
+}
+
+/** Without its test page the gate would pass with no test run. */
+export function deletedTestPages({ ui, allow, allowTestChanges }: Settings, changed: FileChange[]): Weakening[] {
+  const pages = changed.filter(({ path }) => testPagePaths(ui).includes(path));
+  if (allowTestChanges || pages.some(({ before }) => !before)) return [];
+  const deleted = pages.filter(({ path, after }) => !after && !globMatcher(allow)(path));
+  return deleted.map(({ path }) => ({ path, problem: 'the in-browser tests were deleted' }));
+}
+
+/** Copied once from the user's checkout, since an agent could change those in its worktree. */
+function attachDesigns({ folder, request }: RunContext): string[] {
+  return request.settings.ui.designs.flatMap((path, index) => {
+    const source = join(request.project.dir, path);
+    const copy = join(folder.attachments, `design-${index + 1}-${basename(path).replaceAll(',', '')}`);
+    if (!existsSync(copy) && existsSync(source)) writeAtomically(copy, readFileSync(source));
+    return existsSync(copy) ? [copy] : [];
+  });
+}
+
+/** Null when the UI gate is off, so that agents hear nothing of it. */
+export function uiMaterial(context: RunContext, planned: boolean): UiMaterial | null {
+  const settings = context.request.settings.ui;
+  if (!isUiOn(settings, planned)) return null;
+  return { settings, criteria: visualCriteria(settings, issueOf(context)), designs: attachDesigns(context) };
+}
