@@ -1,11 +1,12 @@
 // `npm run bench [name...]`
 import setup from '../test/support/global-setup.js';
+import { backlogBench as backlog, batchBench as batch } from './batch.js';
 import durability from './durability.js';
 import experiment from './experiment.js';
 import issue from './issue.js';
 import noise from './noise.js';
 
-const BENCHES = { durability, issue, noise, experiment };
+const BENCHES = { durability, issue, noise, experiment, batch, backlog };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
 const unknown = names.find((name) => !(name in BENCHES));

@@ -4,7 +4,9 @@ import type { RunRequest, Signed } from '../domain/request.js';
 import { redactor } from '../domain/secrets.js';
 import { admit } from './admit.js';
 import type { Attempt } from './agent-call.js';
-import { awaitRun, type ChildOrder, openChild } from './batch/children.js';
+import { type ChildOrder, openChild } from './batch/children.js';
+import { listHosts } from './batch/hosts.js';
+import { awaitRun } from './batch/results.js';
 import { surveyBatch } from './batch/survey.js';
 import { releaseRun, settleRun } from './close.js';
 import type { Dependencies } from './context.js';
@@ -69,8 +71,9 @@ export function createActivities(dependencies: Dependencies) {
     closePrd: forRun(home, closePrd, () => {}),
 
     surveyBatch: forRun(home, surveyBatch),
+    listHosts: (pool: string) => listHosts(client, pool),
     openChild: (batch: Signed<BatchRequest>, order: ChildOrder) => openChild(dependencies, batch, order),
-    awaitRun: (id: string) => awaitRun(client, id),
+    awaitRun: forRun(home, (context, id: string) => awaitRun(client, context, id)),
     closeBatch: forRun(
       home,
       (context) => releaseRun(context, true),

@@ -38,7 +38,7 @@ function asFailure(error: unknown, activity: string, redact: Redact): Applicatio
 export async function guarded<T>(redact: Redact, body: () => Promise<T>): Promise<T> {
   const activity = Context.current();
   const heartbeat = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
-  const name = `${activity.info.workflowExecution?.runId}/${activity.info.activityType}`;
+  const name = `${activity.info.workflowExecution?.runId}/${activity.info.activityId}`;
   try {
     const result = redactDeep(await body(), redact);
     errorCounts.delete(name);

@@ -55,6 +55,7 @@ async function sweepRun({ home, client }: Dependencies, key: string): Promise<vo
   const record = await describeRun(client, open.id);
   const view = record?.view.key === key ? record.view : null;
   if (view ? record?.open : Date.now() - open.openedAt < START_GRACE_MS) return;
+  if (!view && open.batch && (await describeRun(client, open.batch))?.open) return;
   let isOver = true;
   try {
     await closeJobs(folder.jobs);

@@ -3,7 +3,7 @@ import type { createActivities } from './index.js';
 
 export type Activities = ReturnType<typeof createActivities>;
 export type { Attempt, CallOutcome } from './agent-call.js';
-export type { Opened } from './batch/children.js';
+export type { ChildOrder, Opened } from './batch/children.js';
 export type { Trial } from './experiment/change.js';
 export type { Measured } from './experiment/measure.js';
 export type { IssueStart } from './issue/prepare.js';

@@ -10,6 +10,8 @@ export interface OpenRun {
   id: string;
   env: Environment;
   openedAt: number;
+  /** The batch that is to start it, which after an outage may be much later. */
+  batch?: string;
 }
 
 const KEY = /^\w[\w.-]*$/;
@@ -46,9 +48,12 @@ export function runFolder(home: Home, key: string) {
 
 export type RunFolder = ReturnType<typeof runFolder>;
 
-export function recordOpenRun(home: Home, key: string, id: string, env: Environment): void {
+export function recordOpenRun(home: Home, key: string, id: string, env: Environment, batch?: string): void {
   mkdirSync(join(home.dir, 'open'), { recursive: true, mode: 0o700 });
-  writeAtomically(runFolder(home, key).open, JSON.stringify({ id, env, openedAt: Date.now() } satisfies OpenRun));
+  writeAtomically(
+    runFolder(home, key).open,
+    JSON.stringify({ id, env, openedAt: Date.now(), batch } satisfies OpenRun),
+  );
 }
 
 export function openRunKeys(home: Home): string[] {

@@ -1,5 +1,6 @@
 import type { Client, WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
 import type { Lab } from '../domain/experiment/lab.js';
+import { hostOfQueue } from '../domain/protocol.js';
 import type { Carry } from '../domain/request.js';
 import { isOpen } from '../domain/result.js';
 import type { View } from '../domain/view.js';
@@ -50,11 +51,13 @@ async function earlierRun(client: Client, id: string): Promise<RunRecord | null>
 const UNATTENDED_AFTER_S = 15;
 const SCHEDULED = 1;
 
-/** A step has been there for the taking for much longer than a living worker would leave it. */
-function isUnattended({ pendingWorkflowTask, pendingActivities }: WorkflowExecutionDescription['raw']): boolean {
-  return [pendingWorkflowTask, ...(pendingActivities ?? [])].some(
-    (task) => task?.state === SCHEDULED && Date.now() / 1000 - Number(task.scheduledTime?.seconds) > UNATTENDED_AFTER_S,
-  );
+/** The host that has left a step for much longer than a living worker would. A batch may be waiting for another's. */
+function absentHost({ pendingWorkflowTask, pendingActivities }: WorkflowExecutionDescription['raw'], own: string) {
+  const isLeft = (task: typeof pendingWorkflowTask | NonNullable<typeof pendingActivities>[number]) =>
+    task?.state === SCHEDULED && Date.now() / 1000 - Number(task.scheduledTime?.seconds) > UNATTENDED_AFTER_S;
+  if (isLeft(pendingWorkflowTask)) return own;
+  const step = pendingActivities?.find(isLeft);
+  return step ? hostOfQueue(step.activityOptions?.taskQueue?.name ?? '') || own : null;
 }
 
 /** The latest run with this id, or the given execution of it. */
@@ -62,11 +65,9 @@ export async function describeRun(client: Client, id: string, execution?: string
   try {
     const info = await client.workflow.getHandle(id, execution).describe();
     const record = recordOf(info, info.raw.workflowExecutionInfo?.firstRunId);
-    if (record?.open && isUnattended(info.raw)) {
-      return {
-        ...record,
-        view: { ...record.view, status: 'waiting', reason: `no worker is answering on ${record.view.host}` },
-      };
+    const absent = record?.open && absentHost(info.raw, record.view.host);
+    if (record && absent) {
+      return { ...record, view: { ...record.view, status: 'waiting', reason: `no worker is answering on ${absent}` } };
     }
     return record ?? (execution ? null : await earlierRun(client, id));
   } catch (error) {

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Client, ScheduleOptions } from '@temporalio/client';
+import { type Client, isGrpcServiceError, type ScheduleOptions } from '@temporalio/client';
 import { readRecord, writeAtomically } from '../adapters/files.js';
 import type { Environment, Home } from '../adapters/home.js';
 import { signText } from '../adapters/run-folder.js';
@@ -28,6 +28,7 @@ interface Stored {
   searchable: boolean;
 }
 
+const INVALID_ARGUMENT = 3;
 const WORKFLOW = 'ScheduledBatchWorkflow';
 
 function fileOf(home: Home, id: string): string {
@@ -57,15 +58,16 @@ export async function createSchedule(
     policies: { catchupWindow: '1h' },
   } satisfies Omit<ScheduleOptions, 'scheduleId'>;
   const handle = service.client.schedule.getHandle(id);
+  const fix = 'Give five cron fields, such as "0 22 * * 1-5".';
+  if (!cron.trim()) throw new UserError({ cause: 'The schedule is empty.', fix });
   try {
     if (await handle.describe().catch(() => null)) await handle.update((old) => ({ ...old, ...definition }));
     else await service.client.schedule.create({ scheduleId: id, ...definition });
   } catch (error) {
-    const why = messageOf(error instanceof Error && error.cause ? error.cause : error);
-    throw new UserError({
-      cause: `The schedule "${cron}" was refused: ${why}`,
-      fix: 'Give five cron fields, such as "0 22 * * 1-5".',
-    });
+    const cause = error instanceof Error && error.cause ? error.cause : error;
+    if (isGrpcServiceError(cause) && cause.code !== INVALID_ARGUMENT) throw error;
+    const why = isGrpcServiceError(cause) ? cause.details : messageOf(cause);
+    throw new UserError({ cause: `The schedule "${cron}" was refused: ${why}.`, fix });
   }
   mkdirSync(join(home.dir, 'schedules'), { recursive: true, mode: 0o700 });
   const stored: Stored = {

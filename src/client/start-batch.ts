@@ -13,10 +13,10 @@ import { clusterVariables } from '../service/target.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
 import { findProjectDir } from './project.js';
 import type { StartOptions } from './restart.js';
-import { reachSource } from './start-issue.js';
+import { reachSource, requireLocalTarget } from './start-issue.js';
 
 export interface BatchOptions extends Omit<StartOptions, 'continue' | 'again'> {
-  /** Only issues with this label. Default: `RUN_ALL_LABEL`. */
+  /** Only issues with this label. Default, where no issue is named: `RUN_ALL_LABEL`. */
   label?: string;
 }
 
@@ -30,10 +30,12 @@ export async function checkBatch(written: string[], options: BatchOptions, given
       const query = { git: new Git(dir, env), flags: { ...options, issueSource: source.kind }, env };
       const ids = new Set<string>();
       for (const issue of written) ids.add((await detectSource({ ...query, issue })).id ?? issue);
-      const selection: Selection = { ids: [...ids], label: options.label || given.RUN_ALL_LABEL || null };
+      const label = options.label || (ids.size === 0 && given.RUN_ALL_LABEL) || null;
+      const selection: Selection = { ids: [...ids], label };
       return { source, env, selection, backlog: await surveyBacklog(tracker, selection) };
     },
   ]);
+  await requireLocalTarget(new Git(dir, found.env), found.source, settings.targetBranch);
   return { dir, settings, ...found };
 }
 

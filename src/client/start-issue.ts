@@ -4,7 +4,7 @@ import { detectSource, openSource } from '../adapters/sources.js';
 import { loadSettings } from '../config/load.js';
 import { issueName } from '../domain/issue.js';
 import { allOrProblems, UserError } from '../domain/problems.js';
-import type { IssueRequest } from '../domain/request.js';
+import type { IssueRequest, Source } from '../domain/request.js';
 import { firstIssueView, isRunOn, issueBranch } from '../domain/view.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
 import { findProjectDir } from './project.js';
@@ -20,6 +20,11 @@ export async function reachSource(dir: string, issue: string | null, options: St
   return { source, id, env, tracker };
 }
 
+export async function requireLocalTarget(git: Git, source: Source, branch: string | null): Promise<void> {
+  if (source.hasForge || branch === null || (await git.commitOf(branch))) return;
+  throw new UserError({ cause: `There is no branch ${branch}.`, fix: 'Check the target branch.' });
+}
+
 /** Everything that can be checked without starting anything. All problems are reported together. */
 export async function checkIssue(written: string, options: StartOptions, given: Environment) {
   const dir = await findProjectDir(options.project ?? '.', given);
@@ -31,13 +36,7 @@ export async function checkIssue(written: string, options: StartOptions, given: 
       return { ...reached, issue: await reached.tracker.read(reached.id ?? written) };
     },
   ]);
-  if (
-    !source.hasForge &&
-    settings.targetBranch !== null &&
-    !(await new Git(dir, env).commitOf(settings.targetBranch))
-  ) {
-    throw new UserError({ cause: `There is no branch ${settings.targetBranch}.`, fix: 'Check the target branch.' });
-  }
+  await requireLocalTarget(new Git(dir, env), source, settings.targetBranch);
   return { dir, mode, settings, source, issue, env };
 }
 

@@ -4,7 +4,7 @@ import { parseIssue } from './issue-text.js';
 
 /** An issue as a tracker's API gives it. */
 export interface HostedIssue
-  extends Pick<Issue, 'id' | 'title' | 'body' | 'labels' | 'dependencies' | 'state' | 'url'> {
+  extends Pick<Issue, 'id' | 'title' | 'body' | 'labels' | 'dependencies' | 'state' | 'abandoned' | 'url'> {
   /** Oldest first, and only from people who may change the task. */
   comments: { author: string; body: string }[];
 }

@@ -17,6 +17,8 @@ export interface Issue {
   /** Lower goes first; null when the issue names none. */
   priority: number | null;
   state: 'open' | 'closed';
+  /** Closed without being done, where the tracker can tell. */
+  abandoned?: boolean;
   url: string | null;
 }
 

@@ -21,3 +21,7 @@ export const ATTRIBUTES = {
 export function taskQueueOf(host: string): string {
   return `autoresearch-${host}`;
 }
+
+export function hostOfQueue(queue: string): string {
+  return queue.slice(taskQueueOf('').length);
+}

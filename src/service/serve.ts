@@ -78,7 +78,7 @@ export async function serve(
 
   const client = clientFor(target, cluster);
   const work = createWork(client);
-  const polling = await startPolling(home, target, work.activities, outside !== null);
+  const polling = await startPolling(home, target, work.activities, foreground && outside !== null);
   const { drain } = polling;
   const keeper = createKeeper({ home, env, self, foreground, outside, target, client, log, drain });
 

@@ -35,7 +35,7 @@ function handBackOn(stopping: AbortSignal): ActivityInterceptorsFactory {
   });
 }
 
-/** Polls the home's task queue, and on a shared cluster the pool's, until drained. `ended` settles when polling has stopped, for whatever reason. */
+/** Polls until drained. `ended` settles when polling has stopped, for whatever reason. */
 export async function startPolling(home: Home, { options, namespace }: Target, activities: object, isShared: boolean) {
   Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
   const stopping = new AbortController();
@@ -58,7 +58,7 @@ export async function startPolling(home: Home, { options, namespace }: Target, a
   const workflowBundle = { codePath: join(DIST, 'workflow-bundle.js') };
   const workers = [
     await Worker.create({ ...common, taskQueue: home.taskQueue, workflowBundle }),
-    // With one poll each, the server hands a batch's issues to the hosts in turn.
+    // Nothing is sent to the pool: polling it is how a host offers to take part in batches.
     ...(isShared
       ? [await Worker.create({ ...common, taskQueue: poolOf(home), maxConcurrentActivityTaskPolls: 1 })]
       : []),

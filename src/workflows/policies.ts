@@ -1,25 +1,26 @@
 import { proxyActivities, proxyLocalActivities, workflowInfo } from '@temporalio/workflow';
 import type { Activities } from '../activities/types.js';
+import { taskQueueOf } from '../domain/protocol.js';
 
 /** The longest that a run waits out rate limits for one call. */
 export const LONGEST_RATE_LIMIT_MS = 24 * 60 * 60_000;
 const LONGEST_HISTORY = 1000;
 /** The many attempts are for crashes and outages; an activity gives up on an error of its own much sooner. */
 const RETRY = { initialInterval: '500ms', maximumInterval: '3s', maximumAttempts: 500 } as const;
+const JOB = { startToCloseTimeout: '30 days', heartbeatTimeout: '6s', cancellationType: 'TRY_CANCEL', retry: RETRY } as const;
 
 /**
  * Activities, with the summary that the Web UI shows. Jobs keep their own deadlines, so the timeout that
  * matters is the heartbeat's: it is how soon a dead worker's step is taken up again.
  */
-export function activities(summary: string, taskQueue: string | null = null): Activities {
-  return proxyActivities<Activities>({
-    summary,
-    taskQueue: taskQueue ?? undefined,
-    startToCloseTimeout: '30 days',
-    heartbeatTimeout: '6s',
-    cancellationType: 'TRY_CANCEL',
-    retry: RETRY,
-  });
+export function activities(summary: string): Activities {
+  return proxyActivities<Activities>({ summary, ...JOB });
+}
+
+/** Another host's activities. `patience` is how long it has to take a step up. */
+export function activitiesOn(host: string, summary: string, patience: 'briefly' | 'until it is back'): Activities {
+  const scheduleToStartTimeout = patience === 'briefly' ? '20s' : undefined;
+  return proxyActivities<Activities>({ summary, ...JOB, taskQueue: taskQueueOf(host), scheduleToStartTimeout });
 }
 
 /**

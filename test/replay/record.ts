@@ -22,7 +22,7 @@ async function* historiesFrom(temporal, workflowId, runId) {
 }
 
 async function record(name, { ends, executions = 1, play = (owner) => owner.run(), ...scenario }) {
-  const box = sandbox(scenario.sandbox);
+  const box = scenario.box?.() ?? sandbox(scenario.sandbox);
   const owner = await ownerOf(box);
   try {
     const { view, firstExecution } = await play(owner, box);

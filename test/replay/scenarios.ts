@@ -1,5 +1,6 @@
-// What `npm run record:histories` records. A scenario has the options of its sandbox, the status that it must end with,
+// What `npm run record:histories` records. A scenario has its sandbox's options or a `box`, the status that it must end with,
 // and optionally `play`, which runs it and returns the ended run; the default starts issue 10. Children are recorded too.
+import { backlog, OWN_FILE } from '../batch/backlog.js';
 import { until } from '../support/owner.js';
 import { BROKEN, finding, HAPPY, reviewOf, SCORES, SOLUTION, sub, THREE_REVIEWS } from '../support/scenario.js';
 
@@ -51,6 +52,24 @@ export const SCENARIOS = {
       await api.resume(record);
       await until(() => box.calls().length === 2);
       return api.abort(record);
+    },
+  },
+  batch: {
+    ends: 'blocked',
+    executions: 3,
+    box: () =>
+      backlog(
+        { 1: '', 2: 'Depends on #1', 3: 'Depends on #9' },
+        { config: { budget: { usd: 9 } }, script: { '1/implement': [{ exit: 75 }, { ...OWN_FILE, waitFor: 'go' }] } },
+      ),
+    async play({ api }, box) {
+      const { record } = await api.batch();
+      await until(() => box.calls().length === 2);
+      await api.pause(record);
+      await until(async () => (await api.status(record)).view.status === 'paused');
+      await api.resume(record);
+      box.release('go');
+      return api.follow(record);
     },
   },
   cancelled: {

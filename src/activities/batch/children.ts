@@ -1,16 +1,13 @@
-import { Context } from '@temporalio/activity';
-import type { Client } from '@temporalio/client';
 import { findCommand } from '../../adapters/agents/registry.js';
 import { readRecord } from '../../adapters/files.js';
 import { Git } from '../../adapters/git/git.js';
-import type { Environment } from '../../adapters/home.js';
+import type { Environment, Home } from '../../adapters/home.js';
 import { isSigned, newRunKey, type OpenRun, recordOpenRun, runFolder, sign } from '../../adapters/run-folder.js';
 import { openSource } from '../../adapters/sources.js';
 import { lastRunOf, requireFree } from '../../client/restart.js';
-import { describeRun } from '../../client/runs.js';
 import type { BatchRequest } from '../../domain/batch/board.js';
 import { issueName } from '../../domain/issue.js';
-import { TryLater, UserError } from '../../domain/problems.js';
+import { messageOf, UserError } from '../../domain/problems.js';
 import { type IssueRequest, type Membership, runId, type Signed } from '../../domain/request.js';
 import { redactor, secretsIn } from '../../domain/secrets.js';
 import type { Budget } from '../../domain/settings.js';
@@ -29,21 +26,24 @@ export interface ChildOrder {
 
 export type Opened =
   | { kind: 'start'; input: Signed<IssueRequest> }
-  | { kind: 'join' }
+  | { kind: 'join'; host: string }
   | { kind: 'completed'; view: IssueView }
-  | { kind: 'closed'; title: string }
+  | { kind: 'closed'; abandoned: boolean }
+  /** Another host than the batch's own cannot take it. */
+  | { kind: 'refused'; host: string; why: string }
   /** Its unfinished work is on another host. */
   | { kind: 'elsewhere'; host: string };
 
-/** On the batch's own host, that of the shell that started it. Elsewhere, that of `autoresearch worker`. */
-function environmentFor({ home, workerEnv }: Dependencies, { key, settings }: BatchRequest): Environment {
-  const own = readRecord<OpenRun>(runFolder(home, key).open)?.env;
-  if (own) return own;
-  const missing = workerEnv && settings.agents.find((seat) => !findCommand(seat, workerEnv));
-  if (workerEnv && !missing) return workerEnv;
-  throw new TryLater(
-    `${home.host} cannot take it: ${missing ? `${missing.name} is not installed` : '`autoresearch worker` is not running'} there.`,
-  );
+/** `env` is that of the shell that started the batch, or on another host that of `autoresearch worker`. */
+function requireAble(home: Home, batch: Signed<BatchRequest>, env: Environment | undefined): Environment {
+  if (!isSigned(home, batch)) {
+    const fix = 'Give every machine the same AUTORESEARCH_SECRET.';
+    throw new UserError({ cause: "This batch is not signed with the worker's key.", fix });
+  }
+  if (!env) throw new UserError({ cause: 'It has no environment for this batch.', fix: 'Run `autoresearch worker`.' });
+  const missing = batch.request.settings.agents.find((seat) => !findCommand(seat, env));
+  if (missing) throw new UserError({ cause: `${missing.name} is not installed.`, fix: `Install it on ${home.host}.` });
+  return env;
 }
 
 async function open(
@@ -61,19 +61,19 @@ async function open(
     what: name,
     counts: isRunOn(source),
   });
-  if (standing?.record.open) return { kind: 'join' };
+  if (standing?.record.open) return { kind: 'join', host: standing.record.view.host };
   if (standing?.record.view.kind === 'issue') return { kind: 'completed', view: standing.record.view };
   if (batch.pool && last?.carry && last.view.host !== home.host) return { kind: 'elsewhere', host: last.view.host };
 
   const dir = home.host === batch.host ? batch.project.dir : await ensureClone(home, env, batch);
   const git = new Git(dir, env);
   const issue = await (await openSource(source, { git, env })).tracker.read(order.issue);
-  const title = oneLine(issue.title, 200);
-  if (issue.state === 'closed') return { kind: 'closed', title };
+  if (issue.state === 'closed') return { kind: 'closed', abandoned: issue.abandoned === true };
   await requireFree(git, issueBranch(order.issue), name);
+  const title = oneLine(redactor(secretsIn(env))(issue.title), 200);
   const carry = last?.carry ?? null;
   const request: IssueRequest = {
-    ...{ id, key: newRunKey(name), title: redactor(secretsIn(env))(title), host: home.host, searchable, source },
+    ...{ id, key: newRunKey(name), title, host: home.host, searchable, source },
     project: { ...batch.project, dir },
     settings: { ...settings, budget: order.budget },
     issue: order.issue,
@@ -83,37 +83,25 @@ async function open(
     batch: order.batch,
     notifies: batch.notifies,
   };
-  recordOpenRun(home, request.key, id, env);
+  recordOpenRun(home, request.key, id, env, batch.id);
   return { kind: 'start', input: sign(home, request) };
 }
 
 /** Runs on the host that will do the issue, which may never have heard of the batch. */
-export function openChild(dependencies: Dependencies, batch: Signed<BatchRequest>, order: ChildOrder): Promise<Opened> {
-  // The result is signed, so it must come back unchanged; only errors are redacted.
-  return guarded(
-    (text) => text,
-    async () => {
-      if (!isSigned(dependencies.home, batch)) {
-        throw new UserError({
-          cause: "This batch is not signed with the worker's key.",
-          fix: 'Give every machine the same AUTORESEARCH_SECRET.',
-        });
-      }
-      return open(dependencies, batch.request, environmentFor(dependencies, batch.request), order);
-    },
-  );
-}
-
-/** Waits for a run's end through the server, which works for a joined run and after the batch continues as new. */
-export function awaitRun(client: Client, id: string): Promise<IssueView | null> {
-  return guarded(redactor([]), async () => {
-    for (;;) {
-      const ending = () => client.workflow.getHandle(id).result();
-      // A terminated run and a server outage both reject; the record tells them apart.
-      await client.withAbortSignal(Context.current().cancellationSignal, ending).catch(() => {});
-      Context.current().cancellationSignal.throwIfAborted();
-      const record = await describeRun(client, id).catch((error: Error) => Promise.reject(new TryLater(error.message)));
-      if (!record?.open) return record?.view.kind === 'issue' ? record.view : null;
+export async function openChild(dependencies: Dependencies, batch: Signed<BatchRequest>, order: ChildOrder): Promise<Opened> {
+  const { home, workerEnv } = dependencies;
+  const isOwn = home.host === batch.request.host;
+  const env = isOwn ? readRecord<OpenRun>(runFolder(home, batch.request.key).open)?.env : workerEnv;
+  const redact = redactor([home.key, ...secretsIn(env ?? {})]);
+  // The result is signed, so it goes round the redaction that errors get.
+  let opened: Opened = { kind: 'refused', host: home.host, why: '' };
+  await guarded(redact, async () => {
+    try {
+      opened = await open(dependencies, batch.request, requireAble(home, batch, env), order);
+    } catch (error) {
+      if (isOwn) throw error;
+      opened = { kind: 'refused', host: home.host, why: oneLine(redact(messageOf(error)), 400) };
     }
   });
+  return opened;
 }

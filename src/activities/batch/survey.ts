@@ -1,13 +1,15 @@
-import { surveyBacklog } from '../../adapters/backlog.js';
+import { type Backlog, surveyBacklog } from '../../adapters/backlog.js';
 import { openSource } from '../../adapters/sources.js';
 import type { BatchRequest, Item } from '../../domain/batch/board.js';
+import { oneLine } from '../../domain/text.js';
 import type { RunContext } from '../context.js';
 
-export async function surveyBatch({ request, repository, env }: RunContext<BatchRequest>) {
+export async function surveyBatch({ request, repository, env, redact }: RunContext<BatchRequest>) {
   const { tracker } = await openSource(request.source, { git: repository, env });
   const { items, skipped } = await surveyBacklog(tracker, request.selection);
-  return {
-    items: items.map(({ id, position, after, closed, obstacle }): Item => ({ id, position, after, closed, obstacle })),
-    skipped,
-  };
+  const forHistory = ({ priority, state, ...item }: Backlog['items'][number]): Item => ({
+    ...item,
+    title: oneLine(redact(item.title), 60),
+  });
+  return { items: items.map(forHistory), skipped };
 }

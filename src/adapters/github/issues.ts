@@ -7,6 +7,7 @@ export const issueSchema = z.object({
   title: z.string(),
   body: z.string().nullish(),
   state: z.enum(['open', 'closed']),
+  state_reason: z.string().nullish(),
   html_url: z.string(),
   repository_url: z.string().optional(),
   labels: z.array(z.union([z.string(), z.object({ name: z.string().default('') }).transform(({ name }) => name)])),

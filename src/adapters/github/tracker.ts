@@ -57,7 +57,9 @@ export function githubTracker(api: Api): Tracker {
       const remarks = all.filter(({ body }) => !body.startsWith(MARKER));
       const comments = (await byWriters(api, remarks)).map(({ user, body }) => ({ author: user?.login ?? '', body }));
       const { title, body, labels, state, html_url: url } = issue;
-      return issueFrom({ id, title, body: body ?? '', labels, state, url, dependencies, comments });
+      const abandoned = state === 'closed' && ['not_planned', 'duplicate'].includes(issue.state_reason ?? '');
+      const read = issueFrom({ id, title, body: body ?? '', labels, state, url, dependencies, comments });
+      return abandoned ? { ...read, abandoned } : read;
     },
 
     // An attempt that was given up on may still be under way, and two that overlap would both find no comment.

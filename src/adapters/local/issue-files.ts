@@ -8,6 +8,7 @@ const FILE_NAME = /^issue[-_](\d+|[a-z][a-z\d]*-\d+)(?:[-_ ].*)?\.(?:md|markdown
 const MOST_IDS_SHOWN = 20;
 
 export function issueFiles(issuesDir: string): { id: string; name: string }[] {
+  const { compare } = new Intl.Collator('en', { numeric: true });
   try {
     return readdirSync(issuesDir, { withFileTypes: true })
       .filter((entry) => !entry.isDirectory())
@@ -15,7 +16,7 @@ export function issueFiles(issuesDir: string): { id: string; name: string }[] {
         const id = FILE_NAME.exec(name)?.[1];
         return id ? [{ id: canonicalId(id), name }] : [];
       })
-      .sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true }));
+      .sort((a, b) => compare(a.id, b.id));
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return [];
     throw new UserError({ cause: `Cannot list ${issuesDir} (${messageOf(error)}).`, fix: 'Check its permissions.' });

@@ -6,8 +6,8 @@ import { printable } from './printable.js';
 import { table } from './table.js';
 
 function why({ state, after, closed, obstacle, priority }: Backlog['items'][number]): string {
-  if (state === 'closed') return 'closed already';
   if (obstacle) return `blocked: ${obstacle}`;
+  if (state === 'closed') return 'closed already';
   const reasons = [
     after.length > 0 && `after ${after.join(', ')}`,
     closed.length > 0 && `on ${closed.join(', ')} (closed)`,

@@ -1,4 +1,3 @@
-import type { Usage } from '../agent-reply.js';
 import type { RunRequest, Source } from '../request.js';
 import type { EndStatus } from '../result.js';
 import type { Spend } from '../spend.js';
@@ -12,14 +11,17 @@ export interface Selection {
 export interface BatchRequest extends RunRequest {
   source: Source;
   selection: Selection;
-  /** Where any worker of the cluster can take an issue. Null keeps the batch on its own host. */
+  /** The queue whose pollers are the hosts that can take an issue. Null keeps the batch on its own host. */
   pool: string | null;
   /** The project's remotes, without credentials, for a host that has to clone it. */
   remotes: Record<string, string>;
 }
 
+export const ABANDONED = 'was closed without being done';
+
 export interface Item {
   id: string;
+  title: string;
   /** Its place in the order. */
   position: number;
   /** Its prerequisites in the batch. */
@@ -33,9 +35,10 @@ export interface Item {
 export interface Active {
   item: Item;
   run: string;
+  host: string;
   /** False for a run that was open already: it has its own budget, and its own owner. */
   isChild: boolean;
-  spend: Usage | null;
+  spend: Partial<Spend> | null;
 }
 
 /** The state of a batch. Results are in its journal, so this stays small. */

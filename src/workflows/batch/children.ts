@@ -1,34 +1,36 @@
-import { getExternalWorkflowHandle, startChild } from '@temporalio/workflow';
+import { condition, getExternalWorkflowHandle, startChild } from '@temporalio/workflow';
 import type { Opened } from '../../activities/types.js';
-import type { Active, BatchRequest, Board, Item } from '../../domain/batch/board.js';
-import { type BatchView, resultWithoutRun } from '../../domain/batch/view.js';
+import { ABANDONED, type Active, type BatchRequest, type Board, type Item } from '../../domain/batch/board.js';
+import { resultWithoutRun } from '../../domain/batch/view.js';
 import { issueName } from '../../domain/issue.js';
 import { SIGNALS, taskQueueOf } from '../../domain/protocol.js';
 import { type Membership, runId, type Signed } from '../../domain/request.js';
 import { type EndStatus, isOpen, type RunResult } from '../../domain/result.js';
-import { addSpend } from '../../domain/spend.js';
+import { addSpend, NO_SPEND } from '../../domain/spend.js';
 import { firstIssueView, resultOf } from '../../domain/view.js';
 import { endingOf } from '../ending.js';
 import type { IssueWorkflow } from '../issue/workflow.js';
 import { activities } from '../policies.js';
-import type { Run } from '../run.js';
-
-export type BatchRun = Run<BatchRequest, BatchView>;
+import { type BatchRun, Hosts } from './hosts.js';
 
 /** Starts, follows and speaks to the runs of a batch. Children outlive it, so that it can continue as new. */
 export class Children {
   /** Issues for which a host is being found. Nothing is lost if that is begun again. */
   readonly opening = new Set<string>();
-  /** Children being started: until that is known to have happened, the batch must neither end nor continue as new. */
-  starting = 0;
   /** Goes up with every change that the batch should look at. */
   changes = 0;
+  private starting = 0;
+  private isClosed = false;
+  private arePaused = false;
+  private readonly hosts: Hosts;
 
   constructor(
-    private readonly input: Signed<BatchRequest>,
+    input: Signed<BatchRequest>,
     private readonly run: BatchRun,
     private readonly board: Board,
-  ) {}
+  ) {
+    this.hosts = new Hosts(input, run, board);
+  }
 
   get busy(): number {
     return this.opening.size + this.board.active.length;
@@ -41,23 +43,30 @@ export class Children {
   async take(item: Item, builtOn: string[]): Promise<void> {
     this.opening.add(item.id);
     try {
-      const opened = await this.open(item, builtOn, this.run.request.pool);
-      if (opened.kind === 'closed')
-        return this.record(
-          item,
-          opened.title,
-          resultWithoutRun(this.runOf(item), item.id, 'completed', 'it is closed'),
-          this.run.request.source.hasForge,
-        );
-      if (opened.kind === 'completed')
-        return this.record(item, opened.view.title, resultOf(opened.view), opened.view.merged);
-      await this.follow(await this.start(item, opened));
+      const batch = this.membershipOf(item);
+      const opened = await this.hosts.open({ issue: item.id, builtOn, batch });
+      if (opened.kind === 'completed') this.record(item, resultOf(opened.view), opened.view.merged);
+      else if (opened.kind === 'closed' && opened.abandoned) this.decline(item, 'blocked', `it ${ABANDONED}`);
+      else if (opened.kind === 'closed') this.decline(item, 'completed', 'it is closed');
+      else if (!this.isClosed) await this.follow(await this.start(item, opened, batch));
     } catch (error) {
       this.giveUpOn(item, error);
     } finally {
       this.opening.delete(item.id);
+      this.hosts.settle(item.id);
       this.changes++;
     }
+  }
+
+  /** After this no child is being started, so the batch can end or continue as new without losing one. */
+  close(): Promise<void> {
+    this.isClosed = true;
+    return condition(() => this.starting === 0);
+  }
+
+  setPaused(paused: boolean): Promise<void> {
+    this.arePaused = paused;
+    return this.tell(paused ? SIGNALS.pause : SIGNALS.resume);
   }
 
   /** Follows a run that was active when the batch continued as new. */
@@ -72,14 +81,16 @@ export class Children {
 
   async follow(active: Active): Promise<void> {
     const { item, run, isChild } = active;
-    const view = await activities(`issue ${item.id}`).awaitRun(run);
+    const view = await activities(`issue ${item.id}`).awaitRun(this.run.key, run);
     if (!view) return this.decline(item, 'failed', 'its run cannot be found');
-    if (isChild && !this.board.ended[item.id]) this.board.spend = addSpend(this.board.spend, view);
-    this.record(item, view.title, resultOf(view), view.merged);
+    if (isChild) active.spend = addSpend(NO_SPEND, view);
+    this.record(item, resultOf(view), view.merged);
   }
 
+  /** Ends an issue that has no run to speak for it. On a forge, one that is closed as done is in the target. */
   decline(item: Item, status: EndStatus, reason: string): void {
-    this.record(item, '', resultWithoutRun(this.runOf(item), item.id, status, reason), false);
+    const merged = status === 'completed' && this.run.request.source.hasForge;
+    this.record(item, resultWithoutRun(this.runOf(item), item.id, status, reason), merged);
   }
 
   /** A child that has just ended cannot be told, and need not be. */
@@ -107,54 +118,48 @@ export class Children {
 
   private membershipOf({ id }: Item): Membership {
     const { request, state } = this.run;
-    return { id: request.id, key: request.key, others: this.spendBesides(id), limitedUntil: state.roster.limitedUntil };
+    const { tokens, costUsd } = this.spendBesides(id);
+    const limitedUntil = { ...state.roster.limitedUntil };
+    return { id: request.id, key: request.key, others: { tokens, costUsd }, limitedUntil };
   }
 
-  private async open(
+  private async start(
     item: Item,
-    builtOn: string[],
-    queue: string | null,
-  ): Promise<Exclude<Opened, { kind: 'elsewhere' }>> {
-    const { budget } = this.run.request.settings;
-    const timeMs = budget.timeMs && this.run.withinTime(budget.timeMs);
-    const order = { issue: item.id, builtOn, budget: { ...budget, timeMs }, batch: this.membershipOf(item) };
-    const opened = await activities(`open issue ${item.id}`, queue).openChild(this.input, order);
-    if (opened.kind !== 'elsewhere') return opened;
-    this.run.say(`Issue ${item.id}: waiting for ${opened.host}, which has its earlier work.`);
-    return this.open(item, builtOn, taskQueueOf(opened.host));
-  }
-
-  private async start(item: Item, opened: Extract<Opened, { kind: 'start' | 'join' }>): Promise<Active> {
+    opened: Extract<Opened, { kind: 'start' | 'join' }>,
+    told: Membership,
+  ): Promise<Active> {
     this.starting++;
     try {
       const isChild = opened.kind === 'start' && (await this.run.uninterrupted(() => startIssue(opened.input)));
-      const active = { item, run: this.runOf(item), isChild, spend: null };
+      const host = opened.kind === 'start' ? opened.input.request.host : opened.host;
+      const active = { item, run: this.runOf(item), host, isChild, spend: null };
       this.board.pending = this.board.pending.filter(({ id }) => id !== item.id);
       this.opening.delete(item.id);
+      this.hosts.settle(item.id);
       this.board.active.push(active);
       this.show();
-      const place =
-        opened.kind === 'start' && opened.input.request.host !== this.run.request.host
-          ? ` on ${opened.input.request.host}`
-          : '';
+      const place = host === this.run.request.host ? '' : ` on ${host}`;
       this.run.say(`Issue ${item.id}: ${isChild ? `started${place}` : 'joined its open run'}.`);
-      if (this.run.state.paused) await this.tellOne(active, SIGNALS.pause);
+      if (this.arePaused) void this.tellOne(active, SIGNALS.pause);
+      const news = this.membershipOf(item);
+      if (JSON.stringify(news) !== JSON.stringify(told)) void this.tellOne(active, SIGNALS.share, news);
       return active;
     } finally {
       this.starting--;
     }
   }
 
-  private record(item: Item, title: string, result: RunResult, merged: boolean): void {
+  private record(item: Item, result: RunResult, merged: boolean): void {
     const { board } = this;
     if (board.ended[item.id]) return;
     board.pending = board.pending.filter(({ id }) => id !== item.id);
+    board.spend = addSpend(board.spend, board.active.find((active) => active.item.id === item.id)?.spend ?? {});
     board.active = board.active.filter((active) => active.item.id !== item.id);
     board.ended[item.id] = { status: isOpen(result.status) ? 'failed' : result.status, merged };
     const { ended, completed } = this.run.view;
     this.run.update({ ended: ended + 1, completed: completed + Number(result.status === 'completed') });
     this.show();
-    this.run.record({ type: 'outcome', position: item.position, title, result });
+    this.run.record({ type: 'outcome', position: item.position, title: item.title, result });
     this.changes++;
   }
 

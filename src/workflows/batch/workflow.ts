@@ -9,7 +9,12 @@ import { admit } from '../admit.js';
 import type { Ending } from '../ending.js';
 import { activities, historyIsLong } from '../policies.js';
 import { firstState, Run, type RunState } from '../run.js';
-import { type BatchRun, Children } from './children.js';
+import { Children } from './children.js';
+import type { BatchRun } from './hosts.js';
+
+/** Neither of these waits may last for as long as a host is gone. */
+const LONGEST_OPENING = '10s';
+const LONGEST_STOP = '1m';
 
 interface Continued {
   state: RunState<BatchView>;
@@ -49,9 +54,9 @@ function takeNext(run: BatchRun, board: Board, children: Children): void {
 async function passOnSignals(run: BatchRun, children: Children): Promise<void> {
   for (const text of run.state.guidance.splice(0)) await children.tell(SIGNALS.steer, text);
   if (!run.state.paused) return;
-  await children.tell(SIGNALS.pause);
+  await children.setPaused(true);
   await run.checkpoint();
-  await children.tell(SIGNALS.resume);
+  await children.setPaused(false);
 }
 
 async function workThrough(run: BatchRun, board: Board, children: Children): Promise<Ending | Continued> {
@@ -60,7 +65,8 @@ async function workThrough(run: BatchRun, board: Board, children: Children): Pro
     await passOnSignals(run, children);
     const seen = children.changes;
     if (historyIsLong()) {
-      await condition(() => children.starting === 0);
+      await condition(() => children.opening.size === 0, LONGEST_OPENING);
+      await children.close();
       return { state: run.state, board };
     }
     takeNext(run, board, children);
@@ -73,13 +79,15 @@ async function workThrough(run: BatchRun, board: Board, children: Children): Pro
 
 function finish(run: BatchRun, board: Board, children: Children, ending: Ending) {
   return run.uninterrupted(async () => {
-    await condition(() => children.starting === 0);
+    await children.close();
+    const areStopped = () => !board.active.some(({ isChild }) => isChild);
+    for (const active of board.active) if (active.isChild) children.watch(active);
     await children.tell(SIGNALS.abort);
-    await Promise.all(
-      board.active.filter(({ isChild }) => isChild).map((active) => children.follow(active).catch(() => {})),
-    );
-    for (const { item } of board.active)
-      children.decline(item, 'aborted', 'the batch stopped following it; its own run goes on');
+    if (!areStopped()) await condition(areStopped, LONGEST_STOP);
+    for (const { item, isChild } of board.active) {
+      const reason = isChild ? 'it stops when its host answers' : 'its own run goes on';
+      children.decline(item, 'aborted', `the batch stopped following it; ${reason}`);
+    }
     for (const item of board.pending) children.decline(item, 'aborted', 'not started: the batch was stopped');
     await run.announce({ run: run.request.id, ...ending, total: run.view.total, completed: run.view.completed });
     await activities('close the batch')

@@ -16,6 +16,7 @@ export function issueRoutes(hub) {
     title,
     body,
     state,
+    state_reason: more.state_reason ?? null,
     labels: labels.map((name) => ({ name })),
     html_url: `${hub.url}/${repository}/${head ? 'pull' : 'issues'}/${number}`,
     repository_url: `${hub.apiUrl}/repos/${repository}`,

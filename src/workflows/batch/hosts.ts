@@ -1,0 +1,78 @@
+import { isCancellation } from '@temporalio/workflow';
+import type { ChildOrder, Opened } from '../../activities/types.js';
+import type { BatchRequest, Board } from '../../domain/batch/board.js';
+import type { BatchView } from '../../domain/batch/view.js';
+import type { Signed } from '../../domain/request.js';
+import { causeOf, RunEnded } from '../ending.js';
+import { activities, activitiesOn, quickActivities } from '../policies.js';
+import type { Run } from '../run.js';
+
+export type BatchRun = Run<BatchRequest, BatchView>;
+
+const PASSED_OVER_MS = 5 * 60_000;
+
+/** Decides which host does each issue of a batch. */
+export class Hosts {
+  /** Where each issue that is being opened has been offered. */
+  private readonly offered = new Map<string, string>();
+  private readonly passedOverUntil = new Map<string, number>();
+  /** Those that were offered an issue, the latest last. */
+  private turns: string[] = [];
+
+  constructor(
+    private readonly input: Signed<BatchRequest>,
+    private readonly run: BatchRun,
+    private readonly board: Board,
+  ) {}
+
+  /** Offers an issue to the least busy host, then to the batch's own. Earlier work decides for the host that has it. */
+  async open(order: Omit<ChildOrder, 'budget'>): Promise<Exclude<Opened, { kind: 'elsewhere' | 'refused' }>> {
+    const { settings, host: own } = this.run.request;
+    const summary = `open issue ${order.issue}`;
+    const ask = (on: ReturnType<typeof activities>) => {
+      const timeMs = settings.budget.timeMs && this.run.withinTime(settings.budget.timeMs);
+      return on.openChild(this.input, { ...order, budget: { ...settings.budget, timeMs } });
+    };
+    const host = await this.choose(order.issue);
+    let opened = host === own ? null : await this.offer(host, () => ask(activitiesOn(host, summary, 'briefly')));
+    opened ??= await ask(activities(summary));
+    while (opened.kind === 'elsewhere') {
+      this.run.say(`Issue ${order.issue}: its earlier work is on ${opened.host}.`);
+      opened = await ask(activitiesOn(opened.host, summary, 'until it is back'));
+    }
+    if (opened.kind !== 'refused') return opened;
+    const reason = `its earlier work is on ${opened.host}, which cannot take it: ${opened.why}`;
+    throw new RunEnded({ status: 'blocked', reason });
+  }
+
+  /** The issue is on the board now, or has ended. */
+  settle(issue: string): void {
+    this.offered.delete(issue);
+  }
+
+  private async choose(issue: string): Promise<string> {
+    const { pool, host: own } = this.run.request;
+    if (!pool) return own;
+    const members = await quickActivities('list the hosts').listHosts(pool);
+    const able = members.filter((host) => (this.passedOverUntil.get(host) ?? 0) <= Date.now());
+    const taken = [...this.offered.values(), ...this.board.active.map(({ host }) => host)];
+    const load = (host: string) => taken.filter((each) => each === host).length;
+    const byLoad = (a: string, b: string) => load(a) - load(b) || this.turns.indexOf(a) - this.turns.indexOf(b);
+    const [chosen = own] = [own, ...able].sort(byLoad);
+    this.offered.set(issue, chosen);
+    this.turns = [...this.turns.filter((host) => host !== chosen), chosen];
+    return chosen;
+  }
+
+  /** Null where the host does not answer, or cannot take part. */
+  private async offer(host: string, ask: () => Promise<Opened>): Promise<Opened | null> {
+    const opened = await ask().catch((error): Opened => {
+      if (isCancellation(error)) throw error;
+      return { kind: 'refused', host, why: `it did not answer (${causeOf(error)}).` };
+    });
+    if (opened.kind !== 'refused') return opened;
+    this.passedOverUntil.set(host, Date.now() + PASSED_OVER_MS);
+    this.run.remark(`${host} was passed over: ${opened.why}`);
+    return null;
+  }
+}
