@@ -7,7 +7,12 @@ export const LONGEST_RATE_LIMIT_MS = 24 * 60 * 60_000;
 const LONGEST_HISTORY = 1000;
 /** The many attempts are for crashes and outages; an activity gives up on an error of its own much sooner. */
 const RETRY = { initialInterval: '500ms', maximumInterval: '3s', maximumAttempts: 500 } as const;
-const JOB = { startToCloseTimeout: '30 days', heartbeatTimeout: '6s', cancellationType: 'TRY_CANCEL', retry: RETRY } as const;
+const JOB = {
+  startToCloseTimeout: '30 days',
+  heartbeatTimeout: '6s',
+  cancellationType: 'TRY_CANCEL',
+  retry: RETRY,
+} as const;
 
 /**
  * Activities, with the summary that the Web UI shows. Jobs keep their own deadlines, so the timeout that

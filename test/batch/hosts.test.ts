@@ -21,7 +21,7 @@ async function serving(user, env = {}) {
 
 test('two workers share a batch, the second from a clone, which is awaited by name when gone and passed over when unfit', async (context) => {
   const executable = { type: 'existing-path', path: process.env.AUTORESEARCH_TEMPORAL_BIN };
-  const extraArgs = ['--dynamic-config-value', 'frontend.enableServerVersionCheck=false'];
+  const extraArgs = ['--dynamic-config-value', 'frontend.enableServerVersionCheck=false', '--log-level', 'error'];
   const cluster = await TestWorkflowEnvironment.createLocal({ server: { executable, extraArgs } });
   context.onTestFinished(() => cluster.teardown());
   const config = { merge: 'never', timeouts: { ciPoll: '200ms' } };

@@ -75,13 +75,19 @@ test.concurrent("a child's rate limit and spending reach the one beside it and t
   expect(view.costUsd).toBe(6);
 });
 
-test.concurrent('pause, steer, resume and abort reach the children, and nothing more starts', async (context) => {
+test.concurrent('pause, steer, resume and abort reach the children, also after continue-as-new', async (context) => {
   const { expect } = context;
   const script = { implement: { ...EASY.implement, waitFor: 'go' }, review: { waitFor: 'never' } };
   const box = backlog(independent(3), { script, config: { concurrency: 2 } });
-  const api = await apiOf(box, context);
+  const { api, handle, close } = await ownerOf(box);
+  context.onTestFinished(close);
   const { record } = await api.batch();
   await until(() => box.calls().length === 2);
+  // A large history is as good a reason as a long one, and is sooner made.
+  await until(async () => {
+    await handle(record).signal('resume', 'x'.repeat(400_000));
+    return (await handle(record).describe()).runId !== record.firstExecution;
+  });
   await api.steer('batch', 'Mind the gap.');
   await api.pause('batch');
   await until(async () => (await api.status('batch')).view.status === 'paused');

@@ -88,7 +88,11 @@ async function open(
 }
 
 /** Runs on the host that will do the issue, which may never have heard of the batch. */
-export async function openChild(dependencies: Dependencies, batch: Signed<BatchRequest>, order: ChildOrder): Promise<Opened> {
+export async function openChild(
+  dependencies: Dependencies,
+  batch: Signed<BatchRequest>,
+  order: ChildOrder,
+): Promise<Opened> {
   const { home, workerEnv } = dependencies;
   const isOwn = home.host === batch.request.host;
   const env = isOwn ? readRecord<OpenRun>(runFolder(home, batch.request.key).open)?.env : workerEnv;
