@@ -13,6 +13,7 @@ const RULES = {
     let best = profileOf(Array.from({ length: baselineRuns(RULE) }, () => measure(start)));
     return (current, changed) => {
       const evidence = { best, first: measure(changed), pairs: [], netLines: 0 };
+      if (decideKeep(RULE, evidence).kind === 'measure-best') evidence.control = measure(current).value;
       while (decideKeep(RULE, evidence).kind === 'measure-pairs') {
         const pair = () => ({ best: measure(current), candidate: measure(changed) });
         evidence.pairs = Array.from({ length: pairsToMeasure(RULE) }, pair);

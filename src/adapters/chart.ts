@@ -17,6 +17,8 @@ export interface Chart {
   yLabel: string;
   points: ChartPoint[];
   target: number | null;
+  /** For points that do not follow from each other. */
+  withoutLine?: boolean;
   legend: { kept: string; other: string; missing: string };
 }
 
@@ -52,7 +54,7 @@ function extent(values: number[], margin: (only: number) => number): [number, nu
 }
 
 /** A self-contained SVG: a value by step, with a stepped line through the points that were kept. */
-export function chartSvg({ title, xLabel, yLabel, points, target, legend }: Chart): string {
+export function chartSvg({ title, xLabel, yLabel, points, target, legend, withoutLine }: Chart): string {
   const steps = points.map((point) => point.x);
   const values = [...points.map((point) => point.y), target].filter((value) => value !== null);
   const x = scaleLinear(
@@ -99,7 +101,7 @@ export function chartSvg({ title, xLabel, yLabel, points, target, legend }: Char
           rule(y(target), `stroke="${COLOUR.target}" stroke-dasharray="5 4"`),
           text(LEFT + 4, y(target) - 5, `target ${target}`, `fill="${COLOUR.target}"`),
         ]),
-    line.length > 0
+    line.length > 0 && !withoutLine
       ? `<path d="${line.join('')}H${RIGHT - 12}" fill="none" stroke="${COLOUR.kept}" stroke-width="2"/>`
       : '',
     // Kept points come last, so that no other hides one.

@@ -55,6 +55,10 @@ export async function startExperiment(
     isOpenEnded: true,
     counts: () => true,
   });
+  if (standing && standing.record.view.title !== base.title) {
+    const cause = `The tag ${research.tag} belongs to an experiment with another goal: ${standing.record.view.title}`;
+    throw new UserError({ cause, fix: 'Name this one with --tag, or replace an ended one with --again.' });
+  }
   if (standing) return standing;
   await requireFree(new Git(dir, connection.env), experimentBranches(research.tag).all, name);
   const lab = goesOn ? (last?.lab ?? null) : null;

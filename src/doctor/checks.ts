@@ -16,6 +16,7 @@ import { count, oneLine } from '../domain/text.js';
 import { findBinary } from '../service/binary.js';
 import { serviceStatus } from '../service/control.js';
 import { outsideTarget, reach } from '../service/target.js';
+import { BROWSER_FIX, findBrowser } from '../ui/browser.js';
 
 /** A check says what it found, with a fix if that is a worry. It throws `UserError` if a run could not work. */
 export interface Found {
@@ -108,4 +109,9 @@ export function checkGates(dir: string, env: Environment): Found {
   const mayInstall = config.setup !== false && (config.setup ?? project.setup) && project.languages.includes('python');
   if (mayInstall) return { detail: missing.cause, worry: `Set-up may install it. If not: ${missing.fix}` };
   throw new UserError(missing, ...more);
+}
+
+export function checkBrowser(configured: string | undefined, env: Environment): Found {
+  const browser = findBrowser(env, configured);
+  return browser ? { detail: browser } : { detail: 'none, so the UI gate would say "not checked"', worry: BROWSER_FIX };
 }

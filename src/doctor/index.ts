@@ -1,10 +1,20 @@
 import type { Environment } from '../adapters/home.js';
 import { findProjectDir } from '../client/project.js';
+import { readConfig } from '../config/config-file.js';
 import { type Flags, loadSettings } from '../config/load.js';
 import { messageOf, UserError } from '../domain/problems.js';
 import { redactDeep, redactor, secretsIn } from '../domain/secrets.js';
 import type { Seat } from '../domain/settings.js';
-import { checkAgent, checkDisk, checkGates, checkGit, checkServer, checkTracker, type Found } from './checks.js';
+import {
+  checkAgent,
+  checkBrowser,
+  checkDisk,
+  checkGates,
+  checkGit,
+  checkServer,
+  checkTracker,
+  type Found,
+} from './checks.js';
 
 export interface Diagnosis {
   check: string;
@@ -47,10 +57,12 @@ async function diagnoseProject(path: string, flags: Flags, env: Environment): Pr
     return { detail: dir };
   });
   if (!dir) return [...project, ...(await diagnoseAgents(path, flags, env))];
+  const { ui } = readConfig(dir).config;
   const rest = [
     diagnoseAgents(dir, flags, env),
     diagnose('issues', () => checkTracker(dir, flags, env)),
     diagnose('gates', () => checkGates(dir, env)),
+    ui ? diagnose('browser', () => checkBrowser(typeof ui === 'object' ? ui.browser : undefined, env)) : [],
   ];
   return [...project, ...(await Promise.all(rest)).flat()];
 }

@@ -2,7 +2,7 @@ import { chartSvg } from '../adapters/chart.js';
 import type { Moment } from '../client/history.js';
 import type { BatchView } from '../domain/batch/view.js';
 import { dollars } from '../domain/spend.js';
-import { badge, Html, link, section, table } from './html.js';
+import { badge, Html, html, link, section, table } from './html.js';
 import { page } from './page.js';
 import { costByAgent, timeline } from './sections.js';
 
@@ -15,7 +15,7 @@ export function batchReport(view: BatchView, moments: Moment[], ofChildren: Mome
       score,
       rounds,
       costUsd !== null && dollars(costUsd),
-      [link(changeUrl) ?? branch, ' ', reason],
+      [link(changeUrl) ?? branch, reason && html`<div>${reason}</div>`],
     ],
   );
   const points = view.outcomes.map(({ position, result }) => ({
@@ -25,7 +25,15 @@ export function batchReport(view: BatchView, moments: Moment[], ofChildren: Mome
     title: `issue ${result.issue}`,
   }));
   const legend = { kept: 'completed', other: 'not completed', missing: 'no score' };
-  const chart = { title: 'Review score', xLabel: 'place in the batch', yLabel: 'score', points, target: null, legend };
+  const chart = {
+    title: 'Review score',
+    xLabel: 'place in the batch',
+    yLabel: 'score',
+    points,
+    target: null,
+    withoutLine: true,
+    legend,
+  };
   return page(
     view,
     [['Issues', `${view.completed} of ${view.total} completed`]],

@@ -9,8 +9,8 @@ const pairsOf = (best, candidate) =>
   best.map((value, index) => ({ best: reading(value), candidate: reading(candidate[index]) }));
 const using = (memory_mb, value = 100) => ({ value, others: { memory_mb } });
 
-function decide({ baseline = [100], first, pairs = [], netLines = 0, ...rule }) {
-  const evidence = { best: profileOf(baseline.map(reading)), first: reading(first), pairs, netLines };
+function decide({ baseline = [100], first, control, pairs = [], netLines = 0, ...rule }) {
+  const evidence = { best: profileOf(baseline.map(reading)), first: reading(first), control, pairs, netLines };
   return decideKeep(research(rule), evidence).kind;
 }
 
@@ -60,11 +60,14 @@ test.each([
     { baseline: [0.3], first: 0.2, minDelta: { amount: 0.1, percent: false } },
   ],
   ['a noisy gain at first sight', 'measure-pairs', { baseline: NOISY, first: 50 }],
-  ['a noisy loss at first sight', 'discard', { baseline: NOISY, first: 101 }],
+  ['a noisy loss at first sight', 'measure-best', { baseline: NOISY, first: 101 }],
+  ['a noisy loss, with the best as it was', 'discard', { baseline: NOISY, first: 101, control: 102 }],
+  ['a gain on a machine that has slowed', 'measure-pairs', { baseline: NOISY, first: 110, control: 130 }],
+  ['a loss on a machine that has slowed', 'discard', { baseline: NOISY, first: 140, control: 130 }],
   ['a lucky first reading', 'discard', { baseline: NOISY, first: 50, pairs: shifted(-1) }],
   ['a gain in fresh pairs', 'keep', { baseline: NOISY, first: 99, pairs: shifted(-10) }],
-  ['less code within one standard error', 'keep', { baseline: NOISY, first: 101, pairs: shifted(1), netLines: -1 }],
-  ['less code beyond one standard error', 'discard', { baseline: NOISY, first: 101, pairs: shifted(2), netLines: -1 }],
+  ['less code and no loss', 'keep', { baseline: NOISY, first: 101, pairs: shifted(-1), netLines: -1 }],
+  ['less code and a slight loss', 'discard', { baseline: NOISY, first: 101, pairs: shifted(1), netLines: -1 }],
   ['a loss under always_keep', 'keep', { first: 500, keepPolicy: 'always_keep' }],
   ['a gain short of the target under pass_only', 'discard', { first: 90, keepPolicy: 'pass_only', metric: BELOW_90 }],
   ["the evaluator's pass under pass_only", 'keep', { first: { value: 101, pass: true }, keepPolicy: 'pass_only' }],

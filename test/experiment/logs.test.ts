@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -134,4 +134,15 @@ test.each([[[]], [[0]], [[5, 5]], [[null]], [[1e-9, 3e12]]])('the chart of %j ha
   const svg = chartSvg({ title: 't', xLabel: 'x', yLabel: 'y', target: null, legend, points });
   expect(svg).not.toMatch(/NaN|Infinity|undefined/);
   expect(svg.match(/a point/g) ?? []).toHaveLength(values.length);
+});
+
+test("a person's file with the name of a report is moved aside, and our own is replaced", async () => {
+  const { log, read, dir } = folder({ 'research.md': '', 'HANDOFF.md': 'Mine.' });
+  for (const output of ['first', 'second']) await log.writeHandoff({ run: 'run', rows: [], output });
+  expect(
+    readdirSync(dir)
+      .filter((name) => name.endsWith('.bak'))
+      .map(read),
+  ).toEqual(['Mine.']);
+  expect(read('HANDOFF.md')).toContain('second');
 });

@@ -41,3 +41,7 @@ test('the last twelve other numbers are recorded', () => {
   const others = Object.fromEntries(Array.from({ length: 12 }, (_, n) => [`n${n + 18}`, n + 18]));
   expect(readEvaluatorOutput(stdout, 'loss')).toEqual({ kind: 'reading', reading: { value: 1, pass: null, others } });
 });
+
+test.each(['{"level":"info","score":3}', '{ items: 4 }'])('the log line %s does not replace the metric', (line) => {
+  expect(readEvaluatorOutput(`ms: 100\n${line}\n`, 'ms').reading.value).toBe(100);
+});

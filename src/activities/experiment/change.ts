@@ -10,6 +10,7 @@ import { oneLine } from '../../domain/text.js';
 import { type Attempt, type CallOutcome, callAgent, type Question } from '../agent-call.js';
 import { commitAgentWork } from '../agent-commit.js';
 import { examine } from '../exam.js';
+import { byproductMatcher } from './byproducts.js';
 import { type ExperimentContext, manifestOf } from './context.js';
 
 /** An experiment, committed and not yet measured. */
@@ -48,11 +49,11 @@ function change(
     if (outcome.kind !== 'answer') return outcome;
     const hypothesis = work.hypothesis ?? (outcome.answer.kind === 'valid' ? outcome.answer.value : '');
     const message = `experiment: ${hypothesis}${work.hypothesis === null ? '' : ' (repair)'}`;
-    // Nothing is undone: an edit that is out of bounds has the whole experiment discarded.
+    // Only by-products are undone: an edit that is out of bounds has the whole experiment discarded.
     const { commit, tree } = await commitAgentWork(context, attempt, {
       message,
       at: outcome.endedAt,
-      isProtected: () => false,
+      isProtected: byproductMatcher(context),
     });
     const [lines, trespass] = await Promise.all([
       netLines(repository, work.best, commit),

@@ -6,6 +6,8 @@ import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { duration, excerpt } from '../../domain/text.js';
 import { readyGatesCheckout } from '../checkouts.js';
 import { type CommandJob, type CommandRun, runCommands } from '../commands.js';
+import { workspaceOf } from '../context.js';
+import { noteByproducts } from './byproducts.js';
 import type { ExperimentContext } from './context.js';
 
 export type Measured = { kind: 'reading'; reading: Scored } | Breakage;
@@ -27,7 +29,14 @@ export function runOn(
   return exclusive(folder.gates, async (): Promise<CommandRun[]> => {
     const failedSetup = await readyGatesCheckout(context, step, commit);
     if (failedSetup) return [failedSetup];
-    return runCommands(context, { ...job, step, dir: folder.gates, cwd: join(folder.gates, request.research.dir) });
+    const runs = await runCommands(context, {
+      ...job,
+      step,
+      dir: folder.gates,
+      cwd: join(folder.gates, request.research.dir),
+    });
+    if (commit === workspaceOf(context).base) await noteByproducts(context);
+    return runs;
   });
 }
 

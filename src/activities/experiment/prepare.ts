@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { LOG_FILES } from '../../adapters/experiment-log/index.js';
 import { commitTree, identityOf } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
 import { globMatcher } from '../../domain/exam/protected.js';
 import { experimentBranches, type Lab, type Lesson } from '../../domain/experiment/lab.js';
-import { evaluatorFiles } from '../../domain/experiment/scope.js';
+import { evaluatorFiles, inFolder } from '../../domain/experiment/scope.js';
 import { UserError } from '../../domain/problems.js';
 import { clip } from '../../domain/text.js';
 import { keptRef, type Prepared, prepareWorkspace, type Start } from '../workspace.js';
@@ -23,22 +24,24 @@ export interface ExperimentStart extends Start {
 
 const EARLIER_ROWS = 8;
 
-/** Brings the owner's newer files onto the branch, when the evaluator is among them. Agents never touch those. */
+/** Brings the owner's newer files onto the branch, since the evaluator may use any of them. Agents never touch those. */
 async function withOwnersFiles(context: ExperimentContext, tip: string, from: string, head: string): Promise<string> {
   const { repository, request, folder } = context;
   const isEvaluator = evaluatorFiles(request.research, manifestOf(context));
   const isAllowed = globMatcher(request.research.allowed);
-  const paths = (await changedFiles(repository, from, head)).map(({ path }) => path);
-  if (!paths.some(isEvaluator)) return tip;
+  const logs = [request.research.file, ...LOG_FILES.map((name) => inFolder(request.research, name))];
+  const isOwners = (path: string) => !logs.includes(path) && (isEvaluator(path) || !isAllowed(path));
+  const paths = (await changedFiles(repository, from, head)).map(({ path }) => path).filter(isOwners);
+  if (paths.length === 0) return tip;
   const env = { GIT_INDEX_FILE: join(folder.dir, 'index') };
-  const input = paths.filter((path) => isEvaluator(path) || !isAllowed(path)).join('\0');
+  const input = paths.join('\0');
   await repository.run(['read-tree', tip], { env });
   await repository.run(['--literal-pathspecs', 'reset', '-q', head, '--pathspec-from-file=-', '--pathspec-file-nul'], {
     env,
     input,
   });
   const tree = await repository.run(['write-tree'], { env });
-  const message = "chore: take in the owner's evaluator";
+  const message = "chore: take in the owner's files";
   return commitTree(repository, { tree, parents: [tip], message, by: await identityOf(repository), at: Date.now() });
 }
 

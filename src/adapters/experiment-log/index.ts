@@ -1,7 +1,7 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Research, Row } from '../../domain/experiment/research.js';
-import { writeAtomically } from '../files.js';
+import { readIfPresent, writeAtomically } from '../files.js';
 import { withHistoryRow, withRowsMarked } from './history-table.js';
 import { editLog, growingLog } from './log-file.js';
 import { digest, INCOMPARABLE, rowId } from './marks.js';
@@ -16,6 +16,9 @@ const FILES = {
   chart: 'progress.svg',
 };
 
+/** Ends each file that is written whole. One of the same name without it is a person's, and is moved aside. */
+const OURS = '<!-- Written by autoresearch, which replaces it. -->';
+
 export const LOG_FILES: string[] = Object.values(FILES);
 
 /** What the loop writes beside `research.md`, in the user's checkout. Every method is safe to repeat. */
@@ -27,7 +30,12 @@ export function experimentLog(projectDir: string, research: Research) {
     mkdirSync(pathOf('.'), { recursive: true });
     return pathOf(name);
   };
-  const write = (name: string, text: string) => writeAtomically(writable(name), text, 0o666);
+  const write = (name: string, text: string) => {
+    const path = writable(name);
+    const present = readIfPresent(path);
+    if (present !== null && !present.includes(OURS)) renameSync(path, `${path}.${Date.now()}.bak`);
+    writeAtomically(path, `${text.trimEnd()}\n\n${OURS}\n`, 0o666);
+  };
   const editResearch = (edit: (text: string) => string) => {
     if (research.file) editLog(join(projectDir, research.file), edit);
   };

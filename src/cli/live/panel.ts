@@ -68,7 +68,7 @@ export function panelOf(scene: Scene, now: number): string[] {
   const spinner = SPINNER[Math.floor(now / 120) % SPINNER.length];
   const inStep =
     view.kind === 'batch' ? '' : dim(`  ${duration(Math.max(0, Math.floor((now - scene.stepSince) / 1000) * 1000))}`);
-  const totals = `${duration(Math.floor((now - scene.startedAt) / 1000) * 1000)} · ${describeSpend(view)}`;
+  const totals = `${duration(Math.floor((now - scene.startedAt) / 1000) * 1000)}${view.agentCalls > 0 ? ` · ${describeSpend(view)}` : ''}`;
   const below = [doing && dim(plain(doing)), ...childRows(scene.children), standing(scene).join(' · '), dim(totals)];
   return ['', `${spinner} ${bold(phaseOf(view))}${inStep}`, ...below.filter(Boolean).map((line) => `  ${line}`)];
 }

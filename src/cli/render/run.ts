@@ -39,7 +39,7 @@ function describeExperiment(view: ExperimentView) {
   return {
     name: 'Experiment',
     lines,
-    next: isOpen(view.status) ? null : 'autoresearch optimize -c goes on from the best',
+    next: isOpen(view.status) ? null : 'the same command with -c goes on from the best',
   };
 }
 

@@ -45,6 +45,7 @@ function pairsIn(record: string): [string, string][] {
 export function readEvaluatorOutput(stdout: string, metricName: string): EvaluatorOutput {
   const metricKeys = ['metric_value', plain(metricName), 'score'];
   let last: { record: string; value: unknown; pass: unknown; own: [string, unknown][] } | null = null;
+  let isNamed = false;
   const printed = new Map<string, number>();
 
   for (const [written] of stdout.replace(COLOUR, '').replace(/\r\n?/g, '\n').matchAll(RECORD)) {
@@ -53,14 +54,19 @@ export function readEvaluatorOutput(stdout: string, metricName: string): Evaluat
       const object = objectIn(record);
       const entries = [...(object ?? [])];
       const [metric] = metricKeys.flatMap((key) => entries.filter(([name]) => plain(name) === key));
-      const isBroken = !object && [...metricKeys, metricName].some((key) => record.includes(key));
+      const isBroken =
+        !object &&
+        record.split(/[{,]/).some((part) => metricKeys.includes(plain(/^\s*['"]?([^'":]+)/.exec(part)?.[1] ?? '')));
       if (!metric && !isBroken && !object?.has('pass')) continue;
+      // A log line that happens to have a `score` must not replace a metric given by name.
+      if (isNamed && metric?.[0] === 'score' && plain(metricName) !== 'score' && !object?.has('pass')) continue;
       const own = entries.filter(([name]) => !metricKeys.includes(plain(name)));
       last = { record, value: metric?.[1], pass: object?.get('pass'), own };
       continue;
     }
     for (const [name, text] of pairsIn(record)) {
       const value = numberIn(text);
+      isNamed ||= plain(name) === plain(metricName);
       if (plain(name) === plain(metricName)) last = { record, value, pass: null, own: [] };
       else if (NAME.test(name)) {
         // The latest are kept, since a summary comes after the progress lines.

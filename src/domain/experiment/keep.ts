@@ -14,13 +14,16 @@ export interface Pair {
 export interface Evidence {
   best: Profile;
   first: Reading;
+  /** One fresh measurement of the best, once `decideKeep` has asked for it. */
+  control?: number;
   /** Fresh, interleaved measurements of both, once `decideKeep` has asked for them. */
   pairs: Pair[];
   /** Lines added less lines removed. */
   netLines: number;
 }
 
-export type KeepDecision = { kind: 'keep' | 'discard'; why: string } | { kind: 'measure-pairs' };
+export type KeepDecision =
+  { kind: 'keep' | 'discard'; why: string } | { kind: 'measure-pairs' } | { kind: 'measure-best' };
 export type KeepRule = Pick<Research, 'metric' | 'keepPolicy' | 'minDelta' | 'simplicity' | 'noiseRuns'>;
 
 /** Of an evaluator's other numbers, these are the ones of which less is surely better. */
@@ -115,21 +118,27 @@ function judgeTie({ best, first, pairs, netLines }: Evidence): KeepDecision {
 }
 
 function decideByScore(rule: KeepRule, evidence: Evidence): KeepDecision {
-  const { best, first, pairs, netLines } = evidence;
+  const { best, first, control, pairs, netLines } = evidence;
   const least = rule.minDelta.percent ? (Math.abs(best.mean) * rule.minDelta.amount) / 100 : rule.minDelta.amount;
   const firstGain = gainOver(rule.metric, best.mean, first.value);
   if (best.spread > 0 && pairs.length === 0) {
     const mayWinTie = netLines < 0 || judgeTie(evidence).kind !== 'discard';
-    const isWorthIt = firstGain > 0 || (mayWinTie && firstGain >= -NEAR * best.spread);
-    return isWorthIt ? { kind: 'measure-pairs' } : { kind: 'discard', why: 'no better than the best' };
+    if (firstGain > 0 || (mayWinTie && firstGain >= -NEAR * best.spread)) return { kind: 'measure-pairs' };
+    // The machine may have slowed since the best was measured, which would hide every gain from then on.
+    if (control === undefined) return { kind: 'measure-best' };
+    const hasDrifted = gainOver(rule.metric, best.mean, control) < -NEAR * best.spread;
+    return hasDrifted && gainOver(rule.metric, control, first.value) > 0
+      ? { kind: 'measure-pairs' }
+      : { kind: 'discard', why: 'no better than the best' };
   }
   // The first reading got the candidate this far because it was good, so only the fresh pairs count.
-  const { gain, standardError, isSignificant } =
+  const { gain, isSignificant } =
     pairs.length > 0
       ? comparePairs(pairs, ({ value }) => merit(rule.metric, value))
-      : { gain: firstGain, standardError: 0, isSignificant: firstGain > 0 };
+      : { gain: firstGain, isSignificant: firstGain > 0 };
   if (isSignificant && tidy(gain) >= tidy(least)) return judgeGain(rule, evidence, gain);
-  return gain >= -standardError ? judgeTie(evidence) : { kind: 'discard', why: 'worse than the best' };
+  // Allowing for noise on the side of a loss would let a run of simplifications slide downhill.
+  return gain >= 0 ? judgeTie(evidence) : { kind: 'discard', why: 'worse than the best' };
 }
 
 /** Under `human_review`, a keep means that the person is asked. */

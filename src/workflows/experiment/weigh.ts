@@ -25,14 +25,22 @@ async function weighScore(run: ExperimentRun, lab: Lab, trial: Trial, subject: S
   if (measured.kind !== 'reading') return crash(measured);
   let readings = [measured.reading];
   let pairs: Pair[] = [];
+  // A judge does not drift as a machine does, and each of its measurements is paid for.
+  let control = run.request.research.scorer.kind === 'rubric' ? lab.best.mean : undefined;
   for (;;) {
     if (readings.some(({ vetoed }) => vetoed)) return discard('vetoed', readings);
     const decision = decideKeep(run.request.research, {
       best: lab.best,
       first: measured.reading,
+      control,
       pairs,
       netLines: trial.netLines,
     });
+    if (decision.kind === 'measure-best') {
+      const again = await measure(run, { ...subject, commit: lab.tip }, false);
+      control = again.kind === 'reading' ? again.reading.value : lab.best.mean;
+      continue;
+    }
     if (decision.kind !== 'measure-pairs') return { status: decision.kind, why: decision.why, readings };
     const fresh = await measurePairs(run, subject, lab.tip);
     if (!Array.isArray(fresh)) return crash(fresh);
@@ -41,8 +49,8 @@ async function weighScore(run: ExperimentRun, lab: Lab, trial: Trial, subject: S
   }
 }
 
-/** The holdout's new profile, or null where it contradicts the change. Nothing of its output goes further. */
-async function weighHoldout(run: ExperimentRun, lab: Lab, best: Profile, subject: Subject): Promise<Profile | null> {
+/** The holdout's new profile, or why the change must go. Nothing of its output goes further. */
+async function weighHoldout(run: ExperimentRun, lab: Lab, best: Profile, subject: Subject): Promise<Profile | string> {
   const once = async () => {
     const measured = await measure(run, subject);
     return measured.kind === 'reading'
@@ -50,7 +58,8 @@ async function weighHoldout(run: ExperimentRun, lab: Lab, best: Profile, subject
       : measured;
   };
   const pairs = await (best.spread > 0 ? measurePairs(run, subject, lab.tip) : once());
-  if (!Array.isArray(pairs) || isLoss(run.request.research.metric, pairs)) return null;
+  if (!Array.isArray(pairs)) return `the holdout crashed${pairs.isBeyondRepair ? ' on the best commit' : ''}`;
+  if (isLoss(run.request.research.metric, pairs)) return 'the holdout contradicts it';
   return profileOf(
     pairs.map(({ candidate }) => candidate),
     best,
@@ -83,7 +92,7 @@ export async function weigh(run: ExperimentRun, lab: Lab, trial: Trial, author: 
     guard && (await activities(label).runGuard(run.key, { step: run.beginJob(label), commit: trial.commit }));
   if (breakage) return { ...discard(breakage.why, readings), breakage };
   const holdout = lab.holdout ? await weighHoldout(run, lab, lab.holdout, { ...subject, which: 'holdout' }) : undefined;
-  if (holdout === null) return discard('the holdout contradicts it', readings);
+  if (typeof holdout === 'string') return discard(holdout, readings);
   if (keepPolicy === 'human_review' && !(await askOwner(run, lab, trial, readings)))
     return discard('rejected by a person', readings);
   return { ...weighed, holdout };
