@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import sirv from 'sirv';
 import type { Environment } from '../adapters/home.js';
@@ -44,12 +44,16 @@ async function start(command: string, port: number, waitMs: number, env: Environ
   return { kind: 'down', why: `\`${command}\` ended with ${child.exitCode ?? child.signalCode} before it answered.` };
 }
 
+const notFound = (response: ServerResponse) => void response.writeHead(404).end('Not found');
+
 export async function serve(app: App, port: number, waitMs: number, env: Environment): Promise<Served> {
   if ('start' in app) return start(app.start, port, waitMs, env);
   const files = sirv(app.static, { dev: true });
   // In this mode the library would serve .env and the other copied secrets too.
   const server = createServer((request, response) =>
-    /(?:\/|%2f)(?:\.|%2e)/i.test(request.url ?? '') ? response.writeHead(404).end() : files(request, response),
+    /(?:\/|%2f)(?:\.|%2e)/i.test(request.url ?? '')
+      ? notFound(response)
+      : files(request, response, () => notFound(response)),
   );
   await once(server.listen(port, LOOPBACK), 'listening');
   return { kind: 'up', origin: `http://${LOOPBACK}:${port}` };

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Browser, Page, Request } from 'playwright-core';
+import type { Browser, Page, Request, Response } from 'playwright-core';
 import { messageOf } from '../domain/problems.js';
 import { clip } from '../domain/text.js';
 
@@ -31,7 +31,7 @@ export async function openTab(browser: Browser, origin: string, waitMs: number):
       errors.add(`${request.url()} did not load: ${why}`);
   };
   page.on('pageerror', ({ stack, name, message }) => {
-    errors.add(`Uncaught ${clip(stack?.includes(message) ? stack : `${name}: ${message}`, 800)}`);
+    errors.add(`Uncaught ${clip(stack?.includes(message) ? stack : [name, message].filter(Boolean).join(': '), 800)}`);
   });
   page.on('crash', () => errors.add('The page crashed.'));
   page.on('response', (answer) => answer.status() >= 400 && didNotLoad(answer.request(), `HTTP ${answer.status()}`));
@@ -49,8 +49,16 @@ export async function openTab(browser: Browser, origin: string, waitMs: number):
 }
 
 export async function go(page: Page, path: string): Promise<void> {
-  const response = await page.goto(path);
-  if (response && response.status() >= 400) throw new Error(`${path} answered with HTTP ${response.status()}.`);
+  // Chromium fails the navigation on an error that has no body, and then `goto` gives no status.
+  let status = 0;
+  const onResponse = (response: Response) => {
+    if (response.request().isNavigationRequest() && response.frame() === page.mainFrame()) status = response.status();
+  };
+  page.on('response', onResponse);
+  const failure = await page.goto(path).then(() => null, describeError);
+  page.off('response', onResponse);
+  if (status >= 400) throw new Error(`${path} answered with HTTP ${status}.`);
+  if (failure) throw new Error(failure);
   // Time for first fetches and frames. A page that polls is never idle, which is no fault.
   await page.waitForLoadState('networkidle', { timeout: SETTLE_MS }).catch(() => {});
 }

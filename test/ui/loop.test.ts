@@ -36,12 +36,14 @@ test('a canvas game in an empty repository is red until it loads and passes its 
   const screenshot = readFileSync(/^- page \/: (.*\/attachments\/.*)$/m.exec(review)[1]);
   expect(screenshot.toString('latin1', 1, 4)).toBe('PNG');
   expect([screenshot.readUInt32BE(16), screenshot.readUInt32BE(20)]).toEqual([1280, 800]);
+  await box.cli(['report', '10', '--out', '../report.html']);
+  expect(box.read('../report.html')).toContain(`data:image/png;base64,${screenshot.toString('base64')}`);
   expect(box.git('ls-tree', '--name-only', 'autoresearch/issue-010')).toBe('index.html\ntest.html');
 });
 
 test('a plan turns the gate on: a dev server that never answers is red and ended; with no browser, -c says "not checked"', async () => {
   const dev = 'echo $$ > "$PID_FILE"; echo waiting for the database; exec sleep 600';
-  const config = { plan: 'always', setup: false };
+  const config = { plan: 'always', ui: { when: 'planned', start: 'sh dev.sh' } };
   const box = sandbox({
     config,
     script: {
@@ -51,18 +53,17 @@ test('a plan turns the gate on: a dev server that never answers is red and ended
       review: SCORES[100],
     },
   });
-  box.commit({ 'package.json': JSON.stringify({ scripts: { dev: 'sh dev.sh' } }) });
   const PID_FILE = join(box.folder, 'pid');
-  const env = { PID_FILE, UI_VERIFY_TIMEOUT: '3' };
+  const env = { PID_FILE, UI_VERIFY_TIMEOUT: '2' };
   const blocked = await box.json(['start', '10', '2'], env);
   expect(blocked).toMatchObject({ status: 'blocked', reason: expect.stringContaining('test passed, ui failed') });
   const [plan, implement, fix] = box.calls().map(({ prompt }) => prompt);
   expect(plan).not.toContain('test.html');
   expect(implement).toContain('test.html');
-  expect(fix).toMatch(/waiting for the database\nThe app did not start: `npm run dev` did not answer on port \d+/);
+  expect(fix).toMatch(/waiting for the database\nThe app did not start: `sh dev.sh` did not answer on port \d+/);
   expect(identify(Number(readFileSync(PID_FILE, 'utf8')))).toBeNull();
 
-  box.configure({ ...config, ui: { when: 'planned', browser: '/no/chromium' } });
+  box.configure({ ...config, ui: { ...config.ui, browser: '/no/chromium' } });
   const { status, stderr } = await box.start('-c');
   expect(status).toBe('completed');
   expect(stderr).toContain('test passed; ui not checked');
