@@ -37,7 +37,7 @@ function asFailure(error: unknown, activity: string, redact: Redact): Applicatio
 /** Runs an activity's body with heartbeats. Nothing leaves it for history without being redacted. */
 export async function guarded<T>(redact: Redact, body: () => Promise<T>): Promise<T> {
   const activity = Context.current();
-  const heartbeat = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
+  const heartbeat = setInterval(() => activity.info.isLocal || activity.heartbeat(), HEARTBEAT_MS);
   const name = `${activity.info.workflowExecution?.runId}/${activity.info.activityId}`;
   try {
     const result = redactDeep(await body(), redact);

@@ -6,6 +6,9 @@ import { messageOf, UserError } from '../domain/problems.js';
 import { LOOPBACK } from './ports.js';
 import type { ServerRecord } from './records.js';
 
+/** A page of history is limited by its count of events, so it can pass gRPC's usual 4 MB. */
+const LARGE_PAGES = { 'grpc.max_receive_message_length': 128 * 1024 * 1024 };
+
 /** A Temporal server to connect to. */
 export interface Target {
   options: Pick<NativeConnectionOptions, 'tls' | 'apiKey' | 'metadata'> & { address: string };
@@ -34,7 +37,7 @@ export function embeddedConnection({ options }: Target, onOutage = () => true): 
       return usual.retryableDecider(attempt, status);
     },
   });
-  return Connection.lazy({ ...options, channelArgs: LOCAL_CHANNEL, interceptors: [retry] });
+  return Connection.lazy({ ...options, channelArgs: { ...LOCAL_CHANNEL, ...LARGE_PAGES }, interceptors: [retry] });
 }
 
 /** `cluster` is the connection to an outside cluster, or null for the embedded server. */
@@ -78,7 +81,7 @@ export async function outsideTarget(env: Environment): Promise<Target | null> {
 export async function reach({ options, namespace }: Target): Promise<Connection> {
   let connection: Connection | undefined;
   try {
-    connection = await Connection.connect({ ...options, connectTimeout: '5s' });
+    connection = await Connection.connect({ ...options, channelArgs: LARGE_PAGES, connectTimeout: '5s' });
     await connection.workflowService.describeNamespace({ namespace });
     return connection;
   } catch (error) {
