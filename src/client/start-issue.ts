@@ -5,6 +5,7 @@ import { loadSettings } from '../config/load.js';
 import { issueName } from '../domain/issue.js';
 import { allOrProblems, UserError } from '../domain/problems.js';
 import type { IssueRequest, Source } from '../domain/request.js';
+import { settingsAfter } from '../domain/request.js';
 import { firstIssueView, isRunOn, issueBranch } from '../domain/view.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
 import { findProjectDir } from './project.js';
@@ -59,9 +60,11 @@ export async function startIssue(
   }
   if (inUse) throw inUse;
   const carry = goesOn ? (last?.carry ?? null) : null;
-  const pushedBefore = last?.carry?.delivery.pushed ?? [];
+  // A version that was built on a person's commit is not ours to throw away.
+  const pushedBefore = !goesOn && last?.carry?.delivery.pinned ? [] : (last?.carry?.delivery.pushed ?? []);
   const request: IssueRequest = {
     ...base,
+    settings: settingsAfter(carry, settings),
     issue: issue.id,
     source,
     resume: goesOn ? { carry } : null,

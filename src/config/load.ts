@@ -36,6 +36,7 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
     maxRetries: variables.MAX_RETRIES ?? config.maxRetries ?? 5,
     plan: flags.plan ?? config.plan ?? 'auto',
     merge: flags.merge ?? config.merge ?? 'auto',
+    mergeIsExplicit: flags.merge !== undefined,
     gates: config.gates ?? null,
     setup: config.setup === true ? null : (config.setup ?? null),
     copy: config.copy ?? [],

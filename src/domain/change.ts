@@ -32,8 +32,8 @@ export interface OpenChange {
   state: 'open';
   /** The commit that the forge would merge. Just after a push it may still be the one before. */
   head: string;
-  /** For the commit that was asked about. `red` as soon as any check has failed. */
-  checks: 'none' | 'pending' | 'green' | 'red';
+  /** For the commit that was asked about. `red` as soon as any check has failed; `skipped` when all ended with no verdict. */
+  checks: 'none' | 'skipped' | 'pending' | 'green' | 'red';
   /** Each failed check: its name, summary and annotations. */
   failures: string[];
   /** Changes that a maintainer has asked for and not withdrawn. An id is stable, and new for each request. */

@@ -71,7 +71,8 @@ export function judgeChange(
   const settled =
     change.checks === 'green'
       ? ours.waitedMs >= ciGraceMs / 4
-      : change.checks === 'none' && !delivery.hadChecks && ours.waitedMs >= ciGraceMs;
+      : (change.checks === 'skipped' || (change.checks === 'none' && !delivery.hadChecks)) &&
+        ours.waitedMs >= ciGraceMs;
   if (!settled) return waiting;
   return { kind: 'clear', hasChecks: change.checks === 'green', awaitsMaintainer: change.requests.length > 0 };
 }

@@ -3,7 +3,7 @@ import type { Candidate } from './candidate.js';
 import type { Delivery } from './delivery.js';
 import type { Gates } from './gate.js';
 import type { Subtask } from './plan.js';
-import type { Settings } from './settings.js';
+import type { MergePolicy, Settings } from './settings.js';
 import type { Spend } from './spend.js';
 
 export interface Project {
@@ -65,6 +65,8 @@ export interface Carry {
   /** A review holds only for the issue text that it judged. */
   issueHash: string;
   delivery: Delivery;
+  /** The policy, where a flag gave it. */
+  merge: MergePolicy | null;
   account: string[];
   /** By this run and those that it continues. */
   spend: Spend;
@@ -84,6 +86,13 @@ export interface IssueRequest extends RunRequest {
 export interface Signed<R extends RunRequest> {
   request: R;
   signature: string;
+}
+
+/** Going on after `--merge never` must not merge just because the flag was not typed again. */
+export function settingsAfter(carry: Carry | null, settings: Settings): Settings {
+  return carry?.merge && !settings.mergeIsExplicit
+    ? { ...settings, merge: carry.merge, mergeIsExplicit: true }
+    : settings;
 }
 
 /** The one function that makes workflow ids. */

@@ -45,6 +45,8 @@ export interface Settings {
   maxRetries: number;
   plan: 'auto' | 'always' | 'never';
   merge: MergePolicy;
+  /** It was given as a flag, so it also holds for `-c`, unless that has the flag too. */
+  mergeIsExplicit: boolean;
   /** Shell commands by name, in the order they run; null means detect them. */
   gates: Record<string, string> | null;
   /** A shell command; false for none; null means detect it. */

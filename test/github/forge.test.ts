@@ -31,7 +31,7 @@ test('CI is every page of check runs and statuses, and what is required or still
   const cases = [
     ['green', { runs }],
     ['green', { statuses }],
-    ['none', { runs: runs.slice(1) }],
+    ['skipped', { runs: runs.slice(1) }],
     ['red', { runs: [...runs, run('d', 'timed_out')] }],
     ['red', { runs, statuses: [...statuses, status('z', 'error')] }],
     ['pending', { runs, statuses: [...statuses, status('z', 'pending')] }],

@@ -10,7 +10,7 @@ test.each([
   ['\x1b[32mLoss：12 ms\x1b[0m', 12, null, {}],
   ['loss: 0', 0, null, {}],
   ['loss: nan\r{"pass": true, "score": 1}\nMETRIC loss=2', 2, null, {}],
-  ['loss: 2\n{"score": 1}\n{"event": "done"}', 1, null, {}],
+  ['loss: 2\n{"loss": 1}\n{"event": "done"}', 1, null, {}],
   ['loss: 2\nval_loss: 1', 2, null, { val_loss: 1 }],
 ])('%j is read as %j', (stdout, value, pass, others) => {
   expect(readEvaluatorOutput(stdout, 'loss')).toEqual({ kind: 'reading', reading: { value, pass, others } });

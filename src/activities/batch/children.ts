@@ -8,7 +8,7 @@ import { lastRunOf, requireFree } from '../../client/restart.js';
 import type { BatchRequest } from '../../domain/batch/board.js';
 import { issueName } from '../../domain/issue.js';
 import { messageOf, UserError } from '../../domain/problems.js';
-import { type IssueRequest, type Membership, runId, type Signed } from '../../domain/request.js';
+import { type IssueRequest, type Membership, runId, type Signed, settingsAfter } from '../../domain/request.js';
 import { redactor, secretsIn } from '../../domain/secrets.js';
 import type { Budget } from '../../domain/settings.js';
 import { oneLine } from '../../domain/text.js';
@@ -75,7 +75,7 @@ async function open(
   const request: IssueRequest = {
     ...{ id, key: newRunKey(name), title, host: home.host, searchable, source },
     project: { ...batch.project, dir },
-    settings: { ...settings, budget: order.budget },
+    settings: { ...settingsAfter(carry, settings), budget: order.budget },
     issue: order.issue,
     resume: { carry },
     pushedBefore: carry?.delivery.pushed ?? [],

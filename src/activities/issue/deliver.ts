@@ -2,7 +2,7 @@ import { exclusive } from '../../adapters/exclusive.js';
 import { commitTree, isEmptyBase } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
 import { mergeCommits } from '../../adapters/git/merge.js';
-import type { Change, ChangeFacts } from '../../domain/change.js';
+import type { Change, ChangeFacts, MergeReply } from '../../domain/change.js';
 import { describeChange } from '../../domain/change-text.js';
 import { commitSubject } from '../../domain/commit-message.js';
 import { gitIn, workspaceOf } from '../context.js';
@@ -57,9 +57,14 @@ export async function inspectChange(context: IssueContext, change: Change, commi
 export async function mergeChange(
   context: IssueContext,
   change: Change,
-  input: { commit: string; target: string; series: string },
-) {
+  input: { commit: string; base: string; target: string; series: string },
+): Promise<MergeReply> {
   const forge = await forgeOf(context);
+  // Checked at every attempt, since an outage can put a long time between two.
+  if ((await fetchTarget(forge, input.target)) !== input.base) {
+    const state = await forge.inspect(change, input.commit);
+    if (state.state === 'open' && !state.queued) return { kind: 'not-yet', reason: `${input.target} has moved` };
+  }
   return forge.merge(change, { ...input, message: forge.commitMessage(issueOf(context), input.series) });
 }
 
@@ -67,7 +72,7 @@ export async function deleteBranch(context: IssueContext, commit: string): Promi
   await (await forgeOf(context)).deleteBranch(workspaceOf(context).branch, commit);
 }
 
-/** Merges `foreign`, or else the target's tip, into the work. */
+/** Merges `foreign`, or else the target's tip, into the work. Null where the target no longer holds the work's base. */
 export async function mergeIn(
   context: IssueContext,
   input: { step: string; from: string; base: string; target: string; foreign: string | null; at: number },
@@ -75,6 +80,8 @@ export async function mergeIn(
   const { folder, repository } = context;
   const { from, foreign, at } = input;
   const tip = await fetchTarget(await forgeOf(context), input.target);
+  // Merging would bring back whatever was taken out of the target.
+  if (!foreign && !(await repository.isAncestor(input.base, tip))) return null;
   const merge = { from, other: foreign ?? tip, by: workspaceOf(context).identity, at };
   const { commit, conflicts } = await exclusive(folder.work, () => mergeCommits(gitIn(context, folder.work), merge));
   if (commit !== from) await repository.setRefs({ [keptRef(context, input.step)]: commit });

@@ -106,5 +106,6 @@ export async function checksOf(
     required.some((name) => !reported.includes(name));
   if (isPending) return { checks: 'pending', failures };
   const hasPassed = statuses.length > 0 || runs.some(({ conclusion }) => conclusion === 'success');
-  return { checks: hasPassed ? 'green' : 'none', failures };
+  if (hasPassed) return { checks: 'green', failures };
+  return { checks: runs.length > 0 ? 'skipped' : 'none', failures };
 }

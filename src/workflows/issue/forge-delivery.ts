@@ -3,7 +3,7 @@ import type { Change } from '../../domain/change.js';
 import { nextLookMs } from '../../domain/delivery.js';
 import { headline } from '../../domain/gate.js';
 import { count, duration } from '../../domain/text.js';
-import type { Ending } from '../ending.js';
+import { type Ending, RunEnded } from '../ending.js';
 import { MergeTurn } from '../merge-turn.js';
 import { activities, historyIsLong } from '../policies.js';
 import { awaitLanding, conclude, needsHuman } from './land.js';
@@ -82,11 +82,18 @@ export class ForgeDelivery {
   private async checkpoint(): Promise<void> {
     if (this.run.state.paused) await this.turn.giveUp();
     await this.run.checkpoint();
+    this.heedRejection();
+  }
+
+  private heedRejection(): void {
+    if (this.run.state.decision === 'reject')
+      throw new RunEnded({ status: 'aborted', reason: 'a person rejected the change' });
   }
 
   private async heed(seen: Seen): Promise<Delivered | 'again' | null> {
     const { run, work } = this;
     const { settings } = run.request;
+    if (seen.kind !== 'ended') this.heedRejection();
     switch (seen.kind) {
       case 'ended':
         return conclude(run, work, seen.change);
@@ -128,7 +135,6 @@ export class ForgeDelivery {
     const { run } = this;
     const { merge, timeouts } = run.request.settings;
     if (merge !== 'approve' || run.state.decision === 'approve') return null;
-    if (run.state.decision === 'reject') return { status: 'aborted', reason: 'a person rejected the change' };
     const reason = `approval of ${change.url}: autoresearch approve ${run.request.issue}`;
     if (run.view.reason !== reason) await run.callForPerson(reason);
     this.showWaiting(reason);
@@ -160,7 +166,7 @@ export class ForgeDelivery {
 
   private async merge(change: Change): Promise<Delivered | 'again'> {
     const { run, work, target } = this;
-    const input = { commit: work.head.commit, target, series: work.delivery.series };
+    const input = { commit: work.head.commit, base: work.base, target, series: work.delivery.series };
     const reply = await run.uninterrupted(() => activities('merge').mergeChange(run.key, change, input));
     if (reply.kind === 'accepted') return awaitLanding(run, work, change);
     if (reply.kind === 'refused' || ++this.mergeTries >= MOST_MERGE_TRIES) {

@@ -52,5 +52,9 @@ export async function awaitLanding(run: IssueRun, work: Work, change: Change): P
   };
   // An abort must not hide a merge that has happened.
   const state = await run.uninterrupted(() => lookAt(run, work, change));
-  return state.state === 'open' ? run.waitingFor('the merge queue', keepLooking) : conclude(run, work, state);
+  if (state.state !== 'open') return conclude(run, work, state);
+  return run.waitingFor('the merge queue', keepLooking).catch((error) => {
+    run.remark(`The change was left in the merge queue, and may still be merged. To stop that, close ${change.url}`);
+    throw error;
+  });
 }

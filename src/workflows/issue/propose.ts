@@ -2,6 +2,7 @@ import type { Candidate } from '../../domain/candidate.js';
 import type { Change, ChangeFacts, Proposed } from '../../domain/change.js';
 import { conflictObjection } from '../../domain/delivery.js';
 import { isGreen } from '../../domain/gate.js';
+import { RunEnded } from '../ending.js';
 import { activities, quickActivities } from '../policies.js';
 import { gateHead } from './gate.js';
 import { type IssueRun, publish, remember, totalSpend, type Work } from './work.js';
@@ -90,7 +91,12 @@ export async function takeIn(
     foreign,
     at: Date.now(),
   };
-  const { commit, tree, base, conflicts } = await activities(`take in ${source}`).mergeIn(run.key, input);
+  const merged = await activities(`take in ${source}`).mergeIn(run.key, input);
+  if (!merged) {
+    const reason = `${target} does not hold ${work.base.slice(0, 8)}, which the change is built on. Rebase the branch and go on with -c, or start --again`;
+    throw new RunEnded({ status: 'needs_human', reason });
+  }
+  const { commit, tree, base, conflicts } = merged;
   if (!foreign && base === work.base) return 'current';
   run.say(`Took in ${source}${conflicts.length > 0 ? `, with conflicts in ${conflicts.join(', ')}` : ''}.`);
   remember(work, `${source} was merged in`);

@@ -3,7 +3,7 @@ import type { Change } from '../../domain/change.js';
 import { judgeChange, type Look, nextLookMs } from '../../domain/delivery.js';
 import { RunEnded } from '../ending.js';
 import { activities } from '../policies.js';
-import type { IssueRun, Work } from './work.js';
+import { type IssueRun, publish, type Work } from './work.js';
 
 export type Seen = Exclude<Look, { kind: 'wait' }>;
 
@@ -26,9 +26,10 @@ export async function lookAt(run: IssueRun, work: Work, change: Change) {
 export async function requireWanted(run: IssueRun, work: Work): Promise<void> {
   if (work.target === null) return;
   const { change } = work.delivery;
-  if (change && run.view.changeUrl) {
+  if (change) {
     const { state } = await lookAt(run, work, change);
-    if (state !== 'open') stop(`${state} the change`);
+    // One that was closed before this run began is only history: the next push opens another.
+    if (state === 'merged' || (state === 'closed' && run.view.changeUrl)) stop(`${state} the change`);
   } else if (run.view.agentCalls > 0 && !(await activities('look at the issue').isIssueWanted(run.key))) {
     stop('closed the issue');
   }
@@ -43,7 +44,10 @@ export function awaitChecks(
   const { timeouts } = run.request.settings;
   const look = async () => {
     const state = await lookAt(run, work, watch.change);
-    if (state.state === 'open' && state.checks !== 'none') work.delivery.hadChecks = true;
+    if (state.state === 'open' && state.checks !== 'none' && !work.delivery.hadChecks) {
+      work.delivery.hadChecks = true;
+      publish(run, work);
+    }
     return judgeChange(state, { ...work.head, waitedMs: Date.now() - watch.pushedAt }, work.delivery, timeouts);
   };
   const keepLooking = async () => {

@@ -103,6 +103,7 @@ export function publish(run: IssueRun, work: Work): void {
       delivery,
       account,
       spend: totalSpend(run),
+      merge: run.request.settings.mergeIsExplicit ? run.request.settings.merge : null,
     } satisfies Carry,
   });
 }
