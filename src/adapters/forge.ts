@@ -9,6 +9,8 @@ export interface Proposal {
   commit: string;
   /** Commits that this run or those before it pushed or took in. Any other tip of the branch is `foreign`. */
   replaces: string[];
+  /** What an earlier version was proposed as, for a forge that has no branch to find it by. */
+  change: Change | null;
   title: string;
   /** Markdown, at most `longestText` characters. */
   body: string;

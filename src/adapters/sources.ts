@@ -1,10 +1,11 @@
-import { resolve } from 'node:path';
 import { canonicalId } from '../domain/issue.js';
 import { UserError } from '../domain/problems.js';
 import type { Source } from '../domain/request.js';
+import { isICode } from './baidu/hosts.js';
 import { type Remote, remotesOf } from './git/remote-address.js';
 import { claimsGitHub } from './github/hosts.js';
 import type { Environment } from './home.js';
+import { issuesDirOf } from './local/issue-files.js';
 import { hasLocalIssue, localTracker } from './local/tracker.js';
 import type { DetectedSource, OpenSource, Platform, SourceQuery, Surroundings } from './platform.js';
 import { isCodeup } from './yunxiao/hosts.js';
@@ -17,6 +18,12 @@ interface Registration {
 }
 
 const PLATFORMS: Registration[] = [
+  { kind: 'baidu', claims: (remotes) => remotes.some(isICode), load: () => import('./baidu/index.js') },
+  {
+    kind: 'icode',
+    claims: () => false,
+    load: async () => ({ platform: (await import('./baidu/index.js')).icodeAlone }),
+  },
   { kind: 'codeup', claims: (remotes) => remotes.some(isCodeup), load: () => import('./yunxiao/index.js') },
   { kind: 'github', claims: claimsGitHub, load: () => import('./github/index.js') },
 ];
@@ -31,7 +38,7 @@ async function platformNamed(kind: string): Promise<Platform> {
 /** The flag decides, then `--issues-dir` or a matching local file, then the git remote. Otherwise it is local. */
 export async function detectSource(query: SourceQuery): Promise<DetectedSource> {
   const { git, issue, flags, env } = query;
-  const dir = resolve(git.dir, flags.issuesDir ?? '.autoresearch/issues');
+  const dir = issuesDirOf(git.dir, flags.issuesDir);
   const isUrl = /^https?:\/\//i.test(issue ?? '');
   const looksLocal = () => flags.issuesDir !== undefined || hasLocalIssue(dir, issue);
   const asked = flags.issueSource ?? (!isUrl && looksLocal() ? 'local' : null);

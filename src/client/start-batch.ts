@@ -8,6 +8,7 @@ import { loadSettings } from '../config/load.js';
 import type { BatchRequest, Selection } from '../domain/batch/board.js';
 import { firstBatchView } from '../domain/batch/view.js';
 import { allOrProblems } from '../domain/problems.js';
+import { isHosted } from '../domain/request.js';
 import { slug } from '../domain/text.js';
 import { clusterVariables } from '../service/target.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
@@ -63,7 +64,7 @@ export async function startBatch(
   const connection = { ...caller, env };
   const which = selection.ids.length > 0 ? `Issues ${selection.ids.join(', ')}` : 'All open issues';
   const title = `${which}${selection.label ? ` labelled ${selection.label}` : ''}`;
-  const isShared = source.hasForge && Object.keys(clusterVariables(env)).length > 0;
+  const isShared = isHosted(source) && Object.keys(clusterVariables(env)).length > 0;
   const request: BatchRequest = {
     ...newRequest(connection, { dir, name: batchName(selection), title, settings }),
     source,

@@ -4,8 +4,7 @@ import { detectSource, openSource } from '../adapters/sources.js';
 import { loadSettings } from '../config/load.js';
 import { issueName } from '../domain/issue.js';
 import { allOrProblems, UserError } from '../domain/problems.js';
-import type { IssueRequest, Source } from '../domain/request.js';
-import { settingsAfter } from '../domain/request.js';
+import { type IssueRequest, isHosted, type Source, settingsAfter } from '../domain/request.js';
 import { firstIssueView, isRunOn, issueBranch } from '../domain/view.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
 import { findProjectDir } from './project.js';
@@ -54,8 +53,8 @@ export async function startIssue(
     requireFree(new Git(dir, env), issueBranch(issue.id), name).catch((error: unknown) => error),
   ]);
   if (standing) return standing;
-  if (issue.state === 'closed' && (source.hasForge || mode !== 'again')) {
-    const fix = source.hasForge ? 'Reopen it to work on it.' : 'Add --again to work on it all the same.';
+  if (issue.state === 'closed' && (isHosted(source) || mode !== 'again')) {
+    const fix = isHosted(source) ? 'Reopen it to work on it.' : 'Add --again to work on it all the same.';
     throw new UserError({ cause: `Issue ${issue.id} is closed.`, fix });
   }
   if (inUse) throw inUse;

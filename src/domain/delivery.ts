@@ -25,6 +25,11 @@ export function firstDelivery(series: string, pushed: string[]): Delivery {
   return { series, change: null, pushed, pinned: null, requests: {}, conflicts: [], hadChecks: false, redCi: 0 };
 }
 
+/** The commits that a run knows the change by: its own, and a person's that it has taken in. */
+export function versionsOf({ pushed, pinned }: Delivery): string[] {
+  return pinned ? [...pushed, pinned] : pushed;
+}
+
 const CONFLICT = 'A merge conflict';
 
 export function conflictObjection(paths: string[], source: string): string {

@@ -47,6 +47,13 @@ export interface Source {
   options: Record<string, string>;
   /** Whether changes are proposed and merged there. Otherwise they stay on a local branch. */
   hasForge: boolean;
+  /** The issues are files in the checkout, although changes go to a forge. */
+  localIssues?: boolean;
+}
+
+/** Whether the issues are on a service, which any machine can reach and where only a person reopens one. */
+export function isHosted({ hasForge, localIssues }: Source): boolean {
+  return hasForge && !localIssues;
 }
 
 /** What an ended run leaves for `-c`. */

@@ -18,9 +18,9 @@ export function checkout() {
       return openSource(found.source, { git: new Git(box.dir, env), env });
     },
     /** A version of a change: one commit on main. */
-    version(files) {
+    version(files, message = 'feat: a version') {
       box.git('checkout', '--quiet', '--detach', 'main');
-      box.commit(files, 'feat: a version');
+      box.commit(files, message);
       return box.git('rev-parse', 'HEAD');
     },
   };
@@ -39,5 +39,15 @@ export const BRANCH = 'autoresearch/issue-010';
 export function proposalOf(commit, changes = {}) {
   const issue = { id: '10', title: 'Add subtraction', labels: [] };
   const text = { title: 'feat: Add subtraction', body: 'The description.' };
-  return { issue, branch: BRANCH, target: 'main', commit, replaces: [], ...text, draft: false, ...changes };
+  return {
+    issue,
+    branch: BRANCH,
+    target: 'main',
+    commit,
+    replaces: [],
+    change: null,
+    ...text,
+    draft: false,
+    ...changes,
+  };
 }

@@ -4,14 +4,19 @@ import { BRANCH, proposalOf } from './checkout.js';
 /**
  * What every forge must do. `setUp(context)` gives the `forge`, its `box` (a checkout), the bare `repository`,
  * `changes()` for all that were ever opened, `setCi('none' | 'pending' | 'green' | 'red')`, and `closeChange()`.
+ * A forge with no branches also gives `pushByHand(files)`.
  */
 export function forgeContract(setUp) {
   const proposed = async (context) => {
     const world = await setUp(context);
-    const commit = world.box.version({ 'a.txt': 'first' });
-    const { change } = await world.forge.propose(proposalOf(commit));
+    const message = world.forge.commitMessage(proposalOf(null).issue, 'series');
+    const version = (text) => world.box.version({ 'a.txt': text }, message);
+    const proposal = (commit, more) => proposalOf(commit, { title: message.split('\n')[0], ...more });
+    const pushByHand = (files) => world.repository.commit(BRANCH, files);
+    const commit = version('first');
+    const { change } = await world.forge.propose(proposal(commit));
     const merge = (which) => world.forge.merge(change, { commit: which, target: 'main', message: 'feat: a\n\nb' });
-    return { ...world, commit, change, merge };
+    return { pushByHand, ...world, version, proposal, commit, change, merge };
   };
 
   test('fetches a branch without touching any ref of the checkout, also several times at once', async (context) => {
@@ -25,10 +30,10 @@ export function forgeContract(setUp) {
   });
 
   test('keeps one change across repeats and new versions, and merges only the commit named', async (context) => {
-    const { forge, box, repository, changes, commit, change, merge } = await proposed(context);
-    const second = box.version({ 'a.txt': 'second' });
+    const { forge, version, proposal, repository, changes, commit, change, merge } = await proposed(context);
+    const second = version('second');
     for (const _ of [1, 2])
-      expect(await forge.propose(proposalOf(second, { replaces: [commit] }))).toEqual({ kind: 'open', change });
+      expect(await forge.propose(proposal(second, { replaces: [commit] }))).toEqual({ kind: 'open', change });
     expect(await merge(commit)).toMatchObject({ kind: 'not-yet' });
     expect(await forge.inspect(change, second)).toMatchObject({ state: 'open', head: second });
 
@@ -37,19 +42,20 @@ export function forgeContract(setUp) {
     expect(repository.file('main', 'a.txt')).toBe('second');
     expect(repository.git('rev-list', '--count', 'main')).toBe('2');
     for (const _ of [1, 2]) await forge.deleteBranch(BRANCH, second);
-    expect(await forge.propose(proposalOf(second))).toEqual({ kind: 'open', change });
+    expect(await forge.propose(proposal(second))).toEqual({ kind: 'open', change });
     expect(await forge.fetch(BRANCH)).toBeNull();
     expect(changes()).toHaveLength(1);
   });
 
   test("neither overwrites nor deletes a person's commit", async (context) => {
-    const { forge, box, repository, commit } = await proposed(context);
-    const theirs = repository.commit(BRANCH, { 'b.txt': 'by hand' });
-    const next = proposalOf(box.version({ 'a.txt': 'second' }), { replaces: [commit] });
+    const { forge, box, version, proposal, pushByHand, commit, change } = await proposed(context);
+    const theirs = pushByHand({ 'b.txt': 'by hand' });
+    const next = proposal(version('second'), { replaces: [commit] });
     expect(await forge.propose(next)).toEqual({ kind: 'foreign', commit: theirs });
     expect(box.git('show', `${theirs}:b.txt`)).toBe('by hand');
     await forge.deleteBranch(BRANCH, commit);
-    expect(repository.tip(BRANCH)).toBe(theirs);
+    expect(await forge.inspect(change, commit)).toMatchObject({ state: 'open', head: theirs });
+    expect(await forge.fetch(BRANCH)).toBe(forge.amends ? null : theirs);
   });
 
   test('tells the states of CI apart, and merges neither a conflict nor a closed change', async (context) => {

@@ -22,7 +22,7 @@ export async function farService(route, { onTestFinished }) {
   };
   const exchange = async (request, response) => {
     const input = Buffer.concat(await request.toArray());
-    const { name, writes, answer } = route(request, input.length > 0 ? JSON.parse(input) : {});
+    const { name, writes, answer } = route(request, input.toString());
     const fault = service.before(name);
     const { status = 200, headers, body, refused = status >= 300 } = fault ?? answer();
     if (writes && !fault && !refused) {

@@ -60,6 +60,7 @@ test('pages through the backlog, and heeds only the project’s members', async 
     criteria: [{ text: 'is quick' }],
     dependencies: ['CALC-12', 'dead'],
   });
+  expect(await tracker.read('3')).toMatchObject({ state: 'closed', abandoned: true });
   const { items } = await surveyBacklog(tracker, { ids: [first.id], label: null });
   expect(items).toMatchObject([{ id: 'CALC-12', priority: 1 }]);
 });

@@ -11,6 +11,17 @@ import { forgeOf, type IssueContext, issueOf, sourceOf } from './context.js';
 import { baseOf, fetchTarget } from './prepare.js';
 import { isIssueWanted } from './tracking.js';
 
+export interface MergeInput {
+  step: string;
+  from: string;
+  base: string;
+  target: string;
+  foreign: string | null;
+  /** Commits that the change has held, or may have. */
+  versions: string[];
+  at: number;
+}
+
 const MOST_CONFLICTS = 200;
 
 async function parentsOf({ repository }: IssueContext, base: string, pinned: string | null): Promise<string[]> {
@@ -18,17 +29,18 @@ async function parentsOf({ repository }: IssueContext, base: string, pinned: str
   return (await isEmptyBase(repository, base)) ? [] : [base];
 }
 
-/** The one commit that carries a tree: on the base, or on top of what a person has pushed. */
+/** The one commit that carries a tree: on the base, or on top of what a person has pushed, unless the forge amends. */
 export async function squash(
   context: IssueContext,
   input: { base: string; tree: string; pinned: string | null; series: string; at: number },
 ): Promise<string> {
   const { repository } = context;
   const { tree, pinned, at } = input;
-  const parents = await parentsOf(context, input.base, pinned);
-  if (pinned && parents.length === 1 && (await repository.treeOf(pinned)) === tree) return pinned;
+  const onTop = await parentsOf(context, input.base, pinned);
+  if (pinned && onTop.length === 1 && (await repository.treeOf(pinned)) === tree) return pinned;
   const issue = issueOf(context);
   const { forge } = await sourceOf(context);
+  const parents = forge?.amends ? await parentsOf(context, input.base, null) : onTop;
   const message =
     forge?.commitMessage(issue, input.series) ?? `${commitSubject(issue.title, issue.labels)}\n\nIssue: ${issue.id}`;
   return commitTree(repository, { tree, parents, message, by: workspaceOf(context).identity, at });
@@ -36,16 +48,34 @@ export async function squash(
 
 export async function proposeChange(
   context: IssueContext,
-  input: { target: string; base: string; commit: string; replaces: string[]; series: string; facts: ChangeFacts },
+  input: {
+    target: string;
+    base: string;
+    commit: string;
+    replaces: string[];
+    change: Change | null;
+    series: string;
+    facts: ChangeFacts;
+  },
 ) {
-  const { target, commit, replaces, facts } = input;
+  const { target, commit, replaces, change, facts } = input;
   const [forge, issue] = [await forgeOf(context), issueOf(context)];
   const files = (await changedFiles(context.repository, input.base, commit)).map(({ path }) => path);
   const [title = ''] = forge.commitMessage(issue, input.series).split('\n');
   const body = context.redact(describeChange(issue, facts, files, forge.longestText));
   await context.repository.setRefs({ [keptRef(context, `pushed-${commit.slice(0, 12)}`)]: commit });
   const { branch } = workspaceOf(context);
-  return forge.propose({ issue, branch, target, commit, replaces, title, body, draft: facts.unfinished !== null });
+  return forge.propose({
+    issue,
+    branch,
+    target,
+    commit,
+    replaces,
+    change,
+    title,
+    body,
+    draft: facts.unfinished !== null,
+  });
 }
 
 export async function inspectChange(context: IssueContext, change: Change, commit: string) {
@@ -72,17 +102,28 @@ export async function deleteBranch(context: IssueContext, commit: string): Promi
   await (await forgeOf(context)).deleteBranch(workspaceOf(context).branch, commit);
 }
 
+/**
+ * A person's amendment has lost its link to the version that they began with. Given that version as a parent
+ * again, it merges as the edits that they made, and not as a rival to all of ours.
+ */
+async function withAncestry(context: IssueContext, amendment: string, { from, versions, at }: MergeInput) {
+  const { repository } = context;
+  const parents = [amendment];
+  for (const version of versions) if (await repository.isAncestor(version, from)) parents.push(version);
+  const [tree, by] = [await repository.treeOf(amendment), workspaceOf(context).identity];
+  return commitTree(repository, { tree, parents, message: "A person's version", by, at });
+}
+
 /** Merges `foreign`, or else the target's tip, into the work. Null where the target no longer holds the work's base. */
-export async function mergeIn(
-  context: IssueContext,
-  input: { step: string; from: string; base: string; target: string; foreign: string | null; at: number },
-) {
+export async function mergeIn(context: IssueContext, input: MergeInput) {
   const { folder, repository } = context;
   const { from, foreign, at } = input;
-  const tip = await fetchTarget(await forgeOf(context), input.target);
+  const forge = await forgeOf(context);
+  const tip = await fetchTarget(forge, input.target);
   // Merging would bring back whatever was taken out of the target.
   if (!foreign && !(await repository.isAncestor(input.base, tip))) return null;
-  const merge = { from, other: foreign ?? tip, by: workspaceOf(context).identity, at };
+  const other = foreign && forge.amends ? await withAncestry(context, foreign, input) : (foreign ?? tip);
+  const merge = { from, other, by: workspaceOf(context).identity, at };
   const { commit, conflicts } = await exclusive(folder.work, () => mergeCommits(gitIn(context, folder.work), merge));
   if (commit !== from) await repository.setRefs({ [keptRef(context, input.step)]: commit });
   const base = foreign ? await baseOf(repository, commit, tip, input.base) : tip;

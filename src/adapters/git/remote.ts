@@ -67,8 +67,13 @@ export class GitRemote {
     return lines.find((line) => line.endsWith(`\t${ref}`))?.split('\t')[0] ?? null;
   }
 
+  async defaultBranch(): Promise<string | null> {
+    const head = await this.run('read', ['ls-remote', '--symref', '--', this.name, 'HEAD']);
+    return /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(head)?.[1] ?? null;
+  }
+
   /** By commit, so that no ref is written and there is no lock to fight over. */
-  private async bring(commit: string): Promise<string> {
+  async bring(commit: string): Promise<string> {
     await this.run('fetch from', [...FETCH, '--', this.name, commit]);
     return commit;
   }
@@ -82,6 +87,12 @@ export class GitRemote {
   async push(branch: string, commit: string, replaces: string[]): Promise<Pushed> {
     const tip = await this.move(branch, commit, (found) => found === null || replaces.includes(found));
     return tip === null || tip === commit ? { kind: 'pushed' } : { kind: 'foreign', commit: await this.bring(tip) };
+  }
+
+  /** Gerrit's way to propose a commit. One that it has already is no failure. */
+  async pushForReview(target: string, commit: string): Promise<void> {
+    const { ok, stderr } = await this.attempt([...PUSH, '--', this.name, `${commit}:refs/for/${target}`]);
+    if (!ok && !stderr.includes('(no new changes)')) throw failure(`push to ${this.name}`, stderr);
   }
 
   /** Leaves a branch that is no longer at `commit`. */

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { canonicalId, issueName } from '../../domain/issue.js';
 import { codeOf, messageOf, UserError } from '../../domain/problems.js';
 
@@ -36,4 +36,8 @@ export function pathOf(issuesDir: string, id: string, files = issueFiles(issuesD
     cause: `No issue ${id} in ${issuesDir} (found ${found}).`,
     fix: `Create ${issueName(id)}-<name>.md there, or name another folder with --issues-dir.`,
   });
+}
+
+export function issuesDirOf(projectDir: string, given: string | undefined): string {
+  return resolve(projectDir, given ?? '.autoresearch/issues');
 }

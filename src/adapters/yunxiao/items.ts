@@ -27,6 +27,7 @@ type Status = z.infer<typeof statusSchema>;
 const DONE = ['已完成', '已关闭', 'Done', 'Closed'];
 /** Finished and cancelled. A project can rename its statuses, but not these stages. */
 const ENDED_STAGES = ['4', '5'];
+export const CANCELLED_STAGE = '5';
 
 const isNamed = (status: Status, wanted: string) =>
   Object.values(status).some((name) => name?.toLowerCase() === wanted.toLowerCase());

@@ -2,12 +2,14 @@ import * as z from 'zod';
 import { type HostedIssue, issueFrom } from '../../domain/hosted-issue.js';
 import type { Issue } from '../../domain/issue.js';
 import { priorityNamed } from '../../domain/issue-priority.js';
+import type { RunSummary } from '../../domain/result.js';
+import { exclusive } from '../exclusive.js';
 import { nullOn } from '../refusal.js';
 import { escapeHtml, markdownOfRichText } from '../rich-text.js';
 import { isStamped, stampedOutcome } from '../stamped-outcome.js';
 import type { ListedIssue, Tracker } from '../tracker.js';
 import { type Api, text } from './api.js';
-import { getItem, type Item, isOpen, markDone, personSchema, searchItems } from './items.js';
+import { CANCELLED_STAGE, getItem, type Item, isOpen, markDone, personSchema, searchItems } from './items.js';
 
 const commentSchema = z.object({
   content: text.transform((content) => content ?? ''),
@@ -66,6 +68,7 @@ async function issueOf(api: Api, item: Item, comments: HostedIssue['comments']):
   const priority = item.customFieldValues?.find(({ fieldId }) => fieldId === 'priority')?.values?.[0]?.displayValue;
   return {
     ...issue,
+    abandoned: item.statusStageId === CANCELLED_STAGE,
     dependencies: [...new Set(serials)].filter((id) => id !== issue.id),
     priority: issue.priority ?? priorityNamed(priority ?? ''),
   };
@@ -85,6 +88,18 @@ async function list(api: Api, label: string | null): Promise<ListedIssue[]> {
   return listed;
 }
 
+/** The API cannot edit a comment, so each new outcome is a new one. */
+async function ensureComment(api: Api, summary: RunSummary): Promise<void> {
+  const item = await getItem(api, summary.issue);
+  const { markdown, stamp } = stampedOutcome(summary);
+  const latest = (await commentsOn(api, item)).findLast(({ content }) => isStamped(content));
+  if (latest?.content.includes(stamp)) return;
+  // Whether it is shown as Markdown or as HTML, this holds no tag.
+  const content = markdown.replace(/\\?([<>])/g, (_, sign) => escapeHtml(sign));
+  const what = `comment on issue ${item.serialNumber}`;
+  await api.call(what, `POST projex/workitems/${item.id}/comments`, { content }, z.unknown());
+}
+
 export function yunxiaoTracker(api: Api): Tracker {
   return {
     list: (label) => list(api, label),
@@ -100,17 +115,7 @@ export function yunxiaoTracker(api: Api): Tracker {
       return issueOf(api, item, comments);
     },
 
-    // The API cannot edit a comment, so each new outcome is a new one.
-    async report(summary) {
-      const item = await getItem(api, summary.issue);
-      const { markdown, stamp } = stampedOutcome(summary);
-      const latest = (await commentsOn(api, item)).findLast(({ content }) => isStamped(content));
-      if (latest?.content.includes(stamp)) return;
-      // Whether it is shown as Markdown or as HTML, this holds no tag.
-      const content = markdown.replace(/\\?([<>])/g, (_, sign) => escapeHtml(sign));
-      const what = `comment on issue ${item.serialNumber}`;
-      await api.call(what, `POST projex/workitems/${item.id}/comments`, { content }, z.unknown());
-    },
+    report: (summary) => exclusive(`${api.place.repository}#${summary.issue}`, () => ensureComment(api, summary)),
 
     async close(id) {
       const item = await getItem(api, id);

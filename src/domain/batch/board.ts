@@ -53,15 +53,20 @@ export interface Board {
 export type Readiness =
   { kind: 'ready'; builtOn: string[] } | { kind: 'not-yet' } | { kind: 'blocked'; reason: string };
 
+/** A local issue is closed by any completed run, also by one that left its change open. */
+export function closedMeansMerged({ source, settings }: BatchRequest): boolean {
+  return source.hasForge && !(source.localIssues && settings.merge === 'never');
+}
+
 /** `builtOn` names the issues whose branches it must start from, because the target does not hold them. */
-export function readinessOf(item: Item, { ended }: Board, { source, settings }: BatchRequest): Readiness {
+export function readinessOf(item: Item, { ended }: Board, request: BatchRequest): Readiness {
   if (item.obstacle) return { kind: 'blocked', reason: item.obstacle };
   const failed = item.after.find((id) => (ended[id]?.status ?? 'completed') !== 'completed');
   if (failed) return { kind: 'blocked', reason: `its prerequisite ${failed} ended ${ended[failed]?.status}` };
   if (item.after.some((id) => !ended[id])) return { kind: 'not-yet' };
   const unmerged = item.after.filter((id) => !ended[id]?.merged);
-  if (!source.hasForge) return { kind: 'ready', builtOn: [...item.closed, ...unmerged] };
-  if (settings.merge === 'never' || unmerged.length === 0) return { kind: 'ready', builtOn: unmerged };
+  if (!closedMeansMerged(request)) return { kind: 'ready', builtOn: [...item.closed, ...unmerged] };
+  if (request.settings.merge === 'never' || unmerged.length === 0) return { kind: 'ready', builtOn: unmerged };
   // Merging this one would merge its prerequisite along with it.
   return { kind: 'blocked', reason: `the change of its prerequisite ${unmerged[0]} is open, not merged` };
 }

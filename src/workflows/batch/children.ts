@@ -1,6 +1,13 @@
 import { condition, getExternalWorkflowHandle, startChild } from '@temporalio/workflow';
 import type { Opened } from '../../activities/types.js';
-import { ABANDONED, type Active, type BatchRequest, type Board, type Item } from '../../domain/batch/board.js';
+import {
+  ABANDONED,
+  type Active,
+  type BatchRequest,
+  type Board,
+  closedMeansMerged,
+  type Item,
+} from '../../domain/batch/board.js';
 import { resultWithoutRun } from '../../domain/batch/view.js';
 import { issueName } from '../../domain/issue.js';
 import { SIGNALS, taskQueueOf } from '../../domain/protocol.js';
@@ -89,7 +96,7 @@ export class Children {
 
   /** Ends an issue that has no run to speak for it. On a forge, one that is closed as done is in the target. */
   decline(item: Item, status: EndStatus, reason: string): void {
-    const merged = status === 'completed' && this.run.request.source.hasForge;
+    const merged = status === 'completed' && closedMeansMerged(this.run.request);
     this.record(item, resultWithoutRun(this.runOf(item), item.id, status, reason), merged);
   }
 

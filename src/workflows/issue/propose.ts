@@ -1,6 +1,6 @@
 import type { Candidate } from '../../domain/candidate.js';
 import type { Change, ChangeFacts, Proposed } from '../../domain/change.js';
-import { conflictObjection } from '../../domain/delivery.js';
+import { conflictObjection, versionsOf } from '../../domain/delivery.js';
 import { isGreen } from '../../domain/gate.js';
 import { RunEnded } from '../ending.js';
 import { activities, quickActivities } from '../policies.js';
@@ -36,12 +36,12 @@ export async function propose(run: IssueRun, work: Work, target: string, unfinis
     notes,
     unfinished,
   };
-  const replaces = [...delivery.pushed, ...(delivery.pinned ? [delivery.pinned] : [])];
   const proposed = await activities('push and open the change').proposeChange(run.key, {
     target,
     base: work.base,
     commit,
-    replaces,
+    replaces: versionsOf(delivery),
+    change: delivery.change,
     series: delivery.series,
     facts,
   });
@@ -89,6 +89,7 @@ export async function takeIn(
     base: work.base,
     target,
     foreign,
+    versions: versionsOf(work.delivery),
     at: Date.now(),
   };
   const merged = await activities(`take in ${source}`).mergeIn(run.key, input);

@@ -19,7 +19,7 @@ export async function fakeYunxiao({ folder, git }, context, { regional = false }
       const [method, product, path] = line.split(' ');
       const found = new RegExp(`^/oapi/v1/${product}/${scope}${path.replaceAll('*', '([^/]+)')}$`).exec(url.pathname);
       if (!found || method !== request.method) continue;
-      const fields = { ...Object.fromEntries(url.searchParams), ...body };
+      const fields = { ...Object.fromEntries(url.searchParams), ...JSON.parse(body || '{}') };
       const writes = method !== 'GET' && !name.startsWith('search');
       return { name, writes, answer: () => handle(fields, ...found.slice(1).map(decodeURIComponent)) };
     }
