@@ -37,6 +37,7 @@ export function previewOf({ dir, env, issue, settings, source }: Awaited<ReturnT
     plan: needsPlan(issue, settings.plan),
     setup: (settings.setup ?? project.setup) || null,
     gates,
+    ui: settings.ui.when,
     passingScore: settings.passingScore,
     maxRounds: settings.maxRounds,
     budget: settings.budget,

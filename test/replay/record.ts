@@ -7,7 +7,7 @@ import setup from '../support/global-setup.js';
 import { ownerOf } from '../support/owner.js';
 import { sandbox } from '../support/sandbox.js';
 import { HISTORIES, replay, scrubbed } from './histories.js';
-import { SCENARIOS } from './scenarios.js';
+import { cleanups, SCENARIOS } from './scenarios.js';
 
 /** An execution's history, then those of its children and of the executions that it continued as. */
 async function* historiesFrom(temporal, workflowId, runId) {
@@ -22,7 +22,7 @@ async function* historiesFrom(temporal, workflowId, runId) {
 }
 
 async function record(name, { ends, executions = 1, play = (owner) => owner.run(), ...scenario }) {
-  const box = scenario.box?.() ?? sandbox(scenario.sandbox);
+  const box = (await scenario.box?.()) ?? sandbox(scenario.sandbox);
   const owner = await ownerOf(box);
   try {
     const { view, firstExecution } = await play(owner, box);
@@ -58,6 +58,7 @@ try {
   for (const [name, scenario] of Object.entries(SCENARIOS)) Object.assign(histories, await record(name, scenario));
 } finally {
   await teardown();
+  for (const cleanup of cleanups) await cleanup();
 }
 const errors = await replay(histories);
 if (Object.keys(errors).length > 0) throw new Error(`These do not replay: ${JSON.stringify(errors, null, 2)}`);

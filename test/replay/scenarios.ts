@@ -1,11 +1,18 @@
 // What `npm run record:histories` records. A scenario has its sandbox's options or a `box`, the status that it must end with,
 // and optionally `play`, which runs it and returns the ended run; the default starts issue 10. Children are recorded too.
 import { backlog, OWN_FILE } from '../batch/backlog.js';
+import { knobs, lab, trial } from '../experiment/lab.js';
+import { PASSING } from '../github/fake/index.js';
+import { duringCi, hosted } from '../github/hosted.js';
 import { until } from '../support/owner.js';
 import { BROKEN, finding, HAPPY, reviewOf, SCORES, SOLUTION, sub, THREE_REVIEWS } from '../support/scenario.js';
 
 const subtasks = ['The function', 'Its test'].map((title) => ({ title, description: title }));
 const another = { sh: 'echo $AUTORESEARCH_ROUND >> rounds.txt' };
+
+/** Stands in for a test's context. The recorder runs these when it is done. */
+export const cleanups = [];
+const untilExit = { onTestFinished: (cleanup) => cleanups.push(cleanup) };
 
 export const SCENARIOS = {
   completed: {
@@ -71,6 +78,31 @@ export const SCENARIOS = {
       box.release('go');
       return api.follow(record);
     },
+  },
+  merged: {
+    ends: 'completed',
+    executions: 2,
+    async box() {
+      const { box, hub } = await hosted(untilExit, { script: { ...HAPPY, fix: { write: sub('fixed') } } });
+      const red = { runs: [{ name: 'build', conclusion: 'failure', summary: 'It is broken.' }] };
+      hub.ci = ({ file }) => (file('src/sub.js')?.includes('fixed') ? PASSING : red);
+      duringCi(hub, () => hub.repository.commit('main', { 'other.txt': 'meanwhile' }));
+      return box;
+    },
+  },
+  experiment: {
+    ends: 'completed',
+    box: () =>
+      lab({
+        keys: { Guard: '`sh guard.sh`', Holdout: '`sh holdout.sh`', 'Max iterations': 3 },
+        script: { experiment: [trial('gain', knobs(90)), trial('loss', knobs(95)), trial('crash', knobs('x'))] },
+      }),
+    play: async ({ api }) => api.follow((await api.optimize()).record),
+  },
+  prd: {
+    ends: 'completed',
+    sandbox: { script: { prd: { say: '# Sums\n\n## Requirements\n\n- **R1** It adds two numbers.\n' } } },
+    play: async ({ api }) => api.follow((await api.prd('A calculator')).record),
   },
   cancelled: {
     ends: 'aborted',

@@ -18,6 +18,7 @@ export function printPreview(preview: Preview, { json }: { json?: boolean }): vo
     ['Plan', preview.plan ? ['split into subtasks first'] : []],
     ['Set-up', preview.setup ? [preview.setup] : []],
     ['Gates', Object.entries(preview.gates).map(([name, command]) => `${name}: ${command}`)],
+    ['UI gate', preview.ui === 'always' ? ['on'] : []],
     ['Passes at', [String(preview.passingScore)]],
     ['Limits', [limits.filter(Boolean).join(', ')]],
     ['Delivery', [preview.delivery]],
