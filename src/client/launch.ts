@@ -55,10 +55,10 @@ export async function launch(
   request: RunRequest,
   memo: { view: View } & Record<string, unknown>,
 ): Promise<Started> {
-  const { readConfig } = await import('../config/config-file.js');
-  const webhook = env.AUTORESEARCH_WEBHOOK || readConfig(request.project.dir).config.webhook;
+  const { withWebhook } = await import('../config/webhook.js');
+  const runEnv = withWebhook(env, request.project.dir);
   try {
-    recordOpenRun(home, request.key, request.id, { ...env, ...(webhook && { AUTORESEARCH_WEBHOOK: webhook }) });
+    recordOpenRun(home, request.key, request.id, runEnv);
   } catch (error) {
     throw explainWriteFailure(error, home.dir);
   }
@@ -66,7 +66,7 @@ export async function launch(
     const { firstExecutionRunId } = await service.client.workflow.start(workflowType, {
       workflowId: request.id,
       taskQueue: home.taskQueue,
-      args: [sign(home, { ...request, notifies: Boolean(webhook) })],
+      args: [sign(home, { ...request, notifies: Boolean(runEnv.AUTORESEARCH_WEBHOOK) })],
       memo,
       staticSummary: request.title,
     });

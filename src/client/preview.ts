@@ -1,3 +1,4 @@
+import { budgetGap } from '../config/budget-gaps.js';
 import { detectProject } from '../config/detect/index.js';
 import { needsPlan } from '../domain/plan.js';
 import type { Source } from '../domain/request.js';
@@ -22,6 +23,7 @@ export function previewOf({ dir, env, issue, settings, source }: Awaited<ReturnT
   const gates = settings.hardGate ? (settings.gates ?? project.gates) : {};
   const warnings = [
     ...vaguenessOf(issue),
+    ...[budgetGap(settings) ?? []].flat(),
     ...(issue.state === 'closed' ? ['The issue is closed.'] : []),
     ...(issue.dependencies.length > 0
       ? [`It depends on ${issue.dependencies.join(', ')}, which only \`batch\` waits for.`]

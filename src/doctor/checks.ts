@@ -1,4 +1,4 @@
-import { statfsSync } from 'node:fs';
+import { existsSync, statfsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { agentOf, findCommand } from '../adapters/agents/registry.js';
@@ -83,9 +83,15 @@ export async function checkAgent(seat: Seat, dir: string, env: Environment): Pro
 
 export async function checkTracker(dir: string, flags: Flags, env: Environment): Promise<Found> {
   const { source, tracker } = await reachSource(dir, null, flags, env);
-  const open = (await tracker.list(null)).length;
+  const listed = await tracker.list(null).catch((error: unknown) => error);
+  if (source.hasForge && listed instanceof UserError)
+    return { detail: `${source.kind}, but a batch could not list its issues`, worry: listed.message };
+  if (!Array.isArray(listed)) throw listed;
+  const open = listed.length;
   const detail = `${source.kind}${source.hasForge ? ` (${source.options.repository}), with access to push` : ''}; ${count(open, 'open issue')}`;
-  return open > 0 || source.hasForge ? { detail } : { detail, worry: '`autoresearch init` writes an example issue.' };
+  return open > 0 || source.hasForge
+    ? { detail }
+    : { detail, worry: 'Write .autoresearch/issues/issue-001-<name>.md; `init` puts an example beside it.' };
 }
 
 /** The gates are looked for, not run. */
@@ -105,7 +111,14 @@ export function checkGates(dir: string, env: Environment): Found {
     gates,
     [join(dir, '.venv/bin'), join(dir, 'venv/bin'), env.PATH].join(delimiter),
   );
-  if (!missing) return { detail };
+  const script = Object.values(gates)
+    .map((command) => /^\s*(\.\/[\w./-]+)(\s|$)/.exec(command)?.[1])
+    .find((path) => path && !existsSync(join(dir, path)));
+  if (!missing)
+    return {
+      detail,
+      worry: script && `${script} does not exist. Correct the gate, unless set-up or the issue makes it.`,
+    };
   const mayInstall = config.setup !== false && (config.setup ?? project.setup) && project.languages.includes('python');
   if (mayInstall) return { detail: missing.cause, worry: `Set-up may install it. If not: ${missing.fix}` };
   throw new UserError(missing, ...more);

@@ -1,5 +1,6 @@
 import type { Environment } from '../adapters/home.js';
 import { findProjectDir } from '../client/project.js';
+import { budgetGap } from '../config/budget-gaps.js';
 import { readConfig } from '../config/config-file.js';
 import { type Flags, loadSettings } from '../config/load.js';
 import { messageOf, UserError } from '../domain/problems.js';
@@ -37,12 +38,12 @@ async function diagnose(check: string, look: () => Found | Promise<Found>): Prom
 async function diagnoseAgents(dir: string, flags: Flags, env: Environment): Promise<Diagnosis[]> {
   let seats: Seat[] = [];
   const settings = await diagnose('settings', () => {
-    const { agents, budget } = loadSettings({ projectDir: dir, flags, env });
-    seats = agents;
-    const isUnlimited = Object.values(budget).every((limit) => limit === null);
+    const loaded = loadSettings({ projectDir: dir, flags, env });
+    seats = loaded.agents;
+    const isUnlimited = Object.values(loaded.budget).every((limit) => limit === null);
     return isUnlimited
       ? { detail: 'valid, with no budget', worry: 'Set budget in .autoresearch/config.yaml before you leave it alone.' }
-      : { detail: 'valid' };
+      : { detail: 'valid', worry: budgetGap(loaded) ?? undefined };
   });
   const agents = await Promise.all(
     seats.map((seat) => diagnose(`agent ${seat.name}`, () => checkAgent(seat, dir, env))),

@@ -15,6 +15,8 @@ export interface BaseView extends Spend {
   phase: string | null;
   /** There is something to approve or reject. */
   awaitsDecision: boolean;
+  /** A person closed or rejected its change, so only a person may start it again. */
+  declined?: true;
   notes: string[];
 }
 

@@ -5,6 +5,7 @@ import type { EndStatus } from '../domain/result.js';
 export interface Ending {
   status: EndStatus;
   reason: string | null;
+  declined?: true;
 }
 
 /** Ends the run from deep inside a step, as when the budget is spent or no agent is left. */

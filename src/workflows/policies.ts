@@ -23,8 +23,8 @@ export function activities(summary: string): Activities {
 }
 
 /** Another host's activities. `patience` is how long it has to take a step up. */
-export function activitiesOn(host: string, summary: string, patience: 'briefly' | 'until it is back'): Activities {
-  const scheduleToStartTimeout = patience === 'briefly' ? '20s' : undefined;
+export function activitiesOn(host: string, summary: string, patience: 'briefly' | 'for a while'): Activities {
+  const scheduleToStartTimeout = patience === 'briefly' ? '20s' : '30m';
   return proxyActivities<Activities>({ summary, ...JOB, taskQueue: taskQueueOf(host), scheduleToStartTimeout });
 }
 

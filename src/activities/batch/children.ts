@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { findCommand } from '../../adapters/agents/registry.js';
 import { readRecord } from '../../adapters/files.js';
 import { Git } from '../../adapters/git/git.js';
@@ -5,10 +6,18 @@ import type { Environment, Home } from '../../adapters/home.js';
 import { isSigned, newRunKey, type OpenRun, recordOpenRun, runFolder, sign } from '../../adapters/run-folder.js';
 import { openSource } from '../../adapters/sources.js';
 import { lastRunOf, requireFree } from '../../client/restart.js';
+import { withWebhook } from '../../config/webhook.js';
 import type { BatchRequest } from '../../domain/batch/board.js';
 import { issueName } from '../../domain/issue.js';
-import { messageOf, UserError } from '../../domain/problems.js';
-import { type IssueRequest, type Membership, runId, type Signed, settingsAfter } from '../../domain/request.js';
+import { Blocked, messageOf, UserError } from '../../domain/problems.js';
+import {
+  type Carry,
+  type IssueRequest,
+  type Membership,
+  runId,
+  type Signed,
+  settingsAfter,
+} from '../../domain/request.js';
 import { redactor, secretsIn } from '../../domain/secrets.js';
 import type { Budget } from '../../domain/settings.js';
 import { oneLine } from '../../domain/text.js';
@@ -46,6 +55,15 @@ function requireAble(home: Home, batch: Signed<BatchRequest>, env: Environment |
   return env;
 }
 
+/** A change that was left open may have been merged by a person since. */
+async function completed(batch: BatchRequest, env: Environment, view: IssueView, carry: Carry | null): Promise<Opened> {
+  const change = view.merged ? null : carry?.delivery.change;
+  if (!change || !existsSync(batch.project.dir)) return { kind: 'completed', view };
+  const { forge } = await openSource(batch.source, { git: new Git(batch.project.dir, env), env });
+  const now = await forge?.inspect(change, view.commit ?? '');
+  return { kind: 'completed', view: { ...view, merged: now?.state === 'merged' } };
+}
+
 async function open(
   dependencies: Dependencies,
   batch: BatchRequest,
@@ -62,7 +80,13 @@ async function open(
     counts: isRunOn(source),
   });
   if (standing?.record.open) return { kind: 'join', host: standing.record.view.host };
-  if (standing?.record.view.kind === 'issue') return { kind: 'completed', view: standing.record.view };
+  if (standing?.record.view.kind === 'issue') return completed(batch, env, standing.record.view, last?.carry ?? null);
+  if (last?.view.declined) {
+    throw new Blocked({
+      cause: `Its last run ended because ${last.view.reason}.`,
+      fix: `To go on: autoresearch start -c ${order.issue}`,
+    });
+  }
   if (batch.pool && last?.carry && last.view.host !== home.host) return { kind: 'elsewhere', host: last.view.host };
 
   const dir = home.host === batch.host ? batch.project.dir : await ensureClone(home, env, batch);
@@ -83,7 +107,7 @@ async function open(
     batch: order.batch,
     notifies: batch.notifies,
   };
-  recordOpenRun(home, request.key, id, env, batch.id);
+  recordOpenRun(home, request.key, id, withWebhook(env, dir), batch.id);
   return { kind: 'start', input: sign(home, request) };
 }
 

@@ -54,6 +54,8 @@ export interface Agent {
   install: string;
   /** The agent whose notes it gets when it has none of its own. */
   notesOf?: string;
+  /** A dollar budget cannot see what it spends. */
+  reportsNoCost?: true;
   /** Matches the stdout line after which the CLI has nothing left to do but exit. */
   finalLine: RegExp | null;
   /** Globs that the CLI itself writes into a worktree. They are undone without blaming the agent. */

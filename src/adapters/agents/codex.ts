@@ -123,6 +123,7 @@ function narrate(line: string): string | null {
 export const codex: Agent = {
   executables: ['codex'],
   install: 'Run `npm install -g @openai/codex`, then `codex login`.',
+  reportsNoCost: true,
   finalLine: /^\{"type":"turn\.(?:completed|failed)"/,
   litter: [],
   invoke,

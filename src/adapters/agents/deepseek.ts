@@ -66,6 +66,7 @@ function narrate(line: string): string | null {
 export const deepseek: Agent = {
   executables: ['codewhale', 'deepseek-tui'],
   install: 'Install CodeWhale (`codewhale`) or its predecessor `deepseek-tui`, and give it your DeepSeek key.',
+  reportsNoCost: true,
   finalLine: /^\{.{0,120}"type":"done"/,
   litter: ['.codewhale/state/**'],
   invoke,

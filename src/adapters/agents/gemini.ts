@@ -88,6 +88,7 @@ function narrate(line: string): string | null {
 export const gemini: Agent = {
   executables: ['gemini'],
   install: 'Run `npm install -g @google/gemini-cli`, then `gemini` to log in.',
+  reportsNoCost: true,
   finalLine: /^\{"type":"result"/,
   litter: [],
   invoke,

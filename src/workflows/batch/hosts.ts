@@ -37,8 +37,13 @@ export class Hosts {
     let opened = host === own ? null : await this.offer(host, () => ask(activitiesOn(host, summary, 'briefly')));
     opened ??= await ask(activities(summary));
     while (opened.kind === 'elsewhere') {
-      this.run.say(`Issue ${order.issue}: its earlier work is on ${opened.host}.`);
-      opened = await ask(activitiesOn(opened.host, summary, 'until it is back'));
+      const holder: string = opened.host;
+      const back = () => this.offer(holder, () => ask(activitiesOn(holder, summary, 'for a while')));
+      const answer: Opened | null = await this.run.waitingFor(
+        `${holder}, which has the earlier work on issue ${order.issue}`,
+        back,
+      );
+      opened = answer ?? { kind: 'refused', host: holder, why: 'it did not answer, or is not able to.' };
     }
     if (opened.kind !== 'refused') return opened;
     const reason = `its earlier work is on ${opened.host}, which cannot take it: ${opened.why}`;

@@ -87,7 +87,7 @@ export class ForgeDelivery {
 
   private heedRejection(): void {
     if (this.run.state.decision === 'reject')
-      throw new RunEnded({ status: 'aborted', reason: 'a person rejected the change' });
+      throw new RunEnded({ status: 'aborted', reason: 'a person rejected the change', declined: true });
   }
 
   private async heed(seen: Seen): Promise<Delivered | 'again' | null> {

@@ -15,7 +15,7 @@ export function needsHuman(reason: string): Ending {
 
 /** The change is no longer open. The issue is closed only if what was merged is what was judged. */
 export async function conclude(run: IssueRun, work: Work, change: Exclude<ChangeState, OpenChange>): Promise<Ending> {
-  if (change.state === 'closed') return { status: 'aborted', reason: 'a person closed the change' };
+  if (change.state === 'closed') return { status: 'aborted', reason: 'a person closed the change', declined: true };
   if (change.head !== work.head.commit) {
     return needsHuman(
       `the change was merged at ${change.head.slice(0, 8)}, which is not the judged commit, so the issue is left open`,

@@ -8,7 +8,7 @@ import { type IssueRun, publish, type Work } from './work.js';
 export type Seen = Exclude<Look, { kind: 'wait' }>;
 
 function stop(what: string): never {
-  throw new RunEnded({ status: 'aborted', reason: `a person ${what}` });
+  throw new RunEnded({ status: 'aborted', reason: `a person ${what}`, declined: true });
 }
 
 /** The change as it is now. Ends the run if a person has closed the issue. */
