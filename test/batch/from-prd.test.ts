@@ -41,7 +41,7 @@ const SCRIPT = {
 };
 
 test('an idea becomes a PRD, issues and merged changes, with the target green at every commit', async (context) => {
-  const config = { gates: { test: CHECK }, maxConsecutiveFailures: 1, timeouts: { ciPoll: '300ms' } };
+  const config = { gates: { test: CHECK }, maxConsecutiveFailures: 1, timeouts: { ciPoll: '300ms', ciGrace: '40ms' } };
   const box = backlog({}, { script: SCRIPT, config });
   const hub = await fakeGitHub(box, context);
   Object.assign(box.env, hub.env);

@@ -18,7 +18,7 @@ function watch(box, ...args) {
       running.then(() => reject(new Error(`It never said ${pattern}:\n${progress}`)));
       look();
     });
-  return { result, says, id: () => /^Started (\S+):/.exec(progress)[1] };
+  return { result, says, id: () => /^Started (\S+):/m.exec(progress)[1] };
 }
 
 describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
