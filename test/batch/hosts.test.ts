@@ -24,7 +24,7 @@ test('two workers share a batch, the second from a clone, which is awaited by na
   const extraArgs = ['--dynamic-config-value', 'frontend.enableServerVersionCheck=false', '--log-level', 'error'];
   const cluster = await TestWorkflowEnvironment.createLocal({ server: { executable, extraArgs } });
   context.onTestFinished(() => cluster.teardown());
-  const config = { merge: 'never', timeouts: { ciPoll: '200ms' } };
+  const config = { merge: 'never', timeouts: { ciPoll: '200ms', ciGrace: '40ms' } };
   const box = backlog({}, { config, script: { implement: { ...OWN_FILE, waitFor: 'go' } } });
   const hub = await fakeGitHub(box, context);
   for (const id of ISSUES) hub.issue(id, { body: bodyOf(id) });
