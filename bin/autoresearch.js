@@ -10,7 +10,8 @@ const WORTH_KEEPING_S = 1;
 
 function runBundle() {
   const filename = fileURLToPath(new URL('../dist/cli.cjs', import.meta.url));
-  const cache = `${filename}.${process.version}.cache`;
+  // It holds only the functions that have run, so the main job has one of its own.
+  const cache = `${filename}.${process.version}${process.argv[2] === 'start' ? '.start' : ''}.cache`;
   const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
   const source = `(function (require, __filename) {${readFileSync(filename, 'utf8')}\n})`;
   const script = new Script(source, { filename, cachedData });

@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import type { Autoresearch, BatchOptions } from '../client.js';
 import { type CommonOptions, command, withClient } from './command.js';
 import { followStarted } from './follow.js';
-import { printBacklog, printSchedules } from './render/batch.js';
 import { addIssueFlags } from './run-flags.js';
 
 interface Options extends BatchOptions, CommonOptions {
@@ -13,6 +12,7 @@ interface Options extends BatchOptions, CommonOptions {
 }
 
 async function batch(client: Autoresearch, issues: string[], options: Options): Promise<unknown> {
+  const { printBacklog, printSchedules } = await import('./render/batch.js');
   if (options.unschedule !== undefined) await client.unschedule(options.unschedule);
   if (options.unschedule !== undefined || options.listSchedules)
     return printSchedules(await client.schedules(), options);

@@ -3,14 +3,14 @@ import type { Cleaned, CleanOptions } from '../client.js';
 import { count } from '../domain/text.js';
 import { type CommonOptions, command, withClient } from './command.js';
 import { printable } from './render/printable.js';
-import { table } from './render/table.js';
 
 function size(bytes: number): string {
   if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
   return bytes >= 1e6 ? `${(bytes / 1e6).toFixed(1)} MB` : `${Math.ceil(bytes / 1e3)} kB`;
 }
 
-function render({ dryRun, removed, freedBytes }: Cleaned): string {
+async function render({ dryRun, removed, freedBytes }: Cleaned): Promise<string> {
+  const { table } = await import('./render/table.js');
   if (removed.length === 0) return 'Nothing was removed.';
   const worktrees = removed.filter(({ kind }) => kind === 'worktree').length;
   const what = `${count(worktrees, 'worktree')} and the logs of ${count(removed.length - worktrees, 'run')}`;
@@ -26,7 +26,7 @@ export function register(program: Command): void {
     .action((options: CommonOptions & CleanOptions) =>
       withClient(options, async (client) => {
         const cleaned = await client.clean(options);
-        console.log(options.json ? JSON.stringify(cleaned) : printable(render(cleaned)));
+        console.log(options.json ? JSON.stringify(cleaned) : printable(await render(cleaned)));
         for (const { path, cause } of cleaned.failed) console.error(printable(`error: cannot clean ${path}: ${cause}`));
         if (cleaned.failed.length > 0) process.exitCode = 1;
       }),

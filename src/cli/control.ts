@@ -5,8 +5,8 @@ import { printRun } from './render/run.js';
 
 const RUN = 'an issue id in this project, or a run id';
 
-function confirm({ view }: RunRecord, options: CommonOptions, text: string): void {
-  if (options.json) printRun(view, options);
+async function confirm({ view }: RunRecord, options: CommonOptions, text: string): Promise<void> {
+  if (options.json) await printRun(view, options);
   else console.log(`${view.run} ${text}`);
 }
 

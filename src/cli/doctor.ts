@@ -3,7 +3,6 @@ import type { Flags } from '../config/load.js';
 import { type CommonOptions, command } from './command.js';
 import { green, red, yellow } from './render/colour.js';
 import { printable } from './render/printable.js';
-import { table } from './render/table.js';
 
 const MARKS = { ok: green('✓'), warning: yellow('!'), failed: red('✗') };
 
@@ -14,6 +13,7 @@ export function register(program: Command): void {
     .action(async (options: CommonOptions & Flags) => {
       const { environmentOf } = await import('../adapters/home.js');
       const { doctor } = await import('../doctor/index.js');
+      const { table } = await import('./render/table.js');
       const checks = await doctor(options.project ?? '.', options, environmentOf(process.env));
       const ok = checks.every(({ state }) => state !== 'failed');
       const rows = checks.flatMap(({ check, state, detail, fix }) =>

@@ -40,7 +40,7 @@ export async function watchStarted(client: Autoresearch, started: Started, optio
 export async function followStarted(client: Autoresearch, started: Started, options: Options) {
   const record = await watchStarted(client, started, options);
   if (record.open && options.detach && !options.json) return record;
-  printRun(record.view, options);
+  await printRun(record.view, options);
   process.exitCode = exitCodeOf(record.view.status);
   return record;
 }

@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import type { StartOptions } from '../client.js';
 import { type CommonOptions, command, withClient } from './command.js';
 import { followStarted } from './follow.js';
-import { printPreview } from './render/preview.js';
 import { addIssueFlags } from './run-flags.js';
 
 export function register(program: Command): void {
@@ -23,7 +22,8 @@ export function register(program: Command): void {
     (issue: string, maxRounds: string | undefined, flags: StartOptions & CommonOptions & { dryRun?: boolean }) =>
       withClient(flags, async (client) => {
         const options = { ...flags, maxRounds };
-        if (flags.dryRun) return printPreview(await client.preview(issue, options), flags);
+        if (flags.dryRun)
+          return (await import('./render/preview.js')).printPreview(await client.preview(issue, options), flags);
         return followStarted(client, await client.start(issue, options), flags);
       }),
   );

@@ -6,7 +6,6 @@ import { jsonOf } from '../domain/view.js';
 import { type CommonOptions, command, withClient } from './command.js';
 import { printable } from './render/printable.js';
 import { printRun } from './render/run.js';
-import { table } from './render/table.js';
 
 function rowOf({ view, endedAt }: RunRecord): string[] {
   const when = endedAt ? `${duration(Date.now() - endedAt.getTime())} ago` : (view.phase ?? '');
@@ -21,6 +20,7 @@ export function register(program: Command): void {
     .action((run: string | undefined, options: CommonOptions) =>
       withClient(options, async (client) => {
         if (run !== undefined) return printRun((await client.status(run)).view, options);
+        const { table } = await import('./render/table.js');
         const records = await client.list();
         if (options.json) return console.log(JSON.stringify({ runs: records.map(({ view }) => jsonOf(view)) }));
         if (records.length === 0) return console.log('No runs yet. Start one with: autoresearch start <issue>');

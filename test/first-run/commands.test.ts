@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { table } from '../../src/cli/render/table.js';
+import { budgetGap } from '../../src/config/budget-gaps.js';
 import { vaguenessOf } from '../../src/domain/vagueness.js';
 import { findBrowser } from '../../src/ui/browser.js';
 import { sandbox } from '../support/sandbox.js';
@@ -128,4 +129,10 @@ test.each([
 ])('vagueness of %j', (texts, warning) => {
   const warnings = vaguenessOf({ body: '', criteria: texts.map((text, index) => ({ id: index + 1, text })) });
   expect(warnings).toEqual(warning ? [expect.stringContaining(warning)] : []);
+});
+
+test('a budget in dollars alone is said not to limit an agent that reports no cost', () => {
+  const agents = ['claude', 'codex'].map((name) => ({ name, kind: name }));
+  expect(budgetGap({ agents, budget: { usd: 5, tokens: null, timeMs: null } })).toContain('does not limit codex,');
+  expect(budgetGap({ agents, budget: { usd: 5, tokens: 1000, timeMs: null } })).toBeNull();
 });

@@ -17,7 +17,7 @@ test.concurrent('CI that outlasts its timeout needs a person; -c keeps --merge n
   context.expect(hub.merges).toEqual([]);
 });
 
-test.concurrent("--again keeps a person's commit, and a rejection during CI ends the run", async (context) => {
+test.concurrent("--again keeps a person's commit, and a rejection during CI ends the run, for a batch too", async (context) => {
   const { box, hub } = await hosted(context, { script: { ...HAPPY, fix: { write: sub('fixed') } } });
   hub.ci = ({ file }) => (file('src/sub.js')?.includes('fixed') ? PASSING : RED);
   duringCi(hub, () => hub.repository.commit(BRANCH, { 'NOTES.md': 'by hand' }));
@@ -28,6 +28,10 @@ test.concurrent("--again keeps a person's commit, and a rejection during CI ends
   await box.cli(['approve', '10', '--reject']);
   context.expect((await again).stdout).toContain('aborted: a person rejected the change');
   context.expect(hub.repository.git('ls-tree', '--name-only', BRANCH)).toContain('NOTES.md');
+  const { results } = await box.json(['batch']);
+  context
+    .expect(results)
+    .toMatchObject([{ status: 'blocked', agentCalls: 0, reason: context.expect.stringContaining('rejected') }]);
 });
 
 test.concurrent('a commit that was taken out of the target is not merged back', async (context) => {

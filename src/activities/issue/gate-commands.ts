@@ -28,7 +28,7 @@ export interface GateInput {
 const EXCERPT = 3500;
 const NOT_FOUND = 127;
 const LIST_REWRITTEN = {
-  '(rewritten files)': 'git -c core.fsmonitor=false diff --name-only --ignore-submodules HEAD -- 2>/dev/null',
+  '(rewritten files)': 'exec git -c core.fsmonitor=false diff --name-only --ignore-submodules HEAD -- 2>/dev/null',
 };
 
 const linesOf = (run: CommandRun | undefined) => run?.output.split('\n').filter(Boolean) ?? [];

@@ -4,7 +4,6 @@ import { isOpen } from '../../domain/result.js';
 import { describeSpend } from '../../domain/spend.js';
 import { figure } from '../../domain/text.js';
 import { type IssueView, jsonOf, type View } from '../../domain/view.js';
-import { outcomeTable } from './batch.js';
 import { commandLine } from './command-line.js';
 import { printable } from './printable.js';
 
@@ -59,12 +58,15 @@ function describe(view: View): { name: string; lines: Line[]; next: string | nul
   return { name: 'Batch', lines: [['Issues', `${view.completed} of ${view.total} completed`]], next: null };
 }
 
-export function printRun(view: View, { json }: { json?: boolean }): void {
+export async function printRun(view: View, { json }: { json?: boolean }): Promise<void> {
   if (json) {
     console.log(JSON.stringify(jsonOf(view)));
     return;
   }
-  if (view.kind === 'batch' && view.outcomes.length > 0) console.log(`${printable(outcomeTable(view.outcomes))}\n`);
+  if (view.kind === 'batch' && view.outcomes.length > 0) {
+    const { outcomeTable } = await import('./batch.js');
+    console.log(`${printable(outcomeTable(view.outcomes))}\n`);
+  }
   const { name, lines, next } = describe(view);
   const notes = view.notes.map((note): Line => ['Note', note]);
   const all: Line[] = [

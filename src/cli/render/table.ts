@@ -1,6 +1,8 @@
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 
+// These take 60 ms to load, so commands import this module only when they have a table to print.
+
 const GAP = '  ';
 const NARROWEST = 12;
 
