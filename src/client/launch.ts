@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Environment, explainWriteFailure, type Home } from '../adapters/home.js';
 import { newRunKey, recordOpenRun, runFolder, sign } from '../adapters/run-folder.js';
+import { WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
 import { type RunRequest, runId } from '../domain/request.js';
 import { redactor, secretsIn } from '../domain/secrets.js';
 import type { Settings } from '../domain/settings.js';
@@ -68,6 +69,7 @@ export async function launch(
       taskQueue: home.taskQueue,
       args: [sign(home, { ...request, notifies: Boolean(runEnv.AUTORESEARCH_WEBHOOK) })],
       memo,
+      workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
       staticSummary: request.title,
     });
     const record = { view: memo.view, open: true, carry: null, lab: null, startedAt: new Date(), endedAt: null };

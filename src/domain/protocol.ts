@@ -18,6 +18,9 @@ export const ATTRIBUTES = {
   score: { name: 'AutoresearchScore', type: 'DOUBLE' },
 } as const;
 
+/** How long a killed worker's workflow task is waited for. Two such waits in a row must fit in a 20 s recovery. */
+export const WORKFLOW_TASK_TIMEOUT = '6s';
+
 export function taskQueueOf(host: string): string {
   return `autoresearch-${host}`;
 }

@@ -10,7 +10,7 @@ import {
 } from '../../domain/batch/board.js';
 import { resultWithoutRun } from '../../domain/batch/view.js';
 import { issueName } from '../../domain/issue.js';
-import { SIGNALS, taskQueueOf } from '../../domain/protocol.js';
+import { SIGNALS, taskQueueOf, WORKFLOW_TASK_TIMEOUT } from '../../domain/protocol.js';
 import { type Membership, runId, type Signed } from '../../domain/request.js';
 import { type EndStatus, isOpen, type RunResult } from '../../domain/result.js';
 import { addSpend, NO_SPEND } from '../../domain/spend.js';
@@ -190,6 +190,7 @@ async function startIssue(input: Parameters<typeof IssueWorkflow>[0]): Promise<b
       taskQueue: taskQueueOf(request.host),
       args: [input],
       memo: { view: firstIssueView(request), carry: request.resume?.carry ?? null },
+      workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
       staticSummary: request.title,
       parentClosePolicy: 'ABANDON',
       cancellationType: 'ABANDON',
