@@ -2,12 +2,9 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/problems.js';
-import { isOpen, type RunResult } from '../domain/result.js';
+import { describeStatus, isOpen, type News } from '../domain/result.js';
 import { redactDeep } from '../domain/secrets.js';
 import type { RunContext } from './context.js';
-
-/** The run's `--json` object, or a batch's totals. */
-export type News = Pick<RunResult, 'run' | 'status' | 'reason'>;
 
 const ATTEMPTS = 3;
 const TIMEOUT_MS = 10_000;
@@ -36,10 +33,8 @@ export async function notify(context: RunContext, occasion: string, news: News):
   const hasEnded = !isOpen(news.status);
   if (!url || existsSync(sent) || (hasEnded && request.batch)) return null;
   const event = hasEnded && news.status !== 'needs_human' ? 'ended' : 'needs_human';
-  const text = `${request.title} (${news.run}): ${news.status}${news.reason ? `: ${news.reason}` : ''}`.replace(
-    /[<@]/g,
-    '$&\u200b',
-  );
+  // In a chat, these two signs would make a link or a mention of an issue's words.
+  const text = `${request.title} (${news.run}): ${describeStatus(news)}`.replace(/[<@]/g, '$&\u200b');
   const id = `${request.key}/${occasion}`;
   for (let attempt = 1; ; attempt++) {
     const failure = await post(url, id, JSON.stringify(redactDeep({ id, event, text, ...news }, redact))).then(

@@ -9,7 +9,7 @@ import type { ExperimentRequest } from '../domain/experiment/lab.js';
 import { SIGNALS } from '../domain/protocol.js';
 import type { IssueRequest } from '../domain/request.js';
 import { isOpen } from '../domain/result.js';
-import { jsonOf, summaryOf, type View } from '../domain/view.js';
+import { newsOf, summaryOf, type View } from '../domain/view.js';
 import { settleRun } from './close.js';
 import { type Dependencies, loadContext } from './context.js';
 import { closeExperiment } from './experiment/record.js';
@@ -22,30 +22,26 @@ const START_GRACE_MS = 120_000;
 
 /** Takes the last steps that the workflow never took. */
 async function closeCutShort({ home, client }: Dependencies, view: View): Promise<void> {
-  const never = new AbortController().signal;
-  const anyKind = loadContext(home, view.key, never);
-  if (anyKind)
-    await notify(anyKind, 'end', { ...jsonOf(view), run: view.run, status: view.status, reason: view.reason });
-  if (view.kind === 'batch') {
-    const children = view.active.filter(({ isChild }) => isChild);
-    await Promise.allSettled(children.map(({ run }) => client.workflow.getHandle(run).signal(SIGNALS.abort)));
-    return;
-  }
-  if (view.kind === 'prd') {
-    const context = loadContext(home, view.key, never);
-    if (context) await closePrd(context);
-    return;
-  }
-  if (view.kind === 'experiment') {
-    const context = loadContext<ExperimentRequest>(home, view.key, never);
-    if (context) await closeExperiment(context, view);
-    return;
-  }
-  const context = loadContext<IssueRequest>(home, view.key, never);
+  // The view's kind says which of these the run's folder holds.
+  const context = loadContext<IssueRequest & ExperimentRequest>(home, view.key, new AbortController().signal);
   if (!context || isOpen(view.status)) return;
-  const summary = summaryOf(view, view.status, new Date().toISOString());
-  await settleRun(context, view);
-  await reportToIssue(context, summary).finally(() => closeIssueRun(context, summary));
+  await notify(context, 'end', newsOf(view));
+  switch (view.kind) {
+    case 'batch': {
+      const children = view.active.filter(({ isChild }) => isChild);
+      await Promise.allSettled(children.map(({ run }) => client.workflow.getHandle(run).signal(SIGNALS.abort)));
+      return;
+    }
+    case 'prd':
+      return closePrd(context);
+    case 'experiment':
+      return closeExperiment(context, view);
+    case 'issue': {
+      const summary = summaryOf(view, view.status, new Date().toISOString());
+      await settleRun(context, view);
+      await reportToIssue(context, summary).finally(() => closeIssueRun(context, summary));
+    }
+  }
 }
 
 async function sweepRun({ home, client }: Dependencies, key: string): Promise<void> {

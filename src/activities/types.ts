@@ -9,5 +9,5 @@ export type { Measured } from './experiment/measure.js';
 export type { MergeInput } from './issue/deliver.js';
 export type { IssueStart } from './issue/prepare.js';
 export type { IssueOutline } from './issue/tracking.js';
-export type { News } from './notify.js';
+
 export type { Prepared } from './workspace.js';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Autoresearch, Moment } from '../client.js';
+import { describeStatus } from '../domain/result.js';
 import { type CommonOptions, command, withClient } from './command.js';
 import { printable } from './render/printable.js';
 import { progressLines } from './render/progress.js';
@@ -23,7 +24,7 @@ async function printLogs(client: Autoresearch, run: string, follow: boolean): Pr
   const { view } = follow ? await client.follow(record, show) : record;
   clearInterval(timer);
   drain();
-  console.log(printable(`${view.status}${view.reason ? `: ${view.reason}` : ''}`));
+  console.log(printable(describeStatus(view)));
 }
 
 export function register(program: Command): void {

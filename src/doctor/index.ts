@@ -6,6 +6,7 @@ import { type Flags, loadSettings } from '../config/load.js';
 import { messageOf, UserError } from '../domain/problems.js';
 import { redactDeep, redactor, secretsIn } from '../domain/secrets.js';
 import type { Seat } from '../domain/settings.js';
+import { isUnlimited } from '../domain/spend.js';
 import {
   checkAgent,
   checkBrowser,
@@ -40,8 +41,7 @@ async function diagnoseAgents(dir: string, flags: Flags, env: Environment): Prom
   const settings = await diagnose('settings', () => {
     const loaded = loadSettings({ projectDir: dir, flags, env });
     seats = loaded.agents;
-    const isUnlimited = Object.values(loaded.budget).every((limit) => limit === null);
-    return isUnlimited
+    return isUnlimited(loaded.budget)
       ? { detail: 'valid, with no budget', worry: 'Set budget in .autoresearch/config.yaml before you leave it alone.' }
       : { detail: 'valid', worry: budgetGap(loaded) ?? undefined };
   });

@@ -3,6 +3,7 @@ import type { Outcome } from './batch/view.js';
 import type { Row } from './experiment/research.js';
 import type { ExperimentView } from './experiment/view.js';
 import { describeGate, type GateReport } from './gate.js';
+import { describeStatus } from './result.js';
 import { type Review, scoreOf, type Verdict } from './review.js';
 import { count, duration, figure } from './text.js';
 
@@ -42,7 +43,7 @@ export function describeEntry(entry: Entry): string {
     case 'iteration':
       return describeIteration(entry.row, entry.metric);
     case 'outcome':
-      return `Issue ${entry.result.issue}: ${entry.result.status}${entry.result.reason ? `: ${entry.result.reason}` : ''}`;
+      return `Issue ${entry.result.issue}: ${describeStatus(entry.result)}`;
     case 'note':
       return entry.text;
   }

@@ -2,6 +2,13 @@ export type OpenStatus = 'running' | 'paused' | 'waiting';
 export type EndStatus = 'completed' | 'blocked' | 'failed' | 'aborted' | 'needs_human';
 export type Status = OpenStatus | EndStatus;
 
+export interface Ending {
+  status: EndStatus;
+  reason: string | null;
+  /** A person closed or rejected the change. */
+  declined?: true;
+}
+
 /** What `--json` prints for a run. Scripts rely on these names. */
 export interface RunResult {
   run: string;
@@ -17,6 +24,9 @@ export interface RunResult {
   costUsd: number | null;
   changeUrl: string | null;
 }
+
+/** The least that the webhook is told. */
+export type News = Pick<RunResult, 'run' | 'status' | 'reason'>;
 
 /** An ended run, as told to its issue and to `results.tsv`. */
 export interface RunSummary extends RunResult {
@@ -42,4 +52,8 @@ export function isOpen(status: Status): status is OpenStatus {
 export function exitCodeOf(status: Status): number {
   if (status === 'completed' || isOpen(status)) return 0;
   return status === 'needs_human' ? 3 : 1;
+}
+
+export function describeStatus({ status, reason }: Pick<RunResult, 'status' | 'reason'>): string {
+  return reason ? `${status}: ${reason}` : status;
 }

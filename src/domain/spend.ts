@@ -28,6 +28,10 @@ export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
 }
 
+export function isUnlimited(budget: Budget): boolean {
+  return Object.values(budget).every((limit) => limit === null);
+}
+
 /** Why no further call may be made, or null while the budget lasts. */
 export function exhausted(budget: Budget, spend: Usage, elapsedMs: number): string | null {
   if (budget.usd !== null && (spend.costUsd ?? 0) >= budget.usd) {

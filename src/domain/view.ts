@@ -1,10 +1,10 @@
 import { type BaseView, firstView } from './base-view.js';
-import { type BatchView, batchResultOf } from './batch/view.js';
+import { type BatchView, batchResultOf, batchTotalsOf } from './batch/view.js';
 import { type ExperimentView, experimentResultOf } from './experiment/view.js';
 import { issueName } from './issue.js';
 import { type PrdView, prdResultOf } from './prd/run.js';
 import { branchOf, type IssueRequest, type Source } from './request.js';
-import type { RunResult, RunSummary } from './result.js';
+import type { News, RunResult, RunSummary } from './result.js';
 
 export interface IssueView extends BaseView, RunResult {
   kind: 'issue';
@@ -58,9 +58,17 @@ export function summaryOf(view: IssueView, status: RunSummary['status'], endedAt
   return { ...resultOf(view), status, key, title, agents, gates, notes, endedAt, left };
 }
 
+function singleResultOf(view: Exclude<View, BatchView>) {
+  if (view.kind === 'prd') return prdResultOf(view);
+  return view.kind === 'issue' ? resultOf(view) : experimentResultOf(view);
+}
+
 /** What `--json` prints for any kind of run. */
 export function jsonOf(view: View): object {
-  if (view.kind === 'prd') return prdResultOf(view);
-  if (view.kind === 'batch') return batchResultOf(view);
-  return view.kind === 'issue' ? resultOf(view) : experimentResultOf(view);
+  return view.kind === 'batch' ? batchResultOf(view) : singleResultOf(view);
+}
+
+/** What the webhook is told of a run's end. A batch's results are not in its view, so it gives its totals. */
+export function newsOf(view: View): News {
+  return view.kind === 'batch' ? batchTotalsOf(view) : singleResultOf(view);
 }

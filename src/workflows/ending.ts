@@ -1,12 +1,6 @@
 import { ActivityFailure, ApplicationFailure, isCancellation, rootCause, TemporalFailure } from '@temporalio/workflow';
 import { messageOf } from '../domain/problems.js';
-import type { EndStatus } from '../domain/result.js';
-
-export interface Ending {
-  status: EndStatus;
-  reason: string | null;
-  declined?: true;
-}
+import type { Ending } from '../domain/result.js';
 
 /** Ends the run from deep inside a step, as when the budget is spent or no agent is left. */
 export class RunEnded extends Error {

@@ -1,10 +1,9 @@
-import { CancellationScope } from '@temporalio/workflow';
 import { firstPrdView, type PrdRequest, type PrdResult, type PrdView, prdResultOf } from '../domain/prd/run.js';
 import type { Signed } from '../domain/request.js';
+import type { Ending } from '../domain/result.js';
 import { ownerOfRound } from '../domain/rotation.js';
 import { admit } from './admit.js';
 import { askAgent } from './ask-agent.js';
-import { causeOf, type Ending } from './ending.js';
 import { activities } from './policies.js';
 import { firstState, Run } from './run.js';
 
@@ -29,10 +28,6 @@ export async function PrdWorkflow(input: Signed<PrdRequest>): Promise<PrdResult>
   await admit(input, undefined);
   const run = new Run(input.request, firstState(firstPrdView(input.request)));
   const ending = await run.abortable(() => answer(run));
-  await CancellationScope.nonCancellable(() => activities('clear up').closePrd(run.key)).catch((error) =>
-    run.remark(`Could not clear up: ${causeOf(error)}`),
-  );
-  run.update({ ...ending, phase: null });
-  run.record(null);
+  await run.end(ending, 'clear up', (steps) => steps.closePrd(run.key));
   return prdResultOf(run.view);
 }

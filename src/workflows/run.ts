@@ -5,15 +5,17 @@ import {
   getExternalWorkflowHandle,
   setHandler,
 } from '@temporalio/workflow';
-import type { News } from '../activities/types.js';
+import type { Activities } from '../activities/types.js';
 import type { Usage } from '../domain/agent-reply.js';
 import type { BaseView } from '../domain/base-view.js';
 import { SIGNALS } from '../domain/protocol.js';
 import type { Membership, RunRequest } from '../domain/request.js';
+import type { Ending, News } from '../domain/result.js';
 import type { Roster } from '../domain/rotation.js';
 import { addSpend, exhausted } from '../domain/spend.js';
 import { clip } from '../domain/text.js';
-import { causeOf, type Ending, endingOf, RunEnded } from './ending.js';
+import { newsOf, type View } from '../domain/view.js';
+import { causeOf, endingOf, RunEnded } from './ending.js';
 import { Journal } from './journal.js';
 import { activities } from './policies.js';
 
@@ -48,7 +50,7 @@ export function firstState<V extends BaseView>(view: V): RunState<V> {
 }
 
 /** What every kind of run shares: its owner's signals, its budget and its waits. */
-export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseView> extends Journal<V> {
+export class Run<R extends RunRequest = RunRequest, V extends View = View> extends Journal<V> {
   private scope: CancellationScope | null = null;
 
   constructor(
@@ -94,13 +96,6 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
     return this.scope.run(work).catch(endingOf);
   }
 
-  /** Tells the webhook, if there is one, of the run's end. */
-  async announce<N extends News>(news: N, occasion = 'end'): Promise<void> {
-    if (!this.request.notifies) return;
-    const failure = await activities('tell the webhook').notify(this.key, occasion, news).catch(causeOf);
-    if (failure) this.remark(failure);
-  }
-
   /** Tells the webhook, if there is one, that the run waits for a person. */
   callForPerson(reason: string): Promise<void> {
     return this.announce({ run: this.request.id, status: 'waiting', reason }, `wait-${this.state.steps}`);
@@ -111,9 +106,19 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
     return CancellationScope.nonCancellable(work);
   }
 
-  end(ending: Ending): void {
-    this.update({ ...ending, phase: null, awaitsDecision: false });
-    this.record(null);
+  /** A handler for a step whose failure the result must mention, but that must not stop the run. */
+  couldNot(what: string): (error: unknown) => void {
+    return (error) => this.remark(`Could not ${what}: ${causeOf(error)}`);
+  }
+
+  /** How every run ends: the webhook is told, and then `close` deletes the run's secrets. Nothing cancels this. */
+  end(ending: Ending, what: string, close: (steps: Activities) => Promise<void>): Promise<void> {
+    return this.uninterrupted(async () => {
+      await this.announce(newsOf({ ...this.view, ...ending }), 'end');
+      await close(activities(what)).catch(this.couldNot(what));
+      this.update({ ...ending, phase: null, awaitsDecision: false });
+      this.record(null);
+    });
   }
 
   /** Called between steps: this is where a pause takes hold. */
@@ -188,6 +193,12 @@ export class Run<R extends RunRequest = RunRequest, V extends BaseView = BaseVie
     await (ms === undefined ? condition(isDecided) : condition(isDecided, ms));
     this.state.clockStart += Date.now() - since;
     return this.state.decision;
+  }
+
+  private async announce(news: News, occasion: string): Promise<void> {
+    if (!this.request.notifies) return;
+    const failure = await activities('tell the webhook').notify(this.key, occasion, news).catch(causeOf);
+    if (failure) this.remark(failure);
   }
 
   private setPaused(paused: boolean): void {

@@ -1,4 +1,5 @@
 import type { Moment, View } from '../../client.js';
+import { describeStatus } from '../../domain/result.js';
 import { scoreOf } from '../../domain/review.js';
 import { describeSpend, dollars } from '../../domain/spend.js';
 import { duration, figure, oneLine } from '../../domain/text.js';
@@ -31,8 +32,8 @@ export function advance(scene: Scene, { at, entry, view }: Moment): void {
   if (entry.type === 'review') scene.scores = [...scene.scores, scoreOf(entry.review)].slice(-MOST_SCORES);
 }
 
-function phaseOf({ status, reason, phase }: View): string {
-  return status === 'running' ? plain(phase ?? 'starting') : yellow(plain(`${status}: ${reason ?? ''}`));
+function phaseOf(view: View): string {
+  return view.status === 'running' ? plain(view.phase ?? 'starting') : yellow(plain(describeStatus(view)));
 }
 
 function standing({ view, gates, scores }: Scene): string[] {

@@ -1,6 +1,6 @@
 import type { ExperimentView } from '../../domain/experiment/view.js';
 import type { PrdView } from '../../domain/prd/run.js';
-import { isOpen } from '../../domain/result.js';
+import { describeStatus, isOpen } from '../../domain/result.js';
 import { describeSpend } from '../../domain/spend.js';
 import { figure } from '../../domain/text.js';
 import { type IssueView, jsonOf, type View } from '../../domain/view.js';
@@ -78,5 +78,5 @@ export async function printRun(view: View, { json }: { json?: boolean }): Promis
     ['Next', next],
   ];
   const rows = all.flatMap(([label, value]) => (value === null ? [] : `  ${label.padEnd(8)}${value}`));
-  console.log(printable([`${name}: ${view.status}${view.reason ? `: ${view.reason}` : ''}`, ...rows].join('\n')));
+  console.log(printable([`${name}: ${describeStatus(view)}`, ...rows].join('\n')));
 }

@@ -1,5 +1,5 @@
 import type { RunRequest, Source } from '../request.js';
-import type { EndStatus } from '../result.js';
+import type { Ending, EndStatus } from '../result.js';
 import type { Spend } from '../spend.js';
 
 /** Which issues a batch is for. With no ids, every open one. */
@@ -71,7 +71,7 @@ export function readinessOf(item: Item, { ended }: Board, request: BatchRequest)
   return { kind: 'blocked', reason: `the change of its prerequisite ${unmerged[0]} is open, not merged` };
 }
 
-export function endOfBatch({ ended }: Board): { status: EndStatus; reason: string | null } {
+export function endOfBatch({ ended }: Board): Ending {
   const statuses = Object.values(ended).map(({ status }) => status);
   const unfinished = statuses.filter((status) => status !== 'completed');
   if (unfinished.length === 0)

@@ -35,3 +35,9 @@ export function batchResultOf({ run, status, outcomes }: BatchView) {
 }
 
 export type BatchResult = ReturnType<typeof batchResultOf>;
+
+export function batchTotalsOf({ run, status, reason, total, completed }: BatchView) {
+  return { run, status, reason, total, completed };
+}
+
+export type BatchTotals = ReturnType<typeof batchTotalsOf>;

@@ -1,12 +1,12 @@
 import { condition, continueAsNew, defineSignal, setHandler } from '@temporalio/workflow';
 import { type BatchRequest, type Board, endOfBatch, readinessOf } from '../../domain/batch/board.js';
-import { type BatchView, firstBatchView } from '../../domain/batch/view.js';
+import { type BatchTotals, type BatchView, batchTotalsOf, firstBatchView } from '../../domain/batch/view.js';
 import { SIGNALS } from '../../domain/protocol.js';
 import type { Membership, Signed } from '../../domain/request.js';
+import type { Ending } from '../../domain/result.js';
 import { NO_SPEND } from '../../domain/spend.js';
 import { clip, count } from '../../domain/text.js';
 import { admit } from '../admit.js';
-import type { Ending } from '../ending.js';
 import { activities, historyIsLong } from '../policies.js';
 import { firstState, Run, type RunState } from '../run.js';
 import { Children } from './children.js';
@@ -77,7 +77,7 @@ async function workThrough(run: BatchRun, board: Board, children: Children): Pro
   }
 }
 
-function finish(run: BatchRun, board: Board, children: Children, ending: Ending) {
+function finish(run: BatchRun, board: Board, children: Children, ending: Ending): Promise<BatchTotals> {
   return run.uninterrupted(async () => {
     await children.close();
     const areStopped = () => !board.active.some(({ isChild }) => isChild);
@@ -89,20 +89,12 @@ function finish(run: BatchRun, board: Board, children: Children, ending: Ending)
       children.decline(item, 'aborted', `the batch stopped following it; ${reason}`);
     }
     for (const item of board.pending) children.decline(item, 'aborted', 'not started: the batch was stopped');
-    await run.announce({ run: run.request.id, ...ending, total: run.view.total, completed: run.view.completed });
-    await activities('close the batch')
-      .closeBatch(run.key)
-      .catch(() => {});
-    run.end(ending);
-    const { status, reason, total, completed } = run.view;
-    return { run: run.request.id, status, reason, total, completed };
+    await run.end(ending, 'close the batch', (steps) => steps.closeBatch(run.key));
+    return batchTotalsOf(run.view);
   });
 }
 
-export async function BatchWorkflow(
-  input: Signed<BatchRequest>,
-  carried?: Continued,
-): Promise<Awaited<ReturnType<typeof finish>>> {
+export async function BatchWorkflow(input: Signed<BatchRequest>, carried?: Continued): Promise<BatchTotals> {
   const continued = await admit(input, carried);
   const run = new Run(input.request, continued?.state ?? firstState(firstBatchView(input.request)));
   const board = continued?.board ?? { pending: [], active: [], ended: {}, spend: NO_SPEND };

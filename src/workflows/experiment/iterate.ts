@@ -1,4 +1,5 @@
 import type { Trial } from '../../activities/types.js';
+import { endOfExperiment } from '../../domain/experiment/end.js';
 import { meetsTarget, profileOf } from '../../domain/experiment/keep.js';
 import { CRASHES_BEFORE_HANDOFF, type Lab, learn } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
@@ -89,7 +90,7 @@ async function handOff(run: ExperimentRun, lab: Lab, row: Row, output: string): 
   await run.checkpoint(reason);
 }
 
-export async function iterate(run: ExperimentRun, lab: Lab): Promise<Weighed> {
+export async function iterate(run: ExperimentRun, lab: Lab): Promise<void> {
   const { metric } = run.request.research;
   lab.iteration++;
   const { trial, weighed } = await tryChange(run, lab);
@@ -114,12 +115,6 @@ export async function iterate(run: ExperimentRun, lab: Lab): Promise<Weighed> {
     run.record({ type: 'iteration', row, metric: run.view.metric });
   });
   if (lab.misses === 2) run.say('Two attempts in a row were not kept.');
-  const isLast = lab.iteration >= lastIterationOf(run) || run.exhaustion !== null;
+  const isLast = endOfExperiment(run.request, lab, run.exhaustion) !== null;
   if (lab.crashes >= CRASHES_BEFORE_HANDOFF && !isLast) await handOff(run, lab, row, weighed.breakage?.output ?? '');
-  return weighed;
-}
-
-/** `-c` adds as many iterations again. */
-export function lastIterationOf({ request }: ExperimentRun): number {
-  return (request.resume?.lab?.iteration ?? 0) + (request.research.maxIterations ?? Number.POSITIVE_INFINITY);
 }

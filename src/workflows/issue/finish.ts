@@ -1,25 +1,23 @@
-import type { RunResult } from '../../domain/result.js';
+import type { Ending, RunResult } from '../../domain/result.js';
 import { resultOf, summaryOf } from '../../domain/view.js';
-import { causeOf, type Ending } from '../ending.js';
-import { activities, quickActivities } from '../policies.js';
+import { quickActivities } from '../policies.js';
 import type { IssueRun } from './work.js';
 
 /** The steps that every run ends with. Nothing cancels them, and one that fails does not stop the next. */
 export function finish(run: IssueRun, ending: Ending): Promise<RunResult> {
   return run.uninterrupted(async () => {
     const { view, key } = run;
-    const remarkOn = (what: string) => (error: unknown) => run.remark(`Could not ${what}: ${causeOf(error)}`);
     const summary = () => summaryOf({ ...view, reason: ending.reason }, ending.status, new Date().toISOString());
     const { branch, commit } = view;
-    await quickActivities('settle the branch').settleRun(key, { branch, commit }).catch(remarkOn('settle the branch'));
+    await quickActivities('settle the branch')
+      .settleRun(key, { branch, commit })
+      .catch(run.couldNot('settle the branch'));
     if (commit === view.base) run.update({ commit: null });
     if (view.gates === 'none') run.remark('The project has no build, lint or test gate, so no test was run.');
     if (!run.request.settings.hardGate) run.remark('No gate command was run (--no-hard-gate).');
     if (view.costIsPartial && view.costUsd !== null) run.remark('The cost is partial: not every call reported one.');
-    await quickActivities('tell the issue').reportToIssue(key, summary()).catch(remarkOn('tell the issue'));
-    await run.announce({ ...resultOf(view), ...ending });
-    await activities('record the result').closeIssueRun(key, summary()).catch(remarkOn('record the result'));
-    run.end(ending);
+    await quickActivities('tell the issue').reportToIssue(key, summary()).catch(run.couldNot('tell the issue'));
+    await run.end(ending, 'record the result', (steps) => steps.closeIssueRun(key, summary()));
     return resultOf(view);
   });
 }

@@ -1,7 +1,8 @@
 import { sleep } from '@temporalio/workflow';
 import type { Change, ChangeState, OpenChange } from '../../domain/change.js';
 import { nextLookMs } from '../../domain/delivery.js';
-import { causeOf, type Ending } from '../ending.js';
+import type { Ending } from '../../domain/result.js';
+import { causeOf } from '../ending.js';
 import { activities } from '../policies.js';
 import { lookAt } from './watch-change.js';
 import type { IssueRun, Work } from './work.js';

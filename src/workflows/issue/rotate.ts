@@ -1,11 +1,11 @@
 import { isReviewable } from '../../domain/candidate.js';
 import { isConflict } from '../../domain/delivery.js';
 import { describeGate, describeWeakening, type GateReport, isGreen } from '../../domain/gate.js';
+import type { Ending } from '../../domain/result.js';
 import { judgeReview } from '../../domain/review.js';
 import { ownerOfRound } from '../../domain/rotation.js';
 import { count } from '../../domain/text.js';
 import type { Speaker } from '../ask-agent.js';
-import type { Ending } from '../ending.js';
 import { historyIsLong } from '../policies.js';
 import { gateAgain, gateHead } from './gate.js';
 import { review, write } from './steps.js';

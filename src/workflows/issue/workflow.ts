@@ -1,9 +1,9 @@
 import { continueAsNew } from '@temporalio/workflow';
 import type { IssueRequest, Signed } from '../../domain/request.js';
-import type { RunResult } from '../../domain/result.js';
+import type { Ending, RunResult } from '../../domain/result.js';
 import { firstIssueView, type IssueView } from '../../domain/view.js';
 import { admit } from '../admit.js';
-import { asEnding, type Ending } from '../ending.js';
+import { asEnding } from '../ending.js';
 import { firstState, Run, type RunState } from '../run.js';
 import { planWork, prepareWorkspace, readIssue } from './begin.js';
 import { deliver, leaveDraft } from './deliver.js';

@@ -1,0 +1,23 @@
+import type { Ending } from '../result.js';
+import { isUnlimited } from '../spend.js';
+import type { ExperimentRequest, Lab } from './lab.js';
+
+/** With no cap and no budget, this is what ends a search that has run dry. */
+const MOST_MISSES = 50;
+
+/** Null while the search goes on. `exhaustion` says why the budget allows no further call. */
+export function endOfExperiment(request: ExperimentRequest, lab: Lab, exhaustion: string | null): Ending | null {
+  const { research, settings, resume } = request;
+  const { maxIterations } = research;
+  // `-c` adds as many iterations again.
+  const done = lab.iteration - (resume?.lab?.iteration ?? 0);
+  if (lab.targetMet) return { status: 'completed', reason: 'the target is met' };
+  if (maxIterations !== null && done >= maxIterations) {
+    return { status: 'completed', reason: `the cap of ${maxIterations} iterations is reached` };
+  }
+  if (exhaustion) return { status: 'completed', reason: exhaustion };
+  const misses = Math.min(lab.misses, done);
+  return maxIterations === null && isUnlimited(settings.budget) && misses >= MOST_MISSES
+    ? { status: 'blocked', reason: `nothing was kept in ${misses} iterations` }
+    : null;
+}
