@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Environment, explainWriteFailure, type Home } from '../adapters/home.js';
 import { newRunKey, recordOpenRun, runFolder, sign } from '../adapters/run-folder.js';
-import { WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
+import { isAlreadyStarted, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
 import { type RunRequest, runId } from '../domain/request.js';
 import { redactor, secretsIn } from '../domain/secrets.js';
 import type { Settings } from '../domain/settings.js';
@@ -75,8 +75,7 @@ export async function launch(
     const record = { view: memo.view, open: true, carry: null, lab: null, startedAt: new Date(), endedAt: null };
     return { how: 'started', record: { ...record, firstExecution: firstExecutionRunId } };
   } catch (error) {
-    const isTaken = error instanceof Error && error.name === 'WorkflowExecutionAlreadyStartedError';
-    const record = isTaken ? await describeRun(service.client, request.id) : null;
+    const record = isAlreadyStarted(error) ? await describeRun(service.client, request.id) : null;
     if (!record) throw error;
     if (record.view.key !== request.key) rmSync(runFolder(home, request.key).open, { force: true });
     return { how: 'attached', record };

@@ -42,12 +42,23 @@ export interface GateReport {
   ui?: UiReport;
 }
 
+export const BLANK_REPORT: GateReport = { empty: false, runs: [], weakenings: [], remarks: [], objections: [] };
+
 export function redRuns(report: GateReport): GateRun[] {
   return report.runs.filter(({ passed }) => !passed);
 }
 
 export function isGreen(report: GateReport): boolean {
   return !report.empty && redRuns(report).length === 0 && report.weakenings.length + report.objections.length === 0;
+}
+
+/** `none` when the project has no gate, which must never read as "tests passed". */
+export type GateState = 'green' | 'red' | 'none' | 'not run';
+
+export function gateStateOf(report: GateReport | null, hardGate: boolean): GateState {
+  if (!report || report.empty || !hardGate) return 'not run';
+  if (!isGreen(report)) return 'red';
+  return report.runs.length > 0 ? 'green' : 'none';
 }
 
 export function describeWeakening({ path, problem }: Weakening): string {

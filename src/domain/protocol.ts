@@ -28,3 +28,8 @@ export function taskQueueOf(host: string): string {
 export function hostOfQueue(queue: string): string {
   return queue.slice(taskQueueOf('').length);
 }
+
+/** Told by its name, so that this module needs no Temporal API. */
+export function isAlreadyStarted(error: unknown): boolean {
+  return error instanceof Error && error.name === 'WorkflowExecutionAlreadyStartedError';
+}

@@ -1,3 +1,5 @@
+import type { GateState } from './gate.js';
+
 export type OpenStatus = 'running' | 'paused' | 'waiting';
 export type EndStatus = 'completed' | 'blocked' | 'failed' | 'aborted' | 'needs_human';
 export type Status = OpenStatus | EndStatus;
@@ -35,8 +37,7 @@ export interface RunSummary extends RunResult {
   key: string;
   title: string;
   agents: string[];
-  /** `none` when the project has no gate, which must never read as "tests passed". */
-  gates: 'green' | 'red' | 'none' | 'not run';
+  gates: GateState;
   /** What the reader must know, such as "self-reviewed" or a flaky gate. */
   notes: string[];
   /** The unmet criteria, findings and red gates that remain. */

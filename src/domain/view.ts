@@ -1,6 +1,7 @@
 import { type BaseView, firstView } from './base-view.js';
 import { type BatchView, batchResultOf, batchTotalsOf } from './batch/view.js';
 import { type ExperimentView, experimentResultOf } from './experiment/view.js';
+import type { GateState } from './gate.js';
 import { issueName } from './issue.js';
 import { type PrdView, prdResultOf } from './prd/run.js';
 import { branchOf, type IssueRequest, type Source } from './request.js';
@@ -10,7 +11,7 @@ export interface IssueView extends BaseView, RunResult {
   kind: 'issue';
   source: string;
   agents: string[];
-  gates: RunSummary['gates'];
+  gates: GateState;
   base: string | null;
   left: string[];
   /** Its change has landed on the target. */

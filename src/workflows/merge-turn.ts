@@ -6,6 +6,7 @@ import {
   setHandler,
   startChild,
 } from '@temporalio/workflow';
+import { isAlreadyStarted } from '../domain/protocol.js';
 
 const release = defineSignal('release');
 
@@ -35,7 +36,7 @@ export class MergeTurn {
     try {
       this.held ??= await CancellationScope.nonCancellable(() => startChild(MergeTurnWorkflow, options));
     } catch (error) {
-      if (!(error instanceof Error && error.name === 'WorkflowExecutionAlreadyStartedError')) throw error;
+      if (!isAlreadyStarted(error)) throw error;
     }
     return this.isHeld;
   }

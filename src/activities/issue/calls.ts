@@ -14,6 +14,7 @@ import {
   type WritingTask,
   writingBrief,
 } from '../../domain/prompts/issue-briefs.js';
+import { unfinishedNotice } from '../../domain/prompts/notices.js';
 import { type Attempt, type CallOutcome, callAgent, type Question } from '../agent-call.js';
 import { type Committed, commitAgentWork } from '../agent-commit.js';
 import { type IssueContext, issueOf } from './context.js';
@@ -92,10 +93,7 @@ export function writeCode(
       if (changed.length === 0) return outcome;
       const patch = join(folder.attachments, `${attempt.step}-unfinished.diff`);
       writeAtomically(patch, context.redact(`${await unifiedDiff(context.repository, attempt.from, commit)}\n`));
-      writeAtomically(
-        salvage,
-        `The last attempt ran out of time. Its unchecked edits are in ${patch}: use what is sound.`,
-      );
+      writeAtomically(salvage, unfinishedNotice(patch));
       return { ...outcome, detail: `${outcome.detail}; its unfinished work is commit ${commit.slice(0, 8)}` };
     }
     if (outcome.kind !== 'answer') return outcome;

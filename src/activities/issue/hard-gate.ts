@@ -1,6 +1,6 @@
 import { exclusive } from '../../adapters/exclusive.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
-import type { GateReport, Gates } from '../../domain/gate.js';
+import { BLANK_REPORT, type GateReport, type Gates } from '../../domain/gate.js';
 import { clip } from '../../domain/text.js';
 import { type RunContext, workspaceOf } from '../context.js';
 import { examine } from '../exam.js';
@@ -17,8 +17,7 @@ async function unresolved({ repository }: RunContext, { commit, conflicts }: Gat
 export function runHardGate(context: RunContext, input: GateInput): Promise<{ gates: Gates; report: GateReport }> {
   return exclusive(context.folder.gates, async () => {
     const changed = await changedFiles(context.repository, input.base, input.commit);
-    if (changed.length === 0)
-      return { gates: input.gates, report: { empty: true, runs: [], weakenings: [], remarks: [], objections: [] } };
+    if (changed.length === 0) return { gates: input.gates, report: { ...BLANK_REPORT, empty: true } };
     const [{ gates, runs, objections, remarks, ui }, exam, conflicts] = await Promise.all([
       runGateCommands(context, input),
       examine(context, input.base, changed, workspaceOf(context).gates),

@@ -1,4 +1,4 @@
-import type { RunRequest } from '../request.js';
+import { branchOf, type RunRequest } from '../request.js';
 import { gainOver, type Profile } from './keep.js';
 import type { Metric, Research, Row } from './research.js';
 
@@ -84,8 +84,15 @@ export function learn(lab: Lab, metric: Metric, row: Row): Partial<Lab> {
   };
 }
 
+/** With a rubric the last agent judges, and never writes: one judge keeps scores comparable. */
+export function seatsOf({ settings, research }: ExperimentRequest) {
+  const names = settings.agents.map(({ name }) => name);
+  const judge = research.scorer.kind === 'rubric' ? (names.at(-1) ?? null) : null;
+  return { judge, authors: names.length > 1 ? names.filter((name) => name !== judge) : names };
+}
+
 export function experimentBranches(tag: string) {
-  return { all: `autoresearch/${tag}`, best: `autoresearch/${tag}-best` };
+  return { all: branchOf(tag), best: branchOf(`${tag}-best`) };
 }
 
 export function experimentName(tag: string): string {

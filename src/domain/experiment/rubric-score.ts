@@ -1,4 +1,5 @@
 import type { Reading, Rubric } from './research.js';
+import { estimate } from './statistics.js';
 
 /** One case's output, judged. */
 export interface JudgedCase {
@@ -19,7 +20,7 @@ export interface Scored extends Reading {
 const CHECKS_WEIGHT = 0.6;
 const MOST_FEEDBACK = 8;
 
-const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const mean = (values: number[]) => estimate(values).mean;
 
 export function verdictOf(total: number): NonNullable<Scored['verdict']> {
   if (total >= 0.8) return 'PASS';
@@ -53,4 +54,10 @@ export function scoreRubric(rubric: Rubric, cases: JudgedCase[]): Scored {
     .slice(0, MOST_FEEDBACK)
     .map(({ name, veto, text, evidence }) => `${name}: ${veto ? 'veto' : 'failed'} "${text}" ${evidence}`.trim());
   return { value, pass: verdictOf(value) === 'PASS', others: {}, vetoed, verdict: verdictOf(value), feedback };
+}
+
+/** What the next author is told of a version: the last of its readings speaks for it. */
+export function feedbackOf(readings: Scored[]): string[] {
+  const { verdict, feedback = [] } = readings.at(-1) ?? {};
+  return verdict ? [`The verdict on it is ${verdict}.`, ...feedback] : [];
 }

@@ -10,7 +10,7 @@ import {
 } from '../../domain/batch/board.js';
 import { resultWithoutRun } from '../../domain/batch/view.js';
 import { issueName } from '../../domain/issue.js';
-import { SIGNALS, taskQueueOf, WORKFLOW_TASK_TIMEOUT } from '../../domain/protocol.js';
+import { isAlreadyStarted, SIGNALS, taskQueueOf, WORKFLOW_TASK_TIMEOUT } from '../../domain/protocol.js';
 import { type Membership, runId, type Signed } from '../../domain/request.js';
 import { type EndStatus, isOpen, type RunResult } from '../../domain/result.js';
 import { addSpend, NO_SPEND } from '../../domain/spend.js';
@@ -197,7 +197,7 @@ async function startIssue(input: Parameters<typeof IssueWorkflow>[0]): Promise<b
     });
     return true;
   } catch (error) {
-    if (error instanceof Error && error.name === 'WorkflowExecutionAlreadyStartedError') return false;
+    if (isAlreadyStarted(error)) return false;
     throw error;
   }
 }

@@ -4,12 +4,10 @@ import type { BatchRequest, Board } from '../../domain/batch/board.js';
 import type { BatchView } from '../../domain/batch/view.js';
 import type { Signed } from '../../domain/request.js';
 import { causeOf, RunEnded } from '../ending.js';
-import { activities, activitiesOn, quickActivities } from '../policies.js';
+import { activities, activitiesOn, PASSED_OVER_MS, quickActivities } from '../policies.js';
 import type { Run } from '../run.js';
 
 export type BatchRun = Run<BatchRequest, BatchView>;
-
-const PASSED_OVER_MS = 5 * 60_000;
 
 /** Decides which host does each issue of a batch. */
 export class Hosts {

@@ -7,14 +7,10 @@ import type { Ending } from '../../domain/result.js';
 import { NO_SPEND } from '../../domain/spend.js';
 import { clip, count } from '../../domain/text.js';
 import { admit } from '../admit.js';
-import { activities, historyIsLong } from '../policies.js';
+import { activities, historyIsLong, LONGEST_OPENING, LONGEST_STOP } from '../policies.js';
 import { firstState, Run, type RunState } from '../run.js';
 import { Children } from './children.js';
 import type { BatchRun } from './hosts.js';
-
-/** Neither of these waits may last for as long as a host is gone. */
-const LONGEST_OPENING = '10s';
-const LONGEST_STOP = '1m';
 
 interface Continued {
   state: RunState<BatchView>;

@@ -1,12 +1,12 @@
 import { baselineRuns, meetsTarget, profileOf } from '../../domain/experiment/keep.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
-import type { Scored } from '../../domain/experiment/rubric-score.js';
+import { feedbackOf, type Scored } from '../../domain/experiment/rubric-score.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { excerpt, figure } from '../../domain/text.js';
 import { RunEnded } from '../ending.js';
 import { activities } from '../policies.js';
-import { type ExperimentRun, feedbackOf, publish } from './lab.js';
+import { type ExperimentRun, publish } from './lab.js';
 import { measure, type Subject } from './measure.js';
 
 function refuse({ why, output }: Breakage): never {
@@ -66,7 +66,7 @@ export async function openLab(run: ExperimentRun): Promise<Lab> {
     baselineRuns: readings.length,
     baseline: comparable?.baseline ?? best.mean,
     targetMet: meetsTarget(research.metric, readings),
-    feedback: readings.slice(-1).flatMap(feedbackOf),
+    feedback: feedbackOf(readings),
     iteration: earlier?.iteration ?? 0,
     kept: earlier?.kept ?? 0,
     misses: 0,

@@ -1,15 +1,16 @@
 import type { Trial } from '../../activities/types.js';
 import { endOfExperiment } from '../../domain/experiment/end.js';
 import { meetsTarget, profileOf } from '../../domain/experiment/keep.js';
-import { CRASHES_BEFORE_HANDOFF, type Lab, learn } from '../../domain/experiment/lab.js';
+import { CRASHES_BEFORE_HANDOFF, type Lab, learn, seatsOf } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
+import { feedbackOf } from '../../domain/experiment/rubric-score.js';
 import { tidy } from '../../domain/experiment/statistics.js';
 import { ownerOfRound } from '../../domain/rotation.js';
 import { exhausted } from '../../domain/spend.js';
 import { figure } from '../../domain/text.js';
 import { type Answered, askAgent, type Speaker } from '../ask-agent.js';
 import { activities } from '../policies.js';
-import { type ExperimentRun, feedbackOf, publish, seatsOf } from './lab.js';
+import { type ExperimentRun, publish } from './lab.js';
 import { stageOf } from './measure.js';
 import { type Weighed, weigh } from './weigh.js';
 
@@ -22,7 +23,7 @@ function trialOf({ answer }: Answered<Trial>): Trial {
 
 /** One change, with its repairs, and what the measurements made of it. */
 async function tryChange(run: ExperimentRun, lab: Lab): Promise<{ trial: Trial; weighed: Weighed }> {
-  const { judge, authors } = seatsOf(run);
+  const { judge, authors } = seatsOf(run.request);
   const { iterationBudget } = run.request.research;
   const before = { tokens: run.view.tokens ?? 0, costUsd: run.view.costUsd ?? 0 };
   const used = () => ({
@@ -108,7 +109,7 @@ export async function iterate(run: ExperimentRun, lab: Lab): Promise<void> {
         best: profileOf(readings, lab.best),
         holdout,
         targetMet,
-        feedback: readings.slice(-1).flatMap(feedbackOf),
+        feedback: feedbackOf(readings),
       });
     }
     publish(run, lab);

@@ -1,11 +1,12 @@
 import type { Measured } from '../../activities/types.js';
 import { type Pair, pairsToMeasure } from '../../domain/experiment/keep.js';
+import { seatsOf } from '../../domain/experiment/lab.js';
 import type { Rubric } from '../../domain/experiment/research.js';
 import { type JudgedCase, type Scored, scoreRubric } from '../../domain/experiment/rubric-score.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { askAgent } from '../ask-agent.js';
 import { activities } from '../policies.js';
-import { type ExperimentRun, seatsOf } from './lab.js';
+import type { ExperimentRun } from './lab.js';
 
 export interface Subject {
   iteration: number;
@@ -25,7 +26,7 @@ async function judgeCase(
   subject: Subject,
   index: number,
 ): Promise<JudgedCase | null> {
-  const { judge, authors } = seatsOf(run);
+  const { judge, authors } = seatsOf(run.request);
   const stage = `${stageOf(subject.iteration)} · case ${index + 1}`;
   const turn = { round: subject.iteration, stage, from: subject.commit, askAgain: true, writes: false };
   const producer = { agent: authors[0] ?? '', conversation: null };

@@ -6,18 +6,20 @@ import type { Ending } from '../../domain/result.js';
 import { count, duration } from '../../domain/text.js';
 import { RunEnded } from '../ending.js';
 import { MergeTurn } from '../merge-turn.js';
-import { activities, historyIsLong } from '../policies.js';
+import {
+  activities,
+  historyIsLong,
+  MERGE_BACKOFF_MS,
+  MOST_MERGE_TRIES,
+  MOST_REBASES,
+  PERSON_SLOWDOWN,
+} from '../policies.js';
 import { awaitLanding, conclude, needsHuman } from './land.js';
 import { propose, sendBack, takeIn } from './propose.js';
 import { awaitChecks, lookAt, type Seen } from './watch-change.js';
 import type { IssueRun, Work } from './work.js';
 
 export type Delivered = Ending | 'sent-back' | 'history-is-long';
-
-const MOST_MERGE_TRIES = 10;
-const MOST_REBASES = 10;
-/** While a person is awaited, the change is looked at this much less often. */
-const PERSON_SLOWDOWN = 10;
 
 /** Takes an accepted head through CI and the merge. Each step gives an end, or null to go on. */
 export class ForgeDelivery {
@@ -175,7 +177,7 @@ export class ForgeDelivery {
       if (state.state !== 'open') return conclude(run, work, state);
       return needsHuman(`the merge was refused: ${reply.reason}. Go on with -c when that is settled`);
     }
-    await sleep(nextLookMs(this.mergeTries * 5000, run.request.settings.timeouts));
+    await sleep(nextLookMs(this.mergeTries * MERGE_BACKOFF_MS, run.request.settings.timeouts));
     return 'again';
   }
 

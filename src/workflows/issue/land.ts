@@ -3,12 +3,9 @@ import type { Change, ChangeState, OpenChange } from '../../domain/change.js';
 import { nextLookMs } from '../../domain/delivery.js';
 import type { Ending } from '../../domain/result.js';
 import { causeOf } from '../ending.js';
-import { activities } from '../policies.js';
+import { activities, MOST_BLANK_LOOKS } from '../policies.js';
 import { lookAt } from './watch-change.js';
 import type { IssueRun, Work } from './work.js';
-
-/** Looks at an accepted merge that is neither queued nor merged, before it is taken for dropped. */
-const MOST_BLANK_LOOKS = 4;
 
 export function needsHuman(reason: string): Ending {
   return { status: 'needs_human', reason };

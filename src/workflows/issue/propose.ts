@@ -1,7 +1,7 @@
 import type { Candidate } from '../../domain/candidate.js';
 import type { Change, ChangeFacts, Proposed } from '../../domain/change.js';
 import { conflictObjection, versionsOf } from '../../domain/delivery.js';
-import { isGreen } from '../../domain/gate.js';
+import { BLANK_REPORT, isGreen } from '../../domain/gate.js';
 import { RunEnded } from '../ending.js';
 import { activities, quickActivities } from '../policies.js';
 import { gateHead } from './gate.js';
@@ -61,7 +61,7 @@ function noteProposed(run: IssueRun, work: Work, change: Change, commit: string)
 
 /** Puts the head back into the loop, with a fresh allowance of rounds without progress. */
 export function sendBack(run: IssueRun, work: Work, objections: string[]): 'sent-back' {
-  const gate = work.head.gate ?? { empty: false, runs: [], weakenings: [], remarks: [], objections: [] };
+  const gate = work.head.gate ?? BLANK_REPORT;
   if (objections.length > 0) work.head = { ...work.head, gate: { ...gate, objections } };
   work.best = work.head;
   work.progressedIn = work.round;

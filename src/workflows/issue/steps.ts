@@ -1,5 +1,6 @@
 import type { GateReport } from '../../domain/gate.js';
 import type { WritingTask } from '../../domain/prompts/issue-briefs.js';
+import { rollbackNotice, undoneNotice } from '../../domain/prompts/notices.js';
 import { describeFinding, judgeReview, scoreOf, type Verdict } from '../../domain/review.js';
 import { oneLine } from '../../domain/text.js';
 import { askAgent, type Speaker } from '../ask-agent.js';
@@ -21,7 +22,7 @@ export async function write(run: IssueRun, work: Work, wanted: Speaker, task: Wr
   const { commit, tree, changed, undone, note } = answer.value;
   work.notices = [];
   if (undone.length > 0) {
-    work.notices.push(`Edits to these protected paths were undone, and will be again: ${undone.join(', ')}`);
+    work.notices.push(undoneNotice(undone));
     run.remark(
       `Edits to protected paths were undone: ${oneLine(undone.join(', '), 200)}. --allow <glob> permits them.`,
     );
@@ -36,8 +37,7 @@ export async function write(run: IssueRun, work: Work, wanted: Speaker, task: Wr
 
 function rollBack(run: IssueRun, work: Work): void {
   if (!work.best) return;
-  const tried = work.digest.slice(-2).join(' ');
-  work.notices.push(`The last change made things worse and was rolled back. Try another way. What was tried: ${tried}`);
+  work.notices.push(rollbackNotice(work.digest.slice(-2)));
   work.head = work.best;
   run.say(`Round ${work.round}: rolled back to the best commit, ${work.best.commit.slice(0, 8)}.`);
 }

@@ -1,7 +1,7 @@
 import { upsertMemo } from '@temporalio/workflow';
 import { type Candidate, type Standing, standingOf, whatIsLeft } from '../../domain/candidate.js';
 import type { Delivery } from '../../domain/delivery.js';
-import { type GateReport, type Gates, isGreen } from '../../domain/gate.js';
+import { type GateReport, type Gates, gateStateOf, isGreen } from '../../domain/gate.js';
 import type { Subtask } from '../../domain/plan.js';
 import type { Background } from '../../domain/prompts/issue-briefs.js';
 import type { Carry, IssueRequest } from '../../domain/request.js';
@@ -59,12 +59,6 @@ export function backgroundOf({ base, gates, redOnBase, plannedUi, digest, notice
   return { base, gates, redOnBase, plannedUi, digest, notices };
 }
 
-function gateState({ gate }: Candidate, run: IssueRun): IssueView['gates'] {
-  if (!gate || gate.empty || !run.request.settings.hardGate) return 'not run';
-  if (!isGreen(gate)) return 'red';
-  return gate.runs.length > 0 ? 'green' : 'none';
-}
-
 export function unjudgedIn({ head, best }: Work): Candidate | null {
   return best && head.tree !== best.tree && !head.review && (!head.gate || isGreen(head.gate)) ? head : null;
 }
@@ -85,7 +79,7 @@ export function publish(run: IssueRun, work: Work): void {
     commit: best.commit,
     score,
     rounds: round,
-    gates: gateState(best, run),
+    gates: gateStateOf(best.gate, run.request.settings.hardGate),
     left: whatIsLeft(best),
   });
   upsertMemo({
