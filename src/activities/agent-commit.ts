@@ -3,7 +3,9 @@ import { agentOf } from '../adapters/agents/registry.js';
 import { commitTree } from '../adapters/git/commits.js';
 import { snapshotWorktree } from '../adapters/git/snapshot.js';
 import { unlockBranch } from '../adapters/git/worktree.js';
+import { detectProject } from '../config/detect/index.js';
 import type { Snapshot } from '../domain/candidate.js';
+import { globMatcher } from '../domain/exam/protected.js';
 import { type Attempt, seatOf } from './agent-call.js';
 import { writeExcludes } from './checkouts.js';
 import { gitIn, type RunContext, workspaceOf } from './context.js';
@@ -29,9 +31,9 @@ export async function commitAgentWork(
   const { branch, identity, globalExcludes } = workspaceOf(context);
   const git = gitIn(context, folder.work);
   const isLitter = picomatch(agentOf(seatOf(context, attempt.agent).kind).litter, { dot: true });
-  const isNoise = (path: string) =>
-    isCopy(path, request.settings.copy) || (isLitter(path) && !picomatch(request.settings.allow, { dot: true })(path));
-  writeExcludes(context, folder.work, globalExcludes);
+  const isAllowed = globMatcher(request.settings.allow);
+  const isNoise = (path: string) => isCopy(path, request.settings.copy) || (isLitter(path) && !isAllowed(path));
+  writeExcludes(context, detectProject(folder.work, context.env), globalExcludes);
   const { tree, changed, undone } = await snapshotWorktree(
     git,
     attempt.from,

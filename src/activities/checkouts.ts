@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readIfPresent, writeAtomically } from '../adapters/files.js';
 import { resetBuiltWorktree } from '../adapters/git/worktree.js';
 import { hasJob } from '../adapters/jobs/index.js';
-import { detectProject } from '../config/detect/index.js';
+import { detectProject, type Project } from '../config/detect/index.js';
 import { type CommandRun, runCommands } from './commands.js';
 import { gitIn, type RunContext, workspaceOf } from './context.js';
 import { copyInto } from './copies.js';
@@ -14,31 +14,34 @@ const CACHES = ['node_modules', '.venv', '.gradle', '/target/debug', '/target/re
 const setupMarker = (dir: string) => `${dir}.setup`;
 
 /** What set-up and gates generate, and the `copy` files, are never committed or cleaned away. */
-export function writeExcludes(context: RunContext, dir: string, globalExcludes: string): void {
-  const { folder, request, env } = context;
+export function writeExcludes({ folder, request }: RunContext, { artifacts }: Project, globalExcludes: string): void {
   const before = readIfPresent(folder.excludes)?.split('\n') ?? globalExcludes.split('\n');
   const copies = request.settings.copy.map((path) => `/${path.replace(/[[*?\\]/g, '\\$&')}`);
-  const added = [...detectProject(dir, env).artifacts, ...copies].filter((line) => !before.includes(line));
+  const added = [...artifacts, ...copies].filter((line) => !before.includes(line));
   if (added.length > 0 || !existsSync(folder.excludes))
     writeAtomically(folder.excludes, [...before, ...added].join('\n'));
 }
 
-export function setupCommands({ request, env }: RunContext, dir: string): Record<string, string> {
-  const project = detectProject(dir, env);
+export function setupCommand({ request }: RunContext, dir: string, project: Project): string | null {
   const submodules = existsSync(join(dir, '.gitmodules')) && 'git submodule update --init --recursive';
   const steps = [submodules, project.isolate, request.settings.setup ?? project.setup].filter(Boolean);
-  if (steps.length === 0) return {};
-  return { setup: steps.length === 1 ? steps.join('') : steps.map((step) => `(\n${step}\n)`).join(' && ') };
+  if (steps.length === 0) return null;
+  return steps.length === 1 ? steps.join('') : steps.map((step) => `(\n${step}\n)`).join(' && ');
 }
 
 /** Sets a checkout up, unless it is set up for these lockfiles already. Returns the command if it failed. */
-export async function ensureSetUp(context: RunContext, dir: string, step: string): Promise<CommandRun | null> {
-  const commands = setupCommands(context, dir);
+export async function ensureSetUp(
+  context: RunContext,
+  dir: string,
+  project: Project,
+  step: string,
+): Promise<CommandRun | null> {
+  const setup = setupCommand(context, dir, project);
   const marker = setupMarker(dir);
-  const wanted = JSON.stringify([detectProject(dir, context.env).setupKey, commands]);
-  if (!commands.setup || readIfPresent(marker) === wanted) return null;
+  const wanted = JSON.stringify([project.setupKey, setup]);
+  if (!setup || readIfPresent(marker) === wanted) return null;
   rmSync(marker, { force: true });
-  const [run] = await runCommands(context, { step: `${step}-setup`, dir, commands });
+  const [run] = await runCommands(context, { step: `${step}-setup`, dir, commands: { setup } });
   if (run && run.exitCode !== 0) return run;
   writeAtomically(marker, wanted);
   return null;
@@ -56,8 +59,9 @@ export async function readyGatesCheckout(
     // Set-up may have made some of what went.
     const onCleaned = () => rmSync(setupMarker(folder.gates), { force: true });
     await resetBuiltWorktree(gitIn(context, folder.gates), commit, CACHES, onCleaned);
-    writeExcludes(context, folder.gates, workspaceOf(context).globalExcludes);
     copyInto(folder.gates, request.project.dir, request.settings.copy);
   }
-  return ensureSetUp(context, folder.gates, step);
+  const project = detectProject(folder.gates, context.env);
+  writeExcludes(context, project, workspaceOf(context).globalExcludes);
+  return ensureSetUp(context, folder.gates, project, step);
 }

@@ -4,6 +4,7 @@ import { areJobsClosed, runJob } from '../adapters/jobs/index.js';
 import { jobFiles } from '../adapters/jobs/job.js';
 import { readLog } from '../adapters/jobs/log-file.js';
 import { UserError } from '../domain/problems.js';
+import { excerpt } from '../domain/text.js';
 import { jobEnv, type RunContext } from './context.js';
 
 export interface CommandRun {
@@ -31,7 +32,13 @@ export interface CommandJob {
   stdinFile?: string;
 }
 
+export const LONGEST_EXCERPT = 3500;
 const OUTPUT_BYTES = 256 * 1024;
+
+/** What history and prompts get of a command's output. */
+export function excerptOf({ output }: CommandRun): string {
+  return excerpt(output.trim(), LONGEST_EXCERPT);
+}
 
 export function refuseIfClosed({ folder }: RunContext): void {
   if (areJobsClosed(folder.jobs)) throw new UserError({ cause: 'The run has been stopped.', fix: 'Go on with -c.' });

@@ -11,7 +11,7 @@ import { missingTools } from '../config/detect/tools.js';
 import type { Gates } from '../domain/gate.js';
 import { UserError } from '../domain/problems.js';
 import { excerpt } from '../domain/text.js';
-import { ensureSetUp, readyGatesCheckout, setupCommands, writeExcludes } from './checkouts.js';
+import { ensureSetUp, readyGatesCheckout, setupCommand, writeExcludes } from './checkouts.js';
 import { frozen, gitIn, jobEnv, type RunContext, type Workspace } from './context.js';
 import { copyInto } from './copies.js';
 
@@ -22,14 +22,13 @@ export interface Start {
   commit: string;
 }
 
-export interface Prepared<S extends Start = Start> {
-  start: S;
+export type Prepared<S extends Start = Start> = S & {
   tree: string;
   gates: Gates;
   /** The gates' checkout has dependencies to install. */
   needsSetup: boolean;
   notes: string[];
-}
+};
 
 export function keptRef({ request }: RunContext, name: string): string {
   return `refs/autoresearch/${request.key}/${name}`;
@@ -74,29 +73,20 @@ async function createWorkspace(context: RunContext, start: Start): Promise<void>
     // Otherwise the agents' worktree shows the base too, and this one can be filled later.
     start.commit !== start.base && resetWorktree(gitIn(context, folder.gates), start.base, null),
   ]);
-  writeExcludes(context, folder.work, globalExcludes);
+  const project = detectProject(folder.work, env);
+  writeExcludes(context, project, globalExcludes);
   const missing = copyInto(folder.work, request.project.dir, request.settings.copy);
+
   const { agents, hardGate } = request.settings;
-  const gates = hardGate
-    ? (request.settings.gates ?? detectProject(start.commit === start.base ? folder.work : folder.gates, env).gates)
-    : {};
-  const library = loadLibrary(request.project.dir, agents, detectProject(folder.work, env).languages[0]);
-  const needsSetup = 'setup' in setupCommands(context, folder.work);
+  const atBase = () => (start.commit === start.base ? project : detectProject(folder.gates, env));
+  const gates = hardGate ? (request.settings.gates ?? atBase().gates) : {};
+  const library = loadLibrary(request.project.dir, agents, project.languages[0]);
+  const needsSetup = setupCommand(context, folder.work, project) !== null;
   const notes = missing.map((path) => `${path} is listed under copy, but does not exist.`);
   if (uncommitted) notes.push('The checkout had uncommitted changes. They were not part of the run.');
-  const record: Workspace & Prepared = {
-    start,
-    branch: start.branch,
-    base: start.base,
-    tree,
-    gates,
-    library,
-    identity,
-    globalExcludes,
-    needsSetup,
-    notes,
-  };
-  writeAtomically(folder.workspace, JSON.stringify(record));
+  const workspace: Workspace = { branch: start.branch, base: start.base, gates, library, identity, globalExcludes };
+  const prepared: Prepared = { ...start, tree, gates, needsSetup, notes };
+  writeAtomically(folder.workspace, JSON.stringify({ ...workspace, prepared }));
 }
 
 /** Makes both checkouts, freezes gates and prompts, and sets up the agents' worktree. */
@@ -109,17 +99,17 @@ export function prepareWorkspace<S extends Start>(
   return exclusive(folder.work, async () => {
     keepSupervisor(folder.jobs);
     if (!existsSync(folder.workspace)) await createWorkspace(context, await findStart());
-    const { start, tree, gates, needsSetup, notes } = frozen<Prepared<S>>(folder.workspace);
-    const failed = await ensureSetUp(context, folder.work, step);
+    const { prepared } = frozen<{ prepared: Prepared<S> }>(folder.workspace);
+    const failed = await ensureSetUp(context, folder.work, detectProject(folder.work, context.env), step);
     // On a continued branch, an agent may have broken the set-up, and the next one can mend it.
-    if (failed && start.commit === start.base) {
+    if (failed && prepared.commit === prepared.base) {
       throw new UserError({
         cause: `Setting up the worktree failed: \`${failed.command}\`\n${excerpt(failed.output.trim(), 1500)}\n`,
         fix: 'Make that work in a fresh clone, or set `setup` in .autoresearch/config.yaml.',
       });
     }
-    if (!failed) requireTools(context, folder.work, gates);
-    return { start, tree, gates, needsSetup, notes };
+    if (!failed) requireTools(context, folder.work, prepared.gates);
+    return prepared;
   });
 }
 

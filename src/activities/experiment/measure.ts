@@ -3,9 +3,9 @@ import { exclusive } from '../../adapters/exclusive.js';
 import { readEvaluatorOutput } from '../../domain/experiment/evaluator-output.js';
 import type { Scored } from '../../domain/experiment/rubric-score.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
-import { duration, excerpt } from '../../domain/text.js';
+import { duration } from '../../domain/text.js';
 import { readyGatesCheckout } from '../checkouts.js';
-import { type CommandJob, type CommandRun, runCommands } from '../commands.js';
+import { type CommandJob, type CommandRun, excerptOf, runCommands } from '../commands.js';
 import { workspaceOf } from '../context.js';
 import { noteByproducts } from './byproducts.js';
 import type { ExperimentContext } from './context.js';
@@ -16,8 +16,6 @@ export interface Place {
   step: string;
   commit: string;
 }
-
-const EXCERPT = 3500;
 
 /** Runs commands on a commit, in the checkout that no agent works in. A failed set-up comes back in their place. */
 export function runOn(
@@ -43,7 +41,7 @@ export function runOn(
 function breakageOf(kind: Breakage['kind'], run: CommandRun, why?: string): Breakage {
   const ending =
     run.exitCode === null ? `was stopped after ${duration(run.durationMs)}` : `exited with ${run.exitCode}`;
-  return { kind, why: why ?? `the ${run.name} ${ending}`, output: excerpt(run.output.trim(), EXCERPT) };
+  return { kind, why: why ?? `the ${run.name} ${ending}`, output: excerptOf(run) };
 }
 
 export async function evaluate(

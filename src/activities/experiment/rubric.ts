@@ -11,7 +11,7 @@ import { judgeBrief, produceBrief } from '../../domain/prompts/experiment-briefs
 import { oneLine } from '../../domain/text.js';
 import { type Attempt, type CallOutcome, callAgent } from '../agent-call.js';
 import type { ExperimentContext } from './context.js';
-import { runOn } from './measure.js';
+import { type Place, runOn } from './measure.js';
 
 const MOST_FILES = 20;
 
@@ -71,7 +71,7 @@ export function judgeOutput(context: ExperimentContext, attempt: Attempt, index:
 /** The checks that are commands. */
 export async function checkOutput(
   context: ExperimentContext,
-  place: { step: string; commit: string },
+  place: Place,
   output: string,
 ): Promise<JudgedCase['checks']> {
   const checks = rubricOf(context).checks.flatMap(({ id, command }) =>

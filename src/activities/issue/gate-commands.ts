@@ -9,7 +9,7 @@ import { UserError } from '../../domain/problems.js';
 import { bullets, clip, excerpt } from '../../domain/text.js';
 import { isUiOn } from '../../domain/ui.js';
 import { readyGatesCheckout } from '../checkouts.js';
-import { type CommandRun, runCommands } from '../commands.js';
+import { type CommandRun, excerptOf, LONGEST_EXCERPT, runCommands } from '../commands.js';
 import { type RunContext, workspaceOf } from '../context.js';
 import { requireTools } from '../workspace.js';
 import { runUiGate } from './ui-gate.js';
@@ -25,7 +25,6 @@ export interface GateInput {
   conflicts: string[];
 }
 
-const EXCERPT = 3500;
 const NOT_FOUND = 127;
 const LIST_REWRITTEN = {
   '(rewritten files)': 'exec git -c core.fsmonitor=false diff --name-only --ignore-submodules HEAD -- 2>/dev/null',
@@ -36,18 +35,19 @@ const linesOf = (run: CommandRun | undefined) => run?.output.split('\n').filter(
 function asGateRun(run: CommandRun): GateRun {
   const passed = run.exitCode === 0;
   const failingTests = passed ? null : countFailingTests(run.output);
-  return { ...run, passed, failingTests, output: passed ? '' : excerpt(run.output.trim(), EXCERPT) };
+  return { ...run, passed, failingTests, output: passed ? '' : excerptOf(run) };
 }
 
 /** A project may gain gates during a run. It never loses one, and configured gates are the whole list. */
-function gatesNow(context: RunContext, known: Gates): Gates {
-  const { settings } = context.request;
-  if (!settings.hardGate) return {};
-  if (settings.gates) return settings.gates;
-  const detected = Object.entries(detectProject(context.folder.gates, context.env).gates);
+function gatesNow({ request, folder, env }: RunContext, known: Gates): { gates: Gates; inBackground: string[] } {
+  const { hardGate, gates: configured } = request.settings;
+  if (!hardGate) return { gates: {}, inBackground: [] };
+  if (configured) return { gates: configured, inBackground: [] };
+  const project = detectProject(folder.gates, env);
+  const detected = Object.entries(project.gates);
   const gained = Object.fromEntries(detected.filter(([, command]) => !Object.values(known).includes(command)));
   const inOrder = detected.filter(([name]) => name in gained || name in known);
-  return { ...Object.fromEntries(inOrder), ...known };
+  return { gates: { ...Object.fromEntries(inOrder), ...known }, inBackground: project.readingLinters };
 }
 
 /** The tracked files that the gates rewrite on the base as well, which no agent can help. */
@@ -72,14 +72,15 @@ async function objectToRewriting(
   const excused = await rewrittenOnBase(context, `${step}-base`, base);
   const paths = linesOf(listing).filter((path) => !excused.includes(path));
   const advice = 'Run them, and keep what they write, so that the tested files are the committed ones.';
-  return paths.length > 0 ? [`The gates rewrite tracked files\n${clip(bullets(paths), EXCERPT)}\n${advice}`] : [];
+  return paths.length > 0
+    ? [`The gates rewrite tracked files\n${clip(bullets(paths), LONGEST_EXCERPT)}\n${advice}`]
+    : [];
 }
 
-async function runEach(context: RunContext, step: string, gates: Gates) {
+async function runEach(context: RunContext, step: string, gates: Gates, inBackground: string[]) {
   if (Object.keys(gates).length === 0) return { runs: [], listing: undefined };
   requireTools(context, context.folder.gates, gates);
   const dir = context.folder.gates;
-  const inBackground = context.request.settings.gates ? [] : detectProject(dir, context.env).readingLinters;
   const runs = await runCommands(context, { step, dir, commands: { ...gates, ...LIST_REWRITTEN }, inBackground });
   const listing = runs.pop();
   // A linter may have met a file that a running test had made, so only its verdict when alone counts against the tree.
@@ -95,9 +96,9 @@ export async function runGateCommands(
 ): Promise<{ gates: Gates } & Omit<GateReport, 'empty' | 'weakenings'>> {
   const { step, commit, gates: known } = input;
   const failedSetup = await readyGatesCheckout(context, step, commit);
-  const gates = gatesNow(context, known);
+  const { gates, inBackground } = gatesNow(context, known);
   if (failedSetup) return { gates, runs: [asGateRun(failedSetup)], objections: [], remarks: [] };
-  const { runs, listing } = await runEach(context, step, gates);
+  const { runs, listing } = await runEach(context, step, gates, inBackground);
   // The first job takes the step's own name, which tells a retry to leave the checkout alone.
   const uiStep = runs.length > 0 ? `${step}-ui` : step;
   const ui = isUiOn(context.request.settings.ui, input.plannedUi) ? await runUiGate(context, uiStep) : null;

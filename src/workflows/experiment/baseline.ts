@@ -29,11 +29,11 @@ async function calibrate(run: ExperimentRun, commit: string, which: Subject['whi
 /** Prepares the workspace, and measures the baseline unless `-c` finds everything as the last run left it. */
 export async function openLab(run: ExperimentRun): Promise<Lab> {
   const { research, resume } = run.request;
-  const { start, tree, notes } = await activities('prepare').prepareExperiment(run.key, run.beginJob('prepare'));
-  for (const note of [...research.notices, ...notes]) run.remark(note);
+  const start = await activities('prepare').prepareExperiment(run.key, run.beginJob('prepare'));
+  for (const note of [...research.notices, ...start.notes]) run.remark(note);
   const earlier = resume?.lab ?? null;
   const comparable = start.rescored ? null : earlier;
-  const { head, fingerprint, bestCommit } = start;
+  const { head, fingerprint, bestCommit, tree } = start;
   const place = {
     head,
     fingerprint,

@@ -15,8 +15,7 @@ export async function readIssue(run: IssueRun): Promise<IssueOutline> {
 }
 
 function firstWork({ request }: IssueRun, issue: IssueOutline, prepared: Prepared<IssueStart>): Work {
-  const { tree } = prepared;
-  const { base, commit, target, pinned } = prepared.start;
+  const { base, commit, tree, target, pinned } = prepared;
   const carry = request.resume?.carry ?? null;
   const hasWork = request.resume !== null && commit !== base;
   const delivery = (hasWork && carry?.delivery) || firstDelivery(request.key, request.pushedBefore);
@@ -57,13 +56,13 @@ function firstWork({ request }: IssueRun, issue: IssueOutline, prepared: Prepare
 export async function prepareWorkspace(run: IssueRun, issue: IssueOutline) {
   const prepared = await activities('prepare').prepareIssue(run.key, run.beginJob('prepare'));
   const work = firstWork(run, issue, prepared);
-  run.update({ branch: prepared.start.branch });
+  run.update({ branch: prepared.branch });
   publish(run, work);
-  if (prepared.start.pinned)
+  if (prepared.pinned)
     run.say('The branch holds commits that were pushed from elsewhere. They are built on, and kept.');
   for (const note of prepared.notes) run.remark(note);
   const setUp = () =>
-    activities('set up the gates').setUpGates(run.key, { step: run.nextStep('gates'), commit: prepared.start.commit });
+    activities('set up the gates').setUpGates(run.key, { step: run.nextStep('gates'), commit: prepared.commit });
   return { work, gatesReady: prepared.needsSetup ? setUp().catch(() => {}) : Promise.resolve() };
 }
 
