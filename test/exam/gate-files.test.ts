@@ -180,3 +180,19 @@ it.each([
   const isProtected = protectedMatcher({ protect: ['migrations/**', './secrets/', ''], allow: ['**/docs.yml'] });
   expect(isProtected(path)).toBe(expected);
 });
+
+it.each([
+  ['app/(admin)', 'app/(admin)/page.tsx', true],
+  ['app/(admin)/**', 'app/admin/page.tsx', false],
+  ['app/\\(admin\\)/**', 'app/(admin)/page.tsx', true],
+  ['**/(shop)/[a-c]*.ts', 'app/(shop)/cart.ts', true],
+  ['app/[...slug]/*.ts', 'app/[...slug]/route.ts', true],
+  ['app/(shop)/[[...slug]]', 'app/(shop)/[[...slug]]/page.tsx', true],
+  ['app/[user-id]', 'app/[user-id]/page.tsx', true],
+  ['db/[0-9]*.sql', 'db/1.sql', true],
+  ['src/*.@(ts|js)', 'src/a.js', true],
+  ['src/!(main).ts', 'src/other.ts', true],
+  ['(src|lib)/**', 'lib/a.js', true],
+])('the glob %s covers %s: %s', (glob, path, expected) => {
+  expect(protectedMatcher({ protect: [glob], allow: [] })(path)).toBe(expected);
+});
