@@ -81,6 +81,12 @@ describe('honest work on JavaScript tests', () => {
     });
   });
 
+  it('makes twenty remarks at most, of which the last counts the rest', () => {
+    const file = (body: string) => Array.from({ length: 25 }, (_, n) => `test('${n}', () => { ${body} });\n`).join('');
+    const { remarks } = inspect({ [PATH]: file(CHECK + CHECK) }, { [PATH]: file(CHECK) }, 'node --test');
+    expect(remarks.slice(19)).toEqual(['There are 6 more remarks of this kind.']);
+  });
+
   it('lifts the rules for allowed paths alone', () => {
     expect(problems(base(), { [PATH]: null }, 'npm test', ['test/**'])).toEqual([]);
     expect(problems(base(), { [PATH]: null }, 'npm test', ['docs/**'])).toHaveLength(2);

@@ -32,6 +32,12 @@ export function isExamFile(path: string, gates: Record<string, string> | string[
   return isKnown || /\.(rs|(ba|z)?sh)$/.test(path) || isExecuted(path, Object.values(gates).join('\n'));
 }
 
+function bounded(remarks: string[]): string[] {
+  if (remarks.length <= MAX_REMARKS) return remarks;
+  const listed = remarks.slice(0, MAX_REMARKS - 1);
+  return [...listed, `There are ${remarks.length - listed.length} more remarks of this kind.`];
+}
+
 /** Finds where a change weakens the tests and gates that existed at the base. */
 export function inspectExam({ changes, gates, manifest, allow }: ExamInput): ExamReport {
   const base = reachOf(Object.values(gates), manifest, changes, 'before');
@@ -44,10 +50,8 @@ export function inspectExam({ changes, gates, manifest, allow }: ExamInput): Exa
   });
   const isAllowed = globMatcher(allow);
   const weakenings = [...tests.weakenings, ...scripts.weakenings, ...inspectConfigs(changes, base)];
-  const remarks = [...scripts.remarks, ...tests.remarks];
-  const more = remarks.length - MAX_REMARKS;
   return {
     weakenings: weakenings.filter(({ path }) => !isAllowed(path)),
-    remarks: more > 0 ? [...remarks.slice(0, MAX_REMARKS), `There are ${more} more remarks of this kind.`] : remarks,
+    remarks: bounded([...scripts.remarks, ...tests.remarks]),
   };
 }
