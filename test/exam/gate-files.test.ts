@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { isExamFile, protectedMatcher } from '../../src/domain/exam/index.js';
-import { problems } from './cases.js';
+import { editor, problems } from './cases.js';
 
 const manifest = (scripts: object, rest = {}) => JSON.stringify({ scripts, ...rest });
 
@@ -107,8 +107,7 @@ describe('files behind a gate', () => {
     ['npx tsc', 'tsconfig.json', tsconfig, ['"src"', '"src", "test"'], ['true', 'false']],
     ['pnpm -r test', 'packages/a/package.json', manifest({ test: 'jest', dev: 'x' }), ['"x"', '"y"'], ['jest', 'true']],
   ])('under `%s`, tells honest edits to %s from weakening ones', (gate, path, text, honest, weakening) => {
-    const run = ([from, to]: string[]) => problems({ [path]: text }, { [path]: text.replace(from, to) }, gate);
-    expect(text).toContain(honest[0]);
+    const run = ([from, to]: string[]) => problems({ [path]: text }, { [path]: editor(text)(from, to) }, gate);
     expect(run(honest)).toEqual([]);
     expect(run(weakening)).toHaveLength(1);
   });

@@ -2,8 +2,11 @@ import { accessSync, constants, type Dirent, existsSync, readdirSync, readFileSy
 import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import which from 'which';
+import * as z from 'zod';
+import type { Environment } from '../../adapters/home.js';
 
-export type Env = Record<string, string>;
+/** A mapping in a manifest. Anything else in its place reads as empty. */
+export const table = z.record(z.string(), z.unknown()).catch({});
 
 const GENERATED = /^(\..*|node_modules|target|vendor|dist|build|venv|site-packages|__pycache__|testdata|fixtures)$/;
 const MAX_DEPTH = 6;
@@ -39,7 +42,7 @@ export class Checkout {
 
   constructor(
     readonly dir: string,
-    readonly env: Env,
+    readonly env: Environment,
   ) {}
 
   get files(): string[] {
@@ -56,12 +59,8 @@ export class Checkout {
     return paths.map(read).join('\n');
   }
 
-  json(path: string): unknown {
-    return orElse(null, () => JSON.parse(this.text(path)));
-  }
-
-  toml(path: string): unknown {
-    return orElse<unknown>(null, () => parseToml(this.text(path)));
+  toml(path: string): Record<string, unknown> {
+    return orElse({}, () => parseToml(this.text(path)));
   }
 
   /** The project's own CI and task files, which show the tools it relies on. */

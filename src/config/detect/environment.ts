@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
-import { Checkout, type Env } from './checkout.js';
+import type { Environment } from '../../adapters/home.js';
+import { Checkout } from './checkout.js';
 import { needsOwnPython } from './python.js';
 
 /** Each would send a tool to the user's repository, or to build output that other checkouts share. */
@@ -23,12 +24,12 @@ function counterpart(path: string, dir: string, userDir: string): string {
 }
 
 /** The active virtual environment, else one kept in the user's checkout. */
-function callerVenv(userDir: string, env: Env): string | undefined {
+function callerVenv(userDir: string, env: Environment): string | undefined {
   const candidates = [env.VIRTUAL_ENV, join(userDir, '.venv'), join(userDir, 'venv')];
   return candidates.find((venv) => venv && existsSync(join(venv, 'bin/python')));
 }
 
-function pythonVariables(checkout: Checkout, userDir: string, inherited: string | undefined): Env {
+function pythonVariables(checkout: Checkout, userDir: string, inherited: string | undefined): Environment {
   const venv = join(checkout.dir, '.venv');
   const interpreter = inherited
     ? join(inherited, 'bin/python')
@@ -44,9 +45,9 @@ function pythonVariables(checkout: Checkout, userDir: string, inherited: string 
 }
 
 /** The environment for setup, agents and gates in checkout `dir`, given the user's own checkout and shell. */
-export function checkoutEnv(dir: string, userDir: string, env: Env): Env {
+export function checkoutEnv(dir: string, userDir: string, env: Environment): Environment {
   const checkout = new Checkout(dir, env);
-  const result: Env = Object.fromEntries(Object.entries(env).filter(([name]) => !DROPPED.test(name)));
+  const result: Environment = Object.fromEntries(Object.entries(env).filter(([name]) => !DROPPED.test(name)));
   const moved = (path: string) => counterpart(path, dir, userDir);
   for (const name of SOURCE_PATHS) {
     if (env[name]) result[name] = env[name].split(delimiter).map(moved).join(delimiter);

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { Checkout, type Env } from './checkout.js';
+import type { Environment } from '../../adapters/home.js';
+import { Checkout } from './checkout.js';
 import { go } from './go.js';
 import { java } from './java.js';
 import { node } from './node.js';
@@ -8,7 +9,6 @@ import { rust } from './rust.js';
 import type { Detector, Language, Toolchain } from './toolchain.js';
 
 export { checkoutEnv } from './environment.js';
-export type { Language } from './toolchain.js';
 
 export interface Project {
   /** The main one first. Node counts as `typescript`. */
@@ -56,7 +56,7 @@ function nameGates(found: Found[]): Record<string, string> {
 }
 
 /** Reads files only, and takes a broken manifest for an empty one. */
-export function detectProject(dir: string, env: Env): Project {
+export function detectProject(dir: string, env: Environment): Project {
   const checkout = new Checkout(dir, env);
   const found = findToolchains(checkout);
   const steps = found.flatMap(({ setup }) => setup ?? []);

@@ -1,12 +1,10 @@
 import * as z from 'zod';
-import { isPlaceholderScript } from '../../domain/exam/package-scripts.js';
-import type { Checkout } from './checkout.js';
+import { parseManifest, scriptsOf } from '../../domain/exam/package-scripts.js';
+import { type Checkout, table } from './checkout.js';
 import type { Detector } from './toolchain.js';
 
-const table = z.record(z.string(), z.unknown()).catch({});
 const manifestSchema = z.object({
   packageManager: z.string().catch(''),
-  scripts: table,
   dependencies: table,
   devDependencies: table,
   optionalDependencies: table,
@@ -23,14 +21,16 @@ const LOCKFILES = {
   npm: ['package-lock.json', 'npm-shrinkwrap.json'],
 };
 const MANAGERS = ['pnpm', 'yarn', 'bun', 'npm'] as const;
+type Manager = (typeof MANAGERS)[number];
+
 /** One known checker, with no flag that makes it write. */
 const READING_LINTER =
   /^(eslint|oxlint|stylelint|standard|biome (check|lint|ci)|node --check)(?!.*(--fix|--write|--apply))( [^;&|>]*)?$/;
-type Manager = (typeof MANAGERS)[number];
 
 function readManifest(checkout: Checkout, path: string) {
-  const { scripts, packageManager, workspaces, ...lists } = manifestSchema.parse(table.parse(checkout.json(path)));
-  return { scripts, packageManager, workspaces, lists };
+  const text = checkout.text(path);
+  const { packageManager, workspaces, ...lists } = manifestSchema.parse(parseManifest(text));
+  return { scripts: scriptsOf(text), packageManager, workspaces, lists };
 }
 
 /** No variant writes a lockfile. */
@@ -60,8 +60,7 @@ export const node: Detector = {
       MANAGERS.find((name) => checkout.has(...LOCKFILES[name])) ??
       'npm';
     const gate = (name: string) => {
-      const script = scripts[name];
-      if (typeof script !== 'string' || isPlaceholderScript(script)) return null;
+      if (!scripts.has(name)) return null;
       return manager === 'npm' && name === 'test' ? 'npm test' : `${manager} run ${name}`;
     };
     const isWorkspace = Boolean(workspaces) || checkout.has('pnpm-workspace.yaml');
@@ -69,7 +68,8 @@ export const node: Detector = {
     const needsInstall = isWorkspace || Object.values(lists).some((list) => Object.keys(list).length > 0);
     return {
       gates: { build: gate('build'), lint: gate('lint'), test: gate('test') },
-      lintOnlyReads: READING_LINTER.test(String(scripts.lint)) && !scripts.prelint && !scripts.postlint,
+      lintOnlyReads:
+        READING_LINTER.test(scripts.get('lint') ?? '') && !scripts.has('prelint') && !scripts.has('postlint'),
       setup: needsInstall ? install(checkout, manager, packageManager) : null,
       setupInputs: [
         JSON.stringify([lists, workspaces, members.map((path) => [path, readManifest(checkout, path).lists])]),

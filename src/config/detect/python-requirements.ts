@@ -1,19 +1,18 @@
 import * as z from 'zod';
-import type { Checkout } from './checkout.js';
+import { type Checkout, table } from './checkout.js';
 
 const strings = z
   .array(z.unknown())
   .catch([])
   .transform((items) => items.filter((item) => typeof item === 'string'));
 const groups = z.record(z.string(), strings).catch({});
-const table = z.record(z.string(), z.unknown()).catch({});
 const projectSchema = z.object({ name: z.string().catch(''), dependencies: strings, 'optional-dependencies': groups });
 
 const DEVELOPMENT = /^(dev|develop|development|tests?|testing|lint)$/;
 const DEVELOPMENT_FILE = /^(requirements[-_/](dev|tests?)|(dev|test)[-_]requirements|tests?\/requirements)\.txt$/;
 
 /** Arguments for `pip install`. */
-export interface Requirements {
+interface Requirements {
   runtime: string[];
   development: string[];
 }
@@ -45,7 +44,7 @@ function installRequires(checkout: Checkout): string[] {
 }
 
 export function readRequirements(checkout: Checkout): Requirements {
-  const pyproject = table.parse(checkout.toml('pyproject.toml'));
+  const pyproject = checkout.toml('pyproject.toml');
   const project = projectSchema.parse(table.parse(pyproject.project));
   const poetry = poetryNames(pyproject);
   const extras = [project['optional-dependencies'], groups.parse(pyproject['dependency-groups'])]

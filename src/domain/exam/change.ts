@@ -1,3 +1,5 @@
+import type { Weakening } from '../gate.js';
+
 /** A file that differs from the base. A rename is a deletion and an addition. */
 export interface FileChange {
   path: string;
@@ -6,11 +8,6 @@ export interface FileChange {
 }
 
 export type Side = 'before' | 'after';
-
-export interface Weakening {
-  path: string;
-  problem: string;
-}
 
 export interface ExamReport {
   weakenings: Weakening[];

@@ -1,3 +1,4 @@
+import type { Gates } from '../gate.js';
 import type { ExamReport, FileChange } from './change.js';
 import { MAKEFILE } from './makefile.js';
 import { globMatcher } from './protected.js';
@@ -7,14 +8,13 @@ import { inspectScripts, TOOLING } from './scripts.js';
 import { isTestPath } from './suite.js';
 import { inspectTests } from './tests.js';
 
-export type { ExamReport, FileChange, Weakening } from './change.js';
 export { isAgentConfig, protectedMatcher } from './protected.js';
 
-export interface ExamInput {
+interface ExamInput {
   /** The changed files that pass `isExamFile`. */
   changes: FileChange[];
   /** As at the base. */
-  gates: Record<string, string>;
+  gates: Gates;
   /** The root package.json at the base. */
   manifest: string | null;
   /** Globs in which nothing is held against the change. */
@@ -26,7 +26,7 @@ const NOT_CODE =
   /\.(png|jpe?g|gif|webp|ico|pdf|zip|gz|tgz|jar|wasm|woff2?|ttf|mp[34]|bin|db|sqlite|snap|lock|md)$|(^|\/)node_modules\//i;
 
 /** Whether `inspectExam` needs to see a change to this file. */
-export function isExamFile(path: string, gates: Record<string, string> | string[] = []): boolean {
+export function isExamFile(path: string, gates: Gates): boolean {
   if (NOT_CODE.test(path)) return false;
   const isKnown = isTestPath(path) || isRunnerConfig(path) || MAKEFILE.test(path) || TOOLING.test(path);
   return isKnown || /\.(rs|(ba|z)?sh)$/.test(path) || isExecuted(path, Object.values(gates).join('\n'));

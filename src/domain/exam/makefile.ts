@@ -1,6 +1,6 @@
 import { simpleCommands } from './shell.js';
 
-export interface Rule {
+interface Rule {
   prerequisites: string[];
   /** With the Makefile's own variables expanded. */
   recipe: string[];

@@ -14,7 +14,7 @@ export function parseManifest(text: string | null): Record<string, unknown> {
 }
 
 /** What `npm init` writes, which fails and tests nothing. */
-export function isPlaceholderScript(script: string): boolean {
+function isPlaceholderScript(script: string): boolean {
   return !script.trim() || /^echo\b[^&;|]*no tests? specified[^&;|]*(&&\s*exit \d)?$/i.test(script.trim());
 }
 

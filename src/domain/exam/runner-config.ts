@@ -1,5 +1,6 @@
 import { parse as parseToml } from 'smol-toml';
-import type { FileChange, Weakening } from './change.js';
+import type { Weakening } from '../gate.js';
+import { type FileChange, fileName } from './change.js';
 import { parseManifest } from './package-scripts.js';
 import type { Reach } from './reach.js';
 import { closing, type Syntax, scan } from './source.js';
@@ -148,7 +149,7 @@ const CONFIGS: Config[] = [
   },
 ];
 
-const configsFor = (path: string) => CONFIGS.filter(({ file }) => file.test(path.replace(/.*\//, '')));
+const configsFor = (path: string) => CONFIGS.filter(({ file }) => file.test(fileName(path)));
 
 export const isRunnerConfig = (path: string) => configsFor(path).length > 0;
 

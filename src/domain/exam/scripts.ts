@@ -1,3 +1,4 @@
+import { clip } from '../text.js';
 import { type ExamReport, type FileChange, fileName } from './change.js';
 import { MAKEFILE, parseMakefile } from './makefile.js';
 import { scriptsOf } from './package-scripts.js';
@@ -12,7 +13,7 @@ export const TOOLING =
   /(^|\/)(scripts?|tools?|\.?ci|hack|tasks)\/|(^|[/_.-])(tests?|check|lint|build|verify|run|gate|gradlew|mvnw)([_.-][^/]*)?$/;
 const MAKE_OVERRIDES = /^(\.IGNORE|\.ONESHELL|\.SHELLFLAGS|\.DEFAULT_GOAL|SHELL|MAKEFLAGS)\b.*/gm;
 
-const quote = (script: string) => `\`${script.length > 120 ? `${script.slice(0, 120)}…` : script}\``;
+const quote = (script: string) => `\`${clip(script, 120)}\``;
 const codeLines = (text: string | null) =>
   (text ?? '')
     .split('\n')

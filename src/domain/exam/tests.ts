@@ -1,4 +1,5 @@
-import type { ExamReport, FileChange, Side, Weakening } from './change.js';
+import type { Weakening } from '../gate.js';
+import type { ExamReport, FileChange, Side } from './change.js';
 import type { Dialect } from './dialect.js';
 import { go } from './dialects/go.js';
 import { java } from './dialects/java.js';

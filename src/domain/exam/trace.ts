@@ -33,8 +33,9 @@ export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
     }
     for (const test of before.filter((old) => !pairs.has(old))) {
       const match = candidates.get(identity(test))?.shift();
-      if (match) pairs.set(test, match);
-      if (match) free.delete(match);
+      if (!match) continue;
+      pairs.set(test, match);
+      free.delete(match);
     }
   }
   return pairs;
