@@ -64,7 +64,7 @@ async function build(id) {
   if (spawnSync(process.execPath, tsc, { cwd: root, stdio: ['ignore', 2, 2] }).status !== 0) process.exit(1);
   writeFileSync(join(out, 'workflow-bundle.js'), await bundle(out));
   await bundlePrograms(out);
-  const { configJsonSchema } = await import(pathToFileURL(join(out, 'config/starter.js')).href);
+  const { configJsonSchema } = await import(pathToFileURL(join(out, 'config/schema.js')).href);
   writeFileSync(join(out, 'config.schema.json'), configJsonSchema());
   writeFileSync(join(out, 'build-id'), id);
   rmSync(dist, { recursive: true, force: true });

@@ -22,13 +22,15 @@ function asWords(command: unknown): unknown {
   return Array.isArray(command) ? command.map((word) => (Number.isInteger(word) ? String(word) : word)) : command;
 }
 
-const command = z.preprocess(
-  asWords,
-  z
-    .array(z.string({ error: 'quotes around it' }), { error: 'a list of words, such as [node, agent.mjs]' })
-    .min(1)
-    .refine(([program]) => program !== '', { error: 'a program as the first word' }),
-);
+const command = z
+  .preprocess(
+    asWords,
+    z
+      .array(z.string({ error: 'quotes around it' }), { error: 'a list of words, such as [node, agent.mjs]' })
+      .min(1)
+      .refine(([program]) => program !== '', { error: 'a program as the first word' }),
+  )
+  .meta({ type: ['array', 'string'], items: { type: ['string', 'integer'] } });
 
 const agentEnv = byName(
   z.union([z.string(), z.number(), z.boolean()]).transform(String),
@@ -122,3 +124,8 @@ export const configSchema = section({
 });
 
 export type Config = z.output<typeof configSchema>;
+
+/** For editors. Values that the reader converts, such as durations, are described as they are written. */
+export function configJsonSchema(): string {
+  return `${JSON.stringify(z.toJSONSchema(configSchema, { io: 'input' }), null, 2)}\n`;
+}

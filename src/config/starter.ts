@@ -1,20 +1,14 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
-import * as z from 'zod';
 import type { Environment } from '../adapters/home.js';
 import { hasLocalIssue } from '../adapters/local/tracker.js';
 import { packagePath } from '../adapters/package-path.js';
 import { messageOf, UserError } from '../domain/problems.js';
 import { detectProject, type Project } from './detect/index.js';
-import { configSchema } from './schema.js';
+import { configJsonSchema } from './schema.js';
 
 const template = (name: string) => readFileSync(packagePath(`templates/project/${name}`), 'utf8');
-
-/** For editors. Values that the reader converts, such as durations, are described as they are written. */
-export function configJsonSchema(): string {
-  return `${JSON.stringify(z.toJSONSchema(configSchema, { io: 'input', unrepresentable: 'any' }), null, 2)}\n`;
-}
 
 function configFor({ gates, setup }: Project): string {
   const found = Object.keys(gates).length > 0 ? stringify({ gates }) : '# gates:\n#   test: make test\n';

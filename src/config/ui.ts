@@ -7,7 +7,9 @@ import type { ConfigFile } from './config-file.js';
 import * as value from './values.js';
 
 const words = (expected: string) =>
-  z.preprocess((given) => (typeof given === 'number' ? String(given) : given), value.text(expected));
+  z
+    .preprocess((given) => (typeof given === 'number' ? String(given) : given), value.text(expected))
+    .meta({ type: ['string', 'number'] });
 
 /** Only the app under test is opened, whose port is not known here. */
 const page = value.text('a path in the app, such as /about').regex(/^(?![a-z][a-z\d+.-]*:|[/\\]{2})/i);

@@ -1,9 +1,10 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
-import { z } from 'zod';
+import { parse } from 'yaml';
 import { loadSettings } from '../../src/config/load.js';
-import { configSchema } from '../../src/config/schema.js';
+import { configJsonSchema } from '../../src/config/schema.js';
 import { folderWith } from '../issues/project.js';
 
 const CONFIG = '.autoresearch/config.yaml';
@@ -146,8 +147,31 @@ test('config.yml is read, and no other config file is passed over in silence', (
 });
 
 test('the schema converts to JSON Schema with a description of each key', () => {
-  const { properties, additionalProperties } = z.toJSONSchema(configSchema, { io: 'input' });
+  const { properties, additionalProperties } = JSON.parse(configJsonSchema());
   expect(additionalProperties).toBe(false);
-  expect(properties.maxRounds).toMatchObject({ type: 'integer', minimum: 1 });
+  expect(properties.maxRounds).toMatchObject({ type: ['integer', 'string'], minimum: 1 });
   expect(Object.keys(properties).filter((key) => !properties[key].description)).toEqual([]);
 });
+
+const editorAccepts = new Ajv2020({ allowUnionTypes: true, validateFormats: false }).compile(
+  JSON.parse(configJsonSchema()),
+);
+
+test.each([
+  'budget: { usd: 2.5, tokens: 5M, time: 1h30m }',
+  'budget: { usd: $20, tokens: 5_000_000 }',
+  'agents: claude,codex\ncopy: .env\ntargetBranch: 2024',
+  'customAgents: { a: { command: node agent.mjs }, b: { command: [node, 3] } }',
+  'ui: { pages: /about, flows: { sum: [{ type: 5, into: "#a" }] } }',
+])('an editor accepts %j, as the reader does', (config) => {
+  expect(() => load(config)).not.toThrow();
+  expect(editorAccepts(parse(config))).toBe(true);
+});
+
+test.each(['bugdet: {}', 'maxRounds: ten', 'maxRounds: 1.5', 'maxRounds: 0', 'timeouts: { agent: 30 }', 'copy: {}'])(
+  'an editor refuses %j, as the reader does',
+  (config) => {
+    expect(() => load(config)).toThrow(/config\.yaml:1/);
+    expect(editorAccepts(parse(config))).toBe(false);
+  },
+);
