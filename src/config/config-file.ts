@@ -80,16 +80,18 @@ function parseYaml(path: string): { data: unknown; locate: Locate } {
   }
 }
 
+const isSetting = (key: string) => Object.hasOwn(configSchema.shape, key);
+
 function validate(data: unknown, locate: Locate): ConfigFile {
   const isMapping = typeof data === 'object' && !Array.isArray(data);
   const entries = isMapping ? Object.entries(data ?? {}) : [];
   // A key whose lines are all commented out is as good as absent.
-  const given = entries.filter(([key, value]) => value !== null || !(key in configSchema.shape));
+  const given = entries.filter(([key, value]) => value !== null || !isSetting(key));
   const result = configSchema.safeParse(isMapping ? Object.fromEntries(given) : data);
   if (result.success) return { config: result.data, problems: [], isBroken: () => false, locate };
   const { issues } = result.error;
   const broken = new Set(issues.map((issue) => issue.path[0]));
-  const valid = given.filter(([key]) => Object.hasOwn(configSchema.shape, key) && !broken.has(key));
+  const valid = given.filter(([key]) => isSetting(key) && !broken.has(key));
   return {
     config: configSchema.parse(Object.fromEntries(valid)),
     problems: issues.flatMap((issue) => problemsOf(issue, data, locate)),

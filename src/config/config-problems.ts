@@ -19,6 +19,8 @@ function keysAt(path: PropertyKey[]): string[] {
 /** A key may be misspelt, or right but at the wrong depth. */
 function adviceOn(key: string, parent: PropertyKey[]): string {
   const siblings = keysAt(parent);
+  // `agent` and `gate` are keys of `timeouts` too, but the plural is far likelier.
+  if (siblings.includes(`${key}s`)) return `Did you mean "${key}s"?`;
   const homes = [[], ...keysAt([]).map((top) => [top])];
   const home = homes.find((path) => keysAt(path).includes(key));
   if (home) return home[0] ? `It belongs under "${home[0]}".` : 'It belongs at the top level.';

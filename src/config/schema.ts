@@ -33,7 +33,7 @@ const command = z
   .meta({ type: ['array', 'string'], items: { type: ['string', 'integer'] } });
 
 const agentEnv = byName(
-  z.union([z.string(), z.number(), z.boolean()]).transform(String),
+  z.union([z.string(), z.number(), z.boolean()], { error: 'a text, a number, true or false' }).transform(String),
   '{ BASE_URL: https://example.com }',
 ).check(({ value: env, issues }) => {
   for (const [name] of Object.entries(env).filter(
@@ -79,7 +79,7 @@ function asSwitch(setup: unknown): unknown {
 
 const gateCommand = value
   .text('a shell command, such as "npm test"; to do without a gate, leave it out')
-  .regex(/^(?!(?:yes|no|on|off|auto|none)$)/);
+  .regex(/^(?!(?:yes|no|on|off|auto|none)$)/i);
 
 /** `.autoresearch/config.yaml`. Durations come out as milliseconds. */
 export const configSchema = section({
