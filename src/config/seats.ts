@@ -37,6 +37,8 @@ function seatOf(name: string, around: Surroundings): Seat {
   };
 }
 
+const hasKnownKind = ({ kind }: Seat) => kind === 'custom' || BUILT_IN_AGENTS.includes(kind);
+
 function unknownAgent(name: string, where: string, known: string[]): Problem {
   const meant = nearest(name, known);
   return {
@@ -79,12 +81,14 @@ export function chooseSeats(flag: string[] | undefined, around: Surroundings): {
     unknown(name, file.locate(['models', name])),
   );
 
-  const names = flag ?? file.config.agents;
-  if (!names) {
-    const seats = DEFAULT_AGENTS.map((name) => seatOf(name, around)).filter(isInstalled);
-    if (seats.length === 0 && !file.isBroken('agents')) problems.push(noneInstalled(custom));
-    return { seats, problems };
-  }
+  // One that extends an unknown agent stays in, to be reported.
+  const defaults = () =>
+    DEFAULT_AGENTS.filter((name) => {
+      const seat = seatOf(name, around);
+      return !hasKnownKind(seat) || isInstalled(seat);
+    });
+  const names = flag ?? file.config.agents ?? defaults();
+  if (names.length === 0 && !file.isBroken('agents')) problems.push(noneInstalled(custom));
   const seats = names.map((name) => seatOf(name, around));
   for (const [index, seat] of seats.entries()) {
     const where = flag ? '--agents' : file.locate(['agents', index]);
@@ -92,7 +96,7 @@ export function chooseSeats(flag: string[] | undefined, around: Surroundings): {
       const fix = 'Name each agent once. A single agent reviews its own work in a fresh conversation.';
       problems.push({ cause: `${where}: the agent ${seat.name} is named twice.`, fix });
     } else if (!known.includes(seat.name)) problems.push(...unknown(seat.name, where));
-    else if (seat.kind !== 'custom' && !BUILT_IN_AGENTS.includes(seat.kind)) {
+    else if (!hasKnownKind(seat)) {
       problems.push(unknownAgent(seat.kind, file.locate(['customAgents', seat.name, 'extends']), BUILT_IN_AGENTS));
     } else if (!isInstalled(seat)) problems.push(notInstalled(seat, around));
     else problems.push(...unsetVariables(seat, around));

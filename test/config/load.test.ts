@@ -117,6 +117,8 @@ test.each([
   ['agents: [cluade]', /:1: unknown agent "cluade"\. Did you mean "claude"\? Use one of claude, codex/],
   ['agents: [constructor]', /unknown agent/],
   ['models: { codx: a }', /unknown agent "codx"/],
+  ['customAgents: { claude: { extends: claud } }', /:1: unknown agent "claud"\. Did you mean "claude"/],
+  ['customAgents: { claude: { extends: claude, env: { URL: "${PROXY}" } } }', /:1: PROXY is not set/],
   ['agents: [claude, claude]', /named twice/],
   ['agents: [opencode]', /opencode is not installed.*npm/],
   ['agents: [mine]\ncustomAgents: { mine: { command: [./absent] } }', /:2: the agent mine cannot run "\.\/absent"/],
