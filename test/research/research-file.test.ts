@@ -175,6 +175,14 @@ test('other prose is advice, but nothing about the holdout is', () => {
   });
 });
 
+test.each(['- Command: `node h.js`\n- Data: hidden.csv', '`node h.js`\n### Data\nIt is in hidden.csv.'])(
+  'no agent is told of %j under Holdout',
+  (body) => {
+    const text = `## Holdout\n${body}\n## Notes\nBe bold.`;
+    expect(partly(text)).toMatchObject({ holdout: 'node h.js', advice: ['Be bold.'] });
+  },
+);
+
 test('a direction may stand alone under the metric, and a sentence may start with a key', () => {
   const text = '## Metric\nqps\n\nHigher is better.\n## Notes\nIterations 3 and 4 were slow.';
   expect(partly(text, 'metric', 'direction').metric).toEqual({ name: 'qps', direction: 'maximize', target: null });

@@ -28,6 +28,8 @@ export interface ResearchDocument {
 const HISTORY = /^(?:(?:experiment|iteration)?history|(?:实验|迭代)?历史(?:记录)?|实验记录)$/;
 /** Under `## Evaluator`, `Command:` is the evaluator. */
 const OWN_VALUE = /^(?:name|command|file|files|value|名称|命令|文件)$/;
+/** What leaves a section becomes advice, and no agent may be told about the holdout. */
+const OWNS_SUBHEADINGS: Key[] = ['goal', 'holdout'];
 const COMPARISON = /^[`*\s]*(?:[<>≤≥＜＞]|(?:小于|大于|低于|高于|不超过|至少)\s*\d|[\d.]+[%`*\s]*$)/;
 const NO_COLON = /^([\p{L}*_ ]{2,40}?)\s*(?:=|[—–]\s|-\s|\s(?=`|[<>=\s]*\d\S*(?: \w+)?$))/u;
 const MOST_CHARACTERS = 32_000;
@@ -91,7 +93,7 @@ export function readDocument(path: string, name: string): ResearchDocument {
     if (isHeading) {
       if (isTitle && (!key || value)) document.title = line.text;
       if (key) section = { key, depth: line.depth };
-      else if (section && (line.depth <= section.depth || section.key !== 'goal')) section = null;
+      else if (section && (line.depth <= section.depth || !OWNS_SUBHEADINGS.includes(section.key))) section = null;
       if (key && value) add(key, value);
       [open, last] = [null, null];
     } else if (key) {
@@ -104,7 +106,7 @@ export function readDocument(path: string, name: string): ResearchDocument {
     } else if (open && (line.depth > open.depth || follows(line, open, field !== null))) {
       last = add(open.key, line.text);
       open.empty = false;
-    } else if (section && !(field && open)) {
+    } else if (section && (section.key === 'holdout' || !(field && open))) {
       open = null;
       last = add(section.key, line.text, true);
     } else {
