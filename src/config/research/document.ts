@@ -40,11 +40,19 @@ function keyOf(label: string, value: string): Key | undefined {
   return key === 'goal' && COMPARISON.test(value) ? 'target' : key;
 }
 
+const isHistory = (title: string) => HISTORY.test(plainName(title));
+
 /** The History table grows without end, so its rows go before the parser sees them. Line numbers stay. */
+function withoutHistoryRows(text: string): string {
+  const title = [...text.matchAll(/^ {0,3}(?:(#+) |\*\*).*/gm)].find(([line]) => isHistory(line));
+  if (!title) return text;
+  const length = text.slice(title.index).search(new RegExp(`\\n#{1,${title[1]?.length ?? 6}} |$`));
+  const end = title.index + length;
+  return text.slice(0, title.index) + text.slice(title.index, end).replace(/^\|\s*\d.*$/gm, '') + text.slice(end);
+}
+
 function inputOf(path: string, name: string): Line[] {
-  const { text } = readTextFile(path, { maxBytes: 64 * 2 ** 20 });
-  const at = text.search(/^#+ .*(?:history|历史|实验记录)/im);
-  const input = at < 0 ? text : text.slice(0, at) + text.slice(at).replace(/^\|\s*\d.*$/gm, '');
+  const input = withoutHistoryRows(readTextFile(path, { maxBytes: 64 * 2 ** 20 }).text);
   if (input.replace(/\n+/g, '\n').length > MOST_CHARACTERS) {
     const cause = `${name} has more than ${MOST_CHARACTERS} characters outside its History table.`;
     throw new UserError({ cause, fix: 'It goes into every prompt: move background to a file that it names.' });
@@ -52,7 +60,7 @@ function inputOf(path: string, name: string): Line[] {
   let historyDepth = 0;
   return linesOf(input.trimEnd()).filter((line) => {
     if (line.kind === 'heading' && (historyDepth === 0 || line.depth <= historyDepth)) {
-      historyDepth = HISTORY.test(plainName(line.text)) ? line.depth : 0;
+      historyDepth = isHistory(line.text) ? line.depth : 0;
     }
     return historyDepth === 0 && !/^\|[-:| ]+$/.test(line.text);
   });
