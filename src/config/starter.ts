@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { stringify } from 'yaml';
 import type { Environment } from '../adapters/home.js';
 import { hasLocalIssue } from '../adapters/local/tracker.js';
 import { packagePath } from '../adapters/package-path.js';
-import { messageOf, UserError } from '../domain/problems.js';
 import { detectProject, type Project } from './detect/index.js';
+import { type NewFiles, writeNewFiles } from './new-files.js';
 import { configJsonSchema } from './schema.js';
 
 const template = (name: string) => readFileSync(packagePath(`templates/project/${name}`), 'utf8');
@@ -20,7 +20,7 @@ function configFor({ gates, setup }: Project): string {
 }
 
 /** Writes a project's first `.autoresearch/` files, and overwrites nothing. */
-export function writeStarter(dir: string, env: Environment): { written: string[]; kept: string[] } {
+export function writeStarter(dir: string, env: Environment): NewFiles {
   const project = detectProject(dir, env);
   const [language] = project.languages;
   const own = (name: string) => join(dir, '.autoresearch', name);
@@ -34,19 +34,6 @@ export function writeStarter(dir: string, env: Environment): { written: string[]
     ...(hasLocalIssue(own('issues'), null) ? {} : { 'issues/example.md': template('example.md') }),
     '.gitignore': template('gitignore'),
   };
-  const kept = Object.keys(files).filter((name) => existsSync(own(name)));
-  const written = Object.entries(files).filter(([name]) => !kept.includes(name));
-  try {
-    for (const [name, text] of written) {
-      mkdirSync(dirname(own(name)), { recursive: true });
-      writeFileSync(own(name), text, { flag: 'wx' });
-    }
-  } catch (error) {
-    throw new UserError({
-      cause: `Cannot write in ${own('')} (${messageOf(error)}).`,
-      fix: 'Put that right, and run this again.',
-    });
-  }
-  const inProject = (name: string) => `.autoresearch/${name}`;
-  return { written: written.map(([name]) => inProject(name)), kept: kept.map(inProject) };
+  const inProject = Object.entries(files).map(([name, text]) => [`.autoresearch/${name}`, text]);
+  return writeNewFiles(dir, Object.fromEntries(inProject));
 }

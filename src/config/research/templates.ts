@@ -1,9 +1,10 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { readIfPresent } from '../../adapters/files.js';
 import { packagePath } from '../../adapters/package-path.js';
-import { messageOf, UserError } from '../../domain/problems.js';
+import { UserError } from '../../domain/problems.js';
 import { nearest } from '../nearest.js';
+import { type NewFiles, writeNewFiles } from '../new-files.js';
 
 /** What to make one's own in each template. */
 const TEMPLATES = new Map([
@@ -14,15 +15,18 @@ const TEMPLATES = new Map([
   ['lighthouse', 'Put your page in site/. It needs Chrome or Chromium, and installs its packages at its first run.'],
 ]);
 
-export interface WrittenTemplate {
-  written: string[];
-  /** Files that were there already, and are as they were. */
-  kept: string[];
-  adapt: string;
+function filesIn(source: string): Record<string, string> {
+  const names = readdirSync(source, { recursive: true, encoding: 'utf8' }).sort();
+  return Object.fromEntries(
+    names
+      .filter((name) => statSync(join(source, name)).isFile())
+      // npm leaves a file named .gitignore out of a package.
+      .map((name) => [name.replace(/gitignore$/, '.gitignore'), readFileSync(join(source, name), 'utf8')]),
+  );
 }
 
 /** Copies a template into `dir`, and overwrites nothing. */
-export function writeExperimentTemplate(template: string, dir: string): WrittenTemplate {
+export function writeExperimentTemplate(template: string, dir: string): NewFiles & { adapt: string } {
   const adapt = TEMPLATES.get(template);
   if (!adapt) {
     const meant = nearest(template, [...TEMPLATES.keys()]);
@@ -35,22 +39,5 @@ export function writeExperimentTemplate(template: string, dir: string): WrittenT
     const fix = 'Run `autoresearch optimize` to use it, or start the new experiment in another folder.';
     throw new UserError({ cause: `${join(dir, 'research.md')} exists already.`, fix });
   }
-
-  const result: WrittenTemplate = { written: [], kept: [], adapt };
-  for (const file of readdirSync(source, { recursive: true, encoding: 'utf8' }).sort()) {
-    if (!statSync(join(source, file)).isFile()) continue;
-    // npm leaves a file named .gitignore out of a package.
-    const name = file.replace(/gitignore$/, '.gitignore');
-    const path = join(dir, name);
-    try {
-      mkdirSync(dirname(path), { recursive: true });
-      const exists = lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-      if (!exists) writeFileSync(path, readFileSync(join(source, file)), { flag: 'wx' });
-      result[exists ? 'kept' : 'written'].push(name);
-    } catch (error) {
-      const fix = 'Put that right and run this again, or use another folder.';
-      throw new UserError({ cause: `Cannot write ${path} (${messageOf(error)}).`, fix });
-    }
-  }
-  return result;
+  return { ...writeNewFiles(dir, filesIn(source)), adapt };
 }
