@@ -83,7 +83,7 @@ function check<Schema extends z.ZodObject>(schema: Schema, given: [string, unkno
   return { values: schema.parse(Object.fromEntries(valid)), problems };
 }
 
-function flagName(key: string): string {
+export function flagOf(key: string): string {
   return key === 'maxRounds' ? 'max-rounds' : `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
@@ -93,7 +93,7 @@ const NO_ACCESS_KEY: Problem = {
 };
 
 export function readFlags(flags: Flags) {
-  const { values, problems } = check(flagSchema, Object.entries(flags), flagName);
+  const { values, problems } = check(flagSchema, Object.entries(flags), flagOf);
   const hasAccessKey = 'codeupAkId' in flags || 'codeupAkSecret' in flags;
   return { values, problems: hasAccessKey ? [...problems, NO_ACCESS_KEY] : problems };
 }

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import iconv from 'iconv-lite';
 import { describe, expect, test } from 'vitest';
-import { RESEARCH_FLAGS } from '../../src/config/research/index.js';
-import { causesOf, folder, load } from './project.js';
+import { RESEARCH_FLAGS } from '../../src/config/research/flags.js';
+import { folderWith } from '../issues/project.js';
+import { causesOf, load } from './project.js';
 
 const sample = (name) => readFileSync(new URL(`../fixtures/research/${name}.research.md`, import.meta.url), 'utf8');
-const read = (text, flags = {}) => load(folder({ 'research.md': text, 'dedupe.py': '', Makefile: '' }), flags);
+const read = (text, flags = {}) => load(folderWith({ 'research.md': text, 'dedupe.py': '', Makefile: '' }), flags);
 const NEEDED = { goal: 'Faster', metric: 'ms', direction: 'minimize', evaluator: 'node e.js', allowed: ['dedupe.py'] };
 /** Reads `text`, with flags for whatever else is required. */
 const partly = (text, ...own) =>
@@ -228,14 +229,14 @@ test('every flag wins over the file', () => {
 });
 
 test('flags need no file, and one error lists all that is missing', () => {
-  expect(load(folder(), NEEDED)).toMatchObject({ file: null, dir: '.', tag: 'ms' });
-  const causes = causesOf(() => load(folder())).join(' ');
+  expect(load(folderWith(), NEEDED)).toMatchObject({ file: null, dir: '.', tag: 'ms' });
+  const causes = causesOf(() => load(folderWith())).join(' ');
   expect(causes).toMatch(/No goal.*No metric.*no direction.*No evaluator or rubric.*No allowed files.*no research.md/);
 });
 
 test('the file is found here or at the top, and its paths start from its folder', () => {
   const text = sample('plain').replace(/^# .*/, '');
-  const top = folder({ 'research.md': text, 'lab/research.md': text, 'docs/a.md': '' });
+  const top = folderWith({ 'research.md': text, 'lab/research.md': text, 'docs/a.md': '' });
   const inLab = { dir: 'lab', file: 'lab/research.md', allowed: ['lab/dedupe.py'], tag: 'lab' };
   expect(load(top, {}, undefined, join(top, 'lab'))).toMatchObject(inLab);
   expect(load(top, {}, 'lab/research.md')).toMatchObject(inLab);

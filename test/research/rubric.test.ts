@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { readRubric } from '../../src/config/research/rubric.js';
-import { causesOf, folder, load } from './project.js';
+import { folderWith } from '../issues/project.js';
+import { causesOf, load } from './project.js';
 
-const read = (text) => readRubric(folder({ 'r.md': text }), 'r.md');
+const read = (text) => readRubric(folderWith({ 'r.md': text }), 'r.md');
 const CASES = '## Cases\n- One\n';
 const items = (count) => Array.from({ length: count }, (_, n) => `- Is it ${n}?\n`).join('');
 
@@ -75,7 +76,7 @@ test.each([
 
 test('a rubric sets the metric, and excludes an evaluator', () => {
   const research = 'Goal: Better\n\n- Rubric: [it](r.md)\n- Allowed: SKILL.md\n';
-  const project = (more) => folder({ 'a/research.md': research + more, 'a/r.md': `${CASES}## Checks\n- A?` });
+  const project = (more) => folderWith({ 'a/research.md': research + more, 'a/r.md': `${CASES}## Checks\n- A?` });
   expect(load(project(''), {}, 'a/research.md')).toMatchObject({
     metric: { name: 'score', direction: 'maximize', target: { comparison: '>=', value: 0.8 } },
     scorer: { kind: 'rubric', rubric: { path: 'a/r.md' } },

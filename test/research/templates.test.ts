@@ -5,10 +5,11 @@ import { expect, test } from 'vitest';
 import { packagePath } from '../../src/adapters/package-path.js';
 import { writeExperimentTemplate } from '../../src/config/research/templates.js';
 import { readEvaluatorOutput } from '../../src/domain/experiment/evaluator-output.js';
-import { causesOf, folder, load } from './project.js';
+import { folderWith } from '../issues/project.js';
+import { causesOf, load } from './project.js';
 
 function start(name: string): string {
-  const dir = folder();
+  const dir = folderWith();
   if (name.startsWith('examples/')) cpSync(packagePath(name), dir, { recursive: true });
   else writeExperimentTemplate(name, dir);
   return dir;
@@ -65,7 +66,7 @@ test("the skill example's commands tell a good message from a bad one", () => {
 });
 
 test('init overwrites nothing, and says what to do next', () => {
-  const dir = folder({ 'site/index.html': 'mine' });
+  const dir = folderWith({ 'site/index.html': 'mine' });
   const args = [packagePath('bin/autoresearch.js'), 'init', '--experiment', 'lighthouse'];
   const { stdout, status } = spawnSync(process.execPath, args, { cwd: dir, env: envOf(dir), encoding: 'utf8' });
   expect(status).toBe(0);

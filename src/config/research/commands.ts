@@ -1,4 +1,5 @@
 import type { Given } from './document.js';
+import { labelOf } from './keys.js';
 import { codeSpans, unwrapped, withRemark } from './lines.js';
 import type { Sheet } from './sheet.js';
 
@@ -73,7 +74,8 @@ function commandsIn({ text, form }: Given): { commands: string[]; remark: string
 
 function read(sheet: Sheet, key: Given['key']) {
   const all = sheet.all(key).map((given) => ({ given, ...commandsIn(given) }));
-  for (const { remark, commands } of all) if (remark && commands.length > 0) sheet.advice.push(`${key}: ${remark}`);
+  for (const { remark, commands } of all)
+    if (remark && commands.length > 0) sheet.advice.push(`${labelOf(key)}: ${remark}`);
   return {
     found: all.flatMap(({ given, commands }) => commands.map((value) => ({ given: { ...given, text: value }, value }))),
     prose: all.filter(({ commands }) => commands.length === 0).map(({ given }) => given),

@@ -1,2 +1,2 @@
-export { RESEARCH_FLAGS, type ResearchFlags } from './flags.js';
+export type { ResearchFlags } from './flags.js';
 export { loadResearch } from './load.js';

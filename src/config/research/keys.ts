@@ -70,7 +70,3 @@ export function misspelt<Name>(written: string, vocabulary: Vocabulary<Name>): s
 export function labelOf(key: Key): string {
   return KEYS.find(([name]) => name === key)?.[1].split('|')[0] ?? key;
 }
-
-export function flagOf(key: Key): string {
-  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-}

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Nodes } from 'mdast';
-import { blocksOf, spanOf } from '../../domain/markdown.js';
+import { blocksOf, sourceOf } from '../../domain/markdown.js';
 
 export interface Line {
   /** From 1. */
@@ -42,8 +42,7 @@ export function linesOf(pasted: string): Line[] {
   const markdown = stripVTControlCharacters(pasted);
   function walk(node: Nodes, depth: number, quoted: boolean): Line[] {
     const number = node.position?.start.line ?? 1;
-    const { start, end } = spanOf(node);
-    const source = markdown.slice(start, end);
+    const source = sourceOf(node, markdown);
     if (node.type === 'code') return node.value.trim() ? [{ number, text: node.value, kind: 'code', depth }] : [];
     if (node.type === 'heading') {
       // A rule right under a paragraph makes a heading of it all, as in front matter.
@@ -88,6 +87,11 @@ export function unwrapped(text: string): string {
   const [, , marked, quoted] =
     /^(?:(`+|\*\*(?![/*])|["'])((?:(?!\1).)+)\1|[“‘「]([^“‘「]+)[”’」])$/.exec(text.trim()) ?? [];
   return (marked ?? quoted ?? text).trim();
+}
+
+/** A path may also be written as a Markdown link to it. */
+export function unwrappedPath(text: string): string {
+  return unwrapped(text).replace(/^\[[^\]]*\]\((\S+)\)$/, '$1');
 }
 
 /** Takes off a closing remark: in brackets, or after a dash. */

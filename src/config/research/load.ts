@@ -7,7 +7,7 @@ import { readEvaluator, readGuard } from './commands.js';
 import { readDocument } from './document.js';
 import type { ResearchFlags } from './flags.js';
 import { readLimits } from './limits.js';
-import { unwrapped, withRemark } from './lines.js';
+import { unwrappedPath, withRemark } from './lines.js';
 import { readMetric, readRubricMetric } from './metric.js';
 import { fromTop, isOutside, type Place, readSearchSpace } from './paths.js';
 import { readRubric } from './rubric.js';
@@ -53,7 +53,7 @@ function readGoal(sheet: Sheet): string {
 
 function readRubricScorer(sheet: Sheet, place: Place): Research['scorer'] | null {
   const paths = sheet.all('rubric').flatMap((given) => {
-    const written = unwrapped(withRemark(given.text).value).replace(/^\[[^\]]*\]\((\S+)\)$/, '$1');
+    const written = unwrappedPath(withRemark(given.text).value);
     const path = written.length < 200 ? fromTop(written, given, place) : null;
     if (path && existsSync(join(place.top, path))) return [{ given, value: path }];
     sheet.refuse(given, 'Give the path of a rubric file that exists in the repository.');
@@ -74,9 +74,9 @@ function readRubricScorer(sheet: Sheet, place: Place): Research['scorer'] | null
 
 function readScoring(sheet: Sheet, place: Place) {
   if (sheet.isFlag('evaluator')) sheet.dropFromFile('rubric');
-  if (sheet.isFlag('rubric') && sheet.all('rubric').length > 0) {
+  if (sheet.isFlag('rubric') && sheet.all('rubric').length > 0 && sheet.all('evaluator').length > 0) {
     // The file's metric describes the evaluator that the flag replaces.
-    if (sheet.all('evaluator').length > 0) sheet.dropFromFile('evaluator', 'metric', 'direction', 'target');
+    sheet.dropFromFile('evaluator', 'metric', 'direction', 'target');
   }
   const [[rubric], [evaluator]] = [sheet.all('rubric'), sheet.all('evaluator')];
   if (rubric && evaluator) {

@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { globMatcher } from '../../domain/exam/protected.js';
 import type { Given } from './document.js';
 import { labelOf } from './keys.js';
-import { unwrapped, withRemark } from './lines.js';
+import { unwrappedPath, withRemark } from './lines.js';
 import type { Sheet } from './sheet.js';
 
 /** Absolute folders. */
@@ -39,7 +39,7 @@ function pathsIn(piece: string, given: Given, dir: string): string[] {
   const isPath = (word: string) => PATH.test(word) || (word !== '' && existsSync(resolve(dir, word)));
   if (/^(?:`[^`]+`\s*)+$/.test(text)) return text.split(/`\s*`?/).filter(Boolean);
   if (given.form === 'flag' && !/\s/.test(text)) return [text];
-  const bare = unwrapped(text).replace(/^\[[^\]]*\]\((\S+)\)$/, '$1');
+  const bare = unwrappedPath(text);
   if (bare.length < 200 && isPath(bare)) return [bare];
   const words = bare.split(/\s+/);
   return words.every((word) => PATH.test(word)) ? words : [];

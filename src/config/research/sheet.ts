@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type * as z from 'zod';
 import type { Problem } from '../../domain/problems.js';
 import { oneLine } from '../../domain/text.js';
+import { flagOf } from '../overrides.js';
 import type { Given, ResearchDocument } from './document.js';
 import type { ResearchFlags } from './flags.js';
-import { flagOf, KEYS, type Key, labelOf } from './keys.js';
+import { KEYS, type Key, labelOf } from './keys.js';
 import { unwrapped, withRemark } from './lines.js';
 
 const NOTHING =
