@@ -3,10 +3,10 @@ import { defineConfig } from 'vitest/config';
 
 /** Whole runs against fake platforms, several services or other toolchains. With them `npm test` would take ten minutes. */
 const SLOW = [
-  'test/github/{delivery,killed-worker,second-thoughts,forge}.test.ts',
+  'test/github/{delivery,killed-worker,second-thoughts,landing,forge}.test.ts',
   'test/contracts/{yunxiao,baidu}.test.ts',
   'test/baidu/icode-alone.test.ts',
-  'test/batch/{from-prd,hosts,service}.test.ts',
+  'test/batch/{from-prd,hosts,merged-by-hand,other-host,service}.test.ts',
   'test/experiment/{kills,examples,loop}.test.ts',
   'test/{service,service-cluster}.test.ts',
   'test/{detect/real-projects,durability/disk,ui/loop}.test.ts',

@@ -1,17 +1,16 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { TestWorkflowEnvironment } from '@temporalio/testing';
+import type { TestWorkflowEnvironment } from '@temporalio/testing';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { identify } from '../src/adapters/processes.js';
 import { isServing, living } from '../src/service/records.js';
 import { outsideTarget } from '../src/service/target.js';
+import { startCluster } from './support/cluster.js';
 import { eventually, newUser, openWorkflow } from './support/service.js';
 
 let cluster: TestWorkflowEnvironment;
 beforeAll(async () => {
-  const executable = { type: 'existing-path', path: process.env.AUTORESEARCH_TEMPORAL_BIN };
-  const extraArgs = ['--dynamic-config-value', 'frontend.enableServerVersionCheck=false'];
-  cluster = await TestWorkflowEnvironment.createLocal({ server: { executable, extraArgs } });
+  cluster = await startCluster();
 });
 afterAll(() => cluster.teardown());
 

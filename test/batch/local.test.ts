@@ -1,12 +1,6 @@
 import { test } from 'vitest';
-import { ownerOf, until } from '../support/owner.js';
-import { backlog, branchOf, EASY, independent, OWN_FILE, PASS, statusesOf, turnsOf } from './backlog.js';
-
-async function apiOf(box, { onTestFinished }) {
-  const { api, close } = await ownerOf(box);
-  onTestFinished(close);
-  return api;
-}
+import { apiOf, ownerOf, until } from '../support/owner.js';
+import { backlog, branchOf, independent, OWN_FILE, PASS, statusesOf, turnsOf } from './backlog.js';
 
 test.concurrent('a dependant is built on its prerequisites alone, and one that cannot be is blocked at no cost', async ({
   expect,
@@ -30,7 +24,7 @@ test.concurrent('one budget covers a batch, and the next batch skips, continues 
   const paid = { ...OWN_FILE, usage: { costUsd: 3 } };
   const script = { implement: paid, '3/implement': { ...paid, waitFor: 'go' } };
   const box = backlog({ 1: '', 2: 'Depends on #1', 3: '' }, { script });
-  const api = await apiOf(box, context);
+  const api = apiOf(box, context);
   const first = await api.follow((await api.batch([], { budgetUsd: 5, concurrency: 1 })).record);
   expect(first.view).toMatchObject({ status: 'blocked', costUsd: 6, agentCalls: 3 });
   expect(first.view.outcomes.map(({ result }) => result.reason)).toEqual([
@@ -59,7 +53,7 @@ test.concurrent("a child's rate limit and spending reach the one beside it and t
   };
   const config = { concurrency: 2, budget: { usd: 5 }, timeouts: { rateLimit: '10m' } };
   const box = backlog(independent(3), { script, config });
-  const api = await apiOf(box, context);
+  const api = apiOf(box, context);
   const { record } = await api.batch();
   await until(() => box.calls().length === 2);
   box.release('limit');
@@ -77,7 +71,7 @@ test.concurrent("a child's rate limit and spending reach the one beside it and t
 
 test.concurrent('pause, steer, resume and abort reach the children, also after continue-as-new', async (context) => {
   const { expect } = context;
-  const script = { implement: { ...EASY.implement, waitFor: 'go' }, review: { waitFor: 'never' } };
+  const script = { implement: { ...OWN_FILE, waitFor: 'go' }, review: { waitFor: 'never' } };
   const box = backlog(independent(3), { script, config: { concurrency: 2 } });
   const { api, handle, close } = await ownerOf(box);
   context.onTestFinished(close);

@@ -1,16 +1,14 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
-import { isAlive, signal } from '../../src/adapters/processes.js';
 import { hasWork } from '../../src/service/idle.js';
-import { ownService } from '../support/own-service.js';
+import { kill, serviceFor } from '../support/own-service.js';
 import { ownerOf, until } from '../support/owner.js';
 import { backlog, branchOf, OWN_FILE, statusesOf, turnsOf } from './backlog.js';
 
 test('a scheduled batch loses and repeats nothing when worker and server are killed', async (context) => {
   const { expect, onTestFinished } = context;
-  const service = ownService();
-  onTestFinished(service.remove);
+  const service = serviceFor(context);
   const script = { '2/implement': { ...OWN_FILE, waitFor: 'go' } };
   const box = backlog({ 1: '', 2: 'Depends on #1', 3: 'Depends on #2' }, { root: service.root, script });
   const { api, temporal, close } = await ownerOf(box);
@@ -32,9 +30,7 @@ test('a scheduled batch loses and repeats nothing when worker and server are kil
   await expect(temporal.schedule.getHandle(id).describe()).rejects.toThrow(/not found/i);
   expect(readdirSync(folder)).toEqual([]);
 
-  const killed = ['worker', 'server'].map(service.living);
-  for (const each of killed) signal(each, 'SIGKILL');
-  await until(() => !killed.some(isAlive));
+  await kill(...['worker', 'server'].map(service.living));
   const following = box.json(['batch']);
   box.release('go');
   const result = await following;

@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { expect, onTestFinished, test } from 'vitest';
+import { startCluster } from '../support/cluster.js';
 import { sandbox } from '../support/sandbox.js';
 import { newUser } from '../support/service.js';
 
 test('an issue completes against a separately started server', async () => {
-  const executable = { type: 'existing-path', path: process.env.AUTORESEARCH_TEMPORAL_BIN };
-  const extraArgs = ['--dynamic-config-value', 'frontend.enableServerVersionCheck=false'];
-  const cluster = await TestWorkflowEnvironment.createLocal({ server: { executable, extraArgs } });
+  const cluster = await startCluster();
   onTestFinished(() => cluster.teardown());
   const { env } = newUser({ TEMPORAL_ADDRESS: cluster.address, AUTORESEARCH_SECRET: 'shared-by-the-team' });
   const box = sandbox({ env });

@@ -1,8 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
-import { ISSUE_FILE } from '../support/sandbox.js';
+import { AGENT, ISSUE_FILE } from '../support/sandbox.js';
 import { HAPPY, SCORES, SOLUTION, sub } from '../support/scenario.js';
 import { test } from './case.js';
 
@@ -17,8 +16,7 @@ function recorded(name, result = {}) {
 }
 
 function installStandIn(box) {
-  const agent = fileURLToPath(new URL('../support/agent.mjs', import.meta.url));
-  const script = `#!/bin/sh\nARGS="$*" exec '${process.execPath}' '${agent}' claude '${box.folder}'\n`;
+  const script = `#!/bin/sh\nARGS="$*" exec '${process.execPath}' '${AGENT}' claude '${box.folder}'\n`;
   writeFileSync(join(box.folder, 'claude'), script, { mode: 0o755 });
   box.env.PATH = `${box.folder}:${box.env.PATH}`;
 }

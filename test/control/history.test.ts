@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { defaultPayloadConverter } from '@temporalio/common';
 import { expect } from 'vitest';
@@ -6,15 +6,11 @@ import { runFolder } from '../../src/adapters/run-folder.js';
 import { historyText } from '../replay/histories.js';
 import { until } from '../support/owner.js';
 import { BROKEN, finding, reviewOf, SCORES, SOLUTION, sub } from '../support/scenario.js';
+import { textUnder } from '../support/traces.js';
 import { test } from './case.js';
 
 const SECRETS = { MODEL_API_KEY: 'model-key-51c7e0', DB_PASSWORD: 'copied-pass-93ab12' };
 const decode = (payload) => defaultPayloadConverter.fromPayload(payload);
-
-function textUnder(dir) {
-  const files = readdirSync(dir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return files.map((file) => readFileSync(join(file.parentPath ?? file.path, file.name), 'utf8')).join('\n');
-}
 
 test('a secret that agents and gates print reaches no history, log, prompt, commit or result', async ({ given }) => {
   const leak = 'echo "saw $MODEL_API_KEY and $(cat db.local)"';

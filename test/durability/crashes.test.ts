@@ -2,27 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { identify, isAlive, signal } from '../../src/adapters/processes.js';
-import { waitUntil } from '../../src/service/detached.js';
+import { identify, isAlive } from '../../src/adapters/processes.js';
 import { clientFor, embeddedTarget } from '../../src/service/target.js';
-import { ownService } from '../support/own-service.js';
+import { kill, serviceFor } from '../support/own-service.js';
+import { until } from '../support/owner.js';
 import { HAPPY, SOLUTION } from '../support/scenario.js';
 import { STUBBORN } from '../support/stubborn.js';
-
-async function until(condition) {
-  if (!(await waitUntil(condition, 60_000))) throw new Error(`Gave up waiting for ${condition}`);
-}
-
-async function kill(...ids) {
-  for (const id of ids) signal(id, 'SIGKILL');
-  await until(() => !ids.some(isAlive));
-}
-
-function serviceFor({ onTestFinished }) {
-  const service = ownService();
-  onTestFinished(service.remove);
-  return service;
-}
 
 describe.concurrent('crashes', () => {
   test('two starts at once on a cold home share one run, whose step begins again from its commit after a power cut', async (context) => {

@@ -5,22 +5,18 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, test } from 'vitest';
 import { identify, signal } from '../../src/adapters/processes.js';
-import { waitUntil } from '../../src/service/detached.js';
-import { ownService } from '../support/own-service.js';
+import { serviceFor } from '../support/own-service.js';
+import { until } from '../support/owner.js';
+import { progressOf } from '../support/progress.js';
 import { BIN } from '../support/sandbox.js';
 import { HAPPY } from '../support/scenario.js';
 
 const NAMESPACE = ['--user', '--map-root-user', '--mount'];
 const canMount = spawnSync('unshare', [...NAMESPACE, 'mount', '-t', 'tmpfs', 'none', '/mnt']).status === 0;
 
-async function until(condition) {
-  if (!(await waitUntil(condition, 60_000))) throw new Error(`Gave up waiting for ${condition}`);
-}
-
 /** A sandbox whose commands see a small tmpfs at the folder that `place` picks, which keeps its contents. */
-async function onSmallDisk({ onTestFinished }, script, place) {
-  const service = ownService();
-  onTestFinished(service.remove);
+async function onSmallDisk(context, script, place) {
+  const service = serviceFor(context);
   const bin = join(service.root, 'autoresearch');
   const box = service.sandbox({ script, bin });
   const dir = place(service, box);
@@ -48,15 +44,13 @@ describe.runIf(canMount).concurrent('on a small disk', () => {
     const script = { ...HAPPY, review: { ...HAPPY.review, waitFor: 'go' } };
     const { box, fill, free, inside } = await onSmallDisk(context, script, ({ home }) => home.dir);
     const start = box.cli(['start', '10']);
-    let said = '';
-    start.stderr.on('data', (text) => {
-      said += text;
-    });
+    const says = progressOf(start);
     await until(() => box.calls().length === 2);
 
     fill();
     box.release('go');
-    await until(() => !identify(box.calls()[1].pid) && said.includes('is full. Free some space'));
+    await says(/is full\. Free some space/);
+    await until(() => !identify(box.calls()[1].pid));
     // Nor can a worker be started meanwhile, which the follower must outwait.
     signal(JSON.parse(inside('cat "$0/service/worker.json"')), 'SIGKILL');
     await sleep(2000);

@@ -6,7 +6,7 @@ import { closeJobs, hasJob, runJob } from '../../src/adapters/jobs/index.js';
 import { jobFiles } from '../../src/adapters/jobs/job.js';
 import { forEachLine } from '../../src/adapters/jobs/lines.js';
 import { identify, signal } from '../../src/adapters/processes.js';
-import { waitUntil } from '../../src/service/detached.js';
+import { until } from '../support/owner.js';
 
 const NEVER = new AbortController().signal;
 
@@ -25,7 +25,9 @@ function jobOf(script, { deadlineMs = 60_000, ...more } = {}) {
     cwd,
     spec,
     output,
-    hasPrinted: () => waitUntil(() => existsSync(jobFiles(dir).stdout('it')) && output() !== '', 60_000),
+    hasPrinted: () => until(() => existsSync(jobFiles(dir).stdout('it')) && output() !== ''),
+    /** The process whose id the script printed first, or null if it has ended. */
+    printedProcess: () => identify(Number(/^\d+$/m.exec(output())[0])),
     run: async () => (await runJob(dir, () => spec, NEVER))?.commands[0] ?? null,
   };
 }
@@ -34,7 +36,7 @@ describe.concurrent('a job', () => {
   test('is stopped at its deadline with its children, however much it prints', async ({ expect }) => {
     const job = jobOf('sleep 600 & echo $!; while sleep 0.1; do echo busy; done', { deadlineMs: 1000 });
     expect(await job.run()).toMatchObject({ stopped: 'deadline', code: null });
-    expect(identify(Number.parseInt(job.output(), 10))).toBeNull();
+    expect(job.printedProcess()).toBeNull();
   });
 
   test.for([
@@ -57,7 +59,7 @@ describe.concurrent('a job', () => {
   test('that exits leaves no child, even one that holds its output open', async ({ expect }) => {
     const job = jobOf('env -i sleep 600 & echo $!; exit 3');
     expect(await job.run()).toMatchObject({ code: 3, stopped: null });
-    expect(identify(Number(job.output()))).toBeNull();
+    expect(job.printedProcess()).toBeNull();
   });
 
   test('hides a secret that is split between writes, around stderr, or in an endless line', async ({ expect }) => {
@@ -101,7 +103,7 @@ describe.concurrent('a job', () => {
     await job.hasPrinted();
     signal(readRecord(jobFiles(job.dir).claim), 'SIGKILL');
     expect(await result).toBeNull();
-    expect(identify(Number(job.output()))).toBeNull();
+    expect(job.printedProcess()).toBeNull();
   });
 
   test('does not start once its run is closed', async ({ expect }) => {

@@ -95,7 +95,7 @@ const sum = (values) => values.reduce((total, each) => total + each);
 test('fresh pairs always settle the matter, and never keep a worse change that removes no code', () => {
   always(({ best, candidate, ...given }) => {
     const kind = decide({ ...given, pairs: pairsOf(best, candidate) });
-    expect(kind).not.toBe('measure-pairs');
+    expect(['keep', 'discard']).toContain(kind);
     if (sum(candidate) >= sum(best) && given.netLines >= 0) expect(kind).toBe('discard');
   });
 });

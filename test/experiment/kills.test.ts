@@ -1,9 +1,9 @@
-import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import which from 'which';
-import { isAlive, signal } from '../../src/adapters/processes.js';
-import { ownService } from '../support/own-service.js';
+import { signal } from '../../src/adapters/processes.js';
+import { kill, serviceFor } from '../support/own-service.js';
 import { eventually } from '../support/service.js';
 import { ALL, BEST, FILES, knobs, lab, researchFile, trial } from './lab.js';
 
@@ -25,13 +25,11 @@ esac
 // One measurement runs at a time, so the run that is held in its evaluator starts last.
 const STAGES = ['propose', 'commit', 'guard', 'revert', 'log', 'evaluate'];
 
-test('a kill at each stage loses no row, doubles none, reverts no revert and pays for no call twice', async () => {
-  const service = ownService();
-  onTestFinished(service.remove);
+test('a kill at each stage loses no row, doubles none, reverts no revert and pays for no call twice', async (context) => {
+  const service = serviceFor(context);
   const flags = join(service.root, 'flags');
   mkdirSync(flags);
-  writeFileSync(join(flags, 'git'), GIT);
-  chmodSync(join(flags, 'git'), 0o755);
+  writeFileSync(join(flags, 'git'), GIT, { mode: 0o755 });
   const files = {
     ...FILES,
     'evaluate.sh': `${FILES['evaluate.sh']}[ $ms = 100 ] || ${hold('evaluate')}\n`,
@@ -54,8 +52,7 @@ test('a kill at each stage loses no row, doubles none, reverts no revert and pay
   signal(server, 'SIGSTOP');
   writeFileSync(join(flags, 'log.go'), '');
   await eventually(() => boxes[STAGES.indexOf('log')].read('research_log.md')).toContain('slower');
-  for (const id of [server, worker]) signal(id, 'SIGKILL');
-  await eventually(() => [server, worker].some(isAlive)).toBe(false);
+  await kill(server, worker);
   for (const stage of STAGES) writeFileSync(join(flags, `${stage}.go`), '');
 
   const results = await Promise.all(boxes.map((box) => box.optimize()));

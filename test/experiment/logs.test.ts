@@ -1,21 +1,19 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { chartSvg } from '../../src/adapters/chart.js';
 import { encode } from '../../src/adapters/encodings.js';
 import { withHistoryRow } from '../../src/adapters/experiment-log/history-table.js';
 import { experimentLog } from '../../src/adapters/experiment-log/index.js';
 import type { Row } from '../../src/domain/experiment/research.js';
 import { NO_SPEND } from '../../src/domain/spend.js';
+import { folderWith } from '../issues/project.js';
 import { research } from './research.js';
 
 const TSV = 'autoresearch-results.tsv';
 
 function folder(files: Record<string, string | Buffer>, metric = research().metric) {
-  const dir = mkdtempSync(join(tmpdir(), 'logs-'));
-  onTestFinished(() => rmSync(dir, { recursive: true }));
-  for (const [name, data] of Object.entries(files)) writeFileSync(join(dir, name), data);
+  const dir = folderWith(files);
   const bytes = (name: string) => readFileSync(join(dir, name));
   return { dir, bytes, read: (name: string) => bytes(name).toString(), log: experimentLog(dir, research({ metric })) };
 }

@@ -1,24 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
+import { progressOf } from '../support/progress.js';
 import { ALL, BEST, FILES, knobs, lab, researchFile, trial } from './lab.js';
 
-/** Follows a run in one process, and waits for a line of its progress. */
-function watch(box, ...args) {
-  const running = box.cli(['optimize', '--json', ...args]);
-  let progress = '';
-  running.stderr.on('data', (chunk) => {
-    progress += chunk;
-  });
-  const result = running.then(({ stdout }) => JSON.parse(stdout));
-  const says = (pattern) =>
-    new Promise((resolve, reject) => {
-      const look = () => pattern.test(progress) && resolve(progress);
-      running.stderr.on('data', look);
-      running.then(() => reject(new Error(`It never said ${pattern}:\n${progress}`)));
-      look();
-    });
-  return { result, says, id: () => /^Started (\S+):/m.exec(progress)[1] };
+/** Follows a run in one process. `says` waits for a line of its progress. */
+function watch(box) {
+  const running = box.cli(['optimize', '--json']);
+  const says = progressOf(running);
+  const id = says(/^Started \S+:/m).then((said) => /^Started (\S+):/m.exec(said)[1]);
+  return { result: running.then(({ stdout }) => JSON.parse(stdout)), says, id };
 }
 
 describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
@@ -112,12 +103,13 @@ describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
     const keys = { Target: '< 60', 'Token budget per experiment': 10 };
     const box = lab({ keys, script: { experiment: [...Array(5).fill(crash), trial('steered', knobs(50))] } });
     const run = watch(box);
+    const id = await run.id;
     await run.says(/Paused/);
-    expect(box.read('HANDOFF.md')).toMatch(new RegExp(`ms: broken.*autoresearch resume ${run.id()}`, 's'));
+    expect(box.read('HANDOFF.md')).toMatch(new RegExp(`ms: broken.*autoresearch resume ${id}`, 's'));
     expect(box.calls()).toHaveLength(5);
 
-    await box.cli(['steer', run.id(), 'Write a number']);
-    await box.cli(['resume', run.id()]);
+    await box.cli(['steer', id, 'Write a number']);
+    await box.cli(['resume', id]);
     expect(await run.result).toMatchObject({ status: 'completed', iterations: 6, kept: 1 });
     expect(box.prompts('experiment')[5]).toContain('Write a number');
   });
@@ -126,10 +118,11 @@ describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
     const keys = { 'Keep policy': 'human_review', 'Max iterations': 2 };
     const box = lab({ keys, script: { experiment: [trial('faster', knobs(50)), trial('clearer', knobs(120))] } });
     const run = watch(box);
+    const id = await run.id;
     await run.says(/Waiting.*"faster" \(50 against 100\)/);
-    await box.cli(['approve', '--reject', run.id()]);
+    await box.cli(['approve', '--reject', id]);
     await run.says(/Waiting.*"clearer"/);
-    await box.cli(['approve', run.id()]);
+    await box.cli(['approve', id]);
     expect(await run.result).toMatchObject({ status: 'completed', kept: 1, metric: { best: 120 } });
     expect(box.subjects(BEST)).toEqual(['experiment: clearer']);
   });
@@ -186,7 +179,7 @@ describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
   test('a baseline that does not run ends the run before any agent is paid', async ({ expect }) => {
     const box = lab({ files: { ...FILES, ...knobs('many'), 'research.md': researchFile() } });
     const { exitCode, stdout, stderr } = await box.cli(['optimize']);
-    expect(exitCode).not.toBe(0);
+    expect(exitCode).toBe(1);
     expect(stdout + stderr).toMatch(/baseline does not run.*ms: many/s);
     expect(box.calls()).toEqual([]);
   });

@@ -10,7 +10,7 @@ async function refusal(box, args, env = {}) {
   const { exitCode, stdout, stderr } = await box.cli(args, { AUTORESEARCH_HOME: home, ...env });
   expect({ exitCode, stdout }).toEqual({ exitCode: 2, stdout: '' });
   expect(stderr).not.toMatch(/^\s+at /m);
-  expect(existsSync(join(home, 'temporal.db'))).toBe(false);
+  expect(existsSync(join(home, 'database'))).toBe(false);
   return stderr;
 }
 
@@ -22,12 +22,12 @@ test('a missing issue, an unknown agent and a bad config are reported together, 
   expect(stderr).toMatch(/clod[\s\S]*claude/);
 });
 
-test('a folder that is no repository', async () => {
+test('a folder that is no repository is refused, with the command that makes it one', async () => {
   const box = sandbox();
   expect(await refusal(box, ['start', '10', '-p', box.folder])).toMatch(/not in a git repository[\s\S]*git init/);
 });
 
-test('no agent installed', async () => {
+test('with no agent installed, the refusal says how to install one', async () => {
   const box = sandbox({ agents: [] });
   const bin = join(box.folder, 'bin');
   mkdirSync(bin);
@@ -36,7 +36,7 @@ test('no agent installed', async () => {
   expect(await refusal(box, ['start', '10'], { PATH: bin })).toMatch(/No agent[\s\S]*npm install/);
 });
 
-test('bad usage', async () => {
+test('bad usage is refused, naming what is wrong', async () => {
   const box = sandbox();
   expect(await refusal(box, ['start'])).toContain("missing required argument 'issue'");
   expect(await refusal(box, ['strat', '10'])).toContain('Did you mean start?');

@@ -17,7 +17,7 @@ async function completesAfterOneFix(box, changed, env = {}) {
   expect(box.git('diff', '--name-only', 'main', result.commit).split('\n')).toEqual(changed);
 }
 
-test('Node, with a dependency installed in both checkouts and no .gitignore', async () => {
+test('a Node project gets its dependency in both checkouts, and none is committed though nothing ignores it', async () => {
   const manifest = {
     name: 'calc',
     scripts: { build: 'node -e "require(\'one\')"', test: 'node --test' },
@@ -36,7 +36,7 @@ test('Node, with a dependency installed in both checkouts and no .gitignore', as
   });
 });
 
-test("Python, with an editable install of the user's tree active", async () => {
+test("a Python project is tested in its own tree, though an editable install of the user's is active", async () => {
   const module = (body) => ({
     'src/calc/__init__.py': `def add(a, b):\n    return a + b\n${body && `\n\ndef sub(a, b):\n    return ${body}\n`}`,
   });
@@ -69,7 +69,7 @@ test("Python, with an editable install of the user's tree active", async () => {
   expect(box.calls()[0].prompt).not.toMatch(/cargo|Maven/);
 });
 
-test('Rust', async () => {
+test("a Rust project is gated by cargo, and fixed from its test's output", async () => {
   const lib = (body) => ({
     'src/lib.rs': `pub fn sub(a: i32, b: i32) -> i32 {\n    ${body}\n}\n\n#[test]\nfn subtracts() {\n    assert_eq!(sub(5, 3), 2);\n}\n`,
   });

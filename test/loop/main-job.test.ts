@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ISSUE_FILE, sandbox } from '../support/sandbox.js';
@@ -18,19 +18,17 @@ test('reviews of 72, 82 and 88 complete in round 4 with six calls, one commit an
 
   const { exitCode, stderr, ...result } = await box.start();
 
+  const unknown = { reason: null, tokens: null, costUsd: null, changeUrl: null };
   expect(result).toEqual({
     run: expect.stringMatching(/^calc-\w{6}-issue-010$/),
     issue: '10',
     status: 'completed',
-    reason: null,
     branch: 'autoresearch/issue-010',
     commit: box.git('rev-parse', 'autoresearch/issue-010'),
     score: 88,
     rounds: 4,
     agentCalls: 6,
-    tokens: null,
-    costUsd: null,
-    changeUrl: null,
+    ...unknown,
   });
   expect(exitCode).toBe(0);
   expect(stderr).toMatch(/Web UI: http:\/\/127\.0\.0\.1:\d+\/.*issue-010/);
@@ -114,9 +112,8 @@ test('an agent may commit and switch branch by itself, and no git hook runs', as
     script: { ...HAPPY, implement: { write: SOLUTION, sh: sh.replaceAll('git ', 'git -c core.hooksPath=none ') } },
   });
   for (const hook of ['pre-commit', 'post-checkout', 'reference-transaction']) {
-    box.write({ [`.git/hooks/${hook}`]: `#!/bin/sh\ntouch ${box.folder}/hook-ran\n` });
+    writeFileSync(join(box.dir, '.git/hooks', hook), `#!/bin/sh\ntouch ${box.folder}/hook-ran\n`, { mode: 0o755 });
   }
-  box.git('-c', 'alias.x=!chmod +x .git/hooks/*', 'x');
   expect(await box.start()).toMatchObject({ status: 'completed' });
   expect(box.git('rev-list', '--count', 'main..autoresearch/issue-010')).toBe('1');
   expect(box.delivered('late.txt')).toBe('1');

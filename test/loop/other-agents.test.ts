@@ -1,7 +1,8 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { agentOf, findCommand } from '../../src/adapters/agents/registry.js';
+import { folderWith } from '../issues/project.js';
 import { sandbox } from '../support/sandbox.js';
 import { SCORES } from '../support/scenario.js';
 
@@ -27,10 +28,9 @@ test("DeepSeek's two commands work as two seats, and a variant gets its own mode
     'codewhale',
     `echo "$@" > ${bin}/new\ncat <<'END'\n${stream.map((event) => JSON.stringify(event)).join('\n')}\nEND`,
   );
-  const variable = (name) => `\${${name}}`;
   box.configure({
     customAgents: {
-      old: { extends: 'deepseek', command: ['deepseek-tui'], model: 'small', env: { API_KEY: variable('MINE') } },
+      old: { extends: 'deepseek', command: ['deepseek-tui'], model: 'small', env: { API_KEY: '${MINE}' } },
     },
   });
   const start = (env) =>
@@ -56,9 +56,13 @@ test("DeepSeek's two commands work as two seats, and a variant gets its own mode
   const { exitCode, stderr } = await start({});
   expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining('a variable of your shell') });
   expect(stderr).not.toContain('my-own-key-123');
+});
 
-  install('claude-mimo', '');
-  expect(findCommand({ kind: 'claude-mimo', command: null }, { HOME: box.folder })).toEqual([join(bin, 'claude-mimo')]);
+test('claude-mimo is found in ~/bin, though that is not on PATH', () => {
+  const home = folderWith({ 'bin/claude-mimo': '' });
+  const command = join(home, 'bin/claude-mimo');
+  chmodSync(command, 0o755);
+  expect(findCommand({ kind: 'claude-mimo', command: null }, { HOME: home })).toEqual([command]);
 });
 
 test("CodeWhale's exit 75 means try later", () => {

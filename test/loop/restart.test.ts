@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { progressOf } from '../support/progress.js';
 import { ISSUE_FILE, sandbox } from '../support/sandbox.js';
 import { HAPPY, SCORES, SOLUTION, sub } from '../support/scenario.js';
-import { eventually } from '../support/service.js';
 
 test('an open run is attached to and cannot be started afresh; a completed one is reported', async () => {
   const box = sandbox({ script: { ...HAPPY, implement: { write: SOLUTION, waitFor: 'go' } } });
@@ -16,10 +16,10 @@ test('an open run is attached to and cannot be started afresh; a completed one i
   interrupted.kill('SIGINT');
   expect((await interrupted).stderr).toContain('autoresearch abort calc-');
 
-  const attached = box.start('-c');
-  await eventually(box.turns).toEqual(['a implement']);
+  const attached = box.cli(['start', '10', '-c', '--json']);
+  await progressOf(attached)(/^Attached to/m);
   box.release('go');
-  const first = await attached;
+  const first = JSON.parse((await attached).stdout);
   expect(await box.start()).toMatchObject({ status: 'completed', commit: first.commit, exitCode: 0 });
   expect(box.calls()).toHaveLength(2);
 

@@ -78,8 +78,8 @@ test('a git URL, installed as a dependency, runs the main job and can be importe
   writeFileSync(join(dir, 'package.json'), '{}');
   await run('npm', ['install', gitUrl]);
   await expectMainJob(join(dir, 'node_modules/.bin/autoresearch'));
-  const countExports = "console.log(Object.keys(await import('autoresearch')).length)";
-  expect(Number((await run('node', ['--input-type=module', '-e', countExports])).stdout)).toBeGreaterThan(0);
+  const importApi = "console.log(typeof (await import('autoresearch')).Autoresearch)";
+  expect((await run('node', ['--input-type=module', '-e', importApi])).stdout).toBe('function');
 });
 
 test('a git URL, packed and installed globally, runs the main job', async () => {

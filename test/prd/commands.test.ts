@@ -1,18 +1,12 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
-import { Autoresearch } from '../../dist/client.js';
+import { expect, test } from 'vitest';
 import { identify } from '../../src/adapters/processes.js';
 import { parseIssue } from '../../src/domain/issue-text.js';
 import { hosted } from '../github/hosted.js';
+import { apiOf, until } from '../support/owner.js';
 import { sandbox } from '../support/sandbox.js';
 import { DIAMOND, PRD, piece } from './backlog.js';
-
-function clientOf(box, { onTestFinished }) {
-  const client = new Autoresearch({ project: box.dir, env: box.env });
-  onTestFinished(() => client.close());
-  return client;
-}
 
 const yes = () => true;
 
@@ -20,7 +14,7 @@ test.concurrent('an idea becomes a PRD and local issues in a repository with no 
   const cycle = { json: { issues: [piece('a', { dependsOn: ['a'] })] } };
   const split = [cycle, { json: { issues: DIAMOND }, usage: { costUsd: 0.5 } }];
   const box = sandbox({ files: {}, script: { prd: { say: `Here:\n\n${PRD}`, write: { 'stray.txt': '' } }, split } });
-  const client = clientOf(box, context);
+  const client = apiOf(box, context);
   const path = '.autoresearch/prd/a-计算器.md';
   const file = join(box.dir, path);
   expect(await box.json(['prd', 'A 计算器!', '-a', 'b'])).toMatchObject({ status: 'completed', file, exitCode: 0 });
@@ -55,7 +49,7 @@ test.concurrent('on GitHub, a split that breaks off makes only the rest, and an 
   const spoken = piece('speak', { dependsOn: ['cli'], covers: ['R4', 'R5'] });
   const split = [{ json: { issues: DIAMOND } }, { json: { issues: [...DIAMOND, spoken] } }];
   const { box, hub } = await hosted(context, { script: { split } });
-  const client = clientOf(box, context);
+  const client = apiOf(box, context);
   const file = join(box.dir, 'prd.md');
   box.write({ 'prd.md': Buffer.from(`\ufeff${PRD.replaceAll('\n', '\r\n')}${hub.token}`, 'utf16le') });
   hub.afterWrite = () => hub.writes.length === 2 && 'lose';
@@ -76,10 +70,10 @@ test.concurrent('on GitHub, a split that breaks off makes only the rest, and an 
 test.concurrent('an aborted run leaves nothing, a budget stops one, and a file that appears is kept', async (context) => {
   const prd = [{ waitFor: 'never' }, { say: PRD, sh: 'echo mine > $SCRIPT_DIR/calc/out.md' }];
   const box = sandbox({ script: { prd, split: { say: 'No.', usage: { costUsd: 2 } } } });
-  const client = clientOf(box, context);
+  const client = apiOf(box, context);
   const out = join(box.dir, 'out.md');
   const { record } = await client.prd('A calculator', { out });
-  await vi.waitUntil(() => box.calls().length === 1, { timeout: 60_000 });
+  await until(() => box.calls().length === 1);
   expect((await client.prd('A calculator', { out })).how).toBe('attached');
   expect((await client.abort(record)).view).toMatchObject({ status: 'aborted', file: null });
   expect([identify(box.calls()[0].pid), existsSync(box.calls()[0].cwd), existsSync(out)]).toEqual([null, false, false]);

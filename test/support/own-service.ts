@@ -2,10 +2,23 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { listProcesses, signal, withVariable } from '../../src/adapters/processes.js';
+import { isAlive, listProcesses, signal, withVariable } from '../../src/adapters/processes.js';
 import { waitUntil } from '../../src/service/detached.js';
 import { living } from '../../src/service/records.js';
 import { sandbox } from './sandbox.js';
+
+/** Kills these processes, and none of their children, and waits until they are gone. */
+export async function kill(...ids) {
+  for (const id of ids) signal(id, 'SIGKILL');
+  if (!(await waitUntil(() => !ids.some(isAlive), 60_000))) throw new Error(`${JSON.stringify(ids)} outlived SIGKILL.`);
+}
+
+/** A service of its own, for as long as a test lasts. */
+export function serviceFor({ onTestFinished }) {
+  const service = ownService();
+  onTestFinished(service.remove);
+  return service;
+}
 
 /** A home with a service of its own, which may be killed without harm to any other test. */
 export function ownService() {

@@ -20,6 +20,13 @@ export async function ownerOf(box) {
   };
 }
 
+/** The typed API for a sandbox, for as long as a test lasts. */
+export function apiOf({ dir, env }, { onTestFinished }) {
+  const api = new Autoresearch({ env, project: dir });
+  onTestFinished(() => api.close());
+  return api;
+}
+
 export async function until(holds) {
   const deadline = Date.now() + 90_000;
   while (!(await holds())) {

@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import { HAPPY, ISSUE, PROJECT } from './scenario.js';
 
 export const BIN = fileURLToPath(new URL('../../bin/autoresearch.js', import.meta.url));
-const AGENT = fileURLToPath(new URL('./agent.mjs', import.meta.url));
+export const AGENT = fileURLToPath(new URL('./agent.mjs', import.meta.url));
 
 export const ISSUE_FILE = '.autoresearch/issues/issue-010-sub.md';
 

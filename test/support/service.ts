@@ -1,15 +1,13 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { openHome } from '../../src/adapters/home.js';
 import { listProcesses, signal, withVariable } from '../../src/adapters/processes.js';
 import { serviceStatus } from '../../src/service/control.js';
 import { connect } from '../../src/service/index.js';
-
-const BIN = fileURLToPath(new URL('../../bin/autoresearch.js', import.meta.url));
+import { BIN } from './sandbox.js';
 
 export const eventually = (look) => expect.poll(look, { timeout: 60_000, interval: 50 });
 
