@@ -1,21 +1,17 @@
 import type { Command } from 'commander';
+import prettyBytes from 'pretty-bytes';
 import type { Cleaned, CleanOptions } from '../client.js';
 import { count } from '../domain/text.js';
 import { type CommonOptions, command, withClient } from './command.js';
 import { printable } from './render/printable.js';
-
-function size(bytes: number): string {
-  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
-  return bytes >= 1e6 ? `${(bytes / 1e6).toFixed(1)} MB` : `${Math.ceil(bytes / 1e3)} kB`;
-}
 
 async function render({ dryRun, removed, freedBytes }: Cleaned): Promise<string> {
   const { table } = await import('./render/table.js');
   if (removed.length === 0) return 'Nothing was removed.';
   const worktrees = removed.filter(({ kind }) => kind === 'worktree').length;
   const what = `${count(worktrees, 'worktree')} and the logs of ${count(removed.length - worktrees, 'run')}`;
-  const rows = table(removed.map(({ kind, bytes, path }) => [kind, size(bytes), path]));
-  return `${rows}\n${dryRun ? 'Would free' : 'Freed'} ${size(freedBytes)}: ${what}. Branches are kept.`;
+  const rows = table(removed.map(({ kind, bytes, path }) => [kind, prettyBytes(bytes), path]));
+  return `${rows}\n${dryRun ? 'Would free' : 'Freed'} ${prettyBytes(freedBytes)}: ${what}. Branches are kept.`;
 }
 
 export function register(program: Command): void {

@@ -1,5 +1,4 @@
-// biome-ignore lint/suspicious/noControlCharactersInRegex: runners colour their summaries
-const COLOUR = /\u001b\[[\d;]*[A-Za-z]/g;
+import stripAnsi from 'strip-ansi';
 
 /** A runner's summary line, and the numbers in it that count as failures. */
 const SUMMARIES: [line: RegExp, failures: RegExp][] = [
@@ -37,7 +36,7 @@ function goFailures(text: string): number[] {
 
 /** The number of failing tests in a gate's output, or null when it cannot be told. */
 export function countFailingTests(output: string): number | null {
-  const text = output.replace(COLOUR, '').replaceAll('\r', '');
+  const text = stripAnsi(output).replaceAll('\r', '');
   if (NOT_RUN.test(text)) return null;
   const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
   const counts = SUMMARIES.flatMap(([line, failures]) =>

@@ -1,19 +1,17 @@
 import type { Nodes, RootContent } from 'mdast';
+import stripAnsi from 'strip-ansi';
 import { readFrontMatter } from './front-matter.js';
 import { canonicalId, type Issue } from './issue.js';
 import { DEPENDENCIES, dependenciesStatedIn, referencesIn } from './issue-dependencies.js';
 import { priorityNamed, priorityOfLabels } from './issue-priority.js';
 import { blocksOf, fieldsNamed, proseLines, sectionsNamed, sourceOf, spanOf, withoutSpans } from './markdown.js';
 import { findResultBlocks, meansDone, remarksIn, reportsSuccess } from './result-block.js';
+import { oneLine } from './text.js';
 
 const LABELS = /^(?:labels?|tags|标签)$/i;
 const PRIORITY = /^(?:priority|优先级)$/i;
 const CHECKBOX = /^(?:\[\s*[xX✓✔√]?\s*\](?![([])|【\s*[xX✓✔√]?\s*】|[☐☑☒□])\s*/;
-// Pasted from a terminal. Before a list marker, one would hide the criterion.
-const COLOUR_CODE = /[^\P{Cc}\s]\[[\d;]*m/gu;
 const MAX_TITLE = 200;
-
-const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 
 /** `-[ ] text` and `1、[ ] text` are no list items to Markdown, but they are to whoever typed them. */
 function withTidyCheckboxes(markdown: string): string {
@@ -66,10 +64,10 @@ function criteriaIn(blocks: RootContent[], markdown: string): Issue['criteria'] 
 
 /** Reads an issue. A hosted tracker gives the `title`; otherwise it is found in the text, and empty if that is. */
 export function parseIssue(id: string, markdown: string, title?: string): Issue {
-  const text = markdown
+  // Colour may be pasted from a terminal. Before a list marker, it would hide the criterion.
+  const text = stripAnsi(markdown)
     .replace(/^\ufeff/, '')
-    .replace(/\r\n?/g, '\n')
-    .replace(COLOUR_CODE, '');
+    .replace(/\r\n?/g, '\n');
   const front = readFrontMatter(text);
   const content = text.slice(front.end);
   const results = findResultBlocks(content);
@@ -89,7 +87,7 @@ export function parseIssue(id: string, markdown: string, title?: string): Issue 
   const labels = valuesOf(LABELS).flatMap((value) =>
     value
       .split(/[,，、]/)
-      .map(oneLine)
+      .map((text) => oneLine(text))
       .filter(Boolean),
   );
   const [priority] = valuesOf(PRIORITY).flatMap((value) => priorityNamed(value) ?? []);

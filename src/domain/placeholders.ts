@@ -1,3 +1,5 @@
+import { parsePatch } from 'diff';
+
 const MAX_ITEMS = 20;
 const MAX_TEXT = 160;
 
@@ -14,21 +16,16 @@ interface Line {
   added: boolean;
 }
 
-/** Hunks are counted out, because a changed line can look just like a file header. */
 function* changedLines(diff: string): Generator<Line> {
-  let path = '';
-  let [number, oldLeft, newLeft] = [0, 0, 0];
-  for (const line of diff.split('\n')) {
-    const hunk = /^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/.exec(line);
-    if (hunk) {
-      [oldLeft, number, newLeft] = [Number(hunk[1] ?? 1), Number(hunk[2]), Number(hunk[3] ?? 1)];
-    } else if (oldLeft <= 0 && newLeft <= 0) {
-      path = /^\+\+\+ "?(?:b\/)?([^\t]*?)"?(\t.*)?\r?$/.exec(line)?.[1] ?? path;
-    } else if (!line.startsWith('\\')) {
-      const [sign] = line;
-      if (sign === '+' || sign === '-') yield { path, number, text: line.slice(1).trim(), added: sign === '+' };
-      if (sign !== '+') oldLeft--;
-      if (sign !== '-') [number, newLeft] = [number + 1, newLeft - 1];
+  for (const { newFileName = '', hunks } of parsePatch(diff)) {
+    const path = newFileName.replace(/^b\//, '');
+    for (const { newStart, lines } of hunks) {
+      let number = newStart;
+      for (const line of lines) {
+        const [sign] = line;
+        if (sign === '+' || sign === '-') yield { path, number, text: line.slice(1).trim(), added: sign === '+' };
+        if (sign !== '-' && sign !== '\\') number++;
+      }
     }
   }
 }

@@ -1,9 +1,11 @@
+import prettyMs from 'pretty-ms';
+
 /** The start of `text`, at most `limit` characters. */
 export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-export function oneLine(text: string, limit: number): string {
+export function oneLine(text: string, limit = Number.POSITIVE_INFINITY): string {
   return clip(text.replace(/\s+/g, ' ').trim(), limit);
 }
 
@@ -30,12 +32,7 @@ export function count(amount: number, noun: string): string {
 }
 
 export function duration(ms: number): string {
-  const seconds = Math.round(ms / 1000);
-  if (ms < 10_000) return `${Number((ms / 1000).toFixed(1))}s`;
-  if (seconds < 60) return `${seconds}s`;
-  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
-  if (hours > 0) return minutes ? `${hours}h ${minutes}m` : `${hours}h`;
-  return seconds % 60 ? `${minutes}m ${seconds % 60}s` : `${minutes}m`;
+  return prettyMs(ms, { unitCount: 2, subSecondsAsDecimals: true, secondsDecimalDigits: ms < 10_000 ? 1 : 0 });
 }
 
 /** Safe in a file name, a ref or an id. */

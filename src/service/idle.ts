@@ -1,13 +1,13 @@
 import type { Client } from '@temporalio/client';
-import parseDuration from 'parse-duration';
 import type { Environment } from '../adapters/home.js';
+import { age } from '../config/values.js';
 import { UserError } from '../domain/problems.js';
 
 /** How long the service may be idle before it stops. */
 export function idleLimitMs(env: Environment): number {
   const text = env.AUTORESEARCH_IDLE_STOP || '30m';
   if (text === 'never') return Number.POSITIVE_INFINITY;
-  const limit = /^\d.*[a-z]$/i.test(text) ? parseDuration(text) : null;
+  const limit = age.safeParse(text).data;
   if (limit && limit >= 1000) return limit;
   throw new UserError({
     cause: `AUTORESEARCH_IDLE_STOP is "${text}", which is not a duration of a second or more.`,

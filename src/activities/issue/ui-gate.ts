@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import * as shlex from 'shlex';
 import { exclusive } from '../../adapters/exclusive.js';
 import { readRecord, writeAtomically } from '../../adapters/files.js';
 import type { FileChange } from '../../adapters/git/diffs.js';
@@ -26,8 +27,6 @@ export interface UiEvidence {
 }
 
 const NO_APP = 'no index.html and no dev or start script was found. Set ui.start or ui.static.';
-
-const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 function describeTask({ pages, flows, hasTestPage }: UiTask): string {
   const flowCount = Object.keys(flows).length;
@@ -67,7 +66,7 @@ export async function runUiGate(context: RunContext, step: string): Promise<UiEv
   };
   const taskFile = join(folder.dir, `${step}-task.json`);
   writeAtomically(taskFile, JSON.stringify(task));
-  const commands = { ui: [process.execPath, packagePath('dist/ui/main.js'), taskFile].map(quoted).join(' ') };
+  const commands = { ui: shlex.join([process.execPath, packagePath('dist/ui/main.js'), taskFile]) };
   const job = () => runCommands(context, { step, dir: folder.gates, commands });
   const [run] = await (ui.port ? exclusive(`port ${ui.port}`, job) : job());
   if (!run) throw new Error(`The job ${step} ran no command.`);

@@ -1,5 +1,6 @@
+import * as shlex from 'shlex';
+
 /** A command that can be pasted into a shell. */
 export function commandLine(args: string[]): string {
-  const quoted = args.map((arg) => (/^[\p{L}\d_./=-]+$/u.test(arg) ? arg : `'${arg.replaceAll("'", "'\\''")}'`));
-  return ['autoresearch', ...quoted].join(' ');
+  return shlex.join(['autoresearch', ...args]);
 }

@@ -1,15 +1,16 @@
 import { dirname } from 'node:path';
+import * as shlex from 'shlex';
 import { packagePath } from '../../adapters/package-path.js';
 import type { Checkout } from './checkout.js';
 import { readRequirements } from './python-requirements.js';
-import { type Detector, shellWord } from './toolchain.js';
+import type { Detector } from './toolchain.js';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.ini', 'Pipfile', 'manage.py'];
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
 const REQUIREMENTS_FILE = /(^|\/)[\w-]*requirements[\w/-]*\.txt$/;
 const SAMPLED_TESTS = 20;
 
-const script = (name: string) => shellWord(packagePath(`bin/python/${name}`));
+const script = (name: string) => shlex.quote(packagePath(`bin/python/${name}`));
 
 /** Wider than "is a Python project": a configured gate may run Python anywhere, and an agent may start a project. */
 export function needsOwnPython(checkout: Checkout): boolean {
@@ -27,7 +28,7 @@ export function isolateCommand(): string {
 
 function setup(checkout: Checkout): string | null {
   const { runtime, development } = readRequirements(checkout);
-  const ensure = (args: string[]) => `python ${script('ensure.py')} ${args.map(shellWord).join(' ')}`;
+  const ensure = (args: string[]) => `python ${script('ensure.py')} ${shlex.join(args)}`;
   // Without the network a sync may fail although the caller's environment has all that is needed.
   const orPresent = `|| ${ensure(['--check', ...runtime])}`;
   if (checkout.has('uv.lock') && checkout.findTool('uv')) return `uv sync --frozen --inexact ${orPresent}`;
@@ -48,7 +49,7 @@ function testGate(checkout: Checkout, declared: string): string | null {
   if (chosePytest || checkout.findTool('pytest') || !tests.slice(0, SAMPLED_TESTS).every(isUnittest)) return 'pytest';
   const folder = dirname(first);
   const isFound = folder === '.' || checkout.has(`${folder}/__init__.py`);
-  return isFound ? 'python -m unittest discover' : `python -m unittest discover -s ${shellWord(folder)}`;
+  return isFound ? 'python -m unittest discover' : `python -m unittest discover -s ${shlex.quote(folder)}`;
 }
 
 export const python: Detector = {

@@ -19,7 +19,3 @@ export interface Detector {
   /** Null when the checkout is no project in this language. */
   detect(checkout: Checkout): Toolchain | null;
 }
-
-export function shellWord(word: string): string {
-  return /^[\w./=@:+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}

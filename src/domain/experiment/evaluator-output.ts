@@ -1,11 +1,10 @@
+import stripAnsi from 'strip-ansi';
 import { oneLine } from '../text.js';
 import type { Reading } from './research.js';
 
 export type EvaluatorOutput = { kind: 'reading'; reading: Reading } | { kind: 'crash'; why: string };
 
 const MOST_OTHERS = 12;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal colours start with ESC
-const COLOUR = /\x1b\[[\d;?]*[a-zA-Z]/g;
 /** A unit or a remark may follow after a space. A second number, as in `1 234` or `3 / 4`, may not. */
 const NUMBER = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)(?:%|\s+[\p{L}%(±].*)?$/iu;
 const NAME = /^[\p{L}_][\p{L}\p{N}_ .@/%-]{0,59}$/u;
@@ -48,7 +47,7 @@ export function readEvaluatorOutput(stdout: string, metricName: string): Evaluat
   let isNamed = false;
   const printed = new Map<string, number>();
 
-  for (const [written] of stdout.replace(COLOUR, '').replace(/\r\n?/g, '\n').matchAll(RECORD)) {
+  for (const [written] of stripAnsi(stdout).replace(/\r\n?/g, '\n').matchAll(RECORD)) {
     const record = written.trim();
     if (record.startsWith('{')) {
       const object = objectIn(record);
