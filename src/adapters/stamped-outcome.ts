@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { describeOutcome } from '../domain/change-text.js';
 import type { RunSummary } from '../domain/result.js';
+import { digest } from './digest.js';
 
 const STAMP = /\bautoresearch-outcome-[\da-f]{12}\b/;
 const LONGEST_OUTCOME = 8000;
@@ -8,7 +8,7 @@ const LONGEST_OUTCOME = 8000;
 /** A run's comment, for a service that may rewrite it or drop hidden markers. The stamp says which comment it is. */
 export function stampedOutcome(summary: RunSummary): { markdown: string; stamp: string } {
   const text = describeOutcome(summary, LONGEST_OUTCOME);
-  const stamp = `autoresearch-outcome-${createHash('sha256').update(text).digest('hex').slice(0, 12)}`;
+  const stamp = `autoresearch-outcome-${digest(text, 12)}`;
   return { markdown: `${text}\n\n${stamp}`, stamp };
 }
 

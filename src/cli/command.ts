@@ -1,9 +1,17 @@
 import type { Command } from 'commander';
 import type { Autoresearch } from '../client.js';
+import { printable } from './render/printable.js';
 
 export interface CommonOptions {
   project?: string;
   json?: boolean;
+}
+
+export const RUN_ARGUMENT = 'an issue id in this project, or a run id';
+
+/** Prints for a person. Under `--json`, stdout is kept for the result. */
+export function say({ json }: { json?: boolean }, ...lines: string[]): void {
+  (json ? console.error : console.log)(printable(lines.join('\n')));
 }
 
 export function command(program: Command, usage: string, description: string, ...examples: string[]): Command {

@@ -1,9 +1,7 @@
 import type { Command } from 'commander';
 import type { RunRecord } from '../client.js';
-import { type CommonOptions, command, withClient } from './command.js';
+import { type CommonOptions, command, RUN_ARGUMENT, withClient } from './command.js';
 import { printRun } from './render/run.js';
-
-const RUN = 'an issue id in this project, or a run id';
 
 async function confirm({ view }: RunRecord, options: CommonOptions, text: string): Promise<void> {
   if (options.json) await printRun(view, options);
@@ -12,24 +10,24 @@ async function confirm({ view }: RunRecord, options: CommonOptions, text: string
 
 export function register(program: Command): void {
   command(program, 'pause', 'let the step in hand finish, then wait', 'pause 10')
-    .argument('<run>', RUN)
+    .argument('<run>', RUN_ARGUMENT)
     .action((run: string, options: CommonOptions) =>
       withClient(options, async (client) =>
         confirm(await client.pause(run), options, 'will pause after the step in hand.'),
       ),
     );
   command(program, 'resume', 'go on after a pause', 'resume 10')
-    .argument('<run>', RUN)
+    .argument('<run>', RUN_ARGUMENT)
     .action((run: string, options: CommonOptions) =>
       withClient(options, async (client) => confirm(await client.resume(run), options, 'goes on.')),
     );
   command(program, 'abort', 'end a run now, keeping its best work on its branch', 'abort 10')
-    .argument('<run>', RUN)
+    .argument('<run>', RUN_ARGUMENT)
     .action((run: string, options: CommonOptions) =>
       withClient(options, async (client) => printRun((await client.abort(run)).view, options)),
     );
   command(program, 'approve', 'answer a run that waits for your word', 'approve 10')
-    .argument('<run>', RUN)
+    .argument('<run>', RUN_ARGUMENT)
     .option('--reject', 'say no instead')
     .action((run: string, options: CommonOptions & { reject?: boolean }) =>
       withClient(options, async (client) =>
@@ -37,7 +35,7 @@ export function register(program: Command): void {
       ),
     );
   command(program, 'steer', 'give the next agent call some guidance', 'steer 10 "Use the existing CSV writer"')
-    .argument('<run>', RUN)
+    .argument('<run>', RUN_ARGUMENT)
     .argument('<text...>', 'the guidance')
     .action((run: string, words: string[], options: CommonOptions) =>
       withClient(options, async (client) =>

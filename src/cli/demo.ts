@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
-import { withClient } from './command.js';
+import { say, withClient } from './command.js';
 import { followStarted } from './follow.js';
 import { saveReport } from './report.js';
 
@@ -10,16 +10,18 @@ const OWN_SETTINGS = ['PASSING_SCORE', 'MAX_CONSECUTIVE_FAILURES', 'AGENT_TIMEOU
 async function demo(options: { json?: boolean }): Promise<void> {
   const { environmentOf } = await import('../adapters/home.js');
   const { createDemoProject } = await import('./demo-project.js');
-  const say = options.json ? console.error : console.log;
   for (const name of OWN_SETTINGS) delete process.env[name];
   const project = await createDemoProject(environmentOf(process.env));
-  say("The agents' answers are scripted, so this costs nothing.\nThe workflow, server, git and gates are real.");
-  say(`Project: ${project}\n`);
+  say(
+    options,
+    "The agents' answers are scripted, so this costs nothing.\nThe workflow, server, git and gates are real.",
+  );
+  say(options, `Project: ${project}\n`);
   await withClient({ project }, async (client) => {
     const record = await followStarted(client, await client.start(1), options);
-    say(`\nReport: ${pathToFileURL(await saveReport(client, record)).href}`);
-    say(`Web UI: ${(await client.url(record)) ?? 'set AUTORESEARCH_UI_URL for a link'}`);
-    say('Next, in a project of yours: autoresearch init, then autoresearch doctor');
+    say(options, `\nReport: ${pathToFileURL(await saveReport(client, record)).href}`);
+    say(options, `Web UI: ${(await client.url(record)) ?? 'set AUTORESEARCH_UI_URL for a link'}`);
+    say(options, 'Next, in a project of yours: autoresearch init, then autoresearch doctor');
   });
 }
 

@@ -1,6 +1,6 @@
 import type { Autoresearch, RunRecord, Started } from '../client.js';
 import { exitCodeOf } from '../domain/result.js';
-import { printable } from './render/printable.js';
+import { say } from './command.js';
 import { progressLines } from './render/progress.js';
 import { printRun } from './render/run.js';
 
@@ -11,7 +11,6 @@ type Options = { json?: boolean; detach?: boolean };
 
 /** Shows a run's progress until it ends, unless detached. Ctrl-C leaves it going. */
 export async function watchStarted(client: Autoresearch, started: Started, options: Options): Promise<RunRecord> {
-  const say = (line: string) => (options.json ? console.error : console.log)(printable(line));
   let { record } = started;
   const { run, title } = record.view;
   const hints = `  Follow it: autoresearch logs -f ${run}\n  Stop it:   autoresearch abort ${run}`;
@@ -20,17 +19,19 @@ export async function watchStarted(client: Autoresearch, started: Started, optio
     process.exit(INTERRUPTED);
   };
   process.once('SIGINT', leave);
-  say(`${OPENING[started.how]} ${run}: ${title}`);
+  say(options, `${OPENING[started.how]} ${run}: ${title}`);
   const url = await client.url(record);
-  if (url) say(`Web UI: ${url}`);
+  if (url) say(options, `Web UI: ${url}`);
   if (record.open && options.detach) {
-    say(hints);
+    say(options, hints);
   } else if (record.open) {
     const terminal = options.json ? process.stderr : process.stdout;
     record = await (terminal.isTTY && process.env.TERM !== 'dumb'
       ? (await import('./live/index.js')).followLive(client, record, terminal)
-      : client.follow(record, (moment) => progressLines(moment).forEach(say)));
-    say('');
+      : client.follow(record, (moment) => {
+          for (const line of progressLines(moment)) say(options, line);
+        }));
+    say(options, '');
   }
   process.off('SIGINT', leave);
   return record;

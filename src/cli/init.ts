@@ -1,8 +1,5 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { UserError } from '../domain/problems.js';
-import { type CommonOptions, command } from './command.js';
+import { type CommonOptions, command, say } from './command.js';
 
 function printWritten(
   files: { dir: string; written: string[]; kept: string[] },
@@ -15,14 +12,14 @@ function printWritten(
     `\nNext, in ${files.dir}:`,
     ...next,
   ];
-  (options.json ? console.error : console.log)(lines.join('\n'));
+  say(options, ...lines);
   if (options.json) console.log(JSON.stringify(files));
 }
 
 async function initExperiment(template: string, options: CommonOptions): Promise<void> {
   const { writeExperimentTemplate } = await import('../config/research/templates.js');
-  const dir = resolve(options.project ?? '.');
-  if (!existsSync(dir)) throw new UserError({ cause: `${dir} does not exist.`, fix: 'Check the path given to -p.' });
+  const { existingDir } = await import('../client/project.js');
+  const dir = existingDir(options.project ?? '.');
   const { written, kept, adapt } = writeExperimentTemplate(template, dir);
   printWritten({ dir, written, kept }, options, [
     `  1. Try it as it is, or make it yours. ${adapt}`,

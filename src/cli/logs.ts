@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Autoresearch, Moment } from '../client.js';
 import { describeStatus } from '../domain/result.js';
-import { type CommonOptions, command, withClient } from './command.js';
+import { type CommonOptions, command, RUN_ARGUMENT, withClient } from './command.js';
 import { printable } from './render/printable.js';
 import { progressLines } from './render/progress.js';
 
@@ -29,7 +29,7 @@ async function printLogs(client: Autoresearch, run: string, follow: boolean): Pr
 
 export function register(program: Command): void {
   command(program, 'logs', "show a run's steps with the output of its agents and gates", 'logs 10 -f')
-    .argument('<run>', 'an issue id in this project, or a run id')
+    .argument('<run>', RUN_ARGUMENT)
     .option('-f, --follow', 'keep printing until the run ends')
     .action((run: string, options: CommonOptions & { follow?: boolean }) =>
       withClient(options, async (client) => {

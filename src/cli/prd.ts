@@ -5,9 +5,8 @@ import { UserError } from '../domain/problems.js';
 import { exitCodeOf } from '../domain/result.js';
 import { describeSpend } from '../domain/spend.js';
 import { count } from '../domain/text.js';
-import { type CommonOptions, command, withClient } from './command.js';
+import { type CommonOptions, command, say, withClient } from './command.js';
 import { followStarted, watchStarted } from './follow.js';
-import { printable } from './render/printable.js';
 import { outcomeLines, proposalLines } from './render/split.js';
 import { addRunFlags, collect } from './run-flags.js';
 
@@ -33,24 +32,23 @@ async function split(client: Autoresearch, file: string, flags: SplitFlags): Pro
       fix: 'Give one of them.',
     });
   }
-  const say = (...lines: string[]) => (flags.json ? console.error : console.log)(printable(lines.join('\n')));
   let isShown = false;
   const result = await client.split(file, {
     ...flags,
     labels: flags.label,
     async follow(started) {
       const record = await watchStarted(client, started, flags);
-      if (!record.open) say(`Spent: ${describeSpend(record.view)}`, ...record.view.notes, '');
+      if (!record.open) say(flags, `Spent: ${describeSpend(record.view)}`, ...record.view.notes, '');
       return record;
     },
     confirm(proposal) {
       isShown = true;
-      say(...proposalLines(proposal), '');
+      say(flags, ...proposalLines(proposal), '');
       return flags.yes === true || askToCreate(proposal);
     },
   });
-  if (!isShown && result.issues.length > 0) say(...proposalLines(result), '');
-  say(...outcomeLines(result, flags));
+  if (!isShown && result.issues.length > 0) say(flags, ...proposalLines(result), '');
+  say(flags, ...outcomeLines(result, flags));
   if (flags.json) console.log(JSON.stringify(result));
   process.exitCode = exitCodeOf(result.status);
 }

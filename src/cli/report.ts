@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
 import type { Autoresearch, RunRecord } from '../client.js';
 import { messageOf, UserError } from '../domain/problems.js';
-import { type CommonOptions, command, withClient } from './command.js';
+import { type CommonOptions, command, RUN_ARGUMENT, withClient } from './command.js';
 
 /** Returns the file's path. By default it goes in the home, which keeps the checkout clean. */
 export async function saveReport(client: Autoresearch, record: RunRecord, out?: string): Promise<string> {
@@ -24,7 +24,7 @@ export async function saveReport(client: Autoresearch, record: RunRecord, out?: 
 
 export function register(program: Command): void {
   command(program, 'report', 'write one HTML file about a run, a batch or an experiment', 'report 10 --out report.html')
-    .argument('[run]', 'an issue id in this project, or a run id (default: the latest)')
+    .argument('[run]', `${RUN_ARGUMENT} (default: the latest)`)
     .option('--out <file>', 'where to write it (default: in the home)')
     .action((run: string | undefined, options: CommonOptions & { out?: string }) =>
       withClient(options, async (client) => {

@@ -1,22 +1,22 @@
 import type { Command } from 'commander';
 import type { RunRecord } from '../client.js';
-import { dollars } from '../domain/spend.js';
+import { costCell } from '../domain/spend.js';
 import { duration, figure, oneLine } from '../domain/text.js';
 import { jsonOf } from '../domain/view.js';
-import { type CommonOptions, command, withClient } from './command.js';
+import { type CommonOptions, command, RUN_ARGUMENT, withClient } from './command.js';
 import { printable } from './render/printable.js';
 import { printRun } from './render/run.js';
 
 function rowOf({ view, endedAt }: RunRecord): string[] {
   const when = endedAt ? `${duration(Date.now() - endedAt.getTime())} ago` : (view.phase ?? '');
   const score = view.kind === 'experiment' ? view.metric.best : 'score' in view ? view.score : null;
-  const cost = view.costUsd === null ? '-' : dollars(view.costUsd);
+  const cost = costCell(view.costUsd);
   return [view.run, view.status, score === null ? '-' : figure(score), cost, when, oneLine(view.title, 50)];
 }
 
 export function register(program: Command): void {
   command(program, 'status', 'show one run, or all open and recent runs', 'status', 'status 10 --json')
-    .argument('[run]', 'an issue id in this project, or a run id')
+    .argument('[run]', RUN_ARGUMENT)
     .action((run: string | undefined, options: CommonOptions) =>
       withClient(options, async (client) => {
         if (run !== undefined) return printRun((await client.status(run)).view, options);

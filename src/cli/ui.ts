@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { UserError } from '../domain/problems.js';
-import { type CommonOptions, command, withClient } from './command.js';
+import { type CommonOptions, command, RUN_ARGUMENT, withClient } from './command.js';
 
 export function register(program: Command): void {
   command(program, 'ui', "open Temporal's Web UI, at a run if one is named", 'ui 10')
-    .argument('[run]', 'an issue id in this project, or a run id')
+    .argument('[run]', RUN_ARGUMENT)
     .action((run: string | undefined, options: CommonOptions) =>
       withClient(options, async (client) => {
         const url = await client.url(run);

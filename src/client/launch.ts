@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Environment, explainWriteFailure, type Home } from '../adapters/home.js';
 import { newRunKey, recordOpenRun, runFolder, sign } from '../adapters/run-folder.js';
 import { isAlreadyStarted, WORKFLOW_TASK_TIMEOUT } from '../domain/protocol.js';
@@ -8,6 +7,7 @@ import { redactor, secretsIn } from '../domain/secrets.js';
 import type { Settings } from '../domain/settings.js';
 import { oneLine } from '../domain/text.js';
 import type { View } from '../domain/view.js';
+import { waitUntil } from '../service/detached.js';
 import type { Service } from '../service/index.js';
 import { projectAt } from './project.js';
 import { describeRun, type RunRecord } from './runs.js';
@@ -28,8 +28,7 @@ const LONGEST_SWEEP_MS = 30_000;
 
 /** A terminated run is closed by the worker's sweep, which must be done with the branch before another run takes it. */
 export async function untilSwept(home: Home, { view }: RunRecord): Promise<void> {
-  const deadline = Date.now() + LONGEST_SWEEP_MS;
-  while (existsSync(runFolder(home, view.key).open) && Date.now() < deadline) await sleep(100);
+  await waitUntil(() => !existsSync(runFolder(home, view.key).open), LONGEST_SWEEP_MS);
 }
 
 /** What every kind of run starts with. `name` is the end of its id, as in `issue-010`. */

@@ -1,16 +1,21 @@
-import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { digest } from '../adapters/digest.js';
 import { Git } from '../adapters/git/git.js';
 import type { Environment, Home } from '../adapters/home.js';
 import { UserError } from '../domain/problems.js';
 import type { Project } from '../domain/request.js';
 import { slug } from '../domain/text.js';
 
+export function existingDir(path: string): string {
+  const dir = resolve(path);
+  if (existsSync(dir)) return dir;
+  throw new UserError({ cause: `${dir} does not exist.`, fix: 'Check the path given to -p.' });
+}
+
 /** The top of the git checkout that holds `path`. */
 export async function findProjectDir(path: string, env: Environment): Promise<string> {
-  const dir = resolve(path);
-  if (!existsSync(dir)) throw new UserError({ cause: `${dir} does not exist.`, fix: 'Check the path given to -p.' });
+  const dir = existingDir(path);
   const { ok, stdout, stderr } = await new Git(dir, env).attempt(['rev-parse', '--show-toplevel']);
   if (ok) return realpathSync(stdout);
   if (stderr.includes('dubious ownership')) throw new UserError({ cause: `git refuses ${dir}:`, fix: stderr });
@@ -21,6 +26,6 @@ export async function findProjectDir(path: string, env: Environment): Promise<st
 }
 
 export function projectAt(dir: string, home: Home): Project {
-  const hash = createHash('sha256').update(`${home.host}\0${dir}`).digest('hex').slice(0, 6);
+  const hash = digest(`${home.host}\0${dir}`, 6);
   return { dir, id: `${slug(basename(dir)) || 'project'}-${hash}` };
 }

@@ -51,7 +51,7 @@ export async function openDestination(dir: string, flags: Flags, env: Environmen
     throw new UserError({ cause: `Issues cannot be created on ${source.kind}.`, fix: 'Add --issue-source=local.' });
   }
   const place = source.options.repository ?? source.options.dir ?? source.kind;
-  return { kind: source.kind, place, create, created, read, before: await created(), env: { ...env, ...more } };
+  return { place, create, created, read, before: await created(), env: { ...env, ...more } };
 }
 
 export type Destination = Awaited<ReturnType<typeof openDestination>>;

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { surveyBacklog } from '../adapters/backlog.js';
+import { digest } from '../adapters/digest.js';
 import { Git } from '../adapters/git/git.js';
 import type { Environment } from '../adapters/home.js';
 import { poolOf } from '../adapters/run-folder.js';
@@ -46,9 +46,7 @@ export type CheckedBatch = Awaited<ReturnType<typeof checkBatch>>;
 export function batchName({ ids, label }: Selection): string {
   const parts = [...(label ? [label] : []), ...ids.toSorted()].join('-');
   const isPlain = slug(parts) === parts.toLowerCase() && parts.length <= 24;
-  return parts
-    ? `batch-${isPlain ? slug(parts) : createHash('sha256').update(parts).digest('hex').slice(0, 8)}`
-    : 'batch';
+  return parts ? `batch-${isPlain ? slug(parts) : digest(parts, 8)}` : 'batch';
 }
 
 async function remotesWithoutCredentials(git: Git): Promise<Record<string, string>> {

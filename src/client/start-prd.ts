@@ -1,17 +1,14 @@
-import { createHash } from 'node:crypto';
 import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { digest } from '../adapters/digest.js';
 import type { Environment } from '../adapters/home.js';
-import { newRunKey } from '../adapters/run-folder.js';
 import { type Flags, loadSettings } from '../config/load.js';
 import { firstPrdView, type PrdRequest, type PrdTask } from '../domain/prd/run.js';
 import { allOrProblems, messageOf, UserError } from '../domain/problems.js';
-import { runId } from '../domain/request.js';
 import { redactor, secretsIn } from '../domain/secrets.js';
 import type { Settings } from '../domain/settings.js';
-import { oneLine } from '../domain/text.js';
-import { type Connection, launch, type Started } from './launch.js';
-import { findProjectDir, projectAt } from './project.js';
+import { type Connection, launch, newRequest, type Started } from './launch.js';
+import { findProjectDir } from './project.js';
 
 export interface AskOptions extends Pick<Flags, 'agents' | 'budgetUsd' | 'budgetTokens' | 'budgetTime'> {
   /** A path inside the project. Default: the current directory. */
@@ -35,7 +32,7 @@ export interface CheckedTask {
 const LONGEST_IDEA = 20_000;
 
 export function fingerprint(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 10);
+  return digest(text, 10);
 }
 
 /** Keeps letters of any script, so that two ideas in Chinese get two names. */
@@ -75,14 +72,11 @@ export async function checkIdea(written: string, options: PrdOptions, env: Envir
     () => requireRoom(file),
   ]);
   const name = `prd-${fingerprint(`${file}\0${idea}`)}`;
-  return { dir, settings, name, title: oneLine(idea, 200), task: { role: 'prd', file, idea } };
+  return { dir, settings, name, title: idea, task: { role: 'prd', file, idea } };
 }
 
 /** Attaches to the open run that has the same question, if there is one. */
-export function startPrd(connection: Connection, { dir, name, ...checked }: CheckedTask): Promise<Started> {
-  const { home, service } = connection;
-  const project = projectAt(dir, home);
-  const names = { id: runId(project, name), key: newRunKey(name) };
-  const request: PrdRequest = { ...names, ...checked, project, host: home.host, searchable: service.searchable };
+export function startPrd(connection: Connection, { task, ...run }: CheckedTask): Promise<Started> {
+  const request: PrdRequest = { ...newRequest(connection, run), task };
   return launch(connection, 'PrdWorkflow', request, { view: firstPrdView(request) });
 }

@@ -25,3 +25,8 @@ export type AgentReply = { usage: Usage } & (
   | { kind: 'answer'; text: string; conversation: Conversation | null }
   | AgentFailure
 );
+
+/** A custom agent may end its answer with a line that says what it used. */
+export function withoutUsage(answer: string): string {
+  return answer.replace(/(?:^|\n)\{\s*"usage".*\s*$/, '');
+}

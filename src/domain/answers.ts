@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { withoutUsage } from './agent-reply.js';
 import type { Criterion } from './issue.js';
 import { lastJsonObject } from './last-json.js';
 import type { Subtask } from './plan.js';
@@ -104,7 +105,7 @@ export const planAnswer: AnswerFormat<Subtask[]> = jsonAnswer(planSchema, ({ sub
 export const noteAnswer: AnswerFormat<string> = {
   schema: null,
   read(text) {
-    const prose = text.slice(-4000).replace(/^\{\s*"usage".*$/m, '');
+    const prose = withoutUsage(text.slice(-4000));
     return {
       kind: 'valid',
       value: oneLine(

@@ -7,8 +7,6 @@ import { DIMENSIONS, describeFinding, dimensionScore, type Review, scoreOf, WEIG
 import { describeSpend } from './spend.js';
 import { bullets, clip, count, duration } from './text.js';
 
-export { inertTitle } from './inert-text.js';
-
 /** How many entries a list may have, and how long each may be. */
 interface Room {
   entries: number;

@@ -4,7 +4,7 @@ import type { Row } from './experiment/research.js';
 import type { ExperimentView } from './experiment/view.js';
 import { describeGate, type GateReport } from './gate.js';
 import { describeStatus } from './result.js';
-import { type Review, scoreOf, type Verdict } from './review.js';
+import { describeVerdict, type Review, scoreOf, type Verdict } from './review.js';
 import { count, duration, figure } from './text.js';
 
 /**
@@ -21,6 +21,11 @@ export type Entry =
   | ({ type: 'outcome' } & Outcome)
   | { type: 'note'; text: string };
 
+/** The end of a review's call says less than the review's own entry, which follows at once. */
+export function isRedundant(entry: Entry): boolean {
+  return entry.type === 'call' && entry.role === 'review' && entry.failure === null;
+}
+
 function describeIteration(row: Row, { name, baseline, best }: ExperimentView['metric']): string {
   const measured = row.metric === null ? '' : ` at ${name} ${figure(row.metric)}`;
   if (row.status === 'baseline') return `${row.description}${measured} (${row.notes})`;
@@ -36,10 +41,8 @@ export function describeEntry(entry: Entry): string {
       return `${entry.label}: ${entry.failure ?? `done in ${duration(entry.durationMs)}`}`;
     case 'gate':
       return `${entry.label}: ${describeGate(entry.report)}`;
-    case 'review': {
-      const verdict = entry.verdict.kind === 'pass' ? 'passed' : `not passed (${entry.verdict.why})`;
-      return `${entry.label}: score ${scoreOf(entry.review)}, ${count(entry.review.findings.length, 'finding')}, ${verdict}`;
-    }
+    case 'review':
+      return `${entry.label}: score ${scoreOf(entry.review)}, ${count(entry.review.findings.length, 'finding')}, ${describeVerdict(entry.verdict)}`;
     case 'iteration':
       return describeIteration(entry.row, entry.metric);
     case 'outcome':

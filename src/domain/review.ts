@@ -50,7 +50,15 @@ export function judgeReview(review: Review, passingScore: number): Verdict {
   return reasons.length === 0 ? { kind: 'pass' } : { kind: 'fail', why: reasons.join('; ') };
 }
 
-export function describeFinding({ severity, dimension, file, line, problem }: Finding): string {
-  const place = file ? ` ${file}${line ? `:${line}` : ''}` : '';
-  return `[${severity}, ${dimension}]${place}: ${problem}`;
+export function describeVerdict(verdict: Verdict): string {
+  return verdict.kind === 'pass' ? 'passed' : `not passed (${verdict.why})`;
+}
+
+export function placeOf({ file, line }: Finding): string | null {
+  return file && `${file}${line ? `:${line}` : ''}`;
+}
+
+export function describeFinding(finding: Finding): string {
+  const place = placeOf(finding);
+  return `[${finding.severity}, ${finding.dimension}]${place ? ` ${place}` : ''}: ${finding.problem}`;
 }

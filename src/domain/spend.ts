@@ -46,8 +46,19 @@ export function exhausted(budget: Budget, spend: Usage, elapsedMs: number): stri
   return null;
 }
 
-export function describeSpend({ agentCalls, tokens, costUsd, costIsPartial }: Spend): string {
-  const cost = costUsd === null ? 'cost not reported' : `${dollars(costUsd)}${costIsPartial ? ' (partial)' : ''}`;
-  const used = tokens === null ? [] : [`${String(tokens).replace(/\B(?=(\d{3})+$)/g, ',')} tokens`];
+/** For a table. */
+export function costCell(costUsd: number | null): string {
+  return costUsd === null ? '-' : dollars(costUsd);
+}
+
+/** Null when no call reported one. */
+export function describeCost({ costUsd, costIsPartial }: Spend): string | null {
+  return costUsd === null ? null : `${dollars(costUsd)}${costIsPartial ? ' (partial)' : ''}`;
+}
+
+export function describeSpend(spend: Spend): string {
+  const { agentCalls, tokens } = spend;
+  const cost = describeCost(spend) ?? 'cost not reported';
+  const used = tokens === null ? [] : [`${tokens.toLocaleString('en')} tokens`];
   return [count(agentCalls, 'agent call'), ...used, ...(agentCalls > 0 ? [cost] : [])].join(', ');
 }

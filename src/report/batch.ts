@@ -1,7 +1,7 @@
 import { chartSvg } from '../adapters/chart.js';
 import type { Moment } from '../client/history.js';
 import type { BatchView } from '../domain/batch/view.js';
-import { dollars } from '../domain/spend.js';
+import { costCell } from '../domain/spend.js';
 import { badge, Html, html, link, section, table } from './html.js';
 import { page } from './page.js';
 import { costByAgent, timeline } from './sections.js';
@@ -14,7 +14,7 @@ export function batchReport(view: BatchView, moments: Moment[], ofChildren: Mome
       title,
       score,
       rounds,
-      costUsd !== null && dollars(costUsd),
+      costCell(costUsd),
       [link(changeUrl) ?? branch, reason && html`<div>${reason}</div>`],
     ],
   );

@@ -3,7 +3,7 @@ import { chartSvg } from '../adapters/chart.js';
 import type { Moment } from '../client/history.js';
 import { describeGate, describeWeakening, type GateReport } from '../domain/gate.js';
 import type { Entry } from '../domain/journal.js';
-import { DIMENSIONS, dimensionScore, scoreOf } from '../domain/review.js';
+import { DIMENSIONS, describeVerdict, dimensionScore, placeOf, scoreOf } from '../domain/review.js';
 import { duration } from '../domain/text.js';
 import type { IssueView } from '../domain/view.js';
 import { badge, type Content, Html, html, link, section, table } from './html.js';
@@ -27,16 +27,16 @@ function scoreChart(reviews: Reviewed[]): Content {
 }
 
 function findingsOf({ round, agent, review, verdict }: Reviewed): Content {
-  const rows = review.findings.map(({ severity, dimension, file, line, problem, fix }) => [
-    badge(severity),
-    dimension,
-    file && `${file}${line ? `:${line}` : ''}`,
-    problem,
-    fix,
+  const rows = review.findings.map((finding) => [
+    badge(finding.severity),
+    finding.dimension,
+    placeOf(finding),
+    finding.problem,
+    finding.fix,
   ]);
   const dimensions = DIMENSIONS.map((dimension) => `${dimension} ${dimensionScore(review, dimension)}`).join(' · ');
-  const outcome = verdict.kind === 'pass' ? 'passed' : `not passed (${verdict.why})`;
-  return html`<h3>Round ${round}, ${agent}: ${scoreOf(review)}, ${outcome}</h3><p>${dimensions}</p>
+
+  return html`<h3>Round ${round}, ${agent}: ${scoreOf(review)}, ${describeVerdict(verdict)}</h3><p>${dimensions}</p>
 ${table(['Severity', 'Dimension', 'Where', 'Problem', 'Fix'], rows) || html`<p>No findings.</p>`}`;
 }
 

@@ -1,6 +1,6 @@
 import type { Moment } from '../client/history.js';
-import { describeEntry } from '../domain/journal.js';
-import { addSpend, dollars, NO_SPEND } from '../domain/spend.js';
+import { describeEntry, isRedundant } from '../domain/journal.js';
+import { addSpend, describeCost, NO_SPEND } from '../domain/spend.js';
 import { clip, duration } from '../domain/text.js';
 import { type Content, html, section, table } from './html.js';
 
@@ -9,9 +9,7 @@ const LONGEST_TIMELINE = 500;
 
 export function timeline(moments: Moment[]): Content {
   const start = moments[0]?.at.getTime() ?? 0;
-  const told = moments.filter(
-    ({ entry }) => entry.type !== 'job' && !(entry.type === 'call' && entry.role === 'review' && !entry.failure),
-  );
+  const told = moments.filter(({ entry }) => entry.type !== 'job' && !isRedundant(entry));
   const rows = told
     .slice(-LONGEST_TIMELINE)
     .map(({ at, entry }) => [duration(at.getTime() - start), describeEntry(entry)]);
@@ -25,17 +23,17 @@ export function costByAgent(moments: Moment[]): Content {
   const calls = moments.flatMap(({ entry }) => (entry.type === 'call' ? [entry] : []));
   const rows = [...new Set(calls.map(({ agent }) => agent))].map((agent) => {
     const own = calls.filter((call) => call.agent === agent);
-    const { tokens, costUsd, costIsPartial } = own.reduce(
+    const spent = own.reduce(
       (sum, { usage }) => addSpend(sum, { ...usage, costIsPartial: usage.costUsd === null }),
       NO_SPEND,
     );
-    const cost = costUsd === null ? 'not reported' : `${dollars(costUsd)}${costIsPartial ? ' (partial)' : ''}`;
+
     return [
       agent,
       own.length,
       duration(own.reduce((sum, { durationMs }) => sum + durationMs, 0)),
-      tokens?.toLocaleString('en') ?? 'not reported',
-      cost,
+      spent.tokens?.toLocaleString('en') ?? 'not reported',
+      describeCost(spent) ?? 'not reported',
     ];
   });
   return section('Cost by agent', table(['Agent', 'Calls', 'Time', 'Tokens', 'Cost'], rows));

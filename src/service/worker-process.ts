@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { digest } from '../adapters/digest.js';
 import { readIfPresent } from '../adapters/files.js';
 import type { Environment, Home } from '../adapters/home.js';
 import { packagePath } from '../adapters/package-path.js';
@@ -22,7 +22,7 @@ export function describeWorker(home: Home, target: Target, outside: boolean) {
   const { options, namespace } = target;
   const facts = [DIST, readIfPresent(join(DIST, 'build-id')), home.key, options, namespace];
   return {
-    fingerprint: createHash('sha256').update(JSON.stringify(facts)).digest('hex'),
+    fingerprint: digest(JSON.stringify(facts)),
     cluster: outside ? { address: options.address, namespace } : null,
   };
 }

@@ -3,8 +3,9 @@ import { findCommand } from '../../adapters/agents/registry.js';
 import { readRecord } from '../../adapters/files.js';
 import { Git } from '../../adapters/git/git.js';
 import type { Environment, Home } from '../../adapters/home.js';
-import { isSigned, newRunKey, type OpenRun, recordOpenRun, runFolder, sign } from '../../adapters/run-folder.js';
+import { isSigned, type OpenRun, recordOpenRun, runFolder, sign } from '../../adapters/run-folder.js';
 import { openSource } from '../../adapters/sources.js';
+import { newRequest } from '../../client/launch.js';
 import { lastRunOf, requireFree } from '../../client/restart.js';
 import { withWebhook } from '../../config/webhook.js';
 import type { BatchRequest } from '../../domain/batch/board.js';
@@ -94,11 +95,14 @@ async function open(
   const issue = await (await openSource(source, { git, env })).tracker.read(order.issue);
   if (issue.state === 'closed') return { kind: 'closed', abandoned: issue.abandoned === true };
   await requireFree(git, issueBranch(order.issue), name);
-  const title = oneLine(redactor(secretsIn(env))(issue.title), 200);
+
   const carry = last?.carry ?? null;
   const request: IssueRequest = {
-    ...{ id, key: newRunKey(name), title, host: home.host, searchable, source },
+    ...newRequest({ home, env, service: { client, searchable } }, { dir, name, title: issue.title, settings }),
+    // In a clone too, the run belongs to the batch's project.
+    id,
     project: { ...batch.project, dir },
+    source,
     settings: { ...settingsAfter(carry, settings), budget: order.budget },
     issue: order.issue,
     resume: { carry },

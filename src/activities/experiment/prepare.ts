@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { digest } from '../../adapters/digest.js';
 import { LOG_FILES } from '../../adapters/experiment-log/index.js';
 import { commitTree, identityOf } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
@@ -67,7 +67,7 @@ async function findStart(context: ExperimentContext): Promise<ExperimentStart> {
   if (!head)
     throw new UserError({ cause: 'There is no commit to measure.', fix: 'Commit the files and the evaluator first.' });
   const scoring = [research.scorer, research.holdout, research.metric.name, research.metric.direction];
-  const fingerprint = createHash('sha256').update(JSON.stringify(scoring)).digest('hex');
+  const fingerprint = digest(JSON.stringify(scoring));
   const rows = (await logOf(context).earlierRows()).slice(-EARLIER_ROWS);
   const earlier = rows.map(({ iteration, metric, status, description }) => ({
     iteration,

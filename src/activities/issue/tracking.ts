@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../../adapters/digest.js';
 import { createOnce } from '../../adapters/files.js';
 import { appendResultRow } from '../../adapters/local/results.js';
 import { needsPlan } from '../../domain/plan.js';
@@ -25,7 +25,7 @@ export async function readIssue(context: IssueContext): Promise<IssueOutline> {
     title: oneLine(issue.title, 200),
     criteria: issue.criteria.length,
     needsPlan: needsPlan(issue, request.settings.plan),
-    hash: createHash('sha256').update(`${issue.title}\n${issue.body}`).digest('hex'),
+    hash: digest(`${issue.title}\n${issue.body}`),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Row } from '../../domain/experiment/research.js';
 import { inertMarkdown } from '../../domain/inert-text.js';
 import { fieldsOf } from './columns.js';
-import { digest, INCOMPARABLE, shown, signed } from './marks.js';
+import { INCOMPARABLE, shortDigest, shown, signed } from './marks.js';
 
 const HEADING =
   /^ {0,3}(#{1,6}\s+|\*\*)\P{L}*((experiment |iteration )?history|(实验|迭代)?历史(记录)?)[\s:：*#]*([(（].*[)）])?\s*$/iu;
@@ -18,7 +18,8 @@ const cellsOf = (line: string) =>
     .split(/(?<!\\)\|/)
     .map((cell) => cell.trim());
 /** Formatters pad cells, which is no edit. */
-const checksum = (line: string) => digest(line.replace(MARK, '').replace(`(${INCOMPARABLE})`, '').replace(/\s/g, ''));
+const checksum = (line: string) =>
+  shortDigest(line.replace(MARK, '').replace(`(${INCOMPARABLE})`, '').replace(/\s/g, ''));
 
 /** The lines, with those in code blocks blanked. */
 function outsideCode(lines: string[]): string[] {

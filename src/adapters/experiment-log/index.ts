@@ -4,7 +4,7 @@ import type { Research, Row } from '../../domain/experiment/research.js';
 import { readIfPresent, writeAtomically } from '../files.js';
 import { withHistoryRow, withRowsMarked } from './history-table.js';
 import { editLog, growingLog } from './log-file.js';
-import { digest, INCOMPARABLE, rowId } from './marks.js';
+import { INCOMPARABLE, rowId, shortDigest } from './marks.js';
 import { type Handoff, handoffPage, logEntry, type Report, reportChart, reportPage } from './pages.js';
 import { appendResult, markResults, readResults } from './results.js';
 
@@ -57,7 +57,7 @@ export function experimentLog(projectDir: string, research: Research) {
 
     /** Marks the rows so far as scored by another evaluator or rubric, once for each key. */
     async markIncomparable(key: string): Promise<void> {
-      const id = `${digest(key)}#rescored`;
+      const id = `${shortDigest(key)}#rescored`;
       if (isInJournal(id)) return;
       markResults(pathOf(FILES.results));
       editResearch(withRowsMarked);
@@ -73,7 +73,7 @@ export function experimentLog(projectDir: string, research: Research) {
     },
 
     async writeReport(report: Report): Promise<void> {
-      const owners = report.keys.map(digest);
+      const owners = report.keys.map(shortDigest);
       const rows = readResults(pathOf(FILES.results), metric)
         .filter(({ owner }) => owner !== null && owners.includes(owner))
         .map(({ row }) => row);

@@ -1,16 +1,16 @@
-import { createHash } from 'node:crypto';
 import type { Row } from '../../domain/experiment/research.js';
 import { figure } from '../../domain/text.js';
+import { digest } from '../digest.js';
 
 export const INCOMPARABLE = 'not comparable';
 
-export function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 8);
+export function shortDigest(text: string): string {
+  return digest(text, 8);
 }
 
 /** Written with the row in every log, so that a repeated step finds it there. */
 export function rowId(key: string, row: Row): string {
-  return `${digest(key)}#${row.iteration}${row.status === 'baseline' ? 'b' : ''}`;
+  return `${shortDigest(key)}#${row.iteration}${row.status === 'baseline' ? 'b' : ''}`;
 }
 
 export function shown(value: number | null): string {

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { digest } from '../digest.js';
 
 export interface JobCommand {
   /** Names its output files. */
@@ -54,5 +54,5 @@ export const JOB_VARIABLE = 'AUTORESEARCH_JOB';
 
 /** Inherited by every descendant, so that one that left the process tree can still be found. Each command adds its name. */
 export function jobMark(dir: string): string {
-  return createHash('sha256').update(dir).digest('hex').slice(0, 24);
+  return digest(dir, 24);
 }

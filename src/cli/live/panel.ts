@@ -1,7 +1,7 @@
 import type { Moment, View } from '../../client.js';
 import { describeStatus } from '../../domain/result.js';
 import { scoreOf } from '../../domain/review.js';
-import { describeSpend, dollars } from '../../domain/spend.js';
+import { costCell, describeSpend } from '../../domain/spend.js';
 import { duration, figure, oneLine } from '../../domain/text.js';
 import { bold, dim, green, red, yellow } from '../render/colour.js';
 import { printable } from '../render/printable.js';
@@ -55,7 +55,7 @@ function childRows(children: View[]): string[] {
             child.issue,
             oneLine(plain(child.title), 16),
             String(child.score ?? '-'),
-            child.costUsd === null ? '-' : dollars(child.costUsd),
+            costCell(child.costUsd),
             phaseOf(child),
           ],
         ]

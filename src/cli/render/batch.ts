@@ -1,6 +1,7 @@
 import type { Backlog, BatchSchedule } from '../../client.js';
 import type { Outcome } from '../../domain/batch/view.js';
-import { dollars } from '../../domain/spend.js';
+import { describeSkipped } from '../../domain/batch/view.js';
+import { costCell } from '../../domain/spend.js';
 import { oneLine } from '../../domain/text.js';
 import { printable } from './printable.js';
 import { table } from './table.js';
@@ -21,9 +22,7 @@ export function printBacklog({ items, skipped }: Backlog, { json }: { json?: boo
   const rows = order.map(({ issue, title, why }) => [issue, why, oneLine(title, 60)]);
   const lines = [
     rows.length > 0 ? table([['ISSUE', 'WHY HERE', 'TITLE'], ...rows]) : 'There is no issue to work on.',
-    ...(skipped.length > 0
-      ? [`Skipped, as nobody with write access wrote or labelled them: ${skipped.join(', ')}`]
-      : []),
+    ...(skipped.length > 0 ? [describeSkipped(skipped)] : []),
   ];
   console.log(json ? JSON.stringify({ order, skipped }) : printable(lines.join('\n')));
 }
@@ -44,7 +43,7 @@ export function outcomeTable(outcomes: Outcome[]): string {
     issue,
     status,
     String(score ?? '-'),
-    costUsd === null ? '-' : dollars(costUsd),
+    costCell(costUsd),
     oneLine(title, 30),
     oneLine([changeUrl ?? branch, reason].filter(Boolean).join(' · '), 200),
   ]);

@@ -1,6 +1,6 @@
 import type { Moment } from '../../client.js';
 import { describeWeakening } from '../../domain/gate.js';
-import { describeEntry, type Entry } from '../../domain/journal.js';
+import { describeEntry, type Entry, isRedundant } from '../../domain/journal.js';
 import { describeFinding } from '../../domain/review.js';
 import { oneLine } from '../../domain/text.js';
 
@@ -16,8 +16,7 @@ export function clockTime(at: Date): string {
 }
 
 export function progressLines({ at, entry }: Moment): string[] {
-  // The review's own entry follows at once, and says more.
-  if (entry.type === 'call' && entry.role === 'review' && entry.failure === null) return [];
+  if (isRedundant(entry)) return [];
   const details = detailsOf(entry).slice(0, MOST_DETAILS);
   return [
     `${clockTime(at)}  ${describeEntry(entry)}`,

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../../adapters/digest.js';
 import type { Environment } from '../../adapters/home.js';
 import { Checkout } from './checkout.js';
 import { go } from './go.js';
@@ -69,9 +69,7 @@ export function detectProject(dir: string, env: Environment): Project {
     readingLinters: found.flatMap(({ gates, lintOnlyReads }) => (lintOnlyReads && gates.lint) || []),
     isolate,
     setup,
-    setupKey: createHash('sha256')
-      .update(JSON.stringify([isolate, steps.toSorted(), inputs]))
-      .digest('hex'),
+    setupKey: digest(JSON.stringify([isolate, steps.toSorted(), inputs])),
     artifacts: [...ARTIFACTS, ...found.flatMap(({ artifacts }) => [...new Set(artifacts)])],
   };
 }

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import { digest } from '../../adapters/digest.js';
 import { slug } from '../../domain/text.js';
 import type { Sheet } from './sheet.js';
 
@@ -27,6 +27,6 @@ export function readTag(sheet: Sheet, names: string[]): string {
   const letters = source.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
   // A slug drops Chinese and the end of a long title; the hash keeps such titles apart.
   const isWhole = letters === stem.replaceAll('-', '') && !TAKEN.test(stem);
-  const hash = createHash('sha256').update(letters).digest('hex').slice(0, 6);
+  const hash = digest(letters, 6);
   return sheet.one('tag', tag) ?? (isWhole ? stem : `${stem.replace(/^issue-/, 'issue')}-${hash}`);
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { withoutUsage } from '../agent-reply.js';
 import { type AnswerFormat, jsonAnswer } from '../answers.js';
 import { lastJsonObject } from '../last-json.js';
 import { clip, oneLine } from '../text.js';
@@ -22,7 +23,7 @@ export const hypothesisAnswer: AnswerFormat<string> = {
 
 export const outputAnswer: AnswerFormat<string> = {
   schema: null,
-  read: (text) => ({ kind: 'valid', value: clip(text.replace(/^\{\s*"usage".*\s*$/m, '').trim(), LONGEST_OUTPUT) }),
+  read: (text) => ({ kind: 'valid', value: clip(withoutUsage(text).trim(), LONGEST_OUTPUT) }),
 };
 
 const judgeSchema = z.object({

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { withoutUsage } from '../agent-reply.js';
 import { type AnswerFormat, jsonAnswer, type Parsed } from '../answers.js';
 import { orderIssues } from '../batch/order.js';
 import { clip, oneLine } from '../text.js';
@@ -14,7 +15,7 @@ const BULLET = /^(?:[-*] )?(?:\[[ xX]?\] )?/;
 export const prdAnswer: AnswerFormat<string> = {
   schema: null,
   read(answer) {
-    const text = answer.replace(CONTROL, '').replace(/^\{\s*"usage".*\s*$(?![\s\S])/m, '');
+    const text = withoutUsage(answer.replace(CONTROL, ''));
     const start = text.search(/^# /m);
     const fence = /^(`{3,})\w*\s*$(?![\s\S])/m.exec(text.slice(0, Math.max(start, 0)))?.[1];
     const end = fence ? text.lastIndexOf(`\n${fence}`) : -1;

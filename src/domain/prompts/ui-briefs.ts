@@ -2,7 +2,7 @@ import type { UiReport } from '../gate.js';
 import type { Criterion } from '../issue.js';
 import { bullets } from '../text.js';
 import type { UiSettings } from '../ui.js';
-import { section } from './frame.js';
+import { numbered, section } from './frame.js';
 
 /** What agents are told of the UI gate, when it is on. */
 export interface UiMaterial {
@@ -15,8 +15,6 @@ export interface UiMaterial {
 const TEST_CONVENTION = `Put tests that need a browser in \`test.html\`, at the top of the project or in \`public/\`, so that it is served at /test.html. It should exercise the real code, through its scripts or an iframe. When all its tests have finished, it sets, once:
 \`window.testResults = [{ name: 'the ball bounces', passed: false, error: 'y was 12' }, …]\`
 A failed test, or no result, is red.`;
-
-const numbered = (criteria: Criterion[]) => criteria.map(({ id, text }) => `${id}. ${text}`).join('\n');
 
 function howItIsServed({ start, static: folder }: UiSettings): string {
   if (start) return `runs \`${start}\`, which must listen on $PORT`;

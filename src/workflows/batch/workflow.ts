@@ -1,6 +1,12 @@
 import { condition, continueAsNew, defineSignal, setHandler } from '@temporalio/workflow';
 import { type BatchRequest, type Board, endOfBatch, readinessOf } from '../../domain/batch/board.js';
-import { type BatchTotals, type BatchView, batchTotalsOf, firstBatchView } from '../../domain/batch/view.js';
+import {
+  type BatchTotals,
+  type BatchView,
+  batchTotalsOf,
+  describeSkipped,
+  firstBatchView,
+} from '../../domain/batch/view.js';
 import { SIGNALS } from '../../domain/protocol.js';
 import type { Membership, Signed } from '../../domain/request.js';
 import type { Ending } from '../../domain/result.js';
@@ -21,8 +27,7 @@ async function survey(run: BatchRun, board: Board): Promise<void> {
   const { items, skipped } = await activities('list the issues').surveyBatch(run.key);
   board.pending = items;
   run.update({ total: items.length });
-  if (skipped.length > 0)
-    run.remark(clip(`Skipped, as nobody with write access wrote or labelled them: ${skipped.join(', ')}`, 2000));
+  if (skipped.length > 0) run.remark(clip(describeSkipped(skipped), 2000));
   run.say(clip(`${count(items.length, 'issue')}: ${items.map(({ id }) => id).join(', ')}`, 400));
 }
 
