@@ -37,8 +37,11 @@ function asFailure(error: unknown, activity: string, redact: Redact): Applicatio
 /** Runs an activity's body with heartbeats. Nothing leaves it for history without being redacted. */
 export async function guarded<T>(redact: Redact, body: () => Promise<T>): Promise<T> {
   const activity = Context.current();
-  const heartbeat = setInterval(() => activity.info.isLocal || activity.heartbeat(), HEARTBEAT_MS);
-  const name = `${activity.info.workflowExecution?.runId}/${activity.info.activityId}`;
+
+  const { workflowExecution, isLocal, activityType, activityId } = activity.info;
+  // A local activity gets a new id after each long backoff.
+  const name = `${workflowExecution?.runId}/${isLocal ? activityType : activityId}`;
+  const heartbeat = setInterval(() => isLocal || activity.heartbeat(), HEARTBEAT_MS);
   try {
     const result = redactDeep(await body(), redact);
     errorCounts.delete(name);

@@ -1,5 +1,6 @@
 import type { Outcome } from '../domain/batch/view.js';
-import { resultOf } from '../domain/view.js';
+import { withRunningSpend } from '../domain/batch/view.js';
+import { type IssueView, resultOf } from '../domain/view.js';
 import type { Service } from '../service/index.js';
 import { readJournal } from './history.js';
 import { describeRun, type RunRecord } from './runs.js';
@@ -9,9 +10,12 @@ export async function withOutcomes(service: Service, record: RunRecord): Promise
   const { view, firstExecution } = record;
   if (view.kind !== 'batch') return record;
   const outcomes = new Map<number, Outcome>();
+  const running: IssueView[] = [];
   for (const { run, position } of view.active) {
     const child = (await describeRun(service.client, run))?.view;
-    if (child?.kind === 'issue') outcomes.set(position, { position, title: child.title, result: resultOf(child) });
+    if (child?.kind !== 'issue') continue;
+    running.push(child);
+    outcomes.set(position, { position, title: child.title, result: resultOf(child) });
   }
   await readJournal(
     service,
@@ -21,5 +25,6 @@ export async function withOutcomes(service: Service, record: RunRecord): Promise
       onMoment: ({ entry }) => entry.type === 'outcome' && outcomes.set(entry.position, entry),
     },
   );
-  return { ...record, view: { ...view, outcomes: [...outcomes.values()].sort((a, b) => a.position - b.position) } };
+  const inOrder = [...outcomes.values()].sort((a, b) => a.position - b.position);
+  return { ...record, view: { ...withRunningSpend(view, running), outcomes: inOrder } };
 }

@@ -69,10 +69,11 @@ export class RunReader {
     const name = typeof run === 'string' ? run : run.view.run;
     if (hasHistory(this.home, this.env)) {
       const { client } = (await this.connection(false)).service;
+      const exact = name && (await describeRun(client, name));
+      if (exact) return exact;
       const dir = await findProjectDir(this.options.project ?? '.', this.env).catch(() => null);
       const names = [issueName(canonicalId(name)), experimentName(name), name];
-      const ids = [...(dir ? names.map((end) => runId(projectAt(dir, this.home), end)) : []), name];
-      for (const id of ids.filter(Boolean)) {
+      for (const id of dir ? names.map((end) => runId(projectAt(dir, this.home), end)) : []) {
         const record = await describeRun(client, id);
         if (record) return record;
       }

@@ -1,4 +1,5 @@
 import type { Client, WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
+import { withRunningSpend } from '../domain/batch/view.js';
 import type { Lab } from '../domain/experiment/lab.js';
 import { hostOfQueue } from '../domain/protocol.js';
 import type { Carry } from '../domain/request.js';
@@ -94,5 +95,8 @@ export async function listRuns(
   // The list trails behind the runs themselves.
   for (const [id, listed] of records) records.set(id, (await describeRun(client, id)) ?? listed);
   await collect("ExecutionStatus != 'Running' AND ExecutionStatus != 'ContinuedAsNew'", records.size + options.ended);
-  return [...records.values()];
+  const views = [...records.values()].map(({ view }) => view);
+  return [...records.values()].map((record) =>
+    record.view.kind === 'batch' ? { ...record, view: withRunningSpend(record.view, views) } : record,
+  );
 }

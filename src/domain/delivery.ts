@@ -1,5 +1,6 @@
 import type { Change, ChangeState, OpenChange } from './change.js';
-import type { Timeouts } from './settings.js';
+import type { GateReport } from './gate.js';
+import type { Settings, Timeouts } from './settings.js';
 import { bullets } from './text.js';
 
 /** What a run knows about its change on the forge. It outlives the run, for `-c`. */
@@ -80,6 +81,13 @@ export function judgeChange(
         ours.waitedMs >= ciGraceMs;
   if (!settled) return waiting;
   return { kind: 'clear', hasChecks: change.checks === 'green', awaitsMaintainer: change.requests.length > 0 };
+}
+
+/** Why a change must not be merged with nobody looking: a check that the owner counts on was not made. */
+export function missedCheck({ hardGate, ui }: Settings, gate: GateReport | null): string | null {
+  if (!hardGate) return '--no-hard-gate never merges unattended';
+  if (ui.when !== 'always' || gate?.ui?.state !== 'not checked') return null;
+  return 'the UI gate is on but could not check the change. Mend that and go on with -c, or add --no-ui-verify';
 }
 
 /** Looks come quickly at first, then less often. */

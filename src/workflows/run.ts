@@ -24,7 +24,7 @@ export interface RunState<V extends BaseView> {
   view: V;
   steps: number;
   roster: Roster;
-  /** What the rest of its batch has spent of the budget that they share. */
+  /** What else counts against its budget: the rest of its batch, or a batch's running issues. */
   others: Usage | null;
   guidance: string[];
   paused: boolean;

@@ -28,7 +28,7 @@ async function check(files, task) {
   return { ...JSON.parse(readFileSync(paths.outcomeFile, 'utf8')), code: commands[0].code, log };
 }
 
-const FORM = `<h1>Greet</h1><p hidden>Hello, Ada (1)</p><output></output>
+const FORM = `<h1>Greet</h1><p hidden>Hello, world (1)</p><output></output>
 <form onsubmit="document.querySelector('output').textContent = 'Hello, ' + who.value + ' (1)'; return false">
 <label>Name <input id="who"></label><button>Greet</button></form>`;
 const SERVER = `const pages = { '/': ${JSON.stringify(FORM)}, '/bare': '<script src="gone.js"></script>' };
@@ -37,7 +37,7 @@ require('node:http').createServer(({ url }, response) =>
 ).listen(process.env.PORT, '127.0.0.1');`;
 
 test('a started app is taken through its flows; a failed step and a missing script are red', async () => {
-  const greet = [{ type: 'Ada', into: 'Name' }, { click: 'Greet' }, { expect: 'Hello, Ada (1)' }];
+  const greet = [{ type: 'world', into: 'Name' }, { click: 'Greet' }, { expect: 'Hello, world (1)' }];
   const lost = [{ type: 'Bo', into: '#who' }, { press: 'Enter' }, { expect: 'Hello, Bo' }, { go: '/nowhere' }];
   const result = await check(
     { 'server.cjs': SERVER },

@@ -33,7 +33,7 @@ test.each([
   ['{ static: ../other }', 'inside the project'],
   ['{ page: / }', 'Did you mean "pages"?'],
   ['{ flows: { a: [{ clik: Go }] } }', 'one of { go: /path }'],
-  ['{ flows: { a: [{ type: Ada }] } }', 'into'],
+  ['{ flows: { a: [{ type: Tea }] } }', 'into'],
   ['{ flows: { a: [{ click: Go, wait: 1 }] } }', 'one of { go: /path }'],
 ])('ui: %s is refused', (ui, message) => {
   expect(() => load(`ui: ${ui}`)).toThrow(message);

@@ -5,6 +5,7 @@ import { needsPlan } from '../../domain/plan.js';
 import type { RunSummary } from '../../domain/result.js';
 import { redactDeep } from '../../domain/secrets.js';
 import { oneLine } from '../../domain/text.js';
+import { visualCriteria } from '../../domain/ui.js';
 import { releaseRun } from '../close.js';
 import { type IssueContext, issueOf, sourceOf } from './context.js';
 
@@ -13,6 +14,7 @@ export interface IssueOutline {
   title: string;
   criteria: number;
   needsPlan: boolean;
+  /** Of all that a review answers. */
   hash: string;
 }
 
@@ -25,7 +27,7 @@ export async function readIssue(context: IssueContext): Promise<IssueOutline> {
     title: oneLine(issue.title, 200),
     criteria: issue.criteria.length,
     needsPlan: needsPlan(issue, request.settings.plan),
-    hash: digest(`${issue.title}\n${issue.body}`),
+    hash: digest(JSON.stringify([issue.title, issue.body, visualCriteria(request.settings.ui, issue)])),
   };
 }
 

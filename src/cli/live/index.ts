@@ -51,7 +51,7 @@ export async function followLive(
   const lookAtChildren = async () => {
     if (scene.view.kind !== 'batch') return;
     const records = await Promise.all(scene.view.active.map(({ run }) => client.status(run).catch(() => null)));
-    scene.children = records.flatMap((child) => (child?.open ? [child.view] : []));
+    scene.children = records.flatMap((child) => child?.view ?? []);
   };
   const timers = [setInterval(draw, FRAME_MS), setInterval(lookAtChildren, CHILDREN_EVERY_MS)];
   try {

@@ -1,5 +1,6 @@
 import type { Moment, View } from '../../client.js';
-import { describeStatus } from '../../domain/result.js';
+import { withRunningSpend } from '../../domain/batch/view.js';
+import { describeStatus, isOpen } from '../../domain/result.js';
 import { scoreOf } from '../../domain/review.js';
 import { costCell, describeSpend } from '../../domain/spend.js';
 import { duration, figure, oneLine } from '../../domain/text.js';
@@ -49,7 +50,7 @@ function standing({ view, gates, scores }: Scene): string[] {
 
 function childRows(children: View[]): string[] {
   const rows = children.flatMap((child) =>
-    child.kind === 'issue'
+    child.kind === 'issue' && isOpen(child.status)
       ? [
           [
             child.issue,
@@ -65,11 +66,12 @@ function childRows(children: View[]): string[] {
 }
 
 export function panelOf(scene: Scene, now: number): string[] {
-  const { view, doing } = scene;
+  const { doing, children } = scene;
+  const view = scene.view.kind === 'batch' ? withRunningSpend(scene.view, children) : scene.view;
   const spinner = SPINNER[Math.floor(now / 120) % SPINNER.length];
   const inStep =
     view.kind === 'batch' ? '' : dim(`  ${duration(Math.max(0, Math.floor((now - scene.stepSince) / 1000) * 1000))}`);
   const totals = `${duration(Math.floor((now - scene.startedAt) / 1000) * 1000)}${view.agentCalls > 0 ? ` · ${describeSpend(view)}` : ''}`;
-  const below = [doing && dim(plain(doing)), ...childRows(scene.children), standing(scene).join(' · '), dim(totals)];
+  const below = [doing && dim(plain(doing)), ...childRows(children), standing(scene).join(' · '), dim(totals)];
   return ['', `${spinner} ${bold(phaseOf(view))}${inStep}`, ...below.filter(Boolean).map((line) => `  ${line}`)];
 }

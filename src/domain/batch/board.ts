@@ -46,8 +46,6 @@ export interface Board {
   pending: Item[];
   active: Active[];
   ended: Record<string, { status: EndStatus; merged: boolean }>;
-  /** By the children that have ended. */
-  spend: Spend;
 }
 
 export type Readiness =

@@ -1,5 +1,6 @@
 import { type BaseView, firstView } from '../base-view.js';
 import type { EndStatus, RunResult } from '../result.js';
+import { addSpend, type Spend } from '../spend.js';
 import type { BatchRequest } from './board.js';
 
 export interface Outcome {
@@ -9,6 +10,7 @@ export interface Outcome {
   result: RunResult;
 }
 
+/** In history, its spend is that of the issues that have ended. */
 export interface BatchView extends BaseView {
   kind: 'batch';
   total: number;
@@ -21,6 +23,12 @@ export interface BatchView extends BaseView {
 
 export function firstBatchView(request: BatchRequest): BatchView {
   return { ...firstView(request), kind: 'batch', total: 0, ended: 0, completed: 0, active: [], outcomes: [] };
+}
+
+/** The batch with what its running issues have spent so far. A run that it only joined has a budget of its own. */
+export function withRunningSpend(view: BatchView, running: BaseView[]): BatchView {
+  const own = running.filter((child) => view.active.some(({ run, isChild }) => isChild && run === child.run));
+  return { ...view, ...own.reduce<Spend>(addSpend, view) };
 }
 
 /** The result of an issue for which no run was started. */

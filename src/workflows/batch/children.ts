@@ -13,7 +13,7 @@ import { issueName } from '../../domain/issue.js';
 import { isAlreadyStarted, SIGNALS, taskQueueOf, WORKFLOW_TASK_TIMEOUT } from '../../domain/protocol.js';
 import { type Membership, runId, type Signed } from '../../domain/request.js';
 import { type EndStatus, isOpen, type RunResult } from '../../domain/result.js';
-import { addSpend, NO_SPEND } from '../../domain/spend.js';
+import { addSpend, NO_SPEND, type Spend } from '../../domain/spend.js';
 import { firstIssueView, resultOf } from '../../domain/view.js';
 import { endingOf } from '../ending.js';
 import type { IssueWorkflow } from '../issue/workflow.js';
@@ -118,14 +118,14 @@ export class Children {
         .catch(() => {});
   }
 
-  private spendBesides(id: string | null) {
-    const others = this.board.active.filter(({ item }) => item.id !== id);
-    return others.reduce((sum, { spend }) => addSpend(sum, spend ?? {}), this.board.spend);
+  private runningSpend(besides: string | null): Spend {
+    const others = this.board.active.filter(({ item }) => item.id !== besides);
+    return others.reduce((sum, { spend }) => addSpend(sum, spend ?? {}), NO_SPEND);
   }
 
   private membershipOf({ id }: Item): Membership {
     const { request, state } = this.run;
-    const { tokens, costUsd } = this.spendBesides(id);
+    const { tokens, costUsd } = addSpend(this.run.view, this.runningSpend(id));
     const limitedUntil = { ...state.roster.limitedUntil };
     return { id: request.id, key: request.key, others: { tokens, costUsd }, limitedUntil };
   }
@@ -160,7 +160,7 @@ export class Children {
     const { board } = this;
     if (board.ended[item.id]) return;
     board.pending = board.pending.filter(({ id }) => id !== item.id);
-    board.spend = addSpend(board.spend, board.active.find((active) => active.item.id === item.id)?.spend ?? {});
+    this.run.spend(board.active.find((active) => active.item.id === item.id)?.spend ?? {});
     board.active = board.active.filter((active) => active.item.id !== item.id);
     board.ended[item.id] = { status: isOpen(result.status) ? 'failed' : result.status, merged };
     const { ended, completed } = this.run.view;
@@ -173,11 +173,8 @@ export class Children {
   private show(): void {
     const active = this.board.active.map(({ run, item, isChild }) => ({ run, position: item.position, isChild }));
     const { ended, total } = this.run.view;
-    this.run.update({
-      ...this.spendBesides(null),
-      active,
-      phase: `${ended} of ${total} ended, ${active.length} running`,
-    });
+    this.run.state.others = this.runningSpend(null);
+    this.run.update({ active, phase: `${ended} of ${total} ended, ${active.length} running` });
   }
 }
 

@@ -10,7 +10,6 @@ import {
 import { SIGNALS } from '../../domain/protocol.js';
 import type { Membership, Signed } from '../../domain/request.js';
 import type { Ending } from '../../domain/result.js';
-import { NO_SPEND } from '../../domain/spend.js';
 import { clip, count } from '../../domain/text.js';
 import { admit } from '../admit.js';
 import { activities, historyIsLong, LONGEST_OPENING, LONGEST_STOP } from '../policies.js';
@@ -98,7 +97,7 @@ function finish(run: BatchRun, board: Board, children: Children, ending: Ending)
 export async function BatchWorkflow(input: Signed<BatchRequest>, carried?: Continued): Promise<BatchTotals> {
   const continued = await admit(input, carried);
   const run = new Run(input.request, continued?.state ?? firstState(firstBatchView(input.request)));
-  const board = continued?.board ?? { pending: [], active: [], ended: {}, spend: NO_SPEND };
+  const board = continued?.board ?? { pending: [], active: [], ended: {} };
   const children = new Children(input, run, board);
   hearChildren(run, board, children);
   const next = await run.abortable(async () => {

@@ -1,6 +1,6 @@
 import { sleep } from '@temporalio/workflow';
 import type { Change } from '../../domain/change.js';
-import { nextLookMs } from '../../domain/delivery.js';
+import { missedCheck, nextLookMs } from '../../domain/delivery.js';
 import { headline } from '../../domain/gate.js';
 import type { Ending } from '../../domain/result.js';
 import { count, duration } from '../../domain/text.js';
@@ -119,18 +119,19 @@ export class ForgeDelivery {
           reason: `CI is still red after ${count(work.delivery.redCi - 1, 'attempt')}: ${what}`,
         };
       }
-      case 'clear':
+      case 'clear': {
         if (!seen.hasChecks) run.remark('No CI check ran on the change.');
         if (this.reservation) return needsHuman(this.reservation);
         if (settings.merge === 'never') {
           run.remark('The change is open and not merged (--merge never).');
           return { status: 'completed', reason: null };
         }
-        if (!settings.hardGate && settings.merge === 'auto')
-          return needsHuman('--no-hard-gate never merges unattended');
+        const missed = settings.merge === 'auto' && missedCheck(settings, work.head.gate);
+        if (missed) return needsHuman(missed);
         return seen.awaitsMaintainer
           ? needsHuman('the requested changes are made, and await a new review; then go on with -c')
           : null;
+      }
     }
   }
 

@@ -1,4 +1,5 @@
 import { describeGate, type GateReport, isGreen, redRuns } from '../../domain/gate.js';
+import { hasScreenshots } from '../../domain/ui.js';
 import { activities } from '../policies.js';
 import { type IssueRun, rankHead, remember, type Work } from './work.js';
 
@@ -37,6 +38,10 @@ export async function gateHead(run: IssueRun, work: Work): Promise<GateReport> {
     else remember(work, `gates ${describeGate(report)}`);
   }
   work.head = { ...work.head, gate: report };
+  if (work.reviewStands && hasScreenshots(report) && !hasScreenshots(run.request.resume?.carry?.best.gate)) {
+    work.head.review = null;
+    work.reviewStands = false;
+  }
   rankHead(run, work);
   run.record({ type: 'gate', label, round: work.round, commit, report });
   await tryOnBase(run, work, report);
