@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-/** Whole runs against fake platforms, several services or other toolchains. With them `npm test` would take ten minutes. */
+/** What needs a browser or another toolchain, and the longest runs. Without them `npm test` needs only Node and git. */
 const SLOW = [
   'test/github/{delivery,killed-worker,second-thoughts,landing,forge}.test.ts',
   'test/contracts/{yunxiao,baidu}.test.ts',
@@ -9,7 +9,8 @@ const SLOW = [
   'test/batch/{from-prd,hosts,merged-by-hand,other-host,service}.test.ts',
   'test/experiment/{kills,examples,loop}.test.ts',
   'test/{service,service-cluster}.test.ts',
-  'test/{detect/real-projects,durability/disk,ui/loop}.test.ts',
+  'test/{detect/real-projects,durability/disk,loop/languages}.test.ts',
+  'test/{first-run/report,ui/loop,ui/program}.test.ts',
 ];
 
 export default defineConfig(({ mode }) => ({

@@ -1,17 +1,16 @@
 import { expect, test } from 'vitest';
 import { taskQueueOf } from '../../src/domain/protocol.js';
-import { farService } from '../support/far-service.js';
 import { until } from '../support/owner.js';
 import { reviewOf } from '../support/scenario.js';
+import { fakeWebhook } from '../support/webhook.js';
 import { statusesOf, turnsOf } from './backlog.js';
 import { team } from './team.js';
 
 const CONFIG_FILE = '.autoresearch/config.yaml';
 
 test('a child that waits for approval on another host tells the webhook of the committed config, once', async (context) => {
-  const told = [];
-  const webhook = await farService((_, body) => ({ answer: () => told.push(JSON.parse(body)) && {} }), context);
-  const config = { merge: 'approve', webhook: `${webhook.url}/hook` };
+  const { webhook, told } = await fakeWebhook(context);
+  const config = { merge: 'approve', webhook };
   const { api, box, hub, second, issuesOf } = await team(context, [1, 2], { config });
   hub.repository.commit('main', { [CONFIG_FILE]: box.read(CONFIG_FILE) });
 

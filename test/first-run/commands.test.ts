@@ -1,15 +1,12 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { chromium } from 'playwright-core';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { table } from '../../src/cli/render/table.js';
 import { budgetGap } from '../../src/config/budget-gaps.js';
 import { vaguenessOf } from '../../src/domain/vagueness.js';
-import { findBrowser } from '../../src/ui/browser.js';
 import { sandbox } from '../support/sandbox.js';
-import { finding, HAPPY, ISSUE, reviewOf, SCORES, SOLUTION, sub } from '../support/scenario.js';
+import { SCORES, SOLUTION } from '../support/scenario.js';
 
 test('the demo goes through a red gate, a failed review and acceptance, and ends with its links', async () => {
   const box = sandbox();
@@ -62,43 +59,6 @@ test('init writes a config that loads, overwrites nothing, and doctor then says 
   expect(exitCode).toBe(1);
 });
 
-test('a report shows the run in a browser with all text inert, and the webhook is told once', async () => {
-  const told = [];
-  const server = createServer(async (request, response) => {
-    told.push(JSON.parse(Buffer.concat(await request.toArray())));
-    response.writeHead(told.length === 1 ? 500 : 204).end();
-  }).listen(0, '127.0.0.1');
-  await new Promise((resolve) => server.once('listening', resolve));
-  onTestFinished(() => server.close());
-  const hostile = '<script>document.title = "taken"</script><img src=x>';
-  const review = [reviewOf([finding('correctness', 'serious', hostile)]), { ...SCORES[88], usage: { costUsd: 0.5 } }];
-  const script = { ...HAPPY, implement: { write: SOLUTION }, review, fix: { write: sub(hostile) } };
-  const webhook = `http://127.0.0.1:${server.address().port}/hook/secret-path-123`;
-  const box = sandbox({ script, issue: ISSUE.replace('Add subtraction', '减法 `<b>`'), config: { webhook } });
-  const { run } = await box.start();
-  expect(told.map(({ id }) => id)).toEqual([told[0].id, told[0].id]);
-  expect(told[1]).toMatchObject({ event: 'ended', run, status: 'completed', score: 88 });
-  expect(JSON.stringify(box.calls())).not.toContain('secret-path-123');
-
-  const { file } = await box.json(['report', '--out', join(box.folder, 'out/report.html')]);
-  const browser = await chromium.launch({
-    executablePath: findBrowser(process.env),
-    args: ['--disable-background-networking'],
-  });
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage();
-  await page.goto(`file://${file}`);
-  const textOf = (heading) =>
-    page.locator('section', { has: page.getByRole('heading', { name: heading, exact: true }) }).innerText();
-  expect(await page.title()).toMatch(/^减法/);
-  expect(await page.locator('script, img, b').count()).toBe(0);
-  expect(await textOf('Criteria')).toMatch(/met\s+sub\(5, 3\) is 2\s+src\/sub\.js:1/);
-  expect(await textOf('Findings by round')).toContain(hostile);
-  expect(await textOf('Cost by agent')).toMatch(/c\s+1\s.*\$0\.50/);
-  expect(await textOf('Diff')).toContain(`+exports.sub = (a, b) => a - b; // ${hostile}`);
-  expect(await page.locator('svg circle title').allTextContents()).toEqual(['b: 79, fail', 'c: 88, pass']);
-});
-
 test('every command has an example in its help, and help needs no home', async () => {
   const box = sandbox();
   const env = { AUTORESEARCH_HOME: join(box.folder, 'unused') };
@@ -135,4 +95,16 @@ test('a budget in dollars alone is said not to limit an agent that reports no co
   const agents = ['claude', 'codex'].map((name) => ({ name, kind: name }));
   expect(budgetGap({ agents, budget: { usd: 5, tokens: null, timeMs: null } })).toContain('does not limit codex,');
   expect(budgetGap({ agents, budget: { usd: 5, tokens: 1000, timeMs: null } })).toBeNull();
+});
+
+test('status is a table of runs, with score and cost', async () => {
+  const box = sandbox({
+    script: { implement: { write: SOLUTION }, review: { ...SCORES[88], usage: { costUsd: 0.5 } } },
+  });
+  const { run } = await box.start();
+  const [heading, ...rows] = (await box.cli(['status', '-p', '.'])).stdout.split('\n');
+  expect(heading.split(/ +/)).toEqual(['RUN', 'STATUS', 'SCORE', 'COST', 'WHEN', 'TITLE']);
+  expect(rows.map((row) => row.split(/ {2,}/))).toEqual([
+    [run, 'completed', '88', '$0.50', expect.stringMatching(/s ago$/), 'Add subtraction'],
+  ]);
 });

@@ -2,8 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { identify } from '../../src/adapters/processes.js';
+import { findBrowser } from '../../src/ui/browser.js';
+import { hosted } from '../github/hosted.js';
 import { ISSUE_FILE, sandbox } from '../support/sandbox.js';
-import { reviewOf, SCORES } from '../support/scenario.js';
+import { reviewOf, SCORES, SOLUTION } from '../support/scenario.js';
 import { game, TEST_PAGE } from './game.js';
 
 test('a canvas game in an empty repository is red until it loads and passes its test.html', async () => {
@@ -70,4 +72,21 @@ test('a plan turns the gate on: a dev server that never answers is red and ended
   expect(box.read(ISSUE_FILE)).toContain('The UI was not checked');
   expect(box.calls().at(-1).prompt).toContain('The UI was not checked');
   expect(stderr + box.calls().at(-1).prompt).not.toMatch(/\bui\b.* passed/);
+});
+
+test('a change that the configured gate could not check waits for a person, and -c has it reviewed with screenshots', async (context) => {
+  const ui = { criteria: ['The ball is gold'], browser: '/no/chromium' };
+  const review = [SCORES[100], reviewOf([], [true, true, true])];
+  const script = { implement: { write: { ...SOLUTION, 'index.html': game() } }, review };
+  const { box, hub } = await hosted(context, { script, config: { ui } });
+  const unchecked = { status: 'needs_human', reason: expect.stringContaining('could not check') };
+  expect(await box.start()).toMatchObject(unchecked);
+  expect(await box.start('-c')).toMatchObject({ ...unchecked, agentCalls: 0 });
+  expect(hub.merges).toEqual([]);
+
+  const file = '.autoresearch/config.yaml';
+  box.write({ [file]: box.read(file).replace('/no/chromium', findBrowser(process.env)) });
+  expect(await box.start('-c')).toMatchObject({ status: 'completed', agentCalls: 1 });
+  expect(box.calls().at(-1).prompt).toMatch(/Screenshots[\s\S]*3\. The ball is gold/);
+  expect(hub.merges).toHaveLength(1);
 });
