@@ -59,9 +59,15 @@ const SYNTAX_FIX =
 function parseYaml(path: string): { data: unknown; locate: Locate } {
   // Indentation pasted from a web page or typed with a Chinese keyboard is not spaces to YAML.
   const text = readTextFile(path).text.replace(/[\u00a0\u3000]/g, ' ');
-  const document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
   const at = (offset: number) => `${path}:${text.slice(0, offset).split('\n').length}`;
-  const faults = [...document.errors, ...document.warnings].map(({ pos, message, code }) => ({
+  if (text.trimStart().startsWith('```')) {
+    const cause = `${at(text.indexOf('```'))}: a Markdown code fence is not YAML.`;
+    throw new UserError({ cause, fix: 'Remove the ``` lines around the settings.' });
+  }
+  const document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
+  // A parser that has lost its place objects to every later token, and quotes each one, secret or not.
+  const errors = document.errors.filter(({ code }, index) => index === 0 || code !== 'UNEXPECTED_TOKEN');
+  const faults = [...errors, ...document.warnings].map(({ pos, message, code }) => ({
     cause: `${at(pos[0])}: ${code === 'MULTIPLE_DOCS' ? 'A second YAML document starts here' : message}.`,
     fix: SYNTAX_FIXES[code] ?? SYNTAX_FIX,
   }));

@@ -6,6 +6,7 @@ import { parse } from 'yaml';
 import { loadSettings } from '../../src/config/load.js';
 import { configJsonSchema } from '../../src/config/schema.js';
 import { folderWith } from '../issues/project.js';
+import { causesOf } from '../research/project.js';
 
 const CONFIG = '.autoresearch/config.yaml';
 
@@ -123,6 +124,17 @@ test.each([
   ['agents: [opencode]', /opencode is not installed.*npm/],
   ['agents: [mine]\ncustomAgents: { mine: { command: [./absent] } }', /:2: the agent mine cannot run "\.\/absent"/],
 ])('%j is refused with its place and fix', (config, message) => expect(() => load(config)).toThrow(message));
+
+test.each([
+  [' maxRounds: 3\nwebhook: https://example.com/secret\ncopy: [.env]', [/:2: /]],
+  ['budget: { usd: 1 }}\nwebhook: https://example.com/secret', [/:1: /]],
+  ['\n```yaml\n# Mine\nmaxRounds: 3\n```\n', [/:2: a Markdown code fence/]],
+  ['gates:\n  a: b: c\n  d: e: f', [/:2: /, /:3: /]],
+])('each slip in the syntax of %j is one problem, which does not quote the rest', (config, causes) => {
+  const found = causesOf(() => load(config));
+  expect(found).toEqual(causes.map((cause) => expect.stringMatching(cause)));
+  expect(found.join()).not.toContain('secret');
+});
 
 test('a config saved as UTF-16 is read', () => {
   expect(load(Buffer.from('\ufeffmaxRounds: 7\r\n', 'utf16le')).maxRounds).toBe(7);
