@@ -176,6 +176,12 @@ test.each([
   expect(causesOf(() => partly(text, ...own))).toEqual([expect.stringMatching(message)]);
 });
 
+test('a title names the run below front matter too, and a later heading does not', () => {
+  const keys = 'goal: Go\nmetric: ms\ndirection: minimize\nevaluator: node e.js\nallowed: [a.py]\n';
+  expect(read(`---\n${keys}---\n\n# Faster sort\n`)).toMatchObject({ tag: 'faster-sort', allowed: ['a.py'] });
+  expect(read(`${keys}\n# Notes\n`).tag).toBe('ms');
+});
+
 test('other prose is advice, but nothing about the holdout is', () => {
   const text = '## Context\nIt runs on ARM.\n- Timeout: 30 s\n## Holdout\n`node h.js` (seed 7)\n\nIt uses seed 7.';
   expect(partly(text)).toMatchObject({

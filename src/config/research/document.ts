@@ -1,4 +1,5 @@
 import { readTextFile } from '../../adapters/text-file.js';
+import { readFrontMatter } from '../../domain/front-matter.js';
 import { type Problem, UserError } from '../../domain/problems.js';
 import { fenced } from '../../domain/text.js';
 import { KEYS, type Key, misspelt, named, plainName } from './keys.js';
@@ -51,14 +52,18 @@ function withoutHistoryRows(text: string): string {
   return text.slice(0, title.index) + text.slice(title.index, end).replace(/^\|\s*\d.*$/gm, '') + text.slice(end);
 }
 
-function inputOf(path: string, name: string): Line[] {
+function inputOf(path: string, name: string): string {
   const input = withoutHistoryRows(readTextFile(path, { maxBytes: 64 * 2 ** 20 }).text);
   if (input.replace(/\n+/g, '\n').length > MOST_CHARACTERS) {
     const cause = `${name} has more than ${MOST_CHARACTERS} characters outside its History table.`;
     throw new UserError({ cause, fix: 'It goes into every prompt: move background to a file that it names.' });
   }
+  return input.trimEnd();
+}
+
+function linesOutsideHistory(input: string): Line[] {
   let historyDepth = 0;
-  return linesOf(input.trimEnd()).filter((line) => {
+  return linesOf(input).filter((line) => {
     if (line.kind === 'heading' && (historyDepth === 0 || line.depth <= historyDepth)) {
       historyDepth = isHistory(line.text) ? line.depth : 0;
     }
@@ -76,12 +81,18 @@ export function readDocument(path: string, name: string): ResearchDocument {
   let last: { text: string } | null = null;
   const prose: { text: string }[] = [];
 
-  for (const line of inputOf(path, name)) {
+  const input = inputOf(path, name);
+  const lines = linesOutsideHistory(input);
+  const bodyStart = input.slice(0, readFrontMatter(input).end).split('\n').length;
+  const opening = lines.find(({ number }) => number >= bodyStart);
+
+  for (const line of lines) {
     const where = `${name}:${line.number}`;
     const isHeading = line.kind === 'heading';
     const field = line.kind === 'code' ? null : labelled(line.text);
     const { label, value } = field ?? { label: isHeading ? line.text : '', value: '' };
-    const isTitle = isHeading && line.depth === 1 && document.title === null && document.given.length === 0;
+    const isAtTop = line === opening || document.given.length === 0;
+    const isTitle = isHeading && line.depth === 1 && document.title === null && isAtTop;
     const ownKey: Key | undefined = section && OWN_VALUE.test(plainName(label)) ? section.key : undefined;
     const key: Key | undefined = label ? (keyOf(label, value) ?? ownKey) : undefined;
     const add = (to: Key, text: string, underHeading = false) => {
