@@ -1,7 +1,7 @@
 import { backlog, independent, OWN_FILE, PASS } from '../test/batch/backlog.js';
 import { ownService } from '../test/support/own-service.js';
-import { ownerOf } from '../test/support/owner.js';
 import { report, residentMb, timed } from './measure.js';
+import { executionsOf } from './runs.js';
 
 const AT_ONCE = 8;
 const CALL_S = 5;
@@ -35,12 +35,7 @@ async function measure(size: number, script = {}) {
     const done = results.filter(({ status }) => status === 'completed').map(({ issue }) => issue);
     const counts = [new Set(done).size, box.rows().length, box.calls().length / 2];
     if (counts.some((count) => count !== size)) throw new Error(`Of ${size}, completed, rows, call pairs: ${counts}`);
-    const { temporal, close } = await ownerOf(box);
-    const { count: continued } = await temporal.workflow.count(
-      `WorkflowId = '${run}' AND ExecutionStatus = 'ContinuedAsNew'`,
-    );
-    await close();
-    return { wall, peakMb, continued };
+    return { wall, peakMb, continued: (await executionsOf(box, run)).length - 1 };
   } finally {
     await service.remove();
   }

@@ -1,7 +1,8 @@
 // `npm run chaos [seed] [services]`
+import jStat from 'jstat';
 import { chaos, TARGETS, undisturbedOutcome } from '../test/support/chaos.js';
 import setup from '../test/support/global-setup.js';
-import { median, report } from './measure.js';
+import { report } from './measure.js';
 
 const [seed = '1', services = '8'] = process.argv.slice(2);
 const MOMENTS = ['start-up', 'mid-run', 'last steps', 'mid-run', 'result row', 'mid-run'];
@@ -32,6 +33,6 @@ console.log(`Seed ${seed}: ${results.reduce((sum, { runs }) => sum + runs, 0)} r
 report('kills', kills.length, '', { atLeast: 100 });
 for (const target of TARGETS) report(`  of the ${target}`, count('target', target), '');
 for (const moment of new Set(MOMENTS)) report(`  in bursts aimed at: ${moment}`, count('moment', moment), '');
-report('time to resume, median', median(resumes), 's');
+report('time to resume, median', jStat.median(resumes), 's');
 report('time to resume, worst', Math.max(...resumes), 's', { atMost: 20 });
 report('differences from an undisturbed run', problems.length, '', { atMost: 0 });

@@ -1,38 +1,17 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openHome } from '../src/adapters/home.js';
 import { identify } from '../src/adapters/processes.js';
 import { waitUntil } from '../src/service/detached.js';
-import { connect } from '../src/service/index.js';
 import { sandbox } from '../test/support/sandbox.js';
 import { HAPPY, SCORES, SOLUTION } from '../test/support/scenario.js';
 import { STUBBORN } from '../test/support/stubborn.js';
 import { report, residentMb, timed } from './measure.js';
+import { executionsOf, expectEnd } from './runs.js';
 
 const ABORTS = 3;
 const FLOOD_BYTES = 500_000_000;
 const ROUNDS = 200;
-
-function expectEnd(result, wanted) {
-  const missed = Object.entries(wanted).filter(([name, value]) => result[name] !== value);
-  if (missed.length > 0) throw new Error(`Expected ${JSON.stringify(wanted)}, but got ${JSON.stringify(result)}.`);
-}
-
-/** Events and bytes of each of a run's executions, the latest first. */
-async function historyOf({ env }, workflowId) {
-  const service = await connect(openHome(env), env, { worker: false });
-  const sizes = [];
-  for (let runId = undefined; sizes.length === 0 || runId; ) {
-    const handle = service.client.workflow.getHandle(workflowId, runId);
-    const { historyLength, historySize } = await handle.describe();
-    sizes.push({ events: historyLength, kb: historySize / 1000 });
-    const [started] = (await handle.fetchHistory()).events;
-    runId = started.workflowExecutionStartedEventAttributes.continuedExecutionRunId;
-  }
-  await service.close();
-  return sizes;
-}
 
 /** From typing `abort` until the agent, and its detached child if it has one, are gone. */
 async function abortTime(implement) {
@@ -69,7 +48,7 @@ async function flood(name, source) {
   const result = await box.start().finally(() => clearInterval(sampler));
   expectEnd(result, { status: 'completed', score: 88, agentCalls: 2 });
   report(`500 MB ${name}: worker's peak growth`, Math.max(...samples) - samples[0], 'MB', { atMost: 50 });
-  report(`500 MB ${name}: history`, (await historyOf(box, result.run))[0].kb, 'KB', { atMost: 200 });
+  report(`500 MB ${name}: history`, (await executionsOf(box, result.run)).at(-1).bytes / 1000, 'KB', { atMost: 200 });
 }
 
 /** Every round reviews, fixes and gates, until the last review passes. */
@@ -86,12 +65,14 @@ async function longRun() {
   const result = await box.start();
   expectEnd(result, { status: 'completed', rounds: ROUNDS, agentCalls: 2 * ROUNDS - 2 });
   report(`${ROUNDS} rounds: wall time`, (performance.now() - start) / 1000, 's');
-  const sizes = await historyOf(box, result.run);
+  const sizes = await executionsOf(box, result.run);
   report(`${ROUNDS} rounds: executions`, sizes.length, '', { atLeast: 2 });
   report(`${ROUNDS} rounds: longest history`, Math.max(...sizes.map(({ events }) => events)), 'events', {
     atMost: 2000,
   });
-  report(`${ROUNDS} rounds: largest history`, Math.max(...sizes.map(({ kb }) => kb)), 'KB', { atMost: 10_000 });
+  report(`${ROUNDS} rounds: largest history`, Math.max(...sizes.map(({ bytes }) => bytes / 1000)), 'KB', {
+    atMost: 10_000,
+  });
   report(`${ROUNDS} rounds: worker's memory at the end`, residentMb(workerPid), 'MB');
 }
 

@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openHome } from '../src/adapters/home.js';
-import { connect } from '../src/service/index.js';
+import jStat from 'jstat';
 import { FILES, lab, researchFile } from '../test/experiment/lab.js';
 import { report } from './measure.js';
+import { executionsOf, expectEnd } from './runs.js';
 
 const ITERATIONS = 1000;
 const WINDOW = 200;
@@ -15,20 +15,9 @@ echo "$((n % 10 == 0 ? 5000 - n : 5000 + n)) 0 green" > src/knobs
 echo "{\\"hypothesis\\": \\"Setting number $n will take less time\\"}"
 `;
 
-const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const { mean } = jStat;
 /** The first window begins once the prompt's history has filled. */
 const growth = (values: number[]) => mean(values.slice(-WINDOW)) / mean(values.slice(20, 20 + WINDOW));
-
-/** The size of each execution that was continued as new, oldest first. */
-async function histories(env, workflowId: string) {
-  const service = await connect(openHome(env), env, { worker: false });
-  const sizes = [];
-  for await (const execution of service.client.workflow.list({ query: `WorkflowId = '${workflowId}'` })) {
-    if (execution.status.name === 'CONTINUED_AS_NEW') sizes.push(execution);
-  }
-  await service.close();
-  return sizes.toSorted((a, b) => a.startTime - b.startTime);
-}
 
 export default async function experimentBench() {
   console.log(`The experiment loop: ${ITERATIONS} iterations, with an instant agent and a noise-free evaluator`);
@@ -41,16 +30,13 @@ export default async function experimentBench() {
 
   const result = await box.optimize('--max-iterations', String(ITERATIONS));
   const rows = box.results();
-  if (result.status !== 'completed' || result.kept !== ITERATIONS / 10 || rows.length !== ITERATIONS + 1) {
-    throw new Error(
-      `The run ended ${result.status} (${result.reason}) with ${result.kept} kept and ${rows.length} rows.`,
-    );
-  }
+  expectEnd({ ...result, rows: rows.length }, { status: 'completed', kept: ITERATIONS / 10, rows: ITERATIONS + 1 });
   const times = rows.map(({ timestamp }) => Date.parse(timestamp) / 1000);
   const seconds = times.slice(1).map((time, index) => time - times[index]);
   const prompts = linesOf('prompts').map(Number);
-  const executions = await histories(box.env, result.run);
-  const bytes = executions.map(({ historySize }) => historySize);
+  // The last execution ended before it was full.
+  const executions = (await executionsOf(box, result.run)).slice(0, -1);
+  const bytes = executions.map(({ bytes }) => bytes);
 
   report('evaluations per iteration, after 3 of the baseline', (linesOf('runs').length - 3) / ITERATIONS, '', {
     atMost: 1,
@@ -59,7 +45,7 @@ export default async function experimentBench() {
   report(`time per iteration, last ${WINDOW} over first`, growth(seconds), 'x', { atMost: 1.25 });
   report('largest prompt', Math.max(...prompts) / 1000, 'KB');
   report(`prompt size, last ${WINDOW} over first`, growth(prompts), 'x', { atMost: 1.1 });
-  report('longest history', Math.max(...executions.map(({ historyLength }) => historyLength)), 'events');
+  report('longest history', Math.max(...executions.map(({ events }) => events)), 'events');
   report('largest history', Math.max(...bytes) / 1e6, 'MB');
   report('history size, last execution over second', bytes.at(-1) / bytes[1], 'x', { atMost: 1.1 });
 }

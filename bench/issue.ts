@@ -1,10 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import jStat from 'jstat';
 import { sandbox } from '../test/support/sandbox.js';
 import { PROJECT, THREE_REVIEWS } from '../test/support/scenario.js';
-import { median, report, residentMb, timed } from './measure.js';
+import { report, residentMb, timed } from './measure.js';
+import { expectEnd } from './runs.js';
+
+const { median } = jStat;
 
 const PAIRS = 7;
+const END = { status: 'completed', agentCalls: 6 };
 const scripts = { build: 'node --check src/add.js', lint: 'node --check test/add.test.js', test: 'node --test' };
 const files = { ...PROJECT, 'package.json': JSON.stringify({ name: 'calc', scripts }) };
 
@@ -24,16 +29,12 @@ export default async function issueBench() {
   const { serverPid, workerPid } = await first.json(['service', 'status']);
   await sleep(3000);
   report('idle memory, server and worker', residentMb(serverPid, workerPid), 'MB', { atMost: 400 });
-  await first.start();
+  expectEnd(await first.start(), END);
 
   const pairs = [];
   for (let pair = 0; pair < PAIRS; pair++) {
     const box = scenario();
-    const wall = await timed(async () => {
-      const { status, agentCalls } = await box.start();
-      if (status !== 'completed' || agentCalls !== 6)
-        throw new Error(`The run ended ${status} after ${agentCalls} calls.`);
-    });
+    const wall = await timed(async () => expectEnd(await box.start(), END));
     box.git('checkout', '-q', 'autoresearch/issue-010');
     pairs.push({ wall, floor: await timed(() => floor(box)) });
   }
