@@ -22,7 +22,7 @@ function review() {
   const met = readFileSync('slug.js', 'utf8').includes('normalize');
   const criteria = [
     { id: 1, met: true, evidence: 'slug.test.js:5 checks this very title' },
-    { id: 2, met, evidence: met ? 'slug.js:3 strips the marks; slug.test.js:6 checks it' : "slug('Café') gives 'caf'" },
+    { id: 2, met, evidence: met ? 'slug.js:4 strips the marks; slug.test.js:6 checks it' : "slug('Café') gives 'caf'" },
   ];
   const at = { file: 'slug.js', line: 4 };
   const findings = met
