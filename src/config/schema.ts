@@ -103,19 +103,19 @@ export const configSchema = section({
   protect: value.listOf(value.glob, 'a list of globs').describe('Paths that agents may not change, beyond the usual.'),
   ui: section(uiKeys).describe('Checks in a browser. Default: only when a plan marks a subtask as UI.'),
   budget: section({
-    usd: value.dollars.describe('Dollars that one run may spend.'),
-    tokens: value.wholeNumber(1).describe('Tokens that one run may use.'),
-    time: value.duration.describe('How long one run may take.'),
+    usd: value.dollars.describe('Dollars that one run or batch may spend.'),
+    tokens: value.wholeNumber(1).describe('Tokens that one run or batch may use.'),
+    time: value.duration.describe('How long one run or batch may take.'),
   }).describe('Limits that end a run. Default: none.'),
   timeouts: section({
     agent: value.duration.describe('The longest agent call. Default: 30m.'),
     idle: value.duration.describe('How long an agent may show no sign of work. Default: 10m.'),
-    gate: value.duration.describe('The longest gate command. Default: 15m.'),
+    gate: value.duration.describe('The longest gate, setup or guard command. Default: 15m.'),
     retry: value.duration.describe('The first wait after a passing fault; it doubles. Default: 1s.'),
     rateLimit: value.duration.describe('The first wait after a rate limit that names no time. Default: 1m.'),
     ci: value.duration.describe('The longest wait for CI on one commit. Default: 2h.'),
     ciGrace: value.duration.describe('How long checks may take to appear before a change has none. Default: 1m.'),
-    ciPoll: value.duration.describe('The longest time between two looks at a change. Default: 20s.'),
+    ciPoll: value.duration.describe('The longest time between two looks at CI. Default: 20s.'),
   }).describe('Time limits and waits.'),
   webhook: z
     .url({ protocol: /^https?$/, error: 'an http or https address' })

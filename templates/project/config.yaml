@@ -1,4 +1,5 @@
 # yaml-language-server: $schema=config.schema.json
+# The line above lets an editor complete and check this file: config.schema.json lists every key.
 # Every key is optional. Flags and variables win over this file.
 
 # The agents, in turn order. Default: those of claude, codex and opencode that are installed.
