@@ -1,5 +1,6 @@
 import { chmodSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import prettyBytes from 'pretty-bytes';
 import { codeOf, messageOf, UserError } from '../domain/problems.js';
 import { isDiskFull } from './disk.js';
 import { decodeLine, detectEncoding, type Encoding, encode } from './encodings.js';
@@ -36,7 +37,7 @@ function readBytes(path: string, maxBytes: number): Buffer {
     if (!stats.isFile()) throw new UserError({ cause: `${path} is not a file.`, fix: 'Put a text file there.' });
     if (stats.size <= maxBytes) return readFileSync(path);
     const fix = 'Shorten it: move logs and data to files of their own.';
-    throw new UserError({ cause: `${path} is larger than ${maxBytes / MIB} MiB.`, fix });
+    throw new UserError({ cause: `${path} is larger than ${prettyBytes(maxBytes, { binary: true })}.`, fix });
   } catch (error) {
     if (error instanceof UserError) throw error;
     if (codeOf(error) === 'ENOENT') {

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { type CommonOptions, command, say } from './command.js';
 
+const EXAMPLE = '.autoresearch/issues/example.md';
+
 function printWritten(
   files: { dir: string; written: string[]; kept: string[] },
   options: CommonOptions,
@@ -35,10 +37,14 @@ async function initProject(options: CommonOptions): Promise<void> {
   const { writeStarter } = await import('../config/starter.js');
   const env = environmentOf(process.env);
   const dir = await findProjectDir(options.project ?? '.', env);
-  printWritten({ dir, ...writeStarter(dir, env) }, options, [
+  const files = writeStarter(dir, env);
+  const hasExample = [...files.written, ...files.kept].includes(EXAMPLE);
+  printWritten({ dir, ...files }, options, [
     '  1. Look over .autoresearch/config.yaml, and set a budget. `autoresearch doctor` checks the rest.',
-    '  2. Copy .autoresearch/issues/example.md to issue-001-<name>.md beside it, and rewrite it; or use a hosted issue.',
-    '  3. Run `autoresearch start 1`.',
+    hasExample
+      ? `  2. Copy ${EXAMPLE} to issue-001-<name>.md beside it, and rewrite it; or use a hosted issue.`
+      : '  2. Pick one of the issues in .autoresearch/issues.',
+    '  3. Run `autoresearch start <its number>`.',
   ]);
 }
 

@@ -48,10 +48,11 @@ describe('what is never delivered', () => {
       script: { implement, review, fix: { write: sub('fixed') } },
       config: { protect: ['db/**'] },
     });
-    const { status, commit } = await box.start();
+    const { status, commit } = await box.start('--allow', 'db/seed.sql');
     expect(status).toBe('completed');
     expect(box.git('diff', '--name-only', 'main', commit).split('\n')).toEqual(Object.keys(SOLUTION));
     expect(box.delivered('src/sub.js')).toContain('fixed');
+    expect(box.calls()[0].prompt).toMatch(/undone too: db\/\*\*\n.*allows edits.*: db\/seed\.sql/);
     expect(box.calls()[1].prompt).toMatch(/undone.*ci\.yml, db\/1\.sql/);
   });
 

@@ -29,7 +29,7 @@ function materialOf(context: IssueContext, background: Background, attach: Attac
   return {
     issue: issueOf(context),
     background,
-    testChangesAllowed: context.request.settings.allowTestChanges,
+    rules: context.request.settings,
     ui: uiMaterial(context, background.plannedUi),
     attach,
   };

@@ -3,6 +3,7 @@ import type { Issue } from '../issue.js';
 import { addedPlaceholders } from '../placeholders.js';
 import type { Subtask } from '../plan.js';
 import { describeFinding, type Review } from '../review.js';
+import type { Settings } from '../settings.js';
 import { bullets, clip, fenced } from '../text.js';
 import { type Attach, type Brief, numbered, quoted, section } from './frame.js';
 import { screenshotList, type UiMaterial, uiForReviewer, uiForWriter } from './ui-briefs.js';
@@ -26,8 +27,7 @@ export type WritingTask =
 export interface Material {
   issue: Issue;
   background: Background;
-  /** The owner lifted the rule against weakening tests. */
-  testChangesAllowed: boolean;
+  rules: Pick<Settings, 'allowTestChanges' | 'allow' | 'protect'>;
   ui: UiMaterial | null;
   attach: Attach;
 }
@@ -46,7 +46,7 @@ const REVIEW_ANSWER = `Give no score, whatever is said above: it is computed fro
 {"criteria":[{"id":1,"met":true,"evidence":"path:line and what it shows"}],"findings":[{"dimension":"correctness|tests|quality|security|performance","severity":"fatal|serious|moderate|suggestion","file":"path","line":1,"problem":"…","fix":"…"}],"testsExempt":null}
 Answer every numbered criterion. \`testsExempt\` is null, or the reason why this change cannot have tests.`;
 
-function common({ issue, background, testChangesAllowed, attach }: Material): string[] {
+function common({ issue, background, rules, attach }: Material): string[] {
   const rest = issue.body.length > LONGEST_ISSUE ? `\n\nThe whole issue is in ${attach('issue.md', issue.body)}` : '';
   const text = `# ${issue.title}\n\n${clip(issue.body, LONGEST_ISSUE)}`;
   const notices = [
@@ -54,7 +54,9 @@ function common({ issue, background, testChangesAllowed, attach }: Material): st
     ...background.redOnBase.map(
       (name) => `The ${name} gate was already red on the base, before this change. Mend only what the issue calls for.`,
     ),
-    ...(testChangesAllowed ? ['The owner allows this issue to change or remove existing tests.'] : []),
+    ...(rules.allowTestChanges ? ['The owner allows this issue to change or remove existing tests.'] : []),
+    ...(rules.protect.length > 0 ? [`Edits to these paths are undone too: ${rules.protect.join(', ')}`] : []),
+    ...(rules.allow.length > 0 ? [`The owner allows edits to these paths: ${rules.allow.join(', ')}`] : []),
   ];
   return [
     ...section(`Issue ${issue.id}`, quoted('issue', text) + rest),
