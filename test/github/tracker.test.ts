@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { TryLater, UserError } from '../../src/domain/problems.js';
 import { summaryWith } from '../issues/project.js';
 import { connected } from './connected.js';
+import { answerGraphql } from './fake/graphql.js';
 import { refuse } from './fake/replies.js';
 import { operation } from './fake/spec.js';
 
@@ -108,4 +109,11 @@ test("the fake is held to GitHub's description of its API", () => {
   expect(() => merge.reply(201, {})).toThrow('never answers 201');
   expect(() => merge.reply(200, { done: true })).toThrow('no field done');
   expect(() => merge.reply(200, { merged: 'yes' })).toThrow('must be boolean');
+});
+
+test("the fake is held to GitHub's GraphQL schema", async () => {
+  const ask = (query, variables = {}) => answerGraphql({ login: 'runner' }, { query, variables });
+  await expect(ask('{ viewer { nickname } }')).rejects.toThrow('Cannot query field "nickname"');
+  await expect(ask('query($id: ID!) { node(id: $id) { id } }')).rejects.toThrow('"$id" of required type');
+  await expect(ask('{ viewer { url } }')).rejects.toThrow('non-nullable field User.url');
 });

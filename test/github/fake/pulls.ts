@@ -1,7 +1,7 @@
 import { AT, invalid, notFound, paged, refuse, tooLong } from './replies.js';
 
 const ALLOWED_BY = { squash: 'allow_squash_merge', rebase: 'allow_rebase_merge', merge: 'allow_merge_commit' };
-const NO_DRAFTS = 'Draft pull requests are not supported in this repository.';
+export const NO_DRAFTS = 'Draft pull requests are not supported in this repository.';
 
 /** Handlers for the repository and its pull requests. */
 export function pullRoutes(hub) {
@@ -83,18 +83,4 @@ export function pullRoutes(hub) {
         : queueReply(200, 'failed', { message: 'A review is required.' }),
     ),
   };
-}
-
-/** The few GraphQL fields that REST has no equal of. No schema checks these. */
-export function answerGraphql(hub, { query, variables }) {
-  if (query.includes('viewer')) return { data: { viewer: { login: hub.login } } };
-  const pull = hub.pulls.find(({ number }) => `PR_${number}` === variables.id);
-  const [verb] = /convertPullRequestToDraft|markPullRequestReadyForReview/.exec(query) ?? [];
-  if (!verb) {
-    const isMergeQueueEnabled = hub.rules.some(({ type }) => type === 'merge_queue');
-    return { data: { node: { isMergeQueueEnabled, isInMergeQueue: pull.queued } } };
-  }
-  if (!hub.hasDrafts) return { data: null, errors: [{ type: 'UNPROCESSABLE', message: NO_DRAFTS }] };
-  pull.draft = verb.startsWith('convert');
-  return { data: { [verb]: { clientMutationId: null } } };
 }

@@ -1,6 +1,7 @@
 import { checkRoutes } from './checks.js';
+import { answerGraphql } from './graphql.js';
 import { issueRoutes } from './issues.js';
-import { answerGraphql, pullRoutes } from './pulls.js';
+import { pullRoutes } from './pulls.js';
 import { notFound, refuse } from './replies.js';
 import { operation } from './spec.js';
 
@@ -52,7 +53,7 @@ function router(hub) {
     const body = input.length > 0 ? JSON.parse(input) : undefined;
     if (url.pathname !== '/api/graphql') return rest(request.method, url, body);
     const writes = body.query.startsWith('mutation');
-    const answer = () => ({ status: 200, body: answerGraphql(hub, body) });
+    const answer = async () => ({ status: 200, body: await answerGraphql(hub, body) });
     return { name: writes ? 'graphql/mutation' : 'graphql/query', writes, answer };
   };
 }
