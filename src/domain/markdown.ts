@@ -1,14 +1,44 @@
-import type { Nodes, RootContent } from 'mdast';
+import type { Nodes, Parent, RootContent } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
+import { UserError } from './problems.js';
+import { oneLine } from './text.js';
 
 export interface Span {
   start: number;
   end: number;
 }
 
+const DEEPEST = 100;
+const NESTING = ['blockquote', 'list', 'listItem', 'emphasis', 'strong'];
+
+function withoutNesting(nodes: RootContent[]): RootContent[] {
+  const flat: RootContent[] = [];
+  const rest = nodes.toReversed();
+  for (let node = rest.pop(); node; node = rest.pop()) {
+    if ('children' in node && NESTING.includes(node.type))
+      for (const child of node.children.toReversed()) rest.push(child);
+    else flat.push(node);
+  }
+  return flat;
+}
+
+/** Every reader of the tree recurses, so past `DEEPEST` levels the content is kept and its nesting is not. */
+function limitDepth(parent: Parent, depth = 0): RootContent[] {
+  if (depth >= DEEPEST) parent.children = withoutNesting(parent.children);
+  for (const child of parent.children) if ('children' in child) limitDepth(child, depth + 1);
+  return parent.children;
+}
+
 /** The top-level blocks. Wide and no-break spaces from pasted text count as spaces; offsets are unchanged. */
 export function blocksOf(markdown: string): RootContent[] {
-  return fromMarkdown(markdown.replace(/[\u00a0\u202f\u3000]/g, ' ')).children;
+  try {
+    return limitDepth(fromMarkdown(markdown.replace(/[\u00a0\u202f\u3000]/g, ' ')));
+  } catch (error) {
+    // The parser itself recurses over the text of a link.
+    if (!(error instanceof RangeError)) throw error;
+    const cause = `The Markdown that starts "${oneLine(markdown, 60)}" is nested too deeply to read.`;
+    throw new UserError({ cause, fix: 'Put that part in a code block.' });
+  }
 }
 
 export function spanOf(node: Nodes): Span {

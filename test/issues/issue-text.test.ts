@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parseIssue } from '../../src/domain/issue-text.js';
@@ -65,6 +66,22 @@ test.each([
   '- [ ] a\n- [ ]\n- [x](http://example.com)\n- [ ] b\n\n<!--\n- [ ] hidden\n-->',
   '## Depends on\n- [ ] #3\n## Done when\n- [ ] a\n- [ ] b',
 ])('%j has the criteria a and b', (body) => expect(criteria(body)).toEqual(['a', 'b']));
+
+test('what lies under 5,000 quotes is read, in order', () => {
+  const quoted = ['Depends on #3', '- [ ] b', '- [ ] c'].map((line) => `${'>'.repeat(5000)} ${line}`);
+  const issue = read(['- [ ] a', ...quoted, '', '- [ ] d'].join('\n'));
+  expect([issue.criteria.map(({ text }) => text), issue.dependencies]).toEqual([['a', 'b', 'c', 'd'], ['3']]);
+});
+
+test('nesting that the parser cannot follow is refused with a fix', () => {
+  // A small stack, since the text that overflows the usual one takes seconds to parse.
+  const parser = new URL('../../dist/domain/issue-text.js', import.meta.url);
+  const script = `import('${parser}').then(({ parseIssue }) => parseIssue('1', process.argv[1]))`;
+  const stars = '*'.repeat(3000);
+  const args = ['--stack-size=150', '-e', script, `# Title\n[${stars}a${stars}](b)`];
+  const { stderr } = spawnSync(process.execPath, args, { encoding: 'utf8', env: {} });
+  expect(stderr).toMatch(/UserError.*starts "# Title.*nested too deeply.*code block/);
+});
 
 test('a wrapped criterion is read whole', () => expect(criteria('- [ ] a\n  b')).toEqual(['a b']));
 
