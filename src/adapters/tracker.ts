@@ -3,7 +3,7 @@ import type { IssueDraft } from '../domain/issue-draft.js';
 import type { RunSummary } from '../domain/result.js';
 
 export interface ListedIssue {
-  /** Without what its comments add, which only `read` gives. */
+  /** Without what its comments add, which only `read` gives. Unless it is trusted, its body may be left out too. */
   issue: Issue;
   /** Written by someone with write access, or labelled by one: with the label asked for, if there is one. */
   trusted: boolean;
@@ -27,4 +27,9 @@ export interface Tracker {
   create?(draft: IssueDraft): Promise<string>;
   /** The ids of the issues that `create` has made, by key. A tracker has both or neither. */
   created?(): Promise<Map<string, string>>;
+}
+
+/** Whether an issue with these labels is one that `list(label)` asks for. */
+export function hasLabel(labels: string[], label: string | null): boolean {
+  return label === null || labels.some((name) => name.toLowerCase() === label.toLowerCase());
 }

@@ -23,6 +23,18 @@ test('an issue is trusted when a writer wrote it, or was the last to add the lab
   expect(trusted).toEqual(['3', '4', '7', '8', '10']);
 });
 
+test("a stranger's text is not parsed, so it can neither stall a batch nor fail it", async (context) => {
+  const { hub, tracker } = await connected(context);
+  for (const [number, by] of [
+    [1, 'stranger'],
+    [2, 'maintainer'],
+  ])
+    hub.issue(number, { by, body: '- [ ] it works' });
+  const [theirs, ours] = await tracker.list(null);
+  expect(theirs).toMatchObject({ trusted: false, issue: { id: '1', body: '', criteria: [] } });
+  expect(ours).toMatchObject({ trusted: true, issue: { id: '2', criteria: [{ text: 'it works' }] } });
+});
+
 test('500 issues cost a request for each page, person and issue with links; pull requests are left out', async (context) => {
   const { hub, tracker, issue } = await connected(context);
   for (let number = 11; number < 510; number++) hub.issue(number, { by: number % 2 ? 'runner' : 'reader' });

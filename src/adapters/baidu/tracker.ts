@@ -8,7 +8,7 @@ import { exclusive } from '../exclusive.js';
 import { nullOn } from '../refusal.js';
 import { htmlOfMarkdown, markdownOfHtml } from '../rich-text.js';
 import { isStamped, stampedOutcome } from '../stamped-outcome.js';
-import type { Tracker } from '../tracker.js';
+import { hasLabel, type Tracker } from '../tracker.js';
 import type { Card, Cards } from './cards.js';
 import { CONSOLE } from './hosts.js';
 
@@ -82,10 +82,9 @@ export function icafeTracker(cards: Cards): Tracker {
 
     // Filing a card takes permission in the space, and the CLI cannot tell more about its author than that.
     async list(label) {
-      const isWanted = (name: string) => name.toLowerCase() === label?.toLowerCase();
       return (await cards.open())
         .map((card) => ({ issue: issueOf(cards, card, []), trusted: true }))
-        .filter(({ issue }) => label === null || issue.labels.some(isWanted));
+        .filter(({ issue }) => hasLabel(issue.labels, label));
     },
 
     report: (summary) => exclusive(`icafe ${cards.space}-${summary.issue}`, () => ensureComment(cards, summary)),

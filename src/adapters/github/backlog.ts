@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { issueFrom } from '../../domain/hosted-issue.js';
 import { keyIn, markerOf } from '../../domain/issue-draft.js';
-import type { ListedIssue, Tracker } from '../tracker.js';
+import { hasLabel, type ListedIssue, type Tracker } from '../tracker.js';
 import { type Api, PAGE_SIZE } from './api.js';
 import { blockersOf, issueSchema } from './issues.js';
 import { authorSchema, canWrite, ownLogin } from './people.js';
@@ -18,14 +18,12 @@ const eventSchema = z.object({
   label: z.object({ name: z.string().nullable() }).nullish(),
 });
 
-const isSame = (label: string, other: string | null | undefined) => label.toLowerCase() === other?.toLowerCase();
-
 /** Who put each label on, the last time. For a template's label that is the issue's author. */
 async function labellersOf(api: Api, id: number, labels: string[]): Promise<string[]> {
   if (labels.length === 0) return [];
   const events = await api.list(`read who labelled issue ${id}`, 'GET /issues/{id}/events', { id }, eventSchema);
   const last = (name: string) =>
-    events.findLast(({ event, label }) => event === 'labeled' && isSame(name, label?.name));
+    events.findLast(({ event, label }) => event === 'labeled' && hasLabel([label?.name ?? ''], name));
   return labels.flatMap((name) => last(name)?.actor?.login ?? []);
 }
 
@@ -36,18 +34,21 @@ async function list(api: Api, label: string | null): Promise<ListedIssue[]> {
     access.set(login, known);
     return known;
   };
-  const wanted = ({ labels }: Listed) => labels.filter((name) => label === null || isSame(label, name));
+  const wanted = ({ labels }: Listed) => labels.filter((name) => hasLabel([name], label));
   const isTrusted = async (issue: Listed) => {
     if (issue.user && (await isWriter(issue.user.login))) return true;
     const labellers = await labellersOf(api, issue.number, wanted(issue));
     return (await Promise.all(labellers.map(isWriter))).includes(true);
   };
   const describe = async (issue: Listed) => {
-    const { number, title, body, labels, state, html_url: url } = issue;
+    const { number, title, labels, state, html_url: url } = issue;
+    const trusted = await isTrusted(issue);
+    // Anyone can file an issue, and some Markdown takes minutes to parse.
+    const body = trusted ? (issue.body ?? '') : '';
     // A server that gives no count has no such links.
     const dependencies = issue.issue_dependencies_summary?.total_blocked_by ? await blockersOf(api, issue) : [];
-    const hosted = { id: String(number), title, body: body ?? '', labels, state, url, dependencies, comments: [] };
-    return { issue: issueFrom(hosted), trusted: await isTrusted(issue) };
+    const hosted = { id: String(number), title, body, labels, state, url, dependencies, comments: [] };
+    return { issue: issueFrom(hosted), trusted };
   };
 
   // GitHub would take a name with a comma for two labels.
@@ -55,7 +56,7 @@ async function list(api: Api, label: string | null): Promise<ListedIssue[]> {
   const found = await api.list('list the open issues', 'GET /issues', { state: 'open', ...filter }, listedSchema);
   // An issue that is filed between two pages makes another come twice.
   const issues = [...new Map(found.map((issue) => [issue.number, issue])).values()]
-    .filter((issue) => !issue.pull_request && (label === null || wanted(issue).length > 0))
+    .filter((issue) => !issue.pull_request && hasLabel(issue.labels, label))
     .sort((a, b) => a.number - b.number);
   return Promise.all(issues.map(describe));
 }

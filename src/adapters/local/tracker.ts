@@ -1,7 +1,7 @@
 import { canonicalId, type Issue } from '../../domain/issue.js';
 import { allOrProblems, UserError } from '../../domain/problems.js';
 import { readTextFile, writeTextFile } from '../text-file.js';
-import type { Tracker } from '../tracker.js';
+import { hasLabel, type Tracker } from '../tracker.js';
 import { createdIn, createIn } from './create.js';
 import { issueFiles, pathOf } from './issue-files.js';
 
@@ -31,9 +31,8 @@ export function localTracker(issuesDir: string): Tracker {
               readIssue(id, pathOf(issuesDir, id, files)),
         ),
       );
-      const isWanted = (name: string) => name.toLowerCase() === label?.toLowerCase();
       return issues
-        .filter(({ state, labels }) => state === 'open' && (label === null || labels.some(isWanted)))
+        .filter(({ state, labels }) => state === 'open' && hasLabel(labels, label))
         .map((issue) => ({ issue, trusted: true }));
     },
 

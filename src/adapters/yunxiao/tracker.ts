@@ -7,7 +7,7 @@ import { exclusive } from '../exclusive.js';
 import { nullOn } from '../refusal.js';
 import { escapeHtml, markdownOfRichText } from '../rich-text.js';
 import { isStamped, stampedOutcome } from '../stamped-outcome.js';
-import type { ListedIssue, Tracker } from '../tracker.js';
+import { hasLabel, type ListedIssue, type Tracker } from '../tracker.js';
 import { type Api, text } from './api.js';
 import { CANCELLED_STAGE, getItem, type Item, isOpen, markDone, personSchema, searchItems } from './items.js';
 
@@ -75,8 +75,7 @@ async function issueOf(api: Api, item: Item, comments: HostedIssue['comments']):
 }
 
 async function list(api: Api, label: string | null): Promise<ListedIssue[]> {
-  const isWanted = (name: string) => name.toLowerCase() === label?.toLowerCase();
-  const found = (await searchItems(api, 'open')).filter((item) => label === null || labelsOf(item).some(isWanted));
+  const found = (await searchItems(api, 'open')).filter((item) => hasLabel(labelsOf(item), label));
   const members = await membersOf(api, api.place.project);
   const listed: ListedIssue[] = [];
   // One at a time: each takes two requests, and Yunxiao limits their rate.
