@@ -56,6 +56,13 @@ test("gh's login is the last resort, and github.com's token goes to no other hos
   await expect(tokenWith({ GH_TOKEN: 'a' })).rejects.toThrow('Set GH_ENTERPRISE_TOKEN');
 });
 
+test.each(['s3cret\ns3cret', 's3cret…'])('the token %j is refused without being quoted', async (GITHUB_TOKEN) => {
+  await expect(cloneOf(GITHUB).detect('10', {}, { GITHUB_TOKEN })).rejects.toHaveProperty(
+    'message',
+    'The GitHub token has a space or another stray character. Put the token, and nothing else, in GITHUB_TOKEN.',
+  );
+});
+
 test('an issue is a number, #number or a URL of this repository', async () => {
   const box = cloneOf(GITHUB);
   for (const issue of ['10', '#010', 'https://github.com/Acme/Calc/issues/10#issuecomment-1'])

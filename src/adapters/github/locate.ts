@@ -5,6 +5,7 @@ import { allOrProblems, UserError } from '../../domain/problems.js';
 import type { Remote } from '../git/remote-address.js';
 import type { Environment } from '../home.js';
 import type { DetectedSource, SourceQuery } from '../platform.js';
+import { checkedToken } from '../token.js';
 import { apiUrlOf, isCloud, isGitHub, webHost } from './hosts.js';
 
 /** A GitHub source's `options`. */
@@ -61,10 +62,14 @@ async function tokenFor(host: string, env: Environment): Promise<{ variable: str
   const own = isCloud(host) ? CLOUD_TOKENS : SERVER_TOKENS;
   // A token for github.com goes to another host only when the user has named that host's API.
   const variable = [...own, ...(env.GITHUB_API_URL ? CLOUD_TOKENS : [])].find((name) => env[name]?.trim());
-  if (variable) return { variable, token: env[variable]?.trim() ?? '' };
+  const found = (name: string, text = '') => ({
+    variable: name,
+    token: checkedToken(text.trim(), 'GitHub', `Put the token, and nothing else, in ${name}.`),
+  });
+  if (variable) return found(variable, env[variable]);
   const options = { env, extendEnv: false, stdin: 'ignore', timeout: 20_000, reject: false } as const;
   const { failed, stdout } = await execa('gh', ['auth', 'token', '--hostname', host], options);
-  if (!failed && stdout.trim()) return { variable: own[0], token: stdout.trim() };
+  if (!failed && stdout.trim()) return found(own[0], stdout);
   const fix = `Set ${own[0]}, or run "gh auth login". For issues in local files, pass --issue-source=local.`;
   throw new UserError({ cause: `There is no GitHub token for ${host}.`, fix });
 }

@@ -3,6 +3,7 @@ import { canonicalId } from '../../domain/issue.js';
 import { allOrProblems, UserError } from '../../domain/problems.js';
 import type { Remote } from '../git/remote-address.js';
 import type { DetectedSource, SourceQuery } from '../platform.js';
+import { checkedToken } from '../token.js';
 import { CENTRAL_HOST, isCodeup, isRegional } from './hosts.js';
 
 /** An empty value is one that was not given. */
@@ -42,8 +43,7 @@ function tokenOf({ flags, env }: SourceQuery): string {
   const token = (flags.codeupToken || env.CODEUP_TOKEN || env.YUNXIAO_ACCESS_TOKEN || '').trim();
   const fix = 'Create a personal access token in Yunxiao, under Personal settings, and put it in CODEUP_TOKEN.';
   if (!token) fail(`There is no Yunxiao token${env.CODEUP_AK_ID ? ', and an AccessKey cannot stand in' : ''}.`, fix);
-  // fetch would quote a value that cannot be a header.
-  return /^[!-~]+$/.test(token) ? token : fail('The Yunxiao token has a space or another stray character.', fix);
+  return checkedToken(token, 'Yunxiao', fix);
 }
 
 function apiUrlOf(remote: Remote, given: string | undefined): string {
