@@ -9,6 +9,7 @@ import { trackerContract } from './tracker.js';
 
 const CHECKS = {
   none: { pipeline: { hasPipelines: false } },
+  skipped: { style: { operations: [{ name: 'CodeStyle', status: 'SKIPPED' }] } },
   pending: { pipeline: { hasPipelines: true, status: 'RUNNING', changePipelines: [] } },
   green: { pipeline: { hasPipelines: true, changePipelines: [{ pipelineName: 'build', result: 'SUCCESS' }] } },
   red: { style: { operations: [{ name: 'CodeStyle', status: 'FAILED', message: 'One style problem' }] } },

@@ -3,8 +3,8 @@ import { BRANCH, proposalOf } from './checkout.js';
 
 /**
  * What every forge must do. `setUp(context)` gives the `forge`, its `box` (a checkout), the bare `repository`,
- * `changes()` for all that were ever opened, `setCi('none' | 'pending' | 'green' | 'red')`, and `closeChange()`.
- * A forge with no branches also gives `pushByHand(files)`.
+ * `changes()` for all that were ever opened, `setCi('none' | 'skipped' | 'pending' | 'green' | 'red')`, and
+ * `closeChange()`. A forge with no branches also gives `pushByHand(files)`.
  */
 export function forgeContract(setUp) {
   const proposed = async (context) => {
@@ -60,7 +60,7 @@ export function forgeContract(setUp) {
 
   test('tells the states of CI apart, and merges neither a conflict nor a closed change', async (context) => {
     const { forge, repository, commit, change, merge, setCi, closeChange } = await proposed(context);
-    for (const checks of ['none', 'pending', 'red', 'green']) {
+    for (const checks of ['none', 'skipped', 'pending', 'red', 'green']) {
       setCi(checks);
       const failures = checks === 'red' ? [expect.any(String)] : [];
       expect(await forge.inspect(change, commit)).toMatchObject({ checks, failures, requests: [], queued: false });
@@ -72,4 +72,11 @@ export function forgeContract(setUp) {
     expect(await merge(commit)).toMatchObject({ kind: 'refused' });
     expect(repository.tip('main')).toBe(tip);
   });
+}
+
+const CONCLUSIONS = { none: [], skipped: ['skipped'], pending: [null], green: ['success'], red: [null, 'failure'] };
+
+/** For `setCi` on a forge that has check runs. */
+export function runsFor(state) {
+  return { runs: CONCLUSIONS[state].map((conclusion, index) => ({ name: `job ${index}`, conclusion })) };
 }

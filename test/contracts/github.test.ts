@@ -1,9 +1,7 @@
 import { describe } from 'vitest';
 import { connected } from '../github/connected.js';
-import { forgeContract } from './forge.js';
+import { forgeContract, runsFor } from './forge.js';
 import { trackerContract } from './tracker.js';
-
-const RUNS = { none: [], pending: [null], green: ['success'], red: [null, 'failure'] };
 
 describe('the tracker contract', () =>
   trackerContract(async ({ id, title, body }, context) => {
@@ -16,13 +14,12 @@ describe('the tracker contract', () =>
 describe('the forge contract', () =>
   forgeContract(async (context) => {
     const { hub, box, forge } = await connected(context);
-    const runsFor = (state) => RUNS[state].map((conclusion, index) => ({ name: `job ${index}`, conclusion }));
     return {
       forge,
       box,
       repository: hub.repository,
       changes: () => hub.pulls,
-      setCi: (state) => Object.assign(hub, { ci: () => ({ runs: runsFor(state) }) }),
+      setCi: (state) => Object.assign(hub, { ci: () => runsFor(state) }),
       closeChange: () => Object.assign(hub.pulls[0], { state: 'closed' }),
     };
   }));

@@ -3,12 +3,9 @@ import { connected } from '../yunxiao/connected.js';
 import { fakeYunxiao } from '../yunxiao/fake/index.js';
 import { richText } from '../yunxiao/fake/projex.js';
 import { asHtml } from './checkout.js';
-import { forgeContract } from './forge.js';
+import { forgeContract, runsFor } from './forge.js';
 import { platformContract } from './platform.js';
 import { trackerContract } from './tracker.js';
-
-const RUNS = { none: [], pending: [null], green: ['success'], red: [null, 'failure'] };
-const runsFor = (state) => ({ runs: RUNS[state].map((conclusion, index) => ({ name: `job ${index}`, conclusion })) });
 
 function file(hub, { id, title, body }) {
   const item = hub.item(id, { subject: title, description: richText(asHtml(body)) });

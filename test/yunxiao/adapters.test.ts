@@ -106,6 +106,9 @@ test('heeds required checks, statuses, reviewers and drafts, and passes a refusa
   const rerun = ['failure', 'success'].map((conclusion) => ({ name: 'build', conclusion }));
   hub.ci = () => ({ runs: rerun, required: false });
   expect(await inspect()).toMatchObject({ checks: 'pending' });
+  const annotations = [{ path: 'a.js', startLine: 3, message: 'unused' }, { path: 'b.js' }, { message: 'too slow' }];
+  hub.ci = () => ({ runs: [{ name: 'lint', conclusion: 'failure', annotations }] });
+  expect(await inspect()).toMatchObject({ failures: ['lint: failure\na.js:3: unused\nb.js\ntoo slow'] });
   hub.ci = () => ({ statuses: [{ context: 'scan', state: 'error', description: 'a leak' }] });
   request.reviewers = [{ userId: 'u1', name: 'maintainer', reviewOpinionStatus: 'NOT_PASS', reviewTime: 'noon' }];
   request.remarks = ['u1', 'u2'].map((userId) => ({

@@ -1,8 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
-import type { OpenChange } from '../../domain/change.js';
 import { clip } from '../../domain/text.js';
+import { awaited, hasFailed, resultOfRun, type Verdict, verdictOf } from '../check-verdict.js';
 import { nullOn } from '../refusal.js';
+import { remarkAt } from '../remarks.js';
 import { type Api, PAGE_SIZE } from './api.js';
 
 const text = z.string().nullish();
@@ -26,7 +27,6 @@ const annotationSchema = z.object({
 type Run = z.infer<typeof runSchema>;
 
 const ACTIONS = 'github-actions';
-const FAILED = ['failure', 'timed_out', 'cancelled', 'stale', 'startup_failure'];
 const MOST_DETAILED = 5;
 const MOST_ANNOTATIONS = 20;
 const LONGEST_PART = 2500;
@@ -69,43 +69,32 @@ async function detailsOf(api: Api, run: Run): Promise<string[]> {
   const annotations = (all ?? [])
     .toSorted((a, b) => Number(b.annotation_level === 'failure') - Number(a.annotation_level === 'failure'))
     .slice(0, MOST_ANNOTATIONS)
-    .map(({ path, start_line, message }) => `${path}:${start_line}: ${message ?? ''}`);
+    .map(({ path, start_line, message }) => remarkAt(path, start_line, message));
   const { title, summary, text: more } = run.output ?? {};
   const parts = [[title, summary, more].filter(Boolean).join('\n'), annotations.join('\n'), await endOfLog(api, run)];
   return parts.filter(Boolean).map((part) => clip(part.trim(), LONGEST_PART));
 }
 
 /** CI's verdict on a commit. A `required` check that has not reported yet is pending. */
-export async function checksOf(
-  api: Api,
-  commit: string,
-  required: string[],
-): Promise<Pick<OpenChange, 'checks' | 'failures'>> {
+export async function checksOf(api: Api, commit: string, required: string[]): Promise<Verdict> {
   // Suites first: one that ends between the two reads must not hide a run that the first did not see.
   const isSuiteOpen = await hasOpenSuite(api, commit);
   const [all, statuses] = await reportsOn(api, commit);
   const isReplaced = ({ id, name }: Run) => all.some((other) => other.name === name && other.id > id);
   const runs = all.filter((run) => !(run.conclusion === 'cancelled' && isReplaced(run)));
-  const failures = await Promise.all([
-    ...runs
-      .filter(({ conclusion }) => FAILED.includes(conclusion ?? ''))
-      .map(async (run, index) =>
-        [`${run.name}: ${run.conclusion}`, ...(index < MOST_DETAILED ? await detailsOf(api, run) : [])].join('\n'),
-      ),
-    ...statuses
-      .filter(({ state }) => state === 'failure' || state === 'error')
-      .map((each) => [`${each.context}: ${each.state}`, each.description, each.target_url].filter(Boolean).join('\n')),
+  const detailed = runs.filter((run) => hasFailed(resultOfRun(run))).slice(0, MOST_DETAILED);
+  const reported = await Promise.all([
+    ...runs.map(async (run) => ({
+      name: run.name,
+      result: resultOfRun(run),
+      details: detailed.includes(run) ? await detailsOf(api, run) : [],
+    })),
+    ...statuses.map((each) => ({
+      name: each.context,
+      result: each.state,
+      details: [each.description, each.target_url],
+    })),
   ]);
-  if (failures.length > 0) return { checks: 'red', failures };
-
-  const reported = [...runs.map(({ name }) => name), ...statuses.map(({ context }) => context)];
-  const isPending =
-    isSuiteOpen ||
-    runs.some(({ status, conclusion }) => status !== 'completed' || conclusion === 'action_required') ||
-    statuses.some(({ state }) => state !== 'success') ||
-    required.some((name) => !reported.includes(name));
-  if (isPending) return { checks: 'pending', failures };
-  const hasPassed = statuses.length > 0 || runs.some(({ conclusion }) => conclusion === 'success');
-  if (hasPassed) return { checks: 'green', failures };
-  return { checks: runs.length > 0 ? 'skipped' : 'none', failures };
+  const missing = required.filter((name) => !reported.some((check) => check.name === name));
+  return verdictOf([...reported, ...missing.map(awaited), ...(isSuiteOpen ? [awaited('a check suite')] : [])]);
 }

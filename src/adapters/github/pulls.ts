@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Change, OpenChange } from '../../domain/change.js';
 import { TryLater } from '../../domain/problems.js';
-import { clip } from '../../domain/text.js';
 import type { Proposal } from '../forge.js';
 import { nullOn, Refusal } from '../refusal.js';
+import { remarkAt, requestText } from '../remarks.js';
 import type { Api } from './api.js';
 import { authorSchema, byWriters } from './people.js';
 import { getRepository } from './repository.js';
@@ -35,8 +35,6 @@ const inlineSchema = z.object({
 
 export type ListedPull = z.infer<typeof listedSchema>;
 export type Pull = z.infer<typeof pullSchema>;
-
-const LONGEST_REQUEST = 8000;
 
 export function changeOf({ number, html_url }: ListedPull): Change {
   return { id: String(number), url: html_url };
@@ -96,11 +94,8 @@ export async function requestedChanges(api: Api, id: string): Promise<OpenChange
   return Promise.all(
     (await byWriters(api, standing)).map(async ({ id: review, user, body }) => {
       const inline = await api.list(what, 'GET /pulls/{id}/reviews/{review}/comments', { id, review }, inlineSchema);
-      const lines = inline.map(({ path, line, original_line, body: remark }) => {
-        return `${[path, line ?? original_line].filter(Boolean).join(':')}: ${remark}`;
-      });
-      const text = [`${user?.login} requested changes.`, body, ...lines].filter(Boolean).join('\n');
-      return { id: String(review), text: clip(text, LONGEST_REQUEST) };
+      const remarks = inline.map((each) => remarkAt(each.path, each.line ?? each.original_line, each.body));
+      return { id: String(review), text: requestText(user?.login, [body, ...remarks]) };
     }),
   );
 }

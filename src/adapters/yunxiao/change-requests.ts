@@ -3,6 +3,7 @@ import type { OpenChange } from '../../domain/change.js';
 import { TryLater } from '../../domain/problems.js';
 import { clip } from '../../domain/text.js';
 import type { Proposal } from '../forge.js';
+import { remarkAt, requestText } from '../remarks.js';
 import { markdownOfRichText } from '../rich-text.js';
 import { type Api, text } from './api.js';
 
@@ -30,8 +31,6 @@ const remarkSchema = z.object({
 });
 
 export type ChangeRequest = z.infer<typeof requestSchema> & { head: string };
-
-const LONGEST_REQUEST = 8000;
 
 export function getRepository(api: Api) {
   const schema = z.object({ id: z.number(), defaultBranch: text, archived: z.boolean().nullish() });
@@ -104,11 +103,7 @@ export async function requestedChanges(api: Api, request: ChangeRequest): Promis
   return objectors.map(({ userId, name, reviewTime }) => {
     const lines = remarks
       .filter(({ author }) => author?.userId === userId)
-      .map(({ filePath, line_number, content }) => {
-        const place = [filePath, line_number].filter(Boolean).join(':');
-        return `${place && `${place}: `}${markdownOfRichText(content ?? '')}`;
-      });
-    const said = [`${name ?? 'A reviewer'} requested changes.`, ...lines].join('\n');
-    return { id: `${userId}@${reviewTime}`, text: clip(said, LONGEST_REQUEST) };
+      .map(({ filePath, line_number, content }) => remarkAt(filePath, line_number, markdownOfRichText(content ?? '')));
+    return { id: `${userId}@${reviewTime}`, text: requestText(name, lines) };
   });
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import type { Check } from '../check-verdict.js';
+import { awaited, type Check, resultOfRun } from '../check-verdict.js';
+import { remarkAt } from '../remarks.js';
 import { type Api, text } from './api.js';
 import type { ChangeRequest } from './change-requests.js';
 
@@ -22,12 +23,12 @@ export async function checksOn(api: Api, ref: string): Promise<Check[]> {
   ]);
   const latest = new Map(runs.sort((a, b) => a.id - b.id).map((run) => [run.name, run]));
   return [
-    ...[...latest.values()].map(({ name, status, conclusion, output, annotations }) => ({
-      name,
-      result: (status === 'completed' && conclusion) || 'pending',
+    ...[...latest.values()].map((run) => ({
+      name: run.name,
+      result: resultOfRun(run),
       details: [
-        ...Object.values(output ?? {}),
-        ...(annotations ?? []).map(({ path, startLine, message }) => `${path}:${startLine}: ${message}`),
+        ...Object.values(run.output ?? {}),
+        ...(run.annotations ?? []).map(({ path, startLine, message }) => remarkAt(path, startLine, message)),
       ],
     })),
     ...statuses.map((each) => ({
@@ -43,5 +44,5 @@ export function requiredChecksOf({ todoList }: ChangeRequest): Check[] {
   const unmet = (todoList?.requirementCheckItems ?? []).filter(
     ({ itemType, pass }) => itemType === 'CI_CHECK' && !pass,
   );
-  return unmet.map(() => ({ name: 'required checks', result: 'pending', details: [] }));
+  return unmet.map(() => awaited('required checks'));
 }
