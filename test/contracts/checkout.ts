@@ -51,3 +51,15 @@ export function proposalOf(commit, changes = {}) {
     ...changes,
   };
 }
+
+/** Proposes a first version in a `world` that has a `box` and a `forge`, and adds what a test then does with it. */
+export async function withChange(world) {
+  const commit = world.box.version({ 'a.txt': 'first' });
+  const { change } = await world.forge.propose(proposalOf(commit));
+  return {
+    ...world,
+    commit,
+    inspect: () => world.forge.inspect(change, commit),
+    merge: () => world.forge.merge(change, { commit, target: 'main', message: 'feat: subject\n\nIssue: #10' }),
+  };
+}

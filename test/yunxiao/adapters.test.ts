@@ -1,23 +1,15 @@
 import { expect, test } from 'vitest';
 import { surveyBacklog } from '../../src/adapters/backlog.js';
 import { withoutTokens } from '../../src/config/overrides.js';
-import { BRANCH, checkout, proposalOf } from '../contracts/checkout.js';
+import { BRANCH, checkout, proposalOf, withChange } from '../contracts/checkout.js';
 import { summaryWith } from '../issues/project.js';
 import { connected } from './connected.js';
 import { richText, STATUSES } from './fake/projex.js';
 import { refuse } from './fake/replies.js';
 
 async function withRequest(context) {
-  const world = await connected(context);
-  const commit = world.box.version({ 'a.txt': 'first' });
-  const { change } = await world.forge.propose(proposalOf(commit));
-  return {
-    ...world,
-    commit,
-    request: world.hub.requests[0],
-    inspect: () => world.forge.inspect(change, commit),
-    merge: () => world.forge.merge(change, { commit, target: 'main', message: 'feat: a' }),
-  };
+  const world = await withChange(await connected(context));
+  return { ...world, request: world.hub.requests[0] };
 }
 
 test('finds the edition in the remote, lists every problem, and keeps a flag’s token out of the source', async () => {
