@@ -1,13 +1,17 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfPresent } from '../files.js';
 import { parseRawDiff, RAW_DIFF } from './diffs.js';
 import type { Git } from './git.js';
 import { clearLeftovers } from './worktree.js';
 
+async function submodulesOf(git: Git): Promise<string[]> {
+  const entries = await git.ask(['config', '--file', '.gitmodules', '-z', '--get-regexp', '^submodule\\..*\\.path$']);
+  return (entries ?? '').split('\0').map((entry) => entry.slice(entry.indexOf('\n') + 1));
+}
+
 /** A scaffolder's `git init` in a subfolder would have its files committed as a pointer to nowhere. */
 async function flattenNestedRepositories(git: Git, from: string): Promise<void> {
-  const submodules = readIfPresent(join(git.dir, '.gitmodules')) ?? '';
+  const submodules = await submodulesOf(git);
   for (;;) {
     const untracked = await git.runAll(
       ['read-tree', '--reset', from],
@@ -15,7 +19,7 @@ async function flattenNestedRepositories(git: Git, from: string): Promise<void> 
     );
     const nested = untracked
       .split('\0')
-      .filter((path) => path.endsWith('/') && !submodules.includes(`path = ${path.slice(0, -1)}`));
+      .filter((path) => path.endsWith('/') && !submodules.includes(path.slice(0, -1)));
     if (nested.length === 0) return;
     for (const path of nested) rmSync(join(git.dir, path, '.git'), { recursive: true });
   }
