@@ -4,6 +4,7 @@ import { homedir, hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { codeOf, messageOf, UserError } from '../domain/problems.js';
 import { taskQueueOf } from '../domain/protocol.js';
+import { isDiskFull } from './disk.js';
 import { createOnce, readIfPresent } from './files.js';
 
 export type Environment = Record<string, string>;
@@ -19,7 +20,6 @@ export interface Home {
 }
 
 const FORMAT = 1;
-const FULL: unknown[] = ['ENOSPC', 'EDQUOT'];
 const UNWRITABLE: unknown[] = ['EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'EEXIST', 'ENOENT'];
 
 /** The variables that are set, from `process.env` or the like. */
@@ -46,7 +46,7 @@ export function cacheDir(env: Environment): string {
 
 /** Turns a failure to write under `dir` into advice. Any other error comes back as it is. */
 export function explainWriteFailure(error: unknown, dir: string, variable = 'AUTORESEARCH_HOME'): unknown {
-  if (FULL.includes(codeOf(error))) {
+  if (isDiskFull(error)) {
     return new UserError({ cause: `The disk that holds ${dir} is full.`, fix: 'Free some space and try again.' });
   }
   if (!UNWRITABLE.includes(codeOf(error))) return error;

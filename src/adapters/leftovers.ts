@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunRequest } from '../domain/request.js';
-import { readIfPresent } from './files.js';
+import { readRecord } from './files.js';
 import { removeWorktree } from './git/worktree.js';
 import type { Home } from './home.js';
 import { type RunFolder, runFolder, runKeys } from './run-folder.js';
@@ -22,8 +22,7 @@ export interface EndedRun {
 
 function projectDirOf(folder: RunFolder): string | null {
   try {
-    const request: RunRequest = JSON.parse(readIfPresent(folder.request) ?? '');
-    return request.project.dir;
+    return readRecord<RunRequest>(folder.request)?.project.dir ?? null;
   } catch {
     return null;
   }

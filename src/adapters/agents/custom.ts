@@ -2,8 +2,8 @@ import * as z from 'zod';
 import type { Usage } from '../../domain/agent-reply.js';
 import { lastJsonObject } from '../../domain/last-json.js';
 import type { Agent, ReplyReader } from './agent.js';
-import { KEPT_CHARS } from './events.js';
-import { failureOfExit, TRY_LATER, timedOut } from './failures.js';
+import { lastMessage } from './events.js';
+import { failureOrLimit, timedOut } from './failures.js';
 
 const amount = z.number().nonnegative().nullable().catch(null);
 const Reported = z.object({ usage: z.object({ inputTokens: amount, outputTokens: amount, costUsd: amount }) });
@@ -17,20 +17,14 @@ function usageIn(text: string): Usage {
 }
 
 function read(): ReplyReader {
-  let stdout = '';
+  const stdout = lastMessage();
   return {
-    line(text) {
-      stdout += `${text}\n`;
-      // Trimming only at twice the size keeps the copying linear.
-      if (stdout.length > 2 * KEPT_CHARS) stdout = stdout.slice(-KEPT_CHARS);
-    },
+    line: (text) => stdout.add(`${text}\n`),
     finish(exit) {
-      const text = stdout.slice(-KEPT_CHARS).trim();
+      const text = stdout.text();
       const usage = usageIn(text);
       if (exit.code === 0 && !timedOut(exit)) return { kind: 'answer', text, conversation: null, usage };
-      const failure = failureOfExit(exit);
-      if (exit.code === TRY_LATER) return { kind: 'rate-limit', detail: failure.detail, retryAfterMs: null, usage };
-      return { ...failure, usage };
+      return { ...failureOrLimit(exit), usage };
     },
   };
 }

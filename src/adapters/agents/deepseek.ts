@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Agent, AgentCall, Invocation, ReplyReader } from './agent.js';
 import { custom } from './custom.js';
 import { count, describeTool, lastMessage, parseJson, ToolInput } from './events.js';
-import { brief, failureOfExit, TRY_LATER, timedOut } from './failures.js';
+import { brief, failureOrLimit, timedOut } from './failures.js';
 
 const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('content'), content: z.string() }),
@@ -45,11 +45,8 @@ function readEvents(): ReplyReader {
       const usage = { tokens, costUsd: null };
       const endedWell = exit.stopped === 'lingered' ? error === null : exit.code === 0 && !timedOut(exit);
       if (isDone && endedWell) return { kind: 'answer', text: answer.text(), conversation: null, usage };
-      const failure = failureOfExit(exit);
-      const detail = error === null ? failure.detail : brief(error);
-      return exit.code === TRY_LATER
-        ? { kind: 'rate-limit', detail, retryAfterMs: null, usage }
-        : { ...failure, detail, usage };
+      const failure = failureOrLimit(exit);
+      return { ...failure, detail: error === null ? failure.detail : brief(error), usage };
     },
   };
 }

@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { oneLine } from '../../domain/text.js';
+import { jsonIn } from '../json.js';
 
 /** Of an answer's end. */
-export const KEPT_CHARS = 2 ** 20;
+const KEPT_CHARS = 2 ** 20;
 const SUMMARY_CHARS = 200;
 /** The argument that says most about a tool call, by the names that the CLIs give it. */
 const TELLING_ARGUMENTS = ['command', 'pattern', 'file_path', 'filePath', 'path', 'url', 'description'];
@@ -13,18 +15,13 @@ export const ToolInput = z.record(z.string(), z.unknown()).catch({});
 
 /** Null for whatever `schema` does not describe: CLIs print banners, and gain events with each release. */
 export function parseJson<T>(schema: z.ZodType<T>, text: string): T | null {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return null;
-  }
+  return schema.safeParse(jsonIn(text)).data ?? null;
 }
 
 /** One line of log for a tool call. */
 export function describeTool(name: string, input: Record<string, unknown>): string {
   const telling = TELLING_ARGUMENTS.map((key) => input[key]).find((value) => typeof value === 'string') ?? '';
-  const line = `> ${name} ${telling}`.replace(/\s+/g, ' ').trim();
-  return line.length > SUMMARY_CHARS ? `${line.slice(0, SUMMARY_CHARS)}…` : line;
+  return oneLine(`> ${name} ${telling}`, SUMMARY_CHARS);
 }
 
 /** This call's part of a running total. A total that fell was started again, and is all this call's. */
@@ -38,12 +35,14 @@ export function lastMessage() {
   let isOver = false;
   return {
     add(delta: string) {
-      text = (isOver ? '' : text.length > 2 * KEPT_CHARS ? text.slice(-KEPT_CHARS) : text) + delta;
+      text = (isOver ? '' : text) + delta;
       isOver = false;
+      // Trimming only at twice the size keeps the copying linear.
+      if (text.length > 2 * KEPT_CHARS) text = text.slice(-KEPT_CHARS);
     },
     interrupt() {
       isOver = true;
     },
-    text: () => text.trim(),
+    text: () => text.slice(-KEPT_CHARS).trim(),
   };
 }

@@ -1,8 +1,9 @@
 import type { AgentFailure } from '../../domain/agent-reply.js';
+import { clip } from '../../domain/text.js';
 import type { AgentExit } from './agent.js';
 
 /** EX_TEMPFAIL. */
-export const TRY_LATER = 75;
+const TRY_LATER = 75;
 const DETAIL_CHARS = 600;
 /** The shell's codes for "cannot be run" and "not found". */
 const CANNOT_START = [126, 127];
@@ -11,8 +12,7 @@ const REFUSED = [401, 402, 403, 404];
 
 /** A detail enters history, so it stays short. */
 export function brief(text: string): string {
-  const trimmed = text.trim();
-  return trimmed.length > DETAIL_CHARS ? `${trimmed.slice(0, DETAIL_CHARS)}…` : trimmed;
+  return clip(text.trim(), DETAIL_CHARS);
 }
 
 /** What an HTTP status from the model's provider means for the run. */
@@ -40,4 +40,10 @@ export function failureOfExit(exit: AgentExit): AgentFailure {
   const detail = stderr ? `${ending(exit)}: ${stderr}` : ending(exit);
   if (timedOut(exit)) return { kind: 'timeout', detail };
   return { kind: exit.code !== null && CANNOT_START.includes(exit.code) ? 'unusable' : 'fault', detail };
+}
+
+/** The same, for a command whose exit code can ask for a later try. */
+export function failureOrLimit(exit: AgentExit): AgentFailure {
+  const failure = failureOfExit(exit);
+  return exit.code === TRY_LATER ? { kind: 'rate-limit', detail: failure.detail, retryAfterMs: null } : failure;
 }

@@ -14,7 +14,7 @@ export function editLog(path: string, edit: (text: string) => string): void {
   if (text !== file.text) writeTextFile(file, text);
 }
 
-/** A file that only grows. It is searched as bytes and never rewritten, so a long one costs no more than a short one. */
+/** A file that only grows. It is searched as bytes and never decoded or rewritten, so a long one stays cheap. */
 export function growingLog(path: string) {
   const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
   const { encoding, bom } = detectEncoding(bytes);

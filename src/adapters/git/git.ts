@@ -1,7 +1,6 @@
 import { execa } from 'execa';
 import { UserError } from '../../domain/problems.js';
-
-type Environment = Record<string, string>;
+import type { Environment } from '../home.js';
 
 export interface GitOptions {
   input?: string;
