@@ -6,7 +6,6 @@ export type { Attempt, CallOutcome } from './agent-call.js';
 export type { ChildOrder, Opened } from './batch/children.js';
 export type { Trial } from './experiment/change.js';
 export type { Measured } from './experiment/measure.js';
-export type { MergeInput } from './issue/deliver.js';
 export type { IssueStart } from './issue/prepare.js';
 export type { IssueOutline } from './issue/tracking.js';
 

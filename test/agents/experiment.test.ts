@@ -1,12 +1,11 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { BEST, knobs, lab } from '../experiment/lab.js';
 import { configureClis, say, serveModel, TOKENS_PER_REPLY, TOOLS } from './model.js';
+import { newRoot, stopAfterTest } from './workplace.js';
 
 test('each CLI makes an experiment that is measured and kept', async () => {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'agents-')));
+  const root = newRoot();
   const kinds = ['claude', 'codex', 'opencode'];
   const replies = kinds.flatMap((kind, index) => [
     ...(kind === 'codex' ? [] : [TOOLS[kind].read('src/knobs')]),
@@ -17,11 +16,7 @@ test('each CLI makes an experiment that is measured and kept', async () => {
   const url = await serveModel(() => replies.shift() ?? say('Off script.'));
   const env = configureClis(join(root, 'user'), url, root);
   const box = lab({ root, env, agents: [], keys: { 'Max iterations': 3 } });
-  onTestFinished(async () => {
-    await box.cli(['abort', 'optimize-tune']);
-    await box.cli(['service', 'stop']);
-    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
-  });
+  stopAfterTest(box, 'optimize-tune');
 
   const result = await box.optimize('-a', kinds.join(','));
 

@@ -1,11 +1,9 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { sandbox } from '../support/sandbox.js';
 import { SCORES, SOLUTION } from '../support/scenario.js';
 import { configureClis, refuse, say, serveModel, TOKENS_PER_REPLY, TOOLS, use } from './model.js';
-import { workplace } from './workplace.js';
+import { newRoot, stopAfterTest, workplace } from './workplace.js';
 
 const { read, write } = TOOLS.gemini;
 
@@ -50,7 +48,7 @@ test.each([
 });
 
 test('as two variants with two models, Gemini implements and reviews an issue', async () => {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'agents-')));
+  const root = newRoot();
   const steps = [
     ...Object.entries(SOLUTION).map((file) => write(...file)),
     say('Done.'),
@@ -68,11 +66,7 @@ test('as two variants with two models, Gemini implements and reviews an issue', 
     agents: [],
     config: { customAgents },
   });
-  onTestFinished(async () => {
-    await box.cli(['abort', '10']);
-    await box.cli(['service', 'stop']);
-    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
-  });
+  stopAfterTest(box, '10');
   const result = await box.start('-a', 'quick,careful');
   expect(result, result.stderr).toMatchObject({ status: 'completed', agentCalls: 2, tokens: 4 * TOKENS_PER_REPLY });
   expect(models).toEqual(['quick-model', 'quick-model', 'quick-model', 'careful-model']);

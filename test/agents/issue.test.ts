@@ -1,9 +1,8 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { sandbox } from '../support/sandbox.js';
 import { configureClis, say, serveModel, TOKENS_PER_REPLY, TOOLS, use } from './model.js';
+import { newRoot, stopAfterTest } from './workplace.js';
 
 const PROJECT = { 'package.json': JSON.stringify({ name: 'sums', type: 'module', scripts: { test: 'node --test' } }) };
 const ISSUE = '# Add two numbers\n\n- [ ] `add(2, 3)` is 5\n';
@@ -48,17 +47,13 @@ function script() {
 }
 
 test('an issue is completed by all three CLIs, each of which writes and reviews', async () => {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'agents-')));
+  const root = newRoot();
   const steps = script();
   const askers = [];
   const url = await serveModel(({ model }) => steps[askers.push(model.split('-')[0]) - 1]?.reply ?? say('Off script.'));
   const env = configureClis(join(root, 'user'), url, root);
   const box = sandbox({ root, env, files: PROJECT, issue: ISSUE, agents: [], config: { gates: { test: 'npm test' } } });
-  onTestFinished(async () => {
-    await box.cli(['abort', '10']);
-    await box.cli(['service', 'stop']);
-    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
-  });
+  stopAfterTest(box, '10');
 
   const result = await box.start('-a', 'claude,codex,opencode');
 

@@ -11,7 +11,7 @@ import { BIN, configureClis, serveModel } from './model.js';
 
 const RECORDINGS = join(import.meta.dirname, '../fixtures/agents');
 
-export function writeFiles(dir, files) {
+function writeFiles(dir, files) {
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(dir, name)), { recursive: true });
     writeFileSync(join(dir, name), typeof content === 'string' ? content : JSON.stringify(content));
@@ -53,10 +53,23 @@ function record(name, { lines, exit }, root) {
   });
 }
 
-/** A worktree of a repository that holds `files`, and a real CLI to call in it. */
-export async function workplace(kind, { files = {}, headers = {} } = {}) {
+export function newRoot() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'agents-')));
   onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
+  return root;
+}
+
+/** Ends the run and the sandbox's service when the test ends, before its root is removed. */
+export function stopAfterTest(box, run) {
+  onTestFinished(async () => {
+    await box.cli(['abort', run]);
+    await box.cli(['service', 'stop']);
+  });
+}
+
+/** A worktree of a repository that holds `files`, and a real CLI to call in it. */
+export async function workplace(kind, { files = {}, headers = {} } = {}) {
+  const root = newRoot();
   const [repository, dir, attachmentsDir, scratchDir] = ['repo', 'work', 'attached', 'scratch'].map((name) =>
     join(root, name),
   );

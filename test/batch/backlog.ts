@@ -4,7 +4,7 @@ import { reviewOf } from '../support/scenario.js';
 
 export const PASS = reviewOf([], [true]);
 export const OWN_FILE = { sh: 'echo $AUTORESEARCH_ISSUE > done-$AUTORESEARCH_ISSUE.txt' };
-export const EASY = { implement: OWN_FILE, review: PASS };
+const EASY = { implement: OWN_FILE, review: PASS };
 
 export const bodyOf = (id, more = '') => `${more}\n\n- [ ] done-${id}.txt exists\n`;
 export const branchOf = (id) => `autoresearch/issue-${String(id).padStart(3, '0')}`;

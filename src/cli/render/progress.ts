@@ -11,7 +11,7 @@ function detailsOf(entry: Entry): string[] {
   return entry.type === 'review' ? entry.review.findings.map(describeFinding) : [];
 }
 
-export function clockTime(at: Date): string {
+function clockTime(at: Date): string {
   return at.toTimeString().slice(0, 8);
 }
 

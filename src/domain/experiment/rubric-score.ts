@@ -22,7 +22,7 @@ const MOST_FEEDBACK = 8;
 
 const mean = (values: number[]) => estimate(values).mean;
 
-export function verdictOf(total: number): NonNullable<Scored['verdict']> {
+function verdictOf(total: number): NonNullable<Scored['verdict']> {
   if (total >= 0.8) return 'PASS';
   return total >= 0.5 ? 'REVISE' : 'REWRITE';
 }
