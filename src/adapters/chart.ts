@@ -17,6 +17,8 @@ export interface Chart {
   yLabel: string;
   points: ChartPoint[];
   target: number | null;
+  /** The y axis, for a value that has bounds. Default: as wide as the values. */
+  range?: [number, number];
   /** For points that do not follow from each other. */
   withoutLine?: boolean;
   legend: { kept: string; other: string; missing: string };
@@ -54,17 +56,14 @@ function extent(values: number[], margin: (only: number) => number): [number, nu
 }
 
 /** A self-contained SVG: a value by step, with a stepped line through the points that were kept. */
-export function chartSvg({ title, xLabel, yLabel, points, target, legend, withoutLine }: Chart): string {
+export function chartSvg({ title, xLabel, yLabel, points, target, legend, range, withoutLine }: Chart): string {
   const steps = points.map((point) => point.x);
   const values = [...points.map((point) => point.y), target].filter((value) => value !== null);
   const x = scaleLinear(
     extent(steps, () => 0.5),
     [LEFT + 12, RIGHT - 12],
   );
-  const y = scaleLinear(
-    extent(values, (only) => Math.abs(only) / 10 || 1),
-    [BOTTOM, TOP],
-  ).nice(6);
+  const y = scaleLinear(range ?? extent(values, (only) => Math.abs(only) / 10 || 1), [BOTTOM, TOP]).nice(6);
   const isExtreme = y.domain().some((end) => Math.abs(end) >= 1e7) || y.domain().every((end) => Math.abs(end) < 1e-4);
   const label = y.tickFormat(6, isExtreme ? '~e' : ',f');
   const rule = (at: number, look: string) => `<path d="M${LEFT} ${pixel(at)}H${RIGHT}" ${look}/>`;

@@ -32,6 +32,7 @@ export function count(amount: number, noun: string): string {
 }
 
 export function duration(ms: number): string {
+  if (ms < 100) return '0s';
   return prettyMs(ms, { unitCount: 2, subSecondsAsDecimals: true, secondsDecimalDigits: ms < 10_000 ? 1 : 0 });
 }
 

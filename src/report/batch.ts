@@ -4,7 +4,7 @@ import type { BatchView } from '../domain/batch/view.js';
 import { costCell } from '../domain/spend.js';
 import { badge, Html, html, link, section, table } from './html.js';
 import { page } from './page.js';
-import { costByAgent, timeline } from './sections.js';
+import { costByAgent, SCORE_CHART, timeline } from './sections.js';
 
 export function batchReport(view: BatchView, moments: Moment[], ofChildren: Moment[]): string {
   const rows = view.outcomes.map(
@@ -25,15 +25,7 @@ export function batchReport(view: BatchView, moments: Moment[], ofChildren: Mome
     title: `issue ${result.issue}`,
   }));
   const legend = { kept: 'completed', other: 'not completed', missing: 'no score' };
-  const chart = {
-    title: 'Review score',
-    xLabel: 'place in the batch',
-    yLabel: 'score',
-    points,
-    target: null,
-    withoutLine: true,
-    legend,
-  };
+  const chart = { ...SCORE_CHART, xLabel: 'place in the batch', points, withoutLine: true, legend };
   return page(
     view,
     [['Issues', `${view.completed} of ${view.total} completed`]],

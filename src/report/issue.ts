@@ -8,7 +8,7 @@ import { duration } from '../domain/text.js';
 import type { IssueView } from '../domain/view.js';
 import { badge, type Content, Html, html, link, section, table } from './html.js';
 import { page } from './page.js';
-import { costByAgent, diffSection, timeline } from './sections.js';
+import { costByAgent, diffSection, SCORE_CHART, timeline } from './sections.js';
 
 type Reviewed = Extract<Entry, { type: 'review' }>;
 
@@ -20,10 +20,7 @@ function scoreChart(reviews: Reviewed[]): Content {
     title: `${agent}: ${scoreOf(review)}, ${verdict.kind}`,
   }));
   const legend = { kept: 'review', other: '', missing: '' };
-  return (
-    points.length > 0 &&
-    new Html(chartSvg({ title: 'Review score', xLabel: 'round', yLabel: 'score', points, target: null, legend }))
-  );
+  return points.length > 0 && new Html(chartSvg({ ...SCORE_CHART, xLabel: 'round', points, legend }));
 }
 
 function findingsOf({ round, agent, review, verdict }: Reviewed): Content {

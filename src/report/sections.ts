@@ -1,3 +1,4 @@
+import type { Chart } from '../adapters/chart.js';
 import type { Moment } from '../client/history.js';
 import { describeEntry, isRedundant } from '../domain/journal.js';
 import { addSpend, describeCost, NO_SPEND } from '../domain/spend.js';
@@ -6,6 +7,13 @@ import { type Content, html, section, table } from './html.js';
 
 const LONGEST_DIFF = 300_000;
 const LONGEST_TIMELINE = 500;
+
+export const SCORE_CHART = {
+  title: 'Review score',
+  yLabel: 'score',
+  target: null,
+  range: [0, 100],
+} satisfies Partial<Chart>;
 
 export function timeline(moments: Moment[]): Content {
   const start = moments[0]?.at.getTime() ?? 0;

@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { table } from '../../src/cli/render/table.js';
 import { budgetGap } from '../../src/config/budget-gaps.js';
+import { duration } from '../../src/domain/text.js';
 import { vaguenessOf } from '../../src/domain/vagueness.js';
 import { sandbox } from '../support/sandbox.js';
 import { SCORES, SOLUTION } from '../support/scenario.js';
@@ -80,6 +81,21 @@ test('Chinese text takes two columns in a table', () => {
     ]),
   ).toBe('导出  x\ncsv   y');
 });
+
+test.each([
+  [60, '1  Export orders as CSV  one two three four five six seven\n                         eight nine'],
+  [43, '1  Export orders as CSV\n   one two three four five six seven eight\n   nine'],
+])('at %i columns, a long last cell wraps in its column or below its row', (columns, shown) => {
+  expect(table([['1', 'Export orders as CSV', 'one two three four five six seven eight nine']], columns)).toBe(shown);
+});
+
+test.each([
+  [20, '0s'],
+  [300, '0.3s'],
+  [45_600, '45s'],
+  [90_000, '1m 30s'],
+  [5_405_000, '1h 30m'],
+])('%i ms reads as %s', (ms, shown) => expect(duration(ms)).toBe(shown));
 
 test.each([
   [[], 'no acceptance criteria'],

@@ -52,6 +52,7 @@ test("a batch's report has each issue's result, and what its agents cost", async
   expect(await textOf('Issues')).toMatch(/1\s+completed\s+Part 1\s+100\s.*\$2\.00.*3\s+blocked\s+Part 3\s/s);
   expect(await textOf('Cost by agent')).toMatch(/a\s+2\s.*\$4\.00/);
   expect(points).toEqual(['issue 1', 'issue 2']);
+  expect(await textOf('Scores')).toMatch(/\s0\s+20\s+40\s+60\s+80\s+100\s+1\s/);
 });
 
 test("an experiment's report has every hypothesis, and only the kept change", async () => {
