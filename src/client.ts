@@ -156,7 +156,11 @@ export class Autoresearch extends RunReader {
 
   private async checkBatch(issues: (string | number)[], options: BatchOptions) {
     const { checkBatch } = await import('./client/start-batch.js');
-    return checkBatch(issues.map(String), { project: this.options.project, ...options }, this.env);
+    return checkBatch(
+      issues.flatMap((issue) => String(issue).split(',').filter(Boolean)),
+      { project: this.options.project, ...options },
+      this.env,
+    );
   }
 
   private async signal(run: RunRef, name: string, ...args: unknown[]): Promise<RunRecord> {

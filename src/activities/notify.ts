@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/problems.js';
 import { describeStatus, isOpen, type News } from '../domain/result.js';
 import { redactDeep } from '../domain/secrets.js';
+import { oneLine } from '../domain/text.js';
 import type { RunContext } from './context.js';
 
 const ATTEMPTS = 3;
@@ -34,7 +35,7 @@ export async function notify(context: RunContext, occasion: string, news: News):
   if (!url || existsSync(sent) || (hasEnded && request.batch)) return null;
   const event = hasEnded && news.status !== 'needs_human' ? 'ended' : 'needs_human';
   // In a chat, these two signs would make a link or a mention of an issue's words.
-  const text = `${request.title} (${news.run}): ${describeStatus(news)}`.replace(/[<@]/g, '$&\u200b');
+  const text = `${request.title} (${news.run}): ${oneLine(describeStatus(news), 400)}`.replace(/[<@]/g, '$&\u200b');
   const id = `${request.key}/${occasion}`;
   for (let attempt = 1; ; attempt++) {
     const failure = await post(url, id, JSON.stringify(redactDeep({ id, event, text, ...news }, redact))).then(

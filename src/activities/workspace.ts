@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { exclusive } from '../adapters/exclusive.js';
+import { LOG_FILES } from '../adapters/experiment-log/index.js';
 import { readIfPresent, writeAtomically } from '../adapters/files.js';
 import { identityOf } from '../adapters/git/commits.js';
 import { addWorktree, branchInUse, detachWorktree, holderOf, resetWorktree } from '../adapters/git/worktree.js';
@@ -29,6 +30,9 @@ export type Prepared<S extends Start = Start> = S & {
   needsSetup: boolean;
   notes: string[];
 };
+
+/** Pathspecs that leave out what runs themselves write in the user's checkout. */
+const NOT_OURS = [':!.autoresearch', ...[...LOG_FILES, 'research.md'].map((name) => `:(exclude,glob)**/${name}`)];
 
 export function keptRef({ request }: RunContext, name: string): string {
   return `refs/autoresearch/${request.key}/${name}`;
@@ -62,7 +66,7 @@ async function createWorkspace(context: RunContext, start: Start): Promise<void>
   const [identity, globalExcludes, uncommitted] = await Promise.all([
     identityOf(repository),
     globalExcludesOf(context),
-    repository.ask(['--no-optional-locks', 'status', '--porcelain', '--', ':!.autoresearch']),
+    repository.ask(['--no-optional-locks', 'status', '--porcelain', '--', ...NOT_OURS]),
     takeBranch(context, start),
     addWorktree(repository, folder.work, start.commit),
     addWorktree(repository, folder.gates, start.base),

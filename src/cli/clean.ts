@@ -9,7 +9,10 @@ async function render({ dryRun, removed, freedBytes }: Cleaned): Promise<string>
   const { table } = await import('./render/table.js');
   if (removed.length === 0) return 'Nothing was removed.';
   const worktrees = removed.filter(({ kind }) => kind === 'worktree').length;
-  const what = `${count(worktrees, 'worktree')} and the logs of ${count(removed.length - worktrees, 'run')}`;
+  const logs = removed.length - worktrees;
+  const what = [worktrees && count(worktrees, 'worktree'), logs && `the logs of ${count(logs, 'run')}`]
+    .filter(Boolean)
+    .join(' and ');
   const rows = table(removed.map(({ kind, bytes, path }) => [kind, prettyBytes(bytes), path]));
   return `${rows}\n${dryRun ? 'Would free' : 'Freed'} ${prettyBytes(freedBytes)}: ${what}. Branches are kept.`;
 }

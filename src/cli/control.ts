@@ -24,7 +24,11 @@ export function register(program: Command): void {
   command(program, 'abort', 'end a run now, keeping its best work on its branch', 'abort 10')
     .argument('<run>', RUN_ARGUMENT)
     .action((run: string, options: CommonOptions) =>
-      withClient(options, async (client) => printRun((await client.abort(run)).view, options)),
+      withClient(options, async (client) => {
+        const record = await client.status(run);
+        if (!record.open) console.error(`${record.view.run} has ended already, so nothing was stopped.`);
+        await printRun((await client.abort(record)).view, options);
+      }),
     );
   command(program, 'approve', 'answer a run that waits for your word', 'approve 10')
     .argument('<run>', RUN_ARGUMENT)

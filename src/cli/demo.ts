@@ -21,7 +21,10 @@ async function demo(options: { json?: boolean }): Promise<void> {
     const record = await followStarted(client, await client.start(1), options);
     say(options, `\nReport: ${pathToFileURL(await saveReport(client, record)).href}`);
     say(options, `Web UI: ${(await client.url(record)) ?? 'set AUTORESEARCH_UI_URL for a link'}`);
-    say(options, 'Next, in a project of yours: autoresearch init, then autoresearch doctor');
+    say(
+      options,
+      'Next, with the command installed, in a project of yours: autoresearch init, then autoresearch doctor',
+    );
   });
 }
 

@@ -1,21 +1,19 @@
 import type { Outcome } from '../domain/batch/view.js';
 import { withRunningSpend } from '../domain/batch/view.js';
-import { type IssueView, resultOf } from '../domain/view.js';
+import { resultOf } from '../domain/view.js';
 import type { Service } from '../service/index.js';
 import { readJournal } from './history.js';
-import { describeRun, type RunRecord } from './runs.js';
+import { activeRunsOf, type RunRecord } from './runs.js';
 
 /** A batch with the result of each issue that has ended or is running. Any other run comes back as it is. */
 export async function withOutcomes(service: Service, record: RunRecord): Promise<RunRecord> {
   const { view, firstExecution } = record;
   if (view.kind !== 'batch') return record;
   const outcomes = new Map<number, Outcome>();
-  const running: IssueView[] = [];
+  const running = await activeRunsOf(service.client, view, record.endedAt);
   for (const { run, position } of view.active) {
-    const child = (await describeRun(service.client, run))?.view;
-    if (child?.kind !== 'issue') continue;
-    running.push(child);
-    outcomes.set(position, { position, title: child.title, result: resultOf(child) });
+    const child = running.find((each) => each.run === run);
+    if (child?.kind === 'issue') outcomes.set(position, { position, title: child.title, result: resultOf(child) });
   }
   await readJournal(
     service,

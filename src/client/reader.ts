@@ -71,7 +71,7 @@ export class RunReader {
       const { client } = (await this.connection(false)).service;
       const exact = name && (await describeRun(client, name));
       if (exact) return exact;
-      const dir = await findProjectDir(this.options.project ?? '.', this.env).catch(() => null);
+      const dir = await this.projectDir();
       const names = [issueName(canonicalId(name)), experimentName(name), name];
       for (const id of dir ? names.map((end) => runId(projectAt(dir, this.home), end)) : []) {
         const record = await describeRun(client, id);
@@ -88,24 +88,34 @@ export class RunReader {
   async list(ended = RECENT_RUNS): Promise<RunRecord[]> {
     const { project } = this.options;
     const prefix = project ? `${projectAt(await findProjectDir(project, this.env), this.home).id}-` : null;
-    if (!hasHistory(this.home, this.env)) return [];
-    return listRuns((await this.connection(false)).service.client, { prefix, ended });
+    return this.listIn({ prefix, ended });
   }
 
-  /** The run that started last: in the current project if it has any, otherwise anywhere. */
+  private async listIn(scope: Parameters<typeof listRuns>[1]): Promise<RunRecord[]> {
+    return hasHistory(this.home, this.env) ? listRuns((await this.connection(false)).service.client, scope) : [];
+  }
+
+  /** Null outside a repository, unless the project was named: then that is an error. */
+  private projectDir(): Promise<string | null> {
+    const { project } = this.options;
+    return project ? findProjectDir(project, this.env) : findProjectDir('.', this.env).catch(() => null);
+  }
+
+  /** The run that started last: in the current project, or outside any project, anywhere. */
   async latest(): Promise<RunRecord> {
-    const dir = await findProjectDir(this.options.project ?? '.', this.env).catch(() => null);
-    const all = (await this.list()).toSorted((a, b) => b.startedAt.getTime() - a.startedAt.getTime());
-    const here = all.filter(({ view }) => view.project === dir);
+    const dir = await this.projectDir();
+    const scope = { prefix: dir && `${projectAt(dir, this.home).id}-`, ended: RECENT_RUNS };
+    const here = (await this.listIn(scope)).toSorted((a, b) => b.startedAt.getTime() - a.startedAt.getTime());
     // A batch's children start after it, and are part of it.
-    const [newest = all[0]] = here;
+    const [newest] = here;
     const batch = here.find(
-      ({ view, endedAt }) => view.kind === 'batch' && newest && (!endedAt || endedAt >= newest.startedAt),
+      ({ view, endedAt }) =>
+        view.kind === 'batch' && view.project === newest?.view.project && (!endedAt || endedAt >= newest.startedAt),
     );
     if (newest) return this.status(batch ?? newest);
     throw new UserError({
-      cause: 'There is no run yet.',
-      fix: 'Start one with `autoresearch start <issue>`, or try `autoresearch demo`.',
+      cause: `There is no run${dir ? ` in ${dir}` : ''} yet.`,
+      fix: 'Start one with `autoresearch start <issue>`, or name one that `autoresearch status` lists.',
     });
   }
 

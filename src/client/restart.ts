@@ -52,7 +52,8 @@ export async function lastRunOf(
     throw new UserError({ cause: `A run of ${what} is still open.`, fix });
   }
   if (decision === 'refuse-ended') {
-    const cause = `The last run of ${what} ended ${last?.view.status}: ${last?.view.reason}.`;
+    const [why = ''] = (last?.view.reason ?? '').split('\n');
+    const cause = `The last run of ${what} ended ${last?.view.status}: ${why.replace(/\.$/, '')}.`;
     throw new UserError({ cause, fix: 'Add -c to go on from its branch, or --again to start afresh.' });
   }
   if (last && (decision === 'attach' || decision === 'report')) {

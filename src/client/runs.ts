@@ -1,5 +1,5 @@
 import type { Client, WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
-import { withRunningSpend } from '../domain/batch/view.js';
+import { type BatchView, withRunningSpend } from '../domain/batch/view.js';
 import type { Lab } from '../domain/experiment/lab.js';
 import { hostOfQueue } from '../domain/protocol.js';
 import type { Carry } from '../domain/request.js';
@@ -40,11 +40,11 @@ function recordOf(info: Omit<WorkflowExecutionInfo, 'raw'>, firstRunId?: string 
   };
 }
 
-/** A refused start, as from the Web UI, takes the run's id but must not hide the run. */
-async function earlierRun(client: Client, id: string): Promise<RunRecord | null> {
+/** The latest real run with this id. A refused start, as from the Web UI, takes the id but must not hide the run. */
+async function earlierRun(client: Client, id: string, startedBy: Date | null = null): Promise<RunRecord | null> {
   const query = `WorkflowId = ${JSON.stringify(id)} AND ExecutionStatus != 'ContinuedAsNew'`;
   for await (const info of client.workflow.list({ query })) {
-    if (info.memo?.view) return describeRun(client, id, info.runId);
+    if (info.memo?.view && (!startedBy || info.startTime <= startedBy)) return describeRun(client, id, info.runId);
   }
   return null;
 }
@@ -77,6 +77,19 @@ export async function describeRun(client: Client, id: string, execution?: string
   }
 }
 
+/** The runs that a batch is following, or was when it was terminated. Their ids may have been taken again since. */
+export async function activeRunsOf(client: Client, { active }: BatchView, endedAt: Date | null): Promise<View[]> {
+  const find = ({ run }: BatchView['active'][number]) =>
+    endedAt ? earlierRun(client, run, endedAt) : describeRun(client, run);
+  return (await Promise.all(active.map(find))).flatMap((record) => record?.view ?? []);
+}
+
+async function withWholeSpend(client: Client, record: RunRecord): Promise<RunRecord> {
+  const { view, endedAt } = record;
+  if (view.kind !== 'batch') return record;
+  return { ...record, view: withRunningSpend(view, await activeRunsOf(client, view, endedAt)) };
+}
+
 /** Every open run, then the latest ended ones. */
 export async function listRuns(
   client: Client,
@@ -95,8 +108,5 @@ export async function listRuns(
   // The list trails behind the runs themselves.
   for (const [id, listed] of records) records.set(id, (await describeRun(client, id)) ?? listed);
   await collect("ExecutionStatus != 'Running' AND ExecutionStatus != 'ContinuedAsNew'", records.size + options.ended);
-  const views = [...records.values()].map(({ view }) => view);
-  return [...records.values()].map((record) =>
-    record.view.kind === 'batch' ? { ...record, view: withRunningSpend(record.view, views) } : record,
-  );
+  return Promise.all([...records.values()].map((record) => withWholeSpend(client, record)));
 }

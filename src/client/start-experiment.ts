@@ -1,10 +1,14 @@
 import { realpathSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { isCopy } from '../activities/copies.js';
+import { readIfPresent } from '../adapters/files.js';
 import { Git } from '../adapters/git/git.js';
 import type { Environment } from '../adapters/home.js';
 import { loadSettings } from '../config/load.js';
 import { loadResearch, type ResearchFlags } from '../config/research/index.js';
 import { type ExperimentRequest, experimentBranches, experimentName } from '../domain/experiment/lab.js';
+import type { Research } from '../domain/experiment/research.js';
+import { executedFiles } from '../domain/experiment/scope.js';
 import { firstExperimentView } from '../domain/experiment/view.js';
 import { allOrProblems, UserError } from '../domain/problems.js';
 import { redactDeep, redactor, secretsIn } from '../domain/secrets.js';
@@ -13,6 +17,14 @@ import { findProjectDir } from './project.js';
 import { lastRunOf, modeOf, requireFree, type StartOptions } from './restart.js';
 
 export type OptimizeOptions = Omit<StartOptions, 'maxRounds'> & ResearchFlags;
+
+/** Not refused, since the command itself may build such a file. */
+async function noticesOfUncommitted(git: Git, research: Research, copy: string[]): Promise<string[]> {
+  const untracked = (await git.run(['ls-files', '-z', '--others', '--exclude-standard'])).split('\0');
+  const isRun = executedFiles(research, readIfPresent(join(git.dir, research.dir, 'package.json')));
+  const missing = untracked.filter((path) => path && isRun(path) && !isCopy(path, copy));
+  return missing.map((path) => `${path} is not committed, so the run does not have it.`);
+}
 
 /** Everything that can be checked without starting anything. */
 export async function checkResearch(file: string | undefined, options: OptimizeOptions, env: Environment) {
@@ -32,12 +44,13 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
     },
   ]);
   const redact = redactor(secretsIn(env));
+  const notices = [...research.notices, ...(await noticesOfUncommitted(new Git(dir, env), research, settings.copy))];
   // The guard is an experiment's only gate.
   return {
     dir,
     mode,
     settings: { ...settings, gates: {} },
-    research: { ...research, ...redactDeep({ goal: research.goal, advice: research.advice }, redact) },
+    research: { ...research, notices, ...redactDeep({ goal: research.goal, advice: research.advice }, redact) },
   };
 }
 

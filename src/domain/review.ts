@@ -21,6 +21,8 @@ export interface Review {
   criteria: { id: number; text: string; met: boolean; evidence: string }[];
   findings: Finding[];
   testsExempt: string | null;
+  /** The reviewer was shown the pages, and answered any visual criteria. */
+  sawScreenshots?: true;
 }
 
 export type Verdict = { kind: 'pass' } | { kind: 'fail'; why: string };

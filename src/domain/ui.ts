@@ -41,9 +41,8 @@ export function visualCriteria({ criteria, designs }: UiSettings, issue: Issue):
   return texts.map((text, index) => ({ id: issue.criteria.length + index + 1, text }));
 }
 
-/** The reviewer of a tree with this gate was shown the pages, and answered the visual criteria. */
-export function hasScreenshots(gate: GateReport | null | undefined): boolean {
-  return Boolean(gate?.ui?.screenshots.length);
+export function hasScreenshots(gate: GateReport): boolean {
+  return Boolean(gate.ui?.screenshots.length);
 }
 
 /** A run's notes, true to this gate: a tree that was checked takes back what was said of an earlier one. */

@@ -31,7 +31,7 @@ export function batchReport(view: BatchView, moments: Moment[], ofChildren: Mome
     [['Issues', `${view.completed} of ${view.total} completed`]],
     [
       section('Issues', table(['Issue', 'Status', 'Title', 'Score', 'Rounds', 'Cost', 'Result'], rows)),
-      section('Scores', points.length > 0 && new Html(chartSvg(chart))),
+      section('Scores', points.some(({ y }) => y !== null) && new Html(chartSvg(chart))),
       timeline(moments),
       costByAgent(ofChildren),
     ],

@@ -99,3 +99,21 @@ test.concurrent('pause, steer, resume and abort reach the children, also after c
   for (const { pid } of box.calls()) expect(() => process.kill(pid, 0)).toThrow();
   expect([box.delivered('done-2.txt', branchOf(2)), turnsOf(box, 3)]).toEqual(['2', []]);
 });
+
+test.concurrent('a terminated batch keeps its own results and spend when its issue is run again', async (context) => {
+  const { expect } = context;
+  const script = { implement: { ...OWN_FILE, usage: { costUsd: 1 } }, review: { ...PASS, waitFor: 'go' } };
+  const box = backlog(independent(1), { script });
+  const { api, handle, close } = await ownerOf(box);
+  context.onTestFinished(close);
+  const { record } = await api.batch();
+  await until(() => box.calls().length === 2);
+  await handle(record).terminate();
+  await api.follow('1');
+  box.script({ implement: { ...OWN_FILE, usage: { costUsd: 5 } }, review: PASS });
+  expect((await api.follow((await api.start(1, { again: true })).record)).view).toMatchObject({ costUsd: 5 });
+
+  const { view } = await api.status(record);
+  expect([statusesOf(view), view.costUsd]).toEqual([{ 1: 'aborted' }, 1]);
+  expect((await api.list()).find((each) => each.view.kind === 'batch').view.costUsd).toBe(1);
+});

@@ -17,3 +17,15 @@ test("the evaluator's by-products cost no experiment, -c takes in what it uses, 
   expect(await box.json(optimize('-c'))).toMatchObject({ kept: 2 });
   expect(box.delivered('lib.sh', BEST)).toBe('# new');
 });
+
+test('an evaluator that is not committed is named, and -c goes on once it is, with no word of the logs', async () => {
+  const { 'evaluate.sh': evaluator, ...files } = { ...FILES, 'research.md': researchFile({ 'Max iterations': 1 }) };
+  const box = lab({ files, script: { experiment: trial('faster', knobs(5)) } });
+  box.write({ 'evaluate.sh': evaluator });
+  const { stdout } = await box.cli(['optimize']);
+  expect(stdout).toMatch(/Note +evaluate\.sh is not committed.*Next +the same command with -c tries again/s);
+  box.commit({ 'evaluate.sh': evaluator });
+  expect((await box.cli(['optimize'])).stderr).toMatch(/^error: The last run.* exited with \d+\.\n {2}Add -c[^\n]*$/);
+  expect(await box.optimize('-c')).toMatchObject({ kept: 1 });
+  expect((await box.optimize('-c')).stderr).not.toContain('committed');
+});

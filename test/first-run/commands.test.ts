@@ -124,3 +124,14 @@ test('status is a table of runs, with score and cost', async () => {
     [run, 'completed', '88', '$0.50', expect.stringMatching(/s ago$/), 'Add subtraction'],
   ]);
 });
+
+test("report never falls back on another project's run, and a mistyped -p is named", async () => {
+  const [other, box] = [sandbox(), sandbox()];
+  const { run } = await other.start();
+  expect(await box.cli(['report'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining(`no run in ${box.dir}`),
+  });
+  expect((await box.cli(['status', '10', '-p', 'typo'])).stderr).toContain('typo does not exist');
+  expect((await box.cli(['abort', run])).stderr).toContain('has ended already');
+});

@@ -38,6 +38,15 @@ describe('what is never delivered', () => {
     expect(box.calls()[1].prompt).toMatch(/The exam was weakened[\s\S]*package\.json/);
   });
 
+  test("a placeholder, whatever the user's git config does to a diff", async () => {
+    const implement = { write: { ...SOLUTION, 'why.txt': 'TODO: say why\na\nb\n\nd\n' } };
+    const box = sandbox({ script: { ...HAPPY, implement } });
+    box.commit({ 'why.txt': 'a\nb\n\nd\n' });
+    box.git('config', 'diff.suppressBlankEmpty', 'true');
+    expect(await box.start()).toMatchObject({ status: 'completed' });
+    expect(box.calls()[1].prompt).toContain('Placeholder: why.txt:1 TODO: say why');
+  });
+
   test("a reviewer's edit, or an edit to a protected path", async () => {
     const implement = { write: { ...SOLUTION, '.github/workflows/ci.yml': 'on: never', 'db/1.sql': 'drop' } };
     const review = [

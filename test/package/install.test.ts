@@ -69,7 +69,7 @@ test('a packed tarball, installed globally, runs the main job', async () => {
   const { dir, run, expectMainJob } = await newMachine();
   const { stdout } = await run('npm', ['pack', '--silent', '--pack-destination', dir], 'source');
   await run('rm', ['-rf', 'source']);
-  await run('npm', ['install', '--global', '--prefix', join(dir, 'global'), `./${stdout}`]);
+  await run('npm', ['install', '--global', '--engine-strict', '--prefix', join(dir, 'global'), `./${stdout}`]);
   await expectMainJob(join(dir, 'global/bin/autoresearch'));
 });
 

@@ -236,8 +236,10 @@ test('every flag wins over the file', () => {
 
 test('flags need no file, and one error lists all that is missing', () => {
   expect(load(folderWith(), NEEDED)).toMatchObject({ file: null, dir: '.', tag: 'ms' });
-  const causes = causesOf(() => load(folderWith())).join(' ');
-  expect(causes).toMatch(/No goal.*No metric.*no direction.*No evaluator or rubric.*No allowed files.*no research.md/);
+  const causes = causesOf(() => load(folderWith(), { goal: 'Less time' })).join(' ');
+  expect(causes).toMatch(/no research.md.*No metric.*no direction.*No evaluator or rubric.*No allowed files/);
+  expect(causesOf(() => load(folderWith(), { evaluator: 'sh a.sh' })).join(' ')).toContain('No goal');
+  expect(causesOf(() => load(folderWith()))).toEqual([expect.stringContaining('no research.md')]);
 });
 
 test('the file is found here or at the top, and its paths start from its folder', () => {

@@ -15,6 +15,7 @@ const QUIET = [
   'core.hooksPath=/dev/null',
   'core.fsmonitor=false',
   'core.quotePath=false',
+  'diff.suppressBlankEmpty=false',
   'gc.auto=0',
   'maintenance.auto=false',
   'submodule.recurse=false',

@@ -69,9 +69,11 @@ export function panelOf(scene: Scene, now: number): string[] {
   const { doing, children } = scene;
   const view = scene.view.kind === 'batch' ? withRunningSpend(scene.view, children) : scene.view;
   const spinner = SPINNER[Math.floor(now / 120) % SPINNER.length];
-  const inStep =
-    view.kind === 'batch' ? '' : dim(`  ${duration(Math.max(0, Math.floor((now - scene.stepSince) / 1000) * 1000))}`);
-  const totals = `${duration(Math.floor((now - scene.startedAt) / 1000) * 1000)}${view.agentCalls > 0 ? ` · ${describeSpend(view)}` : ''}`;
+  const since = (start: number) => duration(Math.floor((now - start) / 1000) * 1000);
+  const inStep = view.kind === 'batch' ? '' : dim(`  ${since(scene.stepSince)}`);
+  // Until a call has ended, nothing is known of the cost.
+  const spent = view.costUsd !== null || view.costIsPartial ? ` · ${describeSpend(view)}` : '';
+  const totals = since(scene.startedAt) + spent;
   const below = [doing && dim(plain(doing)), ...childRows(children), standing(scene).join(' · '), dim(totals)];
   return ['', `${spinner} ${bold(phaseOf(view))}${inStep}`, ...below.filter(Boolean).map((line) => `  ${line}`)];
 }

@@ -38,7 +38,9 @@ function describeExperiment(view: ExperimentView) {
   return {
     name: 'Experiment',
     lines,
-    next: isOpen(view.status) ? null : 'the same command with -c goes on from the best',
+    next: isOpen(view.status)
+      ? null
+      : `the same command with -c ${best === null ? 'tries again' : 'goes on from the best'}`,
   };
 }
 

@@ -22,6 +22,8 @@ interface ResearchInput {
   flags: ResearchFlags;
 }
 
+const KEY_FLAGS = ['goal', 'metric', 'evaluator', 'rubric', 'allowed'] as const;
+
 function locate({ projectDir, cwd: caller, file }: ResearchInput): Place & { path: string | null } {
   const top = realpathSync(projectDir);
   const here = realpathSync(caller);
@@ -120,12 +122,13 @@ export function loadResearch(input: ResearchInput): Research {
   };
   const { advice, notices, problems } = sheet;
   if (problems.length > 0 || !metric || !scorer) {
-    if (!file)
-      problems.push({
-        cause: `There is no research.md in ${place.cwd}.`,
-        fix: '`autoresearch init --experiment <template>` writes one.',
-      });
-    throw new UserError(...problems);
+    const noFile = {
+      cause: `There is no research.md in ${place.cwd}.`,
+      fix: '`autoresearch init --experiment <template>` writes one.',
+    };
+    // Only someone who has begun to say it all in flags needs to hear what those lack.
+    const hasBegun = KEY_FLAGS.some((key) => sheet.isFlag(key));
+    throw new UserError(...(file ? problems : [noFile, ...(hasBegun ? problems : [])]));
   }
   return { dir: dir || '.', file, goal, metric, scorer, ...space, ...settings, advice, notices };
 }

@@ -12,15 +12,20 @@ export function inFolder({ dir }: Research, path: string): string {
   return dir === '.' ? path : `${dir}/${path}`;
 }
 
+/** `manifest` is the package.json beside the research, whose scripts its commands may run. */
+export function executedFiles(research: Research, manifest: string | null): (path: string) => boolean {
+  const { commands } = reachOf(commandsOf(research), manifest, [], 'before');
+  const prefix = inFolder(research, '');
+  return (path) => path.startsWith(prefix) && isExecuted(path.slice(prefix.length), commands);
+}
+
 /**
  * The files that do the judging: the rubric, what the commands execute, and the forbidden ones. A file that
  * Allowed names outright is not among them, since a training script may be its own evaluator.
  */
 export function evaluatorFiles(research: Research, manifest: string | null): (path: string) => boolean {
-  const { commands } = reachOf(commandsOf(research), manifest, [], 'before');
   const isForbidden = globMatcher(research.forbidden);
-  const prefix = inFolder(research, '');
-  const isRun = (path: string) => path.startsWith(prefix) && isExecuted(path.slice(prefix.length), commands);
+  const isRun = executedFiles(research, manifest);
   const rubric = research.scorer.kind === 'rubric' ? research.scorer.rubric.path : null;
   return (path) => path === rubric || isForbidden(path) || (isRun(path) && !research.allowed.includes(path));
 }

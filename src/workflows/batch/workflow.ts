@@ -27,7 +27,7 @@ async function survey(run: BatchRun, board: Board): Promise<void> {
   board.pending = items;
   run.update({ total: items.length });
   if (skipped.length > 0) run.remark(clip(describeSkipped(skipped), 2000));
-  run.say(clip(`${count(items.length, 'issue')}: ${items.map(({ id }) => id).join(', ')}`, 400));
+  if (items.length > 0) run.say(clip(`${count(items.length, 'issue')}: ${items.map(({ id }) => id).join(', ')}`, 400));
 }
 
 function hearChildren(run: BatchRun, board: Board, children: Children): void {

@@ -38,7 +38,7 @@ export async function gateHead(run: IssueRun, work: Work): Promise<GateReport> {
     else remember(work, `gates ${describeGate(report)}`);
   }
   work.head = { ...work.head, gate: report };
-  if (work.reviewStands && hasScreenshots(report) && !hasScreenshots(run.request.resume?.carry?.best.gate)) {
+  if (work.reviewStands && hasScreenshots(report) && !work.head.review?.sawScreenshots) {
     work.head.review = null;
     work.reviewStands = false;
   }

@@ -1,8 +1,9 @@
 import type { GateReport } from '../../domain/gate.js';
 import type { WritingTask } from '../../domain/prompts/issue-briefs.js';
 import { rollbackNotice, undoneNotice } from '../../domain/prompts/notices.js';
-import { describeFinding, judgeReview, scoreOf, type Verdict } from '../../domain/review.js';
+import { describeFinding, judgeReview, type Review, scoreOf, type Verdict } from '../../domain/review.js';
 import { oneLine } from '../../domain/text.js';
+import { hasScreenshots } from '../../domain/ui.js';
 import { askAgent, type Speaker } from '../ask-agent.js';
 import { backgroundOf, type IssueRun, publish, rankHead, remember, type Work } from './work.js';
 
@@ -55,7 +56,7 @@ export async function review(
     call.reviewChange(run.key, attempt, backgroundOf(work), gate),
   );
   if (answer.kind === 'invalid') return null;
-  const review = answer.value;
+  const review: Review = hasScreenshots(gate) ? { ...answer.value, sawScreenshots: true } : answer.value;
   const verdict = judgeReview(review, run.request.settings.passingScore);
   if (agent === author) run.remark(SELF_REVIEWED);
   const found = review.findings.slice(0, 3).map((finding) => oneLine(describeFinding(finding), 160));
