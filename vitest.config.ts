@@ -9,7 +9,7 @@ const SLOW = [
   'test/batch/{from-prd,hosts,merged-by-hand,other-host,service}.test.ts',
   'test/experiment/{kills,examples,loop}.test.ts',
   'test/{service,service-cluster}.test.ts',
-  'test/{detect/real-projects,durability/disk,loop/languages}.test.ts',
+  'test/{detect/real-projects,durability/disk,loop/languages,research/templates}.test.ts',
   'test/{first-run/report,ui/loop,ui/program}.test.ts',
 ];
 

@@ -20,7 +20,7 @@ test("clean removes ended runs' worktrees, then their old logs, and no ref or op
   expect(box.git('worktree', 'list')).toContain(ended.work);
 
   const { stdout } = await box.cli(['clean', '-p', '.']);
-  expect(stdout).toMatch(/Freed [1-9]\d* kB: 1 worktree and the logs of 0 runs/);
+  expect(stdout).toMatch(/Freed [1-9]\d* kB: 1 worktree\./);
   expect(box.git('worktree', 'list')).not.toContain(ended.work);
   expect([ended.work, ended.jobs].map(existsSync)).toEqual([false, true]);
 
