@@ -4,7 +4,7 @@ import { waitUntil } from './detached.js';
 
 export const LOOPBACK = '127.0.0.1';
 
-function isFree(port: number): Promise<boolean> {
+export function isFree(port: number): Promise<boolean> {
   return new Promise((resolve, reject) => {
     const probe = createServer((socket) => socket.destroy());
     probe.once('error', (error: NodeJS.ErrnoException) =>

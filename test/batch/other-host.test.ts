@@ -31,13 +31,14 @@ test('a child that waits for approval on another host tells the webhook of the c
 });
 
 test('an issue whose earlier work is on a host that stays silent for half an hour is blocked, naming it', async (context) => {
-  const script = { '1/review': reviewOf([], [false]) };
-  const { api, box, temporal, second, secondWorker } = await team(context, [1], { script });
+  const script = { review: reviewOf([], [false]) };
+  const { api, box, temporal, second, secondWorker, issuesOf } = await team(context, [1, 2], { script });
   const { host } = second.home();
-  expect(await second.cli(['start', '1', '1', '-p', box.dir])).toMatchObject({ exitCode: 1 });
+  await api.follow((await api.batch([], { maxRounds: 1 })).record);
+  const [away] = issuesOf(second);
   await secondWorker.stop();
 
-  const { record } = await api.batch([1]);
+  const { record } = await api.batch([away]);
   const batch = temporal.workflow.getHandle(record.view.run);
   const offer = async () =>
     (await batch.describe()).raw.pendingActivities.find(
@@ -48,7 +49,7 @@ test('an issue whose earlier work is on a host that stays silent for half an hou
   expect(Number(activityOptions.scheduleToStartTimeout.seconds)).toBe(30 * 60);
   expect((await api.status(record)).view).toMatchObject({
     status: 'waiting',
-    reason: `${host}, which has the earlier work on issue 1`,
+    reason: `${host}, which has the earlier work on issue ${away}`,
   });
 
   // An operator may shorten the timeout of a pending activity, so the server's own timer ends the wait.
@@ -60,9 +61,9 @@ test('an issue whose earlier work is on a host that stays silent for half an hou
     updateMask: { paths: ['schedule_to_start_timeout'] },
   });
   const { view } = await api.follow(record);
-  expect([view.status, statusesOf(view)]).toEqual(['blocked', { 1: 'blocked' }]);
+  expect([view.status, statusesOf(view)]).toEqual(['blocked', { [away]: 'blocked' }]);
   expect(view.outcomes[0].result.reason).toMatch(
     `its earlier work is on ${host}, which cannot take it: it did not answer`,
   );
-  expect(turnsOf(box, 1)).toEqual(['a implement', 'b review']);
+  expect(turnsOf(box, away)).toEqual(['a implement', 'b review']);
 });
