@@ -19,6 +19,8 @@ test('--dry-run prints the order and why, a cycle is refused by name, and neithe
     ['4', expect.stringMatching(/^blocked: its prerequisite 9 cannot be read: No issue 9/), 'Part 4'],
     ['5', 'by number', 'Part 5'],
   ]);
+  const named = await box.cli(['batch', '5,3,', '2', '--dry-run', '--json'], { AUTORESEARCH_HOME });
+  expect(JSON.parse(named.stdout).order.map(({ issue }) => issue)).toEqual(['2', '3', '5']);
 
   box.write({ '.autoresearch/issues/issue-3-part.md': '---\nlabels: [tonight]\nblocked_by: [1]\n---\n# Part 3\n' });
   const refused = await box.cli(['batch', '--concurrency', '0'], { AUTORESEARCH_HOME });
