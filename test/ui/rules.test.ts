@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { deletedTestPages } from '../../src/activities/issue/ui-gate.js';
 import { loadSettings } from '../../src/config/load.js';
 import { describeChange } from '../../src/domain/change-text.js';
+import { uiForReviewer, uiForWriter } from '../../src/domain/prompts/ui-briefs.js';
 import { NO_SPEND } from '../../src/domain/spend.js';
 import { withUiNote } from '../../src/domain/ui.js';
 import { findBrowser } from '../../src/ui/browser.js';
@@ -72,4 +73,11 @@ test('a pull request says "not checked", and a later check takes the note back',
   expect(text).toContain('The UI was not checked: no browser');
   expect(text).toContain('| ui |  | **not checked** |');
   expect(withUiNote(notes, { ui: { state: 'passed' } })).toEqual([]);
+});
+
+test('a long visual criterion reaches the writer and the reviewer whole', () => {
+  const text = `${'Each card has a border. '.repeat(20)}None overlaps.`;
+  const material = { settings: load('').ui, criteria: [{ id: 3, text }], designs: [] };
+  expect(uiForWriter(material).join('\n')).toContain(`3. ${text}`);
+  expect(uiForReviewer(material, { state: 'passed', screenshots: [] }).join('\n')).toContain(`3. ${text}`);
 });

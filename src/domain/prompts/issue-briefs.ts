@@ -60,7 +60,7 @@ function common({ issue, background, rules, attach }: Material): string[] {
   ];
   return [
     ...section(`Issue ${issue.id}`, quoted('issue', text) + rest),
-    ...section('Acceptance criteria', numbered(issue.criteria)),
+    ...section('Acceptance criteria', numbered(issue.criteria, 300)),
     ...section('Earlier rounds', bullets(background.digest)),
     ...section('Take note', bullets(notices)),
   ];
