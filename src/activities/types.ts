@@ -8,5 +8,4 @@ export type { Trial } from './experiment/change.js';
 export type { Measured } from './experiment/measure.js';
 export type { IssueStart } from './issue/prepare.js';
 export type { IssueOutline } from './issue/tracking.js';
-
 export type { Prepared } from './workspace.js';

@@ -1,5 +1,4 @@
-import type { Outcome } from '../domain/batch/view.js';
-import { withRunningSpend } from '../domain/batch/view.js';
+import { type Outcome, withRunningSpend } from '../domain/batch/view.js';
 import { resultOf } from '../domain/view.js';
 import type { Service } from '../service/index.js';
 import { readJournal } from './history.js';

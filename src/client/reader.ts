@@ -87,12 +87,13 @@ export class RunReader {
   /** Open and recent runs: of the `project` option if that was given, otherwise of every project. */
   async list(ended = RECENT_RUNS): Promise<RunRecord[]> {
     const { project } = this.options;
-    const prefix = project ? `${projectAt(await findProjectDir(project, this.env), this.home).id}-` : null;
-    return this.listIn({ prefix, ended });
+    return this.listIn(project ? await findProjectDir(project, this.env) : null, ended);
   }
 
-  private async listIn(scope: Parameters<typeof listRuns>[1]): Promise<RunRecord[]> {
-    return hasHistory(this.home, this.env) ? listRuns((await this.connection(false)).service.client, scope) : [];
+  private async listIn(dir: string | null, ended: number): Promise<RunRecord[]> {
+    if (!hasHistory(this.home, this.env)) return [];
+    const prefix = dir && `${projectAt(dir, this.home).id}-`;
+    return listRuns((await this.connection(false)).service.client, { prefix, ended });
   }
 
   /** Null outside a repository, unless the project was named: then that is an error. */
@@ -104,8 +105,9 @@ export class RunReader {
   /** The run that started last: in the current project, or outside any project, anywhere. */
   async latest(): Promise<RunRecord> {
     const dir = await this.projectDir();
-    const scope = { prefix: dir && `${projectAt(dir, this.home).id}-`, ended: RECENT_RUNS };
-    const here = (await this.listIn(scope)).toSorted((a, b) => b.startedAt.getTime() - a.startedAt.getTime());
+    const here = (await this.listIn(dir, RECENT_RUNS)).toSorted(
+      (a, b) => b.startedAt.getTime() - a.startedAt.getTime(),
+    );
     // A batch's children start after it, and are part of it.
     const [newest] = here;
     const batch = here.find(

@@ -59,7 +59,7 @@ function layoutOf(line: string, metric: string): Layout | undefined {
 
 export interface Result {
   row: Row;
-  /** The shortDigest of the key that it was recorded under; null if another tool wrote it. */
+  /** The short digest of the key that it was recorded under; null if another tool wrote it. */
   owner: string | null;
 }
 

@@ -1,6 +1,5 @@
 import type { Backlog, BatchSchedule } from '../../client.js';
-import type { Outcome } from '../../domain/batch/view.js';
-import { describeSkipped } from '../../domain/batch/view.js';
+import { describeSkipped, type Outcome } from '../../domain/batch/view.js';
 import { costCell } from '../../domain/spend.js';
 import { oneLine } from '../../domain/text.js';
 import { printable } from './printable.js';
