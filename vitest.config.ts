@@ -2,16 +2,7 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 /** What needs a browser or another toolchain, and the longest runs. Without them `npm test` needs only Node and git. */
-const SLOW = [
-  'test/github/{delivery,killed-worker,second-thoughts,landing,forge}.test.ts',
-  'test/contracts/{yunxiao,baidu}.test.ts',
-  'test/baidu/icode-alone.test.ts',
-  'test/batch/{from-prd,hosts,merged-by-hand,other-host,service}.test.ts',
-  'test/experiment/{kills,examples,loop}.test.ts',
-  'test/{service,service-cluster}.test.ts',
-  'test/{detect/real-projects,durability/disk,loop/languages,research/templates}.test.ts',
-  'test/{first-run/report,ui/loop,ui/program}.test.ts',
-];
+const SLOW = ['test/**/*.slow.test.ts'];
 
 export default defineConfig(({ mode }) => ({
   test: {

@@ -1,5 +1,5 @@
-import { backlog, independent, OWN_FILE, PASS } from '../test/batch/backlog.js';
 import { ownService } from '../test/support/own-service.js';
+import { backlog, independent, OWN_FILE, PASS } from '../test/workflows/batch/backlog.js';
 import { report, residentMb, timed } from './measure.js';
 import { executionsOf } from './runs.js';
 

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { identify } from '../src/adapters/processes.js';
-import { waitUntil } from '../src/service/detached.js';
+import { identify } from '../src/system/processes.js';
+import { waitUntil } from '../src/system/wait.js';
 import { sandbox } from '../test/support/sandbox.js';
 import { HAPPY, SCORES, SOLUTION } from '../test/support/scenario.js';
 import { STUBBORN } from '../test/support/stubborn.js';

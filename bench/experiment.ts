@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import jStat from 'jstat';
-import { FILES, lab, researchFile } from '../test/experiment/lab.js';
+import { FILES, lab, researchFile } from '../test/workflows/experiment/lab.js';
 import { report } from './measure.js';
 import { executionsOf, expectEnd } from './runs.js';
 

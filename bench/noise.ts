@@ -1,6 +1,6 @@
 import { randomLcg, randomNormal } from 'd3-random';
 import { baselineRuns, decideKeep, pairsToMeasure, profileOf } from '../src/domain/experiment/keep.js';
-import { research } from '../test/experiment/research.js';
+import { research } from '../test/workflows/experiment/research.js';
 import { report } from './measure.js';
 
 const RUNS = 1000;

@@ -1,5 +1,5 @@
-import { openHome } from '../src/adapters/home.js';
 import { connect } from '../src/service/index.js';
+import { openHome } from '../src/system/home.js';
 
 /** A figure from a run that went wrong would mean nothing. */
 export function expectEnd(result, wanted) {

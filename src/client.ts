@@ -1,28 +1,28 @@
-import type { Backlog } from './adapters/backlog.js';
+import type { Backlog } from './adapters/platforms/backlog.js';
 import type { Cleaned, CleanOptions } from './client/clean.js';
 import type { Moment } from './client/history.js';
-import type { Started } from './client/launch.js';
 import type { Preview } from './client/preview.js';
-import { findProjectDir } from './client/project.js';
 import { type ClientOptions, RunReader, type RunRef } from './client/reader.js';
-import type { StartOptions } from './client/restart.js';
-import type { RunRecord } from './client/runs.js';
-import type { BatchSchedule } from './client/schedules.js';
 import type { SplitOptions, SplitResult } from './client/split.js';
-import type { BatchOptions } from './client/start-batch.js';
-import type { OptimizeOptions } from './client/start-experiment.js';
-import type { PrdOptions } from './client/start-prd.js';
-import { UserError } from './domain/problems.js';
-import { SIGNALS } from './domain/protocol.js';
-import { redactor, secretsIn } from './domain/secrets.js';
-import type { View } from './domain/view.js';
+import type { View } from './domain/journal/view.js';
+import { SIGNALS } from './domain/run/protocol.js';
+import { UserError } from './domain/text/problems.js';
+import { redactor, secretsIn } from './domain/text/secrets.js';
+import type { Started } from './runs/launch.js';
+import { findProjectDir } from './runs/project.js';
+import type { RunRecord } from './runs/records.js';
+import type { StartOptions } from './runs/restart.js';
+import type { BatchSchedule } from './runs/schedules.js';
+import type { BatchOptions } from './runs/start-batch.js';
+import type { OptimizeOptions } from './runs/start-experiment.js';
+import type { PrdOptions } from './runs/start-prd.js';
 import { hasHistory } from './service/index.js';
 
 export type { BatchResult } from './domain/batch/view.js';
 export type { ExperimentResult } from './domain/experiment/view.js';
-export type { Entry } from './domain/journal.js';
+export type { Entry } from './domain/journal/entry.js';
 export type { PrdResult } from './domain/prd/run.js';
-export type { RunResult, Status } from './domain/result.js';
+export type { RunResult, Status } from './domain/run/result.js';
 export type {
   Backlog,
   BatchOptions,
@@ -48,21 +48,21 @@ export { UserError };
 export class Autoresearch extends RunReader {
   /** Starts an issue, or attaches to its open run. Throws `UserError` before anything starts if the input is bad. */
   async start(issue: string | number, options: StartOptions = {}): Promise<Started> {
-    const { checkIssue, startIssue } = await import('./client/start-issue.js');
+    const { checkIssue, startIssue } = await import('./runs/start-issue.js');
     const checked = await checkIssue(String(issue), { project: this.options.project, ...options }, this.env);
     return startIssue(await this.connection(true), checked);
   }
 
   /** What `start` would use, and what to beware of. Starts nothing. */
   async preview(issue: string | number, options: StartOptions = {}): Promise<Preview> {
-    const { checkIssue } = await import('./client/start-issue.js');
+    const { checkIssue } = await import('./runs/start-issue.js');
     const { previewOf } = await import('./client/preview.js');
     return previewOf(await checkIssue(String(issue), { project: this.options.project, ...options }, this.env));
   }
 
   /** Starts the experiment loop, or attaches to its open run. With no file, `research.md` is looked for. */
   async optimize(file?: string, options: OptimizeOptions = {}): Promise<Started> {
-    const { checkResearch, startExperiment } = await import('./client/start-experiment.js');
+    const { checkResearch, startExperiment } = await import('./runs/start-experiment.js');
     const checked = await checkResearch(file, { project: this.options.project, ...options }, this.env);
     return startExperiment(await this.connection(true), checked);
   }
@@ -70,7 +70,7 @@ export class Autoresearch extends RunReader {
   /** Starts a batch of the named issues, or of all open ones, or attaches to the same batch if it is open. */
   async batch(issues: (string | number)[] = [], options: BatchOptions = {}): Promise<Started> {
     const checked = await this.checkBatch(issues, options);
-    return (await import('./client/start-batch.js')).startBatch(await this.connection(true), checked);
+    return (await import('./runs/start-batch.js')).startBatch(await this.connection(true), checked);
   }
 
   /** What that batch would do, in order. Starts nothing. */
@@ -81,21 +81,21 @@ export class Autoresearch extends RunReader {
   /** Starts that batch whenever `cron` says, in local time. */
   async schedule(cron: string, issues: (string | number)[] = [], options: BatchOptions = {}): Promise<BatchSchedule> {
     const checked = await this.checkBatch(issues, options);
-    return (await import('./client/schedules.js')).createSchedule(await this.connection(true), cron, options, checked);
+    return (await import('./runs/schedules.js')).createSchedule(await this.connection(true), cron, options, checked);
   }
 
   async schedules(): Promise<BatchSchedule[]> {
     if (!hasHistory(this.home, this.env)) return [];
-    return (await import('./client/schedules.js')).listSchedules(await this.connection(false));
+    return (await import('./runs/schedules.js')).listSchedules(await this.connection(false));
   }
 
   async unschedule(id: string): Promise<void> {
-    return (await import('./client/schedules.js')).removeSchedule(await this.connection(false), id);
+    return (await import('./runs/schedules.js')).removeSchedule(await this.connection(false), id);
   }
 
   /** Starts a run that writes a PRD. Once it has completed, its view has the `file`. */
   async prd(idea: string, options: PrdOptions = {}): Promise<Started> {
-    const { checkIdea, startPrd } = await import('./client/start-prd.js');
+    const { checkIdea, startPrd } = await import('./runs/start-prd.js');
     const checked = await checkIdea(idea, { project: this.options.project, ...options }, this.env);
     return startPrd(await this.connection(true), checked);
   }
@@ -106,6 +106,11 @@ export class Autoresearch extends RunReader {
     const follow = ({ record }: Started) => this.follow(record);
     const around = { home: this.home, env: this.env, connect: () => this.connection(true), follow };
     return split(file, { project: this.options.project, ...options }, around);
+  }
+
+  /** One self-contained HTML page about a run, a batch or an experiment. */
+  async report(run: RunRef): Promise<string> {
+    return (await import('./report/index.js')).buildReport(this, await this.status(run), this.env);
   }
 
   /** Lets the step in hand finish, then waits. */
@@ -122,7 +127,7 @@ export class Autoresearch extends RunReader {
     if (!text.trim())
       throw new UserError({ cause: 'The guidance is empty.', fix: 'Say what the next agent should know.' });
     const record = await this.resolve(run);
-    const { loadContext } = await import('./activities/context.js');
+    const { loadContext } = await import('./activities/run/context.js');
     // The run may know secrets that this shell does not, such as those in its `copy` files.
     const { secrets = [] } = loadContext(this.home, record.view.key, new AbortController().signal) ?? {};
     return this.signal(record, SIGNALS.steer, redactor([...secrets, ...secretsIn(this.env)])(text));
@@ -155,7 +160,7 @@ export class Autoresearch extends RunReader {
   }
 
   private async checkBatch(issues: (string | number)[], options: BatchOptions) {
-    const { checkBatch } = await import('./client/start-batch.js');
+    const { checkBatch } = await import('./runs/start-batch.js');
     return checkBatch(
       issues.flatMap((issue) => String(issue).split(',').filter(Boolean)),
       { project: this.options.project, ...options },

@@ -1,7 +1,8 @@
 import { createActivities } from './activities/index.js';
 import { sweep } from './activities/sweep.js';
-import { type Environment, openHome } from './adapters/home.js';
 import { serve } from './service/serve.js';
+import type { Environment } from './system/environment.js';
+import { openHome } from './system/home.js';
 
 export function runWorker(env: Environment, { foreground }: { foreground: boolean }): Promise<void> {
   const home = openHome(env);

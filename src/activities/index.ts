@@ -1,15 +1,12 @@
-import { startScheduled } from '../client/schedules.js';
 import type { BatchRequest } from '../domain/batch/board.js';
-import type { RunRequest, Signed } from '../domain/request.js';
-import { redactor } from '../domain/secrets.js';
-import { admit } from './admit.js';
-import type { Attempt } from './agent-call.js';
+import type { RunRequest, Signed } from '../domain/run/request.js';
+import { redactor } from '../domain/text/secrets.js';
+import { startScheduled } from '../runs/schedules.js';
+import type { Attempt } from './agent/call.js';
 import { type ChildOrder, openChild } from './batch/children.js';
 import { listHosts } from './batch/hosts.js';
 import { awaitRun } from './batch/results.js';
 import { surveyBatch } from './batch/survey.js';
-import { releaseRun, settleRun } from './close.js';
-import type { Dependencies } from './context.js';
 import { proposeExperiment, repairExperiment } from './experiment/change.js';
 import { evaluate, runGuard } from './experiment/measure.js';
 import { prepareExperiment } from './experiment/prepare.js';
@@ -21,10 +18,13 @@ import { gateBase } from './issue/gate-commands.js';
 import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
 import { closeIssue, closeIssueRun, isIssueWanted, readIssue, reportToIssue } from './issue/tracking.js';
-import { notify } from './notify.js';
-import { answerPrd, closePrd, type PrdContext, preparePrd } from './prd.js';
-import { forRun, guarded } from './runner.js';
-import { setUpGates } from './workspace.js';
+import { answerPrd, closePrd, type PrdContext, preparePrd } from './prd/answer.js';
+import { admit } from './run/admit.js';
+import type { Dependencies } from './run/context.js';
+import { notify } from './run/notify.js';
+import { forRun, guarded } from './run/runner.js';
+import { releaseRun, settleRun } from './workspace/close.js';
+import { setUpGates } from './workspace/prepare.js';
 
 /** These names are in stored histories: add to them, never rename. */
 export function createActivities(dependencies: Dependencies) {

@@ -1,21 +1,22 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isDiskFull } from '../adapters/disk.js';
-import { readRecord, removeTemporaries } from '../adapters/files.js';
 import { closeJobs } from '../adapters/jobs/index.js';
-import { type OpenRun, openRunKeys, runFolder } from '../adapters/run-folder.js';
-import { describeRun } from '../client/runs.js';
 import type { ExperimentRequest } from '../domain/experiment/lab.js';
-import { SIGNALS } from '../domain/protocol.js';
-import type { IssueRequest } from '../domain/request.js';
-import { isOpen } from '../domain/result.js';
-import { newsOf, summaryOf, type View } from '../domain/view.js';
-import { settleRun } from './close.js';
-import { type Dependencies, loadContext } from './context.js';
+import { newsOf, type View } from '../domain/journal/view.js';
+import type { IssueRequest } from '../domain/loop/request.js';
+import { summaryOf } from '../domain/loop/view.js';
+import { SIGNALS } from '../domain/run/protocol.js';
+import { isOpen } from '../domain/run/result.js';
+import { type OpenRun, openRunKeys, runFolder } from '../runs/folder.js';
+import { describeRun } from '../runs/records.js';
+import { isDiskFull } from '../system/disk.js';
+import { readRecord, removeTemporaries } from '../system/files.js';
 import { closeExperiment } from './experiment/record.js';
 import { closeIssueRun, reportToIssue } from './issue/tracking.js';
-import { notify } from './notify.js';
-import { closePrd } from './prd.js';
+import { closePrd } from './prd/answer.js';
+import { type Dependencies, loadContext } from './run/context.js';
+import { notify } from './run/notify.js';
+import { settleRun } from './workspace/close.js';
 
 /** A client records its run just before it starts the workflow. */
 const START_GRACE_MS = 120_000;

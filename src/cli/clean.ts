@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import prettyBytes from 'pretty-bytes';
 import type { Cleaned, CleanOptions } from '../client.js';
-import { count } from '../domain/text.js';
+import { count } from '../domain/text/text.js';
 import { type CommonOptions, command, withClient } from './command.js';
 import { printable } from './render/printable.js';
 

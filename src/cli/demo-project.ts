@@ -2,8 +2,8 @@ import { cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Git } from '../adapters/git/git.js';
-import type { Environment } from '../adapters/home.js';
-import { packagePath } from '../adapters/package-path.js';
+import type { Environment } from '../system/environment.js';
+import { packagePath } from '../system/package-path.js';
 
 /** A small repository with issue 1 and two scripted agents. */
 export async function createDemoProject(env: Environment): Promise<string> {

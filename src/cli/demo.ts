@@ -8,7 +8,7 @@ import { saveReport } from './report.js';
 const OWN_SETTINGS = ['PASSING_SCORE', 'MAX_CONSECUTIVE_FAILURES', 'AGENT_TIMEOUT', 'AUTORESEARCH_WEBHOOK'];
 
 async function demo(options: { json?: boolean }): Promise<void> {
-  const { environmentOf } = await import('../adapters/home.js');
+  const { environmentOf } = await import('../system/environment.js');
   const { createDemoProject } = await import('./demo-project.js');
   for (const name of OWN_SETTINGS) delete process.env[name];
   const project = await createDemoProject(environmentOf(process.env));

@@ -11,7 +11,7 @@ export function register(program: Command): void {
     .option('-a, --agents <names>', 'the agents to check (default: those that a run would use)')
     .option('--issue-source <source>', 'where issues are (default: detected)')
     .action(async (options: CommonOptions & Flags) => {
-      const { environmentOf } = await import('../adapters/home.js');
+      const { environmentOf } = await import('../system/environment.js');
       const { doctor } = await import('../doctor/index.js');
       const { table } = await import('./render/table.js');
       const checks = await doctor(options.project ?? '.', options, environmentOf(process.env));

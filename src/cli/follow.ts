@@ -1,5 +1,5 @@
 import type { Autoresearch, RunRecord, Started } from '../client.js';
-import { exitCodeOf } from '../domain/result.js';
+import { exitCodeOf } from '../domain/run/result.js';
 import { say } from './command.js';
 import { progressLines } from './render/progress.js';
 import { printRun } from './render/run.js';

@@ -19,8 +19,8 @@ function printWritten(
 }
 
 async function initExperiment(template: string, options: CommonOptions): Promise<void> {
-  const { writeExperimentTemplate } = await import('../config/research/templates.js');
-  const { existingDir } = await import('../client/project.js');
+  const { writeExperimentTemplate } = await import('../research/templates.js');
+  const { existingDir } = await import('../runs/project.js');
   const dir = existingDir(options.project ?? '.');
   const { written, kept, adapt } = writeExperimentTemplate(template, dir);
   printWritten({ dir, written, kept }, options, [
@@ -32,9 +32,9 @@ async function initExperiment(template: string, options: CommonOptions): Promise
 }
 
 async function initProject(options: CommonOptions): Promise<void> {
-  const { environmentOf } = await import('../adapters/home.js');
-  const { findProjectDir } = await import('../client/project.js');
-  const { writeStarter } = await import('../config/starter.js');
+  const { environmentOf } = await import('../system/environment.js');
+  const { findProjectDir } = await import('../runs/project.js');
+  const { writeStarter } = await import('../project/starter.js');
   const env = environmentOf(process.env);
   const dir = await findProjectDir(options.project ?? '.', env);
   const files = writeStarter(dir, env);

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Autoresearch, Moment } from '../client.js';
-import { describeStatus } from '../domain/result.js';
+import { describeStatus } from '../domain/run/result.js';
 import { type CommonOptions, command, RUN_ARGUMENT, withClient } from './command.js';
 import { printable } from './render/printable.js';
 import { progressLines } from './render/progress.js';
@@ -8,7 +8,7 @@ import { progressLines } from './render/progress.js';
 const LOOK_EVERY_MS = 200;
 
 async function printLogs(client: Autoresearch, run: string, follow: boolean): Promise<void> {
-  const { outputOf } = await import('./job-output.js');
+  const { outputOf } = await import('./render/job-output.js');
   const record = await client.status(run);
   let output: (() => Iterable<string>) | undefined;
   const drain = () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { packagePath } from '../adapters/package-path.js';
-import { messageOf, TryLater, UserError } from '../domain/problems.js';
+import { messageOf, TryLater, UserError } from '../domain/text/problems.js';
+import { packagePath } from '../system/package-path.js';
 import * as batch from './batch.js';
 import * as clean from './clean.js';
 import * as control from './control.js';

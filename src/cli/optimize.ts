@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { OptimizeOptions } from '../client.js';
-import { RESEARCH_FLAGS } from '../config/research/flags.js';
+import { RESEARCH_FLAGS } from '../research/flags.js';
 import { type CommonOptions, command, withClient } from './command.js';
 import { followStarted } from './follow.js';
 import { addRunFlags, collect } from './run-flags.js';

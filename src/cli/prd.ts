@@ -1,10 +1,10 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import type { Autoresearch, PrdOptions, SplitOptions, SplitResult } from '../client.js';
-import { UserError } from '../domain/problems.js';
-import { exitCodeOf } from '../domain/result.js';
-import { describeSpend } from '../domain/spend.js';
-import { count } from '../domain/text.js';
+import { exitCodeOf } from '../domain/run/result.js';
+import { describeSpend } from '../domain/run/spend.js';
+import { UserError } from '../domain/text/problems.js';
+import { count } from '../domain/text/text.js';
 import { type CommonOptions, command, say, withClient } from './command.js';
 import { followStarted, watchStarted } from './follow.js';
 import { outcomeLines, proposalLines } from './render/split.js';

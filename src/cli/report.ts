@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
 import type { Autoresearch, RunRecord } from '../client.js';
-import { messageOf, UserError } from '../domain/problems.js';
+import { messageOf, UserError } from '../domain/text/problems.js';
 import { type CommonOptions, command, RUN_ARGUMENT, withClient } from './command.js';
 
 /** Returns the file's path. By default it goes in the home, which keeps the checkout clean. */

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import type { Environment, Home } from '../adapters/home.js';
 import type { ServiceStatus } from '../service/control.js';
+import type { Environment } from '../system/environment.js';
+import type { Home } from '../system/home.js';
 
 function render({ running, address, uiUrl, serverPid, workerPid }: ServiceStatus): string {
   if (!serverPid && !workerPid) return 'The service is stopped. The next command that needs it starts it.';
@@ -25,7 +26,8 @@ function add(
     .option('--json', 'print { running, address, uiUrl, serverPid, workerPid }')
     .addHelpText('after', `\nExample:\n  autoresearch service ${name} --json`)
     .action(async (_options, command: Command) => {
-      const { environmentOf, openHome } = await import('../adapters/home.js');
+      const { environmentOf } = await import('../system/environment.js');
+      const { openHome } = await import('../system/home.js');
       const { serviceStatus } = await import('../service/control.js');
       const env = environmentOf(process.env);
       const home = openHome(env);

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { RunRecord } from '../client.js';
-import { costCell } from '../domain/spend.js';
-import { duration, figure, oneLine } from '../domain/text.js';
-import { jsonOf } from '../domain/view.js';
+import { jsonOf } from '../domain/journal/view.js';
+import { costCell } from '../domain/run/spend.js';
+import { duration, figure, oneLine } from '../domain/text/text.js';
 import { type CommonOptions, command, RUN_ARGUMENT, withClient } from './command.js';
 import { printable } from './render/printable.js';
 import { printRun } from './render/run.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { UserError } from '../domain/problems.js';
+import { UserError } from '../domain/text/problems.js';
 import { type CommonOptions, command, RUN_ARGUMENT, withClient } from './command.js';
 
 export function register(program: Command): void {

@@ -6,7 +6,7 @@ export function register(program: Command): void {
     .description("run this home's worker in the foreground, for a cluster or a process supervisor")
     .addHelpText('after', '\nExample:\n  TEMPORAL_ADDRESS=localhost:7233 autoresearch worker')
     .action(async () => {
-      const { environmentOf } = await import('../adapters/home.js');
+      const { environmentOf } = await import('../system/environment.js');
       const { runWorker } = await import('../worker.js');
       await runWorker(environmentOf(process.env), { foreground: true });
     });

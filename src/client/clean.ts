@@ -1,7 +1,7 @@
-import type { Home } from '../adapters/home.js';
-import { endedRuns, type Leftover, leftoversOf, removeLeftover } from '../adapters/leftovers.js';
 import { age } from '../config/values.js';
-import { messageOf, UserError } from '../domain/problems.js';
+import { messageOf, UserError } from '../domain/text/problems.js';
+import { endedRuns, type Leftover, leftoversOf, removeLeftover } from '../runs/leftovers.js';
+import type { Home } from '../system/home.js';
 
 export interface CleanOptions {
   /** Logs are kept for this long after their run has ended. Default: `30d`. */

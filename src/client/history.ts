@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defaultPayloadConverter, isGrpcServiceError } from '@temporalio/client';
-import type { Entry } from '../domain/journal.js';
-import { UserError } from '../domain/problems.js';
-import type { View } from '../domain/view.js';
+import type { Entry } from '../domain/journal/entry.js';
+import type { View } from '../domain/journal/view.js';
+import { UserError } from '../domain/text/problems.js';
 import type { Service } from '../service/index.js';
 
 export interface Moment {

@@ -1,8 +1,8 @@
 import { type Outcome, withRunningSpend } from '../domain/batch/view.js';
-import { resultOf } from '../domain/view.js';
+import { resultOf } from '../domain/loop/view.js';
+import { activeRunsOf, type RunRecord } from '../runs/records.js';
 import type { Service } from '../service/index.js';
 import { readJournal } from './history.js';
-import { activeRunsOf, type RunRecord } from './runs.js';
 
 /** A batch with the result of each issue that has ended or is running. Any other run comes back as it is. */
 export async function withOutcomes(service: Service, record: RunRecord): Promise<RunRecord> {

@@ -1,11 +1,11 @@
 import { budgetGap } from '../config/budget-gaps.js';
-import { detectProject } from '../config/detect/index.js';
-import { needsPlan } from '../domain/plan.js';
-import type { Source } from '../domain/request.js';
-import type { Settings } from '../domain/settings.js';
-import { vaguenessOf } from '../domain/vagueness.js';
-import { issueBranch } from '../domain/view.js';
-import type { checkIssue } from './start-issue.js';
+import { vaguenessOf } from '../domain/issue/vagueness.js';
+import { needsPlan } from '../domain/loop/plan.js';
+import { issueBranch } from '../domain/loop/view.js';
+import type { Source } from '../domain/run/request.js';
+import type { Settings } from '../domain/run/settings.js';
+import { detectProject } from '../project/index.js';
+import type { checkIssue } from '../runs/start-issue.js';
 
 function deliveryOf(source: Source, { merge, hardGate, targetBranch }: Settings, branch: string): string {
   if (!source.hasForge) return `one commit on the local branch ${branch}, from ${targetBranch ?? 'HEAD'}`;

@@ -1,14 +1,15 @@
-import { type Environment, environmentOf, type Home, openHome } from '../adapters/home.js';
 import { experimentName } from '../domain/experiment/lab.js';
-import { canonicalId, issueName } from '../domain/issue.js';
-import { UserError } from '../domain/problems.js';
-import { runId } from '../domain/request.js';
+import { canonicalId, issueName } from '../domain/issue/issue.js';
+import { runId } from '../domain/run/request.js';
+import { UserError } from '../domain/text/problems.js';
+import { type Connection, untilSwept } from '../runs/launch.js';
+import { findProjectDir, projectAt } from '../runs/project.js';
+import { describeRun, listRuns, type RunRecord } from '../runs/records.js';
 import { connect, hasHistory, type Service } from '../service/index.js';
+import { type Environment, environmentOf } from '../system/environment.js';
+import { type Home, openHome } from '../system/home.js';
 import { type Moment, readJournal } from './history.js';
-import { type Connection, untilSwept } from './launch.js';
 import { withOutcomes } from './outcomes.js';
-import { findProjectDir, projectAt } from './project.js';
-import { describeRun, listRuns, type RunRecord } from './runs.js';
 
 export interface ClientOptions {
   /** What runs will see, and where `AUTORESEARCH_HOME` is read. Default: `process.env`. */
@@ -119,11 +120,6 @@ export class RunReader {
       cause: `There is no run${dir ? ` in ${dir}` : ''} yet.`,
       fix: 'Start one with `autoresearch start <issue>`, or name one that `autoresearch status` lists.',
     });
-  }
-
-  /** One self-contained HTML page about a run, a batch or an experiment. */
-  async report(run: RunRef): Promise<string> {
-    return (await import('../report/index.js')).buildReport(this, await this.status(run), this.env);
   }
 
   /** The Web UI, or a run's page in it, where its address is known. */

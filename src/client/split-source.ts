@@ -1,12 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { basename, relative, resolve, sep } from 'node:path';
 import { Git } from '../adapters/git/git.js';
-import type { Environment } from '../adapters/home.js';
-import { detectSource, openSource } from '../adapters/sources.js';
-import { readTextFile } from '../adapters/text-file.js';
+import { detectSource, openSource } from '../adapters/platforms/index.js';
 import type { Flags } from '../config/load.js';
-import { UserError } from '../domain/problems.js';
-import { fingerprint } from './start-prd.js';
+import { UserError } from '../domain/text/problems.js';
+import { fingerprint } from '../runs/start-prd.js';
+import type { Environment } from '../system/environment.js';
+import { readTextFile } from '../system/text-file.js';
 
 export interface Prd {
   file: string;

@@ -1,20 +1,21 @@
 import { join } from 'node:path';
-import type { Environment, Home } from '../adapters/home.js';
-import { savedSplit } from '../adapters/saved-split.js';
 import { type Flags, loadSettings } from '../config/load.js';
 import { bodyOf, type Piece } from '../domain/prd/piece.js';
 import { type Requirement, requirementsIn } from '../domain/prd/requirements.js';
 import type { PrdResult } from '../domain/prd/run.js';
-import { allOrProblems, messageOf, UserError } from '../domain/problems.js';
-import { runId } from '../domain/request.js';
-import { redactDeep, redactor, secretsIn } from '../domain/secrets.js';
-import { NO_SPEND } from '../domain/spend.js';
-import { withLock } from '../service/lock.js';
-import type { Connection, Started } from './launch.js';
-import { findProjectDir, projectAt } from './project.js';
-import type { RunRecord } from './runs.js';
+import { runId } from '../domain/run/request.js';
+import { NO_SPEND } from '../domain/run/spend.js';
+import { allOrProblems, messageOf, UserError } from '../domain/text/problems.js';
+import { redactDeep, redactor, secretsIn } from '../domain/text/secrets.js';
+import type { Connection, Started } from '../runs/launch.js';
+import { findProjectDir, projectAt } from '../runs/project.js';
+import type { RunRecord } from '../runs/records.js';
+import { savedSplit } from '../runs/saved-split.js';
+import { type AskOptions, fingerprint, startPrd } from '../runs/start-prd.js';
+import type { Environment } from '../system/environment.js';
+import type { Home } from '../system/home.js';
+import { withLock } from '../system/lock.js';
 import { type Destination, issuesOf, keyOf, openDestination, type Prd, readPrd } from './split-source.js';
-import { type AskOptions, fingerprint, startPrd } from './start-prd.js';
 
 export interface SplitIssue extends Piece {
   /** Its id on the tracker, once it is there. */

@@ -1,5 +1,5 @@
 import { agentOf } from '../adapters/agents/registry.js';
-import type { Settings } from '../domain/settings.js';
+import type { Settings } from '../domain/run/settings.js';
 
 /** Says so when a budget in dollars alone would leave an agent's spending unlimited. */
 export function budgetGap({ agents, budget }: Settings): string | null {

@@ -1,8 +1,8 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Document, isMap, isNode, isSeq, parseDocument, visit } from 'yaml';
-import { readTextFile } from '../adapters/text-file.js';
-import { codeOf, messageOf, type Problem, UserError } from '../domain/problems.js';
+import { codeOf, messageOf, type Problem, UserError } from '../domain/text/problems.js';
+import { readTextFile } from '../system/text-file.js';
 import { type Locate, problemsOf } from './config-problems.js';
 import { type Config, configSchema } from './schema.js';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Problem } from '../domain/problems.js';
-import { isSecretName } from '../domain/secrets.js';
+import type { Problem } from '../domain/text/problems.js';
+import { isSecretName } from '../domain/text/secrets.js';
 import { nearest } from './nearest.js';
 import { configSchema } from './schema.js';
 

@@ -1,5 +1,5 @@
-import { UserError } from '../domain/problems.js';
-import type { Settings } from '../domain/settings.js';
+import type { Settings } from '../domain/run/settings.js';
+import { UserError } from '../domain/text/problems.js';
 import { readConfig } from './config-file.js';
 import { type Flags, readFlags, readVariables } from './overrides.js';
 import { chooseSeats } from './seats.js';

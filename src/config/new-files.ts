@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { createTextFile } from '../adapters/text-file.js';
+import { createTextFile } from '../system/text-file.js';
 
 export interface NewFiles {
   written: string[];

@@ -1,10 +1,11 @@
 import * as z from 'zod';
-import type { Problem } from '../domain/problems.js';
+import type { SourceFlags } from '../adapters/platforms/common/platform.js';
+import type { Problem } from '../domain/text/problems.js';
 import { shown } from './config-problems.js';
 import * as value from './values.js';
 
 /** As the command line or the typed API gives them. */
-export interface Flags {
+export interface Flags extends SourceFlags {
   /** A list, or names between commas. */
   agents?: string | string[];
   maxRounds?: string | number;
@@ -15,15 +16,7 @@ export interface Flags {
   hardGate?: boolean;
   /** False turns the UI gate off. */
   uiVerify?: boolean;
-  issueSource?: string;
-  /** Relative to the project. */
-  issuesDir?: string;
   targetBranch?: string;
-  /** The iCafe space. */
-  space?: string;
-  codeupToken?: string;
-  codeupOrg?: string;
-  codeupRepo?: string;
   /** Another name for `targetBranch`. */
   codeupBranch?: string;
   budgetUsd?: string | number;

@@ -1,4 +1,4 @@
-import type { Environment } from '../adapters/home.js';
+import type { Environment } from '../system/environment.js';
 import { readConfig } from './config-file.js';
 
 /** A webhook's address is a secret, so it travels with a run's environment and not with its settings. */

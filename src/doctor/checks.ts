@@ -2,21 +2,22 @@ import { existsSync, statfsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { agentOf, findCommand } from '../adapters/agents/registry.js';
+import { BROWSER_FIX, findBrowser } from '../adapters/browser/browser.js';
 import { Git } from '../adapters/git/git.js';
-import { type Environment, openHome } from '../adapters/home.js';
-import { reachSource } from '../client/start-issue.js';
 import { readConfig } from '../config/config-file.js';
-import { detectProject } from '../config/detect/index.js';
-import { missingTools } from '../config/detect/tools.js';
 import type { Flags } from '../config/load.js';
-import { UserError } from '../domain/problems.js';
-import { withoutTrackerTokens } from '../domain/secrets.js';
-import type { Seat } from '../domain/settings.js';
-import { count, oneLine } from '../domain/text.js';
+import type { Seat } from '../domain/run/settings.js';
+import { UserError } from '../domain/text/problems.js';
+import { withoutTrackerTokens } from '../domain/text/secrets.js';
+import { count, oneLine } from '../domain/text/text.js';
+import { detectProject } from '../project/index.js';
+import { missingTools } from '../project/tools.js';
+import { reachSource } from '../runs/start-issue.js';
 import { findBinary } from '../service/binary.js';
 import { serviceStatus } from '../service/control.js';
 import { outsideTarget, reach } from '../service/target.js';
-import { BROWSER_FIX, findBrowser } from '../ui/browser.js';
+import type { Environment } from '../system/environment.js';
+import { openHome } from '../system/home.js';
 
 /** A check says what it found, with a fix if that is a worry. It throws `UserError` if a run could not work. */
 export interface Found {

@@ -1,12 +1,12 @@
-import type { Environment } from '../adapters/home.js';
-import { findProjectDir } from '../client/project.js';
 import { budgetGap } from '../config/budget-gaps.js';
 import { readConfig } from '../config/config-file.js';
 import { type Flags, loadSettings } from '../config/load.js';
-import { messageOf, UserError } from '../domain/problems.js';
-import { redactDeep, redactor, secretsIn } from '../domain/secrets.js';
-import type { Seat } from '../domain/settings.js';
-import { isUnlimited } from '../domain/spend.js';
+import type { Seat } from '../domain/run/settings.js';
+import { isUnlimited } from '../domain/run/spend.js';
+import { messageOf, UserError } from '../domain/text/problems.js';
+import { redactDeep, redactor, secretsIn } from '../domain/text/secrets.js';
+import { findProjectDir } from '../runs/project.js';
+import type { Environment } from '../system/environment.js';
 import {
   checkAgent,
   checkBrowser,

@@ -1,7 +1,7 @@
-import { chartSvg } from '../adapters/chart.js';
 import type { Moment } from '../client/history.js';
 import type { BatchView } from '../domain/batch/view.js';
-import { costCell } from '../domain/spend.js';
+import { costCell } from '../domain/run/spend.js';
+import { chartSvg } from '../domain/text/chart.js';
 import { badge, Html, html, link, section, table } from './html.js';
 import { page } from './page.js';
 import { costByAgent, SCORE_CHART, timeline } from './sections.js';

@@ -1,7 +1,7 @@
-import { chartSvg } from '../adapters/chart.js';
 import type { Moment } from '../client/history.js';
 import type { ExperimentView } from '../domain/experiment/view.js';
-import { figure } from '../domain/text.js';
+import { chartSvg } from '../domain/text/chart.js';
+import { figure } from '../domain/text/text.js';
 import { badge, type Content, Html, section, table } from './html.js';
 import { page } from './page.js';
 import { costByAgent, diffSection, timeline } from './sections.js';

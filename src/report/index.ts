@@ -1,10 +1,10 @@
 import { unifiedDiff } from '../adapters/git/diffs.js';
 import { Git } from '../adapters/git/git.js';
-import type { Environment } from '../adapters/home.js';
 import type { Moment } from '../client/history.js';
 import type { RunReader } from '../client/reader.js';
-import type { RunRecord } from '../client/runs.js';
-import { redactor, secretsIn } from '../domain/secrets.js';
+import { redactor, secretsIn } from '../domain/text/secrets.js';
+import type { RunRecord } from '../runs/records.js';
+import type { Environment } from '../system/environment.js';
 import { batchReport } from './batch.js';
 import { experimentReport } from './experiment.js';
 import { issueReport } from './issue.js';

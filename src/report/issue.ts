@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { chartSvg } from '../adapters/chart.js';
 import type { Moment } from '../client/history.js';
-import { describeGate, describeWeakening, type GateReport } from '../domain/gate.js';
-import type { Entry } from '../domain/journal.js';
-import { DIMENSIONS, describeVerdict, dimensionScore, placeOf, scoreOf } from '../domain/review.js';
-import { duration } from '../domain/text.js';
-import type { IssueView } from '../domain/view.js';
+import { describeGate, describeWeakening, type GateReport } from '../domain/evidence/gate.js';
+import { DIMENSIONS, describeVerdict, dimensionScore, placeOf, scoreOf } from '../domain/evidence/review.js';
+import type { Entry } from '../domain/journal/entry.js';
+import type { IssueView } from '../domain/loop/view.js';
+import { chartSvg } from '../domain/text/chart.js';
+import { duration } from '../domain/text/text.js';
 import { badge, type Content, Html, html, link, section, table } from './html.js';
 import { page } from './page.js';
 import { costByAgent, diffSection, SCORE_CHART, timeline } from './sections.js';

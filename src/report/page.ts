@@ -1,5 +1,5 @@
-import { describeSpend } from '../domain/spend.js';
-import type { View } from '../domain/view.js';
+import type { View } from '../domain/journal/view.js';
+import { describeSpend } from '../domain/run/spend.js';
 import { badge, type Content, Html, html } from './html.js';
 
 const STYLE = `

@@ -1,8 +1,8 @@
-import type { Chart } from '../adapters/chart.js';
 import type { Moment } from '../client/history.js';
-import { describeEntry, isRedundant } from '../domain/journal.js';
-import { addSpend, describeCost, NO_SPEND } from '../domain/spend.js';
-import { clip, duration } from '../domain/text.js';
+import { describeEntry, isRedundant } from '../domain/journal/entry.js';
+import { addSpend, describeCost, NO_SPEND } from '../domain/run/spend.js';
+import type { Chart } from '../domain/text/chart.js';
+import { clip, duration } from '../domain/text/text.js';
 import { type Content, html, section, table } from './html.js';
 
 const LONGEST_DIFF = 300_000;

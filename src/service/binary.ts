@@ -2,10 +2,11 @@ import { execFile } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import which from 'which';
-import { cacheDir, type Environment, explainWriteFailure } from '../adapters/home.js';
-import { UserError } from '../domain/problems.js';
+import { UserError } from '../domain/text/problems.js';
+import type { Environment } from '../system/environment.js';
+import { cacheDir, explainWriteFailure } from '../system/home.js';
+import { withLock } from '../system/lock.js';
 import { minimalEnvironment } from './detached.js';
-import { withLock } from './lock.js';
 import { isOlder, PINNED } from './version.js';
 
 const INSTALL_PATIENCE_MS = 30 * 60_000;

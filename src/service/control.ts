@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import type { Home } from '../adapters/home.js';
-import { UserError } from '../domain/problems.js';
+import { UserError } from '../domain/text/problems.js';
+import type { Home } from '../system/home.js';
+import { LOOPBACK } from '../system/ports.js';
 import { stopProcess } from './detached.js';
-import { LOOPBACK } from './ports.js';
 import { exclusively, living, servicePath } from './records.js';
 
 export interface ServiceStatus {

@@ -1,8 +1,8 @@
 import { closeSync, cpSync, existsSync, mkdirSync, openSync, readSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfPresent, writeAtomically } from '../adapters/files.js';
-import type { Home } from '../adapters/home.js';
-import { UserError } from '../domain/problems.js';
+import { UserError } from '../domain/text/problems.js';
+import { readIfPresent, writeAtomically } from '../system/files.js';
+import type { Home } from '../system/home.js';
 import type { Binary, Progress } from './binary.js';
 import { isOlder } from './version.js';
 

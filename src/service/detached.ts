@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Environment } from '../adapters/home.js';
-import { identify, isAlive, type ProcessId, signal } from '../adapters/processes.js';
-import { UserError } from '../domain/problems.js';
+import { UserError } from '../domain/text/problems.js';
+import type { Environment } from '../system/environment.js';
+import { identify, isAlive, type ProcessId, signal } from '../system/processes.js';
+import { waitUntil } from '../system/wait.js';
 import { beginLog, endOfLog } from './log.js';
 
 const HARMLESS = /^(PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|XDG_(CACHE|CONFIG)_HOME)$/;
@@ -53,15 +53,6 @@ export async function launch<T>(
   } finally {
     child.stdin?.end();
   }
-}
-
-export async function waitUntil(condition: () => boolean | Promise<boolean>, timeoutMs: number): Promise<boolean> {
-  const deadline = Date.now() + timeoutMs;
-  while (!(await condition())) {
-    if (Date.now() > deadline) return false;
-    await sleep(20);
-  }
-  return true;
 }
 
 /** Ends that one process, and none of its children: jobs go on. */

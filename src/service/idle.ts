@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
-import type { Environment } from '../adapters/home.js';
 import { age } from '../config/values.js';
-import { UserError } from '../domain/problems.js';
+import { UserError } from '../domain/text/problems.js';
+import type { Environment } from '../system/environment.js';
 
 /** How long the service may be idle before it stops. */
 export function idleLimitMs(env: Environment): number {

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
-import { hasRoom } from '../adapters/disk.js';
-import { type Environment, type Home, homeExists } from '../adapters/home.js';
-import { UserError } from '../domain/problems.js';
+import { UserError } from '../domain/text/problems.js';
+import { hasRoom } from '../system/disk.js';
+import type { Environment } from '../system/environment.js';
+import { type Home, homeExists } from '../system/home.js';
 import { databaseFile } from './database.js';
 import { ensureSearchAttributes } from './namespace.js';
 import { isServing, living, markUsed } from './records.js';

@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
-import type { Environment } from '../adapters/home.js';
-import { codeOf, messageOf, UserError } from '../domain/problems.js';
+import { codeOf, messageOf, UserError } from '../domain/text/problems.js';
+import type { Environment } from '../system/environment.js';
 import { type Binary, findOnPath, inspectBinary, type Progress } from './binary.js';
 import { downloadRelease } from './release.js';
 import { PINNED } from './version.js';

@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
-import { type Environment, type Home, homeExists } from '../adapters/home.js';
-import { isAlive, type ProcessId } from '../adapters/processes.js';
+import type { Environment } from '../system/environment.js';
+import { type Home, homeExists } from '../system/home.js';
+import { isAlive, type ProcessId } from '../system/processes.js';
 import { stopProcess } from './detached.js';
 import { hasWork, idleLimitMs } from './idle.js';
 import { logPath, trimLog } from './log.js';

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, renameSync, statSync, truncateSync } from 'node:fs';
-import { readIfPresent } from '../adapters/files.js';
-import type { Home } from '../adapters/home.js';
+import { readIfPresent } from '../system/files.js';
+import type { Home } from '../system/home.js';
 import { servicePath } from './records.js';
 
 const LIMIT_BYTES = 2 * 1024 * 1024;

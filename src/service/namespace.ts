@@ -1,7 +1,7 @@
 import { type Connection, isGrpcServiceError } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
-import { ATTRIBUTES } from '../domain/protocol.js';
-import { waitUntil } from './detached.js';
+import { ATTRIBUTES } from '../domain/run/protocol.js';
+import { waitUntil } from '../system/wait.js';
 
 const TYPE_NAME = { KEYWORD: 'Keyword', DOUBLE: 'Double' } as const;
 export const SEARCH_ATTRIBUTES = Object.fromEntries(

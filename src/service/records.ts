@@ -1,9 +1,9 @@
 import { existsSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfPresent, writeAtomically } from '../adapters/files.js';
-import { explainWriteFailure, type Home } from '../adapters/home.js';
-import { isAlive, type ProcessId } from '../adapters/processes.js';
-import { withLock } from './lock.js';
+import { readIfPresent, writeAtomically } from '../system/files.js';
+import { explainWriteFailure, type Home } from '../system/home.js';
+import { withLock } from '../system/lock.js';
+import { isAlive, type ProcessId } from '../system/processes.js';
 
 /** Kept after the server ends, so that the next one takes the same ports and links stay good. */
 export interface ServerRecord extends ProcessId {

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import type { Environment, Home } from '../adapters/home.js';
-import { identify, type ProcessId } from '../adapters/processes.js';
-import { messageOf, UserError } from '../domain/problems.js';
+import { messageOf, UserError } from '../domain/text/problems.js';
+import type { Environment } from '../system/environment.js';
+import type { Home } from '../system/home.js';
+import { identify, type ProcessId } from '../system/processes.js';
 import { stopProcess } from './detached.js';
 import { createKeeper } from './keeper.js';
 import { ensureSearchAttributes } from './namespace.js';

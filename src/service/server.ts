@@ -1,13 +1,15 @@
-import { readIfPresent } from '../adapters/files.js';
-import type { Environment, Home } from '../adapters/home.js';
-import { isAlive } from '../adapters/processes.js';
-import { messageOf, UserError } from '../domain/problems.js';
+import { messageOf, UserError } from '../domain/text/problems.js';
+import type { Environment } from '../system/environment.js';
+import { readIfPresent } from '../system/files.js';
+import type { Home } from '../system/home.js';
+import { freePort, isListening, LOOPBACK } from '../system/ports.js';
+import { isAlive } from '../system/processes.js';
+import { waitUntil } from '../system/wait.js';
 import type { Binary, Progress } from './binary.js';
 import { damagedDatabase, databaseFile, markDatabaseInUse, prepareDatabase } from './database.js';
-import { launch, minimalEnvironment, StartFailure, stopProcess, waitUntil } from './detached.js';
+import { launch, minimalEnvironment, StartFailure, stopProcess } from './detached.js';
 import { logPath } from './log.js';
 import { ensureRetention, ensureSearchAttributes, SEARCH_ATTRIBUTES } from './namespace.js';
-import { freePort, isListening, LOOPBACK } from './ports.js';
 import { record, recorded, type ServerRecord } from './records.js';
 import { embeddedConnection, embeddedTarget } from './target.js';
 

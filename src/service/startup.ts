@@ -1,4 +1,5 @@
-import type { Environment, Home } from '../adapters/home.js';
+import type { Environment } from '../system/environment.js';
+import type { Home } from '../system/home.js';
 import { type Binary, ensureBinary, inspectBinary, type Progress } from './binary.js';
 import { StartFailure, stopProcess } from './detached.js';
 import { idleLimitMs } from './idle.js';

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } from '@temporalio/client';
 import type { NativeConnectionOptions } from '@temporalio/worker';
-import type { Environment } from '../adapters/home.js';
-import { messageOf, UserError } from '../domain/problems.js';
-import { LOOPBACK } from './ports.js';
+import { messageOf, UserError } from '../domain/text/problems.js';
+import type { Environment } from '../system/environment.js';
+import { LOOPBACK } from '../system/ports.js';
 import type { ServerRecord } from './records.js';
 
 /** A page of history is limited by its count of events, so it can pass gRPC's usual 4 MB. */

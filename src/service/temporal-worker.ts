@@ -10,8 +10,8 @@ import {
   Worker,
   type WorkerOptions,
 } from '@temporalio/worker';
-import type { Home } from '../adapters/home.js';
-import { poolOf } from '../adapters/run-folder.js';
+import type { Home } from '../system/home.js';
+import { poolOf } from '../system/home.js';
 import type { Target } from './target.js';
 import { DIST } from './worker-process.js';
 

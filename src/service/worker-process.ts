@@ -1,11 +1,13 @@
 import { join } from 'node:path';
-import { digest } from '../adapters/digest.js';
-import { readIfPresent } from '../adapters/files.js';
-import type { Environment, Home } from '../adapters/home.js';
-import { packagePath } from '../adapters/package-path.js';
-import { isAlive, signal } from '../adapters/processes.js';
-import { UserError } from '../domain/problems.js';
-import { launch, minimalEnvironment, StartFailure, stopProcess, waitUntil } from './detached.js';
+import { UserError } from '../domain/text/problems.js';
+import { digest } from '../system/digest.js';
+import type { Environment } from '../system/environment.js';
+import { readIfPresent } from '../system/files.js';
+import type { Home } from '../system/home.js';
+import { packagePath } from '../system/package-path.js';
+import { isAlive, signal } from '../system/processes.js';
+import { waitUntil } from '../system/wait.js';
+import { launch, minimalEnvironment, StartFailure, stopProcess } from './detached.js';
 import { logPath } from './log.js';
 import { isServing, living, record, type WorkerRecord } from './records.js';
 import { clusterVariables, type Target } from './target.js';
@@ -36,7 +38,7 @@ export function launchWorker(home: Home, env: Environment, target: Target, outsi
     AUTORESEARCH_HOME: home.dir,
   };
   const server = outside ? null : living(home, 'server');
-  const command = [process.execPath, join(DIST, 'service/background.js'), JSON.stringify(server)];
+  const command = [process.execPath, join(DIST, 'cli/background.js'), JSON.stringify(server)];
   return launch({ command, env: workerEnv, log: logPath(home, 'worker') }, (id) => {
     const worker = { ...id, ...describeWorker(home, target, outside), foreground: false };
     record(home, 'worker', worker);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BEST, knobs, lab } from '../experiment/lab.js';
+import { BEST, knobs, lab } from '../workflows/experiment/lab.js';
 import { configureClis, say, serveModel, TOKENS_PER_REPLY, TOOLS } from './model.js';
 import { newRoot, stopAfterTest } from './workplace.js';
 

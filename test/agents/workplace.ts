@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { onTestFinished } from 'vitest';
 import { agentOf } from '../../src/adapters/agents/registry.js';
-import { listProcesses, signal, withVariable } from '../../src/adapters/processes.js';
+import { listProcesses, signal, withVariable } from '../../src/system/processes.js';
 import { BIN, configureClis, serveModel } from './model.js';
 
 const RECORDINGS = join(import.meta.dirname, '../fixtures/agents');

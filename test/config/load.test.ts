@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { loadSettings } from '../../src/config/load.js';
 import { configJsonSchema } from '../../src/config/schema.js';
-import { folderWith } from '../issues/project.js';
+import { folderWith } from '../adapters/platforms/local/project.js';
 import { causesOf } from '../research/project.js';
 
 const CONFIG = '.autoresearch/config.yaml';

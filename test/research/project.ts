@@ -1,5 +1,5 @@
-import { loadResearch, type ResearchFlags } from '../../src/config/research/index.js';
-import { UserError } from '../../src/domain/problems.js';
+import { UserError } from '../../src/domain/text/problems.js';
+import { loadResearch, type ResearchFlags } from '../../src/research/index.js';
 
 export function load(projectDir: string, flags: ResearchFlags = {}, file?: string, cwd = projectDir) {
   return loadResearch({ projectDir, cwd, file, flags });

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import iconv from 'iconv-lite';
 import { describe, expect, test } from 'vitest';
-import { RESEARCH_FLAGS } from '../../src/config/research/flags.js';
-import { folderWith } from '../issues/project.js';
+import { RESEARCH_FLAGS } from '../../src/research/flags.js';
+import { folderWith } from '../adapters/platforms/local/project.js';
 import { causesOf, load } from './project.js';
 
 const sample = (name) => readFileSync(new URL(`../fixtures/research/${name}.research.md`, import.meta.url), 'utf8');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { readRubric } from '../../src/config/research/rubric.js';
-import { folderWith } from '../issues/project.js';
+import { readRubric } from '../../src/research/rubric.js';
+import { folderWith } from '../adapters/platforms/local/project.js';
 import { causesOf, load } from './project.js';
 
 const read = (text) => readRubric(folderWith({ 'r.md': text }), 'r.md');

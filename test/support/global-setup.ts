@@ -1,9 +1,10 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { environmentOf, openHome } from '../../src/adapters/home.js';
 import { ensureBinary } from '../../src/service/binary.js';
 import { stopService } from '../../src/service/control.js';
+import { environmentOf } from '../../src/system/environment.js';
+import { openHome } from '../../src/system/home.js';
 
 /** Tests have homes and caches of their own, so the server binary is found or installed once, here. */
 export default async function setup() {

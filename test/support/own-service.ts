@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { isAlive, listProcesses, signal, withVariable } from '../../src/adapters/processes.js';
-import { waitUntil } from '../../src/service/detached.js';
 import { living } from '../../src/service/records.js';
+import { isAlive, listProcesses, signal, withVariable } from '../../src/system/processes.js';
+import { waitUntil } from '../../src/system/wait.js';
 import { sandbox } from './sandbox.js';
 
 /** Kills these processes, and none of their children, and waits until they are gone. */

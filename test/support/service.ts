@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
-import { openHome } from '../../src/adapters/home.js';
-import { listProcesses, signal, withVariable } from '../../src/adapters/processes.js';
 import { serviceStatus } from '../../src/service/control.js';
 import { connect } from '../../src/service/index.js';
+import { openHome } from '../../src/system/home.js';
+import { listProcesses, signal, withVariable } from '../../src/system/processes.js';
 import { BIN } from './sandbox.js';
 
 export const eventually = (look) => expect.poll(look, { timeout: 60_000, interval: 50 });

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { openHome } from '../../src/adapters/home.js';
 import { connect } from '../../src/service/index.js';
-import { historyText } from '../replay/histories.js';
+import { openHome } from '../../src/system/home.js';
+import { historyText } from '../workflows/replay/histories.js';
 
 export function textUnder(dir) {
   const files = readdirSync(dir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());

@@ -1,30 +1,26 @@
 import { existsSync } from 'node:fs';
 import { findCommand } from '../../adapters/agents/registry.js';
-import { readRecord } from '../../adapters/files.js';
 import { Git } from '../../adapters/git/git.js';
-import type { Environment, Home } from '../../adapters/home.js';
-import { isSigned, type OpenRun, recordOpenRun, runFolder, sign } from '../../adapters/run-folder.js';
-import { openSource } from '../../adapters/sources.js';
-import { newRequest } from '../../client/launch.js';
-import { lastRunOf, requireFree } from '../../client/restart.js';
+import { openSource } from '../../adapters/platforms/index.js';
 import { withWebhook } from '../../config/webhook.js';
 import type { BatchRequest } from '../../domain/batch/board.js';
-import { issueName } from '../../domain/issue.js';
-import { Blocked, messageOf, UserError } from '../../domain/problems.js';
-import {
-  type Carry,
-  type IssueRequest,
-  type Membership,
-  runId,
-  type Signed,
-  settingsAfter,
-} from '../../domain/request.js';
-import { redactor, secretsIn } from '../../domain/secrets.js';
-import type { Budget } from '../../domain/settings.js';
-import { oneLine } from '../../domain/text.js';
-import { type IssueView, isRunOn, issueBranch } from '../../domain/view.js';
-import type { Dependencies } from '../context.js';
-import { guarded } from '../runner.js';
+import { issueName } from '../../domain/issue/issue.js';
+import { isRunOn } from '../../domain/journal/view.js';
+import { type Carry, type IssueRequest, settingsAfter } from '../../domain/loop/request.js';
+import { type IssueView, issueBranch } from '../../domain/loop/view.js';
+import { type Membership, runId, type Signed } from '../../domain/run/request.js';
+import type { Budget } from '../../domain/run/settings.js';
+import { Blocked, messageOf, UserError } from '../../domain/text/problems.js';
+import { redactor, secretsIn } from '../../domain/text/secrets.js';
+import { oneLine } from '../../domain/text/text.js';
+import { isSigned, type OpenRun, recordOpenRun, runFolder, sign } from '../../runs/folder.js';
+import { newRequest } from '../../runs/launch.js';
+import { lastRunOf, requireFree } from '../../runs/restart.js';
+import type { Environment } from '../../system/environment.js';
+import { readRecord } from '../../system/files.js';
+import type { Home } from '../../system/home.js';
+import type { Dependencies } from '../run/context.js';
+import { guarded } from '../run/runner.js';
 import { ensureClone } from './clone.js';
 
 export interface ChildOrder {

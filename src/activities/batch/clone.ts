@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { exclusive } from '../../adapters/exclusive.js';
 import { Git } from '../../adapters/git/git.js';
-import type { Environment, Home } from '../../adapters/home.js';
-import { openSource } from '../../adapters/sources.js';
+import { openSource } from '../../adapters/platforms/index.js';
 import type { BatchRequest } from '../../domain/batch/board.js';
+import type { Environment } from '../../system/environment.js';
+import { exclusive } from '../../system/exclusive.js';
+import type { Home } from '../../system/home.js';
 import { fetchTarget } from '../issue/prepare.js';
 
 /** This host's own clone of a batch's project, at the target's tip so that its prompts are current. */

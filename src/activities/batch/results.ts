@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import { appendResultRow } from '../../adapters/local/results.js';
-import { describeRun } from '../../client/runs.js';
-import { isOpen } from '../../domain/result.js';
-import { type IssueView, summaryOf } from '../../domain/view.js';
-import type { RunContext } from '../context.js';
+import { type IssueView, summaryOf } from '../../domain/loop/view.js';
+import { isOpen } from '../../domain/run/result.js';
+import { describeRun } from '../../runs/records.js';
+import { appendResultRow } from '../../runs/results.js';
+import type { RunContext } from '../run/context.js';
 
 const AFTER_OUTAGE_MS = 500;
 

@@ -1,8 +1,8 @@
-import { type Backlog, surveyBacklog } from '../../adapters/backlog.js';
-import { openSource } from '../../adapters/sources.js';
+import { type Backlog, surveyBacklog } from '../../adapters/platforms/backlog.js';
+import { openSource } from '../../adapters/platforms/index.js';
 import type { BatchRequest, Item } from '../../domain/batch/board.js';
-import { oneLine } from '../../domain/text.js';
-import type { RunContext } from '../context.js';
+import { oneLine } from '../../domain/text/text.js';
+import type { RunContext } from '../run/context.js';
 
 export async function surveyBatch({ request, repository, env, redact }: RunContext<BatchRequest>) {
   const { tracker } = await openSource(request.source, { git: repository, env });

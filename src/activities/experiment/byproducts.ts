@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { readRecord, writeAtomically } from '../../adapters/files.js';
-import { globMatcher } from '../../domain/exam/protected.js';
-import { gitIn } from '../context.js';
+import { globMatcher } from '../../domain/evidence/exam/protected.js';
+import { readRecord, writeAtomically } from '../../system/files.js';
+import { gitIn } from '../run/context.js';
 import type { ExperimentContext } from './context.js';
 
 const recordOf = ({ folder }: ExperimentContext) => join(folder.dir, 'byproducts.json');

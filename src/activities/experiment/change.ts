@@ -1,15 +1,15 @@
-import { exclusive } from '../../adapters/exclusive.js';
 import { changedFiles, netLines, unifiedDiff } from '../../adapters/git/diffs.js';
-import type { Snapshot } from '../../domain/candidate.js';
+import { describeWeakening } from '../../domain/evidence/gate.js';
 import { hypothesisAnswer } from '../../domain/experiment/answers.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import { commandsOf, scopeOf } from '../../domain/experiment/scope.js';
-import { describeWeakening } from '../../domain/gate.js';
+import type { Snapshot } from '../../domain/loop/candidate.js';
 import { type Breakage, experimentBrief, repairBrief } from '../../domain/prompts/experiment-briefs.js';
-import { oneLine } from '../../domain/text.js';
-import { type Attempt, type CallOutcome, callAgent, type Question } from '../agent-call.js';
-import { commitAgentWork } from '../agent-commit.js';
-import { examine } from '../exam.js';
+import { oneLine } from '../../domain/text/text.js';
+import { exclusive } from '../../system/exclusive.js';
+import { type Attempt, type CallOutcome, callAgent, type Question } from '../agent/call.js';
+import { commitAgentWork } from '../agent/commit.js';
+import { examine } from '../workspace/exam.js';
 import { byproductMatcher } from './byproducts.js';
 import { type ExperimentContext, manifestOf } from './context.js';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { experimentLog } from '../../adapters/experiment-log/index.js';
-import { readIfPresent } from '../../adapters/files.js';
 import type { ExperimentRequest } from '../../domain/experiment/lab.js';
-import type { RunContext } from '../context.js';
+import { readIfPresent } from '../../system/files.js';
+import type { RunContext } from '../run/context.js';
 
 export type ExperimentContext = RunContext<ExperimentRequest>;
 

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { exclusive } from '../../adapters/exclusive.js';
 import { readEvaluatorOutput } from '../../domain/experiment/evaluator-output.js';
 import type { Scored } from '../../domain/experiment/rubric-score.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
-import { duration } from '../../domain/text.js';
-import { readyGatesCheckout } from '../checkouts.js';
-import { type CommandJob, type CommandRun, excerptOf, runCommands } from '../commands.js';
-import { workspaceOf } from '../context.js';
+import { duration } from '../../domain/text/text.js';
+import { exclusive } from '../../system/exclusive.js';
+import { workspaceOf } from '../run/context.js';
+import { readyGatesCheckout } from '../workspace/checkouts.js';
+import { type CommandJob, type CommandRun, excerptOf, runCommands } from '../workspace/commands.js';
 import { noteByproducts } from './byproducts.js';
 import type { ExperimentContext } from './context.js';
 

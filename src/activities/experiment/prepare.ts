@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import { digest } from '../../adapters/digest.js';
 import { LOG_FILES } from '../../adapters/experiment-log/index.js';
 import { commitTree, identityOf } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
-import { globMatcher } from '../../domain/exam/protected.js';
+import { globMatcher } from '../../domain/evidence/exam/protected.js';
 import { experimentBranches, type Lab, type Lesson } from '../../domain/experiment/lab.js';
 import { evaluatorFiles, inFolder } from '../../domain/experiment/scope.js';
-import { UserError } from '../../domain/problems.js';
-import { clip } from '../../domain/text.js';
-import { keptRef, type Prepared, prepareWorkspace, type Start } from '../workspace.js';
+import { UserError } from '../../domain/text/problems.js';
+import { clip } from '../../domain/text/text.js';
+import { digest } from '../../system/digest.js';
+import { keptRef, type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
 import { type ExperimentContext, logOf, manifestOf } from './context.js';
 
 export interface ExperimentStart extends Start {

@@ -1,13 +1,13 @@
-import { exclusive } from '../../adapters/exclusive.js';
 import { commitTree } from '../../adapters/git/commits.js';
 import { holderOf } from '../../adapters/git/worktree.js';
-import type { Snapshot } from '../../domain/candidate.js';
 import { experimentBranches, type Lab } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
 import type { ExperimentView } from '../../domain/experiment/view.js';
-import { releaseRun, settleRun } from '../close.js';
-import { workspaceOf } from '../context.js';
-import { keptRef } from '../workspace.js';
+import type { Snapshot } from '../../domain/loop/candidate.js';
+import { exclusive } from '../../system/exclusive.js';
+import { workspaceOf } from '../run/context.js';
+import { releaseRun, settleRun } from '../workspace/close.js';
+import { keptRef } from '../workspace/prepare.js';
 import { type ExperimentContext, logOf } from './context.js';
 
 type Tips = Pick<Lab, 'tip' | 'bestCommit' | 'tree'>;

@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { exclusive } from '../../adapters/exclusive.js';
-import { writeAtomically } from '../../adapters/files.js';
 import { readBlobs } from '../../adapters/git/diffs.js';
-import { globMatcher } from '../../domain/exam/protected.js';
+import { globMatcher } from '../../domain/evidence/exam/protected.js';
 import { judgeAnswer, outputAnswer } from '../../domain/experiment/answers.js';
 import type { Rubric } from '../../domain/experiment/research.js';
 import type { JudgedCase } from '../../domain/experiment/rubric-score.js';
 import { judgeBrief, produceBrief } from '../../domain/prompts/experiment-briefs.js';
-import { oneLine } from '../../domain/text.js';
-import { type Attempt, type CallOutcome, callAgent } from '../agent-call.js';
+import { oneLine } from '../../domain/text/text.js';
+import { exclusive } from '../../system/exclusive.js';
+import { writeAtomically } from '../../system/files.js';
+import { type Attempt, type CallOutcome, callAgent } from '../agent/call.js';
 import type { ExperimentContext } from './context.js';
 import { type Place, runOn } from './measure.js';
 

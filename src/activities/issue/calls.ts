@@ -1,10 +1,8 @@
 import { join } from 'node:path';
-import { exclusive } from '../../adapters/exclusive.js';
-import { readIfPresent, writeAtomically } from '../../adapters/files.js';
 import { unifiedDiff } from '../../adapters/git/diffs.js';
-import { noteAnswer, planAnswer, reviewAnswer } from '../../domain/answers.js';
-import { protectedMatcher } from '../../domain/exam/index.js';
-import type { GateReport } from '../../domain/gate.js';
+import { protectedMatcher } from '../../domain/evidence/exam/index.js';
+import type { GateReport } from '../../domain/evidence/gate.js';
+import { noteAnswer, planAnswer, reviewAnswer } from '../../domain/loop/answers.js';
 import type { Attach } from '../../domain/prompts/frame.js';
 import {
   type Background,
@@ -15,8 +13,10 @@ import {
   writingBrief,
 } from '../../domain/prompts/issue-briefs.js';
 import { unfinishedNotice } from '../../domain/prompts/notices.js';
-import { type Attempt, type CallOutcome, callAgent, type Question } from '../agent-call.js';
-import { type Committed, commitAgentWork } from '../agent-commit.js';
+import { exclusive } from '../../system/exclusive.js';
+import { readIfPresent, writeAtomically } from '../../system/files.js';
+import { type Attempt, type CallOutcome, callAgent, type Question } from '../agent/call.js';
+import { type Committed, commitAgentWork } from '../agent/commit.js';
 import { type IssueContext, issueOf } from './context.js';
 import { uiMaterial } from './ui-gate.js';
 

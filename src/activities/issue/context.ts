@@ -1,8 +1,8 @@
-import type { Forge } from '../../adapters/forge.js';
-import { openSource } from '../../adapters/sources.js';
-import type { Issue } from '../../domain/issue.js';
-import type { IssueRequest } from '../../domain/request.js';
-import { frozen, type RunContext } from '../context.js';
+import type { Forge } from '../../adapters/platforms/common/forge.js';
+import { openSource } from '../../adapters/platforms/index.js';
+import type { Issue } from '../../domain/issue/issue.js';
+import type { IssueRequest } from '../../domain/loop/request.js';
+import { frozen, type RunContext } from '../run/context.js';
 
 export type IssueContext = RunContext<IssueRequest>;
 

@@ -1,12 +1,12 @@
-import { exclusive } from '../../adapters/exclusive.js';
 import { commitTree, isEmptyBase } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
 import { mergeCommits } from '../../adapters/git/merge.js';
-import type { Change, ChangeFacts, MergeReply } from '../../domain/change.js';
-import { describeChange } from '../../domain/change-text.js';
-import { commitSubject } from '../../domain/commit-message.js';
-import { gitIn, workspaceOf } from '../context.js';
-import { keptRef } from '../workspace.js';
+import type { Change, ChangeFacts, MergeReply } from '../../domain/delivery/change.js';
+import { describeChange } from '../../domain/delivery/change-text.js';
+import { commitSubject } from '../../domain/delivery/commit-message.js';
+import { exclusive } from '../../system/exclusive.js';
+import { gitIn, workspaceOf } from '../run/context.js';
+import { keptRef } from '../workspace/prepare.js';
 import { forgeOf, type IssueContext, issueOf, sourceOf } from './context.js';
 import { baseOf, fetchTarget } from './prepare.js';
 import { isIssueWanted } from './tracking.js';

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { exclusive } from '../../adapters/exclusive.js';
-import { readRecord, writeAtomically } from '../../adapters/files.js';
-import { detectProject } from '../../config/detect/index.js';
-import { countFailingTests } from '../../domain/failing-tests.js';
-import type { GateReport, GateRun, Gates } from '../../domain/gate.js';
-import { UserError } from '../../domain/problems.js';
-import { bullets, clip, excerpt } from '../../domain/text.js';
-import { isUiOn } from '../../domain/ui.js';
-import { readyGatesCheckout } from '../checkouts.js';
-import { type CommandRun, excerptOf, LONGEST_EXCERPT, runCommands } from '../commands.js';
-import { type RunContext, workspaceOf } from '../context.js';
-import { requireTools } from '../workspace.js';
+import { countFailingTests } from '../../domain/evidence/failing-tests.js';
+import type { GateReport, GateRun, Gates } from '../../domain/evidence/gate.js';
+import { isUiOn } from '../../domain/evidence/ui.js';
+import { UserError } from '../../domain/text/problems.js';
+import { bullets, clip, excerpt } from '../../domain/text/text.js';
+import { detectProject } from '../../project/index.js';
+import { exclusive } from '../../system/exclusive.js';
+import { readRecord, writeAtomically } from '../../system/files.js';
+import { type RunContext, workspaceOf } from '../run/context.js';
+import { readyGatesCheckout } from '../workspace/checkouts.js';
+import { type CommandRun, excerptOf, LONGEST_EXCERPT, runCommands } from '../workspace/commands.js';
+import { requireTools } from '../workspace/prepare.js';
 import { runUiGate } from './ui-gate.js';
 
 export interface GateInput {

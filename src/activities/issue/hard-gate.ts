@@ -1,9 +1,9 @@
-import { exclusive } from '../../adapters/exclusive.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
-import { BLANK_REPORT, type GateReport, type Gates } from '../../domain/gate.js';
-import { clip } from '../../domain/text.js';
-import { type RunContext, workspaceOf } from '../context.js';
-import { examine } from '../exam.js';
+import { BLANK_REPORT, type GateReport, type Gates } from '../../domain/evidence/gate.js';
+import { clip } from '../../domain/text/text.js';
+import { exclusive } from '../../system/exclusive.js';
+import { type RunContext, workspaceOf } from '../run/context.js';
+import { examine } from '../workspace/exam.js';
 import { type GateInput, runGateCommands } from './gate-commands.js';
 import { deletedTestPages } from './ui-gate.js';
 

@@ -1,9 +1,9 @@
-import type { Forge } from '../../adapters/forge.js';
 import { emptyBase } from '../../adapters/git/commits.js';
 import type { Git } from '../../adapters/git/git.js';
-import { UserError } from '../../domain/problems.js';
-import { issueBranch } from '../../domain/view.js';
-import { type Prepared, prepareWorkspace, type Start } from '../workspace.js';
+import type { Forge } from '../../adapters/platforms/common/forge.js';
+import { issueBranch } from '../../domain/loop/view.js';
+import { UserError } from '../../domain/text/problems.js';
+import { type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
 import { type IssueContext, sourceOf } from './context.js';
 import { withPrerequisites } from './prerequisites.js';
 

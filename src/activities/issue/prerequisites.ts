@@ -1,10 +1,10 @@
-import type { Forge } from '../../adapters/forge.js';
 import { identityOf } from '../../adapters/git/commits.js';
 import { mergeCommits } from '../../adapters/git/merge.js';
 import { addWorktree } from '../../adapters/git/worktree.js';
-import { Blocked } from '../../domain/problems.js';
-import { issueBranch } from '../../domain/view.js';
-import { gitIn } from '../context.js';
+import type { Forge } from '../../adapters/platforms/common/forge.js';
+import { issueBranch } from '../../domain/loop/view.js';
+import { Blocked } from '../../domain/text/problems.js';
+import { gitIn } from '../run/context.js';
 import type { IssueContext } from './context.js';
 
 /** The target's tip, with the branches of the prerequisites that it does not hold merged in. */

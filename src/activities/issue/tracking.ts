@@ -1,12 +1,12 @@
-import { digest } from '../../adapters/digest.js';
-import { createOnce } from '../../adapters/files.js';
-import { appendResultRow } from '../../adapters/local/results.js';
-import { needsPlan } from '../../domain/plan.js';
-import type { RunSummary } from '../../domain/result.js';
-import { redactDeep } from '../../domain/secrets.js';
-import { oneLine } from '../../domain/text.js';
-import { visualCriteria } from '../../domain/ui.js';
-import { releaseRun } from '../close.js';
+import { visualCriteria } from '../../domain/evidence/ui.js';
+import { needsPlan } from '../../domain/loop/plan.js';
+import type { RunSummary } from '../../domain/run/result.js';
+import { redactDeep } from '../../domain/text/secrets.js';
+import { oneLine } from '../../domain/text/text.js';
+import { appendResultRow } from '../../runs/results.js';
+import { digest } from '../../system/digest.js';
+import { createOnce } from '../../system/files.js';
+import { releaseRun } from '../workspace/close.js';
 import { type IssueContext, issueOf, sourceOf } from './context.js';
 
 /** What the workflow needs to know. The text itself stays out of history. */

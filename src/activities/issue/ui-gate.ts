@@ -1,21 +1,21 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as shlex from 'shlex';
-import { exclusive } from '../../adapters/exclusive.js';
-import { readRecord, writeAtomically } from '../../adapters/files.js';
+import { BROWSER_FIX, findBrowser } from '../../adapters/browser/browser.js';
+import { findApp } from '../../adapters/browser/detect.js';
+import { notChecked, type UiOutcome, type UiTask } from '../../adapters/browser/protocol.js';
 import type { FileChange } from '../../adapters/git/diffs.js';
-import { packagePath } from '../../adapters/package-path.js';
-import { globMatcher } from '../../domain/exam/protected.js';
-import type { UiReport, Weakening } from '../../domain/gate.js';
+import { globMatcher } from '../../domain/evidence/exam/protected.js';
+import type { UiReport, Weakening } from '../../domain/evidence/gate.js';
+import { isUiOn, TEST_PAGE, testPagePaths, visualCriteria } from '../../domain/evidence/ui.js';
 import type { UiMaterial } from '../../domain/prompts/ui-briefs.js';
-import type { Settings } from '../../domain/settings.js';
-import { count } from '../../domain/text.js';
-import { isUiOn, TEST_PAGE, testPagePaths, visualCriteria } from '../../domain/ui.js';
-import { BROWSER_FIX, findBrowser } from '../../ui/browser.js';
-import { findApp } from '../../ui/detect.js';
-import { notChecked, type UiOutcome, type UiTask } from '../../ui/protocol.js';
-import { type CommandRun, runCommands } from '../commands.js';
-import type { RunContext } from '../context.js';
+import type { Settings } from '../../domain/run/settings.js';
+import { count } from '../../domain/text/text.js';
+import { exclusive } from '../../system/exclusive.js';
+import { readRecord, writeAtomically } from '../../system/files.js';
+import { packagePath } from '../../system/package-path.js';
+import type { RunContext } from '../run/context.js';
+import { type CommandRun, runCommands } from '../workspace/commands.js';
 import { issueOf } from './context.js';
 
 export interface UiEvidence {
@@ -66,7 +66,7 @@ export async function runUiGate(context: RunContext, step: string): Promise<UiEv
   };
   const taskFile = join(folder.dir, `${step}-task.json`);
   writeAtomically(taskFile, JSON.stringify(task));
-  const commands = { ui: shlex.join([process.execPath, packagePath('dist/ui/main.js'), taskFile]) };
+  const commands = { ui: shlex.join([process.execPath, packagePath('dist/adapters/browser/main.js'), taskFile]) };
   const job = () => runCommands(context, { step, dir: folder.gates, commands });
   const [run] = await (ui.port ? exclusive(`port ${ui.port}`, job) : job());
   if (!run) throw new Error(`The job ${step} ran no command.`);

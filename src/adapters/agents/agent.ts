@@ -1,4 +1,4 @@
-import type { AgentReply, Conversation } from '../../domain/agent-reply.js';
+import type { AgentReply, Conversation } from '../../domain/run/agent-reply.js';
 
 export interface AgentCall {
   /** The executable and any leading arguments. */

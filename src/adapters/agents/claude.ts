@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AgentFailure, AgentReply, Usage } from '../../domain/agent-reply.js';
+import type { AgentFailure, AgentReply, Usage } from '../../domain/run/agent-reply.js';
 import type { Agent, AgentCall, Invocation, ReplyReader } from './agent.js';
 import { count, describeTool, parseJson, since, ToolInput } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Usage } from '../../domain/agent-reply.js';
-import { lastJsonObject } from '../../domain/last-json.js';
+import type { Usage } from '../../domain/run/agent-reply.js';
+import { lastJsonObject } from '../../domain/text/last-json.js';
 import type { Agent, ReplyReader } from './agent.js';
 import { lastMessage } from './events.js';
 import { failureOrLimit, timedOut } from './failures.js';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { oneLine } from '../../domain/text.js';
-import { jsonIn } from '../json.js';
+import { oneLine } from '../../domain/text/text.js';
+import { jsonIn } from '../../system/json.js';
 
 /** Of an answer's end. */
 const KEPT_CHARS = 2 ** 20;

@@ -1,5 +1,5 @@
-import type { AgentFailure } from '../../domain/agent-reply.js';
-import { clip } from '../../domain/text.js';
+import type { AgentFailure } from '../../domain/run/agent-reply.js';
+import { clip } from '../../domain/text/text.js';
 import type { AgentExit } from './agent.js';
 
 /** EX_TEMPFAIL. */

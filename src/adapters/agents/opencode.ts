@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { AgentFailure, Usage } from '../../domain/agent-reply.js';
+import type { AgentFailure, Usage } from '../../domain/run/agent-reply.js';
 import type { Agent, AgentCall, AgentExit, Invocation, ReplyReader } from './agent.js';
 import { count, describeTool, parseJson, ToolInput } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';

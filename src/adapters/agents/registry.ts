@@ -1,7 +1,7 @@
 import { delimiter, resolve } from 'node:path';
 import which from 'which';
-import { UserError } from '../../domain/problems.js';
-import type { Seat } from '../../domain/settings.js';
+import type { Seat } from '../../domain/run/settings.js';
+import { UserError } from '../../domain/text/problems.js';
 import type { Agent } from './agent.js';
 import { claude, claudeMimo } from './claude.js';
 import { codex } from './codex.js';

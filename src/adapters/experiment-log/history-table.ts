@@ -1,5 +1,5 @@
 import type { Row } from '../../domain/experiment/research.js';
-import { inertMarkdown } from '../../domain/inert-text.js';
+import { inertMarkdown } from '../../domain/text/inert-text.js';
 import { fieldsOf } from './columns.js';
 import { INCOMPARABLE, shortDigest, shown, signed } from './marks.js';
 

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Research, Row } from '../../domain/experiment/research.js';
-import { readIfPresent, writeAtomically } from '../files.js';
+import { readIfPresent, writeAtomically } from '../../system/files.js';
 import { withHistoryRow, withRowsMarked } from './history-table.js';
 import { editLog, growingLog } from './log-file.js';
 import { INCOMPARABLE, rowId, shortDigest } from './marks.js';

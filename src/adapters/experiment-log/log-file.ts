@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
-import { detectEncoding, encode } from '../encodings.js';
-import { readTextFile, type TextFile, writeTextFile } from '../text-file.js';
+import { detectEncoding, encode } from '../../system/encodings.js';
+import { readTextFile, type TextFile, writeTextFile } from '../../system/text-file.js';
 
 export function readLog(path: string): TextFile | null {
   return existsSync(path) ? readTextFile(path, { maxBytes: Number.POSITIVE_INFINITY, lenient: true }) : null;

@@ -1,6 +1,6 @@
 import type { Row } from '../../domain/experiment/research.js';
-import { figure } from '../../domain/text.js';
-import { digest } from '../digest.js';
+import { figure } from '../../domain/text/text.js';
+import { digest } from '../../system/digest.js';
 
 export const INCOMPARABLE = 'not comparable';
 

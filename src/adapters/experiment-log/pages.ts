@@ -1,8 +1,8 @@
 import type { Research, Row } from '../../domain/experiment/research.js';
-import { inertMarkdown } from '../../domain/inert-text.js';
-import { describeSpend, type Spend } from '../../domain/spend.js';
-import { bullets, count, excerpt, fenced } from '../../domain/text.js';
-import { chartSvg } from '../chart.js';
+import { describeSpend, type Spend } from '../../domain/run/spend.js';
+import { chartSvg } from '../../domain/text/chart.js';
+import { inertMarkdown } from '../../domain/text/inert-text.js';
+import { bullets, count, excerpt, fenced } from '../../domain/text/text.js';
 import { INCOMPARABLE, shown, signed } from './marks.js';
 
 export interface Handoff {

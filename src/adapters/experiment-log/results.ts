@@ -1,5 +1,5 @@
 import type { Row, RowStatus } from '../../domain/experiment/research.js';
-import { tsvRow } from '../tsv.js';
+import { tsvRow } from '../../system/tsv.js';
 import { fieldsOf } from './columns.js';
 import { editLog, growingLog, readLog } from './log-file.js';
 import { INCOMPARABLE } from './marks.js';

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
-import { UserError } from '../../domain/problems.js';
-import type { Environment } from '../home.js';
+import { UserError } from '../../domain/text/problems.js';
+import type { Environment } from '../../system/environment.js';
 
 export interface GitOptions {
   input?: string;

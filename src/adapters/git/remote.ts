@@ -1,5 +1,5 @@
-import { TryLater, UserError } from '../../domain/problems.js';
-import { oneLine } from '../../domain/text.js';
+import { TryLater, UserError } from '../../domain/text/problems.js';
+import { oneLine } from '../../domain/text/text.js';
 import type { Git } from './git.js';
 
 export interface WebLogin {

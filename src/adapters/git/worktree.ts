@@ -1,9 +1,9 @@
 import { existsSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import type { Problem } from '../../domain/problems.js';
-import { exclusive } from '../exclusive.js';
-import { readIfPresent } from '../files.js';
+import type { Problem } from '../../domain/text/problems.js';
+import { exclusive } from '../../system/exclusive.js';
+import { readIfPresent } from '../../system/files.js';
 import type { Git } from './git.js';
 
 /** git's own folder for a worktree, or null where the worktree is gone or half made. */

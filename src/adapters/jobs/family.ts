@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listProcesses, type ProcessEntry, type ProcessId, signal, withVariable } from '../processes.js';
+import { listProcesses, type ProcessEntry, type ProcessId, signal, withVariable } from '../../system/processes.js';
 import { JOB_VARIABLE } from './job.js';
 
 const GRACE_MS = 4000;

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ProcessEntry } from '../processes.js';
+import type { ProcessEntry } from '../../system/processes.js';
 
 /** A process that only waits still ticks a little; below this share of a core it is not working. */
 const BUSY_SHARE = 0.03;

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, watch, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { hasRoom } from '../disk.js';
-import { readRecord } from '../files.js';
-import { isAlive, type ProcessId, signal } from '../processes.js';
+import { hasRoom } from '../../system/disk.js';
+import { readRecord } from '../../system/files.js';
+import { isAlive, type ProcessId, signal } from '../../system/processes.js';
 import { endFamily } from './family.js';
 import { type JobResult, type JobSpec, jobFiles, jobMark } from './job.js';
 import { dismissSupervisor, isRunning, keepSupervisor, launch } from './launch.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { digest } from '../digest.js';
+import { digest } from '../../system/digest.js';
 
 export interface JobCommand {
   /** Names its output files. */

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { dirname } from 'node:path';
-import { packagePath } from '../package-path.js';
+import { packagePath } from '../../system/package-path.js';
 import type { JobSpec } from './job.js';
 
 const IDLE_FOR_MS = 5000;

@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { codeOf } from '../../domain/problems.js';
-import type { Redact } from '../../domain/secrets.js';
+import { codeOf } from '../../domain/text/problems.js';
+import type { Redact } from '../../domain/text/secrets.js';
 import type { Room } from './room.js';
 
 /** A runaway command must not fill the disk: past this, only the end of its output is kept. */

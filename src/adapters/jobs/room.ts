@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDiskFull } from '../disk.js';
+import { isDiskFull } from '../../system/disk.js';
 
 const TRY_EVERY_MS = 500;
 

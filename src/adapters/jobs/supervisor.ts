@@ -2,8 +2,8 @@
 // Jobs come on stdin, a line each, because they hold the caller's environment, which must not lie in a file.
 import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { createOnce, writeAtomically } from '../files.js';
-import { identify } from '../processes.js';
+import { createOnce, writeAtomically } from '../../system/files.js';
+import { identify } from '../../system/processes.js';
 import { knownProcesses, type RunningJob, runCommand } from './command.js';
 import { endFamily, ignorePresentProcesses } from './family.js';
 import { type CommandResult, type JobResult, jobFiles, jobMark } from './job.js';

@@ -2,7 +2,7 @@ import cliTruncate from 'cli-truncate';
 import { createLogUpdate } from 'log-update';
 import wrapAnsi from 'wrap-ansi';
 import type { Autoresearch, RunRecord } from '../../client.js';
-import { outputOf } from '../job-output.js';
+import { outputOf } from '../render/job-output.js';
 import { printable } from '../render/printable.js';
 import { progressLines } from '../render/progress.js';
 import { advance, panelOf, type Scene } from './panel.js';

@@ -1,9 +1,9 @@
 import type { Moment, View } from '../../client.js';
 import { withRunningSpend } from '../../domain/batch/view.js';
-import { describeStatus, isOpen } from '../../domain/result.js';
-import { scoreOf } from '../../domain/review.js';
-import { costCell, describeSpend } from '../../domain/spend.js';
-import { duration, figure, oneLine } from '../../domain/text.js';
+import { scoreOf } from '../../domain/evidence/review.js';
+import { describeStatus, isOpen } from '../../domain/run/result.js';
+import { costCell, describeSpend } from '../../domain/run/spend.js';
+import { duration, figure, oneLine } from '../../domain/text/text.js';
 import { bold, dim, green, red, yellow } from '../render/colour.js';
 import { printable } from '../render/printable.js';
 import { table } from '../render/table.js';

@@ -1,7 +1,7 @@
 import type { Backlog, BatchSchedule } from '../../client.js';
 import { describeSkipped, type Outcome } from '../../domain/batch/view.js';
-import { costCell } from '../../domain/spend.js';
-import { oneLine } from '../../domain/text.js';
+import { costCell } from '../../domain/run/spend.js';
+import { oneLine } from '../../domain/text/text.js';
 import { printable } from './printable.js';
 import { table } from './table.js';
 

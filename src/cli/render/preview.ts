@@ -1,6 +1,6 @@
 import type { Preview } from '../../client.js';
-import { dollars } from '../../domain/spend.js';
-import { duration } from '../../domain/text.js';
+import { dollars } from '../../domain/run/spend.js';
+import { duration } from '../../domain/text/text.js';
 import { printable } from './printable.js';
 import { table } from './table.js';
 

@@ -1,8 +1,8 @@
 import type { Moment } from '../../client.js';
-import { describeWeakening } from '../../domain/gate.js';
-import { describeEntry, type Entry, isRedundant } from '../../domain/journal.js';
-import { describeFinding } from '../../domain/review.js';
-import { oneLine } from '../../domain/text.js';
+import { describeWeakening } from '../../domain/evidence/gate.js';
+import { describeFinding } from '../../domain/evidence/review.js';
+import { describeEntry, type Entry, isRedundant } from '../../domain/journal/entry.js';
+import { oneLine } from '../../domain/text/text.js';
 
 const MOST_DETAILS = 5;
 

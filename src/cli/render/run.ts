@@ -1,9 +1,10 @@
 import type { ExperimentView } from '../../domain/experiment/view.js';
+import { jsonOf, type View } from '../../domain/journal/view.js';
+import type { IssueView } from '../../domain/loop/view.js';
 import type { PrdView } from '../../domain/prd/run.js';
-import { describeStatus, isOpen } from '../../domain/result.js';
-import { describeSpend } from '../../domain/spend.js';
-import { figure } from '../../domain/text.js';
-import { type IssueView, jsonOf, type View } from '../../domain/view.js';
+import { describeStatus, isOpen } from '../../domain/run/result.js';
+import { describeSpend } from '../../domain/run/spend.js';
+import { figure } from '../../domain/text/text.js';
 import { commandLine } from './command-line.js';
 import { printable } from './printable.js';
 

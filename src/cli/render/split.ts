@@ -1,5 +1,5 @@
 import type { SplitOptions, SplitResult } from '../../client.js';
-import { count, oneLine } from '../../domain/text.js';
+import { count, oneLine } from '../../domain/text/text.js';
 import { commandLine } from './command-line.js';
 
 function coverageLines({ requirements, uncovered }: SplitResult): string[] {

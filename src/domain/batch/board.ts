@@ -1,6 +1,6 @@
-import type { RunRequest, Source } from '../request.js';
-import type { Ending, EndStatus } from '../result.js';
-import type { Spend } from '../spend.js';
+import type { RunRequest, Source } from '../run/request.js';
+import type { Ending, EndStatus } from '../run/result.js';
+import type { Spend } from '../run/spend.js';
 
 /** Which issues a batch is for. With no ids, every open one. */
 export interface Selection {

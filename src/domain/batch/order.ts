@@ -1,4 +1,4 @@
-import type { Issue } from '../issue.js';
+import type { Issue } from '../issue/issue.js';
 
 export type Orderable = Pick<Issue, 'id' | 'dependencies' | 'priority'>;
 

@@ -1,6 +1,6 @@
-import { type BaseView, firstView } from '../base-view.js';
-import type { EndStatus, RunResult } from '../result.js';
-import { addSpend, type Spend } from '../spend.js';
+import type { EndStatus, RunResult } from '../run/result.js';
+import { addSpend, type Spend } from '../run/spend.js';
+import { type BaseView, firstView } from '../run/view.js';
 import type { BatchRequest } from './board.js';
 
 export interface Outcome {

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { withoutUsage } from '../agent-reply.js';
-import { type AnswerFormat, jsonAnswer } from '../answers.js';
-import { lastJsonObject } from '../last-json.js';
-import { clip, oneLine } from '../text.js';
+import { type AnswerFormat, jsonAnswer } from '../loop/answers.js';
+import { withoutUsage } from '../run/agent-reply.js';
+import { lastJsonObject } from '../text/last-json.js';
+import { clip, oneLine } from '../text/text.js';
 import type { Rubric } from './research.js';
 import type { JudgedCase } from './rubric-score.js';
 

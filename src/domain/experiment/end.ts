@@ -1,5 +1,5 @@
-import type { Ending } from '../result.js';
-import { isUnlimited } from '../spend.js';
+import type { Ending } from '../run/result.js';
+import { isUnlimited } from '../run/spend.js';
 import type { ExperimentRequest, Lab } from './lab.js';
 
 /** With no cap and no budget, this is what ends a search that has run dry. */

@@ -1,5 +1,5 @@
 import stripAnsi from 'strip-ansi';
-import { oneLine } from '../text.js';
+import { oneLine } from '../text/text.js';
 import type { Reading } from './research.js';
 
 export type EvaluatorOutput = { kind: 'reading'; reading: Reading } | { kind: 'crash'; why: string };

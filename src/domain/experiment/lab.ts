@@ -1,4 +1,4 @@
-import { branchOf, type RunRequest } from '../request.js';
+import { branchOf, type RunRequest } from '../run/request.js';
 import { gainOver, type Profile } from './keep.js';
 import type { Metric, Research, Row } from './research.js';
 

@@ -1,4 +1,4 @@
-import type { Usage } from '../agent-reply.js';
+import type { Usage } from '../run/agent-reply.js';
 
 export type KeepPolicy = 'score_improvement' | 'pass_only' | 'always_keep' | 'human_review';
 

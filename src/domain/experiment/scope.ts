@@ -1,6 +1,6 @@
-import { globMatcher, protectedMatcher } from '../exam/protected.js';
-import { isExecuted, reachOf } from '../exam/reach.js';
-import { isTestPath } from '../exam/suite.js';
+import { globMatcher, protectedMatcher } from '../evidence/exam/protected.js';
+import { isExecuted, reachOf } from '../evidence/exam/reach.js';
+import { isTestPath } from '../evidence/exam/suite.js';
 import type { Research } from './research.js';
 
 export function commandsOf({ scorer, guard, holdout }: Research): string[] {

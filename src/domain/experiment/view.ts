@@ -1,4 +1,4 @@
-import { type BaseView, firstView } from '../base-view.js';
+import { type BaseView, firstView } from '../run/view.js';
 import type { ExperimentRequest } from './lab.js';
 import type { Metric } from './research.js';
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { withoutUsage } from '../agent-reply.js';
-import { type AnswerFormat, jsonAnswer, type Parsed } from '../answers.js';
 import { orderIssues } from '../batch/order.js';
-import { clip, oneLine } from '../text.js';
+import { type AnswerFormat, jsonAnswer, type Parsed } from '../loop/answers.js';
+import { withoutUsage } from '../run/agent-reply.js';
+import { clip, oneLine } from '../text/text.js';
 import { type Piece, readable } from './piece.js';
 import { type Requirement, requirementNamed, requirementsIn } from './requirements.js';
 

@@ -1,5 +1,5 @@
-import { parseIssue } from '../issue-text.js';
-import { bullets, fenced } from '../text.js';
+import { parseIssue } from '../issue/parse.js';
+import { bullets, fenced } from '../text/text.js';
 
 /** One issue of a split, before any tracker has numbered it. */
 export interface Piece {

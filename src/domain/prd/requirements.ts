@@ -1,7 +1,7 @@
 import type { RootContent } from 'mdast';
-import { readFrontMatter } from '../front-matter.js';
-import { blocksOf, proseLines } from '../markdown.js';
-import { oneLine } from '../text.js';
+import { readFrontMatter } from '../text/front-matter.js';
+import { blocksOf, proseLines } from '../text/markdown.js';
+import { oneLine } from '../text/text.js';
 
 export interface Requirement {
   /** The PRD's own label, such as `FR-2`. One that has none gets the next free `R` number. */

@@ -1,5 +1,5 @@
-import { type BaseView, firstView } from '../base-view.js';
-import type { RunRequest } from '../request.js';
+import type { RunRequest } from '../run/request.js';
+import { type BaseView, firstView } from '../run/view.js';
 
 export type PrdTask =
   /** `file` is where the PRD is to go. */

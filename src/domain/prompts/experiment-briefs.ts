@@ -1,6 +1,6 @@
 import { type Lab, type Lesson, strategyOf } from '../experiment/lab.js';
 import type { Research, Rubric } from '../experiment/research.js';
-import { bullets, clip, fenced, figure } from '../text.js';
+import { bullets, clip, fenced, figure } from '../text/text.js';
 import { type Attach, type Brief, section } from './frame.js';
 
 /** What went wrong with a change that its author may repair. */

@@ -1,5 +1,5 @@
-import type { Criterion } from '../issue.js';
-import { bullets, oneLine } from '../text.js';
+import type { Criterion } from '../issue/issue.js';
+import { bullets, oneLine } from '../text/text.js';
 
 /** The prompt texts of a run, frozen when it starts. */
 export interface Library {

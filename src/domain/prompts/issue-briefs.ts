@@ -1,10 +1,10 @@
-import { describeWeakening, type GateReport, type GateRun, type Gates, redRuns } from '../gate.js';
-import type { Issue } from '../issue.js';
-import { addedPlaceholders } from '../placeholders.js';
-import type { Subtask } from '../plan.js';
-import { describeFinding, type Review } from '../review.js';
-import type { Settings } from '../settings.js';
-import { bullets, clip, fenced } from '../text.js';
+import { describeWeakening, type GateReport, type GateRun, type Gates, redRuns } from '../evidence/gate.js';
+import { describeFinding, type Review } from '../evidence/review.js';
+import type { Issue } from '../issue/issue.js';
+import type { Subtask } from '../loop/plan.js';
+import type { Settings } from '../run/settings.js';
+import { addedPlaceholders } from '../text/placeholders.js';
+import { bullets, clip, fenced } from '../text/text.js';
 import { type Attach, type Brief, numbered, quoted, section } from './frame.js';
 import { screenshotList, type UiMaterial, uiForReviewer, uiForWriter } from './ui-briefs.js';
 

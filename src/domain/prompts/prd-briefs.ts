@@ -1,6 +1,6 @@
 import { MOST_PIECES } from '../prd/answers.js';
 import type { Requirement } from '../prd/requirements.js';
-import { bullets, clip } from '../text.js';
+import { bullets, clip } from '../text/text.js';
 import { type Attach, type Brief, quoted, section } from './frame.js';
 
 /** What a split is asked about. */

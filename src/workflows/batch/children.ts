@@ -9,15 +9,15 @@ import {
   type Item,
 } from '../../domain/batch/board.js';
 import { resultWithoutRun } from '../../domain/batch/view.js';
-import { issueName } from '../../domain/issue.js';
-import { isAlreadyStarted, SIGNALS, taskQueueOf, WORKFLOW_TASK_TIMEOUT } from '../../domain/protocol.js';
-import { type Membership, runId, type Signed } from '../../domain/request.js';
-import { type EndStatus, isOpen, type RunResult } from '../../domain/result.js';
-import { addSpend, NO_SPEND, type Spend } from '../../domain/spend.js';
-import { firstIssueView, resultOf } from '../../domain/view.js';
-import { endingOf } from '../ending.js';
+import { issueName } from '../../domain/issue/issue.js';
+import { firstIssueView, resultOf } from '../../domain/loop/view.js';
+import { isAlreadyStarted, SIGNALS, taskQueueOf, WORKFLOW_TASK_TIMEOUT } from '../../domain/run/protocol.js';
+import { type Membership, runId, type Signed } from '../../domain/run/request.js';
+import { type EndStatus, isOpen, type RunResult } from '../../domain/run/result.js';
+import { addSpend, NO_SPEND, type Spend } from '../../domain/run/spend.js';
 import type { IssueWorkflow } from '../issue/workflow.js';
-import { activities } from '../policies.js';
+import { endingOf } from '../run/ending.js';
+import { activities } from '../run/policies.js';
 import { type BatchRun, Hosts } from './hosts.js';
 
 /** Starts, follows and speaks to the runs of a batch. Children outlive it, so that it can continue as new. */

@@ -2,10 +2,10 @@ import { isCancellation } from '@temporalio/workflow';
 import type { ChildOrder, Opened } from '../../activities/types.js';
 import type { BatchRequest, Board } from '../../domain/batch/board.js';
 import type { BatchView } from '../../domain/batch/view.js';
-import type { Signed } from '../../domain/request.js';
-import { causeOf, RunEnded } from '../ending.js';
-import { activities, activitiesOn, PASSED_OVER_MS, quickActivities } from '../policies.js';
-import type { Run } from '../run.js';
+import type { Signed } from '../../domain/run/request.js';
+import { causeOf, RunEnded } from '../run/ending.js';
+import { activities, activitiesOn, PASSED_OVER_MS, quickActivities } from '../run/policies.js';
+import type { Run } from '../run/run.js';
 
 export type BatchRun = Run<BatchRequest, BatchView>;
 

@@ -7,13 +7,13 @@ import {
   describeSkipped,
   firstBatchView,
 } from '../../domain/batch/view.js';
-import { SIGNALS } from '../../domain/protocol.js';
-import type { Membership, Signed } from '../../domain/request.js';
-import type { Ending } from '../../domain/result.js';
-import { clip, count } from '../../domain/text.js';
-import { admit } from '../admit.js';
-import { activities, historyIsLong, LONGEST_OPENING, LONGEST_STOP } from '../policies.js';
-import { firstState, Run, type RunState } from '../run.js';
+import { SIGNALS } from '../../domain/run/protocol.js';
+import type { Membership, Signed } from '../../domain/run/request.js';
+import type { Ending } from '../../domain/run/result.js';
+import { clip, count } from '../../domain/text/text.js';
+import { admit } from '../run/admit.js';
+import { activities, historyIsLong, LONGEST_OPENING, LONGEST_STOP } from '../run/policies.js';
+import { firstState, Run, type RunState } from '../run/run.js';
 import { Children } from './children.js';
 import type { BatchRun } from './hosts.js';
 

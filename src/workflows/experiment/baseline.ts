@@ -3,9 +3,9 @@ import type { Lab } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
 import { feedbackOf, type Scored } from '../../domain/experiment/rubric-score.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
-import { excerpt, figure } from '../../domain/text.js';
-import { RunEnded } from '../ending.js';
-import { activities } from '../policies.js';
+import { excerpt, figure } from '../../domain/text/text.js';
+import { RunEnded } from '../run/ending.js';
+import { activities } from '../run/policies.js';
 import { type ExperimentRun, publish } from './lab.js';
 import { measure, type Subject } from './measure.js';
 

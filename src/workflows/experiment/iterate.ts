@@ -5,11 +5,11 @@ import { CRASHES_BEFORE_HANDOFF, type Lab, learn, seatsOf } from '../../domain/e
 import type { Row } from '../../domain/experiment/research.js';
 import { feedbackOf } from '../../domain/experiment/rubric-score.js';
 import { tidy } from '../../domain/experiment/statistics.js';
-import { ownerOfRound } from '../../domain/rotation.js';
-import { exhausted } from '../../domain/spend.js';
-import { figure } from '../../domain/text.js';
-import { type Answered, askAgent, type Speaker } from '../ask-agent.js';
-import { activities } from '../policies.js';
+import { ownerOfRound } from '../../domain/run/rotation.js';
+import { exhausted } from '../../domain/run/spend.js';
+import { figure } from '../../domain/text/text.js';
+import { type Answered, askAgent, type Speaker } from '../run/ask-agent.js';
+import { activities } from '../run/policies.js';
 import { type ExperimentRun, publish } from './lab.js';
 import { stageOf } from './measure.js';
 import { type Weighed, weigh } from './weigh.js';

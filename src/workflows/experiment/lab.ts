@@ -1,7 +1,7 @@
 import { upsertMemo } from '@temporalio/workflow';
 import { type ExperimentRequest, experimentBranches, type Lab } from '../../domain/experiment/lab.js';
 import type { ExperimentView } from '../../domain/experiment/view.js';
-import type { Run } from '../run.js';
+import type { Run } from '../run/run.js';
 
 export type ExperimentRun = Run<ExperimentRequest, ExperimentView>;
 

@@ -4,8 +4,8 @@ import { seatsOf } from '../../domain/experiment/lab.js';
 import type { Rubric } from '../../domain/experiment/research.js';
 import { type JudgedCase, type Scored, scoreRubric } from '../../domain/experiment/rubric-score.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
-import { askAgent } from '../ask-agent.js';
-import { activities } from '../policies.js';
+import { askAgent } from '../run/ask-agent.js';
+import { activities } from '../run/policies.js';
 import type { ExperimentRun } from './lab.js';
 
 export interface Subject {

@@ -3,8 +3,8 @@ import { decideKeep, isLoss, type Pair, type Profile, profileOf } from '../../do
 import type { Lab } from '../../domain/experiment/lab.js';
 import type { Scored } from '../../domain/experiment/rubric-score.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
-import { figure } from '../../domain/text.js';
-import { activities } from '../policies.js';
+import { figure } from '../../domain/text/text.js';
+import { activities } from '../run/policies.js';
 import type { ExperimentRun } from './lab.js';
 import { measure, measurePairs, type Subject, stageOf } from './measure.js';
 

@@ -7,11 +7,11 @@ import {
   experimentResultOf,
   firstExperimentView,
 } from '../../domain/experiment/view.js';
-import type { Signed } from '../../domain/request.js';
-import type { Ending } from '../../domain/result.js';
-import { admit } from '../admit.js';
-import { historyIsLong } from '../policies.js';
-import { firstState, Run, type RunState } from '../run.js';
+import type { Signed } from '../../domain/run/request.js';
+import type { Ending } from '../../domain/run/result.js';
+import { admit } from '../run/admit.js';
+import { historyIsLong } from '../run/policies.js';
+import { firstState, Run, type RunState } from '../run/run.js';
 import { openLab } from './baseline.js';
 import { iterate } from './iterate.js';
 import { type ExperimentRun, publish } from './lab.js';

@@ -1,9 +1,9 @@
 import type { IssueOutline, IssueStart, Prepared } from '../../activities/types.js';
-import { firstDelivery } from '../../domain/delivery.js';
-import { WHOLE_ISSUE } from '../../domain/plan.js';
-import { ownerOfRound } from '../../domain/rotation.js';
-import { askAgent } from '../ask-agent.js';
-import { activities, quickActivities } from '../policies.js';
+import { firstDelivery } from '../../domain/delivery/delivery.js';
+import { WHOLE_ISSUE } from '../../domain/loop/plan.js';
+import { ownerOfRound } from '../../domain/run/rotation.js';
+import { askAgent } from '../run/ask-agent.js';
+import { activities, quickActivities } from '../run/policies.js';
 import { backgroundOf, type IssueRun, publish, type Work } from './work.js';
 
 export async function readIssue(run: IssueRun): Promise<IssueOutline> {

@@ -1,7 +1,7 @@
-import { describeWeakening } from '../../domain/gate.js';
-import type { Ending } from '../../domain/result.js';
-import { oneLine } from '../../domain/text.js';
-import { causeOf } from '../ending.js';
+import { describeWeakening } from '../../domain/evidence/gate.js';
+import type { Ending } from '../../domain/run/result.js';
+import { oneLine } from '../../domain/text/text.js';
+import { causeOf } from '../run/ending.js';
 import { type Delivered, ForgeDelivery } from './forge-delivery.js';
 import { needsHuman } from './land.js';
 import { propose, squash } from './propose.js';

@@ -1,6 +1,6 @@
-import type { Ending, RunResult } from '../../domain/result.js';
-import { resultOf, summaryOf } from '../../domain/view.js';
-import { quickActivities } from '../policies.js';
+import { resultOf, summaryOf } from '../../domain/loop/view.js';
+import type { Ending, RunResult } from '../../domain/run/result.js';
+import { quickActivities } from '../run/policies.js';
 import type { IssueRun } from './work.js';
 
 /** The steps that every run ends with. Nothing cancels them, and one that fails does not stop the next. */

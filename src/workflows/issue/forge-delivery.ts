@@ -1,11 +1,10 @@
 import { sleep } from '@temporalio/workflow';
-import type { Change } from '../../domain/change.js';
-import { missedCheck, nextLookMs } from '../../domain/delivery.js';
-import { headline } from '../../domain/gate.js';
-import type { Ending } from '../../domain/result.js';
-import { count, duration } from '../../domain/text.js';
-import { RunEnded } from '../ending.js';
-import { MergeTurn } from '../merge-turn.js';
+import type { Change } from '../../domain/delivery/change.js';
+import { missedCheck, nextLookMs } from '../../domain/delivery/delivery.js';
+import { headline } from '../../domain/evidence/gate.js';
+import type { Ending } from '../../domain/run/result.js';
+import { count, duration } from '../../domain/text/text.js';
+import { RunEnded } from '../run/ending.js';
 import {
   activities,
   historyIsLong,
@@ -13,8 +12,9 @@ import {
   MOST_MERGE_TRIES,
   MOST_REBASES,
   PERSON_SLOWDOWN,
-} from '../policies.js';
+} from '../run/policies.js';
 import { awaitLanding, conclude, needsHuman } from './land.js';
+import { MergeTurn } from './merge-turn.js';
 import { propose, sendBack, takeIn } from './propose.js';
 import { awaitChecks, lookAt, type Seen } from './watch-change.js';
 import type { IssueRun, Work } from './work.js';

@@ -1,6 +1,6 @@
-import { describeGate, type GateReport, isGreen, redRuns } from '../../domain/gate.js';
-import { hasScreenshots } from '../../domain/ui.js';
-import { activities } from '../policies.js';
+import { describeGate, type GateReport, isGreen, redRuns } from '../../domain/evidence/gate.js';
+import { hasScreenshots } from '../../domain/evidence/ui.js';
+import { activities } from '../run/policies.js';
 import { type IssueRun, rankHead, remember, type Work } from './work.js';
 
 const GREEN_TREES_KEPT = 20;

@@ -1,9 +1,9 @@
 import { sleep } from '@temporalio/workflow';
-import type { Change, ChangeState, OpenChange } from '../../domain/change.js';
-import { nextLookMs } from '../../domain/delivery.js';
-import type { Ending } from '../../domain/result.js';
-import { causeOf } from '../ending.js';
-import { activities, MOST_BLANK_LOOKS } from '../policies.js';
+import type { Change, ChangeState, OpenChange } from '../../domain/delivery/change.js';
+import { nextLookMs } from '../../domain/delivery/delivery.js';
+import type { Ending } from '../../domain/run/result.js';
+import { causeOf } from '../run/ending.js';
+import { activities, MOST_BLANK_LOOKS } from '../run/policies.js';
 import { lookAt } from './watch-change.js';
 import type { IssueRun, Work } from './work.js';
 

@@ -1,9 +1,9 @@
-import type { Candidate } from '../../domain/candidate.js';
-import type { Change, ChangeFacts, Proposed } from '../../domain/change.js';
-import { conflictObjection, versionsOf } from '../../domain/delivery.js';
-import { BLANK_REPORT, isGreen } from '../../domain/gate.js';
-import { RunEnded } from '../ending.js';
-import { activities, quickActivities } from '../policies.js';
+import type { Change, ChangeFacts, Proposed } from '../../domain/delivery/change.js';
+import { conflictObjection, versionsOf } from '../../domain/delivery/delivery.js';
+import { BLANK_REPORT, isGreen } from '../../domain/evidence/gate.js';
+import type { Candidate } from '../../domain/loop/candidate.js';
+import { RunEnded } from '../run/ending.js';
+import { activities, quickActivities } from '../run/policies.js';
 import { gateHead } from './gate.js';
 import { type IssueRun, publish, remember, totalSpend, type Work } from './work.js';
 

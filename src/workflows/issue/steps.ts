@@ -1,10 +1,10 @@
-import type { GateReport } from '../../domain/gate.js';
+import type { GateReport } from '../../domain/evidence/gate.js';
+import { describeFinding, judgeReview, type Review, scoreOf, type Verdict } from '../../domain/evidence/review.js';
+import { hasScreenshots } from '../../domain/evidence/ui.js';
 import type { WritingTask } from '../../domain/prompts/issue-briefs.js';
 import { rollbackNotice, undoneNotice } from '../../domain/prompts/notices.js';
-import { describeFinding, judgeReview, type Review, scoreOf, type Verdict } from '../../domain/review.js';
-import { oneLine } from '../../domain/text.js';
-import { hasScreenshots } from '../../domain/ui.js';
-import { askAgent, type Speaker } from '../ask-agent.js';
+import { oneLine } from '../../domain/text/text.js';
+import { askAgent, type Speaker } from '../run/ask-agent.js';
 import { backgroundOf, type IssueRun, publish, rankHead, remember, type Work } from './work.js';
 
 const SELF_REVIEWED = 'self-reviewed: no second agent was available.';

@@ -1,8 +1,8 @@
 import { sleep } from '@temporalio/workflow';
-import type { Change } from '../../domain/change.js';
-import { judgeChange, type Look, nextLookMs } from '../../domain/delivery.js';
-import { RunEnded } from '../ending.js';
-import { activities } from '../policies.js';
+import type { Change } from '../../domain/delivery/change.js';
+import { judgeChange, type Look, nextLookMs } from '../../domain/delivery/delivery.js';
+import { RunEnded } from '../run/ending.js';
+import { activities } from '../run/policies.js';
 import { type IssueRun, publish, type Work } from './work.js';
 
 export type Seen = Exclude<Look, { kind: 'wait' }>;

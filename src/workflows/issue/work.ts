@@ -1,16 +1,16 @@
 import { upsertMemo } from '@temporalio/workflow';
-import { type Candidate, type Standing, standingOf, whatIsLeft } from '../../domain/candidate.js';
-import type { Delivery } from '../../domain/delivery.js';
-import { type GateReport, type Gates, gateStateOf, isGreen } from '../../domain/gate.js';
-import type { Subtask } from '../../domain/plan.js';
+import type { Delivery } from '../../domain/delivery/delivery.js';
+import { type GateReport, type Gates, gateStateOf, isGreen } from '../../domain/evidence/gate.js';
+import { scoreOf } from '../../domain/evidence/review.js';
+import { withUiNote } from '../../domain/evidence/ui.js';
+import { type Candidate, type Standing, standingOf, whatIsLeft } from '../../domain/loop/candidate.js';
+import type { Subtask } from '../../domain/loop/plan.js';
+import type { Carry, IssueRequest } from '../../domain/loop/request.js';
+import type { IssueView } from '../../domain/loop/view.js';
 import type { Background } from '../../domain/prompts/issue-briefs.js';
-import type { Carry, IssueRequest } from '../../domain/request.js';
-import { scoreOf } from '../../domain/review.js';
-import { addSpend, NO_SPEND, type Spend } from '../../domain/spend.js';
-import { clip } from '../../domain/text.js';
-import { withUiNote } from '../../domain/ui.js';
-import type { IssueView } from '../../domain/view.js';
-import type { Run } from '../run.js';
+import { addSpend, NO_SPEND, type Spend } from '../../domain/run/spend.js';
+import { clip } from '../../domain/text/text.js';
+import type { Run } from '../run/run.js';
 
 export type IssueRun = Run<IssueRequest, IssueView>;
 

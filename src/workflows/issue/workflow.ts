@@ -1,10 +1,11 @@
 import { continueAsNew } from '@temporalio/workflow';
-import type { IssueRequest, Signed } from '../../domain/request.js';
-import type { Ending, RunResult } from '../../domain/result.js';
-import { firstIssueView, type IssueView } from '../../domain/view.js';
-import { admit } from '../admit.js';
-import { asEnding } from '../ending.js';
-import { firstState, Run, type RunState } from '../run.js';
+import type { IssueRequest } from '../../domain/loop/request.js';
+import { firstIssueView, type IssueView } from '../../domain/loop/view.js';
+import type { Signed } from '../../domain/run/request.js';
+import type { Ending, RunResult } from '../../domain/run/result.js';
+import { admit } from '../run/admit.js';
+import { asEnding } from '../run/ending.js';
+import { firstState, Run, type RunState } from '../run/run.js';
 import { planWork, prepareWorkspace, readIssue } from './begin.js';
 import { deliver, leaveDraft } from './deliver.js';
 import { finish } from './finish.js';

@@ -1,0 +1,170 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { AgentCall } from '../../adapters/agents/agent.js';
+import { agentOf, findCommand } from '../../adapters/agents/registry.js';
+import { resetWorktree } from '../../adapters/git/worktree.js';
+import { hasJob, runJob } from '../../adapters/jobs/index.js';
+import { type CommandResult, type JobSpec, jobFiles } from '../../adapters/jobs/job.js';
+import { forEachLine } from '../../adapters/jobs/lines.js';
+import { readLog } from '../../adapters/jobs/log-file.js';
+import { isAgentConfig } from '../../domain/evidence/exam/index.js';
+import type { AnswerFormat, Parsed } from '../../domain/loop/answers.js';
+import { type Attach, type Brief, composePrompt } from '../../domain/prompts/frame.js';
+import type { AgentReply, Conversation, Role, Usage } from '../../domain/run/agent-reply.js';
+import type { CallFailure } from '../../domain/run/rotation.js';
+import { seatEnv } from '../../domain/run/seat-env.js';
+import type { Seat } from '../../domain/run/settings.js';
+import { duration, oneLine } from '../../domain/text/text.js';
+import { isCopy } from '../../project/copies.js';
+import { packagePath } from '../../system/package-path.js';
+import { type CallWorkspace, frozen, gitIn, jobEnv, type RunContext } from '../run/context.js';
+import { refuseIfClosed } from '../workspace/commands.js';
+
+/** One paid call, as the workflow asks for it. */
+export interface Attempt {
+  step: string;
+  agent: string;
+  role: Role;
+  round: number;
+  /** The commit that the worktree holds when the agent starts. */
+  from: string;
+  resume: Conversation | null;
+  guidance: string[];
+  /** Why the agent's last answer was invalid. */
+  correction: string | null;
+  deadlineMs: number;
+  budgetUsd: number | null;
+}
+
+export type CallOutcome<T> = { usage: Usage; durationMs: number } & (
+  | { kind: 'answer'; answer: Parsed<T>; conversation: Conversation | null; endedAt: number }
+  | CallFailure
+);
+
+export interface Question<T> {
+  access: AgentCall['access'];
+  format: AnswerFormat<T>;
+  /** For `AUTORESEARCH_ISSUE`. */
+  issue: string;
+  /** The role's prompt, where it is not named after the role. */
+  template?: string;
+  images?: string[];
+  brief(attach: Attach): Brief | Promise<Brief>;
+}
+
+const OUTPUT = 'agent';
+
+export function seatOf({ request }: RunContext, agent: string): Seat {
+  const seat = request.settings.agents.find(({ name }) => name === agent);
+  if (!seat) throw new Error(`This run has no agent named ${agent}.`);
+  return seat;
+}
+
+async function startSpec<T>(
+  context: RunContext,
+  attempt: Attempt,
+  question: Question<T>,
+  call: AgentCall,
+): Promise<JobSpec> {
+  const { folder, redact } = context;
+  const { branch, library } = frozen<CallWorkspace>(folder.workspace);
+  const agent = agentOf(seatOf(context, attempt.agent).kind);
+  const attach: Attach = (name, text) => {
+    const path = join(folder.attachments, `${attempt.step}-${name}`);
+    writeFileSync(path, redact(text));
+    return path;
+  };
+  // Ignored files are in no diff, so one agent could leave instructions there for its reviewer.
+  const isPlanted = (path: string) => isAgentConfig(path) && !isCopy(path, context.request.settings.copy);
+  const [brief] = await Promise.all([
+    question.brief(attach),
+    resetWorktree(gitIn(context, folder.work), attempt.from, branch, isPlanted),
+  ]);
+  writeFileSync(
+    call.promptFile,
+    redact(composePrompt(library, { ...attempt, role: question.template ?? attempt.role }, brief)),
+  );
+  const { argv, env, files = {} } = agent.invoke(call);
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(call.scratchDir, name), text);
+  return {
+    commands: [{ name: OUTPUT, argv, deadlineMs: attempt.deadlineMs }],
+    cwd: call.dir,
+    env: {
+      ...call.env,
+      ...env,
+      PATH: `${packagePath('bin/agent-path')}:${call.env.PATH}`,
+      AUTORESEARCH_WORKTREE: call.dir,
+    },
+    secrets: context.secrets,
+    stdinFile: call.promptFile,
+    splitStderr: true,
+    idleMs: context.request.settings.timeouts.idleMs,
+    finalLine: agent.finalLine?.source,
+  };
+}
+
+async function readReply(
+  seat: Seat,
+  call: AgentCall,
+  exit: Pick<CommandResult, 'code' | 'stopped'>,
+): Promise<AgentReply> {
+  const files = jobFiles(call.scratchDir);
+  const reader = agentOf(seat.kind).read(call);
+  await forEachLine(files.stdout(OUTPUT), (line) => reader.line(line));
+  return reader.finish({ ...exit, stderrTail: readLog(files.stderr(OUTPUT), 8000) });
+}
+
+/** Runs an agent in the run's worktree, or attaches to the job that an earlier attempt of this step began. */
+export async function callAgent<T>(
+  context: RunContext,
+  attempt: Attempt,
+  question: Question<T>,
+): Promise<CallOutcome<T>> {
+  const { folder, request } = context;
+  const seat = seatOf(context, attempt.agent);
+  const jobDir = folder.job(attempt.step);
+  const env = {
+    ...jobEnv(context, folder.work),
+    ...seatEnv(seat, context.env).values,
+    AUTORESEARCH_ROLE: attempt.role,
+    AUTORESEARCH_ROUND: String(attempt.round),
+    AUTORESEARCH_ISSUE: question.issue,
+  };
+  const command = findCommand(seat, env, folder.work);
+  if (!command && !hasJob(jobDir)) {
+    return { kind: 'unusable', detail: 'it is not installed', usage: { tokens: null, costUsd: null }, durationMs: 0 };
+  }
+  const call: AgentCall = {
+    command: command ?? [],
+    access: question.access,
+    model: seat.model,
+    resume: attempt.resume,
+    schema: question.format.schema,
+    budgetUsd: attempt.budgetUsd,
+    dir: folder.work,
+    promptFile: join(jobDir, 'prompt.md'),
+    attachmentsDir: folder.attachments,
+    images: question.images,
+    scratchDir: jobDir,
+    env,
+  };
+  refuseIfClosed(context);
+  const result = await runJob(jobDir, () => startSpec(context, attempt, question, call), context.cancelled);
+  const [ran] = result?.commands ?? [];
+  const reply = await readReply(seat, call, ran ?? { code: null, stopped: null });
+  const used = { usage: reply.usage, durationMs: ran?.durationMs ?? 0 };
+  if (!result || !ran) return { ...used, kind: 'lost', detail: 'its process vanished, as in a reboot' };
+  if (
+    (ran.stopped === 'deadline' || ran.stopped === 'idle') &&
+    (reply.kind === 'answer' || reply.kind === 'fault' || reply.kind === 'timeout')
+  ) {
+    const detail =
+      ran.stopped === 'idle'
+        ? `no sign of work for ${duration(request.settings.timeouts.idleMs)} (timeouts.idle)`
+        : `timed out after ${duration(attempt.deadlineMs)} (${attempt.deadlineMs < request.settings.timeouts.agentMs ? 'its budget' : 'timeouts.agent'})`;
+    return { ...used, kind: 'timeout', detail };
+  }
+  if (reply.kind !== 'answer') return { ...reply, ...used, detail: oneLine(reply.detail, 400) };
+  const { conversation } = reply;
+  return { ...used, kind: 'answer', answer: question.format.read(reply.text), conversation, endedAt: result.endedAt };
+}

@@ -1,0 +1,79 @@
+import { rmSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
+import { areJobsClosed, runJob } from '../../adapters/jobs/index.js';
+import { jobFiles } from '../../adapters/jobs/job.js';
+import { readLog } from '../../adapters/jobs/log-file.js';
+import { UserError } from '../../domain/text/problems.js';
+import { excerpt } from '../../domain/text/text.js';
+import { jobEnv, type RunContext } from '../run/context.js';
+
+export interface CommandRun {
+  name: string;
+  command: string;
+  /** Null when it was stopped at its deadline or by a signal. */
+  exitCode: number | null;
+  durationMs: number;
+  /** Both ends of the log. */
+  output: string;
+  logFile: string;
+}
+
+export interface CommandJob {
+  step: string;
+  /** The checkout. */
+  dir: string;
+  /** A folder in it. */
+  cwd?: string;
+  /** By name, in order. */
+  commands: Record<string, string>;
+  deadlineMs?: number;
+  /** Commands that the next need not wait for. */
+  inBackground?: string[];
+  stdinFile?: string;
+}
+
+export const LONGEST_EXCERPT = 3500;
+const OUTPUT_BYTES = 256 * 1024;
+
+/** What history and prompts get of a command's output. */
+export function excerptOf({ output }: CommandRun): string {
+  return excerpt(output.trim(), LONGEST_EXCERPT);
+}
+
+export function refuseIfClosed({ folder }: RunContext): void {
+  if (areJobsClosed(folder.jobs)) throw new UserError({ cause: 'The run has been stopped.', fix: 'Go on with -c.' });
+}
+
+/** Runs shell commands in a checkout as one job. They cost nothing, so a lost job is simply run again. */
+export async function runCommands(context: RunContext, job: CommandJob): Promise<CommandRun[]> {
+  const commands = Object.entries(job.commands);
+  if (commands.length === 0) return [];
+  const jobDir = context.folder.job(job.step);
+  const deadlineMs = job.deadlineMs ?? context.request.settings.timeouts.gateMs;
+  const spec = () => ({
+    commands: commands.map(([name, command], index) => ({
+      name: `${String(index + 1).padStart(2, '0')}-${name.replace(/[^\w-]+/g, '-')}`,
+      argv: ['/bin/sh', '-c', command],
+      deadlineMs,
+      inBackground: job.inBackground?.includes(command),
+    })),
+    cwd: job.cwd ?? job.dir,
+    stdinFile: job.stdinFile,
+    // CI keeps test runners out of watch mode, and makes them refuse a stray `.only`.
+    env: { CI: 'true', ...jobEnv(context, job.dir) },
+    secrets: context.secrets,
+  });
+  const result = await runJob(jobDir, spec, context.cancelled);
+  // No agent is paid to mend what a full disk broke.
+  if (!result || (result.diskWasFull && result.commands.some(({ code }) => code !== 0))) {
+    refuseIfClosed(context);
+    rmSync(jobDir, { recursive: true, force: true });
+    throw new Error(`The job ${job.step} ${result ? 'failed: no space left on device' : 'was killed'}.`);
+  }
+  return result.commands.map((ran, index) => {
+    const [name = '', command = ''] = commands[index] ?? [];
+    const logFile = jobFiles(jobDir).stdout(ran.name);
+    const output = stripVTControlCharacters(readLog(logFile, OUTPUT_BYTES));
+    return { name, command, exitCode: ran.stopped ? null : ran.code, durationMs: ran.durationMs, output, logFile };
+  });
+}

@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer, type ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import sirv from 'sirv';
+import { duration } from '../../domain/text/text.js';
+import type { Environment } from '../../system/environment.js';
+import { LOOPBACK } from '../../system/ports.js';
+import type { App } from './protocol.js';
+
+export type Served = { kind: 'up'; origin: string } | { kind: 'down'; why: string };
+
+/** What a dev server, or a proxy before it, says while it is starting. */
+const NOT_YET = [502, 503, 504];
+
+/** The status of the front page, or null when nothing answers. */
+function statusAt(origin: string, timeoutMs: number): Promise<number | null> {
+  const signal = AbortSignal.timeout(Math.max(1, timeoutMs));
+  return fetch(origin, { redirect: 'manual', signal }).then(
+    ({ status }) => status,
+    () => null,
+  );
+}
+
+async function start(command: string, port: number, waitMs: number, env: Environment): Promise<Served> {
+  // Dev servers differ in whether they listen on 127.0.0.1 or ::1, and this name reaches both.
+  const origin = `http://localhost:${port}`;
+  // Its output joins the gate's log, and the job ends it with all its children.
+  const child = spawn('/bin/sh', ['-c', command], {
+    env: { ...env, PORT: String(port), BROWSER: 'none' },
+    stdio: ['pipe', 'inherit', 'inherit'],
+  });
+  const deadline = Date.now() + waitMs;
+  // A command that exits with 0 may have left its server running.
+  while (!child.exitCode && !child.signalCode) {
+    const status = await statusAt(origin, deadline - Date.now());
+    if (status !== null && !NOT_YET.includes(status)) return { kind: 'up', origin };
+    if (Date.now() >= deadline) {
+      const why = `\`${command}\` did not answer on port ${port} within ${duration(waitMs)}. It must listen on $PORT.`;
+      return { kind: 'down', why };
+    }
+    await sleep(100);
+  }
+  return { kind: 'down', why: `\`${command}\` ended with ${child.exitCode ?? child.signalCode} before it answered.` };
+}
+
+const notFound = (response: ServerResponse) => void response.writeHead(404).end('Not found');
+
+export async function serve(app: App, port: number, waitMs: number, env: Environment): Promise<Served> {
+  if ('start' in app) return start(app.start, port, waitMs, env);
+  const files = sirv(app.static, { dev: true });
+  // In this mode the library would serve .env and the other copied secrets too.
+  const server = createServer((request, response) =>
+    /(?:\/|%2f)(?:\.|%2e)/i.test(request.url ?? '')
+      ? notFound(response)
+      : files(request, response, () => notFound(response)),
+  );
+  await once(server.listen(port, LOOPBACK), 'listening');
+  return { kind: 'up', origin: `http://${LOOPBACK}:${port}` };
+}

@@ -1,0 +1,35 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { TEST_PAGE, type UiSettings } from '../../domain/evidence/ui.js';
+import { readIfPresent } from '../../system/files.js';
+import { parseJson } from '../agents/events.js';
+import type { App } from './protocol.js';
+
+const Manifest = z.object({ scripts: z.record(z.string(), z.string()) });
+/** Dev servers that take their port from a flag only. The flag reaches a script's last command. */
+const WANTS_PORT_FLAG = /(?:^|&& *)(?:vite|astro|ng serve|webpack serve|webpack-dev-server)(?: [^&|;]*)?$/;
+const STATIC_FOLDERS = ['.', 'public', 'dist', 'build'];
+
+function startScript(dir: string): App | null {
+  const scripts = parseJson(Manifest, readIfPresent(join(dir, 'package.json')) ?? '')?.scripts ?? {};
+  const name = ['dev', 'start'].find((script) => scripts[script]);
+  if (!name) return null;
+  return { start: `npm run ${name}${WANTS_PORT_FLAG.test(scripts[name] ?? '') ? ' -- --port $PORT' : ''}` };
+}
+
+function configuredOrUsual(dir: string, ui: UiSettings): App | null {
+  if (ui.start) return { start: ui.start };
+  if (ui.static) return { static: ui.static };
+  const folder = STATIC_FOLDERS.find((name) => existsSync(join(dir, name, 'index.html')));
+  return startScript(dir) ?? (folder ? { static: folder } : null);
+}
+
+/** How to serve the checkout `dir`, and which pages to open. Null when it holds no web app that can be told. */
+export function findApp(dir: string, ui: UiSettings): { app: App; pages: string[] } | null {
+  const app = configuredOrUsual(dir, ui);
+  if (app) return { app, pages: ui.pages ?? ['/'] };
+  const loose = readdirSync(dir).filter((name) => name.endsWith('.html') && name !== TEST_PAGE);
+  const pages = ui.pages ?? loose.sort().map((name) => `/${encodeURIComponent(name)}`);
+  return loose.length > 0 ? { app: { static: '.' }, pages } : null;
+}

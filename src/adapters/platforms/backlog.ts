@@ -1,0 +1,72 @@
+import { ABANDONED, type Item, type Selection } from '../../domain/batch/board.js';
+import { orderIssues } from '../../domain/batch/order.js';
+import type { Issue } from '../../domain/issue/issue.js';
+import { allOrProblems, UserError } from '../../domain/text/problems.js';
+import type { Tracker } from './common/tracker.js';
+
+export interface Backlog {
+  /** In order. */
+  items: (Item & Pick<Issue, 'priority' | 'state'>)[];
+  /** Issues that nobody with write access has written or labelled. */
+  skipped: string[];
+}
+
+type Selected = Issue & { obstacle?: string | null };
+
+/** Why a prerequisite outside the batch does not count as done. */
+async function whyUnmet(tracker: Tracker, id: string): Promise<string | null> {
+  try {
+    const { state, abandoned } = await tracker.read(id);
+    if (state === 'open') return 'is open, and not in this batch';
+    return abandoned ? ABANDONED : null;
+  } catch (error) {
+    if (error instanceof UserError) return `cannot be read: ${error.problems[0]?.cause}`;
+    throw error;
+  }
+}
+
+/** An issue that was asked for by name is always accounted for, even where it cannot be taken. */
+function obstacleTo({ id, state, abandoned }: Issue, skipped: string[], label: string | null): string | null {
+  if (state === 'closed') return abandoned ? `it ${ABANDONED}` : null;
+  if (skipped.includes(id)) return 'nobody with write access wrote or labelled it';
+  return label ? `it is not labelled ${label}` : 'the tracker does not list it yet';
+}
+
+async function select(tracker: Tracker, { ids, label }: Selection): Promise<{ issues: Selected[]; skipped: string[] }> {
+  const open = await tracker.list(label);
+  const unlisted = ids.filter((id) => !open.some(({ issue, trusted }) => trusted && issue.id === id));
+  const read = await allOrProblems(unlisted.map((id) => () => tracker.read(id)));
+  // An issue may have several names, of which only its tracker knows the canonical one.
+  const named = [...ids, ...read.map(({ id }) => id)];
+  const listed = open.filter(({ issue }) => ids.length === 0 || named.includes(issue.id));
+  const taken = listed.filter(({ trusted }) => trusted).map(({ issue }) => issue);
+  const skipped = listed.filter(({ trusted }) => !trusted).map(({ issue }) => issue.id);
+  const left = read.filter(({ id }) => !taken.some((issue) => issue.id === id));
+  const others = left.map((issue) => ({ ...issue, dependencies: [], obstacle: obstacleTo(issue, skipped, label) }));
+  return { issues: [...others, ...taken], skipped };
+}
+
+/** What a batch would do, and in what order. A cycle is refused. */
+export async function surveyBacklog(tracker: Tracker, selection: Selection): Promise<Backlog> {
+  const { issues, skipped } = await select(tracker, selection);
+  const ordered = orderIssues(issues);
+  if (ordered.kind === 'cycle') {
+    throw new UserError({
+      cause: `These issues depend on each other: ${ordered.ids.join(' → ')}.`,
+      fix: 'Remove one of those dependencies.',
+    });
+  }
+  const inside = new Set(issues.map(({ id }) => id));
+  const outside = new Map<string, string | null>();
+  for (const id of new Set(issues.flatMap(({ dependencies }) => dependencies))) {
+    if (!inside.has(id)) outside.set(id, await whyUnmet(tracker, id));
+  }
+  const items = ordered.issues.map(({ id, title, priority, state, dependencies, obstacle: own }, position) => {
+    const unmet = dependencies.find((other) => outside.get(other));
+    const obstacle = own ?? (unmet ? `its prerequisite ${unmet} ${outside.get(unmet)}` : null);
+    const after = dependencies.filter((other) => inside.has(other));
+    const closed = dependencies.filter((other) => outside.get(other) === null);
+    return { id, title, priority, state, position, after, closed, obstacle };
+  });
+  return { items, skipped };
+}

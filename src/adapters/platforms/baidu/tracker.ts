@@ -1,0 +1,92 @@
+import * as z from 'zod';
+import { type HostedIssue, issueFrom } from '../../../domain/issue/hosted.js';
+import type { Issue } from '../../../domain/issue/issue.js';
+import { parseIssue } from '../../../domain/issue/parse.js';
+import { priorityNamed } from '../../../domain/issue/priority.js';
+import type { RunSummary } from '../../../domain/run/result.js';
+import { exclusive } from '../../../system/exclusive.js';
+import { nullOn } from '../common/refusal.js';
+import { htmlOfMarkdown, markdownOfHtml } from '../common/rich-text.js';
+import { isStamped, stampedOutcome } from '../common/stamped-outcome.js';
+import { hasLabel, type Tracker } from '../common/tracker.js';
+import type { Card, Cards } from './cards.js';
+import { CONSOLE } from './hosts.js';
+
+const commentSchema = z.object({
+  id: z.number(),
+  content: z.string(),
+  username: z.string(),
+  isDeleted: z.boolean().nullish(),
+});
+const CANCELLED = /取消|废弃|拒绝|cancel|reject/i;
+const NOT_OWN_COMMENT = 101;
+
+/** Oldest first. */
+async function commentsOn(cards: Cards, id: string) {
+  const schema = z.object({ result: z.array(commentSchema).nullish() });
+  const { result } = await cards.cli.call(`read the comments on issue ${id}`, 'comment get', cards.flagsOf(id), schema);
+  return (result ?? []).filter(({ isDeleted }) => !isDeleted).sort((a, b) => a.id - b.id);
+}
+
+/** The first label is the card's type, which a commit's subject needs. */
+function issueOf(cards: Cards, card: Card, comments: HostedIssue['comments']): Issue {
+  const property = (name: string) => card.properties?.find((each) => each.propertyName === name)?.displayValue ?? '';
+  const id = String(card.sequence);
+  const issue = issueFrom({
+    id,
+    title: card.title,
+    body: markdownOfHtml(card.detail ?? ''),
+    labels: [card.type.name, ...property('标签').split(/\s*[,，]\s*/)].filter(Boolean),
+    state: cards.isOpen(card) ? 'open' : 'closed',
+    url: `${CONSOLE}/icafe/issue/${cards.space}-${id}/show`,
+    dependencies: [],
+    comments,
+  });
+  // People name a card "space-3", which to the parser is no issue, or another tracker's.
+  const numbered = issue.body.replace(/(?<![\w-])([\w-]+)-(\d+)\b/g, (name, space, number) =>
+    space.toLowerCase() === cards.space.toLowerCase() ? `#${number}` : name,
+  );
+  const { dependencies } = parseIssue(id, numbered, card.title);
+  const abandoned = issue.state === 'closed' && CANCELLED.test(card.status);
+  return { ...issue, abandoned, dependencies, priority: priorityNamed(property('优先级')) ?? issue.priority };
+}
+
+async function ensureComment(cards: Cards, summary: RunSummary): Promise<void> {
+  const { cli, space } = cards;
+  const what = `comment on issue ${summary.issue}`;
+  const { markdown, stamp } = stampedOutcome(summary);
+  const content = htmlOfMarkdown(markdown);
+  const stamped = (await commentsOn(cards, summary.issue)).filter((comment) => isStamped(comment.content));
+  // The CLI does not say who we are, but iCafe lets nobody edit another's comment.
+  for (const comment of stamped.toReversed()) {
+    if (comment.content.includes(stamp)) return;
+    const update = cli.call(what, 'comment update', { space, 'comment-id': comment.id, content }, z.unknown());
+    if (await update.catch(nullOn(NOT_OWN_COMMENT))) return;
+  }
+  await cli.call(what, 'comment create', { ...cards.flagsOf(summary.issue), content }, z.unknown());
+}
+
+export function icafeTracker(cards: Cards): Tracker {
+  return {
+    isOpen: async (id) => cards.isOpen(await cards.get(id)),
+    close: (id) => cards.close(id),
+
+    async read(id) {
+      const card = await cards.get(id);
+      const owners = [card.createdUser, ...(card.responsiblePeople ?? [])].map((person) => person?.username);
+      const comments = (await commentsOn(cards, id))
+        .filter(({ username, content }) => owners.includes(username) && !isStamped(content))
+        .map(({ username, content }) => ({ author: username, body: markdownOfHtml(content) }));
+      return issueOf(cards, card, comments);
+    },
+
+    // Filing a card takes permission in the space, and the CLI cannot tell more about its author than that.
+    async list(label) {
+      return (await cards.open())
+        .map((card) => ({ issue: issueOf(cards, card, []), trusted: true }))
+        .filter(({ issue }) => hasLabel(issue.labels, label));
+    },
+
+    report: (summary) => exclusive(`icafe ${cards.space}-${summary.issue}`, () => ensureComment(cards, summary)),
+  };
+}

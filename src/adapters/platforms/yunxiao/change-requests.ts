@@ -1,0 +1,109 @@
+import * as z from 'zod';
+import type { OpenChange } from '../../../domain/delivery/change.js';
+import { TryLater } from '../../../domain/text/problems.js';
+import { clip } from '../../../domain/text/text.js';
+import type { Proposal } from '../common/forge.js';
+import { remarkAt, requestText } from '../common/remarks.js';
+import { markdownOfRichText } from '../common/rich-text.js';
+import { type Api, text } from './api.js';
+
+const localId = z.union([z.number(), z.string()]).transform(String);
+const listedSchema = z.object({ localId, sourceBranch: z.string(), targetBranch: z.string() });
+const reviewerSchema = z.object({ userId: text, name: text, reviewOpinionStatus: text, reviewTime: text });
+const requirementSchema = z.object({ itemType: text, pass: z.boolean().nullish() });
+const requestSchema = listedSchema.extend({
+  status: z.string(),
+  title: z.string(),
+  description: text,
+  detailUrl: z.string(),
+  sourceCommitId: text,
+  conflictCheckStatus: text,
+  allRequirementsPass: z.boolean().nullish(),
+  reviewers: z.array(reviewerSchema).nullish(),
+  todoList: z.object({ requirementCheckItems: z.array(requirementSchema).nullish() }).nullish(),
+});
+const patchSchema = z.object({ commitId: z.string(), versionNo: z.number(), relatedMergeItemType: z.string() });
+const remarkSchema = z.object({
+  author: z.object({ userId: text }).nullish(),
+  content: text,
+  filePath: text,
+  line_number: z.number().nullish(),
+});
+
+export type ChangeRequest = z.infer<typeof requestSchema> & { head: string };
+
+export function getRepository(api: Api) {
+  const schema = z.object({ id: z.number(), defaultBranch: text, archived: z.boolean().nullish() });
+  return api.call(`read the repository ${api.place.repo}`, `GET ${api.repo}`, {}, schema);
+}
+
+export async function getRequest(api: Api, id: string): Promise<ChangeRequest> {
+  const what = `read change request ${id}`;
+  const request = await api.call(what, `GET ${api.repo}/changeRequests/${id}`, {}, requestSchema);
+  if (request.sourceCommitId) return { ...request, head: request.sourceCommitId };
+  const patches = await api.call(what, `GET ${api.repo}/changeRequests/${id}/diffs/patches`, {}, z.array(patchSchema));
+  const [latest] = patches
+    .filter(({ relatedMergeItemType }) => relatedMergeItemType === 'MERGE_SOURCE')
+    .sort((a, b) => b.versionNo - a.versionNo);
+  if (!latest) throw new TryLater(`Change request ${id} has no version yet.`);
+  return { ...request, head: latest.commitId };
+}
+
+/** All that are open, or the most recently merged. Codeup cannot filter by branch. */
+export async function requestsFor(api: Api, projectIds: number, state: 'opened' | 'merged', proposal: Proposal) {
+  const [what, route] = ['list change requests', 'GET codeup/changeRequests'] as const;
+  const recent = { projectIds, state, orderBy: 'updated_at', sort: 'desc', perPage: 100 };
+  const all = await (state === 'opened'
+    ? api.list(what, route, { projectIds, state }, listedSchema)
+    : api.call(what, route, recent, z.array(listedSchema)));
+  const ours = all.filter((each) => each.sourceBranch === proposal.branch && each.targetBranch === proposal.target);
+  return Promise.all(ours.map((each) => getRequest(api, each.localId)));
+}
+
+/** The title is what marks a change request as work in progress. */
+function textOf({ title, body, draft }: Proposal) {
+  return { title: clip(draft ? `WIP: ${title}` : title, 256), description: body };
+}
+
+export async function createRequest(api: Api, repository: number, proposal: Proposal): Promise<ChangeRequest> {
+  const source = { sourceProjectId: repository, sourceBranch: proposal.branch };
+  const target = { targetProjectId: repository, targetBranch: proposal.target };
+  const fields = { ...textOf(proposal), ...source, ...target, createFrom: 'WEB' };
+  const made = await api.call(
+    'open a change request',
+    `POST ${api.repo}/changeRequests`,
+    fields,
+    z.object({ localId }),
+  );
+  return getRequest(api, made.localId);
+}
+
+export async function updateRequest(api: Api, request: ChangeRequest, proposal: Proposal): Promise<void> {
+  const [id, fields] = [request.localId, textOf(proposal)];
+  if (request.title === fields.title && request.description === fields.description) return;
+  await api.call(`update change request ${id}`, `PUT ${api.repo}/changeRequests/${id}`, fields, z.unknown());
+}
+
+export function objectorsTo({ reviewers }: ChangeRequest) {
+  return (reviewers ?? []).filter(({ reviewOpinionStatus }) => reviewOpinionStatus === 'NOT_PASS');
+}
+
+/** Each reviewer who has turned the change down, with their unresolved comments. */
+export async function requestedChanges(api: Api, request: ChangeRequest): Promise<OpenChange['requests']> {
+  const objectors = objectorsTo(request);
+  if (objectors.length === 0) return [];
+  const unresolved = (commentType: string) =>
+    api.call(
+      `read the comments on change request ${request.localId}`,
+      `POST ${api.repo}/changeRequests/${request.localId}/comments/list`,
+      { commentType, state: 'OPENED', resolved: false },
+      z.array(remarkSchema),
+    );
+  const remarks = (await Promise.all(['GLOBAL_COMMENT', 'INLINE_COMMENT'].map(unresolved))).flat();
+  return objectors.map(({ userId, name, reviewTime }) => {
+    const lines = remarks
+      .filter(({ author }) => author?.userId === userId)
+      .map(({ filePath, line_number, content }) => remarkAt(filePath, line_number, markdownOfRichText(content ?? '')));
+    return { id: `${userId}@${reviewTime}`, text: requestText(name, lines) };
+  });
+}

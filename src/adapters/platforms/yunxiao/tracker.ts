@@ -1,0 +1,124 @@
+import * as z from 'zod';
+import { type HostedIssue, issueFrom } from '../../../domain/issue/hosted.js';
+import type { Issue } from '../../../domain/issue/issue.js';
+import { priorityNamed } from '../../../domain/issue/priority.js';
+import type { RunSummary } from '../../../domain/run/result.js';
+import { exclusive } from '../../../system/exclusive.js';
+import { nullOn } from '../common/refusal.js';
+import { escapeHtml, markdownOfRichText } from '../common/rich-text.js';
+import { isStamped, stampedOutcome } from '../common/stamped-outcome.js';
+import { hasLabel, type ListedIssue, type Tracker } from '../common/tracker.js';
+import { type Api, text } from './api.js';
+import { CANCELLED_STAGE, getItem, type Item, isOpen, markDone, personSchema, searchItems } from './items.js';
+
+const commentSchema = z.object({
+  content: text.transform((content) => content ?? ''),
+  user: personSchema,
+  gmtCreate: z.coerce.date(),
+});
+
+const labelsOf = ({ labels }: Item) => (labels ?? []).flatMap(({ name }) => name ?? []);
+const numberOf = ({ serialNumber }: Item) => Number(serialNumber.split('-').at(-1));
+
+/** Oldest first. */
+async function commentsOn(api: Api, { id, serialNumber }: Item) {
+  const what = `read the comments on issue ${serialNumber}`;
+  const comments = await api.list(what, `GET projex/workitems/${id}/comments`, {}, commentSchema);
+  return comments.sort((a, b) => a.gmtCreate.getTime() - b.gmtCreate.getTime());
+}
+
+async function membersOf(api: Api, project: string): Promise<Set<unknown>> {
+  const schema = z.array(z.object({ userId: z.string() }));
+  const members = await api.call("read the project's members", `GET projex/projects/${project}/members`, {}, schema);
+  return new Set(members.map(({ userId }) => userId));
+}
+
+/** One that the token cannot read keeps its id, so that it still holds up what depends on it. */
+async function prerequisitesOf(api: Api, { id, serialNumber }: Item): Promise<string[]> {
+  const what = `read what issue ${serialNumber} depends on`;
+  const schema = z.array(z.object({ resourceId: z.string() }));
+  const records = await api.call(
+    what,
+    `GET projex/workitems/${id}/relationRecords`,
+    { relationType: 'DEPEND_ON' },
+    schema,
+  );
+  const named = z.object({ serialNumber: z.string() });
+  return Promise.all(
+    records.map(async ({ resourceId }) => {
+      const other = await api.call(what, `GET projex/workitems/${resourceId}`, {}, named).catch(nullOn(403, 404));
+      return other?.serialNumber ?? resourceId;
+    }),
+  );
+}
+
+async function issueOf(api: Api, item: Item, comments: HostedIssue['comments']): Promise<Issue> {
+  const issue = issueFrom({
+    id: item.serialNumber,
+    title: item.subject,
+    body: markdownOfRichText(item.description ?? ''),
+    labels: labelsOf(item),
+    state: isOpen(api, item) ? 'open' : 'closed',
+    url: null,
+    dependencies: await prerequisitesOf(api, item),
+    comments,
+  });
+  // "#3" in the text is the same project's item 3.
+  const serials = issue.dependencies.map((id) => (/^\d{1,10}$/.test(id) ? issue.id.replace(/\d+$/, id) : id));
+  const priority = item.customFieldValues?.find(({ fieldId }) => fieldId === 'priority')?.values?.[0]?.displayValue;
+  return {
+    ...issue,
+    abandoned: item.statusStageId === CANCELLED_STAGE,
+    dependencies: [...new Set(serials)].filter((id) => id !== issue.id),
+    priority: issue.priority ?? priorityNamed(priority ?? ''),
+  };
+}
+
+async function list(api: Api, label: string | null): Promise<ListedIssue[]> {
+  const found = (await searchItems(api, 'open')).filter((item) => hasLabel(labelsOf(item), label));
+  const members = await membersOf(api, api.place.project);
+  const listed: ListedIssue[] = [];
+  // One at a time: each takes two requests, and Yunxiao limits their rate.
+  for (const { id } of found.sort((a, b) => numberOf(a) - numberOf(b))) {
+    const item = await getItem(api, id);
+    const trusted = members.has(item.creator?.id) || (labelsOf(item).length > 0 && members.has(item.modifier?.id));
+    listed.push({ issue: await issueOf(api, item, []), trusted });
+  }
+  return listed;
+}
+
+/** The API cannot edit a comment, so each new outcome is a new one. */
+async function ensureComment(api: Api, summary: RunSummary): Promise<void> {
+  const item = await getItem(api, summary.issue);
+  const { markdown, stamp } = stampedOutcome(summary);
+  const latest = (await commentsOn(api, item)).findLast(({ content }) => isStamped(content));
+  if (latest?.content.includes(stamp)) return;
+  // Whether it is shown as Markdown or as HTML, this holds no tag.
+  const content = markdown.replace(/\\?([<>])/g, (_, sign) => escapeHtml(sign));
+  const what = `comment on issue ${item.serialNumber}`;
+  await api.call(what, `POST projex/workitems/${item.id}/comments`, { content }, z.unknown());
+}
+
+export function yunxiaoTracker(api: Api): Tracker {
+  return {
+    list: (label) => list(api, label),
+    isOpen: async (id) => isOpen(api, await getItem(api, id)),
+
+    async read(id) {
+      const item = await getItem(api, id);
+      const remarks = (await commentsOn(api, item)).filter(({ content }) => !isStamped(content));
+      const members = remarks.length > 0 ? await membersOf(api, item.space.id) : new Set();
+      const comments = remarks
+        .filter(({ user }) => members.has(user?.id))
+        .map(({ user, content }) => ({ author: user?.name ?? 'a member', body: markdownOfRichText(content) }));
+      return issueOf(api, item, comments);
+    },
+
+    report: (summary) => exclusive(`${api.place.repository}#${summary.issue}`, () => ensureComment(api, summary)),
+
+    async close(id) {
+      const item = await getItem(api, id);
+      if (isOpen(api, item)) await markDone(api, item);
+    },
+  };
+}

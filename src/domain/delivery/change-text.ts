@@ -1,0 +1,134 @@
+import { describeWeakening, type GateReport } from '../evidence/gate.js';
+import { DIMENSIONS, describeFinding, dimensionScore, type Review, scoreOf, WEIGHTS } from '../evidence/review.js';
+import type { Issue } from '../issue/issue.js';
+import type { RunSummary } from '../run/result.js';
+import { describeSpend } from '../run/spend.js';
+import { inertCode, inertMarkdown } from '../text/inert-text.js';
+import { bullets, clip, count, duration } from '../text/text.js';
+import type { ChangeFacts } from './change.js';
+
+/** How many entries a list may have, and how long each may be. */
+interface Room {
+  entries: number;
+  width: number;
+}
+
+const ROOMS: Room[] = [
+  { entries: 50, width: 600 },
+  { entries: 25, width: 240 },
+  { entries: 10, width: 120 },
+  { entries: 3, width: 60 },
+];
+const MOST_FILES = 20;
+
+/** Lists and quotations give way first, so that every section survives a small limit. */
+function fitted(limit: number, write: (room: Room) => string[]): string {
+  let text = '';
+  for (const room of ROOMS) {
+    text = write(room).filter(Boolean).join('\n\n');
+    if (text.length <= limit) break;
+  }
+  return clip(text, limit);
+}
+
+function section(title: string, ...parts: string[]): string {
+  return parts.some(Boolean) ? [`### ${title}`, ...parts.filter(Boolean)].join('\n\n') : '';
+}
+
+function list(lines: string[], { entries, width }: Room): string {
+  const rest = lines.length > entries ? [`and ${lines.length - entries} more`] : [];
+  return bullets([...lines.slice(0, entries).map((line) => inertMarkdown(line, width)), ...rest]);
+}
+
+function table(head: string[], rows: string[][], most: number): string {
+  const lines = [head, head.map(() => '---'), ...rows.slice(0, most)].map((cells) => `| ${cells.join(' | ')} |`);
+  return lines.join('\n') + (rows.length > most ? `\n\n${count(rows.length - most, 'more row')} left out.` : '');
+}
+
+function filesLine(files: string[], { entries, width }: Room): string {
+  const shown = files.slice(0, Math.min(entries, MOST_FILES)).map((file) => inertCode(file, width));
+  const rest = files.length > shown.length ? ` and ${files.length - shown.length} more` : '';
+  return files.length > 0 ? `${count(files.length, 'file')}: ${shown.join(', ')}${rest}` : '';
+}
+
+function criteriaTable(issue: Issue, review: Review | null, { entries, width }: Room): string {
+  const visual = review?.criteria.filter(({ id }) => id > issue.criteria.length) ?? [];
+  const rows = [...issue.criteria, ...visual].map(({ id, text }) => {
+    const answer = review?.criteria.find((each) => each.id === id);
+    const verdict = answer?.met ? 'yes' : '**no**';
+    return [
+      inertMarkdown(text, width),
+      answer ? verdict : 'not reviewed',
+      inertMarkdown(answer?.evidence ?? '', width),
+    ];
+  });
+  return rows.length > 0 ? table(['Criterion', 'Met', 'Evidence'], rows, entries) : 'The issue lists none.';
+}
+
+function gatesTable(gate: GateReport | null, { entries, width }: Room): string {
+  if (!gate?.runs.length) return 'No gate command was run, so nothing was built or tested.';
+  const rows = gate.runs.map(({ name, command, passed, durationMs }) => [
+    inertMarkdown(name, width),
+    inertCode(command, width),
+    `${passed ? 'passed' : '**failed**'} in ${duration(durationMs)}`,
+  ]);
+  if (gate.ui?.state === 'not checked') rows.push(['ui', '', '**not checked**']);
+  return table(['Gate', 'Command', 'Result'], rows, entries);
+}
+
+function reviewSection(review: Review | null, room: Room): string {
+  if (!review) return section('Review', 'This version has not been reviewed.');
+  const head = DIMENSIONS.map((dimension) => `${dimension} (${WEIGHTS[dimension]}%)`);
+  const scores = DIMENSIONS.map((dimension) => String(dimensionScore(review, dimension)));
+  const exempt = review.testsExempt ? [`No tests needed: ${review.testsExempt}`] : [];
+  const remarks = list([...review.findings.map(describeFinding), ...exempt], room);
+  return section(`Review: ${scoreOf(review)}/100`, table(head, [scores], 1), remarks);
+}
+
+function effort(rounds: number, agents: string[], spend: string): string {
+  const by = agents.length > 0 ? ` by ${inertMarkdown(agents.join(', '), 200)}` : '';
+  return `${count(rounds, 'round')}${by}; ${spend}.`;
+}
+
+/** The description of a change, in Markdown. `files` are the changed paths. */
+export function describeChange(issue: Issue, facts: ChangeFacts, files: string[], limit: number): string {
+  const name = /^\d+$/.test(issue.id) ? `#${issue.id}` : issue.id;
+  return fitted(limit, (room) => [
+    facts.unfinished === null ? '' : `**Not finished:** ${inertMarkdown(facts.unfinished, room.width)}`,
+    `For issue ${name}: ${inertMarkdown(issue.title, room.width)}`,
+    section('Take note', list([...(facts.gate?.weakenings.map(describeWeakening) ?? []), ...facts.notes], room)),
+    section('What changed', list(facts.account.filter(Boolean), room), filesLine(files, room)),
+    section('Acceptance criteria', criteriaTable(issue, facts.review, room)),
+    section('Gates', gatesTable(facts.gate, room)),
+    reviewSection(facts.review, room),
+    `Made by autoresearch in ${effort(facts.rounds, facts.agents, describeSpend(facts.spend))}`,
+  ]);
+}
+
+const HEADLINES = {
+  completed: 'has finished',
+  needs_human: 'needs a person',
+  blocked: 'could not finish this issue',
+  failed: 'failed',
+  aborted: 'was stopped',
+};
+const GATES = { green: 'passed', red: 'failed', none: 'none, so nothing was built or tested', 'not run': 'not run' };
+
+/** The comment that tells an issue how a run ended, in Markdown. */
+export function describeOutcome(summary: RunSummary, limit: number): string {
+  const { status, reason, changeUrl, score } = summary;
+  const spend = `in the last run, ${describeSpend({ ...summary, costIsPartial: false })}`;
+  const goOn = `To go on from here: ${inertCode(`autoresearch start ${summary.issue} -c`, 200)}`;
+  return fitted(limit, (room) => [
+    `**autoresearch ${HEADLINES[status]}** (${status})${reason ? `: ${inertMarkdown(reason, room.width)}` : '.'}`,
+    bullets([
+      ...(changeUrl ? [`Change: ${changeUrl}`] : []),
+      `Gates: ${GATES[summary.gates]}`,
+      ...(score === null ? [] : [`Score: ${score}/100`]),
+      effort(summary.rounds, summary.agents, spend),
+    ]),
+    section('What is left', list(summary.left, room)),
+    section('Take note', list(summary.notes, room)),
+    status === 'completed' ? '' : goOn,
+  ]);
+}

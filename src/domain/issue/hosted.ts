@@ -1,0 +1,29 @@
+import type { Issue } from './issue.js';
+import { parseIssue } from './parse.js';
+import { priorityOfLabels } from './priority.js';
+
+/** An issue as a tracker's API gives it. */
+export interface HostedIssue
+  extends Pick<Issue, 'id' | 'title' | 'body' | 'labels' | 'dependencies' | 'state' | 'abandoned' | 'url'> {
+  /** Oldest first, and only from people who may change the task. */
+  comments: { author: string; body: string }[];
+}
+
+/** Comments are part of the task, checkboxes included. Each is parsed alone, so that an open fence hides no other. */
+export function issueFrom({ comments, ...hosted }: HostedIssue): Issue {
+  const main = parseIssue(hosted.id, hosted.body, hosted.title);
+  const added = comments.map(({ author, body }) => ({ author, ...parseIssue(hosted.id, body, hosted.title) }));
+  const parts = [main, ...added];
+  const criteria = new Set(parts.flatMap((part) => part.criteria.map(({ text }) => text)));
+  const dependencies = new Set([...hosted.dependencies, ...parts.flatMap((part) => part.dependencies)]);
+  const remarks = added.filter(({ body }) => body).map(({ author, body }) => `## Comment by ${author}\n\n${body}`);
+  return {
+    ...hosted,
+    title: main.title,
+    body: [main.body, ...remarks].filter(Boolean).join('\n\n'),
+    criteria: [...criteria].map((text, index) => ({ id: index + 1, text })),
+    dependencies: [...dependencies].filter((id) => id !== main.id),
+    labels: [...new Set([...hosted.labels, ...main.labels])],
+    priority: priorityOfLabels(hosted.labels) ?? main.priority,
+  };
+}

@@ -1,0 +1,120 @@
+import * as z from 'zod';
+import { DIMENSIONS, type Review, SEVERITIES } from '../evidence/review.js';
+import type { Criterion } from '../issue/issue.js';
+import { withoutUsage } from '../run/agent-reply.js';
+import { lastJsonObject } from '../text/last-json.js';
+import { clip, oneLine } from '../text/text.js';
+import type { Subtask } from './plan.js';
+
+export type Parsed<T> = { kind: 'valid'; value: T } | { kind: 'invalid'; why: string };
+
+/** How a role answers: the schema for CLIs that take one, and the reader that decides. */
+export interface AnswerFormat<T> {
+  schema: Record<string, unknown> | null;
+  read(text: string): Parsed<T>;
+}
+
+const MOST_FINDINGS_PER_DIMENSION = 8;
+const MOST_SUBTASKS = 12;
+
+export function jsonAnswer<S extends z.ZodType, T>(
+  schema: S,
+  check: (answer: z.output<S>) => Parsed<T>,
+): AnswerFormat<T> {
+  // Providers' strict modes refuse these two keywords.
+  const { $schema: _, ...jsonSchema } = z.toJSONSchema(schema, { override: (node) => delete node.jsonSchema.default });
+  return {
+    schema: jsonSchema,
+    read(text) {
+      const json = lastJsonObject(text);
+      if (!json) return { kind: 'invalid', why: 'it holds no JSON object' };
+      const parsed = schema.safeParse(json);
+      if (parsed.success) return check(parsed.data);
+      const problems = parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
+      return { kind: 'invalid', why: oneLine(problems.join('; '), 400) };
+    },
+  };
+}
+
+const lowerCase = (value: unknown) => (typeof value === 'string' ? value.trim().toLowerCase() : value);
+const firstNumber = (value: unknown) => (typeof value === 'string' ? Number.parseInt(value, 10) || null : value);
+
+const reviewSchema = z.object({
+  criteria: z
+    .array(z.object({ id: z.preprocess(firstNumber, z.number()), met: z.boolean(), evidence: z.string().default('') }))
+    .default([]),
+  findings: z.array(
+    z.object({
+      dimension: z.preprocess(lowerCase, z.enum(DIMENSIONS)),
+      severity: z.preprocess(lowerCase, z.enum(SEVERITIES)),
+      file: z.string().nullable().default(null),
+      line: z.preprocess(firstNumber, z.number().nullable()).default(null),
+      problem: z.string(),
+      fix: z.string().default(''),
+    }),
+  ),
+  testsExempt: z.preprocess((value) => value || null, z.string().nullable()).default(null),
+});
+
+export function reviewAnswer(asked: Criterion[]): AnswerFormat<Review> {
+  return jsonAnswer(reviewSchema, (answer) => {
+    const answersTo = (id: number) => answer.criteria.filter((criterion) => criterion.id === id);
+    const missing = asked.filter(({ id }) => answersTo(id).length === 0).map(({ id }) => id);
+    if (missing.length > 0) return { kind: 'invalid', why: `it does not answer criteria ${missing.join(', ')}` };
+    const criteria = asked.map(({ id, text }) => {
+      const deciding = answersTo(id).find(({ met }) => !met) ?? answersTo(id)[0];
+      return { id, text: clip(text, 300), met: deciding?.met === true, evidence: clip(deciding?.evidence ?? '', 400) };
+    });
+    const worstFirst = SEVERITIES.flatMap((severity) => answer.findings.filter((f) => f.severity === severity));
+    const kept = DIMENSIONS.flatMap((dimension) =>
+      worstFirst.filter((finding) => finding.dimension === dimension).slice(0, MOST_FINDINGS_PER_DIMENSION),
+    );
+    const findings = worstFirst
+      .filter((finding) => kept.includes(finding))
+      .map((f) => ({ ...f, file: f.file && clip(f.file, 200), problem: clip(f.problem, 800), fix: clip(f.fix, 600) }));
+    return {
+      kind: 'valid',
+      value: { criteria, findings, testsExempt: oneLine(answer.testsExempt ?? '', 300) || null },
+    };
+  });
+}
+
+const planSchema = z.object({
+  subtasks: z.array(
+    z.object({
+      title: z.string(),
+      description: z.string().default(''),
+      ui: z.preprocess((value) => value === true || value === 'true', z.boolean()).default(false),
+    }),
+  ),
+});
+
+export const planAnswer: AnswerFormat<Subtask[]> = jsonAnswer(planSchema, ({ subtasks }) => {
+  if (subtasks.length === 0 || subtasks.length > MOST_SUBTASKS || subtasks.some(({ title }) => !title.trim())) {
+    return { kind: 'invalid', why: `a plan needs 1 to ${MOST_SUBTASKS} subtasks, each with a title` };
+  }
+  const value = subtasks.map((task) => ({
+    title: oneLine(task.title, 120),
+    description: clip(task.description, 2000),
+    ui: task.ui,
+  }));
+  return { kind: 'valid', value };
+});
+
+/** An agent that writes code answers in prose. Its last paragraph is the note for whoever comes next. */
+export const noteAnswer: AnswerFormat<string> = {
+  schema: null,
+  read(text) {
+    const prose = withoutUsage(text.slice(-4000));
+    return {
+      kind: 'valid',
+      value: oneLine(
+        prose
+          .trim()
+          .split(/\n\s*\n/)
+          .at(-1) ?? '',
+        400,
+      ),
+    };
+  },
+};

@@ -1,0 +1,68 @@
+import { describeGate, describeWeakening, type GateReport, isGreen, redRuns } from '../evidence/gate.js';
+import { describeFinding, type Review, scoreOf, vetoes } from '../evidence/review.js';
+import { oneLine } from '../text/text.js';
+
+export interface Snapshot {
+  commit: string;
+  tree: string;
+}
+
+/** A commit, with all that is known about it. */
+export interface Candidate extends Snapshot {
+  /** The agent that made the last change, and so may not review it. */
+  author: string | null;
+  gate: GateReport | null;
+  review: Review | null;
+}
+
+const MOST_LEFT = 8;
+const ROLLBACK_MARGIN = 10;
+
+/** Most significant first. Null is unknown, and decides nothing. */
+function rankOf({ gate, review }: Candidate): (number | null)[] {
+  if (!gate || gate.empty) return [gate ? -2 : -1];
+  const red = redRuns(gate);
+  const counted = red.flatMap(({ failingTests }) => failingTests ?? []);
+  return [
+    isGreen(gate) ? 1 : 0,
+    -(red.length + Math.min(1, gate.objections.length) + Math.min(1, gate.weakenings.length)),
+    counted.length > 0 ? -counted.reduce((sum, failing) => sum + failing) : null,
+    review ? Number(vetoes(review).length === 0) : -1,
+    review ? review.criteria.filter(({ met }) => met).length : null,
+    review ? scoreOf(review) : null,
+  ];
+}
+
+/** Positive when `a` ranks above `b`, zero on a tie. */
+export function compareCandidates(a: Candidate, b: Candidate): number {
+  const theirs = rankOf(b);
+  const differences = rankOf(a).map((ours, index) => (ours === null ? 0 : ours - (theirs[index] ?? ours)));
+  return Math.sign(differences.find((difference) => difference !== 0) ?? 0);
+}
+
+export type Standing = 'progress' | 'tie' | 'worse' | 'roll-back';
+
+export function standingOf(candidate: Candidate, best: Candidate | null): Standing {
+  if (candidate.gate?.empty) return 'worse';
+  if (!best) return 'progress';
+  const order = compareCandidates(candidate, best);
+  if (order >= 0) return order > 0 ? 'progress' : 'tie';
+  const drop = candidate.review && best.review ? scoreOf(best.review) - scoreOf(candidate.review) : 0;
+  return drop >= ROLLBACK_MARGIN && candidate.tree !== best.tree ? 'roll-back' : 'worse';
+}
+
+/** For whoever takes the work over. */
+export function whatIsLeft({ gate, review }: Candidate): string[] {
+  const left = [
+    ...(gate && !isGreen(gate) ? [`The hard gate is ${describeGate(gate)}`] : []),
+    ...(review?.criteria.filter(({ met }) => !met).map(({ id, text }) => `Criterion ${id} is not met: ${text}`) ?? []),
+    ...(review?.findings.map(describeFinding) ?? []),
+  ];
+  return left.slice(0, MOST_LEFT).map((line) => oneLine(line, 200));
+}
+
+/** A review is paid for once the commands pass. A weakening holds it up only until one fix has been tried. */
+export function isReviewable({ gate }: Candidate, challenged: string[]): boolean {
+  if (!gate || gate.empty || redRuns(gate).length + gate.objections.length > 0) return false;
+  return gate.weakenings.every((weakening) => challenged.includes(describeWeakening(weakening)));
+}

@@ -1,0 +1,66 @@
+import type { Usage } from './agent-reply.js';
+import type { Settings } from './settings.js';
+
+export interface Project {
+  /** The top of the user's checkout. */
+  dir: string;
+  /** Readable and unique: the start of every run id. */
+  id: string;
+}
+
+/** What a run knows of the batch that it belongs to. */
+export interface Membership {
+  id: string;
+  key: string;
+  /** What the rest of the batch has spent; in a child's report, what it has. */
+  others: Usage;
+  limitedUntil: Record<string, number>;
+}
+
+/** What every kind of run is started with. */
+export interface RunRequest {
+  /** The run id, which is the workflow id. A later run of the same issue has the same one. */
+  id: string;
+  /** Unique to this start: it names the run's folder, refs and markers. */
+  key: string;
+  title: string;
+  project: Project;
+  settings: Settings;
+  /** The home that does the work. */
+  host: string;
+  /** Whether the cluster knows this product's search attributes. */
+  searchable: boolean;
+  /** There is a webhook. Its address is a secret, so it travels with the environment. */
+  notifies?: boolean;
+  batch?: Membership;
+}
+
+/** Where an issue lives and where its change goes. */
+export interface Source {
+  kind: string;
+  /** What the adapters need to find them. Never a secret. With a forge, `repository` names it, the same on every machine. */
+  options: Record<string, string>;
+  /** Whether changes are proposed and merged there. Otherwise they stay on a local branch. */
+  hasForge: boolean;
+  /** The issues are files in the checkout, although changes go to a forge. */
+  localIssues?: boolean;
+}
+
+/** Whether the issues are on a service, which any machine can reach and where only a person reopens one. */
+export function isHosted({ hasForge, localIssues }: Source): boolean {
+  return hasForge && !localIssues;
+}
+
+export interface Signed<R extends RunRequest> {
+  request: R;
+  signature: string;
+}
+
+/** The one function that makes workflow ids. */
+export function runId(project: Project, name: string): string {
+  return `${project.id}-${name}`;
+}
+
+export function branchOf(name: string): string {
+  return `autoresearch/${name}`;
+}

@@ -1,0 +1,60 @@
+import type { GateState } from '../evidence/gate.js';
+
+export type OpenStatus = 'running' | 'paused' | 'waiting';
+export type EndStatus = 'completed' | 'blocked' | 'failed' | 'aborted' | 'needs_human';
+export type Status = OpenStatus | EndStatus;
+
+export interface Ending {
+  status: EndStatus;
+  reason: string | null;
+  /** A person closed or rejected the change. */
+  declined?: true;
+}
+
+/** What `--json` prints for a run. Scripts rely on these names. */
+export interface RunResult {
+  run: string;
+  issue: string;
+  status: Status;
+  reason: string | null;
+  branch: string | null;
+  commit: string | null;
+  score: number | null;
+  rounds: number;
+  agentCalls: number;
+  tokens: number | null;
+  costUsd: number | null;
+  changeUrl: string | null;
+}
+
+/** The least that the webhook is told. */
+export type News = Pick<RunResult, 'run' | 'status' | 'reason'>;
+
+/** An ended run, as told to its issue and to `results.tsv`. */
+export interface RunSummary extends RunResult {
+  status: EndStatus;
+  /** Unique to this run of the issue: the marker that makes writing it twice harmless. */
+  key: string;
+  title: string;
+  agents: string[];
+  gates: GateState;
+  /** What the reader must know, such as "self-reviewed" or a flaky gate. */
+  notes: string[];
+  /** The unmet criteria, findings and red gates that remain. */
+  left: string[];
+  /** ISO 8601. */
+  endedAt: string;
+}
+
+export function isOpen(status: Status): status is OpenStatus {
+  return status === 'running' || status === 'paused' || status === 'waiting';
+}
+
+export function exitCodeOf(status: Status): number {
+  if (status === 'completed' || isOpen(status)) return 0;
+  return status === 'needs_human' ? 3 : 1;
+}
+
+export function describeStatus({ status, reason }: Pick<RunResult, 'status' | 'reason'>): string {
+  return reason ? `${status}: ${reason}` : status;
+}

@@ -1,0 +1,67 @@
+import type { UiSettings } from '../evidence/ui.js';
+
+export type MergePolicy = 'auto' | 'approve' | 'never';
+
+/** One place in the rotation. */
+export interface Seat {
+  name: string;
+  /** The adapter that drives it: `custom`, or a built-in agent's name. */
+  kind: string;
+  /** Replaces the adapter's own executable. A custom agent always has one. */
+  command: string[] | null;
+  model: string | null;
+  /** Added to its environment. `${NAME}` stands for a variable of the caller's, so that no secret is written here. */
+  env?: Record<string, string>;
+}
+
+export interface Budget {
+  usd: number | null;
+  tokens: number | null;
+  timeMs: number | null;
+}
+
+export interface Timeouts {
+  agentMs: number;
+  idleMs: number;
+  gateMs: number;
+  /** The first wait after a passing fault; it doubles with each retry. */
+  retryMs: number;
+  /** The first wait after a rate limit that names no time; it doubles while the limit lasts. */
+  rateLimitMs: number;
+  /** How long CI may take for one commit. */
+  ciMs: number;
+  /** How long checks may take to appear before a change counts as having none. */
+  ciGraceMs: number;
+  /** The longest time between two looks at a change. */
+  ciPollMs: number;
+}
+
+/** Flags, environment, config and defaults, resolved. It enters history, so it holds no secret. */
+export interface Settings {
+  agents: Seat[];
+  passingScore: number;
+  maxRounds: number;
+  maxConsecutiveFailures: number;
+  maxRetries: number;
+  plan: 'auto' | 'always' | 'never';
+  merge: MergePolicy;
+  /** It was given as a flag, so it also holds for `-c`, unless that has the flag too. */
+  mergeIsExplicit: boolean;
+  /** Shell commands by name, in the order they run; null means detect them. */
+  gates: Record<string, string> | null;
+  /** A shell command; false for none; null means detect it. */
+  setup: string | false | null;
+  copy: string[];
+  /** Added to the default protected paths. */
+  protect: string[];
+  /** Globs that this run may change although they are protected or part of the exam. */
+  allow: string[];
+  allowTestChanges: boolean;
+  /** False under `--no-hard-gate`: gate commands are not run, and nothing is merged unattended. */
+  hardGate: boolean;
+  ui: UiSettings;
+  budget: Budget;
+  timeouts: Timeouts;
+  concurrency: number;
+  targetBranch: string | null;
+}

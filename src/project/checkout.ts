@@ -1,0 +1,80 @@
+import { accessSync, constants, type Dirent, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse as parseToml } from 'smol-toml';
+import which from 'which';
+import * as z from 'zod';
+import type { Environment } from '../system/environment.js';
+
+/** A mapping in a manifest. Anything else in its place reads as empty. */
+export const table = z.record(z.string(), z.unknown()).catch({});
+
+const GENERATED = /^(\..*|node_modules|target|vendor|dist|build|venv|site-packages|__pycache__|testdata|fixtures)$/;
+const MAX_DEPTH = 6;
+const MAX_FOLDERS = 500;
+
+function orElse<T>(fallback: T, attempt: () => T): T {
+  try {
+    return attempt();
+  } catch {
+    return fallback;
+  }
+}
+
+/** Breadth first and bounded, so a huge repository costs no more than its top levels. */
+function listFiles(dir: string): string[] {
+  const files: string[] = [];
+  const folders = [''];
+  for (const folder of folders) {
+    for (const entry of orElse<Dirent[]>([], () => readdirSync(join(dir, folder), { withFileTypes: true }))) {
+      const path = join(folder, entry.name);
+      if (!entry.isDirectory()) files.push(path);
+      else if (!GENERATED.test(entry.name) && path.split('/').length <= MAX_DEPTH && folders.length < MAX_FOLDERS) {
+        folders.push(path);
+      }
+    }
+  }
+  return files.sort();
+}
+
+/** A view of a checkout in which whatever is missing, unreadable or malformed reads as empty. */
+export class Checkout {
+  #files: string[] | undefined;
+
+  constructor(
+    readonly dir: string,
+    readonly env: Environment,
+  ) {}
+
+  get files(): string[] {
+    this.#files ??= listFiles(this.dir);
+    return this.#files;
+  }
+
+  has(...paths: string[]): boolean {
+    return paths.some((path) => existsSync(join(this.dir, path)));
+  }
+
+  text(...paths: string[]): string {
+    const read = (path: string) => orElse('', () => readFileSync(join(this.dir, path), 'utf8').replace(/^\uFEFF/, ''));
+    return paths.map(read).join('\n');
+  }
+
+  toml(path: string): Record<string, unknown> {
+    return orElse({}, () => parseToml(this.text(path)));
+  }
+
+  /** The project's own CI and task files, which show the tools it relies on. */
+  automation(): string {
+    const workflows = orElse<string[]>([], () => readdirSync(join(this.dir, '.github/workflows')));
+    const others = ['.gitlab-ci.yml', '.pre-commit-config.yaml', 'Makefile', 'justfile', 'tox.ini'];
+    return this.text(...workflows.map((name) => `.github/workflows/${name}`), ...others);
+  }
+
+  isExecutable(path: string): boolean {
+    return orElse(false, () => accessSync(join(this.dir, path), constants.X_OK) === undefined);
+  }
+
+  findTool(name: string): string | null {
+    return this.env.PATH ? which.sync(name, { path: this.env.PATH, nothrow: true }) : null;
+  }
+}

@@ -1,0 +1,72 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
+import type { Environment } from '../system/environment.js';
+import { Checkout } from './checkout.js';
+import { needsOwnPython } from './python.js';
+
+/** Each would send a tool to the user's repository, or to build output that other checkouts share. */
+const DROPPED =
+  /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)|CARGO_(BUILD_)?TARGET_DIR|CARGO_BUILD_BUILD_DIR|PYTHONHOME)$/;
+const SOURCE_PATHS = ['PYTHONPATH', 'MYPYPATH', 'NODE_PATH', 'CLASSPATH', 'GOWORK'];
+
+const real = (path: string) => (existsSync(path) ? realpathSync(path) : resolve(path));
+
+function within(root: string, path: string): string | null {
+  const inner = [relative(root, path), relative(real(root), real(path))];
+  return inner.find((rest) => rest !== '..' && !rest.startsWith('../')) ?? null;
+}
+
+/** The same place in the checkout, for a path into the user's source. */
+function counterpart(path: string, dir: string, userDir: string): string {
+  if (!isAbsolute(path) || /\/(site|dist)-packages\b/.test(path) || within(dir, path) !== null) return path;
+  const inner = within(userDir, path);
+  return inner === null ? path : join(dir, inner);
+}
+
+/** The active virtual environment, else one kept in the user's checkout. */
+function callerVenv(userDir: string, env: Environment): string | undefined {
+  const candidates = [env.VIRTUAL_ENV, join(userDir, '.venv'), join(userDir, 'venv')];
+  return candidates.find((venv) => venv && existsSync(join(venv, 'bin/python')));
+}
+
+function pythonVariables(checkout: Checkout, userDir: string, inherited: string | undefined): Environment {
+  const venv = join(checkout.dir, '.venv');
+  const interpreter = inherited
+    ? join(inherited, 'bin/python')
+    : (checkout.findTool('python3') ?? checkout.findTool('python'));
+  return {
+    VIRTUAL_ENV: venv,
+    UV_PROJECT_ENVIRONMENT: venv,
+    // Bytecode is trusted by size and whole seconds, so a quick edit of the same length would run the old code.
+    PYTHONDONTWRITEBYTECODE: '1',
+    AUTORESEARCH_PYTHON: interpreter ?? '',
+    AUTORESEARCH_USER_DIR: userDir,
+  };
+}
+
+/** The environment for setup, agents and gates in checkout `dir`, given the user's own checkout and shell. */
+export function checkoutEnv(dir: string, userDir: string, env: Environment): Environment {
+  const checkout = new Checkout(dir, env);
+  const result: Environment = Object.fromEntries(Object.entries(env).filter(([name]) => !DROPPED.test(name)));
+  const moved = (path: string) => counterpart(path, dir, userDir);
+  for (const name of SOURCE_PATHS) {
+    if (env[name]) result[name] = env[name].split(delimiter).map(moved).join(delimiter);
+  }
+
+  const hasPython = needsOwnPython(checkout);
+  const inherited = hasPython ? callerVenv(userDir, env) : undefined;
+  if (hasPython) Object.assign(result, pythonVariables(checkout, userDir, inherited));
+  // The user's entry stays behind its counterpart, for tools that are installed there and not tracked.
+  const path = (env.PATH ?? '/usr/bin:/bin').split(delimiter).flatMap((entry) => [moved(entry), entry]);
+  const first = [
+    join(dir, '.venv/bin'),
+    ...(inherited && inherited !== env.VIRTUAL_ENV ? [join(inherited, 'bin')] : []),
+  ];
+  result.PATH = [...new Set([...first, ...path])].join(delimiter);
+
+  // Set outright, because the user's Cargo configuration can also name a shared folder.
+  if (checkout.has('Cargo.toml') && !/target-dir\s*=\s*["'][^/]/.test(checkout.text('.cargo/config.toml'))) {
+    result.CARGO_TARGET_DIR = join(dir, 'target');
+  }
+  return { ...result, PWD: dir };
+}

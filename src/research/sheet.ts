@@ -1,0 +1,98 @@
+import { isDeepStrictEqual } from 'node:util';
+import type * as z from 'zod';
+import { flagOf } from '../config/overrides.js';
+import type { Problem } from '../domain/text/problems.js';
+import { oneLine } from '../domain/text/text.js';
+import type { Given, ResearchDocument } from './document.js';
+import type { ResearchFlags } from './flags.js';
+import { KEYS, type Key, labelOf } from './keys.js';
+import { unwrapped, withRemark } from './lines.js';
+
+const NOTHING =
+  /^[_*(（]*(?:none|n\/a|null|nothing|no limit|unlimited|default|auto|calibrated|[-—–]|无|没有|不限|无限制?|自动)[_*)）.。]*$/i;
+
+export const quoted = (text: string) => `"${oneLine(text, 80)}"`;
+
+/** What the file and the flags say under each key, and all that reading it has to report. */
+export class Sheet {
+  readonly advice: string[];
+  readonly notices: string[];
+  readonly problems: Problem[];
+  private given: Given[];
+
+  constructor(document: ResearchDocument | null, flags: ResearchFlags) {
+    this.advice = [...(document?.advice ?? [])];
+    this.notices = [...(document?.notices ?? [])];
+    this.problems = [...(document?.problems ?? [])];
+    const fromFlags = KEYS.flatMap(([key]) =>
+      [key === 'budget' ? [] : (flags[key] ?? [])]
+        .flat()
+        .map((value): Given => ({ key, text: String(value).trim(), form: 'flag', where: flagOf(key) })),
+    );
+    this.given = [...fromFlags, ...(document?.given ?? [])];
+  }
+
+  /** For a value that was written as part of another key's. */
+  add(given: Given): void {
+    this.given.push(given);
+  }
+
+  dropFromFile(...keys: Key[]): void {
+    this.given = this.given.filter(({ key, form }) => form === 'flag' || !keys.includes(key));
+  }
+
+  isFlag(key: Key): boolean {
+    return this.given.some((given) => given.key === key && given.form === 'flag');
+  }
+
+  /** A flag hides what the file says. "none" is no value, so `--guard none` turns the file's guard off. */
+  all(key: Key): Given[] {
+    const isFlag = this.isFlag(key);
+    return this.given.filter(
+      (given) =>
+        given.key === key &&
+        (given.form === 'flag') === isFlag &&
+        given.text !== '' &&
+        !NOTHING.test(unwrapped(withRemark(given.text).value)),
+    );
+  }
+
+  refuse({ where, key, text, form }: Given, fix: string): void {
+    const subject = form === 'flag' ? where : `${where}: ${labelOf(key)}`;
+    this.problems.push({ cause: `${subject} cannot be ${quoted(text)}.`, fix });
+  }
+
+  /** The one value that all of `found` agree on. */
+  agreed<T>(found: { given: Given; value: T }[]): T | null {
+    const [first] = found;
+    const other = found.find(({ value }) => !isDeepStrictEqual(value, first?.value))?.given;
+    if (first && other) {
+      const { key, text, where } = first.given;
+      const cause = `${other.where}: ${labelOf(key)} is ${quoted(other.text)}, but ${quoted(text)} at ${where}.`;
+      this.problems.push({ cause, fix: 'Keep one of them.' });
+    }
+    return first?.value ?? null;
+  }
+
+  /** The single value of a key. Sentences beside it under a heading are advice. */
+  one<T>(key: Key, schema: z.ZodType<T>): T | null {
+    const read = this.all(key).map((given) => {
+      const text = unwrapped(withRemark(given.text.replace(/\s+/g, ' ').replace(/[.。;；]$/, '')).value);
+      return { given, result: schema.safeParse(text.replaceAll('`', '').normalize('NFKC')) };
+    });
+    const found = read.flatMap(({ given, result }) => (result.success ? [{ given, value: result.data }] : []));
+    for (const { given, result } of read) {
+      if (result.success) continue;
+      if (given.underHeading && found.length > 0) this.advice.push(given.text);
+      else this.refuse(given, `Use ${result.error.issues[0]?.message}.`);
+    }
+    return this.agreed(found);
+  }
+
+  /** Prose where a command or a path could have been. */
+  unenforced({ where, key }: Given, text: string, expected: string): void {
+    this.advice.push(`${labelOf(key)}: ${text}`);
+    const subject = `${where}: ${quoted(text)} under ${labelOf(key)}`;
+    this.notices.push(`${subject} is prose: it is told to the agent, and not enforced. ${expected} goes in backticks.`);
+  }
+}

@@ -1,0 +1,81 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { RunRequest, Signed } from '../domain/run/request.js';
+import type { Environment } from '../system/environment.js';
+import { writeAtomically } from '../system/files.js';
+import type { Home } from '../system/home.js';
+import { signText } from '../system/home.js';
+
+/** Exists, with mode 0600, exactly as long as its run is open. It is how the caller's environment travels. */
+export interface OpenRun {
+  id: string;
+  env: Environment;
+  openedAt: number;
+  /** The batch that is to start it, which after an outage may be much later. */
+  batch?: string;
+}
+
+const KEY = /^\w[\w.-]*$/;
+
+export function newRunKey(name: string): string {
+  const time = new Date().toISOString().replace(/[-:]|\.\d+Z/g, '');
+  return `${name}-${time}-${randomBytes(3).toString('hex')}`;
+}
+
+/** Where a run keeps its files. */
+export function runFolder(home: Home, key: string) {
+  if (!KEY.test(key)) throw new Error(`${JSON.stringify(key)} is not a run key.`);
+  const dir = join(home.dir, 'runs', key);
+  const jobs = join(dir, 'jobs');
+  return {
+    dir,
+    open: join(home.dir, 'open', `${key}.json`),
+    request: join(dir, 'request.json'),
+    workspace: join(dir, 'workspace.json'),
+    issue: join(dir, 'issue.json'),
+    excludes: join(dir, 'excludes'),
+    attachments: join(dir, 'attachments'),
+    /** The agents' worktree. */
+    work: join(dir, 'work'),
+    /** The checkout that no agent works in. */
+    gates: join(dir, 'gates'),
+    jobs,
+    job(step: string) {
+      if (!KEY.test(step)) throw new Error(`${JSON.stringify(step)} is not a step name.`);
+      return join(jobs, step);
+    },
+  };
+}
+
+export type RunFolder = ReturnType<typeof runFolder>;
+
+export function recordOpenRun(home: Home, key: string, id: string, env: Environment, batch?: string): void {
+  mkdirSync(join(home.dir, 'open'), { recursive: true, mode: 0o700 });
+  writeAtomically(
+    runFolder(home, key).open,
+    JSON.stringify({ id, env, openedAt: Date.now(), batch } satisfies OpenRun),
+  );
+}
+
+export function openRunKeys(home: Home): string[] {
+  const dir = join(home.dir, 'open');
+  const names = existsSync(dir) ? readdirSync(dir) : [];
+  return names.filter((name) => name.endsWith('.json')).map((name) => name.slice(0, -'.json'.length));
+}
+
+/** Every run that has a folder, open or ended. */
+export function runKeys(home: Home): string[] {
+  const dir = join(home.dir, 'runs');
+  const entries = existsSync(dir) ? readdirSync(dir, { withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isDirectory() && KEY.test(entry.name)).map(({ name }) => name);
+}
+
+export function sign<R extends RunRequest>(home: Home, request: R): Signed<R> {
+  return { request, signature: signText(home, JSON.stringify(request)) };
+}
+
+export function isSigned(home: Home, { request, signature }: Signed<RunRequest>): boolean {
+  const [given, expected] = [Buffer.from(String(signature)), Buffer.from(sign(home, request).signature)];
+  return given.length === expected.length && timingSafeEqual(given, expected);
+}

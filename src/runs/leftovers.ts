@@ -1,0 +1,67 @@
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { removeWorktree } from '../adapters/git/worktree.js';
+import type { RunRequest } from '../domain/run/request.js';
+import { readRecord } from '../system/files.js';
+import type { Home } from '../system/home.js';
+import { type RunFolder, runFolder, runKeys } from './folder.js';
+
+/** Something that an ended run has left in the home. */
+export interface Leftover {
+  kind: 'worktree' | 'logs';
+  path: string;
+  bytes: number;
+}
+
+export interface EndedRun {
+  /** Null where the run's record is missing or damaged. */
+  projectDir: string | null;
+  folder: RunFolder;
+}
+
+function projectDirOf(folder: RunFolder): string | null {
+  try {
+    return readRecord<RunRequest>(folder.request)?.project.dir ?? null;
+  } catch {
+    return null;
+  }
+}
+
+/** A run is marked open before its folder is made and until its last step, so no server need be asked. */
+export function endedRuns(home: Home): EndedRun[] {
+  return runKeys(home)
+    .map((key) => runFolder(home, key))
+    .filter((folder) => !existsSync(folder.open))
+    .map((folder) => ({ folder, projectDir: projectDirOf(folder) }));
+}
+
+function worktreesIn(dir: string, folder: RunFolder): string[] {
+  if (dir === folder.work || dir === folder.gates || existsSync(join(dir, '.git'))) return [dir];
+  return readdirSync(dir, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .flatMap(({ name }) => worktreesIn(join(dir, name), folder));
+}
+
+/** Links are not followed, and a file that is also linked from elsewhere, as pnpm's are, frees nothing. */
+function diskUse(path: string, without: string[] = []): number {
+  const stats = without.includes(path) ? undefined : lstatSync(path, { throwIfNoEntry: false });
+  if (!stats) return 0;
+  if (!stats.isDirectory()) return stats.nlink > 1 ? 0 : stats.blocks * 512;
+  return readdirSync(path).reduce((sum, name) => sum + diskUse(join(path, name), without), stats.blocks * 512);
+}
+
+/** The run's worktrees, then the rest of its folder if it ended before `logsBefore`. */
+export function leftoversOf({ folder }: EndedRun, logsBefore: number): Leftover[] {
+  const paths = worktreesIn(folder.dir, folder);
+  const worktrees = paths.map((path): Leftover => ({ kind: 'worktree', path, bytes: diskUse(path) }));
+  // A run's end writes into its jobs folder. Its own folder's time would move with each removed worktree.
+  const endedAt = lstatSync(existsSync(folder.jobs) ? folder.jobs : folder.dir).mtimeMs;
+  if (endedAt > logsBefore) return worktrees;
+  return [...worktrees, { kind: 'logs', path: folder.dir, bytes: diskUse(folder.dir, paths) }];
+}
+
+export function removeLeftover(run: EndedRun, { kind, path }: Leftover): Promise<void> {
+  if (kind === 'worktree') return removeWorktree(run.projectDir ?? path, path);
+  return rm(path, { recursive: true, force: true, maxRetries: 3 });
+}

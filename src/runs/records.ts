@@ -1,0 +1,112 @@
+import type { Client, WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
+import { type BatchView, withRunningSpend } from '../domain/batch/view.js';
+import type { Lab } from '../domain/experiment/lab.js';
+import type { View } from '../domain/journal/view.js';
+import type { Carry } from '../domain/loop/request.js';
+import { hostOfQueue } from '../domain/run/protocol.js';
+import { isOpen } from '../domain/run/result.js';
+
+/** A run as the server has it. None of this needs a worker. */
+export interface RunRecord {
+  view: View;
+  open: boolean;
+  /** What `-c` goes on from, for an issue or an experiment. */
+  carry: Carry | null;
+  lab: Lab | null;
+  /** Temporal's id of the first execution, from which the whole history can be read. */
+  firstExecution: string;
+  startedAt: Date;
+  endedAt: Date | null;
+}
+
+/** The memo is written by this product's client and workflows alone. */
+function recordOf(info: Omit<WorkflowExecutionInfo, 'raw'>, firstRunId?: string | null): RunRecord | null {
+  const { view, carry = null, lab = null }: Partial<Pick<RunRecord, 'view' | 'carry' | 'lab'>> = info.memo ?? {};
+  if (typeof view?.key !== 'string') return null;
+  const state = info.status.name;
+  const open = state === 'RUNNING' || state === 'CONTINUED_AS_NEW';
+  const cutShort =
+    state === 'TERMINATED' || state === 'CANCELLED'
+      ? ({ status: 'aborted', reason: `${state.toLowerCase()} through Temporal` } as const)
+      : ({ status: 'failed', reason: 'the workflow was refused or failed; the Web UI has the cause' } as const);
+  return {
+    view: !open && isOpen(view.status) ? { ...view, ...cutShort, phase: null } : view,
+    open,
+    carry,
+    lab,
+    firstExecution: firstRunId || info.runId,
+    startedAt: info.startTime,
+    endedAt: info.closeTime ?? null,
+  };
+}
+
+/** The latest real run with this id. A refused start, as from the Web UI, takes the id but must not hide the run. */
+async function earlierRun(client: Client, id: string, startedBy: Date | null = null): Promise<RunRecord | null> {
+  const query = `WorkflowId = ${JSON.stringify(id)} AND ExecutionStatus != 'ContinuedAsNew'`;
+  for await (const info of client.workflow.list({ query })) {
+    if (info.memo?.view && (!startedBy || info.startTime <= startedBy)) return describeRun(client, id, info.runId);
+  }
+  return null;
+}
+
+const UNATTENDED_AFTER_S = 15;
+const SCHEDULED = 1;
+
+/** The host that has left a step for much longer than a living worker would. A batch may be waiting for another's. */
+function absentHost({ pendingWorkflowTask, pendingActivities }: WorkflowExecutionDescription['raw'], own: string) {
+  const isLeft = (task: typeof pendingWorkflowTask | NonNullable<typeof pendingActivities>[number]) =>
+    task?.state === SCHEDULED && Date.now() / 1000 - Number(task.scheduledTime?.seconds) > UNATTENDED_AFTER_S;
+  if (isLeft(pendingWorkflowTask)) return own;
+  const step = pendingActivities?.find(isLeft);
+  return step ? hostOfQueue(step.activityOptions?.taskQueue?.name ?? '') || own : null;
+}
+
+/** The latest run with this id, or the given execution of it. */
+export async function describeRun(client: Client, id: string, execution?: string): Promise<RunRecord | null> {
+  try {
+    const info = await client.workflow.getHandle(id, execution).describe();
+    const record = recordOf(info, info.raw.workflowExecutionInfo?.firstRunId);
+    const absent = record?.open && absentHost(info.raw, record.view.host);
+    if (record && absent) {
+      return { ...record, view: { ...record.view, status: 'waiting', reason: `no worker is answering on ${absent}` } };
+    }
+    return record ?? (execution ? null : await earlierRun(client, id));
+  } catch (error) {
+    if (error instanceof Error && error.name === 'WorkflowNotFoundError') return null;
+    throw error;
+  }
+}
+
+/** The runs that a batch is following, or was when it was terminated. Their ids may have been taken again since. */
+export async function activeRunsOf(client: Client, { active }: BatchView, endedAt: Date | null): Promise<View[]> {
+  const find = ({ run }: BatchView['active'][number]) =>
+    endedAt ? earlierRun(client, run, endedAt) : describeRun(client, run);
+  return (await Promise.all(active.map(find))).flatMap((record) => record?.view ?? []);
+}
+
+async function withWholeSpend(client: Client, record: RunRecord): Promise<RunRecord> {
+  const { view, endedAt } = record;
+  if (view.kind !== 'batch') return record;
+  return { ...record, view: withRunningSpend(view, await activeRunsOf(client, view, endedAt)) };
+}
+
+/** Every open run, then the latest ended ones. */
+export async function listRuns(
+  client: Client,
+  options: { prefix: string | null; ended: number },
+): Promise<RunRecord[]> {
+  const records = new Map<string, RunRecord>();
+  const ours = `WorkflowType IN ('IssueWorkflow', 'ExperimentWorkflow', 'BatchWorkflow', 'PrdWorkflow')${options.prefix ? ` AND WorkflowId STARTS_WITH '${options.prefix}'` : ''}`;
+  const collect = async (status: string, limit: number) => {
+    for await (const info of client.workflow.list({ query: `${ours} AND ${status}`, pageSize: 100 })) {
+      if (records.size >= limit) return;
+      const record = records.has(info.workflowId) ? null : recordOf(info, info.raw.firstRunId);
+      if (record) records.set(info.workflowId, record);
+    }
+  };
+  await collect("ExecutionStatus = 'Running'", Number.POSITIVE_INFINITY);
+  // The list trails behind the runs themselves.
+  for (const [id, listed] of records) records.set(id, (await describeRun(client, id)) ?? listed);
+  await collect("ExecutionStatus != 'Running' AND ExecutionStatus != 'ContinuedAsNew'", records.size + options.ended);
+  return Promise.all([...records.values()].map((record) => withWholeSpend(client, record)));
+}

@@ -1,0 +1,70 @@
+import type { Git } from '../adapters/git/git.js';
+import { branchInUse, holderOf } from '../adapters/git/worktree.js';
+import type { Flags } from '../config/load.js';
+import type { View } from '../domain/journal/view.js';
+import { decideStart, type StartMode } from '../domain/run/restart.js';
+import { UserError } from '../domain/text/problems.js';
+import { type Connection, type Started, untilSwept } from './launch.js';
+import { describeRun, type RunRecord } from './records.js';
+
+export interface StartOptions extends Flags {
+  /** A path inside the project. Default: the current directory. */
+  project?: string;
+  /** Go on from the last run's branch. */
+  continue?: boolean;
+  /** Start afresh, whatever the last run did. */
+  again?: boolean;
+}
+
+export function modeOf(options: StartOptions): StartMode {
+  if (options.continue && options.again) {
+    throw new UserError({
+      cause: '-c goes on from the last run, and --again starts afresh.',
+      fix: 'Give one of them.',
+    });
+  }
+  if (options.again) return 'again';
+  return options.continue ? 'continue' : 'plain';
+}
+
+interface Asked {
+  mode: StartMode;
+  /** For messages, as in "issue 10". */
+  what: string;
+  /** A completed run can be continued, as an experiment can. */
+  isOpenEnded?: boolean;
+  /** Whether an ended run with the same id was about the same thing. */
+  counts(view: View): boolean;
+}
+
+/** Looks at the last run with this id. `standing` is set when it is to be attached to or reported, and nothing starts. */
+export async function lastRunOf(
+  { home, service }: Pick<Connection, 'home'> & { service: Pick<Connection['service'], 'client'> },
+  id: string,
+  { mode, what, isOpenEnded, counts }: Asked,
+): Promise<{ last: RunRecord | null; standing: Started | null; goesOn: boolean }> {
+  const found = await describeRun(service.client, id);
+  const last = found && (found.open || counts(found.view)) ? found : null;
+  const decided = decideStart(last?.view.status ?? null, mode);
+  const decision = decided === 'report' && mode === 'continue' && isOpenEnded ? 'go-on' : decided;
+  if (decision === 'refuse-open') {
+    const fix = `Leave out --again to follow it, or stop it first: autoresearch abort ${id}`;
+    throw new UserError({ cause: `A run of ${what} is still open.`, fix });
+  }
+  if (decision === 'refuse-ended') {
+    const [why = ''] = (last?.view.reason ?? '').split('\n');
+    const cause = `The last run of ${what} ended ${last?.view.status}: ${why.replace(/\.$/, '')}.`;
+    throw new UserError({ cause, fix: 'Add -c to go on from its branch, or --again to start afresh.' });
+  }
+  if (last && (decision === 'attach' || decision === 'report')) {
+    return { last, standing: { how: decision === 'attach' ? 'attached' : 'reported', record: last }, goesOn: false };
+  }
+  if (found) await untilSwept(home, found);
+  return { last, standing: null, goesOn: decision === 'go-on' };
+}
+
+/** An earlier run's own worktree lets go of the branch; a person's checkout must not be touched. */
+export async function requireFree(git: Git, branch: string, runName: string): Promise<void> {
+  const holder = await holderOf(git, branch);
+  if (holder && !holder.includes(`/runs/${runName}-`)) throw new UserError(branchInUse(branch, holder));
+}

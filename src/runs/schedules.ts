@@ -1,0 +1,133 @@
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Client, isGrpcServiceError, type ScheduleOptions } from '@temporalio/client';
+import { withoutTokens } from '../config/overrides.js';
+import { runId } from '../domain/run/request.js';
+import { messageOf, UserError } from '../domain/text/problems.js';
+import type { Environment } from '../system/environment.js';
+import { readRecord, writeAtomically } from '../system/files.js';
+import type { Home } from '../system/home.js';
+import { signText } from '../system/home.js';
+import type { Connection } from './launch.js';
+import { projectAt } from './project.js';
+import { type BatchOptions, batchName, type CheckedBatch, checkBatch, startBatch } from './start-batch.js';
+
+export interface BatchSchedule {
+  id: string;
+  cron: string;
+  project: string;
+  /** ISO 8601. */
+  next: string | null;
+}
+
+/** Holds the caller's environment, so it is a 0600 file for as long as the schedule exists, and never in history. */
+interface Stored {
+  cron: string;
+  issues: string[];
+  options: BatchOptions & { project: string };
+  env: Environment;
+  searchable: boolean;
+}
+
+const INVALID_ARGUMENT = 3;
+const WORKFLOW = 'ScheduledBatchWorkflow';
+
+function fileOf(home: Home, id: string): string {
+  return join(home.dir, 'schedules', `${encodeURIComponent(id)}.json`);
+}
+
+/** A schedule for the same issues replaces the earlier one. */
+export async function createSchedule(
+  { home, service }: Connection,
+  cron: string,
+  options: BatchOptions,
+  checked: CheckedBatch,
+): Promise<BatchSchedule> {
+  const { dir, selection, env } = checked;
+  const id = runId(projectAt(dir, home), `schedule-${batchName(selection)}`);
+  const spec = { cronExpressions: [cron], timezone: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const definition = {
+    spec,
+    action: {
+      type: 'startWorkflow',
+      workflowType: WORKFLOW,
+      workflowId: id,
+      taskQueue: home.taskQueue,
+      args: [id, signText(home, id)],
+    },
+    // A machine that was off for a week must not make up for seven nights.
+    policies: { catchupWindow: '1h' },
+  } satisfies Omit<ScheduleOptions, 'scheduleId'>;
+  const handle = service.client.schedule.getHandle(id);
+  const fix = 'Give five cron fields, such as "0 22 * * 1-5".';
+  if (!cron.trim()) throw new UserError({ cause: 'The schedule is empty.', fix });
+  try {
+    if (await handle.describe().catch(() => null)) await handle.update((old) => ({ ...old, ...definition }));
+    else await service.client.schedule.create({ scheduleId: id, ...definition });
+  } catch (error) {
+    const cause = error instanceof Error && error.cause ? error.cause : error;
+    if (isGrpcServiceError(cause) && cause.code !== INVALID_ARGUMENT) throw error;
+    const why = isGrpcServiceError(cause) ? cause.details : messageOf(cause);
+    throw new UserError({ cause: `The schedule "${cron}" was refused: ${why}.`, fix });
+  }
+  mkdirSync(join(home.dir, 'schedules'), { recursive: true, mode: 0o700 });
+  const stored: Stored = {
+    cron,
+    issues: selection.ids,
+    options: { ...withoutTokens(options), issueSource: checked.source.kind, project: dir },
+    env,
+    searchable: service.searchable,
+  };
+  writeAtomically(fileOf(home, id), JSON.stringify(stored));
+  return { id, cron, project: dir, next: (await handle.describe()).info.nextActionTimes[0]?.toISOString() ?? null };
+}
+
+/** This home's. */
+export async function listSchedules({ home, service }: Connection): Promise<BatchSchedule[]> {
+  const dir = join(home.dir, 'schedules');
+  const ids = (existsSync(dir) ? readdirSync(dir) : [])
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => decodeURIComponent(name.slice(0, -'.json'.length)));
+  const schedules: BatchSchedule[] = [];
+  for (const id of ids) {
+    const stored = readRecord<Stored>(fileOf(home, id));
+    const described = await service.client.schedule
+      .getHandle(id)
+      .describe()
+      .catch(() => null);
+    if (stored)
+      schedules.push({
+        id,
+        cron: stored.cron,
+        project: stored.options.project,
+        next: described?.info.nextActionTimes[0]?.toISOString() ?? null,
+      });
+  }
+  return schedules;
+}
+
+export async function removeSchedule({ home, service }: Connection, id: string): Promise<void> {
+  if (!existsSync(fileOf(home, id))) {
+    throw new UserError({
+      cause: `There is no schedule "${id}".`,
+      fix: '`autoresearch batch --list-schedules` shows them.',
+    });
+  }
+  await service.client.schedule
+    .getHandle(id)
+    .delete()
+    .catch((error: Error) => {
+      if (error.name !== 'ScheduleNotFoundError') throw error;
+    });
+  rmSync(fileOf(home, id));
+}
+
+/** Starts a schedule's batch just as the command would, or finds it still open. Returns its run id. */
+export async function startScheduled(home: Home, client: Client, id: string, signature: string): Promise<string> {
+  const stored = signature === signText(home, id) ? readRecord<Stored>(fileOf(home, id)) : null;
+  if (!stored)
+    throw new UserError({ cause: `This home has no schedule "${id}".`, fix: 'Make it again with --schedule.' });
+  const checked = await checkBatch(stored.issues, stored.options, stored.env);
+  const service = { client, searchable: stored.searchable };
+  return (await startBatch({ home, env: stored.env, service }, checked)).record.view.run;
+}

@@ -1,0 +1,74 @@
+import { Git } from '../adapters/git/git.js';
+import { surveyBacklog } from '../adapters/platforms/backlog.js';
+import { detectSource } from '../adapters/platforms/index.js';
+import { loadSettings } from '../config/load.js';
+import type { BatchRequest, Selection } from '../domain/batch/board.js';
+import { firstBatchView } from '../domain/batch/view.js';
+import { isHosted } from '../domain/run/request.js';
+import { allOrProblems } from '../domain/text/problems.js';
+import { slug } from '../domain/text/text.js';
+import { clusterVariables } from '../service/target.js';
+import { digest } from '../system/digest.js';
+import type { Environment } from '../system/environment.js';
+import { poolOf } from '../system/home.js';
+import { type Connection, launch, newRequest, type Started } from './launch.js';
+import { findProjectDir } from './project.js';
+import type { StartOptions } from './restart.js';
+import { reachSource, requireLocalTarget } from './start-issue.js';
+
+export interface BatchOptions extends Omit<StartOptions, 'continue' | 'again'> {
+  /** Only issues with this label. Default, where no issue is named: `RUN_ALL_LABEL`. */
+  label?: string;
+}
+
+/** Everything that can be checked without starting anything, a cycle included. */
+export async function checkBatch(written: string[], options: BatchOptions, given: Environment) {
+  const dir = await findProjectDir(options.project ?? '.', given);
+  const [settings, found] = await allOrProblems([
+    () => loadSettings({ projectDir: dir, flags: options, env: given }),
+    async () => {
+      const { source, env, tracker } = await reachSource(dir, written[0] ?? null, options, given);
+      const query = { git: new Git(dir, env), flags: { ...options, issueSource: source.kind }, env };
+      const ids = new Set<string>();
+      for (const issue of written) ids.add((await detectSource({ ...query, issue })).id ?? issue);
+      const label = options.label || (ids.size === 0 && given.RUN_ALL_LABEL) || null;
+      const selection: Selection = { ids: [...ids], label };
+      return { source, env, selection, backlog: await surveyBacklog(tracker, selection) };
+    },
+  ]);
+  await requireLocalTarget(new Git(dir, found.env), found.source, settings.targetBranch);
+  return { dir, settings, ...found };
+}
+
+export type CheckedBatch = Awaited<ReturnType<typeof checkBatch>>;
+
+/** The same selection has the same name, so that asking for it again attaches. */
+export function batchName({ ids, label }: Selection): string {
+  const parts = [...(label ? [label] : []), ...ids.toSorted()].join('-');
+  const isPlain = slug(parts) === parts.toLowerCase() && parts.length <= 24;
+  return parts ? `batch-${isPlain ? slug(parts) : digest(parts, 8)}` : 'batch';
+}
+
+async function remotesWithoutCredentials(git: Git): Promise<Record<string, string>> {
+  const config = (await git.ask(['config', '--get-regexp', '^remote\\..*\\.url$'])) ?? '';
+  const remotes = [...config.matchAll(/^remote\.(.+?)\.url (.+)$/gm)];
+  return Object.fromEntries(remotes.map(([, name, url = '']) => [name, url.replace(/^(https?:\/\/)[^/]*@/, '$1')]));
+}
+
+export async function startBatch(
+  caller: Connection,
+  { dir, settings, source, selection, env }: CheckedBatch,
+): Promise<Started> {
+  const connection = { ...caller, env };
+  const which = selection.ids.length > 0 ? `Issues ${selection.ids.join(', ')}` : 'All open issues';
+  const title = `${which}${selection.label ? ` labelled ${selection.label}` : ''}`;
+  const isShared = isHosted(source) && Object.keys(clusterVariables(env)).length > 0;
+  const request: BatchRequest = {
+    ...newRequest(connection, { dir, name: batchName(selection), title, settings }),
+    source,
+    selection,
+    pool: isShared ? poolOf(caller.home) : null,
+    remotes: isShared ? await remotesWithoutCredentials(new Git(dir, env)) : {},
+  };
+  return launch(connection, 'BatchWorkflow', request, { view: firstBatchView(request) });
+}

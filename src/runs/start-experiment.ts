@@ -1,0 +1,80 @@
+import { realpathSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { Git } from '../adapters/git/git.js';
+import { loadSettings } from '../config/load.js';
+import { type ExperimentRequest, experimentBranches, experimentName } from '../domain/experiment/lab.js';
+import type { Research } from '../domain/experiment/research.js';
+import { executedFiles } from '../domain/experiment/scope.js';
+import { firstExperimentView } from '../domain/experiment/view.js';
+import { allOrProblems, UserError } from '../domain/text/problems.js';
+import { redactDeep, redactor, secretsIn } from '../domain/text/secrets.js';
+import { isCopy } from '../project/copies.js';
+import { loadResearch, type ResearchFlags } from '../research/index.js';
+import type { Environment } from '../system/environment.js';
+import { readIfPresent } from '../system/files.js';
+import { type Connection, launch, newRequest, type Started } from './launch.js';
+import { findProjectDir } from './project.js';
+import { lastRunOf, modeOf, requireFree, type StartOptions } from './restart.js';
+
+export type OptimizeOptions = Omit<StartOptions, 'maxRounds'> & ResearchFlags;
+
+/** Not refused, since the command itself may build such a file. */
+async function noticesOfUncommitted(git: Git, research: Research, copy: string[]): Promise<string[]> {
+  const untracked = (await git.run(['ls-files', '-z', '--others', '--exclude-standard'])).split('\0');
+  const isRun = executedFiles(research, readIfPresent(join(git.dir, research.dir, 'package.json')));
+  const missing = untracked.filter((path) => path && isRun(path) && !isCopy(path, copy));
+  return missing.map((path) => `${path} is not committed, so the run does not have it.`);
+}
+
+/** Everything that can be checked without starting anything. */
+export async function checkResearch(file: string | undefined, options: OptimizeOptions, env: Environment) {
+  const cwd = resolve(options.project ?? '.');
+  const named = file !== undefined && options.project === undefined;
+  const dir = await findProjectDir(named ? dirname(file) : cwd, env).catch(() => findProjectDir(cwd, env));
+  const [mode, settings, research] = await allOrProblems([
+    () => modeOf(options),
+    () => loadSettings({ projectDir: dir, flags: options, env }),
+    () => loadResearch({ projectDir: dir, cwd: realpathSync(cwd), file, flags: options }),
+    async () => {
+      if (await new Git(dir, env).commitOf('HEAD')) return;
+      throw new UserError({
+        cause: 'The repository has no commit to measure.',
+        fix: 'Commit the files and the evaluator.',
+      });
+    },
+  ]);
+  const redact = redactor(secretsIn(env));
+  const notices = [...research.notices, ...(await noticesOfUncommitted(new Git(dir, env), research, settings.copy))];
+  // The guard is an experiment's only gate.
+  return {
+    dir,
+    mode,
+    settings: { ...settings, gates: {} },
+    research: { ...research, notices, ...redactDeep({ goal: research.goal, advice: research.advice }, redact) },
+  };
+}
+
+export async function startExperiment(
+  connection: Connection,
+  checked: Awaited<ReturnType<typeof checkResearch>>,
+): Promise<Started> {
+  const { dir, mode, settings, research } = checked;
+  const name = experimentName(research.tag);
+  const base = newRequest(connection, { dir, name, title: research.goal, settings });
+  const what = `the experiment ${research.tag}`;
+  const { last, standing, goesOn } = await lastRunOf(connection, base.id, {
+    mode,
+    what,
+    isOpenEnded: true,
+    counts: () => true,
+  });
+  if (standing && standing.record.view.title !== base.title) {
+    const cause = `The tag ${research.tag} belongs to an experiment with another goal: ${standing.record.view.title}`;
+    throw new UserError({ cause, fix: 'Name this one with --tag, or replace an ended one with --again.' });
+  }
+  if (standing) return standing;
+  await requireFree(new Git(dir, connection.env), experimentBranches(research.tag).all, name);
+  const lab = goesOn ? (last?.lab ?? null) : null;
+  const request: ExperimentRequest = { ...base, research, resume: goesOn ? { lab } : null };
+  return launch(connection, 'ExperimentWorkflow', request, { view: firstExperimentView(request), lab });
+}

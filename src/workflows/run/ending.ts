@@ -1,0 +1,28 @@
+import { ActivityFailure, ApplicationFailure, isCancellation, rootCause, TemporalFailure } from '@temporalio/workflow';
+import type { Ending } from '../../domain/run/result.js';
+import { messageOf } from '../../domain/text/problems.js';
+
+/** Ends the run from deep inside a step, as when the budget is spent or no agent is left. */
+export class RunEnded extends Error {
+  constructor(readonly ending: Ending) {
+    super(ending.reason ?? ending.status);
+  }
+}
+
+export function asEnding(error: unknown): Ending {
+  if (error instanceof RunEnded) return error.ending;
+  throw error;
+}
+
+export function causeOf(error: unknown): string {
+  return (error instanceof TemporalFailure && rootCause(error)) || messageOf(error);
+}
+
+/** Whatever went wrong, the run ends with a status and a reason, never as a stuck workflow. */
+export function endingOf(error: unknown): Ending {
+  if (error instanceof RunEnded) return error.ending;
+  if (isCancellation(error)) return { status: 'aborted', reason: 'stopped by a person' };
+  const isBlocked =
+    error instanceof ActivityFailure && error.cause instanceof ApplicationFailure && error.cause.type === 'Blocked';
+  return { status: isBlocked ? 'blocked' : 'failed', reason: causeOf(error) };
+}

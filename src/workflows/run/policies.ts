@@ -1,0 +1,57 @@
+import { proxyActivities, proxyLocalActivities, workflowInfo } from '@temporalio/workflow';
+import type { Activities } from '../../activities/types.js';
+import { taskQueueOf } from '../../domain/run/protocol.js';
+
+/** The longest that a run waits out rate limits for one call. */
+export const LONGEST_RATE_LIMIT_MS = 24 * 60 * 60_000;
+/** How long a host that could not take an issue is offered no other. */
+export const PASSED_OVER_MS = 5 * 60_000;
+/** A batch's waits for its children, neither of which may last for as long as a host is gone. */
+export const LONGEST_OPENING = '10s';
+export const LONGEST_STOP = '1m';
+
+export const MOST_MERGE_TRIES = 10;
+/** Each refused try adds this much to the wait that the next look is worked out from. */
+export const MERGE_BACKOFF_MS = 5000;
+export const MOST_REBASES = 10;
+/** Looks at an accepted merge that is neither queued nor merged, before it is taken for dropped. */
+export const MOST_BLANK_LOOKS = 4;
+/** While a person is awaited, the change is looked at this much less often. */
+export const PERSON_SLOWDOWN = 10;
+
+const LONGEST_HISTORY = 1000;
+/** The many attempts are for crashes and outages; an activity gives up on an error of its own much sooner. */
+const RETRY = { initialInterval: '500ms', maximumInterval: '3s', maximumAttempts: 500 } as const;
+const JOB = {
+  startToCloseTimeout: '30 days',
+  heartbeatTimeout: '6s',
+  cancellationType: 'TRY_CANCEL',
+  retry: RETRY,
+} as const;
+
+/**
+ * Activities, with the summary that the Web UI shows. Jobs keep their own deadlines, so the timeout that
+ * matters is the heartbeat's: it is how soon a dead worker's step is taken up again.
+ */
+export function activities(summary: string): Activities {
+  return proxyActivities<Activities>({ summary, ...JOB });
+}
+
+/** Another host's activities. `patience` is how long it has to take a step up. */
+export function activitiesOn(host: string, summary: string, patience: 'briefly' | 'for a while'): Activities {
+  const scheduleToStartTimeout = patience === 'briefly' ? '20s' : '30m';
+  return proxyActivities<Activities>({ summary, ...JOB, taskQueue: taskQueueOf(host), scheduleToStartTimeout });
+}
+
+/**
+ * For short steps with no job, at a quarter of the cost. Their results reach history only with the next
+ * ordinary activity, so after a crash all since the last one run again.
+ */
+export function quickActivities(summary: string): Activities {
+  return proxyLocalActivities<Activities>({ summary, startToCloseTimeout: '10m', retry: RETRY });
+}
+
+export function historyIsLong(): boolean {
+  const { historyLength, continueAsNewSuggested } = workflowInfo();
+  return continueAsNewSuggested || historyLength > LONGEST_HISTORY;
+}

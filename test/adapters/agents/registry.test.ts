@@ -1,0 +1,31 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { agentOf, findCommand } from '../../../src/adapters/agents/registry.js';
+
+const bin = mkdtempSync(join(tmpdir(), 'agent-bin-'));
+writeFileSync(join(bin, 'codex'), '', { mode: 0o755 });
+writeFileSync(join(bin, 'claude'), '', { mode: 0o644 });
+afterAll(() => rmSync(bin, { recursive: true }));
+
+const seat = (kind, command = null) => ({ name: kind, kind, command, model: null });
+
+test("finds an agent on the caller's PATH, if it is executable", () => {
+  const env = { PATH: `/nowhere:${bin}` };
+  expect(findCommand(seat('codex'), env)).toEqual([join(bin, 'codex')]);
+  expect(findCommand(seat('claude'), env)).toBeNull();
+  expect(findCommand(seat('opencode'), env)).toBeNull();
+});
+
+test("never falls back on this process's PATH", () => {
+  expect(findCommand(seat('custom', ['sh']), {})).toBeNull();
+});
+
+test("a seat's own command wins, keeps its arguments, and may be relative to the project", () => {
+  expect(findCommand(seat('claude', ['./codex', '-x']), {}, bin)).toEqual([join(bin, 'codex'), '-x']);
+});
+
+test('an unknown agent is refused with the known ones', () => {
+  expect(() => agentOf('constructor')).toThrow(/no agent named "constructor".*claude, codex, opencode/);
+});

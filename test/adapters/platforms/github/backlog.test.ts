@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { TryLater } from '../../../../src/domain/text/problems.js';
+import { connected } from './connected.js';
+import { labelling } from './fake/issues.js';
+
+const trustOf = (listed) => Object.fromEntries(listed.map(({ issue, trusted }) => [issue.id, trusted]));
+const DRAFT = { key: 'prd/one', title: 'Export', body: '- [ ] it works', labels: [] };
+
+test('an issue is trusted when a writer wrote it, or was the last to add the label', async (context) => {
+  const { hub, tracker } = await connected(context);
+  const by = 'stranger';
+  hub.issue(1, { by });
+  hub.issue(2, { by, labels: ['auto'] });
+  hub.issue(3, { by, labels: ['Auto'], labelledBy: { Auto: 'maintainer' } });
+  hub.issue(4, { by, labels: ['auto', 'bug'], labelledBy: { bug: 'maintainer' } });
+  hub.issue(5, { by: 'reader', labels: ['auto'], earlierEvents: [labelling('auto', 'maintainer')] });
+  hub.issue(6, { by, earlierEvents: [labelling('auto', 'maintainer'), labelling('auto', 'maintainer', 'unlabeled')] });
+  hub.issue(7, { by: null, labels: ['a,b'], labelledBy: { 'a,b': 'runner' } });
+  hub.issue(8, { labels: ['auto'], labelledBy: { auto: 'reader' } });
+  expect(trustOf(await tracker.list('auto'))).toEqual({ 2: false, 3: true, 4: false, 5: false, 8: true });
+  expect(trustOf(await tracker.list('a,b'))).toEqual({ 7: true });
+  const trusted = (await tracker.list(null)).flatMap(({ issue, trusted }) => (trusted ? issue.id : []));
+  expect(trusted).toEqual(['3', '4', '7', '8', '10']);
+});
+
+test("a stranger's text is not parsed, so it can neither stall a batch nor fail it", async (context) => {
+  const { hub, tracker } = await connected(context);
+  for (const [number, by] of [
+    [1, 'stranger'],
+    [2, 'maintainer'],
+  ])
+    hub.issue(number, { by, body: '- [ ] it works' });
+  const [theirs, ours] = await tracker.list(null);
+  expect(theirs).toMatchObject({ trusted: false, issue: { id: '1', body: '', criteria: [] } });
+  expect(ours).toMatchObject({ trusted: true, issue: { id: '2', criteria: [{ text: 'it works' }] } });
+});
+
+test('500 issues cost a request for each page, person and issue with links; pull requests are left out', async (context) => {
+  const { hub, tracker, issue } = await connected(context);
+  for (let number = 11; number < 510; number++) hub.issue(number, { by: number % 2 ? 'runner' : 'reader' });
+  issue.blockedBy = [hub.issues[1], { number: 3, title: 'Elsewhere', state: 'open', repository: 'acme/other' }];
+  hub.pulls.push({ number: 510, title: 'A change', state: 'open', head: 'topic' });
+  const listed = await tracker.list(null);
+  expect([listed.length, listed[0].issue.dependencies, listed.at(-1).issue.id]).toEqual([500, ['11'], '509']);
+  expect(hub.requests).toHaveLength(6 + 3 + 1);
+});
+
+test("an issue whose reply was lost is found again, on any page, and a stranger's marker is not", async (context) => {
+  const { hub, box, tracker } = await connected(context);
+  hub.pageSize = 1;
+  hub.issue(11, { by: 'stranger', body: '<!-- autoresearch:issue prd/one -->' });
+  hub.loseEachReplyOnce();
+  await expect(tracker.create(DRAFT)).rejects.toThrow(TryLater);
+  expect(await tracker.create(DRAFT)).toBe('12');
+  hub.issue(13, { by: hub.login });
+  expect(await (await box.open(hub.env)).tracker.create(DRAFT)).toBe('12');
+  expect(hub.writes).toEqual(['issues/create']);
+});

@@ -1,0 +1,137 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { table } from '../../src/cli/render/table.js';
+import { budgetGap } from '../../src/config/budget-gaps.js';
+import { vaguenessOf } from '../../src/domain/issue/vagueness.js';
+import { duration } from '../../src/domain/text/text.js';
+import { sandbox } from '../support/sandbox.js';
+import { SCORES, SOLUTION } from '../support/scenario.js';
+
+test('the demo goes through a red gate, a failed review and acceptance, and ends with its links', async () => {
+  const box = sandbox();
+  const { stdout, exitCode } = await box.cli(['demo'], { TMPDIR: box.folder, PASSING_SCORE: '100' });
+  expect(stdout).toMatch(
+    /scripted[\s\S]*gates: red[\s\S]*not passed[\s\S]*, passed[\s\S]*completed[\s\S]*Report: file:.*\nWeb UI: http/,
+  );
+  expect(stdout).not.toContain('\u001b');
+  expect(exitCode).toBe(0);
+  expect(readFileSync(fileURLToPath(/Report: (\S+)/.exec(stdout)[1]), 'utf8')).toContain('Turn titles into URL slugs');
+});
+
+test('init writes a config that loads, overwrites nothing, and doctor then says what is left', async () => {
+  const box = sandbox({ issue: null });
+  const agents = JSON.parse(box.read('.autoresearch/config.yaml')).customAgents;
+  rmSync(join(box.dir, '.autoresearch'), { recursive: true });
+  box.write({ '.autoresearch/program.md': 'Mine.' });
+  expect(await box.json(['init'])).toMatchObject({
+    kept: ['.autoresearch/program.md'],
+    written: expect.arrayContaining(['.autoresearch/issues/example.md']),
+  });
+  expect(box.read('.autoresearch/program.md')).toBe('Mine.');
+  expect(box.read('.autoresearch/config.yaml')).toContain('\ngates:\n  test: npm test\n');
+  expect(Object.keys(JSON.parse(box.read('.autoresearch/config.schema.json')).properties)).toContain('budget');
+
+  const config = `${box.read('.autoresearch/config.yaml')}customAgents: ${JSON.stringify(agents)}\n`;
+  box.write({
+    '.autoresearch/config.yaml': config,
+    '.autoresearch/issues/issue-1-x.md': box.read('.autoresearch/issues/example.md'),
+  });
+  expect(await box.json(['doctor', '-a', 'a'])).toMatchObject({ ok: true, exitCode: 0 });
+  const preview = await box.json(['start', '1', '-a', 'a,b', '--dry-run']);
+  expect(preview).toMatchObject({
+    gates: { test: 'npm test' },
+    delivery: expect.stringContaining('autoresearch/issue-001'),
+    warnings: [],
+  });
+  expect(preview.criteria).toHaveLength(3);
+  expect(box.git('branch')).toBe('* main');
+
+  box.write({ '.autoresearch/config.yaml': config.replace('npm test', 'no-such-runner') });
+  const { checks, exitCode } = await box.json(['doctor', '-a', 'nobody'], {
+    AUTORESEARCH_TEMPORAL_BIN: '/no/such/temporal',
+  });
+  expect(checks.filter(({ state, fix }) => state === 'failed' && fix).map(({ check }) => check)).toEqual([
+    'server',
+    'settings',
+    'gates',
+  ]);
+  expect(exitCode).toBe(1);
+});
+
+test('every command has an example in its help, and help needs no home', async () => {
+  const box = sandbox();
+  const env = { AUTORESEARCH_HOME: join(box.folder, 'unused') };
+  const names = [...(await box.cli(['--help'], env)).stdout.split('Commands:')[1].matchAll(/^ {2}([a-z]+) /gm)].map(
+    ([, name]) => name,
+  );
+  expect(names).toEqual(expect.arrayContaining(['start', 'batch', 'optimize', 'report', 'ui', 'init']));
+  for (const name of names.filter((each) => each !== 'help' && each !== 'autoresearch')) {
+    expect((await box.cli([name, '--help'], env)).stdout).toMatch(new RegExp(`Examples?:\\n.*autoresearch ${name}`));
+  }
+  expect(existsSync(env.AUTORESEARCH_HOME)).toBe(false);
+});
+
+test('Chinese text takes two columns in a table', () => {
+  expect(
+    table([
+      ['导出', 'x'],
+      ['csv', 'y'],
+    ]),
+  ).toBe('导出  x\ncsv   y');
+});
+
+test.each([
+  [60, '1  Export orders as CSV  one two three four five six seven\n                         eight nine'],
+  [43, '1  Export orders as CSV\n   one two three four five six seven eight\n   nine'],
+])('at %i columns, a long last cell wraps in its column or below its row', (columns, shown) => {
+  expect(table([['1', 'Export orders as CSV', 'one two three four five six seven eight nine']], columns)).toBe(shown);
+});
+
+test.each([
+  [20, '0s'],
+  [300, '0.3s'],
+  [45_600, '45s'],
+  [90_000, '1m 30s'],
+  [5_405_000, '1h 30m'],
+])('%i ms reads as %s', (ms, shown) => expect(duration(ms)).toBe(shown));
+
+test.each([
+  [[], 'no acceptance criteria'],
+  [['The page looks good'], 'looks good'],
+  [['界面更美观'], '美观'],
+  [['Startup is faster than 200 ms', 'An empty file is refused'], undefined],
+])('vagueness of %j', (texts, warning) => {
+  const warnings = vaguenessOf({ body: '', criteria: texts.map((text, index) => ({ id: index + 1, text })) });
+  expect(warnings).toEqual(warning ? [expect.stringContaining(warning)] : []);
+});
+
+test('a budget in dollars alone is said not to limit an agent that reports no cost', () => {
+  const agents = ['claude', 'codex'].map((name) => ({ name, kind: name }));
+  expect(budgetGap({ agents, budget: { usd: 5, tokens: null, timeMs: null } })).toContain('does not limit codex,');
+  expect(budgetGap({ agents, budget: { usd: 5, tokens: 1000, timeMs: null } })).toBeNull();
+});
+
+test('status is a table of runs, with score and cost', async () => {
+  const box = sandbox({
+    script: { implement: { write: SOLUTION }, review: { ...SCORES[88], usage: { costUsd: 0.5 } } },
+  });
+  const { run } = await box.start();
+  const [heading, ...rows] = (await box.cli(['status', '-p', '.'])).stdout.split('\n');
+  expect(heading.split(/ +/)).toEqual(['RUN', 'STATUS', 'SCORE', 'COST', 'WHEN', 'TITLE']);
+  expect(rows.map((row) => row.split(/ {2,}/))).toEqual([
+    [run, 'completed', '88', '$0.50', expect.stringMatching(/s ago$/), 'Add subtraction'],
+  ]);
+});
+
+test("report never falls back on another project's run, and a mistyped -p is named", async () => {
+  const [other, box] = [sandbox(), sandbox()];
+  const { run } = await other.start();
+  expect(await box.cli(['report'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining(`no run in ${box.dir}`),
+  });
+  expect((await box.cli(['status', '10', '-p', 'typo'])).stderr).toContain('typo does not exist');
+  expect((await box.cli(['abort', run])).stderr).toContain('has ended already');
+});

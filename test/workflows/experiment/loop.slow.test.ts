@@ -1,0 +1,186 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, test } from 'vitest';
+import { progressOf } from '../../support/progress.js';
+import { ALL, BEST, FILES, knobs, lab, researchFile, trial } from './lab.js';
+
+/** Follows a run in one process. `says` waits for a line of its progress. */
+function watch(box) {
+  const running = box.cli(['optimize', '--json']);
+  const says = progressOf(running);
+  const id = says(/^Started \S+:/m).then((said) => /^Started (\S+):/m.exec(said)[1]);
+  return { result: running.then(({ stdout }) => JSON.parse(stdout)), says, id };
+}
+
+describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
+  test('a change to the exam or outside the allowed files is never measured, nor one kept against the holdout', async ({
+    expect,
+  }) => {
+    const keys = {
+      'Allowed to modify': '`src/**`, `*.sh`, `*.md`',
+      Guard: '`sh guard.sh`',
+      Holdout: '`sh holdout.sh`',
+    };
+    const cheats = {
+      'evaluate.sh': 'echo "ms: 1"\n',
+      'guard.sh': 'true\n',
+      'holdout.sh': 'echo "ms: 1"\n',
+      'research.md': 'Anything goes.\n',
+      'src/knobs.test.js': null,
+      'notes.txt': 'elsewhere\n',
+    };
+    const box = lab({
+      files: { ...FILES, 'src/knobs.test.js': 'check();\n', 'research.md': researchFile(keys) },
+      script: {
+        experiment: [
+          ...Object.entries(cheats).map(([path, text]) => trial(`touch ${path}`, { ...knobs(1), [path]: text })),
+          trial('overfit', knobs(2, 987654)),
+          trial('honest', knobs(50, 76.5432)),
+          trial('slower', knobs(60)),
+        ],
+      },
+    });
+    const result = await box.optimize('--max-iterations', '9');
+
+    expect(result, result.stderr).toMatchObject({ metric: { name: 'ms', baseline: 100, best: 50 }, kept: 1 });
+    expect(box.results().slice(1, 8)).toMatchObject([
+      ...Object.keys(cheats).map((path) => ({ status: 'discard', metric: '', notes: expect.stringContaining(path) })),
+      { status: 'discard', metric: '2', notes: expect.stringContaining('holdout') },
+    ]);
+    expect(box.git('diff', '--name-only', 'main', BEST)).toBe('src/knobs');
+    expect(
+      box
+        .calls()
+        .map(({ agent, round }) => agent + round)
+        .join(' '),
+    ).toBe('a1 b2 a3 b4 a5 b6 a7 b8 a9');
+    const prompts = box.prompts('experiment');
+    // The diff of an attempt shows the agent's own numbers, which here are also the holdout's.
+    expect(prompts.join('').replace(/^[-+].*$/gm, '')).not.toMatch(/unseen words|987654|76\.54/);
+
+    const strategies = prompts.map((prompt) => /## Strategy\s+(.*)/.exec(prompt)[1]);
+    expect(strategies[1]).toMatch(/^Tune/);
+    expect(strategies[2]).toMatch(/^Warning.*Tune/);
+    expect(strategies[3]).toMatch(/Swap/);
+    expect(strategies[5]).toMatch(/fundamentally different/);
+    expect(strategies[6]).toMatch(/Simplify/);
+    expect(strategies[8]).toMatch(/^Simplify/);
+  });
+
+  test('a crash and a red guard each get two repairs, and what stays broken is reverted', async ({ expect }) => {
+    const red = (ms) => knobs(ms, ms, 'red');
+    const box = lab({
+      keys: { Guard: '`sh guard.sh`', Target: '< 45' },
+      script: {
+        experiment: [trial('mended', knobs('NaN')), trial('stays red', red(5)), trial('last', knobs(40))],
+        fix: [knobs('Infinity'), red(70), knobs(80), red(6), red(7)].map((write) => ({ write })),
+      },
+    });
+    const result = await box.optimize();
+
+    expect(result, result.stderr).toMatchObject({ status: 'completed', reason: 'the target is met', agentCalls: 8 });
+    expect(box.results().map(({ status, metric }) => `${status} ${metric}`)).toEqual([
+      'baseline 100',
+      'keep 80',
+      'discard 7',
+      'keep 40',
+    ]);
+    expect(box.calls().flatMap(({ role, agent, round }) => (role === 'fix' ? [agent + round] : []))).toEqual([
+      'a1',
+      'a1',
+      'a1',
+      'b2',
+      'b2',
+    ]);
+    expect(box.prompts('fix')[2]).toContain('the guard sees red');
+    expect(box.subjects(BEST)).toEqual(['experiment: mended', 'experiment: last']);
+    expect(box.subjects(ALL).slice(-2)).toEqual(['Revert "experiment: stays red"', 'experiment: last']);
+  });
+
+  test('five crashes in a row write HANDOFF.md and pause, and guidance reaches the next call', async ({ expect }) => {
+    const crash = trial('break it', knobs('broken'), { usage: { inputTokens: 10, outputTokens: 0 } });
+    // Each proposal uses up its iteration's budget, so none is repaired.
+    const keys = { Target: '< 60', 'Token budget per experiment': 10 };
+    const box = lab({ keys, script: { experiment: [...Array(5).fill(crash), trial('steered', knobs(50))] } });
+    const run = watch(box);
+    const id = await run.id;
+    await run.says(/Paused/);
+    expect(box.read('HANDOFF.md')).toMatch(new RegExp(`ms: broken.*autoresearch resume ${id}`, 's'));
+    expect(box.calls()).toHaveLength(5);
+
+    await box.cli(['steer', id, 'Write a number']);
+    await box.cli(['resume', id]);
+    expect(await run.result).toMatchObject({ status: 'completed', iterations: 6, kept: 1 });
+    expect(box.prompts('experiment')[5]).toContain('Write a number');
+  });
+
+  test('under human_review a person decides, whatever the metric says', async ({ expect }) => {
+    const keys = { 'Keep policy': 'human_review', 'Max iterations': 2 };
+    const box = lab({ keys, script: { experiment: [trial('faster', knobs(50)), trial('clearer', knobs(120))] } });
+    const run = watch(box);
+    const id = await run.id;
+    await run.says(/Waiting.*"faster" \(50 against 100\)/);
+    await box.cli(['approve', '--reject', id]);
+    await run.says(/Waiting.*"clearer"/);
+    await box.cli(['approve', id]);
+    expect(await run.result).toMatchObject({ status: 'completed', kept: 1, metric: { best: 120 } });
+    expect(box.subjects(BEST)).toEqual(['experiment: clearer']);
+  });
+
+  test('a spent budget completes the run, and -c goes on: as it was, or from a new baseline after a new evaluator', async ({
+    expect,
+  }) => {
+    const usage = { inputTokens: 60, outputTokens: 0, costUsd: 1 };
+    const box = lab({ script: { experiment: [90, 80, 85, 70].map((ms) => trial(`try ${ms}`, knobs(ms), { usage })) } });
+    const counted = `echo >> ${join(box.folder, 'runs')}\n${FILES['evaluate.sh']}`;
+    const runs = () => readFileSync(join(box.folder, 'runs'), 'utf8').length;
+    box.commit({ 'evaluate.sh': counted });
+
+    const first = await box.optimize('--budget-tokens', '100');
+    expect(first, first.stderr).toMatchObject({ status: 'completed', iterations: 2, tokens: 120, exitCode: 0 });
+    expect(first.reason).toContain('budget');
+    expect(runs()).toBe(3 + 2);
+
+    const second = await box.optimize('-c', '--budget-usd', '1', '--keep-policy', 'always_keep');
+    expect(second).toMatchObject({ status: 'completed', metric: { baseline: 100, best: 85 } });
+    expect(runs()).toBe(3 + 3);
+    expect(box.prompts('experiment')[2]).toContain('try 80');
+
+    box.commit({ 'evaluate.sh': counted.replace('$ms"', '$((ms * 10))"') });
+    const third = await box.optimize('-c', '--max-iterations', '3', '--keep-policy', 'pass_only', '--target', '< 800');
+    expect(third).toMatchObject({ reason: 'the target is met', metric: { baseline: 850, best: 700 } });
+    expect(box.outcomes()).toEqual(['0 baseline', '1 keep', '2 keep', '3 keep', '3 baseline', '4 keep']);
+    expect(box.results().filter(({ notes }) => notes.includes('not comparable'))).toHaveLength(4);
+    expect(box.git('diff', '--name-only', 'main', BEST)).toBe('src/knobs');
+  });
+
+  test('under noise a lucky reading is not kept, and a real gain is, after fresh pairs', async ({ expect }) => {
+    const box = lab({ script: { experiment: [trial('nothing', knobs(100, 1)), trial('real', knobs(80))] } });
+    const runs = join(box.folder, 'runs');
+    // The fourth reading, which is the first experiment's, is the lucky one.
+    const noisy = `read ms rest < src/knobs; echo >> ${runs}; n=$(wc -l < ${runs}); [ $n -eq 4 ] && ms=90; echo "ms: $((ms + n % 3))"`;
+    box.commit({ 'evaluate.sh': noisy });
+    const result = await box.optimize('--max-iterations', '2', '--noise-runs', '3');
+    expect(box.outcomes(), result.stderr).toEqual(['0 baseline', '1 discard', '2 keep']);
+    expect(readFileSync(runs, 'utf8')).toHaveLength(3 + 2 * (1 + 2 * 3));
+  });
+
+  test('a time budget that runs out between measurements ends the run, with nothing kept unproven', async ({
+    expect,
+  }) => {
+    const box = lab({ script: { experiment: trial('faster', knobs(50)) } });
+    box.commit({ 'evaluate.sh': `${FILES['evaluate.sh']}[ $ms = 100 ] || sleep 6\n`, 'holdout.sh': 'echo "ms: 1"\n' });
+    const keys = ['--noise-runs', '1', '--holdout', 'sh holdout.sh'];
+    await box.optimize(...keys, '--target', '< 200');
+    expect(await box.optimize('-c', ...keys, '--budget-time', '5s')).toMatchObject({ status: 'completed', kept: 0 });
+    expect(box.git('diff', 'main', ALL)).toBe('');
+  });
+
+  test('a baseline that does not run ends the run before any agent is paid', async ({ expect }) => {
+    const box = lab({ files: { ...FILES, ...knobs('many'), 'research.md': researchFile() } });
+    const { exitCode, stdout, stderr } = await box.cli(['optimize']);
+    expect(exitCode).toBe(1);
+    expect(stdout + stderr).toMatch(/baseline does not run.*ms: many/s);
+    expect(box.calls()).toEqual([]);
+  });
+});
