@@ -1,39 +1,44 @@
 import type { BatchRequest } from '../domain/batch/board.js';
+import type { EndedView } from '../domain/journal/view.js';
+import type { Attempt } from '../domain/run/call.js';
+import type { ClosingStep } from '../domain/run/closing.js';
 import type { RunRequest, Signed } from '../domain/run/request.js';
 import { redactor } from '../domain/text/secrets.js';
 import { startScheduled } from '../runs/schedules.js';
-import type { Attempt } from './agent/call.js';
 import { type ChildOrder, openChild } from './batch/children.js';
 import { listHosts } from './batch/hosts.js';
 import { awaitRun } from './batch/results.js';
 import { surveyBatch } from './batch/survey.js';
+import { type ClosingContext, closeRun } from './close.js';
 import { proposeExperiment, repairExperiment } from './experiment/change.js';
 import { evaluate, runGuard } from './experiment/measure.js';
 import { prepareExperiment } from './experiment/prepare.js';
-import { closeExperiment, recordBaseline, recordIteration, writeHandoff } from './experiment/record.js';
+import { recordBaseline, recordIteration, writeHandoff } from './experiment/record.js';
 import { checkOutput, judgeOutput, produceOutput } from './experiment/rubric.js';
 import { planIssue, reviewChange, writeCode } from './issue/calls.js';
 import { deleteBranch, inspectChange, mergeChange, mergeIn, proposeChange, squash } from './issue/deliver.js';
 import { gateBase } from './issue/gate-commands.js';
 import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
-import { closeIssue, closeIssueRun, isIssueWanted, readIssue, reportToIssue } from './issue/tracking.js';
-import { answerPrd, closePrd, type PrdContext, preparePrd } from './prd/answer.js';
+import { closeIssue, isIssueWanted, readIssue } from './issue/tracking.js';
+import { answerPrd, type PrdContext, preparePrd } from './prd/answer.js';
 import { admit } from './run/admit.js';
 import type { Dependencies } from './run/context.js';
 import { notify } from './run/notify.js';
 import { forRun, guarded } from './run/runner.js';
-import { releaseRun, settleRun } from './workspace/close.js';
 import { setUpGates } from './workspace/prepare.js';
 
-/** These names are in stored histories: add to them, never rename. */
 export function createActivities(dependencies: Dependencies) {
   const { home, client } = dependencies;
   return {
-    admit: (input: Signed<RunRequest>) => admit(home, input),
+    admit: (input: Signed<RunRequest>, isClosing: boolean) => admit(home, input, isClosing),
     setUpGates: forRun(home, setUpGates),
     notify: forRun(home, notify),
-    settleRun: forRun(home, settleRun),
+    closeRun: forRun(
+      home,
+      (context: ClosingContext, step: ClosingStep, view: EndedView) => closeRun(client, context, step, view),
+      () => null,
+    ),
 
     readIssue: forRun(home, readIssue),
     prepareIssue: forRun(home, prepareIssue),
@@ -50,8 +55,6 @@ export function createActivities(dependencies: Dependencies) {
     deleteBranch: forRun(home, deleteBranch),
     isIssueWanted: forRun(home, isIssueWanted),
     closeIssue: forRun(home, closeIssue),
-    reportToIssue: forRun(home, reportToIssue),
-    closeIssueRun: forRun(home, closeIssueRun, () => {}),
 
     prepareExperiment: forRun(home, prepareExperiment),
     proposeExperiment: forRun(home, proposeExperiment),
@@ -64,21 +67,14 @@ export function createActivities(dependencies: Dependencies) {
     recordBaseline: forRun(home, recordBaseline),
     recordIteration: forRun(home, recordIteration),
     writeHandoff: forRun(home, writeHandoff),
-    closeExperiment: forRun(home, closeExperiment, () => {}),
 
     preparePrd: forRun(home, (context: PrdContext) => preparePrd(home, context)),
     answerPrd: forRun(home, (context: PrdContext, attempt: Attempt) => answerPrd(home, context, attempt)),
-    closePrd: forRun(home, closePrd, () => {}),
 
     surveyBatch: forRun(home, surveyBatch),
     listHosts: (pool: string) => listHosts(client, pool),
     openChild: (batch: Signed<BatchRequest>, order: ChildOrder) => openChild(dependencies, batch, order),
     awaitRun: forRun(home, (context, id: string) => awaitRun(client, context, id)),
-    closeBatch: forRun(
-      home,
-      (context) => releaseRun(context, true),
-      () => {},
-    ),
     startScheduledBatch: (id: string, signature: string) =>
       guarded(redactor([]), () => startScheduled(home, client, id, signature)),
   };

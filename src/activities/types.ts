@@ -2,10 +2,8 @@
 import type { createActivities } from './index.js';
 
 export type Activities = ReturnType<typeof createActivities>;
-export type { Attempt, CallOutcome } from './agent/call.js';
 export type { ChildOrder, Opened } from './batch/children.js';
 export type { Trial } from './experiment/change.js';
 export type { Measured } from './experiment/measure.js';
 export type { IssueStart } from './issue/prepare.js';
-export type { IssueOutline } from './issue/tracking.js';
 export type { Prepared } from './workspace/prepare.js';

@@ -58,7 +58,7 @@ function absentHost({ pendingWorkflowTask, pendingActivities }: WorkflowExecutio
     task?.state === SCHEDULED && Date.now() / 1000 - Number(task.scheduledTime?.seconds) > UNATTENDED_AFTER_S;
   if (isLeft(pendingWorkflowTask)) return own;
   const step = pendingActivities?.find(isLeft);
-  return step ? hostOfQueue(step.activityOptions?.taskQueue?.name ?? '') || own : null;
+  return step ? (hostOfQueue(step.activityOptions?.taskQueue?.name ?? '') ?? own) : null;
 }
 
 /** The latest run with this id, or the given execution of it. */

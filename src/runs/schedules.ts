@@ -82,14 +82,17 @@ export async function createSchedule(
   return { id, cron, project: dir, next: (await handle.describe()).info.nextActionTimes[0]?.toISOString() ?? null };
 }
 
-/** This home's. */
-export async function listSchedules({ home, service }: Connection): Promise<BatchSchedule[]> {
+export function scheduleIds(home: Home): string[] {
   const dir = join(home.dir, 'schedules');
-  const ids = (existsSync(dir) ? readdirSync(dir) : [])
+  return (existsSync(dir) ? readdirSync(dir) : [])
     .filter((name) => name.endsWith('.json'))
     .map((name) => decodeURIComponent(name.slice(0, -'.json'.length)));
+}
+
+/** This home's. */
+export async function listSchedules({ home, service }: Connection): Promise<BatchSchedule[]> {
   const schedules: BatchSchedule[] = [];
-  for (const id of ids) {
+  for (const id of scheduleIds(home)) {
     const stored = readRecord<Stored>(fileOf(home, id));
     const described = await service.client.schedule
       .getHandle(id)

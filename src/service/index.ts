@@ -6,7 +6,7 @@ import type { Environment } from '../system/environment.js';
 import { type Home, homeExists } from '../system/home.js';
 import { databaseFile } from './database.js';
 import { ensureSearchAttributes } from './namespace.js';
-import { isServing, living, markUsed } from './records.js';
+import { isOutdated, isServing, living, markUsed } from './records.js';
 import type { Startup } from './startup.js';
 import { clientFor, clusterVariables, embeddedTarget, outsideTarget, reach, type Target } from './target.js';
 import { describeWorker } from './worker-process.js';
@@ -40,7 +40,7 @@ function runningTarget({ home, outside, need }: Startup): Target | null {
   const target = outside ?? (server?.ready ? embeddedTarget(server) : null);
   if (!target || need === 'none') return target;
   const worker = living(home, 'worker');
-  if (!worker) return null;
+  if (!worker || isOutdated(worker)) return null;
   if (need === 'alive') return target;
   const wanted = describeWorker(home, target, outside !== null);
   const fits = worker.foreground
@@ -72,11 +72,11 @@ export async function connect(home: Home, env: Environment, options: ConnectOpti
   }
   let reviving: Promise<void> | null = null;
   let wasFull = false;
-  let hasHope = true;
+  let lastRestartSucceeded = true;
   // Whatever keeps the server down is met again, and reported, by the next `revive`.
   const onOutage = () => {
-    if (hasHope) service.revive().catch(() => {});
-    return hasHope && !wasFull;
+    if (lastRestartSucceeded) service.revive().catch(() => {});
+    return lastRestartSucceeded && !wasFull;
   };
   let client = clientFor(target, cluster, onOutage);
   const clients = [client];
@@ -114,10 +114,10 @@ export async function connect(home: Home, env: Environment, options: ConnectOpti
     runUrl: (workflowId) =>
       target.uiUrl && `${target.uiUrl}/namespaces/${target.namespace}/workflows/${encodeURIComponent(workflowId)}`,
     revive() {
-      hasHope = true;
+      lastRestartSucceeded = true;
       reviving ??= revive()
         .catch((error) => {
-          hasHope = false;
+          lastRestartSucceeded = false;
           throw error;
         })
         .finally(() => {

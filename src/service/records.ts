@@ -1,5 +1,6 @@
 import { existsSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { WORKFLOW_FORMAT } from '../domain/run/protocol.js';
 import { readIfPresent, writeAtomically } from '../system/files.js';
 import { explainWriteFailure, type Home } from '../system/home.js';
 import { withLock } from '../system/lock.js';
@@ -19,6 +20,13 @@ export interface WorkerRecord extends ProcessId {
   /** The outside cluster that it serves, or null for the embedded server. */
   cluster: { address: string; namespace: string } | null;
   foreground: boolean;
+  /** The format of the workflows that it runs. */
+  format?: number;
+}
+
+/** Such a worker cannot take this build's runs, and an upgrade may have replaced the files that it needs for its own. */
+export function isOutdated({ format = 0 }: WorkerRecord): boolean {
+  return format < WORKFLOW_FORMAT;
 }
 
 interface Records {

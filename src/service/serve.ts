@@ -16,10 +16,12 @@ import { describeWorker, LEAVE_IF_IDLE, releaseOtherCluster } from './worker-pro
 export interface Work {
   activities: object;
   sweep(): Promise<void>;
+  carryOver(): Promise<void>;
 }
 
 const WATCH_MS = 500;
 const SWEEP_MS = 2000;
+const CARRY_OVER_MS = 5000;
 
 function log(line: string): void {
   console.error(`${new Date().toISOString()} ${line}`);
@@ -91,6 +93,7 @@ export async function serve(
 
   await Promise.all([
     polling.ended.catch(crash),
+    repeat(CARRY_OVER_MS, work.carryOver),
     repeat(SWEEP_MS, work.sweep),
     ...[keeper.watchHome, keeper.watchServer, keeper.watchIdleness].map((duty) => repeat(WATCH_MS, duty)),
   ]);

@@ -1,9 +1,10 @@
+import { UserError } from '../domain/text/problems.js';
 import type { Environment } from '../system/environment.js';
 import type { Home } from '../system/home.js';
 import { type Binary, ensureBinary, inspectBinary, type Progress } from './binary.js';
 import { StartFailure, stopProcess } from './detached.js';
 import { idleLimitMs } from './idle.js';
-import { exclusively, living, recorded, type ServerRecord } from './records.js';
+import { exclusively, isOutdated, living, recorded, type ServerRecord } from './records.js';
 import { launchServer, readyServer } from './server.js';
 import { embeddedTarget, type Target } from './target.js';
 import { describeWorker, launchWorker, readyWorker, releaseOtherCluster } from './worker-process.js';
@@ -36,7 +37,15 @@ async function placeWorker({ home, env, outside, need, onProgress }: Startup, ta
   const worker = living(home, 'worker');
   if (worker) {
     const current = worker.fingerprint === describeWorker(home, target, outside !== null).fingerprint;
-    if (current || worker.foreground || need === 'alive') return null;
+    if (worker.foreground && isOutdated(worker) && need === 'current') {
+      throw new UserError({
+        cause: `Process ${worker.pid}, the foreground worker of ${home.dir}, is from an older autoresearch.`,
+        fix: 'Stop it and run `autoresearch worker` again. Its open runs go on.',
+      });
+    }
+    // A command that only reads must not take the place of a worker that serves another cluster.
+    const isLeftAlone = need === 'alive' && (!isOutdated(worker) || worker.cluster !== null);
+    if (current || worker.foreground || isLeftAlone) return null;
     onProgress('Replacing the worker, which has another build or other settings');
     await stopProcess(worker);
   }

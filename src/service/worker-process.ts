@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { WORKFLOW_FORMAT } from '../domain/run/protocol.js';
 import { UserError } from '../domain/text/problems.js';
 import { digest } from '../system/digest.js';
 import type { Environment } from '../system/environment.js';
@@ -25,6 +26,7 @@ export function describeWorker(home: Home, target: Target, outside: boolean) {
   const facts = [DIST, readIfPresent(join(DIST, 'build-id')), home.key, options, namespace];
   return {
     fingerprint: digest(JSON.stringify(facts)),
+    format: WORKFLOW_FORMAT,
     cluster: outside ? { address: options.address, namespace } : null,
   };
 }

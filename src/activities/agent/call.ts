@@ -8,10 +8,10 @@ import { type CommandResult, type JobSpec, jobFiles } from '../../adapters/jobs/
 import { forEachLine } from '../../adapters/jobs/lines.js';
 import { readLog } from '../../adapters/jobs/log-file.js';
 import { isAgentConfig } from '../../domain/evidence/exam/index.js';
-import type { AnswerFormat, Parsed } from '../../domain/loop/answers.js';
+import type { AnswerFormat } from '../../domain/loop/answers.js';
 import { type Attach, type Brief, composePrompt } from '../../domain/prompts/frame.js';
-import type { AgentReply, Conversation, Role, Usage } from '../../domain/run/agent-reply.js';
-import type { CallFailure } from '../../domain/run/rotation.js';
+import type { AgentReply } from '../../domain/run/agent-reply.js';
+import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import { seatEnv } from '../../domain/run/seat-env.js';
 import type { Seat } from '../../domain/run/settings.js';
 import { duration, oneLine } from '../../domain/text/text.js';
@@ -19,27 +19,6 @@ import { isCopy } from '../../project/copies.js';
 import { packagePath } from '../../system/package-path.js';
 import { type CallWorkspace, frozen, gitIn, jobEnv, type RunContext } from '../run/context.js';
 import { refuseIfClosed } from '../workspace/commands.js';
-
-/** One paid call, as the workflow asks for it. */
-export interface Attempt {
-  step: string;
-  agent: string;
-  role: Role;
-  round: number;
-  /** The commit that the worktree holds when the agent starts. */
-  from: string;
-  resume: Conversation | null;
-  guidance: string[];
-  /** Why the agent's last answer was invalid. */
-  correction: string | null;
-  deadlineMs: number;
-  budgetUsd: number | null;
-}
-
-export type CallOutcome<T> = { usage: Usage; durationMs: number } & (
-  | { kind: 'answer'; answer: Parsed<T>; conversation: Conversation | null; endedAt: number }
-  | CallFailure
-);
 
 export interface Question<T> {
   access: AgentCall['access'];

@@ -5,12 +5,13 @@ import { snapshotWorktree } from '../../adapters/git/snapshot.js';
 import { unlockBranch } from '../../adapters/git/worktree.js';
 import { globMatcher } from '../../domain/evidence/exam/protected.js';
 import type { Snapshot } from '../../domain/loop/candidate.js';
+import type { Attempt } from '../../domain/run/call.js';
 import { isCopy } from '../../project/copies.js';
 import { detectProject } from '../../project/index.js';
 import { gitIn, type RunContext, workspaceOf } from '../run/context.js';
 import { writeExcludes } from '../workspace/checkouts.js';
 import { keptRef } from '../workspace/prepare.js';
-import { type Attempt, seatOf } from './call.js';
+import { seatOf } from './call.js';
 
 export interface Committed extends Snapshot {
   /** The first of the paths that differ from the starting commit. Empty when nothing does, and no commit was made. */

@@ -6,7 +6,6 @@ import type { ExperimentView } from '../../domain/experiment/view.js';
 import type { Snapshot } from '../../domain/loop/candidate.js';
 import { exclusive } from '../../system/exclusive.js';
 import { workspaceOf } from '../run/context.js';
-import { releaseRun, settleRun } from '../workspace/close.js';
 import { keptRef } from '../workspace/prepare.js';
 import { type ExperimentContext, logOf } from './context.js';
 
@@ -62,27 +61,21 @@ export function writeHandoff(context: ExperimentContext, input: { rows: Row[]; o
   return logOf(context).writeHandoff({ run: context.request.id, ...input });
 }
 
-/** A run's last step. An attempt that was still being measured is left under the run's refs. */
-export async function closeExperiment(context: ExperimentContext, view: ExperimentView): Promise<void> {
+/** An attempt that was still being measured is left under the run's refs. */
+export async function reportExperiment(context: ExperimentContext, view: ExperimentView): Promise<void> {
+  if (!view.commit) return;
   const { all, best } = experimentBranches(context.request.research.tag);
-  await settleRun(context, { branch: all, commit: view.tip });
-  if (view.commit) {
-    const held = (await moveBestBranch(context, view.commit))
-      ? []
-      : [`${best} was checked out, so it was not moved to ${view.commit}.`];
-    const { keys, status, reason, metric } = view;
-    const notes = [...view.notes, ...held];
-    await logOf(context).writeReport({
-      keys,
-      status,
-      reason,
-      branch: all,
-      bestBranch: best,
-      baseline: metric.baseline,
-      best: metric.best,
-      spend: view,
-      notes,
-    });
-  }
-  await releaseRun(context, view.status === 'completed');
+  const isMoved = await moveBestBranch(context, view.commit);
+  const { keys, status, reason, metric } = view;
+  await logOf(context).writeReport({
+    keys,
+    status,
+    reason,
+    branch: all,
+    bestBranch: best,
+    baseline: metric.baseline,
+    best: metric.best,
+    spend: view,
+    notes: isMoved ? view.notes : [...view.notes, `${best} was checked out, so it was not moved to ${view.commit}.`],
+  });
 }

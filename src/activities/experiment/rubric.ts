@@ -6,10 +6,11 @@ import { judgeAnswer, outputAnswer } from '../../domain/experiment/answers.js';
 import type { Rubric } from '../../domain/experiment/research.js';
 import type { JudgedCase } from '../../domain/experiment/rubric-score.js';
 import { judgeBrief, produceBrief } from '../../domain/prompts/experiment-briefs.js';
+import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import { oneLine } from '../../domain/text/text.js';
 import { exclusive } from '../../system/exclusive.js';
 import { writeAtomically } from '../../system/files.js';
-import { type Attempt, type CallOutcome, callAgent } from '../agent/call.js';
+import { callAgent } from '../agent/call.js';
 import type { ExperimentContext } from './context.js';
 import { type Place, runOn } from './measure.js';
 

@@ -13,9 +13,10 @@ import {
   writingBrief,
 } from '../../domain/prompts/issue-briefs.js';
 import { unfinishedNotice } from '../../domain/prompts/notices.js';
+import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import { exclusive } from '../../system/exclusive.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
-import { type Attempt, type CallOutcome, callAgent, type Question } from '../agent/call.js';
+import { callAgent, type Question } from '../agent/call.js';
 import { type Committed, commitAgentWork } from '../agent/commit.js';
 import { type IssueContext, issueOf } from './context.js';
 import { uiMaterial } from './ui-gate.js';

@@ -1,22 +1,12 @@
 import { visualCriteria } from '../../domain/evidence/ui.js';
 import { needsPlan } from '../../domain/loop/plan.js';
 import type { RunSummary } from '../../domain/run/result.js';
+import type { IssueOutline } from '../../domain/state/work.js';
 import { redactDeep } from '../../domain/text/secrets.js';
 import { oneLine } from '../../domain/text/text.js';
-import { appendResultRow } from '../../runs/results.js';
 import { digest } from '../../system/digest.js';
 import { createOnce } from '../../system/files.js';
-import { releaseRun } from '../workspace/close.js';
 import { type IssueContext, issueOf, sourceOf } from './context.js';
-
-/** What the workflow needs to know. The text itself stays out of history. */
-export interface IssueOutline {
-  title: string;
-  criteria: number;
-  needsPlan: boolean;
-  /** Of all that a review answers. */
-  hash: string;
-}
 
 export async function readIssue(context: IssueContext): Promise<IssueOutline> {
   const { request, folder, redact } = context;
@@ -42,10 +32,4 @@ export async function reportToIssue(context: IssueContext, summary: RunSummary):
 
 export async function closeIssue(context: IssueContext): Promise<void> {
   await (await sourceOf(context)).tracker.close(context.request.issue);
-}
-
-/** A run's last step. */
-export async function closeIssueRun(context: IssueContext, summary: RunSummary): Promise<void> {
-  await appendResultRow(context.request.project.dir, summary);
-  await releaseRun(context, summary.status === 'completed');
 }

@@ -7,6 +7,7 @@ import { keepSupervisor } from '../../adapters/jobs/launch.js';
 import { prdAnswer, splitAnswer } from '../../domain/prd/answers.js';
 import type { PrdRequest } from '../../domain/prd/run.js';
 import { prdBrief, splitBrief } from '../../domain/prompts/prd-briefs.js';
+import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import { UserError } from '../../domain/text/problems.js';
 import { redactDeep } from '../../domain/text/secrets.js';
 import { savedSplit } from '../../runs/saved-split.js';
@@ -14,9 +15,8 @@ import { exclusive } from '../../system/exclusive.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
 import type { Home } from '../../system/home.js';
 import { createTextFile } from '../../system/text-file.js';
-import { type Attempt, type CallOutcome, callAgent, type Question } from '../agent/call.js';
+import { callAgent, type Question } from '../agent/call.js';
 import { type CallWorkspace, frozen, type RunContext } from '../run/context.js';
-import { releaseRun, settleRun } from '../workspace/close.js';
 
 export type PrdContext = RunContext<PrdRequest>;
 
@@ -70,9 +70,4 @@ export function answerPrd(home: Home, context: PrdContext, attempt: Attempt): Pr
       return task.file;
     },
   );
-}
-
-export async function closePrd(context: RunContext): Promise<void> {
-  await settleRun(context, { branch: null, commit: null });
-  await releaseRun(context, true);
 }

@@ -9,7 +9,7 @@ import type { Home } from '../../system/home.js';
 import { guarded } from './runner.js';
 
 /** The server has no login, so nothing runs until this has seen the home's signature on the request. */
-export function admit(home: Home, input: Signed<RunRequest>): Promise<void> {
+export function admit(home: Home, input: Signed<RunRequest>, isClosing: boolean): Promise<void> {
   return guarded(redactor([]), async () => {
     const { workflowExecution } = Context.current().info;
     if (!input?.request || !isSigned(home, input) || input.request.id !== workflowExecution?.workflowId) {
@@ -18,6 +18,8 @@ export function admit(home: Home, input: Signed<RunRequest>): Promise<void> {
         fix: 'Start runs with `autoresearch start`; on a cluster, give every machine the same AUTORESEARCH_SECRET.',
       });
     }
+    // A run that was carried over while it closed may have deleted its environment already.
+    if (isClosing) return;
     const folder = runFolder(home, input.request.key);
     if (!existsSync(folder.open)) {
       throw new UserError({ cause: 'This start has been used already.', fix: 'Run `autoresearch start` again.' });

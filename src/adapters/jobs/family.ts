@@ -6,7 +6,7 @@ const GRACE_MS = 4000;
 const GIVE_UP_MS = 8000;
 let strangers = new Set<number>();
 
-/** For a supervisor, before its job starts: nothing that runs now belongs to it, so need ever be looked at. */
+/** Skip processes older than the job. A supervisor calls this before its job starts. */
 export function ignorePresentProcesses(): void {
   strangers = new Set(listProcesses().map(({ pid }) => pid));
 }

@@ -81,22 +81,28 @@ export async function runJob(
   return null;
 }
 
-/** Ends every job of a run with all its descendants, and lets no other start. */
+/** Ends a run's unfinished jobs with all their descendants, except those whose names `isSpared` picks. */
+export async function endJobs(jobsDir: string, isSpared = (_name: string) => false): Promise<void> {
+  const names = existsSync(jobsDir) ? readdirSync(jobsDir) : [];
+  const dirs = names.filter((name) => !isSpared(name)).map((name) => join(jobsDir, name));
+  const unfinished = dirs.filter((dir) => hasJob(dir) && !existsSync(jobFiles(dir).result));
+  await Promise.all(
+    unfinished.map(async (dir) => {
+      const supervisor = readRecord<ProcessId>(jobFiles(dir).claim);
+      const known = readRecord<ProcessId[]>(jobFiles(dir).family) ?? [];
+      if (supervisor) signal(supervisor, 'SIGTERM');
+      await endFamily(jobMark(dir), supervisor ? [supervisor, ...known] : known);
+    }),
+  );
+}
+
+/** Ends every job of a run, and lets no other start. */
 export async function closeJobs(jobsDir: string): Promise<void> {
   dismissSupervisor(jobsDir);
   mkdirSync(jobsDir, { recursive: true });
-  const dirs = () => readdirSync(jobsDir).map((name) => join(jobsDir, name));
   try {
     writeFileSync(jobFiles(join(jobsDir, 'any')).closed, '');
   } finally {
-    const unfinished = dirs().filter((dir) => hasJob(dir) && !existsSync(jobFiles(dir).result));
-    await Promise.all(
-      unfinished.map(async (dir) => {
-        const supervisor = readRecord<ProcessId>(jobFiles(dir).claim);
-        const known = readRecord<ProcessId[]>(jobFiles(dir).family) ?? [];
-        if (supervisor) signal(supervisor, 'SIGTERM');
-        await endFamily(jobMark(dir), supervisor ? [supervisor, ...known] : known);
-      }),
-    );
+    await endJobs(jobsDir);
   }
 }

@@ -1,6 +1,6 @@
 import type { RunRequest, Source } from '../run/request.js';
 import type { Ending, EndStatus } from '../run/result.js';
-import type { Spend } from '../run/spend.js';
+import { addSpend, NO_SPEND, type Spend } from '../run/spend.js';
 
 /** Which issues a batch is for. With no ids, every open one. */
 export interface Selection {
@@ -46,6 +46,13 @@ export interface Board {
   pending: Item[];
   active: Active[];
   ended: Record<string, { status: EndStatus; merged: boolean }>;
+  childrenArePaused: boolean;
+}
+
+/** What the running issues have spent so far, leaving out the one named. */
+export function runningSpend({ active }: Board, besides: string | null): Spend {
+  const others = active.filter(({ item }) => item.id !== besides);
+  return others.reduce((sum, { spend }) => addSpend(sum, spend ?? {}), NO_SPEND);
 }
 
 export type Readiness =

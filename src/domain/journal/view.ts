@@ -3,9 +3,10 @@ import { type ExperimentView, experimentResultOf } from '../experiment/view.js';
 import { type IssueView, resultOf } from '../loop/view.js';
 import { type PrdView, prdResultOf } from '../prd/run.js';
 import type { Source } from '../run/request.js';
-import type { News } from '../run/result.js';
+import type { EndStatus, News } from '../run/result.js';
 
 export type View = IssueView | ExperimentView | BatchView | PrdView;
+export type EndedView = View & { status: EndStatus };
 
 /** A local issue and a hosted one may have the same number, and so the same run id. */
 export function isRunOn(source: Source): (view: View) => boolean {

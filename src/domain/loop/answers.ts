@@ -2,11 +2,10 @@ import * as z from 'zod';
 import { DIMENSIONS, type Review, SEVERITIES } from '../evidence/review.js';
 import type { Criterion } from '../issue/issue.js';
 import { withoutUsage } from '../run/agent-reply.js';
+import type { Parsed } from '../run/call.js';
 import { lastJsonObject } from '../text/last-json.js';
 import { clip, oneLine } from '../text/text.js';
 import type { Subtask } from './plan.js';
-
-export type Parsed<T> = { kind: 'valid'; value: T } | { kind: 'invalid'; why: string };
 
 /** How a role answers: the schema for CLIs that take one, and the reader that decides. */
 export interface AnswerFormat<T> {

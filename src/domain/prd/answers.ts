@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { orderIssues } from '../batch/order.js';
-import { type AnswerFormat, jsonAnswer, type Parsed } from '../loop/answers.js';
+import { type AnswerFormat, jsonAnswer } from '../loop/answers.js';
 import { withoutUsage } from '../run/agent-reply.js';
+import type { Parsed } from '../run/call.js';
 import { clip, oneLine } from '../text/text.js';
 import { type Piece, readable } from './piece.js';
 import { type Requirement, requirementNamed, requirementsIn } from './requirements.js';

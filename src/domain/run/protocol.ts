@@ -21,12 +21,18 @@ export const ATTRIBUTES = {
 /** How long a killed worker's workflow task is waited for. Two such waits in a row must fit in a 20 s recovery. */
 export const WORKFLOW_TASK_TIMEOUT = '6s';
 
+/** Raise it when a released history no longer replays, and have `runs/carry-over.ts` carry the old one over. */
+export const WORKFLOW_FORMAT = 2;
+
+/** Each format has a queue of its own, so no worker is ever handed a run that it cannot replay. */
 export function taskQueueOf(host: string): string {
-  return `autoresearch-${host}`;
+  return `autoresearch-v${WORKFLOW_FORMAT}-${host}`;
 }
 
-export function hostOfQueue(queue: string): string {
-  return queue.slice(taskQueueOf('').length);
+/** Null for a queue of another format. */
+export function hostOfQueue(queue: string): string | null {
+  const prefix = taskQueueOf('');
+  return queue.startsWith(prefix) ? queue.slice(prefix.length) : null;
 }
 
 /** Told by its name, so that this module needs no Temporal API. */

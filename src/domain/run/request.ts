@@ -12,8 +12,15 @@ export interface Project {
 export interface Membership {
   id: string;
   key: string;
-  /** What the rest of the batch has spent; in a child's report, what it has. */
-  others: Usage;
+  siblingsSpend: Usage;
+  limitedUntil: Record<string, number>;
+}
+
+/** What a run tells its batch. */
+export interface SpendReport {
+  /** The batch's. */
+  key: string;
+  ownSpend: Usage;
   limitedUntil: Record<string, number>;
 }
 

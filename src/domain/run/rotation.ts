@@ -8,7 +8,7 @@ export interface Roster {
   limitedUntil: Record<string, number>;
 }
 
-export type Turn = { kind: 'agent'; agent: string } | { kind: 'wait'; until: number } | { kind: 'nobody' };
+export type NextAgent = { kind: 'agent'; agent: string } | { kind: 'wait'; until: number } | { kind: 'nobody' };
 
 export function ownerOfRound(agents: string[], round: number): string {
   return agents[(round - 1) % agents.length] ?? '';
@@ -19,7 +19,7 @@ export function nextAgent(
   agents: string[],
   roster: Roster,
   turn: { wanted: string; author: string | null; now: number },
-): Turn {
+): NextAgent {
   const start = Math.max(0, agents.indexOf(turn.wanted));
   const left = [...agents.slice(start), ...agents.slice(0, start)].filter(
     (agent) => !Object.hasOwn(roster.dropped, agent),

@@ -1,24 +1,18 @@
-import { condition, getExternalWorkflowHandle, startChild } from '@temporalio/workflow';
+import { condition, defineSignal, getExternalWorkflowHandle, setHandler, startChild } from '@temporalio/workflow';
 import type { Opened } from '../../activities/types.js';
-import {
-  ABANDONED,
-  type Active,
-  type BatchRequest,
-  type Board,
-  closedMeansMerged,
-  type Item,
-} from '../../domain/batch/board.js';
+import { ABANDONED, type Active, closedMeansMerged, type Item, runningSpend } from '../../domain/batch/board.js';
 import { resultWithoutRun } from '../../domain/batch/view.js';
 import { issueName } from '../../domain/issue/issue.js';
 import { firstIssueView, resultOf } from '../../domain/loop/view.js';
 import { isAlreadyStarted, SIGNALS, taskQueueOf, WORKFLOW_TASK_TIMEOUT } from '../../domain/run/protocol.js';
-import { type Membership, runId, type Signed } from '../../domain/run/request.js';
-import { type EndStatus, isOpen, type RunResult } from '../../domain/run/result.js';
+import { type Membership, runId, type SpendReport } from '../../domain/run/request.js';
+import type { EndStatus, RunResult } from '../../domain/run/result.js';
 import { addSpend, NO_SPEND, type Spend } from '../../domain/run/spend.js';
 import type { IssueWorkflow } from '../issue/workflow.js';
 import { endingOf } from '../run/ending.js';
 import { activities } from '../run/policies.js';
-import { type BatchRun, Hosts } from './hosts.js';
+import { Hosts } from './hosts.js';
+import type { BatchRun } from './run.js';
 
 /** Starts, follows and speaks to the runs of a batch. Children outlive it, so that it can continue as new. */
 export class Children {
@@ -28,19 +22,19 @@ export class Children {
   changes = 0;
   private starting = 0;
   private isClosed = false;
-  private arePaused = false;
   private readonly hosts: Hosts;
 
-  constructor(
-    input: Signed<BatchRequest>,
-    private readonly run: BatchRun,
-    private readonly board: Board,
-  ) {
-    this.hosts = new Hosts(input, run, board);
+  constructor(private readonly run: BatchRun) {
+    this.hosts = new Hosts(run);
+    setHandler(defineSignal<[string, SpendReport | undefined]>(SIGNALS.spent), (id, report) => {
+      if (report?.key !== run.key) return;
+      run.apply({ type: 'issue-spent', run: id, report });
+      this.share();
+    });
   }
 
   get busy(): number {
-    return this.opening.size + this.board.active.length;
+    return this.opening.size + this.run.work.active.length;
   }
 
   runOf(item: Item): string {
@@ -72,7 +66,7 @@ export class Children {
   }
 
   setPaused(paused: boolean): Promise<void> {
-    this.arePaused = paused;
+    this.run.apply({ type: 'pause-passed-on', paused });
     return this.tell(paused ? SIGNALS.pause : SIGNALS.resume);
   }
 
@@ -90,8 +84,7 @@ export class Children {
     const { item, run, isChild } = active;
     const view = await activities(`issue ${item.id}`).awaitRun(this.run.key, run);
     if (!view) return this.decline(item, 'failed', 'its run cannot be found');
-    if (isChild) active.spend = addSpend(NO_SPEND, view);
-    this.record(item, resultOf(view), view.merged);
+    this.record(item, resultOf(view), view.merged, isChild ? addSpend(NO_SPEND, view) : null);
   }
 
   /** Ends an issue that has no run to speak for it. On a forge, one that is closed as done is in the target. */
@@ -102,13 +95,12 @@ export class Children {
 
   /** A child that has just ended cannot be told, and need not be. */
   async tell(signal: string, ...args: unknown[]): Promise<void> {
-    await Promise.all(this.board.active.map((active) => this.tellOne(active, signal, ...args)));
+    await Promise.all(this.run.work.active.map((active) => this.tellOne(active, signal, ...args)));
   }
 
   /** Tells each child what the others have spent, and which agents are rate-limited. */
-  share(): void {
-    this.show();
-    for (const active of this.board.active) void this.tellOne(active, SIGNALS.share, this.membershipOf(active.item));
+  private share(): void {
+    for (const active of this.run.work.active) void this.tellOne(active, SIGNALS.share, this.membershipOf(active.item));
   }
 
   private async tellOne({ run, isChild }: Active, signal: string, ...args: unknown[]): Promise<void> {
@@ -118,16 +110,11 @@ export class Children {
         .catch(() => {});
   }
 
-  private runningSpend(besides: string | null): Spend {
-    const others = this.board.active.filter(({ item }) => item.id !== besides);
-    return others.reduce((sum, { spend }) => addSpend(sum, spend ?? {}), NO_SPEND);
-  }
-
   private membershipOf({ id }: Item): Membership {
     const { request, state } = this.run;
-    const { tokens, costUsd } = addSpend(this.run.view, this.runningSpend(id));
-    const limitedUntil = { ...state.roster.limitedUntil };
-    return { id: request.id, key: request.key, others: { tokens, costUsd }, limitedUntil };
+    const { tokens, costUsd } = addSpend(this.run.view, runningSpend(this.run.work, id));
+    const { limitedUntil } = state.roster;
+    return { id: request.id, key: request.key, siblingsSpend: { tokens, costUsd }, limitedUntil };
   }
 
   private async start(
@@ -140,14 +127,12 @@ export class Children {
       const isChild = opened.kind === 'start' && (await this.run.uninterrupted(() => startIssue(opened.input)));
       const host = opened.kind === 'start' ? opened.input.request.host : opened.host;
       const active = { item, run: this.runOf(item), host, isChild, spend: null };
-      this.board.pending = this.board.pending.filter(({ id }) => id !== item.id);
       this.opening.delete(item.id);
       this.hosts.settle(item.id);
-      this.board.active.push(active);
-      this.show();
+      this.run.apply({ type: 'issue-started', active });
       const place = host === this.run.request.host ? '' : ` on ${host}`;
-      this.run.say(`Issue ${item.id}: ${isChild ? `started${place}` : 'joined its open run'}.`);
-      if (this.arePaused) void this.tellOne(active, SIGNALS.pause);
+      this.run.log(`Issue ${item.id}: ${isChild ? `started${place}` : 'joined its open run'}.`);
+      if (this.run.work.childrenArePaused) void this.tellOne(active, SIGNALS.pause);
       const news = this.membershipOf(item);
       if (JSON.stringify(news) !== JSON.stringify(told)) void this.tellOne(active, SIGNALS.share, news);
       return active;
@@ -156,25 +141,11 @@ export class Children {
     }
   }
 
-  private record(item: Item, result: RunResult, merged: boolean): void {
-    const { board } = this;
-    if (board.ended[item.id]) return;
-    board.pending = board.pending.filter(({ id }) => id !== item.id);
-    this.run.spend(board.active.find((active) => active.item.id === item.id)?.spend ?? {});
-    board.active = board.active.filter((active) => active.item.id !== item.id);
-    board.ended[item.id] = { status: isOpen(result.status) ? 'failed' : result.status, merged };
-    const { ended, completed } = this.run.view;
-    this.run.update({ ended: ended + 1, completed: completed + Number(result.status === 'completed') });
-    this.show();
+  private record(item: Item, result: RunResult, merged: boolean, spend: Spend | null = null): void {
+    if (this.run.work.ended[item.id]) return;
+    this.run.apply({ type: 'issue-ended', item, status: result.status, merged, spend });
     this.run.record({ type: 'outcome', position: item.position, title: item.title, result });
     this.changes++;
-  }
-
-  private show(): void {
-    const active = this.board.active.map(({ run, item, isChild }) => ({ run, position: item.position, isChild }));
-    const { ended, total } = this.run.view;
-    this.run.state.others = this.runningSpend(null);
-    this.run.update({ active, phase: `${ended} of ${total} ended, ${active.length} running` });
   }
 }
 

@@ -1,13 +1,8 @@
 import { isCancellation } from '@temporalio/workflow';
 import type { ChildOrder, Opened } from '../../activities/types.js';
-import type { BatchRequest, Board } from '../../domain/batch/board.js';
-import type { BatchView } from '../../domain/batch/view.js';
-import type { Signed } from '../../domain/run/request.js';
 import { causeOf, RunEnded } from '../run/ending.js';
 import { activities, activitiesOn, PASSED_OVER_MS, quickActivities } from '../run/policies.js';
-import type { Run } from '../run/run.js';
-
-export type BatchRun = Run<BatchRequest, BatchView>;
+import type { BatchRun } from './run.js';
 
 /** Decides which host does each issue of a batch. */
 export class Hosts {
@@ -17,11 +12,7 @@ export class Hosts {
   /** Those that were offered an issue, the latest last. */
   private turns: string[] = [];
 
-  constructor(
-    private readonly input: Signed<BatchRequest>,
-    private readonly run: BatchRun,
-    private readonly board: Board,
-  ) {}
+  constructor(private readonly run: BatchRun) {}
 
   /** Offers an issue to the least busy host, then to the batch's own. Earlier work decides for the host that has it. */
   async open(order: Omit<ChildOrder, 'budget'>): Promise<Exclude<Opened, { kind: 'elsewhere' | 'refused' }>> {
@@ -29,7 +20,7 @@ export class Hosts {
     const summary = `open issue ${order.issue}`;
     const ask = (on: ReturnType<typeof activities>) => {
       const timeMs = settings.budget.timeMs && this.run.withinTime(settings.budget.timeMs);
-      return on.openChild(this.input, { ...order, budget: { ...settings.budget, timeMs } });
+      return on.openChild(this.run.input, { ...order, budget: { ...settings.budget, timeMs } });
     };
     const host = await this.choose(order.issue);
     let opened = host === own ? null : await this.offer(host, () => ask(activitiesOn(host, summary, 'briefly')));
@@ -58,7 +49,7 @@ export class Hosts {
     if (!pool) return own;
     const members = await quickActivities('list the hosts').listHosts(pool);
     const able = members.filter((host) => (this.passedOverUntil.get(host) ?? 0) <= Date.now());
-    const taken = [...this.offered.values(), ...this.board.active.map(({ host }) => host)];
+    const taken = [...this.offered.values(), ...this.run.work.active.map(({ host }) => host)];
     const load = (host: string) => taken.filter((each) => each === host).length;
     const byLoad = (a: string, b: string) => load(a) - load(b) || this.turns.indexOf(a) - this.turns.indexOf(b);
     const [chosen = own] = [own, ...able].sort(byLoad);
@@ -75,7 +66,7 @@ export class Hosts {
     });
     if (opened.kind !== 'refused') return opened;
     this.passedOverUntil.set(host, Date.now() + PASSED_OVER_MS);
-    this.run.remark(`${host} was passed over: ${opened.why}`);
+    this.run.note(`${host} was passed over: ${opened.why}`);
     return null;
   }
 }

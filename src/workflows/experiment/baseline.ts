@@ -6,8 +6,8 @@ import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { excerpt, figure } from '../../domain/text/text.js';
 import { RunEnded } from '../run/ending.js';
 import { activities } from '../run/policies.js';
-import { type ExperimentRun, publish } from './lab.js';
-import { measure, type Subject } from './measure.js';
+import { guard, measure, type Subject } from './measure.js';
+import type { ExperimentRun } from './run.js';
 
 function refuse({ why, output }: Breakage): never {
   const advice = 'Make it work in a fresh clone: only committed files, and those under `copy`, are there.';
@@ -27,10 +27,10 @@ async function calibrate(run: ExperimentRun, commit: string, which: Subject['whi
 }
 
 /** Prepares the workspace, and measures the baseline unless `-c` finds everything as the last run left it. */
-export async function openLab(run: ExperimentRun): Promise<Lab> {
+export async function openLab(run: ExperimentRun): Promise<void> {
   const { research, resume } = run.request;
   const start = await activities('prepare').prepareExperiment(run.key, run.beginJob('prepare'));
-  for (const note of [...research.notices, ...start.notes]) run.remark(note);
+  for (const note of [...research.notices, ...start.notes]) run.note(note);
   const earlier = resume?.lab ?? null;
   const comparable = start.rescored ? null : earlier;
   const { head, fingerprint, bestCommit, tree } = start;
@@ -43,16 +43,14 @@ export async function openLab(run: ExperimentRun): Promise<Lab> {
     keys: [...(earlier?.keys ?? []), run.key],
     crashes: 0,
   };
-  const guard = () =>
-    activities('baseline · guard').runGuard(run.key, { step: run.beginJob('baseline · guard'), commit: start.commit });
-  const red = research.guard && (await guard());
+  const red = await guard(run, 0, start.commit);
   if (red) refuse(red);
   if (comparable?.tree === tree && comparable.baselineRuns === baselineRuns(research)) {
     const { target } = research.metric;
     const targetMet = target
       ? meetsTarget(research.metric, [{ value: comparable.best.mean, pass: null, others: {} }])
       : comparable.targetMet;
-    return { ...comparable, ...place, targetMet };
+    return run.apply({ type: 'lab-opened', lab: { ...comparable, ...place, targetMet } });
   }
 
   const holdout = research.holdout ? profileOf(await calibrate(run, start.commit, 'holdout')) : null;
@@ -87,7 +85,6 @@ export async function openLab(run: ExperimentRun): Promise<Lab> {
     notes: [readings.at(-1)?.verdict, noise].filter(Boolean).join('; '),
   };
   await activities('baseline · record').recordBaseline(run.key, { row, bestCommit, rescored: start.rescored });
-  publish(run, lab);
+  run.apply({ type: 'lab-opened', lab });
   run.record({ type: 'iteration', row, metric: run.view.metric });
-  return lab;
 }

@@ -1,25 +1,20 @@
 import type { Trial } from '../../activities/types.js';
 import { endOfExperiment } from '../../domain/experiment/end.js';
-import { meetsTarget, profileOf } from '../../domain/experiment/keep.js';
-import { CRASHES_BEFORE_HANDOFF, type Lab, learn, seatsOf } from '../../domain/experiment/lab.js';
+import { profileOf } from '../../domain/experiment/keep.js';
+import { CRASHES_BEFORE_HANDOFF, type Lab, seatsOf } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
-import { feedbackOf } from '../../domain/experiment/rubric-score.js';
 import { tidy } from '../../domain/experiment/statistics.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
 import { exhausted } from '../../domain/run/spend.js';
+import type { Iterated } from '../../domain/state/experiment.js';
 import { figure } from '../../domain/text/text.js';
-import { type Answered, askAgent, type Speaker } from '../run/ask-agent.js';
+import { askAgent, resultOfEdits, type Speaker } from '../run/ask-agent.js';
 import { activities } from '../run/policies.js';
-import { type ExperimentRun, publish } from './lab.js';
 import { stageOf } from './measure.js';
+import type { ExperimentRun } from './run.js';
 import { type Weighed, weigh } from './weigh.js';
 
 const MOST_REPAIRS = 2;
-
-function trialOf({ answer }: Answered<Trial>): Trial {
-  if (answer.kind === 'invalid') throw new Error(`An experiment's answer cannot be invalid: ${answer.why}`);
-  return answer.value;
-}
 
 /** One change, with its repairs, and what the measurements made of it. */
 async function tryChange(run: ExperimentRun, lab: Lab): Promise<{ trial: Trial; weighed: Weighed }> {
@@ -43,7 +38,7 @@ async function tryChange(run: ExperimentRun, lab: Lab): Promise<{ trial: Trial; 
   let answered = await askAgent(run, { ...turn, role: 'experiment', wanted: owner, from: lab.tip }, (call, attempt) =>
     call.proposeExperiment(run.key, { ...attempt, budgetUsd: dollarsLeft(attempt.budgetUsd) }, lab),
   );
-  let trial = trialOf(answered);
+  let trial = resultOfEdits(answered);
   let weighed = await weigh(run, lab, trial, answered.agent);
   const repairs = { crash: 0, guard: 0 };
   for (;;) {
@@ -59,7 +54,7 @@ async function tryChange(run: ExperimentRun, lab: Lab): Promise<{ trial: Trial; 
         { best: lab.tip, hypothesis: broken.hypothesis, breakage },
       ),
     );
-    trial = trialOf(answered);
+    trial = resultOfEdits(answered);
     // A repair that only takes the change back leaves it what it was: broken.
     if (trial.tree === lab.tree) return { trial, weighed };
     if (trial.tree !== broken.tree) weighed = await weigh(run, lab, trial, answered.agent);
@@ -81,41 +76,32 @@ function rowOf(lab: Lab, trial: Trial, { status, why, readings }: Weighed): Row 
   };
 }
 
-async function handOff(run: ExperimentRun, lab: Lab, row: Row, output: string): Promise<void> {
-  const rows = lab.recent.slice(-CRASHES_BEFORE_HANDOFF).map((lesson) => ({ ...row, commit: '', ...lesson }));
+async function handOff(run: ExperimentRun, row: Row, output: string): Promise<void> {
+  const rows = run.work.recent.slice(-CRASHES_BEFORE_HANDOFF).map((lesson) => ({ ...row, commit: '', ...lesson }));
   await activities('write HANDOFF.md').writeHandoff(run.key, { rows, output });
-  lab.crashes = 0;
-  run.state.paused = true;
-  const reason = `${CRASHES_BEFORE_HANDOFF} crashes in a row; see HANDOFF.md`;
-  await run.callForPerson(reason);
-  await run.checkpoint(reason);
+  const why = `${CRASHES_BEFORE_HANDOFF} crashes in a row; see HANDOFF.md`;
+  run.apply({ type: 'handed-off', why });
+  await run.callForPerson(why);
+  await run.heedPause();
 }
 
-export async function iterate(run: ExperimentRun, lab: Lab): Promise<void> {
-  const { metric } = run.request.research;
-  lab.iteration++;
+/** Keeps the trial or reverts it. */
+async function settle(run: ExperimentRun, trial: Trial, weighed: Weighed, row: Row): Promise<Iterated> {
+  const { tip, bestCommit, tree } = run.work;
+  const input = { best: { tip, bestCommit, tree }, trial: { commit: trial.commit, tree: trial.tree }, row };
+  const tips = await activities(`${stageOf(row.iteration)} · ${row.status}`).recordIteration(run.key, input);
+  const { readings, holdout = null } = weighed;
+  return { type: 'iterated', row, trial: trial.commit, tips, readings, holdout };
+}
+
+export async function iterate(run: ExperimentRun): Promise<void> {
+  const lab = { ...run.work, iteration: run.work.iteration + 1 };
   const { trial, weighed } = await tryChange(run, lab);
   const row = rowOf(lab, trial, weighed);
-  const { tip, bestCommit, tree } = lab;
-  const input = { best: { tip, bestCommit, tree }, trial: { commit: trial.commit, tree: trial.tree }, row };
   // Once decided, an iteration is recorded whole: an abort must not leave a row without its revert.
-  await run.uninterrupted(async () => {
-    const tips = await activities(`${stageOf(lab.iteration)} · ${row.status}`).recordIteration(run.key, input);
-    Object.assign(lab, tips, learn(lab, metric, row), { lastChange: { from: tip, to: trial.commit } });
-    if (row.status === 'keep') {
-      const { readings, holdout = null } = weighed;
-      const targetMet = meetsTarget(metric, readings);
-      Object.assign(lab, {
-        best: profileOf(readings, lab.best),
-        holdout,
-        targetMet,
-        feedback: feedbackOf(readings),
-      });
-    }
-    publish(run, lab);
-    run.record({ type: 'iteration', row, metric: run.view.metric });
-  });
-  if (lab.misses === 2) run.say('Two attempts in a row were not kept.');
-  const isLast = endOfExperiment(run.request, lab, run.exhaustion) !== null;
-  if (lab.crashes >= CRASHES_BEFORE_HANDOFF && !isLast) await handOff(run, lab, row, weighed.breakage?.output ?? '');
+  run.apply(await run.uninterrupted(() => settle(run, trial, weighed, row)));
+  run.record({ type: 'iteration', row, metric: run.view.metric });
+  if (run.work.misses === 2) run.log('Two attempts in a row were not kept.');
+  const isLast = endOfExperiment(run.request, run.work, run.exhaustion) !== null;
+  if (run.work.crashes >= CRASHES_BEFORE_HANDOFF && !isLast) await handOff(run, row, weighed.breakage?.output ?? '');
 }

@@ -6,7 +6,7 @@ import { type JudgedCase, type Scored, scoreRubric } from '../../domain/experime
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { askAgent } from '../run/ask-agent.js';
 import { activities } from '../run/policies.js';
-import type { ExperimentRun } from './lab.js';
+import type { ExperimentRun } from './run.js';
 
 export interface Subject {
   iteration: number;
@@ -39,7 +39,7 @@ async function judgeCase(
   const output = produced.answer.value;
   const judged: JudgedCase = { name: rubric.cases[index]?.name ?? '', checks: [], readerScores: [] };
   if (rubric.checks.some(({ command }) => command !== null)) {
-    const place = { step: run.nextStep('checks'), commit: subject.commit };
+    const place = { step: run.nextStep('checks', subject.commit), commit: subject.commit };
     judged.checks = await activities(`${stage} · checks`).checkOutput(run.key, place, output);
   }
   if (judged.checks.length === rubric.checks.length && rubric.readerQuestions.length === 0) return judged;
@@ -49,7 +49,7 @@ async function judgeCase(
     { ...turn, role: 'judge', wanted: { agent: judge ?? '', conversation: null }, author },
     (call, attempt) => call.judgeOutput(run.key, { ...attempt, guidance: [] }, index, output),
   );
-  if (agent === author) run.remark('self-judged: no second agent was available.');
+  if (agent === author) run.note('self-judged: no second agent was available.');
   return answer.kind === 'invalid'
     ? null
     : { ...judged, checks: [...judged.checks, ...answer.value.checks], readerScores: answer.value.readerScores };
@@ -69,12 +69,20 @@ async function scoreByRubric(run: ExperimentRun, rubric: Rubric, subject: Subjec
 export async function measure(run: ExperimentRun, subject: Subject, announce = true): Promise<Measured> {
   const { scorer } = run.request.research;
   if (scorer.kind === 'rubric' && subject.which === 'evaluator') return scoreByRubric(run, scorer.rubric, subject);
-  await run.checkpoint();
+  await run.heedPause();
   // Measuring costs no money, so it may finish after that is spent, but it does cost time.
   if (run.elapsedMs >= (run.request.settings.budget.timeMs ?? Number.POSITIVE_INFINITY)) run.requireBudget();
   const label = `${stageOf(subject.iteration)} · ${subject.which}`;
-  const step = announce ? run.beginJob(label) : run.nextStep(label);
-  return activities(label).evaluate(run.key, { step, commit: subject.commit }, subject.which);
+  const { commit } = subject;
+  const step = announce ? run.beginJob(label, { commit }) : run.nextStep(label, commit);
+  return activities(label).evaluate(run.key, { step, commit }, subject.which);
+}
+
+/** Runs the guard on a commit, if the research has one. Returns what broke. */
+export async function guard(run: ExperimentRun, iteration: number, commit: string): Promise<Breakage | null> {
+  if (!run.request.research.guard) return null;
+  const label = `${stageOf(iteration)} · guard`;
+  return activities(label).runGuard(run.key, { step: run.beginJob(label, { commit }), commit });
 }
 
 /** Fresh measurements of the best and the candidate, taking turns at going first so that drift favours neither. */
@@ -84,7 +92,7 @@ export async function measurePairs(
   best: string,
 ): Promise<(Pair & { candidate: Scored })[] | Breakage> {
   const wanted = pairsToMeasure(run.request.research);
-  run.say(`${stageOf(candidate.iteration)} · ${candidate.which}: ${wanted} fresh pairs against the best …`);
+  run.log(`${stageOf(candidate.iteration)} · ${candidate.which}: ${wanted} fresh pairs against the best …`);
   const pairs = [];
   for (let index = 0; index < wanted; index++) {
     const readings = new Map<string, Scored>();

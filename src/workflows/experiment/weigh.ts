@@ -4,9 +4,8 @@ import type { Lab } from '../../domain/experiment/lab.js';
 import type { Scored } from '../../domain/experiment/rubric-score.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { figure } from '../../domain/text/text.js';
-import { activities } from '../run/policies.js';
-import type { ExperimentRun } from './lab.js';
-import { measure, measurePairs, type Subject, stageOf } from './measure.js';
+import { guard, measure, measurePairs, type Subject } from './measure.js';
+import type { ExperimentRun } from './run.js';
 
 export interface Weighed {
   status: 'keep' | 'discard' | 'crash';
@@ -69,17 +68,16 @@ async function weighHoldout(run: ExperimentRun, lab: Lab, best: Profile, subject
 async function askOwner(run: ExperimentRun, lab: Lab, trial: Trial, readings: Scored[]): Promise<boolean> {
   const measured = `${figure(profileOf(readings).mean)} against ${figure(lab.best.mean)}`;
   const question = `your word on ${trial.commit.slice(0, 7)}, "${trial.hypothesis}" (${measured}): autoresearch approve [--reject] ${run.request.id}`;
-  run.update({ awaitsDecision: true });
+  run.apply({ type: 'decision-asked' });
   await run.callForPerson(question);
   const decision = await run.waitingFor(question, () => run.awaitDecision());
-  run.update({ awaitsDecision: false });
-  run.state.decision = null;
+  run.apply({ type: 'decision-used' });
   return decision === 'approve';
 }
 
 /** Measures a trial and decides. Each further test is run only on a change that would otherwise be kept. */
 export async function weigh(run: ExperimentRun, lab: Lab, trial: Trial, author: string): Promise<Weighed> {
-  const { guard, keepPolicy } = run.request.research;
+  const { keepPolicy } = run.request.research;
   if (trial.tree === lab.tree) return discard('nothing was changed');
   if (trial.trespass) return discard(`not measured: ${trial.trespass}`);
   const subject = { iteration: lab.iteration, commit: trial.commit, author, which: 'evaluator' } as const;
@@ -87,9 +85,7 @@ export async function weigh(run: ExperimentRun, lab: Lab, trial: Trial, author: 
   if (weighed.status !== 'keep') return weighed;
   const { readings } = weighed;
 
-  const label = `${stageOf(lab.iteration)} · guard`;
-  const breakage =
-    guard && (await activities(label).runGuard(run.key, { step: run.beginJob(label), commit: trial.commit }));
+  const breakage = await guard(run, lab.iteration, trial.commit);
   if (breakage) return { ...discard(breakage.why, readings), breakage };
   const holdout = lab.holdout ? await weighHoldout(run, lab, lab.holdout, { ...subject, which: 'holdout' }) : undefined;
   if (typeof holdout === 'string') return discard(holdout, readings);

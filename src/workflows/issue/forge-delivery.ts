@@ -15,11 +15,11 @@ import {
 } from '../run/policies.js';
 import { awaitLanding, conclude, needsHuman } from './land.js';
 import { MergeTurn } from './merge-turn.js';
-import { propose, sendBack, takeIn } from './propose.js';
+import { propose, takeIn } from './propose.js';
+import type { IssueRun } from './run.js';
 import { awaitChecks, lookAt, type Seen } from './watch-change.js';
-import type { IssueRun, Work } from './work.js';
 
-export type Delivered = Ending | 'sent-back' | 'history-is-long';
+export type Delivered = Ending | 'sent-back';
 
 /** Takes an accepted head through CI and the merge. Each step gives an end, or null to go on. */
 export class ForgeDelivery {
@@ -30,7 +30,6 @@ export class ForgeDelivery {
 
   constructor(
     private readonly run: IssueRun,
-    private readonly work: Work,
     private readonly target: string,
     /** Why only a person may merge this, if that is so. */
     private readonly reservation: string | null,
@@ -43,8 +42,10 @@ export class ForgeDelivery {
   async deliver(): Promise<Delivered> {
     try {
       let outcome: Delivered | 'again' = (await this.endedMeanwhile()) ?? 'again';
-      while (outcome === 'again')
-        outcome = historyIsLong() && !this.turn.isHeld ? 'history-is-long' : await this.attempt();
+      while (outcome === 'again') {
+        if (historyIsLong() && !this.turn.isHeld) await this.run.continueAsNew();
+        outcome = await this.attempt();
+      }
       return outcome;
     } finally {
       await this.turn.giveUp();
@@ -52,16 +53,16 @@ export class ForgeDelivery {
   }
 
   private async attempt(): Promise<Delivered | 'again'> {
-    const { run, work, target } = this;
-    await this.checkpoint();
-    if (this.pushed?.commit !== work.head.commit) {
-      const proposed = await propose(run, work, target, null);
-      if (proposed.kind === 'foreign') return takeIn(run, work, target, proposed.commit).then(() => 'sent-back');
-      this.pushed = { change: proposed.change, commit: work.head.commit, at: Date.now() };
-      if (run.request.settings.merge === 'approve' && !this.reservation) run.update({ awaitsDecision: true });
+    const { run, target } = this;
+    await this.heedPerson();
+    if (this.pushed?.commit !== run.work.head.commit) {
+      const proposed = await propose(run, target, null);
+      if (proposed.kind === 'foreign') return takeIn(run, target, proposed.commit).then(() => 'sent-back');
+      this.pushed = { change: proposed.change, commit: run.work.head.commit, at: Date.now() };
+      if (run.request.settings.merge === 'approve' && !this.reservation) run.apply({ type: 'decision-asked' });
     }
     const { change, at } = this.pushed;
-    const seen = await awaitChecks(run, work, { change, pushedAt: at, checkpoint: () => this.checkpoint() });
+    const seen = await awaitChecks(run, { change, pushedAt: at, heedPerson: () => this.heedPerson() });
     return (
       (await this.heed(seen)) ??
       (await this.getConsent(change)) ??
@@ -73,18 +74,18 @@ export class ForgeDelivery {
 
   /** An earlier version of the change may have been merged or closed while the work went on, or before `-c`. */
   private async endedMeanwhile(): Promise<Ending | null> {
-    const { run, work } = this;
-    const { change } = work.delivery;
-    const state = change && (await lookAt(run, work, change));
+    const { run } = this;
+    const { change } = run.work.delivery;
+    const state = change && (await lookAt(run, change));
     if (!state || state.state === 'open' || (state.state === 'closed' && !run.view.changeUrl)) return null;
-    run.update({ changeUrl: change.url });
-    return conclude(run, work, state);
+    run.apply({ type: 'change-found', change });
+    return conclude(run, state);
   }
 
   /** A paused run must not keep others from merging. */
-  private async checkpoint(): Promise<void> {
-    if (this.run.state.paused) await this.turn.giveUp();
-    await this.run.checkpoint();
+  private async heedPerson(): Promise<void> {
+    if (this.run.state.pause !== null) await this.turn.giveUp();
+    await this.run.heedPause();
     this.heedRejection();
   }
 
@@ -94,12 +95,12 @@ export class ForgeDelivery {
   }
 
   private async heed(seen: Seen): Promise<Delivered | 'again' | null> {
-    const { run, work } = this;
+    const { run } = this;
     const { settings } = run.request;
     if (seen.kind !== 'ended') this.heedRejection();
     switch (seen.kind) {
       case 'ended':
-        return conclude(run, work, seen.change);
+        return conclude(run, seen.change);
       case 'timed-out':
         return needsHuman(
           `CI did not finish within ${duration(settings.timeouts.ciMs)} (timeouts.ci); go on with -c when it has`,
@@ -109,24 +110,22 @@ export class ForgeDelivery {
         await sleep(nextLookMs(0, settings.timeouts));
         return 'again';
       case 'objected': {
-        for (const id of seen.requestIds) work.delivery.requests[id] = work.head.tree;
-        const what = seen.objections.map(headline).join('; ');
-        run.say(what);
-        sendBack(run, work, seen.objections);
-        if (!seen.byCi || ++work.delivery.redCi <= settings.maxConsecutiveFailures) return 'sent-back';
-        return {
-          status: 'blocked',
-          reason: `CI is still red after ${count(work.delivery.redCi - 1, 'attempt')}: ${what}`,
-        };
+        const { byCi, objections, requestIds } = seen;
+        const what = objections.map(headline).join('; ');
+        run.apply({ type: 'objected', byCi, objections, requestIds });
+        run.log(what);
+        const { redCi } = run.work.delivery;
+        if (!byCi || redCi <= settings.maxConsecutiveFailures) return 'sent-back';
+        return { status: 'blocked', reason: `CI is still red after ${count(redCi - 1, 'attempt')}: ${what}` };
       }
       case 'clear': {
-        if (!seen.hasChecks) run.remark('No CI check ran on the change.');
+        if (!seen.hasChecks) run.note('No CI check ran on the change.');
         if (this.reservation) return needsHuman(this.reservation);
         if (settings.merge === 'never') {
-          run.remark('The change is open and not merged (--merge never).');
+          run.note('The change is open and not merged (--merge never).');
           return { status: 'completed', reason: null };
         }
-        const missed = settings.merge === 'auto' && missedCheck(settings, work.head.gate);
+        const missed = settings.merge === 'auto' && missedCheck(settings, run.work.head.gate);
         if (missed) return needsHuman(missed);
         return seen.awaitsMaintainer
           ? needsHuman('the requested changes are made, and await a new review; then go on with -c')
@@ -141,26 +140,26 @@ export class ForgeDelivery {
     if (merge !== 'approve' || run.state.decision === 'approve') return null;
     const reason = `approval of ${change.url}: autoresearch approve ${run.request.issue}`;
     if (run.view.reason !== reason) await run.callForPerson(reason);
-    this.showWaiting(reason);
+    run.showWaiting(reason);
     await run.awaitDecision(timeouts.ciPollMs * PERSON_SLOWDOWN);
     return 'again';
   }
 
   private async takeTurn(): Promise<'again' | null> {
     if (await this.turn.tryToTake()) {
-      this.run.update({ status: 'running', reason: null });
+      this.run.showRunning();
       return null;
     }
     const since = Date.now();
-    this.showWaiting(`its turn to merge into ${this.target}`);
+    this.run.showWaiting(`its turn to merge into ${this.target}`);
     do await sleep(nextLookMs(Date.now() - since, this.run.request.settings.timeouts));
-    while (!this.run.state.paused && !historyIsLong() && !(await this.turn.tryToTake()));
+    while (this.run.state.pause === null && !historyIsLong() && !(await this.turn.tryToTake()));
     // Much may have happened to the change meanwhile.
     return 'again';
   }
 
   private async catchUp(): Promise<Delivered | 'again' | null> {
-    const result = await takeIn(this.run, this.work, this.target, null);
+    const result = await takeIn(this.run, this.target, null);
     if (result === 'current') return null;
     if (result === 'sent-back') return result;
     return ++this.rebases < MOST_REBASES
@@ -169,22 +168,16 @@ export class ForgeDelivery {
   }
 
   private async merge(change: Change): Promise<Delivered | 'again'> {
-    const { run, work, target } = this;
-    const input = { commit: work.head.commit, base: work.base, target, series: work.delivery.series };
+    const { run, target } = this;
+    const input = { commit: run.work.head.commit, base: run.work.base, target, series: run.work.delivery.series };
     const reply = await run.uninterrupted(() => activities('merge').mergeChange(run.key, change, input));
-    if (reply.kind === 'accepted') return awaitLanding(run, work, change);
+    if (reply.kind === 'accepted') return awaitLanding(run, change);
     if (reply.kind === 'refused' || ++this.mergeTries >= MOST_MERGE_TRIES) {
-      const state = await lookAt(run, work, change);
-      if (state.state !== 'open') return conclude(run, work, state);
+      const state = await lookAt(run, change);
+      if (state.state !== 'open') return conclude(run, state);
       return needsHuman(`the merge was refused: ${reply.reason}. Go on with -c when that is settled`);
     }
     await sleep(nextLookMs(this.mergeTries * MERGE_BACKOFF_MS, run.request.settings.timeouts));
     return 'again';
-  }
-
-  private showWaiting(reason: string): void {
-    if (this.run.view.reason === reason) return;
-    this.run.update({ status: 'waiting', reason });
-    this.run.say(`Waiting: ${reason}`);
   }
 }

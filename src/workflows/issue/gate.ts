@@ -1,60 +1,34 @@
-import { describeGate, type GateReport, isGreen, redRuns } from '../../domain/evidence/gate.js';
-import { hasScreenshots } from '../../domain/evidence/ui.js';
+import { redRuns } from '../../domain/evidence/gate.js';
+import type { IssueEvent } from '../../domain/state/issue.js';
+import type { Gated } from '../../domain/state/rounds.js';
 import { activities } from '../run/policies.js';
-import { type IssueRun, rankHead, remember, type Work } from './work.js';
+import type { IssueRun } from './run.js';
 
-const GREEN_TREES_KEPT = 20;
+async function runHardGate(run: IssueRun, label: string): Promise<Gated> {
+  const { base, head, gates, green, plannedUi, delivery } = run.work;
+  const known = green.find(({ tree }) => tree === head.tree);
+  if (known) return { type: 'gated', gates, report: known.report };
+  await run.heedPause();
+  const input = { base, commit: head.commit, gates, plannedUi, conflicts: delivery.conflicts };
+  return { type: 'gated', ...(await activities(label).runHardGate(run.key, { ...input, step: run.beginJob(label) })) };
+}
 
-async function tryOnBase(run: IssueRun, work: Work, report: GateReport): Promise<void> {
-  const isNew = (name: string) => name in work.baseGates && !work.triedOnBase.includes(name);
-  const names = redRuns(report)
+async function gateBase(run: IssueRun, names: string[]): Promise<IssueEvent> {
+  const { round, base } = run.work;
+  const label = `round ${round} · ${names.join(', ')} on the base`;
+  const red = await activities(label).gateBase(run.key, { step: run.beginJob(label), base, names });
+  return { type: 'base-gated', names, red };
+}
+
+/** Gates the head, and tries each gate that is red for the first time on the base as well. */
+export async function gateHead(run: IssueRun): Promise<void> {
+  const { round, head, baseGates, triedOnBase } = run.work;
+  const label = `round ${round} · gates`;
+  const gated = await runHardGate(run, label);
+  run.apply(gated);
+  run.record({ type: 'gate', label, round, commit: head.commit, report: gated.report });
+  const untried = redRuns(gated.report)
     .map(({ name }) => name)
-    .filter(isNew);
-  if (names.length === 0) return;
-  const label = `round ${work.round} · ${names.join(', ')} on the base`;
-  const red = await activities(label).gateBase(run.key, { step: run.beginJob(label), base: work.base, names });
-  work.triedOnBase.push(...names);
-  work.redOnBase.push(...red);
-  for (const name of red) run.remark(`The ${name} gate was already red on the base.`);
-}
-
-/** Runs the hard gate on the head, unless its tree is known to be green. */
-export async function gateHead(run: IssueRun, work: Work): Promise<GateReport> {
-  const { commit, tree } = work.head;
-  const label = `round ${work.round} · gates`;
-  let report = work.green.find((known) => known.tree === tree)?.report;
-  if (!report) {
-    await run.checkpoint();
-    const input = {
-      step: run.beginJob(label),
-      base: work.base,
-      commit,
-      gates: work.gates,
-      plannedUi: work.plannedUi,
-      conflicts: work.delivery.conflicts,
-    };
-    ({ gates: work.gates, report } = await activities(label).runHardGate(run.key, input));
-    if (isGreen(report)) work.green = [...work.green, { tree, report }].slice(-GREEN_TREES_KEPT);
-    else remember(work, `gates ${describeGate(report)}`);
-  }
-  work.head = { ...work.head, gate: report };
-  if (work.reviewStands && hasScreenshots(report) && !work.head.review?.sawScreenshots) {
-    work.head.review = null;
-    work.reviewStands = false;
-  }
-  rankHead(run, work);
-  run.record({ type: 'gate', label, round: work.round, commit, report });
-  await tryOnBase(run, work, report);
-  return report;
-}
-
-/** The fixing agent found nothing to change, so the gate itself may be at fault. It gets one more try. */
-export async function gateAgain(run: IssueRun, work: Work): Promise<void> {
-  const before = work.head.gate ? redRuns(work.head.gate) : [];
-  if (before.length === 0 || work.regated === work.head.tree) return;
-  work.regated = work.head.tree;
-  const { runs } = await gateHead(run, work);
-  for (const { name } of runs.filter((now) => now.passed && before.some((red) => red.name === now.name))) {
-    run.remark(`The ${name} gate is flaky: it failed and then passed on the same tree.`);
-  }
+    .filter((name) => name in baseGates && !triedOnBase.includes(name));
+  if (untried.length > 0) run.apply(await gateBase(run, untried));
 }

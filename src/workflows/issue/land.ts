@@ -4,26 +4,26 @@ import { nextLookMs } from '../../domain/delivery/delivery.js';
 import type { Ending } from '../../domain/run/result.js';
 import { causeOf } from '../run/ending.js';
 import { activities, MOST_BLANK_LOOKS } from '../run/policies.js';
+import type { IssueRun } from './run.js';
 import { lookAt } from './watch-change.js';
-import type { IssueRun, Work } from './work.js';
 
 export function needsHuman(reason: string): Ending {
   return { status: 'needs_human', reason };
 }
 
 /** The change is no longer open. The issue is closed only if what was merged is what was judged. */
-export async function conclude(run: IssueRun, work: Work, change: Exclude<ChangeState, OpenChange>): Promise<Ending> {
+export async function conclude(run: IssueRun, change: Exclude<ChangeState, OpenChange>): Promise<Ending> {
   if (change.state === 'closed') return { status: 'aborted', reason: 'a person closed the change', declined: true };
-  if (change.head !== work.head.commit) {
+  if (change.head !== run.work.head.commit) {
     return needsHuman(
       `the change was merged at ${change.head.slice(0, 8)}, which is not the judged commit, so the issue is left open`,
     );
   }
-  run.update({ merged: true });
-  run.say(`Merged into ${work.target}.`);
+  run.apply({ type: 'merged' });
+  run.log(`Merged into ${run.work.target}.`);
   return run.uninterrupted(async () => {
     const tidying = activities('delete the branch').deleteBranch(run.key, change.head);
-    await tidying.catch((error) => run.remark(`The branch was not deleted: ${causeOf(error)}`));
+    await tidying.catch((error) => run.note(`The branch was not deleted: ${causeOf(error)}`));
     return activities('close the issue')
       .closeIssue(run.key)
       .then((): Ending => ({ status: 'completed', reason: null }))
@@ -32,7 +32,7 @@ export async function conclude(run: IssueRun, work: Work, change: Exclude<Change
 }
 
 /** Reads back what came of a merge that the forge has accepted. */
-export async function awaitLanding(run: IssueRun, work: Work, change: Change): Promise<Ending> {
+export async function awaitLanding(run: IssueRun, change: Change): Promise<Ending> {
   const { timeouts } = run.request.settings;
   const since = Date.now();
   const keepLooking = async () => {
@@ -40,8 +40,8 @@ export async function awaitLanding(run: IssueRun, work: Work, change: Change): P
       if (Date.now() - since >= timeouts.ciMs)
         return needsHuman('the change is still in the merge queue (timeouts.ci); go on with -c');
       await sleep(nextLookMs(Date.now() - since, timeouts));
-      const state = await lookAt(run, work, change);
-      if (state.state !== 'open') return conclude(run, work, state);
+      const state = await lookAt(run, change);
+      if (state.state !== 'open') return conclude(run, state);
       blank = state.queued ? 0 : blank + 1;
     }
     return needsHuman(
@@ -49,10 +49,10 @@ export async function awaitLanding(run: IssueRun, work: Work, change: Change): P
     );
   };
   // An abort must not hide a merge that has happened.
-  const state = await run.uninterrupted(() => lookAt(run, work, change));
-  if (state.state !== 'open') return conclude(run, work, state);
+  const state = await run.uninterrupted(() => lookAt(run, change));
+  if (state.state !== 'open') return conclude(run, state);
   return run.waitingFor('the merge queue', keepLooking).catch((error) => {
-    run.remark(`The change was left in the merge queue, and may still be merged. To stop that, close ${change.url}`);
+    run.note(`The change was left in the merge queue, and may still be merged. To stop that, close ${change.url}`);
     throw error;
   });
 }

@@ -1,88 +1,79 @@
-import { isConflict } from '../../domain/delivery/delivery.js';
-import { describeGate, describeWeakening, type GateReport, isGreen } from '../../domain/evidence/gate.js';
-import { judgeReview } from '../../domain/evidence/review.js';
-import { isReviewable } from '../../domain/loop/candidate.js';
-import type { Ending } from '../../domain/run/result.js';
+import { type GateReport, redRuns } from '../../domain/evidence/gate.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
-import { count } from '../../domain/text/text.js';
+import { hasStalled, judgeWork, nextDuty } from '../../domain/state/progress.js';
 import type { Speaker } from '../run/ask-agent.js';
+import { RunEnded } from '../run/ending.js';
 import { historyIsLong } from '../run/policies.js';
-import { gateAgain, gateHead } from './gate.js';
-import { review, write } from './steps.js';
+import { review, write } from './calls.js';
+import { gateHead } from './gate.js';
+import type { IssueRun } from './run.js';
 import { requireWanted } from './watch-change.js';
-import { type IssueRun, publish, type Work } from './work.js';
 
-export type Outcome = 'accepted' | 'history-is-long' | Ending;
-
-function hasStalled(run: IssueRun, work: Work): boolean {
-  return work.round - work.progressedIn >= run.request.settings.maxConsecutiveFailures;
-}
-
-function passes(run: IssueRun, { head }: Work): boolean {
-  return head.review !== null && judgeReview(head.review, run.request.settings.passingScore).kind === 'pass';
-}
-
-function blocked(run: IssueRun, work: Work, why: string): Outcome {
-  const { gate, review } = work.best ?? work.head;
-  const verdict = review && judgeReview(review, run.request.settings.passingScore);
-  const reviewed = verdict?.kind === 'fail' ? `its review did not pass: ${verdict.why}` : 'it got no valid review';
-  const left = gate && !isGreen(gate) ? `its gate is ${describeGate(gate)}` : reviewed;
-  const reason = work.best ? `${why}. The best commit is kept; ${left}` : `${why}: the agents changed nothing`;
-  return { status: 'blocked', reason };
-}
-
-async function implement(run: IssueRun, work: Work, owner: Speaker): Promise<void> {
-  for (const subtask of work.todo) {
-    const later = work.todo.slice(1).map(({ title }) => title);
-    if (await write(run, work, owner, { role: 'implement', subtask, later })) work.progressedIn = work.round;
-    work.todo = work.todo.slice(1);
-    publish(run, work);
+async function implement(run: IssueRun, owner: Speaker): Promise<void> {
+  for (const subtask of run.work.todo) {
+    const later = run.work.todo.slice(1).map(({ title }) => title);
+    run.apply(await write(run, owner, { role: 'implement', subtask, later }));
   }
 }
 
-async function fixGate(run: IssueRun, work: Work, owner: Speaker, gate: GateReport): Promise<void> {
-  const changed = await write(run, work, owner, { role: 'fix', gate, review: null });
-  work.challenged = gate.weakenings.map(describeWeakening);
-  if (changed) return;
-  // A conflict with no markers, such as a file deleted on one side, may be right as it is.
-  if (gate.objections.some(isConflict)) work.head = { ...work.head, gate: null };
-  else await gateAgain(run, work);
+async function fixGate(run: IssueRun, owner: Speaker, gate: GateReport): Promise<void> {
+  run.apply(await write(run, owner, { role: 'fix', gate, review: null }));
+  const { head, regated } = run.work;
+  // The agent found nothing to change, so the gate itself may be at fault. It gets one more try.
+  if (head.gate && redRuns(head.gate).length > 0 && regated !== head.tree) await gateHead(run);
 }
 
-/** Returns whether the head was accepted. */
-async function reviewAndFix(run: IssueRun, work: Work, owner: Speaker, gate: GateReport): Promise<boolean> {
-  const reviewed = work.reviewStands ? { verdict: null, fixer: owner } : await review(run, work, owner, gate);
-  if (reviewed?.verdict?.kind === 'pass') return true;
+async function fixFindings(run: IssueRun, fixer: Speaker): Promise<void> {
   // A fix that no later round could review would be money wasted.
-  if (reviewed && work.round <= work.lastRound && (work.reviewStands || !hasStalled(run, work))) {
-    await write(run, work, reviewed.fixer, { role: 'fix', gate: null, review: work.head.review });
-  }
-  return false;
+  if (run.work.round > run.work.lastRound) return;
+  run.apply(await write(run, fixer, { role: 'fix', gate: null, review: run.work.head.review }));
 }
 
-export async function rotateUntilAccepted(run: IssueRun, work: Work, gatesReady: Promise<void>): Promise<Outcome> {
-  for (;;) {
-    const isImplemented = work.todo.length === 0;
-    if (isImplemented && !work.head.gate) await gatesReady.then(() => gateHead(run, work));
-    const { gate } = work.head;
-    const reviewable = isImplemented && isReviewable(work.head, work.challenged);
-    if (reviewable && work.reviewStands && passes(run, work)) return 'accepted';
-    if (hasStalled(run, work))
-      return blocked(run, work, `no progress in ${count(work.round - work.progressedIn, 'round')}`);
-    const awaitsLastReview = work.round === work.lastRound && reviewable && !work.head.review;
-    if (work.round >= work.lastRound && !awaitsLastReview) {
-      return blocked(run, work, `out of rounds (${run.request.settings.maxRounds})`);
-    }
-    if (isImplemented && historyIsLong()) return 'history-is-long';
+async function reviewAndFix(run: IssueRun, owner: Speaker, gate: GateReport): Promise<void> {
+  const { round, head } = run.work;
+  const answered = await review(run, owner, gate);
+  if (!answered) return;
+  const { reviewed, label, conversation } = answered;
+  run.apply(reviewed);
+  run.record({ ...reviewed, type: 'review', label, round, commit: head.commit });
+  if (reviewed.verdict.kind === 'pass') return run.apply({ type: 'accepted' });
+  const { commit } = run.work.head;
+  const isRolledBack = commit !== head.commit;
+  if (isRolledBack) run.log(`Round ${round}: rolled back to the best commit, ${commit.slice(0, 8)}.`);
+  if (hasStalled(run.work, run.request.settings)) return;
+  // After a rollback, the reviewer's conversation is about a tree that is gone.
+  await fixFindings(run, { agent: reviewed.agent, conversation: isRolledBack ? null : conversation });
+}
 
-    await run.checkpoint();
-    run.requireBudget();
-    await requireWanted(run, work);
-    run.update({ rounds: ++work.round });
-    const owner = { agent: ownerOfRound(run.view.agents, work.round), conversation: null };
-    if (!isImplemented || !gate) await implement(run, work, owner);
-    else if (!reviewable) await fixGate(run, work, owner, gate);
-    else if (await reviewAndFix(run, work, owner, gate)) return 'accepted';
-    work.reviewStands = false;
+/** In each round one agent implements, mends a red gate, or reviews and then fixes what it found. */
+async function playRound(run: IssueRun): Promise<void> {
+  await run.heedPause();
+  run.requireBudget();
+  await requireWanted(run);
+  const duty = nextDuty(run.work);
+  run.apply({ type: 'round-begun' });
+  const owner = { agent: ownerOfRound(run.view.agents, run.work.round), conversation: null };
+  switch (duty.kind) {
+    case 'implement':
+      return implement(run, owner);
+    case 'fix-gate':
+      return fixGate(run, owner, duty.gate);
+    case 'fix-findings':
+      return fixFindings(run, owner);
+    case 'review':
+      return reviewAndFix(run, owner, duty.gate);
+  }
+}
+
+/** Returns once the head has passed its gates and its review. Ends the run if it never will. */
+export async function rotateUntilAccepted(run: IssueRun, gatesAreSetUp: Promise<void>): Promise<void> {
+  while (!run.work.accepted) {
+    const isImplemented = run.work.todo.length === 0;
+    if (isImplemented && !run.work.head.gate) await gatesAreSetUp.then(() => gateHead(run));
+    const judged = judgeWork(run.work, run.request.settings);
+    if (judged.kind === 'blocked') throw new RunEnded({ status: 'blocked', reason: judged.reason });
+    if (judged.kind === 'passed') return run.apply({ type: 'accepted' });
+    if (isImplemented && historyIsLong()) await run.continueAsNew();
+    await playRound(run);
   }
 }

@@ -3,7 +3,7 @@ import type { Change } from '../../domain/delivery/change.js';
 import { judgeChange, type Look, nextLookMs } from '../../domain/delivery/delivery.js';
 import { RunEnded } from '../run/ending.js';
 import { activities } from '../run/policies.js';
-import { type IssueRun, publish, type Work } from './work.js';
+import type { IssueRun } from './run.js';
 
 export type Seen = Exclude<Look, { kind: 'wait' }>;
 
@@ -12,22 +12,22 @@ function stop(what: string): never {
 }
 
 /** The change as it is now. Ends the run if a person has closed the issue. */
-export async function lookAt(run: IssueRun, work: Work, change: Change) {
+export async function lookAt(run: IssueRun, change: Change) {
   const { state, issueIsOpen } = await activities('look at the change').inspectChange(
     run.key,
     change,
-    work.head.commit,
+    run.work.head.commit,
   );
   if (!issueIsOpen && state.state !== 'merged') stop('closed the issue');
   return state;
 }
 
 /** Nothing more is paid for once a person has closed the issue, or closed or merged the change. */
-export async function requireWanted(run: IssueRun, work: Work): Promise<void> {
-  if (work.target === null) return;
-  const { change } = work.delivery;
+export async function requireWanted(run: IssueRun): Promise<void> {
+  if (run.work.target === null) return;
+  const { change } = run.work.delivery;
   if (change) {
-    const { state } = await lookAt(run, work, change);
+    const { state } = await lookAt(run, change);
     // One that was closed before this run began is only history: the next push opens another.
     if (state === 'merged' || (state === 'closed' && run.view.changeUrl)) stop(`${state} the change`);
   } else if (run.view.agentCalls > 0 && !(await activities('look at the issue').isIssueWanted(run.key))) {
@@ -38,22 +38,20 @@ export async function requireWanted(run: IssueRun, work: Work): Promise<void> {
 /** Waits until CI and maintainers have had their say on the head, which was pushed at `pushedAt`. */
 export function awaitChecks(
   run: IssueRun,
-  work: Work,
-  watch: { change: Change; pushedAt: number; checkpoint(): Promise<void> },
+  watch: { change: Change; pushedAt: number; heedPerson(): Promise<void> },
 ): Promise<Seen> {
   const { timeouts } = run.request.settings;
   const look = async () => {
-    const state = await lookAt(run, work, watch.change);
-    if (state.state === 'open' && state.checks !== 'none' && !work.delivery.hadChecks) {
-      work.delivery.hadChecks = true;
-      publish(run, work);
-    }
-    return judgeChange(state, { ...work.head, waitedMs: Date.now() - watch.pushedAt }, work.delivery, timeouts);
+    const state = await lookAt(run, watch.change);
+    const hasChecks = state.state === 'open' && state.checks !== 'none';
+    if (hasChecks && !run.work.delivery.hadChecks) run.apply({ type: 'checks-appeared' });
+    const { head, delivery } = run.work;
+    return judgeChange(state, { ...head, waitedMs: Date.now() - watch.pushedAt }, delivery, timeouts);
   };
   const keepLooking = async () => {
     for (;;) {
       await sleep(nextLookMs(Date.now() - watch.pushedAt, timeouts));
-      await watch.checkpoint();
+      await watch.heedPerson();
       const seen = await look();
       if (seen.kind !== 'wait') return seen;
     }

@@ -1,45 +1,37 @@
-import { continueAsNew } from '@temporalio/workflow';
 import type { IssueRequest } from '../../domain/loop/request.js';
-import { firstIssueView, type IssueView } from '../../domain/loop/view.js';
+import { resultOf } from '../../domain/loop/view.js';
 import type { Signed } from '../../domain/run/request.js';
 import type { Ending, RunResult } from '../../domain/run/result.js';
-import { admit } from '../run/admit.js';
+import { ISSUE_RULES, type IssueState } from '../../domain/state/issue.js';
+import { conduct } from '../run/conduct.js';
 import { asEnding } from '../run/ending.js';
-import { firstState, Run, type RunState } from '../run/run.js';
-import { planWork, prepareWorkspace, readIssue } from './begin.js';
+import { planWork, prepareWorkspace, readIssue, setUpGates } from './begin.js';
 import { deliver, leaveDraft } from './deliver.js';
-import { finish } from './finish.js';
 import { rotateUntilAccepted } from './rotate.js';
-import { type IssueRun, publish, type Work } from './work.js';
+import type { IssueRun } from './run.js';
 
-interface Continued {
-  state: RunState<IssueView>;
-  work: Work;
-}
-
-async function begin(run: IssueRun) {
-  const issue = await readIssue(run);
-  const workspace = await prepareWorkspace(run, issue);
-  await planWork(run, workspace.work, issue);
-  return workspace;
-}
-
-async function takeToTheEnd(run: IssueRun, continued: Continued | null): Promise<Ending | Continued> {
-  const { work, gatesReady } = continued ? { ...continued, gatesReady: Promise.resolve() } : await begin(run);
-  publish(run, work);
+async function resolveIssue(run: IssueRun): Promise<Ending> {
+  let gatesAreSetUp = Promise.resolve();
+  // A run that has continued as new has its work already.
+  if (!run.state.work) {
+    const issue = await readIssue(run);
+    const outset = await prepareWorkspace(run, issue);
+    gatesAreSetUp = setUpGates(run, outset);
+  }
+  if (run.work.needsPlan) run.apply(await planWork(run));
   for (;;) {
-    const outcome = await (work.accepted ? deliver(run, work) : rotateUntilAccepted(run, work, gatesReady)).catch(
-      asEnding,
-    );
-    if (outcome === 'history-is-long') return { state: run.state, work };
-    if (outcome === 'accepted' || outcome === 'sent-back') work.accepted = outcome === 'accepted';
-    else return outcome.status === 'blocked' ? leaveDraft(run, work, outcome) : outcome;
+    if (!run.work.accepted) await rotateUntilAccepted(run, gatesAreSetUp);
+    const delivered = await deliver(run);
+    if (delivered !== 'sent-back') return delivered;
   }
 }
 
-export async function IssueWorkflow(input: Signed<IssueRequest>, carried?: Continued): Promise<RunResult> {
-  const continued = await admit(input, carried);
-  const run = new Run(input.request, continued?.state ?? firstState(firstIssueView(input.request)));
-  const next = await run.abortable(() => takeToTheEnd(run, continued));
-  return 'status' in next ? finish(run, next) : continueAsNew<typeof IssueWorkflow>(input, next);
+async function steps(run: IssueRun): Promise<Ending> {
+  const ending = await resolveIssue(run).catch(asEnding);
+  if (ending.status === 'blocked') await leaveDraft(run, ending.reason);
+  return ending;
+}
+
+export async function IssueWorkflow(input: Signed<IssueRequest>, carried?: IssueState): Promise<RunResult> {
+  return resultOf(await conduct(ISSUE_RULES, steps, input, carried));
 }

@@ -1,13 +1,15 @@
-import { firstPrdView, type PrdRequest, type PrdResult, type PrdView, prdResultOf } from '../../domain/prd/run.js';
+import { type PrdRequest, type PrdResult, type PrdView, prdResultOf } from '../../domain/prd/run.js';
 import type { Signed } from '../../domain/run/request.js';
 import type { Ending } from '../../domain/run/result.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
-import { admit } from '../run/admit.js';
+import { PRD_RULES, type PrdEvent } from '../../domain/state/prd.js';
+import type { RunState } from '../../domain/state/run.js';
 import { askAgent } from '../run/ask-agent.js';
+import { conduct } from '../run/conduct.js';
 import { activities } from '../run/policies.js';
-import { firstState, Run } from '../run/run.js';
+import type { Run } from '../run/run.js';
 
-async function answer(run: Run<PrdRequest, PrdView>): Promise<Ending> {
+async function steps(run: Run<PrdRequest, PrdView, never, PrdEvent>): Promise<Ending> {
   const { task, settings } = run.request;
   const from = await activities('prepare').preparePrd(run.key);
   if (from === null) return { status: 'completed', reason: null };
@@ -18,16 +20,11 @@ async function answer(run: Run<PrdRequest, PrdView>): Promise<Ending> {
     call.answerPrd(run.key, attempt),
   );
   if (answer.kind === 'invalid') return { status: 'failed', reason: `${agent} gave no usable answer: ${answer.why}` };
-  run.update({ file: answer.value });
-  if (answer.value !== task.file) run.remark(`${task.file} was created meanwhile, and is left as it is.`);
+  run.apply({ type: 'answered', file: answer.value });
   return { status: 'completed', reason: null };
 }
 
 /** Writes a PRD, or splits one into issues that the client then offers to create. */
-export async function PrdWorkflow(input: Signed<PrdRequest>): Promise<PrdResult> {
-  await admit(input, undefined);
-  const run = new Run(input.request, firstState(firstPrdView(input.request)));
-  const ending = await run.abortable(() => answer(run));
-  await run.end(ending, 'clear up', (steps) => steps.closePrd(run.key));
-  return prdResultOf(run.view);
+export async function PrdWorkflow(input: Signed<PrdRequest>, carried?: RunState<PrdView, never>): Promise<PrdResult> {
+  return prdResultOf(await conduct(PRD_RULES, steps, input, carried));
 }

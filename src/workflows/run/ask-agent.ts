@@ -1,7 +1,7 @@
 import { sleep } from '@temporalio/workflow';
-import type { Activities, Attempt, CallOutcome } from '../../activities/types.js';
-import type { Parsed } from '../../domain/loop/answers.js';
+import type { Activities } from '../../activities/types.js';
 import type { Conversation, Role } from '../../domain/run/agent-reply.js';
+import { type Attempt, type CallOutcome, failureOf, type Parsed } from '../../domain/run/call.js';
 import { type CallFailure, nextAgent, remedyFor } from '../../domain/run/rotation.js';
 import { duration } from '../../domain/text/text.js';
 import { RunEnded } from './ending.js';
@@ -34,13 +34,13 @@ export interface Answered<T> extends Speaker {
   answer: Parsed<T>;
 }
 
-type Paid<T> = { label: string; outcome: CallOutcome<T> };
+type Paid<T> = { agent: string; label: string; outcome: CallOutcome<T> };
 type Call<T> = (activities: Activities, attempt: Attempt) => Promise<CallOutcome<T>>;
 
-async function availableAgent(run: Run, turn: Turn, since: number): Promise<string> {
+async function availableAgent(run: Run, turn: Turn, askedAtMs: number): Promise<string> {
   const names = run.request.settings.agents.map(({ name }) => name);
   for (;;) {
-    await run.checkpoint();
+    await run.heedPause();
     run.requireBudget();
     const next = nextAgent(names, run.state.roster, {
       wanted: turn.wanted.agent,
@@ -52,80 +52,89 @@ async function availableAgent(run: Run, turn: Turn, since: number): Promise<stri
       const reasons = Object.entries(run.state.roster.dropped).map(([agent, why]) => `${agent}: ${why}`);
       throw new RunEnded({ status: 'failed', reason: `no agent is left (${reasons.join('; ')})` });
     }
-    if (next.until - since > LONGEST_RATE_LIMIT_MS) {
+    if (run.elapsedMs - askedAtMs + (next.until - Date.now()) > LONGEST_RATE_LIMIT_MS) {
       throw new RunEnded({ status: 'blocked', reason: `rate limits last for over ${duration(LONGEST_RATE_LIMIT_MS)}` });
     }
     await run.wait(`a rate limit, until ${new Date(next.until).toISOString()}`, next.until - Date.now());
   }
 }
 
-async function payFor<T>(run: Run, turn: Turn, who: Speaker, correction: string | null, call: Call<T>) {
+function labelOf({ stage, role }: Turn, agent: string): string {
+  return `${stage} · ${agent} · ${role}`;
+}
+
+function beginCall(run: Run, turn: Turn, who: Speaker, correction: string | null): Attempt {
   const { agents, timeouts, budget } = run.request.settings;
   const { role, round, from } = turn;
-  const label = `${turn.stage} · ${who.agent} · ${role}`;
-  const guidance = [...run.state.guidance];
-  run.spend({ agentCalls: 1 });
-  const attempt: Attempt = {
-    step: run.beginJob(label, agents.find(({ name }) => name === who.agent)?.kind),
+  run.apply({ type: 'call-begun' });
+  const adapter = agents.find(({ name }) => name === who.agent)?.kind;
+  return {
+    step: run.beginJob(labelOf(turn, who.agent), { adapter }),
     agent: who.agent,
     role,
     round,
     from,
     resume: who.conversation,
-    guidance,
+    guidance: run.state.guidance,
     correction,
     deadlineMs: run.withinTime(timeouts.agentMs),
     budgetUsd: budget.usd === null ? null : budget.usd - (run.spentInAll.costUsd ?? 0),
   };
+}
+
+async function awaitCall<T>(run: Run, turn: Turn, attempt: Attempt, call: Call<T>): Promise<Paid<T>> {
+  const { agent, role } = attempt;
+  const label = labelOf(turn, agent);
   const outcome = await call(activities(label), attempt).catch((error) => {
-    // Cut short, as by an abort: what it had spent by then is unknown.
-    run.spend({ costIsPartial: true });
+    run.apply({ type: 'call-cut-short' });
     throw error;
   });
+  const guidanceUsed = outcome.kind === 'answer' && turn.writes ? attempt.guidance.length : 0;
+  run.apply({ type: 'call-ended', agent, outcome, guidanceUsed });
   const { usage, durationMs } = outcome;
-  const isFree = outcome.kind === 'unusable' || outcome.kind === 'rate-limit';
-  run.spend({ ...usage, costIsPartial: usage.costUsd === null && !isFree });
-  if (budget.usd !== null && usage.costUsd === null && outcome.kind === 'answer') {
-    run.remark(
-      `${who.agent} reports no cost, so the dollar budget does not count it. Set budget.tokens or budget.time.`,
-    );
-  }
-  if (outcome.kind === 'answer' && turn.writes) run.state.guidance.splice(0, guidance.length);
-  const invalid = outcome.kind === 'answer' && outcome.answer.kind === 'invalid' ? outcome.answer.why : null;
-  const failure =
-    outcome.kind === 'answer' ? invalid && `invalid answer: ${invalid}` : `${outcome.kind}: ${outcome.detail}`;
-  run.record({ type: 'call', label, agent: who.agent, role, usage, durationMs, failure });
+  run.record({ type: 'call', label, agent, role, usage, durationMs, failure: failureOf(outcome) });
+  const { budget } = run.request.settings;
   if (budget.usd !== null || budget.tokens !== null) await run.tellBatch();
-  return { label, outcome };
+  return { agent, label, outcome };
+}
+
+/** The call that was made for this turn before the run was carried over, if there was one. */
+async function collectBegun<T>(run: Run, turn: Turn, call: Call<T>): Promise<Paid<T> | null> {
+  const [begun] = run.state.begun;
+  if (begun?.kind !== 'call' || begun.attempt.role !== turn.role || begun.attempt.from !== turn.from) return null;
+  run.apply({ type: 'job-taken-up' });
+  const { attempt, outcome } = begun;
+  if (!outcome) return awaitCall(run, turn, attempt, call);
+  return { agent: attempt.agent, label: labelOf(turn, attempt.agent), outcome };
 }
 
 async function recover(run: Run, agent: string, failure: CallFailure, times: number): Promise<void> {
   const remedy = remedyFor(failure, times, run.request.settings);
   if (remedy.kind === 'bench') {
-    run.holdBack({ [agent]: Date.now() + remedy.forMs });
+    run.apply({ type: 'agent-benched', agent, until: Date.now() + remedy.forMs });
     await run.tellBatch();
   }
   if (remedy.kind === 'retry' && remedy.afterMs > 0) await sleep(run.withinTime(remedy.afterMs));
   if (remedy.kind === 'drop') {
     run.requireBudget();
-    run.state.roster.dropped[agent] = failure.detail;
-    run.remark(`${agent} was dropped: ${failure.detail}`);
+    run.apply({ type: 'agent-dropped', agent, why: failure.detail });
   }
 }
 
 /** Gets one answer: from the agent whose turn it is or a stand-in, through retries and waits, within budget. */
 export async function askAgent<T>(run: Run, turn: Turn, call: Call<T>): Promise<Answered<T>> {
   const failures = new Map<string, number>();
-  let since = Date.now();
+  // On the run's own clock, which stands still during a pause.
+  const askedAtMs = run.elapsedMs;
   let { wanted } = turn;
   let correction: string | null = null;
-  for (;;) {
-    const clockStart = run.state.clockStart;
-    const agent = await availableAgent(run, turn, since);
-    since += run.state.clockStart - clockStart;
+  const pay = async () => {
+    const agent = await availableAgent(run, turn, askedAtMs);
     const who: Speaker = agent === wanted.agent ? wanted : { agent, conversation: null };
-    const paid: Paid<T> = await payFor(run, turn, who, correction, call);
-    const { label, outcome } = paid;
+    return awaitCall(run, turn, beginCall(run, turn, who, correction), call);
+  };
+  for (;;) {
+    const { agent, label, outcome }: Paid<T> = (await collectBegun(run, turn, call)) ?? (await pay());
     if (outcome.kind === 'answer') {
       const { answer, conversation } = outcome;
       if (answer.kind === 'valid' || !turn.askAgain || correction !== null)
@@ -143,4 +152,10 @@ export async function askAgent<T>(run: Run, turn: Turn, call: Call<T>): Promise<
     failures.set(`${agent} ${outcome.kind}`, times);
     await recover(run, agent, outcome, times);
   }
+}
+
+/** For a call whose answer is its edits, and so cannot be invalid. */
+export function resultOfEdits<T>({ label, answer }: Answered<T>): T {
+  if (answer.kind === 'invalid') throw new Error(`${label} has no result: ${answer.why}`);
+  return answer.value;
 }

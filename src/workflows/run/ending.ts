@@ -1,4 +1,11 @@
-import { ActivityFailure, ApplicationFailure, isCancellation, rootCause, TemporalFailure } from '@temporalio/workflow';
+import {
+  ActivityFailure,
+  ApplicationFailure,
+  ContinueAsNew,
+  isCancellation,
+  rootCause,
+  TemporalFailure,
+} from '@temporalio/workflow';
 import type { Ending } from '../../domain/run/result.js';
 import { messageOf } from '../../domain/text/problems.js';
 
@@ -20,6 +27,7 @@ export function causeOf(error: unknown): string {
 
 /** Whatever went wrong, the run ends with a status and a reason, never as a stuck workflow. */
 export function endingOf(error: unknown): Ending {
+  if (error instanceof ContinueAsNew) throw error;
   if (error instanceof RunEnded) return error.ending;
   if (isCancellation(error)) return { status: 'aborted', reason: 'stopped by a person' };
   const isBlocked =

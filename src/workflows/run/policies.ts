@@ -1,5 +1,6 @@
 import { proxyActivities, proxyLocalActivities, workflowInfo } from '@temporalio/workflow';
 import type { Activities } from '../../activities/types.js';
+import type { ClosingStep } from '../../domain/run/closing.js';
 import { taskQueueOf } from '../../domain/run/protocol.js';
 
 /** The longest that a run waits out rate limits for one call. */
@@ -49,6 +50,11 @@ export function activitiesOn(host: string, summary: string, patience: 'briefly' 
  */
 export function quickActivities(summary: string): Activities {
   return proxyLocalActivities<Activities>({ summary, startToCloseTimeout: '10m', retry: RETRY });
+}
+
+/** A run is not closed on the strength of steps that history may yet lose, so its result is recorded by an ordinary one. */
+export function closingActivities(step: ClosingStep): Activities {
+  return step === 'record the result' || step === 'tell the webhook' ? activities(step) : quickActivities(step);
 }
 
 export function historyIsLong(): boolean {

@@ -3,81 +3,50 @@ import {
   condition,
   defineSignal,
   getExternalWorkflowHandle,
+  makeContinueAsNewFunc,
   setHandler,
 } from '@temporalio/workflow';
-import type { Activities } from '../../activities/types.js';
-import { newsOf, type View } from '../../domain/journal/view.js';
+import type { View } from '../../domain/journal/view.js';
 import type { Usage } from '../../domain/run/agent-reply.js';
 import { SIGNALS } from '../../domain/run/protocol.js';
-import type { Membership, RunRequest } from '../../domain/run/request.js';
-import type { Ending, News } from '../../domain/run/result.js';
-import type { Roster } from '../../domain/run/rotation.js';
+import type { Membership, RunRequest, Signed, SpendReport } from '../../domain/run/request.js';
+import type { Ending } from '../../domain/run/result.js';
 import { addSpend, exhausted } from '../../domain/run/spend.js';
-import type { BaseView } from '../../domain/run/view.js';
-import { clip } from '../../domain/text/text.js';
+import { type Decision, PAUSED_BY_PERSON, type Rules, type RunState } from '../../domain/state/run.js';
+import { slug } from '../../domain/text/text.js';
 import { causeOf, endingOf, RunEnded } from './ending.js';
-import { Journal } from './journal.js';
+import { Owner } from './owner.js';
 import { activities } from './policies.js';
 
-/** All that a run takes with it when it continues as new. */
-export interface RunState<V extends BaseView> {
-  view: V;
-  steps: number;
-  roster: Roster;
-  /** What else counts against its budget: the rest of its batch, or a batch's running issues. */
-  others: Usage | null;
-  guidance: string[];
-  paused: boolean;
-  aborted: boolean;
-  decision: 'approve' | 'reject' | null;
-  /** When the time budget began, moved forward by each pause. */
-  clockStart: number;
-}
-
-export function firstState<V extends BaseView>(view: V): RunState<V> {
-  const roster = { dropped: {}, limitedUntil: {} };
-  return {
-    view,
-    steps: 0,
-    roster,
-    others: null,
-    guidance: [],
-    paused: false,
-    aborted: false,
-    decision: null,
-    clockStart: Date.now(),
-  };
-}
-
-/** What every kind of run shares: its owner's signals, its budget and its waits. */
-export class Run<R extends RunRequest = RunRequest, V extends View = View> extends Journal<V> {
-  private scope: CancellationScope | null = null;
+/** What every kind of run shares: its signals, its steps' names, its budget and its waits. */
+export class Run<R extends RunRequest = RunRequest, V extends View = View, W = unknown, E = never> extends Owner<
+  R,
+  V,
+  W,
+  E
+> {
+  private readonly scope = new CancellationScope();
 
   constructor(
-    override readonly request: R,
-    override readonly state: RunState<V>,
+    readonly input: Signed<R>,
+    rules: Rules<R, V, W, E>,
+    state: RunState<V, W>,
   ) {
-    super(request, state);
-    setHandler(defineSignal(SIGNALS.pause), () => this.setPaused(true));
-    setHandler(defineSignal(SIGNALS.resume), () => this.setPaused(false));
+    super(input.request, rules, state);
+    setHandler(defineSignal(SIGNALS.pause), () => this.apply({ type: 'pause-asked', why: PAUSED_BY_PERSON }));
+    setHandler(defineSignal(SIGNALS.resume), () => this.apply({ type: 'resume-asked' }));
     setHandler(defineSignal(SIGNALS.abort), () => {
-      state.aborted = true;
-      this.scope?.cancel();
+      this.apply({ type: 'abort-asked' });
+      this.scope.cancel();
     });
-    const hear = (batch: Membership | undefined) => {
-      if (!batch || batch.key !== request.batch?.key) return;
-      state.others = batch.others;
-      this.holdBack(batch.limitedUntil);
-    };
-    if (state.others === null) hear(request.batch);
-    setHandler(defineSignal<[Membership]>(SIGNALS.share), hear);
+    setHandler(defineSignal<[Membership | undefined]>(SIGNALS.share), (batch) => {
+      if (batch && batch.key === this.request.batch?.key) this.apply({ ...batch, type: 'batch-heard' });
+    });
     for (const decision of [SIGNALS.approve, SIGNALS.reject]) {
-      setHandler(defineSignal(decision), () => {
-        if (this.view.awaitsDecision) state.decision = decision;
-      });
+      setHandler(defineSignal(decision), () => this.apply({ type: 'decided', decision }));
     }
     setHandler(defineSignal<[unknown]>(SIGNALS.steer), (text) => {
-      if (typeof text === 'string' && text.trim()) state.guidance.push(clip(text.trim(), 4000));
+      if (typeof text === 'string' && text.trim()) this.apply({ type: 'steered', text });
     });
   }
 
@@ -89,16 +58,30 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View> exten
     return Date.now() - this.state.clockStart;
   }
 
-  /** Runs the part of a workflow that an abort or a cancel cuts short. */
-  async abortable<T>(work: () => Promise<T>): Promise<T | Ending> {
-    this.scope = new CancellationScope();
-    if (this.state.aborted) this.scope.cancel();
-    return this.scope.run(work).catch(endingOf);
+  /** Names a step. One that began on `commit` before the run was carried over keeps its name, and so its job. */
+  nextStep(label: string, commit: string | null = null): string {
+    const [begun] = this.state.begun;
+    if (begun?.kind === 'commands' && begun.commit === commit && begun.step.endsWith(`-${slug(label)}`)) {
+      this.apply({ type: 'job-taken-up' });
+      return begun.step;
+    }
+    this.apply({ type: 'step-named' });
+    return `${String(this.state.steps).padStart(4, '0')}-${slug(label)}`;
   }
 
-  /** Tells the webhook, if there is one, that the run waits for a person. */
-  callForPerson(reason: string): Promise<void> {
-    return this.announce({ run: this.request.id, status: 'waiting', reason }, `wait-${this.state.steps}`);
+  /** Names a step, and announces its job. `adapter` is the kind of agent that does it. */
+  beginJob(label: string, { commit, adapter = null }: { commit?: string; adapter?: string | null } = {}): string {
+    const named = this.state.steps;
+    const step = this.nextStep(label, commit);
+    this.apply({ type: 'phase-begun', phase: label });
+    if (this.state.steps > named) this.record({ type: 'job', step, label, adapter });
+    return step;
+  }
+
+  /** Runs the part of a workflow that an abort or a cancel cuts short. */
+  abortable(work: () => Promise<Ending>): Promise<Ending> {
+    if (this.state.aborted) this.scope.cancel();
+    return this.scope.run(work).catch(endingOf);
   }
 
   /** Runs steps that an abort must not cut in two. */
@@ -106,57 +89,46 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View> exten
     return CancellationScope.nonCancellable(work);
   }
 
-  /** A handler for a step whose failure the result must mention, but that must not stop the run. */
-  couldNot(what: string): (error: unknown) => void {
-    return (error) => this.remark(`Could not ${what}: ${causeOf(error)}`);
+  /** Starts a fresh history from the present state. */
+  continueAsNew(): Promise<never> {
+    return makeContinueAsNewFunc({ memo: { view: this.view, ...this.checkpoint } })(this.input, this.state);
   }
 
-  /** How every run ends: the webhook is told, and then `close` deletes the run's secrets. Nothing cancels this. */
-  end(ending: Ending, what: string, close: (steps: Activities) => Promise<void>): Promise<void> {
-    return this.uninterrupted(async () => {
-      await this.announce(newsOf({ ...this.view, ...ending }), 'end');
-      await close(activities(what)).catch(this.couldNot(what));
-      this.update({ ...ending, phase: null, awaitsDecision: false });
-      this.record(null);
-    });
+  /** Tells the webhook, if there is one, that the run waits for a person. */
+  async callForPerson(reason: string): Promise<void> {
+    if (!this.request.notifies) return;
+    const news = { run: this.request.id, status: 'waiting', reason } as const;
+    const failure = await activities('tell the webhook')
+      .notify(this.key, `wait-${this.state.steps}`, news)
+      .catch(causeOf);
+    if (failure) this.note(failure);
+  }
+
+  /** What has been begun is paid for already, so neither a pause nor the budget keeps the run from collecting it. */
+  private get isCatchingUp(): boolean {
+    return this.state.begun.length > 0;
   }
 
   /** Called between steps: this is where a pause takes hold. */
-  async checkpoint(why = 'paused by a person'): Promise<void> {
-    if (!this.state.paused) return;
+  async heedPause(): Promise<void> {
+    if (this.state.pause === null || this.isCatchingUp) return;
     const since = Date.now();
     const { status, reason } = this.view;
-    this.update({ status: 'paused', reason: why });
-    this.say(`Paused. Go on with: autoresearch resume ${this.request.id}`);
-    await condition(() => !this.state.paused);
-    this.state.clockStart += Date.now() - since;
-    this.update({ status, reason });
-    this.say('Resumed.');
+    this.apply({ type: 'status-changed', status: 'paused', reason: this.state.pause });
+    this.log(`Paused. Go on with: autoresearch resume ${this.request.id}`);
+    await condition(() => this.state.pause === null);
+    this.apply({ type: 'person-awaited', ms: Date.now() - since });
+    this.apply({ type: 'status-changed', status: status === 'waiting' ? status : 'running', reason });
+    this.log('Resumed.');
   }
 
   /** Why no further agent call may be made, or null while the budget lasts. */
   get exhaustion(): string | null {
-    return exhausted(this.request.settings.budget, this.spentInAll, this.elapsedMs);
+    return this.isCatchingUp ? null : exhausted(this.request.settings.budget, this.spentInAll, this.elapsedMs);
   }
 
   get spentInAll(): Usage {
-    return addSpend(this.view, this.state.others ?? {});
-  }
-
-  holdBack(limitedUntil: Roster['limitedUntil']): void {
-    const known = this.state.roster.limitedUntil;
-    for (const [agent, until] of Object.entries(limitedUntil)) known[agent] = Math.max(known[agent] ?? 0, until);
-  }
-
-  /** Tells its batch what it has spent and which agents are rate-limited. A batch that has ended need not know. */
-  async tellBatch(): Promise<void> {
-    const { batch, id } = this.request;
-    if (!batch) return;
-    const { tokens, costUsd } = this.view;
-    const news: Membership = { ...batch, others: { tokens, costUsd }, limitedUntil: this.state.roster.limitedUntil };
-    await getExternalWorkflowHandle(batch.id)
-      .signal(SIGNALS.spent, id, news)
-      .catch(() => {});
+    return addSpend(this.view, this.state.spendElsewhere ?? {});
   }
 
   requireBudget(): void {
@@ -170,38 +142,45 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View> exten
     return timeMs === null ? ms : Math.max(1, Math.min(ms, timeMs - this.elapsedMs));
   }
 
-  /** Shows the run as waiting for as long as `work` takes. */
-  async waitingFor<T>(reason: string, work: () => Promise<T>): Promise<T> {
-    this.update({ status: 'waiting', reason });
-    this.say(`Waiting: ${reason}`);
-    try {
-      return await work();
-    } finally {
-      this.update({ status: 'running', reason: null });
-    }
+  /** Tells its batch what it has spent and which agents are rate-limited. A batch that has ended need not know. */
+  async tellBatch(): Promise<void> {
+    const { batch, id } = this.request;
+    if (!batch) return;
+    const { tokens, costUsd } = this.view;
+    const { limitedUntil } = this.state.roster;
+    const report: SpendReport = { key: batch.key, ownSpend: { tokens, costUsd }, limitedUntil };
+    await getExternalWorkflowHandle(batch.id)
+      .signal(SIGNALS.spent, id, report)
+      .catch(() => {});
   }
 
-  /** Waits on a durable timer. A pause cuts the wait short, so that the next checkpoint can take it. */
+  showWaiting(reason: string): void {
+    if (this.view.reason === reason) return;
+    this.apply({ type: 'status-changed', status: 'waiting', reason });
+    this.log(`Waiting: ${reason}`);
+  }
+
+  showRunning(): void {
+    this.apply({ type: 'status-changed', status: 'running', reason: null });
+  }
+
+  /** Shows the run as waiting for as long as `work` takes. */
+  waitingFor<T>(reason: string, work: () => Promise<T>): Promise<T> {
+    this.showWaiting(reason);
+    return work().finally(() => this.showRunning());
+  }
+
+  /** Waits on a durable timer. A pause cuts the wait short, so that it can take hold. */
   async wait(reason: string, ms: number): Promise<void> {
-    await this.waitingFor(reason, () => condition(() => this.state.paused, this.withinTime(ms)));
+    await this.waitingFor(reason, () => condition(() => this.state.pause !== null, this.withinTime(ms)));
   }
 
   /** Waits up to `ms` for `approve` or `reject`. A person's time does not count against the budget. */
-  async awaitDecision(ms?: number): Promise<RunState<V>['decision']> {
+  async awaitDecision(ms?: number): Promise<Decision | null> {
     const since = Date.now();
     const isDecided = () => this.state.decision !== null;
     await (ms === undefined ? condition(isDecided) : condition(isDecided, ms));
-    this.state.clockStart += Date.now() - since;
+    this.apply({ type: 'person-awaited', ms: Date.now() - since });
     return this.state.decision;
-  }
-
-  private async announce(news: News, occasion: string): Promise<void> {
-    if (!this.request.notifies) return;
-    const failure = await activities('tell the webhook').notify(this.key, occasion, news).catch(causeOf);
-    if (failure) this.remark(failure);
-  }
-
-  private setPaused(paused: boolean): void {
-    this.state.paused = paused;
   }
 }

@@ -29,7 +29,7 @@ export function scrubbed(history, replacements) {
   });
 }
 
-/** The histories of every version, by file name. */
+/** The histories of the current format, by file name. */
 export function recordedHistories() {
   const names = readdirSync(HISTORIES, { recursive: true }).filter((name) => name.endsWith('.json.gz'));
   return Object.fromEntries(names.map((name) => [name, JSON.parse(gunzipSync(readFileSync(join(HISTORIES, name))))]));

@@ -1,7 +1,8 @@
 // `npm run record:histories [-- --force]`
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { WORKFLOW_FORMAT } from '../../../src/domain/run/protocol.js';
 import { packagePath } from '../../../src/system/package-path.js';
 import setup from '../../support/global-setup.js';
 import { ownerOf } from '../../support/owner.js';
@@ -45,10 +46,12 @@ async function record(name, { ends, executions = 1, play = (owner) => owner.run(
   }
 }
 
-const dir = join(HISTORIES, JSON.parse(readFileSync(packagePath('package.json'), 'utf8')).version);
+const dir = join(HISTORIES, `format-${WORKFLOW_FORMAT}`);
 if (existsSync(dir) && !process.argv.includes('--force')) {
-  console.error(`${dir} exists, and a released version's histories must stay as they are.`);
-  console.error('Raise the version in package.json, or replace them with: npm run record:histories -- --force');
+  console.error(`${dir} exists, and the histories of a released format must stay as they are.`);
+  console.error(
+    'Raise WORKFLOW_FORMAT, or if this one is unreleased, replace them with: npm run record:histories -- --force',
+  );
   process.exit(2);
 }
 
@@ -62,6 +65,6 @@ try {
 }
 const errors = await replay(histories);
 if (Object.keys(errors).length > 0) throw new Error(`These do not replay: ${JSON.stringify(errors, null, 2)}`);
-rmSync(dir, { recursive: true, force: true });
+rmSync(HISTORIES, { recursive: true, force: true });
 mkdirSync(dir, { recursive: true });
 for (const [name, json] of Object.entries(histories)) writeFileSync(join(dir, name), gzipSync(JSON.stringify(json)));

@@ -1,0 +1,63 @@
+import { rmSync } from 'node:fs';
+import type { Client } from '@temporalio/client';
+import { type ExperimentRequest, experimentBranches } from '../domain/experiment/lab.js';
+import { type EndedView, newsOf } from '../domain/journal/view.js';
+import type { IssueRequest } from '../domain/loop/request.js';
+import { summaryOf } from '../domain/loop/view.js';
+import type { ClosingStep } from '../domain/run/closing.js';
+import { SIGNALS } from '../domain/run/protocol.js';
+import { appendResultRow } from '../runs/results.js';
+import { reportExperiment } from './experiment/record.js';
+import { reportToIssue } from './issue/tracking.js';
+import type { RunContext } from './run/context.js';
+import { notify } from './run/notify.js';
+import { removeCheckouts, settleBranch } from './workspace/close.js';
+
+/** The view's kind says which of these requests the run's folder holds. */
+export type ClosingContext = RunContext<IssueRequest & ExperimentRequest>;
+
+async function settle(client: Client, context: ClosingContext, view: EndedView): Promise<unknown> {
+  switch (view.kind) {
+    case 'issue':
+      return settleBranch(context, view.branch, view.commit ?? view.base);
+    case 'experiment':
+      return settleBranch(context, experimentBranches(context.request.research.tag).all, view.tip);
+    case 'prd':
+      return settleBranch(context, null, null);
+    case 'batch': {
+      // Only a batch that was terminated has children left.
+      const children = view.active.filter(({ isChild }) => isChild);
+      return Promise.allSettled(children.map(({ run }) => client.workflow.getHandle(run).signal(SIGNALS.abort)));
+    }
+  }
+}
+
+/** Takes one closing step, for the workflow or, where that was terminated, for the sweep. Returns a note, if any. */
+export async function closeRun(
+  client: Client,
+  context: ClosingContext,
+  step: ClosingStep,
+  view: EndedView,
+): Promise<string | null> {
+  const summary = view.kind === 'issue' && summaryOf(view, view.status, new Date().toISOString());
+  switch (step) {
+    case 'settle the branch':
+      await settle(client, context, view);
+      return null;
+    case 'tell the issue':
+      if (summary) await reportToIssue(context, summary);
+      return null;
+    case 'tell the webhook':
+      return notify(context, 'end', newsOf(view));
+    case 'record the result':
+      if (summary) await appendResultRow(context.request.project.dir, summary);
+      if (view.kind === 'experiment') await reportExperiment(context, view);
+      return null;
+    case 'remove the checkouts':
+      await removeCheckouts(context, view.status !== 'completed' && view.kind !== 'prd');
+      return null;
+    case 'delete its environment':
+      rmSync(context.folder.open, { force: true });
+      return null;
+  }
+}

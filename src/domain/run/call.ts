@@ -1,0 +1,31 @@
+import type { Conversation, Role, Usage } from './agent-reply.js';
+import type { CallFailure } from './rotation.js';
+
+export type Parsed<T> = { kind: 'valid'; value: T } | { kind: 'invalid'; why: string };
+
+/** One paid call, as the workflow asks for it. */
+export interface Attempt {
+  step: string;
+  agent: string;
+  role: Role;
+  round: number;
+  /** The commit that the worktree holds when the agent starts. */
+  from: string;
+  resume: Conversation | null;
+  guidance: string[];
+  /** Why the agent's last answer was invalid. */
+  correction: string | null;
+  deadlineMs: number;
+  budgetUsd: number | null;
+}
+
+export type CallOutcome<T> = { usage: Usage; durationMs: number } & (
+  | { kind: 'answer'; answer: Parsed<T>; conversation: Conversation | null; endedAt: number }
+  | CallFailure
+);
+
+/** Why a call gave nothing to use, or null if it did. */
+export function failureOf(outcome: CallOutcome<unknown>): string | null {
+  if (outcome.kind !== 'answer') return `${outcome.kind}: ${outcome.detail}`;
+  return outcome.answer.kind === 'invalid' ? `invalid answer: ${outcome.answer.why}` : null;
+}

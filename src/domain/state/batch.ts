@@ -1,0 +1,90 @@
+import { type Active, type BatchRequest, type Board, type Item, runningSpend } from '../batch/board.js';
+import { type BatchView, describeSkipped, firstBatchView } from '../batch/view.js';
+import type { SpendReport } from '../run/request.js';
+import { isOpen, type Status } from '../run/result.js';
+import type { Spend } from '../run/spend.js';
+import { clip } from '../text/text.js';
+import {
+  applyToRun,
+  type Rules,
+  type RunEvent,
+  type RunState,
+  withLimits,
+  withNotes,
+  withSpend,
+  withView,
+  workOf,
+} from './run.js';
+
+export type BatchState = RunState<BatchView, Board>;
+
+export type BatchEvent =
+  | { type: 'surveyed'; items: Item[]; skipped: string[] }
+  | { type: 'issue-started'; active: Active }
+  | { type: 'issue-spent'; run: string; report: SpendReport }
+  /** `spend` is null where the issue's run has not said what it spent in all. */
+  | { type: 'issue-ended'; item: Item; status: Status; merged: boolean; spend: Spend | null }
+  | { type: 'guidance-passed-on' }
+  | { type: 'pause-passed-on'; paused: boolean };
+
+/** Sets the board, and has the view show it. */
+export function withBoard(state: BatchState, board: Board): BatchState {
+  const statuses = Object.values(board.ended).map(({ status }) => status);
+  const total = board.pending.length + board.active.length + statuses.length;
+  return withView(
+    { ...state, work: board, spendElsewhere: runningSpend(board, null) },
+    {
+      total,
+      ended: statuses.length,
+      completed: statuses.filter((status) => status === 'completed').length,
+      active: board.active.map(({ run, item, isChild }) => ({ run, position: item.position, isChild })),
+      phase: `${statuses.length} of ${total} ended, ${board.active.length} running`,
+    },
+  );
+}
+
+function afterIssue(state: BatchState, event: Extract<BatchEvent, { type: 'issue-ended' }>): BatchState {
+  const { item, status, merged } = event;
+  const board = workOf(state);
+  const spend = event.spend ?? board.active.find((active) => active.item.id === item.id)?.spend;
+  return withBoard(withSpend(state, spend ?? {}), {
+    ...board,
+    pending: board.pending.filter(({ id }) => id !== item.id),
+    active: board.active.filter((active) => active.item.id !== item.id),
+    ended: { ...board.ended, [item.id]: { status: isOpen(status) ? 'failed' : status, merged } },
+  });
+}
+
+function applyToBatch(state: BatchState, event: RunEvent | BatchEvent, request: BatchRequest): BatchState {
+  switch (event.type) {
+    case 'surveyed':
+      return withNotes(
+        withBoard(state, { pending: event.items, active: [], ended: {}, childrenArePaused: false }),
+        event.skipped.length > 0 && clip(describeSkipped(event.skipped), 2000),
+      );
+    case 'issue-started': {
+      const board = workOf(state);
+      const pending = board.pending.filter(({ id }) => id !== event.active.item.id);
+      return withBoard(state, { ...board, pending, active: [...board.active, event.active] });
+    }
+    case 'issue-spent': {
+      const board = workOf(state);
+      const { ownSpend, limitedUntil } = event.report;
+      const active = board.active.map((each) => (each.run === event.run ? { ...each, spend: ownSpend } : each));
+      return withBoard(withLimits(state, limitedUntil), { ...board, active });
+    }
+    case 'issue-ended':
+      return afterIssue(state, event);
+    case 'guidance-passed-on':
+      return { ...state, guidance: state.guidance.slice(1) };
+    case 'pause-passed-on':
+      return withBoard(state, { ...workOf(state), childrenArePaused: event.paused });
+    default:
+      return applyToRun(state, event, request);
+  }
+}
+
+export const BATCH_RULES: Rules<BatchRequest, BatchView, Board, BatchEvent> = {
+  firstView: firstBatchView,
+  apply: applyToBatch,
+};

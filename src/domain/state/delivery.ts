@@ -1,0 +1,67 @@
+// What the steps of a delivery do to the work.
+import type { Change } from '../delivery/change.js';
+import { conflictObjection } from '../delivery/delivery.js';
+import { BLANK_REPORT } from '../evidence/gate.js';
+import type { Snapshot } from '../loop/candidate.js';
+import { type Work, withLesson } from './work.js';
+
+export interface Objected {
+  type: 'objected';
+  byCi: boolean;
+  objections: string[];
+  requestIds: string[];
+}
+
+export interface TookIn extends Snapshot {
+  type: 'took-in';
+  /** What was merged into the head, in words. */
+  what: string;
+  /** The commit, where it was a person's and not the target's tip. */
+  foreign: string | null;
+  base: string;
+  conflicts: string[];
+}
+
+const PUSHES_KEPT = 10;
+
+/** Puts the head back into the loop, with a fresh allowance of rounds without progress. */
+export function sentBack(work: Work, objections: string[]): Work {
+  const gate = objections.length > 0 ? { ...(work.head.gate ?? BLANK_REPORT), objections } : work.head.gate;
+  const head = { ...work.head, gate };
+  return { ...work, head, best: head, accepted: false, progressedIn: work.round, reviewStands: false };
+}
+
+export function beforePush(work: Work, commit: string): Work {
+  const { delivery } = work;
+  if (commit === delivery.pinned) return work;
+  const pushed = [...delivery.pushed.filter((old) => old !== commit), commit].slice(-PUSHES_KEPT);
+  return { ...work, delivery: { ...delivery, pushed } };
+}
+
+export function afterProposal(work: Work, change: Change, commit: string): Work {
+  const head = { ...work.head, commit };
+  return { ...work, head, best: head, delivery: { ...work.delivery, change } };
+}
+
+export function afterObjection(work: Work, { byCi, objections, requestIds }: Objected): Work {
+  const { delivery, head } = work;
+  const requests = { ...delivery.requests, ...Object.fromEntries(requestIds.map((id) => [id, head.tree])) };
+  return sentBack({ ...work, delivery: { ...delivery, requests, redCi: delivery.redCi + Number(byCi) } }, objections);
+}
+
+/** Only a clean merge of the target keeps its review, and then only until its gate is red. */
+export function afterTakingIn(before: Work, { what, foreign, commit, tree, base, conflicts }: TookIn): Work {
+  const isClean = !foreign && conflicts.length === 0;
+  const { author, review } = before.head;
+  const work: Work = {
+    ...withLesson(before, `${what} was merged in`),
+    base,
+    head: { commit, tree, author, gate: null, review: isClean ? review : null },
+    best: null,
+    green: [],
+    triedOnBase: [],
+    redOnBase: [],
+    delivery: { ...before.delivery, conflicts, pinned: foreign ?? before.delivery.pinned },
+  };
+  return isClean ? work : sentBack(work, conflicts.length > 0 ? [conflictObjection(conflicts, what)] : []);
+}

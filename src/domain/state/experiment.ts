@@ -1,0 +1,70 @@
+import { meetsTarget, type Profile, profileOf } from '../experiment/keep.js';
+import { type ExperimentRequest, experimentBranches, type Lab, learn } from '../experiment/lab.js';
+import type { Metric, Row } from '../experiment/research.js';
+import { feedbackOf, type Scored } from '../experiment/rubric-score.js';
+import { type ExperimentView, firstExperimentView } from '../experiment/view.js';
+import { applyToRun, type Rules, type RunEvent, type RunState, withView, workOf } from './run.js';
+
+export type ExperimentState = RunState<ExperimentView, Lab>;
+
+export interface Iterated {
+  type: 'iterated';
+  row: Row;
+  /** The commit that was tried. */
+  trial: string;
+  tips: Pick<Lab, 'tip' | 'bestCommit' | 'tree'>;
+  readings: Scored[];
+  holdout: Profile | null;
+}
+
+export type ExperimentEvent = { type: 'lab-opened'; lab: Lab } | Iterated | { type: 'handed-off'; why: string };
+
+export function withLab(state: ExperimentState, lab: Lab, { research }: ExperimentRequest): ExperimentState {
+  const { base, tip, kept, keys } = lab;
+  return withView(
+    { ...state, work: lab },
+    {
+      ...{ base, tip, kept, keys },
+      branch: experimentBranches(research.tag).best,
+      commit: lab.bestCommit,
+      iterations: lab.iteration,
+      metric: { name: research.metric.name, baseline: lab.baseline, best: lab.best.mean },
+    },
+  );
+}
+
+function afterIteration(before: Lab, metric: Metric, { row, trial, tips, readings, holdout }: Iterated): Lab {
+  const lastChange = { from: before.tip, to: trial };
+  const lab = { ...before, ...tips, ...learn(before, metric, row), iteration: row.iteration, lastChange };
+  if (row.status !== 'keep') return lab;
+  return {
+    ...lab,
+    best: profileOf(readings, before.best),
+    holdout,
+    targetMet: meetsTarget(metric, readings),
+    feedback: feedbackOf(readings),
+  };
+}
+
+function applyToExperiment(
+  state: ExperimentState,
+  event: RunEvent | ExperimentEvent,
+  request: ExperimentRequest,
+): ExperimentState {
+  switch (event.type) {
+    case 'lab-opened':
+      return withLab(state, event.lab, request);
+    case 'iterated':
+      return withLab(state, afterIteration(workOf(state), request.research.metric, event), request);
+    case 'handed-off':
+      return withLab({ ...state, pause: event.why }, { ...workOf(state), crashes: 0 }, request);
+    default:
+      return applyToRun(state, event, request);
+  }
+}
+
+export const EXPERIMENT_RULES: Rules<ExperimentRequest, ExperimentView, Lab, ExperimentEvent> = {
+  firstView: firstExperimentView,
+  apply: applyToExperiment,
+  checkpoint: ({ work }) => ({ lab: work }),
+};

@@ -1,0 +1,188 @@
+import type { Change } from '../delivery/change.js';
+import { gateStateOf, isGreen, redRuns } from '../evidence/gate.js';
+import { scoreOf } from '../evidence/review.js';
+import { withUiNote } from '../evidence/ui.js';
+import { whatIsLeft } from '../loop/candidate.js';
+import type { Subtask } from '../loop/plan.js';
+import type { Carry, IssueRequest } from '../loop/request.js';
+import { firstIssueView, type IssueView } from '../loop/view.js';
+import { addSpend, NO_SPEND, type Spend } from '../run/spend.js';
+import { oneLine } from '../text/text.js';
+import {
+  afterObjection,
+  afterProposal,
+  afterTakingIn,
+  beforePush,
+  type Objected,
+  sentBack,
+  type TookIn,
+} from './delivery.js';
+import { afterGate, afterReview, afterWriting, type Gated, type Reviewed, type Written } from './rounds.js';
+import {
+  applyToRun,
+  type Rules,
+  type RunEvent,
+  type RunState,
+  withNotes,
+  withoutDecision,
+  withView,
+  workOf,
+} from './run.js';
+import { firstWork, type IssueOutline, type Outset, unjudgedIn, type Work } from './work.js';
+
+export type IssueState = RunState<IssueView, Work>;
+
+export type IssueEvent =
+  | { type: 'issue-read'; issue: IssueOutline }
+  | { type: 'prepared'; issue: IssueOutline; outset: Outset }
+  /** With no subtasks, the plan was unusable. */
+  | { type: 'planned'; subtasks: Subtask[] | null }
+  | { type: 'round-begun' }
+  | Written
+  | Gated
+  | { type: 'base-gated'; names: string[]; red: string[] }
+  | Reviewed
+  | { type: 'accepted' }
+  /** The run is blocked, so its best work is what it offers. */
+  | { type: 'given-up' }
+  | { type: 'squashed'; commit: string }
+  | { type: 'push-begun'; commit: string }
+  | { type: 'proposed'; change: Change; commit: string }
+  | { type: 'change-found'; change: Change }
+  | { type: 'checks-appeared' }
+  | Objected
+  | TookIn
+  | { type: 'merged' };
+
+/** Sets the work, and has the view show its best commit. A decision holds only for the head that was accepted. */
+export function withWork(state: IssueState, work: Work, { settings }: IssueRequest): IssueState {
+  const best = work.best ?? work.head;
+  const next = { ...state, work };
+  return withView(state.work?.accepted && !work.accepted ? withoutDecision(next) : next, {
+    base: work.base,
+    notes: withUiNote(state.view.notes, best.gate),
+    commit: best.commit,
+    score: best.review && scoreOf(best.review),
+    rounds: work.round,
+    gates: gateStateOf(best.gate, settings.hardGate),
+    left: whatIsLeft(best),
+  });
+}
+
+function withClosingNotes(state: IssueState, { settings }: IssueRequest): IssueState {
+  const { commit, base, gates, costIsPartial, costUsd } = state.view;
+  return withNotes(
+    withView(state, { commit: commit === base ? null : commit }),
+    gates === 'none' && 'The project has no build, lint or test gate, so no test was run.',
+    !settings.hardGate && 'No gate command was run (--no-hard-gate).',
+    costIsPartial && costUsd !== null && 'The cost is partial: not every call reported one.',
+  );
+}
+
+function flakyNotes({ head }: Work, { report }: Gated): string[] {
+  const wereRed = head.gate ? redRuns(head.gate).map(({ name }) => name) : [];
+  return report.runs
+    .filter(({ name, passed }) => passed && wereRed.includes(name))
+    .map(({ name }) => `The ${name} gate is flaky: it failed and then passed on the same tree.`);
+}
+
+function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: IssueRequest): IssueState {
+  const change = (how: (work: Work) => Work) => withWork(state, how(workOf(state)), request);
+  switch (event.type) {
+    case 'issue-read':
+      return withNotes(
+        withView(state, { title: event.issue.title }),
+        event.issue.criteria === 0 && 'The issue has no acceptance criteria (checkboxes), so only its text was judged.',
+      );
+    case 'prepared': {
+      const { issue, outset } = event;
+      const prepared = withWork(state, firstWork(request, issue, outset), request);
+      return withNotes(withView(prepared, { branch: outset.branch }), ...outset.notes);
+    }
+    case 'planned':
+      return change((work) => {
+        const todo = event.subtasks ?? work.todo;
+        return { ...work, needsPlan: false, todo, plannedUi: todo.some(({ ui }) => ui) };
+      });
+    case 'round-begun':
+      return change((work) => ({ ...work, round: work.round + 1, reviewStands: false }));
+    case 'written':
+      return withNotes(
+        change((work) => afterWriting(work, event)),
+        event.undone.length > 0 &&
+          `Edits to protected paths were undone: ${oneLine(event.undone.join(', '), 200)}. --allow <glob> permits them.`,
+      );
+    case 'gated': {
+      const gated = change((before) => {
+        const work = afterGate(before, event);
+        const lostItsReview = work.accepted && !isGreen(event.report);
+        return lostItsReview ? sentBack({ ...work, head: { ...work.head, review: null } }, []) : work;
+      });
+      return withNotes(gated, ...flakyNotes(workOf(state), event));
+    }
+    case 'base-gated':
+      return withNotes(
+        change((work) => ({
+          ...work,
+          triedOnBase: [...work.triedOnBase, ...event.names],
+          redOnBase: [...work.redOnBase, ...event.red],
+        })),
+        ...event.red.map((name) => `The ${name} gate was already red on the base.`),
+      );
+    case 'reviewed':
+      return withNotes(
+        change((work) => afterReview(work, event)),
+        event.agent === workOf(state).head.author && 'self-reviewed: no second agent was available.',
+      );
+    case 'accepted':
+      return change((work) => ({ ...work, accepted: true, best: work.head }));
+    case 'given-up':
+      return change((work) => ({ ...work, shelved: unjudgedIn(work), head: work.best ?? work.head }));
+    case 'squashed':
+      return change((work) => ({ ...work, best: { ...work.head, commit: event.commit } }));
+    case 'push-begun':
+      return change((work) => beforePush(work, event.commit));
+    case 'proposed':
+      return withView(
+        change((work) => afterProposal(work, event.change, event.commit)),
+        { changeUrl: event.change.url },
+      );
+    case 'change-found':
+      return withView(state, { changeUrl: event.change.url });
+    case 'checks-appeared':
+      return change((work) => ({ ...work, delivery: { ...work.delivery, hadChecks: true } }));
+    case 'objected':
+      return change((work) => afterObjection(work, event));
+    case 'took-in':
+      return change((work) => afterTakingIn(work, event));
+    case 'merged':
+      return withView(state, { merged: true });
+    case 'ending':
+      return withClosingNotes(applyToRun(state, event, request), request);
+    default:
+      return applyToRun(state, event, request);
+  }
+}
+
+/** By this run and those that it goes on from. */
+export function totalSpend({ view }: IssueState, { resume }: IssueRequest): Spend {
+  return addSpend(resume?.carry?.spend ?? NO_SPEND, view);
+}
+
+function carryOf(state: IssueState, request: IssueRequest): Carry {
+  const work = workOf(state);
+  const { base, round, gates, todo, plannedUi, digest, challenged, issueHash, delivery, account } = work;
+  return {
+    ...{ base, round, gates, todo, plannedUi, digest, challenged, issueHash, delivery, account },
+    best: work.best ?? work.head,
+    unjudged: work.shelved ?? unjudgedIn(work),
+    spend: totalSpend(state, request),
+    merge: request.settings.mergeIsExplicit ? request.settings.merge : null,
+  };
+}
+
+export const ISSUE_RULES: Rules<IssueRequest, IssueView, Work, IssueEvent> = {
+  firstView: firstIssueView,
+  apply: applyToIssue,
+  checkpoint: (state, request) => ({ carry: carryOf(state, request) }),
+};

@@ -1,0 +1,35 @@
+import type { GateReport } from '../../domain/evidence/gate.js';
+import { judgeReview, type Review } from '../../domain/evidence/review.js';
+import { hasScreenshots } from '../../domain/evidence/ui.js';
+import type { WritingTask } from '../../domain/prompts/issue-briefs.js';
+import type { Reviewed, Written } from '../../domain/state/rounds.js';
+import { backgroundOf } from '../../domain/state/work.js';
+import { askAgent, resultOfEdits, type Speaker } from '../run/ask-agent.js';
+import type { IssueRun } from './run.js';
+
+function turnOf({ work }: IssueRun, wanted: Speaker) {
+  return { round: work.round, stage: `round ${work.round}`, wanted, from: work.head.commit };
+}
+
+/** One agent call that may write, and its commit. */
+export async function write(run: IssueRun, wanted: Speaker, task: WritingTask): Promise<Written> {
+  const turn = { ...turnOf(run, wanted), role: task.role, author: null, askAgain: false, writes: true };
+  const answered = await askAgent(run, turn, (call, attempt) =>
+    call.writeCode(run.key, attempt, backgroundOf(run.work), task),
+  );
+  return { ...resultOfEdits(answered), type: 'written', agent: answered.agent, task };
+}
+
+/** Has the head reviewed by another than its author. Null when no valid answer came. */
+export async function review(run: IssueRun, wanted: Speaker, gate: GateReport) {
+  const { author } = run.work.head;
+  const turn = { ...turnOf(run, wanted), role: 'review', author, askAgain: true, writes: false } as const;
+  const { agent, conversation, label, answer } = await askAgent(run, turn, (call, attempt) =>
+    call.reviewChange(run.key, attempt, backgroundOf(run.work), gate),
+  );
+  if (answer.kind === 'invalid') return null;
+  const review: Review = hasScreenshots(gate) ? { ...answer.value, sawScreenshots: true } : answer.value;
+  const verdict = judgeReview(review, run.request.settings.passingScore);
+  const reviewed: Reviewed = { type: 'reviewed', agent, review, verdict };
+  return { reviewed, label, conversation };
+}
