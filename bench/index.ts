@@ -5,8 +5,9 @@ import durability from './durability.js';
 import experiment from './experiment.js';
 import issue from './issue.js';
 import noise from './noise.js';
+import reading from './reading.js';
 
-const BENCHES = { durability, issue, noise, experiment, batch, backlog };
+const BENCHES = { durability, issue, noise, experiment, batch, backlog, reading };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
 const unknown = names.find((name) => !(name in BENCHES));

@@ -50,7 +50,7 @@ export async function closeRun(
     case 'tell the webhook':
       return notify(context, 'end', newsOf(view));
     case 'record the result':
-      if (summary) await appendResultRow(context.request.project.dir, summary);
+      if (summary) appendResultRow(context.request.project.dir, summary);
       if (view.kind === 'experiment') await reportExperiment(context, view);
       return null;
     case 'remove the checkouts':

@@ -15,6 +15,8 @@ export interface ConfigFile {
   locate: Locate;
 }
 
+const MOST_BYTES = 64 * 1024;
+const MOST_FAULTS = 20;
 const NAMES = ['config.yaml', 'config.yml'];
 const MISNAMED = ['config.json', 'config.toml', 'config.yaml.txt'];
 
@@ -58,7 +60,7 @@ const SYNTAX_FIX =
 
 function parseYaml(path: string): { data: unknown; locate: Locate } {
   // Indentation pasted from a web page or typed with a Chinese keyboard is not spaces to YAML.
-  const text = readTextFile(path).text.replace(/[\u00a0\u3000]/g, ' ');
+  const text = readTextFile(path, { maxBytes: MOST_BYTES }).text.replace(/[\u00a0\u3000]/g, ' ');
   const at = (offset: number) => `${path}:${text.slice(0, offset).split('\n').length}`;
   if (text.trimStart().startsWith('```')) {
     const cause = `${at(text.indexOf('```'))}: a Markdown code fence is not YAML.`;
@@ -67,13 +69,13 @@ function parseYaml(path: string): { data: unknown; locate: Locate } {
   const document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
   // A parser that has lost its place objects to every later token, and quotes each one, secret or not.
   const errors = document.errors.filter(({ code }, index) => index === 0 || code !== 'UNEXPECTED_TOKEN');
-  const faults = [...errors, ...document.warnings].map(({ pos, message, code }) => ({
+  const faults = [...errors, ...document.warnings].slice(0, MOST_FAULTS).map(({ pos, message, code }) => ({
     cause: `${at(pos[0])}: ${code === 'MULTIPLE_DOCS' ? 'A second YAML document starts here' : message}.`,
     fix: SYNTAX_FIXES[code] ?? SYNTAX_FIX,
   }));
   visit(document, {
     Alias(_key, alias) {
-      if (alias.resolve(document)) return;
+      if (faults.length >= MOST_FAULTS || alias.resolve(document)) return;
       const cause = `${at(alias.range?.[0] ?? 0)}: YAML takes *${alias.source} for an alias.`;
       faults.push({ cause, fix: 'Put quotes around it.' });
     },

@@ -51,9 +51,17 @@ export function plainName(written: string): string {
     .replace(/[^\p{L}]/gu, '');
 }
 
+const PLAIN_NAMES = new Map<string, string[]>();
+
+function plainNames(names: string): string[] {
+  const plain = PLAIN_NAMES.get(names) ?? names.split('|').map(plainName);
+  PLAIN_NAMES.set(names, plain);
+  return plain;
+}
+
 export function named<Name>(written: string, vocabulary: Vocabulary<Name>): Name | undefined {
   const plain = plainName(written);
-  return vocabulary.find(([, names]) => names.split('|').some((name) => plainName(name) === plain))?.[0];
+  return vocabulary.find(([, names]) => plainNames(names).includes(plain))?.[0];
 }
 
 /** The name that a slip was meant for. Stricter than for config, since any other label here is just prose. */
@@ -62,9 +70,10 @@ export function misspelt<Name>(written: string, vocabulary: Vocabulary<Name>): s
   const sorted = (text: string) => [...text].sort().join('');
   const isNear = (name: string) => {
     const slips = name.length >= 12 ? 2 : name.length >= 5 ? 1 : 0;
+    if (Math.abs(typed.length - name.length) > 2) return false;
     return distance(typed, name) <= (sorted(typed) === sorted(name) ? 2 : slips);
   };
-  return vocabulary.find(([, names]) => names.split('|').map(plainName).some(isNear))?.[1].split('|')[0];
+  return vocabulary.find(([, names]) => plainNames(names).some(isNear))?.[1].split('|')[0];
 }
 
 export function labelOf(key: Key): string {

@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Nodes } from 'mdast';
-import { blocksOf, sourceOf } from '../domain/text/markdown.js';
+import { type Block, blocksOf } from '../domain/text/markdown-blocks.js';
 
 export interface Line {
   /** From 1. */
@@ -19,16 +18,18 @@ const PASTED_BULLET = /^(?:[•·●▪◦‣]\s*|[–—－]\s+|-(?=[\p{L}*])|\
 /** Comments and struck-out words say nothing. */
 function visible(source: string): string {
   return source
-    .replace(/`[^`\n]*`|<!--.*?-->|~~[^~\n]+~~/gs, (found) => (found[0] === '`' ? found : found.replace(/[^\n]/g, '')))
+    .replace(/`[^`\n]*`|<!--(?:(?!<!--).)*?-->|~~[^~\n]+~~/gs, (found) =>
+      found[0] === '`' ? found : found.replace(/[^\n]/g, ''),
+    )
     .replace(/[\u00a0\u202f\u3000]/g, ' ')
     .replace(/[\u200b\ufeff]/g, '');
 }
 
-function textLines(source: string, first: number, depth: number, quoted: boolean): Line[] {
+function textLines(source: string, first: number, depth: number): Line[] {
   return visible(source)
     .split('\n')
     .map((written, index): Line => {
-      const bare = (quoted && index > 0 ? written.replace(/^[\s>]+/, '') : written).trim();
+      const bare = written.trim();
       const text = bare.replace(PASTED_BULLET, '').replace(/^\[[ xX]\]\s+/, '');
       const isItem = PASTED_BULLET.test(bare);
       const kind = index === 0 || isItem ? 'text' : 'wrapped';
@@ -37,26 +38,18 @@ function textLines(source: string, first: number, depth: number, quoted: boolean
     .filter(({ text }) => text);
 }
 
+function linesIn({ type, line: number, text, depth: level, children }: Block, depth: number): Line[] {
+  if (type === 'code') return text.trim() ? [{ number, text, kind: 'code', depth }] : [];
+  if (children.length > 0) return children.flatMap((child) => linesIn(child, type === 'item' ? depth + 1 : depth));
+  const lines = textLines(text, number, depth);
+  // A rule right under a paragraph makes a heading of it all, as in front matter.
+  if (type !== 'heading' || lines.length > 1) return lines;
+  return lines.map((line) => ({ ...line, kind: 'heading', depth: level }));
+}
+
 /** What the Markdown parser found, as a flat list. */
 export function linesOf(pasted: string): Line[] {
-  const markdown = stripVTControlCharacters(pasted);
-  function walk(node: Nodes, depth: number, quoted: boolean): Line[] {
-    const number = node.position?.start.line ?? 1;
-    const source = sourceOf(node, markdown);
-    if (node.type === 'code') return node.value.trim() ? [{ number, text: node.value, kind: 'code', depth }] : [];
-    if (node.type === 'heading') {
-      // A rule right under a paragraph makes a heading of it all, as in front matter.
-      const lines = textLines(source.replace(/^#+|\s#+\s*$|\n[\s>]*[-=]+\s*$/g, ''), number, depth, quoted);
-      return lines.map((line) => (lines.length > 1 ? line : { ...line, kind: 'heading', depth: node.depth }));
-    }
-    if (node.type === 'paragraph' || node.type === 'html' || node.type === 'definition') {
-      return textLines(source, number, depth, quoted);
-    }
-    if (!('children' in node)) return [];
-    const inner = node.type === 'listItem' ? depth + 1 : depth;
-    return node.children.flatMap((child) => walk(child, inner, quoted || node.type === 'blockquote'));
-  }
-  return blocksOf(markdown).flatMap((block) => walk(block, 0, false));
+  return blocksOf(stripVTControlCharacters(pasted)).flatMap((block) => linesIn(block, 0));
 }
 
 /** Splits `Label: value`, `**Label:** value`, `**Label**: value` and `| Label | value |`. */
@@ -85,7 +78,7 @@ export function codeSpans(text: string): { around: string[]; spans: string[] } {
 /** A value without the backticks, bold or quotes around all of it. */
 export function unwrapped(text: string): string {
   const [, , marked, quoted] =
-    /^(?:(`+|\*\*(?![/*])|["'])((?:(?!\1).)+)\1|[“‘「]([^“‘「]+)[”’」])$/.exec(text.trim()) ?? [];
+    /^(?:(`{1,10}|\*\*(?![/*])|["'])((?:(?!\1).)+)\1|[“‘「]([^“‘「]+)[”’」])$/.exec(text.trim()) ?? [];
   return (marked ?? quoted ?? text).trim();
 }
 

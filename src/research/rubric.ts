@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Check, Rubric } from '../domain/experiment/research.js';
-import { blocksOf } from '../domain/text/markdown.js';
+import { blocksOf } from '../domain/text/markdown-blocks.js';
 import { type Problem, UserError } from '../domain/text/problems.js';
 import { readTextFile } from '../system/text-file.js';
 import { isBareCommand, isProse, script } from './commands.js';
@@ -80,7 +80,7 @@ function caseOf(item: Item, index: number, source: string[]): Rubric['cases'][nu
   const start = item.head.number + (/^\s*#/.test(source[item.head.number - 1] ?? '') ? 0 : 1);
   const body = source.slice(start, item.end && item.end - 1).join('\n');
   const [only, ...more] = blocksOf(body);
-  return { name: item.head.text, input: only?.type === 'code' && more.length === 0 ? only.value : body.trim() };
+  return { name: item.head.text, input: only?.type === 'code' && more.length === 0 ? only.text : body.trim() };
 }
 
 /** A question that merely quotes a command must not run it, so the command stands alone or after the question. */

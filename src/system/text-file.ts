@@ -1,34 +1,23 @@
 import { chmodSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import prettyBytes from 'pretty-bytes';
 import { codeOf, messageOf, UserError } from '../domain/text/problems.js';
 import { isDiskFull } from './disk.js';
-import { decodeLine, detectEncoding, type Encoding, encode } from './encodings.js';
 import { createOnce, removeTemporaries, writeAtomically } from './files.js';
 
-interface Line {
-  text: string;
-  bytes: Buffer;
-  /** As saved; empty on the last line. */
-  end: string;
-}
+type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
 export interface TextFile {
   path: string;
   /** With LF line ends and no BOM. */
   text: string;
+  /** With the BOM and line ends that it has. */
+  saved: string;
   encoding: Encoding;
-  bom: Buffer;
-  lines: Line[];
 }
 
-export interface ReadOptions {
-  /** 1 MiB unless given. */
-  maxBytes?: number;
-  /** For a file that is only added to: what cannot be decoded is taken for UTF-8, not refused. */
-  lenient?: boolean;
-}
-
+const LINE_END = /\r\r?\n|\r|\n/g;
 const MIB = 2 ** 20;
 
 function readBytes(path: string, maxBytes: number): Buffer {
@@ -47,59 +36,70 @@ function readBytes(path: string, maxBytes: number): Buffer {
   }
 }
 
-function splitLines(bytes: Buffer, encoding: Encoding): Line[] {
-  const width = encoding.startsWith('utf16') ? 2 : 1;
-  // One character per code unit, so that positions in it are positions in the file.
-  const units = width === 2 ? decodeLine(bytes, encoding) : bytes.toString('latin1');
-  const lines: Line[] = [];
-  let start = 0;
-  for (const { 0: end, index } of units.matchAll(/\r*\n|\r|$/g)) {
-    const saved = bytes.subarray(start * width, end ? index * width : undefined);
-    lines.push({ text: decodeLine(saved, encoding), bytes: saved, end });
-    start = index + end.length;
+/** UTF-8, unless a BOM says otherwise. Nothing is guessed. */
+export function encodingOf(bytes: Uint8Array): Encoding {
+  return getBOMEncoding(bytes) ?? 'utf-8';
+}
+
+export function encode(text: string, encoding: Encoding): Buffer {
+  const bytes = Buffer.from(text, encoding === 'utf-8' ? 'utf8' : 'utf16le');
+  return encoding === 'utf-16be' ? bytes.swap16() : bytes;
+}
+
+function decode(path: string, bytes: Buffer): TextFile {
+  const encoding = encodingOf(bytes);
+  const saved = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
+  return { path, saved, encoding, text: saved.replace(/^\ufeff/, '').replace(LINE_END, '\n') };
+}
+
+export class NotText extends UserError {
+  constructor({ path, text }: TextFile) {
+    const line = text.split('\n').findIndex((each) => each.includes('\0') || each.includes('\ufffd')) + 1;
+    super({
+      cause: `${path}:${line}: this is not UTF-8 text. The file may be in another encoding, such as GBK or Windows-1252.`,
+      fix: 'Save it as UTF-8 from your editor, or convert it, as with `iconv -f GBK -t UTF-8`.',
+    });
   }
-  return lines;
 }
 
 /** Reads a file as people save it. Throws `UserError` if it is missing, too large or not text. */
-export function readTextFile(path: string, { maxBytes = MIB, lenient = false }: ReadOptions = {}): TextFile {
+export function readTextFile(path: string, { maxBytes = MIB } = {}): TextFile {
   const bytes = readBytes(path, maxBytes);
-  const { encoding: detected, bom } = detectEncoding(bytes);
-  const encoding = detected ?? 'utf8';
-  const lines = splitLines(bytes.subarray(bom.length), encoding);
-  const text = lines.map((line) => line.text).join('\n');
-  if (!lenient && (!detected || text.includes('\0'))) {
-    throw new UserError({ cause: `${path} is not text in a known encoding.`, fix: 'Save it as plain UTF-8 text.' });
-  }
-  return { path, text, encoding, bom, lines };
+  const file = decode(path, bytes);
+  if (file.text.includes('\0') || !encode(file.saved, file.encoding).equals(bytes)) throw new NotText(file);
+  return file;
 }
 
-function usualLineEnd(lines: Line[]): string {
-  const count = (end: string) => lines.filter((line) => line.end === end).length;
-  return ['\n', '\r\n', '\r'].reduce((best, end) => (count(end) > count(best) ? end : best));
+/** For a file that is searched and never written back, so that bytes which are no text can be passed over. */
+export function skimTextFile(path: string): string {
+  return decode(path, readBytes(path, Number.POSITIVE_INFINITY)).text;
 }
 
-/**
- * Replaces the file's text, atomically, in its own encoding and line ends.
- * The lines before and after the change keep their bytes; the file keeps its mode, and a link stays a link.
- */
-export function writeTextFile({ path, lines, encoding, bom }: TextFile, text: string): void {
-  const wanted = text.split('\n');
+/** `text` with the file's BOM. The lines before and after the change keep their ends, and new ones get the usual one. */
+function savedForm({ saved, text: before }: TextFile, text: string): string {
+  const [lines, wanted] = [before.split('\n'), text.split('\n')];
+  const ends: string[] = saved.match(LINE_END) ?? [];
+  const count = (end: string) => ends.filter((each) => each === end).length;
+  const usual = ['\n', '\r\n', '\r'].reduce((best, end) => (count(end) > count(best) ? end : best));
   const shift = lines.length - wanted.length;
-  const firstChange = wanted.findIndex((line, index) => line !== lines[index]?.text);
-  const lastChange = wanted.findLastIndex((line, index) => line !== lines[index + shift]?.text);
-  const usualEnd = usualLineEnd(lines);
-  const parts = wanted.flatMap((line, index) => {
-    const isBefore = firstChange < 0 || index < firstChange;
-    const kept = isBefore ? lines[index] : index > lastChange ? lines[index + shift] : undefined;
-    const end = index === wanted.length - 1 ? '' : kept?.end || usualEnd;
-    return [kept?.bytes ?? encode(line, encoding), encode(end, encoding)];
-  });
+  const firstChange = wanted.findIndex((line, index) => line !== lines[index]);
+  const lastChange = wanted.findLastIndex((line, index) => line !== lines[index + shift]);
+  const endOf = (index: number) => {
+    if (index === wanted.length - 1) return '';
+    if (firstChange < 0 || index < firstChange) return ends[index] ?? usual;
+    return (index > lastChange && ends[index + shift]) || usual;
+  };
+  return (saved.startsWith('\ufeff') ? '\ufeff' : '') + wanted.map((line, index) => line + endOf(index)).join('');
+}
+
+/** Replaces the file's text, atomically, in its own encoding. The file keeps its mode, and a link stays a link. */
+export function writeTextFile(file: TextFile, text: string): void {
+  const { path, encoding } = file;
   try {
     const target = realpathSync(path);
     const mode = statSync(target).mode & 0o7777;
     removeTemporaries(dirname(target));
-    writeAtomically(target, Buffer.concat([bom, ...parts]), mode);
+    writeAtomically(target, encode(savedForm(file, text), encoding), mode);
     // A new file's mode is narrowed by the umask.
     chmodSync(target, mode);
   } catch (error) {

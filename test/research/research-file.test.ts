@@ -73,10 +73,10 @@ test('the rows that a run writes under a bold History are not input', () => {
   expect(partly(table + '| 1 | a smaller buffer |\n'.repeat(2000)).advice).toEqual(partly(table).advice);
 });
 
-test('Chinese keys and full-width punctuation are read, also from GBK with CRLF', () => {
+test('Chinese keys and full-width punctuation are read, also from UTF-16 with CRLF', () => {
   const text = `# 研究：更快的去重\n## 一、目标\n让去重更快。\n## 成功指标\n- **指标：** 耗时（越小越好）\n- 目标：＜ ０.２\n## 约束
 - 评估器：python 评估.py\n- 守卫：不要修改测试\n- 最大迭代次数：15 次\n- 时间预算：2分钟\n- 允许修改：dedupe.py（仅算法）、src/ 和 lib/*.py\n`;
-  const research = read(iconv.encode(text.replaceAll('\n', '\r\n'), 'gbk'));
+  const research = read(iconv.encode(text.replaceAll('\n', '\r\n'), 'utf16le', { addBOM: true }));
   expect(research).toMatchObject({
     goal: '让去重更快。',
     metric: { name: '耗时', direction: 'minimize', target: { comparison: '<', value: 0.2 } },

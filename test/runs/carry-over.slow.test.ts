@@ -54,7 +54,9 @@ async function leaveOpen(context, scenarios) {
     hasCarriedOne: async () => (await countOn(taskQueue)) > 0,
     async goesOn() {
       await until(async () => (await countOn(`autoresearch-${host}`)) === 0);
-      for (const [name, check] of checks) await check().catch((error) => expect.soft(error, name).toBeUndefined());
+      await Promise.all(
+        checks.map(([name, check]) => check().catch((error) => expect.soft(error, name).toBeUndefined())),
+      );
       for await (const { workflowId, runId } of client.workflow.list()) {
         const { events } = await client.workflow.getHandle(workflowId, runId).fetchHistory();
         const failures = events.flatMap((event) => event.workflowTaskFailedEventAttributes?.failure?.message ?? []);

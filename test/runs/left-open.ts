@@ -141,6 +141,19 @@ export const LEFT_OPEN = {
     };
   },
 
+  async 'an experiment awaits a decision'({ root, old, view, ended }) {
+    const keys = { 'Keep policy': 'human_review', 'Max iterations': 1 };
+    const box = lab({ root, keys, script: { experiment: trial('clearer', knobs(120)) } });
+    const { run } = await old(box, 'optimize', '--detach');
+    await until(async () => (await view(run)).awaitsDecision);
+    return async () => {
+      expect(await box.cli(['approve', run])).toMatchObject({ exitCode: 0 });
+      expect(await ended(run)).toMatchObject({ status: 'completed', kept: 1, agentCalls: 1 });
+      expect(box.calls()).toHaveLength(1);
+    };
+  },
+
+  // Measurements take turns, so no experiment can be set up after this one.
   async 'an experiment is being measured'({ root, old, ended }) {
     const box = lab({
       root,
@@ -157,18 +170,6 @@ export const LEFT_OPEN = {
       expect(await ended(run)).toMatchObject({ status: 'completed', kept: 2, agentCalls: 3, metric: { best: 80 } });
       expect([box.calls().length, ...box.outcomes()]).toEqual([3, '0 baseline', '1 keep', '2 keep', '3 discard']);
       expect(readFileSync(log, 'utf8').match(/80/g)).toHaveLength(1);
-    };
-  },
-
-  async 'an experiment awaits a decision'({ root, old, view, ended }) {
-    const keys = { 'Keep policy': 'human_review', 'Max iterations': 1 };
-    const box = lab({ root, keys, script: { experiment: trial('clearer', knobs(120)) } });
-    const { run } = await old(box, 'optimize', '--detach');
-    await until(async () => (await view(run)).awaitsDecision);
-    return async () => {
-      expect(await box.cli(['approve', run])).toMatchObject({ exitCode: 0 });
-      expect(await ended(run)).toMatchObject({ status: 'completed', kept: 1, agentCalls: 1 });
-      expect(box.calls()).toHaveLength(1);
     };
   },
 
@@ -190,8 +191,8 @@ export const LEFT_OPEN = {
     return async () => {
       expect((await box.json(['batch', '--list-schedules'])).schedules).toEqual(before);
       await temporal().schedule.getHandle(id).trigger();
-      await until(() => existsSync(join(box.dir, '.autoresearch/results.tsv')) && box.rows().length > 1);
-      expect([box.rows()[1][3], ...box.turns()]).toEqual(['completed', 'a implement', 'b review']);
+      await until(() => existsSync(join(box.dir, '.autoresearch/results.tsv')) && box.rows()[0].length > 1);
+      expect([box.rows()[0][3], ...box.turns()]).toEqual(['completed', 'a implement', 'b review']);
     };
   },
 

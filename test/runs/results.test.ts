@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, utimesSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
@@ -66,12 +66,4 @@ test('a stray zero byte does not turn the file into UTF-16', async () => {
   const dir = folderWith({ [FILE]: earlier });
   await appendResultRow(dir, summaryWith());
   expect(readFileSync(join(dir, FILE), 'utf8')).toBe(`${earlier}${ROW}\n`);
-});
-
-test('the lock of a killed process is taken over', async () => {
-  const dir = folderWith({ [FILE]: '' });
-  mkdirSync(join(dir, `${FILE}.lock`));
-  utimesSync(join(dir, `${FILE}.lock`), 1, 1);
-  await appendResultRow(dir, summaryWith());
-  expect(rowsIn(dir)).toEqual([ROW.split('\t')]);
 });

@@ -29,7 +29,7 @@ export async function awaitRun(
     const { view, endedAt } = record;
     // Another host has written its row in a clone, where the project's owner would never see it.
     if (view.host !== request.host && !isOpen(view.status)) {
-      await appendResultRow(request.project.dir, summaryOf(view, view.status, (endedAt ?? new Date()).toISOString()));
+      appendResultRow(request.project.dir, summaryOf(view, view.status, (endedAt ?? new Date()).toISOString()));
     }
     return view;
   }

@@ -14,7 +14,7 @@ const NAMES: [keyof Row, RegExp][] = [
 const plain = (name: string) =>
   name
     .toLowerCase()
-    .replace(/[*`]|[(（].*[)）]/g, '')
+    .replace(/[*`]|[(（][^(（]*[)）]/g, '')
     .replace(/[\s_-]+/g, ' ')
     .trim();
 

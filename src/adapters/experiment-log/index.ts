@@ -2,8 +2,9 @@ import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Research, Row } from '../../domain/experiment/research.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
+import { growingFile } from '../../system/growing-file.js';
 import { withHistoryRow, withRowsMarked } from './history-table.js';
-import { editLog, growingLog } from './log-file.js';
+import { editLog } from './log-file.js';
 import { INCOMPARABLE, rowId, shortDigest } from './marks.js';
 import { type Handoff, handoffPage, logEntry, type Report, reportChart, reportPage } from './pages.js';
 import { appendResult, markResults, readResults } from './results.js';
@@ -39,9 +40,9 @@ export function experimentLog(projectDir: string, research: Research) {
   const editResearch = (edit: (text: string) => string) => {
     if (research.file) editLog(join(projectDir, research.file), edit);
   };
-  const isInJournal = (id: string) => growingLog(pathOf(FILES.journal)).has(`<!-- ${id} -->`);
+  const isInJournal = (id: string) => growingFile(pathOf(FILES.journal)).has(`<!-- ${id} -->`);
   const addToJournal = (id: string, entry: string) => {
-    const journal = growingLog(writable(FILES.journal));
+    const journal = growingFile(writable(FILES.journal));
     journal.append(`${journal.isEmpty ? '# Research log\n' : ''}\n${entry}\n\n<!-- ${id} -->`);
   };
 

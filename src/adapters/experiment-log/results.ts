@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
 import type { Row, RowStatus } from '../../domain/experiment/research.js';
+import { growingFile } from '../../system/growing-file.js';
+import { skimTextFile } from '../../system/text-file.js';
 import { tsvRow } from '../../system/tsv.js';
 import { fieldsOf } from './columns.js';
-import { editLog, growingLog, readLog } from './log-file.js';
+import { editLog } from './log-file.js';
 import { INCOMPARABLE } from './marks.js';
 
 const COLUMNS = ['iteration', 'commit', 'metric', 'delta', 'status', 'description', 'timestamp', 'notes'] as const;
@@ -16,7 +19,7 @@ const STATUSES: [RowStatus, RegExp][] = [
 
 /** Rows in other columns stay as they are, and ours follow under a header of their own. */
 export function appendResult(path: string, id: string, row: Row): void {
-  const log = growingLog(path);
+  const log = growingFile(path);
   if (log.has(`[${id}]`)) return;
   const line = tsvRow(COLUMNS.map((column) => (column === 'notes' ? `${row.notes} [${id}]` : row[column])));
   log.append(log.has(HEADER) ? line : `${HEADER}\n${line}`);
@@ -90,8 +93,8 @@ function resultOf(line: string, { separator, fields }: Layout, position: number)
 export function readResults(path: string, metric: string): Result[] {
   const results: Result[] = [];
   let layout: Layout | undefined;
-  const text = (readLog(path)?.text ?? '').replace(QUOTED_CELL, (cell) => cell.replaceAll('\n', ' '));
-  for (const line of text.split('\n')) {
+  const text = (existsSync(path) ? skimTextFile(path) : '').replace(QUOTED_CELL, (cell) => cell.replaceAll('\n', ' '));
+  for (const line of text.split('\n').filter((each) => each.trim())) {
     const header = layoutOf(line, metric);
     layout = header ?? layout;
     const result = layout && !header && !line.startsWith('#') ? resultOf(line, layout, results.length) : null;

@@ -1,7 +1,8 @@
-import { findResultBlocks, HEADINGS, LABELS, markerOf, remarksIn } from '../issue/result-block.js';
+import { additionsTo, findResultBlocks, HEADINGS, LABELS, markerOf } from '../issue/result-block.js';
 import type { RunSummary } from '../run/result.js';
 import { readFrontMatter } from '../text/front-matter.js';
-import { blocksOf, proseLines, sourceOf, withoutSpans } from '../text/markdown.js';
+import { proseLines, withoutSpans } from '../text/markdown.js';
+import { blocksOf } from '../text/markdown-blocks.js';
 
 type Language = keyof typeof HEADINGS;
 
@@ -48,7 +49,7 @@ function closerOf(markdown: string): string {
   const probed = `${markdown}\n\n# probe`;
   const last = blocksOf(probed).at(-1);
   if (!last || last.type === 'heading') return '';
-  const source = sourceOf(last, probed).trimStart();
+  const source = probed.slice(last.start).trimStart();
   const fence = /^(?:`{3,}|~{3,})/.exec(source)?.[0];
   const tag = /^<(\w+)/.exec(source)?.[1];
   if (fence || tag) return `${fence ?? `</${tag}>`}\n`;
@@ -65,7 +66,7 @@ export function withResultBlock(text: string, summary: RunSummary): string {
   if (earlier?.key === encodeURI(summary.key)) return text;
   const block = render(summary, languageOf(`${summary.title}\n\n${withoutSpans(markdown, blocks)}`));
   if (earlier) {
-    const replacement = [block, remarksIn(markdown, earlier)].filter(Boolean).join('\n\n');
+    const replacement = [block, additionsTo(markdown, earlier)].filter(Boolean).join('\n\n');
     return text.slice(0, offset + earlier.start) + replacement + text.slice(offset + earlier.end);
   }
   const closed = `${text}${text.endsWith('\n') ? '' : '\n'}${closerOf(markdown)}`;

@@ -28,7 +28,7 @@ const NOT_RUN =
   /\[(build|setup) failed\]|Interrupted: \d+ errors? during collection|Test suite failed to run|Failed Suites \d|^error: could not compile|COMPILATION ERROR/m;
 
 function goFailures(text: string): number[] {
-  const names = [...text.matchAll(/^\s*--- FAIL: (\S+)/gm)].map((match) => match[1] ?? '');
+  const names = [...text.matchAll(/^[ \t]*--- FAIL: (\S+)/gm)].map((match) => match[1] ?? '');
   if (!names.length) return /^ok\s+\S+\s+([\d.]+s|\(cached\))/m.test(text) && !/^FAIL\b/m.test(text) ? [0] : [];
   // A failing subtest also fails its parent, which is printed just before it.
   return [names.filter((name, index) => !names[index + 1]?.startsWith(`${name}/`)).length];

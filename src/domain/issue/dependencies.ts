@@ -31,11 +31,11 @@ export function referencesIn(value: string): string[] {
 
 /** The issues that a line of prose says must come first: "Depends on #3", but not "depends on 3 services". */
 export function dependenciesStatedIn(line: string): string[] {
-  return [...line.matchAll(PHRASE)].flatMap(({ 0: phrase, index }) => {
+  return [...line.matchAll(PHRASE)].flatMap(({ 0: phrase, index }, nth, all) => {
     const before = line.slice(Math.max(0, index - 20), index);
     // "#9 depends on #3" is about issue 9.
     if (NEGATION.test(before) || (/#\d+ (?:is )?$/.test(before) && !/[:：]/.test(phrase))) return [];
-    const rest = line.slice(index + phrase.length, index + 1000);
+    const rest = line.slice(index + phrase.length, Math.min(index + 1000, all[nth + 2]?.index ?? line.length));
     const isList = rest.search(REFERENCE) === 0 || (index === 0 && BARE_NUMBERS.test(rest));
     return isList ? referencesIn(rest) : [];
   });

@@ -16,11 +16,11 @@ export function issueFrom({ comments, ...hosted }: HostedIssue): Issue {
   const parts = [main, ...added];
   const criteria = new Set(parts.flatMap((part) => part.criteria.map(({ text }) => text)));
   const dependencies = new Set([...hosted.dependencies, ...parts.flatMap((part) => part.dependencies)]);
-  const remarks = added.filter(({ body }) => body).map(({ author, body }) => `## Comment by ${author}\n\n${body}`);
+  const sections = added.filter(({ body }) => body).map(({ author, body }) => `## Comment by ${author}\n\n${body}`);
   return {
     ...hosted,
     title: main.title,
-    body: [main.body, ...remarks].filter(Boolean).join('\n\n'),
+    body: [main.body, ...sections].filter(Boolean).join('\n\n'),
     criteria: [...criteria].map((text, index) => ({ id: index + 1, text })),
     dependencies: [...dependencies].filter((id) => id !== main.id),
     labels: [...new Set([...hosted.labels, ...main.labels])],

@@ -1,12 +1,12 @@
-import type { Nodes, RootContent } from 'mdast';
 import stripAnsi from 'strip-ansi';
 import { readFrontMatter } from '../text/front-matter.js';
-import { blocksOf, fieldsNamed, proseLines, sectionsNamed, sourceOf, spanOf, withoutSpans } from '../text/markdown.js';
+import { fieldsNamed, proseLines, sectionsNamed, withoutSpans } from '../text/markdown.js';
+import { type Block, blocksOf } from '../text/markdown-blocks.js';
 import { oneLine } from '../text/text.js';
 import { DEPENDENCIES, dependenciesStatedIn, referencesIn } from './dependencies.js';
 import { canonicalId, type Issue } from './issue.js';
 import { priorityNamed, priorityOfLabels } from './priority.js';
-import { findResultBlocks, meansDone, remarksIn, reportsSuccess } from './result-block.js';
+import { additionsTo, findResultBlocks, meansDone, reportsSuccess } from './result-block.js';
 
 const LABELS = /^(?:labels?|tags|标签)$/i;
 const PRIORITY = /^(?:priority|优先级)$/i;
@@ -20,9 +20,9 @@ function withTidyCheckboxes(markdown: string): string {
   );
 }
 
-function checkboxesIn(node: Nodes, markdown: string): string[] {
-  if (node.type === 'paragraph') {
-    const lines = sourceOf(node, markdown).split(/\n[\s>]*/);
+function checkboxesIn(block: Block): string[] {
+  if (block.type === 'paragraph') {
+    const lines = block.text.split(/\n[\s>]*/);
     const starts = lines.flatMap((line, index) => (CHECKBOX.test(line) ? [index] : []));
     return starts.map((start, nth) =>
       oneLine(
@@ -33,30 +33,27 @@ function checkboxesIn(node: Nodes, markdown: string): string[] {
       ),
     );
   }
-  return 'children' in node ? node.children.flatMap((child) => checkboxesIn(child, markdown)) : [];
+  return block.children.flatMap(checkboxesIn);
 }
 
 /** The first level-one heading; without one, the front matter's title or else the first line. */
 function splitTitle(markdown: string, declared: string | undefined): { title: string; body: string } {
-  const blocks = blocksOf(markdown).filter((block) => block.type !== 'thematicBreak' && block.type !== 'html');
+  const blocks = blocksOf(markdown).filter((block) => block.type !== 'rule' && block.type !== 'html');
   const first = blocks[0];
   const heading =
-    blocks.find((block) => block.type === 'heading' && block.depth === 1 && block.children.length > 0) ??
+    blocks.find((block) => block.type === 'heading' && block.depth === 1 && block.text) ??
     (!declared && first?.type === 'heading' ? first : undefined);
-  if (heading?.type === 'heading') {
-    const title = oneLine(heading.children.map((child) => sourceOf(child, markdown)).join(''));
-    if (title) return { title, body: withoutSpans(markdown, [spanOf(heading)]) };
-  }
-  const lines = blocks.flatMap((block) => sourceOf(block, markdown).split('\n'));
+  if (heading?.text) return { title: oneLine(heading.text), body: withoutSpans(markdown, [heading]) };
+  const lines = blocks.flatMap((block) => markdown.slice(block.start, block.end).split('\n'));
   const line = lines.map((text) => oneLine(text.replace(/^[\s#＃>*+`~-]+/, '')).replace(CHECKBOX, '')).find(Boolean);
   return { title: oneLine(declared ?? '') || [...(line ?? '')].slice(0, MAX_TITLE).join(''), body: markdown };
 }
 
-function criteriaIn(blocks: RootContent[], markdown: string): Issue['criteria'] {
+function criteriaIn(blocks: Block[]): Issue['criteria'] {
   const listsDependencies = new Set(sectionsNamed(blocks, DEPENDENCIES));
   return blocks
     .flatMap((block) =>
-      checkboxesIn(block, markdown).filter((text) => !listsDependencies.has(block) || referencesIn(text).length === 0),
+      checkboxesIn(block).filter((text) => !listsDependencies.has(block) || referencesIn(text).length === 0),
     )
     .filter(Boolean)
     .map((text, index) => ({ id: index + 1, text }));
@@ -71,12 +68,11 @@ export function parseIssue(id: string, markdown: string, title?: string): Issue 
   const front = readFrontMatter(text);
   const content = text.slice(front.end);
   const results = findResultBlocks(content);
-  const remarks = results.map((block) => remarksIn(content, block));
-  const task = [withoutSpans(content, results), ...remarks].filter(Boolean).join('\n\n');
+  const additions = results.map((block) => additionsTo(content, block));
+  const task = [withoutSpans(content, results), ...additions].filter(Boolean).join('\n\n');
   const parts = title === undefined ? splitTitle(task, front.values(/^(?:title|标题)$/i)[0]) : { title, body: task };
 
-  const tidy = withTidyCheckboxes(parts.body);
-  const blocks = blocksOf(tidy);
+  const blocks = blocksOf(withTidyCheckboxes(parts.body));
   const lines = blocks.flatMap(proseLines);
   const valuesOf = (name: RegExp) => [
     ...front.values(name),
@@ -96,7 +92,7 @@ export function parseIssue(id: string, markdown: string, title?: string): Issue 
     id: canonicalId(id),
     title: oneLine(parts.title),
     body: parts.body,
-    criteria: criteriaIn(blocks, tidy),
+    criteria: criteriaIn(blocks),
     dependencies: [...new Set(dependencies)].filter((other) => other !== canonicalId(id)),
     labels: [...new Set(labels)],
     priority: priority ?? priorityOfLabels(labels),

@@ -1,5 +1,5 @@
-import type { RootContent } from 'mdast';
-import { blocksOf, fieldsNamed, proseLines, type Span, spanOf } from '../text/markdown.js';
+import { fieldsNamed, proseLines } from '../text/markdown.js';
+import { type Block, blocksOf, type Span } from '../text/markdown-blocks.js';
 
 export const HEADINGS = { en: 'autoresearch result', zh: '自动处理结果' };
 
@@ -24,25 +24,25 @@ export function meansDone(status: string): boolean {
   return /^[^\p{L}]*(?:(?:completed?|closed|done|merged|success)\b|已?完成|已关闭|已合并|成功)/iu.test(status);
 }
 
-function isHeading(node: RootContent): boolean {
+function isHeading(node: Block): boolean {
   return node.type === 'heading' && Object.values(HEADINGS).includes(proseLines(node).join(' ').toLowerCase());
 }
 
-function readBlock(markdown: string, nodes: RootContent[], index: number, limit: number): ResultBlock[] {
+function readBlock(markdown: string, nodes: Block[], index: number, next: number | undefined): ResultBlock[] {
   const [before, heading] = [nodes[index - 1], nodes[index]];
   if (!heading) return [];
-  const { start } = spanOf(before?.type === 'thematicBreak' ? before : heading);
-  const section = markdown.slice(start, limit);
+  const { start } = before?.type === 'rule' ? before : heading;
+  const section = markdown.slice(start, next && nodes[next]?.start);
   const [marker, signOff] = [MARKER.exec(section), SIGN_OFF.exec(section)];
   const last = marker ?? signOff;
-  const following = nodes.slice(index + 1).filter((node) => spanOf(node).start < limit);
+  const following = nodes.slice(index + 1, next);
   const fields = marker ? following.find((node) => node.type === 'list') : following[0];
   const lines = fields ? proseLines(fields) : [];
   const [status] = fieldsNamed(lines, /^(?:status|状态)$/i);
   const [score] = fieldsNamed(lines, /^(?:score|(?:最终)?评分)$/i);
   // With none of these, it is a part of the task that happens to have this heading.
   if (!last && status === undefined && score === undefined) return [];
-  const end = last ? start + last.index + last[0].length : spanOf(fields ?? heading).end;
+  const end = last ? start + last.index + last[0].length : (fields ?? heading).end;
   const passed = !marker && (signOff !== null || Number.parseFloat(score ?? '') >= DEFAULT_PASSING_SCORE);
   return [{ start, end, key: marker?.[1] ?? null, succeeded: status === undefined ? passed : meansDone(status) }];
 }
@@ -51,10 +51,8 @@ function readBlock(markdown: string, nodes: RootContent[], index: number, limit:
 export function findResultBlocks(markdown: string): ResultBlock[] {
   if (!Object.values(HEADINGS).some((heading) => markdown.toLowerCase().includes(heading))) return [];
   const nodes = blocksOf(markdown);
-  const headings = nodes.flatMap((node, index) => (isHeading(node) ? [{ index, ...spanOf(node) }] : []));
-  return headings.flatMap(({ index }, nth) =>
-    readBlock(markdown, nodes, index, headings[nth + 1]?.start ?? markdown.length),
-  );
+  const headings = nodes.flatMap((node, index) => (isHeading(node) ? index : []));
+  return headings.flatMap((index, nth) => readBlock(markdown, nodes, index, headings[nth + 1]));
 }
 
 /** The last block decides. Ours is replaced in place, so it may be the newest without being the last. */
@@ -81,7 +79,7 @@ const OWN_LINE = new RegExp(
 );
 
 /** What a person has written inside a block of ours. It is theirs, and part of the task. */
-export function remarksIn(markdown: string, block: ResultBlock): string {
+export function additionsTo(markdown: string, block: ResultBlock): string {
   if (block.key === null) return '';
   return markdown.slice(block.start, block.end).replace(MARKER, '').replace(OWN_LINE, '').trim();
 }

@@ -1,6 +1,6 @@
-import type { RootContent } from 'mdast';
 import { readFrontMatter } from '../text/front-matter.js';
-import { blocksOf, proseLines } from '../text/markdown.js';
+import { proseLines } from '../text/markdown.js';
+import { type Block, blocksOf } from '../text/markdown-blocks.js';
 import { oneLine } from '../text/text.js';
 
 export interface Requirement {
@@ -20,7 +20,7 @@ interface Section {
   isDetail: boolean;
   heading: string;
   depth: number;
-  blocks: RootContent[];
+  blocks: Block[];
 }
 
 const WANTED = /requirement|\bfeatures?\b|user stor|\bscope\b|must[ -]have|\bfunctional|需求|功能|用户故事/i;
@@ -48,18 +48,19 @@ function labelled(line: string, isWanted: boolean): Found | null {
 }
 
 /** A line that is only "Requirements:" heads a section too. */
-function headingOf(block: RootContent): { heading: string; depth: number } | null {
+function headingOf(block: Block): { heading: string; depth: number } | null {
   const [heading = '', ...more] = proseLines(block);
   if (block.type === 'heading') return { heading, depth: block.depth };
-  const isBold = block.type === 'paragraph' && block.children.every(({ type }) => type === 'strong');
+  const isBold = /^(\*\*|__).*\1$/.test(block.text);
   const isShort = block.type === 'paragraph' && more.length === 0 && heading.length < 40;
   const names = WANTED.test(heading) || EXCLUDED.test(heading);
   return isShort && names && (isBold || /[:：]$/.test(heading)) ? { heading, depth: 7 } : null;
 }
 
-function sectionsOf(blocks: RootContent[]): Section[] {
+function sectionsOf(blocks: Block[]): Section[] {
   const top: Section = { isWanted: false, isExcluded: false, isDetail: false, heading: '', depth: 0, blocks: [] };
   const sections = [top];
+  let around: Section[] = [];
   const headings = blocks.map(headingOf);
   const [first, ...others] = headings.filter((heading) => heading !== null);
   // "Product requirements" over the whole document does not make every list in it one of requirements.
@@ -69,21 +70,24 @@ function sectionsOf(blocks: RootContent[]): Section[] {
     const named = headings[index];
     if (!named) sections.at(-1)?.blocks.push(block);
     if (!named || isTitle(named)) continue;
-    const parent = sections.findLast(({ depth }) => depth < named.depth) ?? top;
+    around = around.filter(({ depth }) => depth < named.depth);
+    const parent = around.at(-1) ?? top;
     const isRequirement = labelled(named.heading, parent.isWanted) !== null;
-    sections.push({
+    const section = {
       ...named,
       isWanted: parent.isWanted || WANTED.test(named.heading),
       isExcluded: parent.isExcluded || (!isRequirement && EXCLUDED.test(named.heading)),
       isDetail: parent.isDetail || isRequirement,
       blocks: [],
-    });
+    };
+    sections.push(section);
+    around.push(section);
   }
   return sections.filter(({ isExcluded }) => !isExcluded);
 }
 
 /** List items, table rows and typed items, each as its lines. Prose is not `listed`. */
-function entriesOf(block: RootContent): { lines: string[]; listed: boolean }[] {
+function entriesOf(block: Block): { lines: string[]; listed: boolean }[] {
   if (block.type === 'list') return block.children.map((item) => ({ lines: proseLines(item), listed: true }));
   const lines = proseLines(block);
   const rule = lines.findIndex((line) => TABLE_RULE.test(line));

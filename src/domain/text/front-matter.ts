@@ -9,6 +9,8 @@ export interface FrontMatter {
 
 const FENCED = /^\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const ENTRY = /^["']?([\p{L}_][\p{L}\d_ -]*)["']?[:：](.*(?:\n(?:[ \t#-].*)?$)*)/gmu;
+/** A longer value is taken as text, since the time to parse YAML can grow faster than its length. */
+const LONGEST_YAML = 4000;
 
 /** YAML takes the label in `[priority: high]` for a mapping. */
 function textsOf(value: unknown): string[] {
@@ -19,8 +21,9 @@ function textsOf(value: unknown): string[] {
 
 /** People write `title: Fix: crash` and `depends_on: [#3]`, which YAML refuses or takes for a comment. */
 function valuesOf(written: string): string[] {
+  if (written.length > LONGEST_YAML) return [written.trim()];
   const shielded = written.replace(/(?<=^|[\s[,])#(?=\d)/g, '＃');
-  const document = parseDocument(`value: ${shielded}`, { schema: 'failsafe', logLevel: 'silent' });
+  const document = parseDocument(`value: ${shielded}`, { schema: 'failsafe', logLevel: 'silent', prettyErrors: false });
   const hasAlias = /(^|[\s[,])\*\S/.test(written);
   const value: unknown = document.errors.length > 0 || hasAlias ? written : document.toJS().value;
   return textsOf(value).map((item) => item.replaceAll('＃', '#').trim());
@@ -31,7 +34,7 @@ export function readFrontMatter(markdown: string): FrontMatter {
   const [whole = '', yaml = ''] = FENCED.exec(markdown) ?? [];
   const entries = [...yaml.matchAll(ENTRY)];
   // A file may also just open with a rule, and have a title or prose under it.
-  const stray = yaml.replace(ENTRY, '').replace(/^\s*#.*$/gm, '');
+  const stray = yaml.replace(ENTRY, '').replace(/^[ \t]*#.*$/gm, '');
   if (entries.length === 0 || /^\s*#.*\n\s*\n/.test(yaml) || /\p{L}/u.test(stray)) return { end: 0, values: () => [] };
   return {
     end: whole.length,

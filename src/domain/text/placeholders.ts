@@ -35,11 +35,12 @@ export function addedPlaceholders(unifiedDiff: string): string[] {
   const lines = [...changedLines(unifiedDiff)].filter(
     ({ path, text }) => (MARKER.test(text) || PHRASE.test(text)) && !GENERATED.test(path),
   );
-  const removed = lines.filter(({ added }) => !added).map(({ text }) => text);
+  const removed = new Map<string, number>();
+  for (const { added, text } of lines) if (!added) removed.set(text, (removed.get(text) ?? 0) + 1);
   const fresh = lines.filter(({ added, text }) => {
-    const twin = added ? removed.indexOf(text) : -1;
-    if (twin >= 0) removed.splice(twin, 1);
-    return added && twin < 0;
+    const twins = removed.get(text) ?? 0;
+    if (added) removed.set(text, twins - 1);
+    return added && twins <= 0;
   });
   const shown = fresh
     .slice(0, MAX_ITEMS)

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { withHistoryRow } from '../../../src/adapters/experiment-log/history-table.js';
 import { experimentLog } from '../../../src/adapters/experiment-log/index.js';
 import type { Row } from '../../../src/domain/experiment/research.js';
 import { NO_SPEND } from '../../../src/domain/run/spend.js';
 import { chartSvg } from '../../../src/domain/text/chart.js';
-import { encode } from '../../../src/system/encodings.js';
 import { research } from '../../workflows/experiment/research.js';
 import { folderWith } from '../platforms/local/project.js';
 
@@ -17,6 +17,8 @@ function folder(files: Record<string, string | Buffer>, metric = research().metr
   const bytes = (name: string) => readFileSync(join(dir, name));
   return { dir, bytes, read: (name: string) => bytes(name).toString(), log: experimentLog(dir, research({ metric })) };
 }
+
+const { encode } = iconv;
 
 function row(iteration: number, changes: Partial<Row> = {}): Row {
   const timestamp = '2026-01-02T03:04:05.000Z';
@@ -51,21 +53,38 @@ test('a row reaches each log once, wherever the step was cut off, and reads back
   expect(await log.earlierRows()).toHaveLength(4);
 });
 
-test.each(['utf16le', 'gbk'] as const)("a person's table keeps its columns, its place and its %s", async (encoding) => {
-  const before =
-    '# 去重的研究目标\r\n```\r\n## History\r\n```\r\n## 历史\r\n| 结果 | Who | 轮次 | seconds |\r\n|-|-|-|-|\r\n| 保留 | me | 0 | 9 |\r\n';
-  const after = '\r\n## 说明\r\n不要修改测试';
-  const journal = encode('# 我的实验日志 \r\n第一天', encoding);
-  const { log, bytes } = folder({ 'research.md': encode(before + after, encoding), 'research_log.md': journal });
-  await log.record('run', row(1, { description: '使用集合' }));
-  await log.record('run', row(1));
+test.each(['utf16le', 'utf16be'] as const)(
+  "a person's table keeps its columns, its place and its %s",
+  async (encoding) => {
+    const before =
+      '\ufeff# 去重的研究目标\r\n```\r\n## History\r\n```\r\n## 历史\r\n| 结果 | Who | 轮次 | seconds |\r\n|-|-|-|-|\r\n| 保留 | me | 0 | 9 |\r\n';
+    const after = '\r\n## 说明\r\n不要修改测试';
+    const journal = encode('\ufeff# 我的实验日志 \r\n第一天', encoding);
+    const { log, bytes } = folder({ 'research.md': encode(before + after, encoding), 'research_log.md': journal });
+    await log.record('run', row(1, { description: '使用集合' }));
+    await log.record('run', row(1));
 
-  const start = encode(`${before}| keep |  | 1 | 2 <!--`, encoding);
-  const end = encode(`--> |\r\n${after}`, encoding);
-  expect(bytes('research.md').subarray(0, start.length)).toEqual(start);
-  expect(bytes('research.md').subarray(-end.length)).toEqual(end);
-  expect(bytes('research_log.md').subarray(0, journal.length)).toEqual(journal);
-  expect(bytes('research_log.md').includes(encode('使用集合\r\n', encoding))).toBe(true);
+    const start = encode(`${before}| keep |  | 1 | 2 <!--`, encoding);
+    const end = encode(`--> |\r\n${after}`, encoding);
+    expect(bytes('research.md').subarray(0, start.length)).toEqual(start);
+    expect(bytes('research.md').subarray(-end.length)).toEqual(end);
+    expect(bytes('research_log.md').subarray(0, journal.length)).toEqual(journal);
+    expect(bytes('research_log.md').includes(encode('使用集合\r\n', encoding))).toBe(true);
+  },
+);
+
+test('files in a legacy encoding keep every byte: logs are added to, and nothing is rewritten', async () => {
+  const saved = {
+    'research.md': '# 目标\n',
+    'research_log.md': '# 日志\n',
+    [TSV]: 'status\tdescription\nkeep\t集合\n',
+  };
+  const files = Object.fromEntries(Object.entries(saved).map(([name, text]) => [name, encode(text, 'gbk')]));
+  const { log, bytes } = folder(files);
+  await log.record('run', row(1));
+  await log.markIncomparable('next');
+  for (const [name, before] of Object.entries(files)) expect(bytes(name).subarray(0, before.length)).toEqual(before);
+  expect((await log.earlierRows()).map(({ status }) => status)).toEqual(['keep', row(1).status]);
 });
 
 test('the History table sheds its oldest failures, but no keep and no row that a person edited', () => {

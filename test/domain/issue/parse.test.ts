@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parseIssue } from '../../../src/domain/issue/parse.js';
@@ -73,14 +72,15 @@ test('what lies under 5,000 quotes is read, in order', () => {
   expect([issue.criteria.map(({ text }) => text), issue.dependencies]).toEqual([['a', 'b', 'c', 'd'], ['3']]);
 });
 
-test('nesting that the parser cannot follow is refused with a fix', () => {
-  // A small stack, since the text that overflows the usual one takes seconds to parse.
-  const parser = new URL('../../../dist/domain/issue/parse.js', import.meta.url);
-  const script = `import('${parser}').then(({ parseIssue }) => parseIssue('1', process.argv[1]))`;
-  const stars = '*'.repeat(3000);
-  const args = ['--stack-size=150', '-e', script, `# Title\n[${stars}a${stars}](b)`];
-  const { stderr } = spawnSync(process.execPath, args, { encoding: 'utf8', env: {} });
-  expect(stderr).toMatch(/UserError.*starts "# Title.*nested too deeply.*code block/);
+test.each([
+  ['emphasis in a link', `[${'*'.repeat(30_000)}a${'*'.repeat(30_000)}](b)`],
+  ['lists on one line', `${'- '.repeat(5000)}deep`],
+  ['lists and quotes', `${'- > '.repeat(5000)}deep`],
+  ['indented lists', Array.from({ length: 200 }, (_, depth) => `${'  '.repeat(depth)}- deep`).join('\n')],
+])('nothing is lost around %s that nest without end', (_name, nested) => {
+  const issue = read(`- [ ] a\n\n${nested}\n\n- [ ] b\n\nDepends on #3`);
+  expect([issue.criteria.map(({ text }) => text), issue.dependencies]).toEqual([['a', 'b'], ['3']]);
+  expect(issue.body).toContain(nested);
 });
 
 test('a wrapped criterion is read whole', () => expect(criteria('- [ ] a\n  b')).toEqual(['a b']));

@@ -1,17 +1,30 @@
 import { Marked } from 'marked';
 import TurndownService from 'turndown';
 import * as z from 'zod';
+import { UserError } from '../../../domain/text/problems.js';
 import { jsonIn } from '../../../system/json.js';
 
 const TAGS = 'article|p|div|span|br|ul|ol|li|h[1-6]|table|pre|blockquote';
 const STARTS_AS_HTML = new RegExp(`^\\s*<(?:${TAGS})[\\s/>]`, 'i');
 const STARTS_ESCAPED = new RegExp(`^\\s*&(?:amp;)?lt;(?:${TAGS})(?:[\\s/]|&(?:amp;)?gt;)`, 'i');
 const HAS_TAG = /<\/[a-z][a-z\d]*>|<(?:br|img|input|p|li)[\s/>]/i;
+const NEEDS_NO_END = /^(?:br|hr|img|input|col|p|li|t[rdh])$/i;
+const MOST_ELEMENTS = 20_000;
+const DEEPEST = 200;
 const ENTITIES = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 const editorSchema = z.object({ htmlValue: z.string() });
 
 interface Element {
   getAttribute(name: string): string | null;
+}
+
+const numbers = new WeakMap<object, number>();
+
+/** Items are converted in order, so each counts on from the one before. */
+function numberOf(item: { previousElementSibling: object | null }): number {
+  const number = (numbers.get(item.previousElementSibling ?? item) ?? 0) + 1;
+  numbers.set(item, number);
+  return number;
 }
 
 /** Editors that draw their own boxes keep the state on the item or on its list. */
@@ -32,7 +45,7 @@ const turndown = new TurndownService({ headingStyle: 'atx', codeBlockStyle: 'fen
     filter: 'li',
     replacement(content, node) {
       const list = node.parentElement;
-      const marker = list?.nodeName === 'OL' ? `${Array.from(list.children).indexOf(node) + 1}. ` : '- ';
+      const marker = list?.nodeName === 'OL' ? `${numberOf(node)}. ` : '- ';
       const text = content.trim().replace(/^(\[[ x]\])\s+/, '$1 ');
       const box = /^\[[ x]\]/.test(text) ? '' : boxOf(node, list);
       return `${marker}${box}${text.replace(/\n(?=.)/g, `\n${' '.repeat(marker.length)}`)}\n`;
@@ -65,10 +78,26 @@ function unescapeHtml(text: string): string {
   return Object.entries(ENTITIES).reduceRight((plain, [sign, entity]) => plain.replaceAll(entity, sign), text);
 }
 
+/** The converter's time grows with the square of both the number of elements and their depth. */
+function requireReadable(html: string): void {
+  let [elements, depth] = [0, 0];
+  for (const [, slash, name = ''] of html.matchAll(/<(\/?)([a-z][a-z\d]*)/gi)) {
+    if (!slash) elements++;
+    if (!NEEDS_NO_END.test(name)) depth = Math.max(0, depth + (slash ? -1 : 1));
+    if (elements <= MOST_ELEMENTS && depth <= DEEPEST) continue;
+    throw new UserError({
+      cause: `An issue's rich text has more than ${MOST_ELEMENTS} elements, or nests them more than ${DEEPEST} deep.`,
+      fix: 'Put long logs in a code block, or attach them as files.',
+    });
+  }
+}
+
 /** For a field that holds HTML, which may have been escaped again on its way, or be plain text after all. */
 export function markdownOfHtml(html: string): string {
   if (STARTS_ESCAPED.test(html)) return markdownOfHtml(unescapeHtml(html));
-  return HAS_TAG.test(html) ? turndown.turndown(html).replaceAll('\u00a0', ' ') : unescapeHtml(html).trim();
+  if (!HAS_TAG.test(html)) return unescapeHtml(html).trim();
+  requireReadable(html);
+  return turndown.turndown(html).replaceAll('\u00a0', ' ');
 }
 
 /** For a field that holds Markdown, HTML, or an editor's JSON around HTML, whatever its declared format says. */

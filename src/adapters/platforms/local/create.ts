@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import { type IssueDraft, keyIn, markerOf } from '../../../domain/issue/draft.js';
 import { issueName } from '../../../domain/issue/issue.js';
 import { slug } from '../../../domain/text/text.js';
-import { createTextFile, readTextFile } from '../../../system/text-file.js';
+import { createTextFile, readTextFile, skimTextFile } from '../../../system/text-file.js';
 import { issueFiles } from './issue-files.js';
 
 export function createdIn(issuesDir: string): Map<string, string> {
   const keyed = issueFiles(issuesDir).flatMap(({ id, name }): [string, string][] => {
-    const key = keyIn(readTextFile(join(issuesDir, name), { maxBytes: Number.POSITIVE_INFINITY, lenient: true }).text);
+    const key = keyIn(skimTextFile(join(issuesDir, name)));
     return key ? [[key, id]] : [];
   });
   // A copy that someone made later has the marker too.

@@ -25,8 +25,8 @@ function issueWith(content) {
   return { dir, path: join(dir, 'issue-008-login.md'), tracker: localTracker(dir) };
 }
 
-const FORMS = ['utf8', 'utf16le', 'utf16be', 'gbk'].flatMap((encoding) =>
-  (encoding === 'gbk' ? [false] : [false, true]).flatMap((addBOM) =>
+const FORMS = ['utf8', 'utf16le', 'utf16be'].flatMap((encoding) =>
+  (encoding === 'utf8' ? [false, true] : [true]).flatMap((addBOM) =>
     ['\n', '\r\n', '\r'].map((end) => [encoding, addBOM, end]),
   ),
 );
@@ -47,12 +47,21 @@ test.each(FORMS)(
 );
 
 test.each([
-  ['Windows-1252', iconv.encode('# Don’t be naïve', 'win1252'), '# Don’t be naïve'],
-  ['GBK with UTF-8 appended', Buffer.concat([iconv.encode('# 登录\n', 'gbk'), Buffer.from('评分')]), '# 登录\n评分'],
-])('%s is not garbled', (_name, bytes, text) => expect(readTextFile(issueWith(bytes).path).text).toBe(text));
+  ['gbk', '# Log in\n\n显示错误提示', 3],
+  ['win1252', '# Don’t be naïve', 1],
+  ['win1251', '# Вход', 1],
+  ['utf16le', '# Log in', 1],
+])('a file in %s with no BOM is neither garbled nor written, and the fix is named', async (encoding, text, line) => {
+  const bytes = iconv.encode(text, encoding);
+  const { path, tracker } = issueWith(bytes);
+  const refusal = new RegExp(`issue-008-login.md:${line}: this is not UTF-8 text.*Save it as UTF-8`);
+  await expect(tracker.read('8')).rejects.toThrow(refusal);
+  await expect(tracker.report(summaryWith())).rejects.toThrow(refusal);
+  expect(readFileSync(path)).toEqual(bytes);
+});
 
-test('mixed line ends and a damaged byte are kept', async () => {
-  const bytes = Buffer.from('\xef\xbb\xbf# A\r\n\nb \xff\r\nc\n', 'latin1');
+test('mixed line ends and a pasted replacement character are kept', async () => {
+  const bytes = Buffer.from('\xef\xbb\xbf# A\r\n\nb \xef\xbf\xbd\r\nc\n', 'latin1');
   const { path, tracker } = issueWith(bytes);
   await tracker.report(summaryWith());
   expect(readFileSync(path).subarray(0, bytes.length)).toEqual(bytes);
@@ -61,8 +70,7 @@ test('mixed line ends and a damaged byte are kept', async () => {
 test.each([
   ['empty', ' \n\n', /is empty/],
   ['too large', 'x'.repeat(2 ** 20 + 1), /larger than 1 MiB/],
-  ['binary', Buffer.from('PK\x03\x04\0\0\0\0a\0', 'latin1'), /Save it as plain UTF-8/],
-  ['in an unknown encoding', iconv.encode('# Добавить вход', 'win1251'), /Save it as plain UTF-8/],
+  ['binary', Buffer.from('PK\x03\x04\0\0\0\0a\0', 'latin1'), /:1: this is not UTF-8 text/],
 ])('a file that is %s is refused', async (_name, content, message) => {
   await expect(issueWith(content).tracker.read('8')).rejects.toThrow(message);
 });

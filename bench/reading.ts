@@ -1,0 +1,158 @@
+// Every reader of text that people or agents write, given each shape of text at a tenth of its limit and at the limit.
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { withHistoryRow } from '../src/adapters/experiment-log/history-table.js';
+import { readResults } from '../src/adapters/experiment-log/results.js';
+import { markdownOfHtml } from '../src/adapters/platforms/common/rich-text.js';
+import { readConfig } from '../src/config/config-file.js';
+import { withResultBlock } from '../src/domain/delivery/result-block-writing.js';
+import { countFailingTests } from '../src/domain/evidence/failing-tests.js';
+import { hypothesisAnswer } from '../src/domain/experiment/answers.js';
+import { readEvaluatorOutput } from '../src/domain/experiment/evaluator-output.js';
+import { parseIssue } from '../src/domain/issue/parse.js';
+import { noteAnswer, planAnswer } from '../src/domain/loop/answers.js';
+import { prdAnswer } from '../src/domain/prd/answers.js';
+import { requirementsIn } from '../src/domain/prd/requirements.js';
+import { addedPlaceholders } from '../src/domain/text/placeholders.js';
+import { UserError } from '../src/domain/text/problems.js';
+import { redactor } from '../src/domain/text/secrets.js';
+import { readDocument } from '../src/research/document.js';
+import { readRubric } from '../src/research/rubric.js';
+import { summaryWith } from '../test/adapters/platforms/local/project.js';
+import { report } from './measure.js';
+
+/** Each is repeated to the wanted size. The first are what people paste, and the rest what parsers choke on. */
+const SHAPES = [
+  '2026-01-02 12:00:01 [INFO] worker_1 * handling <req id=4> at `foo_bar` (x=[1,2]) _done\n',
+  '    at Object.run (/srv/app/node_modules/a/index.js:10:3)\n',
+  '{"id":1,"tags":["a","b"],"at":"2026-01-02"},',
+  'QmFzZTY0IGRhdGE',
+  '- [ ] it works\n',
+  '| 1 | keep | 0.5 |\n',
+  '## Requirements\n\n- R1: a\n\n',
+  '## autoresearch result\n\n- **Status**: blocked\n\n',
+  'Depends on #3, ',
+  'key: value\n',
+  '<p>a <b>b</b></p>',
+  '<li>a</li>',
+  ...[
+    '>',
+    '> ',
+    '> a\n',
+    '- ',
+    '-',
+    '*',
+    '*a ',
+    '_a* ',
+    '[',
+    '[a](',
+    '![[]()',
+    '`',
+    '` ``',
+    '~~a',
+    '<',
+    '<a ',
+    '<div>',
+  ],
+  ...[
+    'a <!-- ',
+    ' ',
+    '\t',
+    '\n',
+    ' \n',
+    '\r',
+    '#',
+    '# ',
+    '(',
+    '（a',
+    '{',
+    '{"a":',
+    '"',
+    '\\',
+    '1',
+    '1.',
+    '1, ',
+    'a:',
+    '|',
+    '/a',
+  ],
+];
+
+const KB = 1000;
+const ROW = {
+  iteration: 1,
+  commit: 'abc',
+  metric: 1,
+  delta: 0,
+  status: 'keep',
+  description: '',
+  timestamp: '',
+  notes: '',
+};
+const dir = mkdtempSync(join(tmpdir(), 'autoresearch-reading-'));
+
+function saved(name: string, text: string): string {
+  mkdirSync(dirname(join(dir, name)), { recursive: true });
+  writeFileSync(join(dir, name), text);
+  return join(dir, name);
+}
+
+function additionOf(text: string): string {
+  const lines = text.split('\n');
+  return `--- /dev/null\n+++ b/a.js\n@@ -0,0 +1,${lines.length} @@\n+${lines.join('\n+')}\n`;
+}
+
+const READERS: [name: string, size: number, read: (text: string) => unknown][] = [
+  ['an issue', 750 * KB, (text) => parseIssue('1', `# Title\n\n${text}x`)],
+  ['front matter', 750 * KB, (text) => parseIssue('1', `---\nlabels: ${text}x\n---\n# Title`)],
+  ['an issue, to add its result', 750 * KB, (text) => withResultBlock(`# Title\n\n${text}x`, summaryWith())],
+  ['rich text', 750 * KB, (text) => markdownOfHtml(`<ol>${text}x</ol>`)],
+  ['a PRD', 750 * KB, (text) => requirementsIn(`# Title\n\n## Requirements\n\n${text}x`)],
+  ['a research file', 30 * KB, (text) => readDocument(saved('research.md', `# R\n\n- Goal: a${text}x`), 'research.md')],
+  ['its History table', 750 * KB, (text) => withHistoryRow(`## History\n\n${text}x`, 'ms', 'a#1', ROW)],
+  ['a rubric', 60 * KB, (text) => saved('rubric.md', `## Checks\n\n- a${text}x`) && readRubric(dir, 'rubric.md')],
+  ['a config file', 60 * KB, (text) => saved('.autoresearch/config.yaml', `${text}x`) && readConfig(dir)],
+  ['a results file', 750 * KB, (text) => readResults(saved('results.tsv', `status\tdescription\n${text}x`), 'ms')],
+  ["a gate's output", 750 * KB, (text) => countFailingTests(redactor(['a-secret-1'])(`${text}x`))],
+  ["an evaluator's output", 750 * KB, (text) => readEvaluatorOutput(`${text}x`, 'ms')],
+  ['a diff', 750 * KB, (text) => addedPlaceholders(additionOf(`${text}x`))],
+  [
+    "an agent's answer",
+    750 * KB,
+    (text) => [noteAnswer, planAnswer, hypothesisAnswer, prdAnswer].map(({ read }) => read(`x${text}x`)),
+  ],
+];
+
+/** The quickest of a few tries, in milliseconds. A refusal is a reading too. */
+function timeOf(read: (text: string) => unknown, shape: string, size: number): number {
+  const text = shape.repeat(size / Buffer.byteLength(shape));
+  const times = [1, 2, 3].map(() => {
+    const start = performance.now();
+    try {
+      read(text);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+    }
+    return performance.now() - start;
+  });
+  return Math.min(...times);
+}
+
+export default function readingBench() {
+  console.log(`Reading: ${SHAPES.length} shapes of text, and ten times as much of each`);
+  try {
+    for (const [name, size, read] of READERS) {
+      const times = SHAPES.map((shape) => ({
+        small: timeOf(read, shape, size / 10),
+        large: timeOf(read, shape, size),
+      }));
+      const total = (which: 'small' | 'large') => times.reduce((sum, time) => sum + time[which], 0);
+      const slowest = Math.max(...times.map(({ large }) => large));
+      const label = `${name}, ${size / KB} KB (slowest ${slowest.toFixed(0)} ms)`;
+      report(label, total('large') / total('small'), 'x', { atMost: 12 });
+    }
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
+  }
+}
