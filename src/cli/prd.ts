@@ -67,7 +67,7 @@ export function register(program: Command): void {
     .option('-y, --yes', 'create the issues without asking')
     .option('--label <name>', 'give each new issue this label (repeatable)', collect)
     .option('--again', 'ask for a new split, although there is one of this text')
-    .option('--issue-source <source>', 'local or github (default: detected)')
+    .option('--issue-source <source>', 'where to create the issues (default: detected)')
     .option('--issues-dir <path>', 'local issues (default: .autoresearch/issues)')
     .action((file: string, flags: SplitFlags) => withClient(flags, (client) => split(client, file, flags)));
 }

@@ -1,4 +1,7 @@
 import { type Command, Option } from 'commander';
+import type { PlatformFlag } from '../adapters/platforms/common/declaration.js';
+import { PLATFORM_FLAGS } from '../adapters/platforms/declared.js';
+import { flagOf } from '../config/overrides.js';
 
 export const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
@@ -6,6 +9,14 @@ export const collect = (value: string, earlier: string[] = []) => [...earlier, v
 function outOfProcessList(token: string): string {
   process.title = 'autoresearch';
   return token;
+}
+
+function optionOf(key: string, flag: PlatformFlag): Option {
+  const usage = `${flagOf(key)} <${flag.value}>`;
+  if (!('help' in flag)) return new Option(usage).hideHelp();
+  return flag.kind === 'token'
+    ? new Option(usage, flag.help).argParser(outOfProcessList)
+    : new Option(usage, flag.help);
 }
 
 /** The flags of every command that pays agents. */
@@ -20,19 +31,14 @@ export function addRunFlags(command: Command): Command {
 
 /** The flags of the issue loop. */
 export function addIssueFlags(command: Command): Command {
-  return addRunFlags(command)
+  addRunFlags(command)
     .option('--merge <policy>', 'auto, approve or never')
     .option('--plan <policy>', 'auto, always or never')
     .option('--issue-source <source>', 'where issues are (default: detected)')
     .option('--issues-dir <path>', 'local issues (default: .autoresearch/issues)')
-    .option('--target-branch <branch>', 'the branch to start from and merge into')
-    .option('--space <code>', 'the iCafe space')
-    .option('--codeup-token <token>', 'a Yunxiao token; CODEUP_TOKEN is safer', outOfProcessList)
-    .option('--codeup-org <id>', 'the Yunxiao organisation (default: from the remote)')
-    .option('--codeup-repo <id>', 'the Codeup repository (default: from the remote)')
-    .addOption(new Option('--codeup-branch <branch>').hideHelp())
-    .addOption(new Option('--codeup-ak-id <id>').hideHelp())
-    .addOption(new Option('--codeup-ak-secret <secret>').hideHelp())
+    .option('--target-branch <branch>', 'the branch to start from and merge into');
+  for (const [key, flag] of PLATFORM_FLAGS) command.addOption(optionOf(key, flag));
+  return command
     .option('--allow <glob>', 'let agents change these protected paths or tests (repeatable)', collect)
     .option('--allow-test-changes', 'let agents remove or weaken existing tests')
     .option('--no-hard-gate', 'run no gate command; nothing is then merged unattended')

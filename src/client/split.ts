@@ -1,12 +1,14 @@
 import { join } from 'node:path';
 import { type Flags, loadSettings } from '../config/load.js';
+import { secretsIn } from '../config/secret-variables.js';
 import { bodyOf, type Piece } from '../domain/prd/piece.js';
 import { type Requirement, requirementsIn } from '../domain/prd/requirements.js';
 import type { PrdResult } from '../domain/prd/run.js';
 import { runId } from '../domain/run/request.js';
 import { NO_SPEND } from '../domain/run/spend.js';
+import { redactText } from '../domain/text/control-data.js';
 import { allOrProblems, messageOf, UserError } from '../domain/text/problems.js';
-import { redactDeep, redactor, secretsIn } from '../domain/text/secrets.js';
+import { redactor } from '../domain/text/secrets.js';
 import type { Connection, Started } from '../runs/launch.js';
 import { findProjectDir, projectAt } from '../runs/project.js';
 import type { RunRecord } from '../runs/records.js';
@@ -98,7 +100,7 @@ export async function split(file: string, options: SplitOptions, around: Surroun
   const ask = async () => {
     const earlier = await earlierIssues(prd, destination);
     const connection = { ...(await around.connect()), env };
-    saved.question.write(redactDeep({ text: prd.text, requirements, earlier }, redact));
+    saved.question.write(redactText({ text: prd.text, requirements, earlier }, redact));
     if (options.again) saved.answer.remove();
     const task = { role: 'split', file: prd.file, name: run } as const;
     const started = await startPrd(connection, { dir, settings, name, title: `Split ${prd.name}`, task });

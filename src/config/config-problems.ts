@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Problem } from '../domain/text/problems.js';
-import { isSecretName } from '../domain/text/secrets.js';
 import { nearest } from './nearest.js';
 import { configSchema } from './schema.js';
+import { isSecretName } from './secret-variables.js';
 
 /** `file:line` of the key or item at a path. */
 export type Locate = (path: PropertyKey[]) => string;

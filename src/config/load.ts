@@ -65,6 +65,6 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
       ciPollMs: config.timeouts?.ciPoll ?? 20_000,
     },
     concurrency: flags.concurrency ?? config.concurrency ?? 4,
-    targetBranch: flags.targetBranch ?? flags.codeupBranch ?? config.targetBranch ?? null,
+    targetBranch: flags.targetBranch ?? config.targetBranch ?? null,
   };
 }

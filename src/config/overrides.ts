@@ -1,11 +1,13 @@
 import * as z from 'zod';
+import type { PlatformFlag } from '../adapters/platforms/common/declaration.js';
 import type { SourceFlags } from '../adapters/platforms/common/platform.js';
+import { PLATFORM_FLAGS, type PlatformFlags, SOURCE_NAMES } from '../adapters/platforms/declared.js';
 import type { Problem } from '../domain/text/problems.js';
 import { shown } from './config-problems.js';
 import * as value from './values.js';
 
 /** As the command line or the typed API gives them. */
-export interface Flags extends SourceFlags {
+export interface Flags extends SourceFlags, PlatformFlags {
   /** A list, or names between commas. */
   agents?: string | string[];
   maxRounds?: string | number;
@@ -17,8 +19,6 @@ export interface Flags extends SourceFlags {
   /** False turns the UI gate off. */
   uiVerify?: boolean;
   targetBranch?: string;
-  /** Another name for `targetBranch`. */
-  codeupBranch?: string;
   budgetUsd?: string | number;
   budgetTokens?: string | number;
   budgetTime?: string;
@@ -37,20 +37,24 @@ const flagSchema = z
     allowTestChanges: onOrOff,
     hardGate: onOrOff,
     uiVerify: onOrOff,
-    issueSource: value.oneOf('local', 'github', 'baidu', 'icode', 'codeup'),
+    issueSource: value.oneOf(...SOURCE_NAMES),
     issuesDir: value.text('the path of a folder'),
     targetBranch: value.branchName,
-    space: value.text("an iCafe space's prefix code"),
-    // Checked where it is used, since a problem here would quote it.
-    codeupToken: z.unknown(),
-    codeupOrg: value.text("a Yunxiao organisation's id"),
-    codeupRepo: value.text("a Codeup repository's number or path"),
-    codeupBranch: value.branchName,
     budgetUsd: value.dollars,
     budgetTokens: value.wholeNumber(1),
     budgetTime: value.duration,
     concurrency: value.wholeNumber(1),
-  } satisfies Record<keyof Flags, z.ZodType>)
+  } satisfies Record<Exclude<keyof Flags, keyof PlatformFlags>, z.ZodType>)
+  .partial();
+
+/** A token is checked where it is used, since a problem here would quote it. */
+function schemaOf(flag: PlatformFlag): z.ZodType {
+  if (flag.kind === 'setting') return value.text(flag.expected);
+  return flag.kind === 'target-branch' ? value.branchName : z.unknown();
+}
+
+const platformSchema = z
+  .object(Object.fromEntries(PLATFORM_FLAGS.map(([key, flag]) => [key, schemaOf(flag)])))
   .partial();
 
 const variableSchema = z
@@ -80,20 +84,24 @@ export function flagOf(key: string): string {
   return key === 'maxRounds' ? 'max-rounds' : `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
-const NO_ACCESS_KEY: Problem = {
-  cause: '--codeup-ak-id and --codeup-ak-secret are for an older Yunxiao API, which is not used.',
-  fix: 'Create a personal access token in Yunxiao, under Personal settings, and put it in CODEUP_TOKEN instead.',
-};
-
 export function readFlags(flags: Flags) {
-  const { values, problems } = check(flagSchema, Object.entries(flags), flagOf);
-  const hasAccessKey = 'codeupAkId' in flags || 'codeupAkSecret' in flags;
-  return { values, problems: hasAccessKey ? [...problems, NO_ACCESS_KEY] : problems };
+  const own = check(flagSchema, Object.entries(flags), flagOf);
+  const platforms = check(platformSchema, Object.entries(flags), flagOf);
+  const given = PLATFORM_FLAGS.filter(([key]) => platforms.values[key] !== undefined);
+  const refusals = given.flatMap(([, flag]) => (flag.kind === 'refused' ? [flag.problem] : []));
+  const [branch] = given.flatMap(([key, { kind }]) =>
+    kind === 'target-branch' ? [String(platforms.values[key])] : [],
+  );
+  return {
+    values: { ...own.values, targetBranch: own.values.targetBranch ?? branch },
+    problems: [...own.problems, ...platforms.problems, ...refusals],
+  };
 }
 
 /** For flags that are kept. A token among them has gone into the run's environment by then. */
 export function withoutTokens<Given extends Flags>(flags: Given): Given {
-  return { ...flags, codeupToken: undefined };
+  const tokens = PLATFORM_FLAGS.filter(([, { kind }]) => kind === 'token');
+  return { ...flags, ...Object.fromEntries(tokens.map(([key]) => [key, undefined])) };
 }
 
 /** An empty variable is unset, as it is to a shell script's defaults. */

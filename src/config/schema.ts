@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { secretsIn } from '../domain/text/secrets.js';
+import { secretsIn } from './secret-variables.js';
 import { uiKeys } from './ui.js';
 import * as value from './values.js';
 

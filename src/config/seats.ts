@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { agentOf, BUILT_IN_AGENTS, DEFAULT_AGENTS, findCommand } from '../adapters/agents/registry.js';
-import { seatEnv } from '../domain/run/seat-env.js';
 import type { Seat } from '../domain/run/settings.js';
 import type { Problem } from '../domain/text/problems.js';
 import type { ConfigFile } from './config-file.js';
 import { nearest } from './nearest.js';
+import { seatEnv } from './seat-env.js';
 
 interface Surroundings {
   projectDir: string;

@@ -1,10 +1,12 @@
 import { budgetGap } from '../config/budget-gaps.js';
 import { readConfig } from '../config/config-file.js';
 import { type Flags, loadSettings } from '../config/load.js';
+import { secretsIn } from '../config/secret-variables.js';
 import type { Seat } from '../domain/run/settings.js';
 import { isUnlimited } from '../domain/run/spend.js';
+import { redactText } from '../domain/text/control-data.js';
 import { messageOf, UserError } from '../domain/text/problems.js';
-import { redactDeep, redactor, secretsIn } from '../domain/text/secrets.js';
+import { redactor } from '../domain/text/secrets.js';
 import { findProjectDir } from '../runs/project.js';
 import type { Environment } from '../system/environment.js';
 import {
@@ -76,5 +78,5 @@ export async function doctor(path: string, flags: Flags, env: Environment): Prom
     diagnose('disk', () => checkDisk(env)),
     diagnoseProject(path, flags, env),
   ]);
-  return redactDeep(all.flat(), redactor(secretsIn(env)));
+  return redactText(all.flat(), redactor(secretsIn(env)));
 }

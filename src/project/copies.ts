@@ -1,6 +1,6 @@
 import { cpSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { secretsIn } from '../domain/text/secrets.js';
+import { secretsIn } from '../config/secret-variables.js';
 
 const ASSIGNMENT = /^\s*(?:export\s+)?(?:\S*:_?)?(\w+)\s*[=:]\s*["']?([^\s"']+)/gm;
 const LARGEST_SCANNED = 64 * 1024;

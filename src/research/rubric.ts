@@ -98,7 +98,9 @@ function checkOf(item: Item): Pick<Check, 'text' | 'command'> {
   const { around, spans } = codeSpans(text);
   const isOwnLine = /^[*_]*(?:command|命令)[*_]*[:：]/i.test(said.at(-1) ?? '');
   const command = spans.at(-1);
-  const before = text.slice(0, text.lastIndexOf(command ?? '', text.replace(/`+$/, '').length)).replace(/`+\s*$/, '');
+  const before = text
+    .slice(0, text.lastIndexOf(command ?? '', text.replace(/(?<!`)`+$/, '').length))
+    .replace(/(?<!`)`+\s*$/, '');
   if (!command || around.at(-1) !== '' || !(isOwnLine || isLeadIn(before)) || isProse(command))
     return { text, command: null };
   return { text: before.replace(/[\s—–]*[*_]*(?:command|命令)[*_:：\s]*$/i, '').trim() || command, command };

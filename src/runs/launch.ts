@@ -1,9 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
+import { secretsIn } from '../config/secret-variables.js';
 import type { View } from '../domain/journal/view.js';
 import { isAlreadyStarted, WORKFLOW_TASK_TIMEOUT } from '../domain/run/protocol.js';
 import { type RunRequest, runId } from '../domain/run/request.js';
 import type { Settings } from '../domain/run/settings.js';
-import { redactor, secretsIn } from '../domain/text/secrets.js';
+import { redactor } from '../domain/text/secrets.js';
 import { oneLine } from '../domain/text/text.js';
 import type { Service } from '../service/index.js';
 import type { Environment } from '../system/environment.js';

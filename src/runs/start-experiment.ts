@@ -2,12 +2,14 @@ import { realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Git } from '../adapters/git/git.js';
 import { loadSettings } from '../config/load.js';
+import { secretsIn } from '../config/secret-variables.js';
 import { type ExperimentRequest, experimentBranches, experimentName } from '../domain/experiment/lab.js';
 import type { Research } from '../domain/experiment/research.js';
 import { executedFiles } from '../domain/experiment/scope.js';
 import { firstExperimentView } from '../domain/experiment/view.js';
+import { redactText } from '../domain/text/control-data.js';
 import { allOrProblems, UserError } from '../domain/text/problems.js';
-import { redactDeep, redactor, secretsIn } from '../domain/text/secrets.js';
+import { redactor } from '../domain/text/secrets.js';
 import { isCopy } from '../project/copies.js';
 import { loadResearch, type ResearchFlags } from '../research/index.js';
 import type { Environment } from '../system/environment.js';
@@ -50,7 +52,7 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
     dir,
     mode,
     settings: { ...settings, gates: {} },
-    research: { ...research, notices, ...redactDeep({ goal: research.goal, advice: research.advice }, redact) },
+    research: { ...research, notices, ...redactText({ goal: research.goal, advice: research.advice }, redact) },
   };
 }
 

@@ -1,10 +1,11 @@
 import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Flags, loadSettings } from '../config/load.js';
+import { secretsIn } from '../config/secret-variables.js';
 import { firstPrdView, type PrdRequest, type PrdTask } from '../domain/prd/run.js';
 import type { Settings } from '../domain/run/settings.js';
 import { allOrProblems, messageOf, UserError } from '../domain/text/problems.js';
-import { redactor, secretsIn } from '../domain/text/secrets.js';
+import { redactor } from '../domain/text/secrets.js';
 import { digest } from '../system/digest.js';
 import type { Environment } from '../system/environment.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { findCommand } from '../../adapters/agents/registry.js';
 import { Git } from '../../adapters/git/git.js';
 import { openSource } from '../../adapters/platforms/index.js';
+import { secretsIn } from '../../config/secret-variables.js';
 import { withWebhook } from '../../config/webhook.js';
 import type { BatchRequest } from '../../domain/batch/board.js';
 import { issueName } from '../../domain/issue/issue.js';
@@ -11,7 +12,7 @@ import { type IssueView, issueBranch } from '../../domain/loop/view.js';
 import { type Membership, runId, type Signed } from '../../domain/run/request.js';
 import type { Budget } from '../../domain/run/settings.js';
 import { Blocked, messageOf, UserError } from '../../domain/text/problems.js';
-import { redactor, secretsIn } from '../../domain/text/secrets.js';
+import { redactor } from '../../domain/text/secrets.js';
 import { oneLine } from '../../domain/text/text.js';
 import { isSigned, type OpenRun, recordOpenRun, runFolder, sign } from '../../runs/folder.js';
 import { newRequest } from '../../runs/launch.js';
@@ -121,15 +122,12 @@ export async function openChild(
   const isOwn = home.host === batch.request.host;
   const env = isOwn ? readRecord<OpenRun>(runFolder(home, batch.request.key).open)?.env : workerEnv;
   const redact = redactor([home.key, ...secretsIn(env ?? {})]);
-  // The result is signed, so it goes round the redaction that errors get.
-  let opened: Opened = { kind: 'refused', host: home.host, why: '' };
-  await guarded(redact, async () => {
+  return guarded(redact, async () => {
     try {
-      opened = await open(dependencies, batch.request, requireAble(home, batch, env), order);
+      return await open(dependencies, batch.request, requireAble(home, batch, env), order);
     } catch (error) {
       if (isOwn) throw error;
-      opened = { kind: 'refused', host: home.host, why: oneLine(redact(messageOf(error)), 400) };
+      return { kind: 'refused', host: home.host, why: oneLine(redact(messageOf(error)), 400) };
     }
   });
-  return opened;
 }

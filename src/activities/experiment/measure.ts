@@ -57,7 +57,8 @@ export async function evaluate(
   );
   if (!run) throw new Error(`The ${which} did not run.`);
   if (run.exitCode !== 0) return breakageOf('crash', run);
-  const read = readEvaluatorOutput(run.output, metric.name);
+  // The log is redacted, so a metric whose name is also a secret's value stands there under the mask.
+  const read = readEvaluatorOutput(run.output, context.redact(metric.name));
   return read.kind === 'reading' ? read : breakageOf('crash', run, read.why);
 }
 

@@ -43,7 +43,7 @@ export function produceOutput(
   context: ExperimentContext,
   attempt: Attempt,
   index: number,
-): Promise<CallOutcome<string>> {
+): Promise<CallOutcome<{ step: string }>> {
   const brief = async () =>
     produceBrief(await filesUnderTest(context, attempt.from), rubricOf(context).cases[index]?.input ?? '');
   const question = {
@@ -55,9 +55,11 @@ export function produceOutput(
   } as const;
   return exclusive(context.folder.work, async () => {
     const outcome = await callAgent(context, attempt, question);
-    if (outcome.kind !== 'answer' || outcome.answer.kind !== 'valid') return outcome;
-    writeAtomically(outputFile(context, attempt.step), `${outcome.answer.value}\n`);
-    return { ...outcome, answer: { kind: 'valid', value: attempt.step } };
+    if (outcome.kind !== 'answer') return outcome;
+    const { answer } = outcome;
+    if (answer.kind !== 'valid') return { ...outcome, answer };
+    writeAtomically(outputFile(context, attempt.step), `${answer.value}\n`);
+    return { ...outcome, answer: { kind: 'valid', value: { step: attempt.step } } };
   });
 }
 

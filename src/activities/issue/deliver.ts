@@ -4,6 +4,7 @@ import { mergeCommits } from '../../adapters/git/merge.js';
 import type { Change, ChangeFacts, MergeReply } from '../../domain/delivery/change.js';
 import { describeChange } from '../../domain/delivery/change-text.js';
 import { commitSubject } from '../../domain/delivery/commit-message.js';
+import { redactText } from '../../domain/text/control-data.js';
 import { exclusive } from '../../system/exclusive.js';
 import { gitIn, workspaceOf } from '../run/context.js';
 import { keptRef } from '../workspace/prepare.js';
@@ -33,17 +34,17 @@ async function parentsOf({ repository }: IssueContext, base: string, pinned: str
 export async function squash(
   context: IssueContext,
   input: { base: string; tree: string; pinned: string | null; series: string; at: number },
-): Promise<string> {
+): Promise<{ commit: string }> {
   const { repository } = context;
   const { tree, pinned, at } = input;
   const onTop = await parentsOf(context, input.base, pinned);
-  if (pinned && onTop.length === 1 && (await repository.treeOf(pinned)) === tree) return pinned;
+  if (pinned && onTop.length === 1 && (await repository.treeOf(pinned)) === tree) return { commit: pinned };
   const issue = issueOf(context);
   const { forge } = await sourceOf(context);
   const parents = forge?.amends ? await parentsOf(context, input.base, null) : onTop;
   const message =
     forge?.commitMessage(issue, input.series) ?? `${commitSubject(issue.title, issue.labels)}\n\nIssue: ${issue.id}`;
-  return commitTree(repository, { tree, parents, message, by: workspaceOf(context).identity, at });
+  return { commit: await commitTree(repository, { tree, parents, message, by: workspaceOf(context).identity, at }) };
 }
 
 export async function proposeChange(
@@ -62,7 +63,7 @@ export async function proposeChange(
   const [forge, issue] = [await forgeOf(context), issueOf(context)];
   const files = (await changedFiles(context.repository, input.base, commit)).map(({ path }) => path);
   const [title = ''] = forge.commitMessage(issue, input.series).split('\n');
-  const body = context.redact(describeChange(issue, facts, files, forge.longestText));
+  const body = describeChange(issue, redactText(facts, context.redact), files.map(context.redact), forge.longestText);
   await context.repository.setRefs({ [keptRef(context, `pushed-${commit.slice(0, 12)}`)]: commit });
   const { branch } = workspaceOf(context);
   return forge.propose({

@@ -116,7 +116,7 @@ export async function runGateCommands(
 export function gateBase(
   context: RunContext,
   input: { step: string; base: string; names: string[] },
-): Promise<string[]> {
+): Promise<{ name: string }[]> {
   const { step, base, names } = input;
   const gates = Object.entries(workspaceOf(context).gates);
   const commands = Object.fromEntries(gates.slice(0, gates.findLastIndex(([name]) => names.includes(name)) + 1));
@@ -128,7 +128,7 @@ export function gateBase(
     const broken = red.find(
       ({ exitCode, output }) => exitCode === NOT_FOUND && /: [\w.+-]+: (command )?not found/.test(output),
     );
-    if (!broken) return red.map(({ name }) => name);
+    if (!broken) return red.map(({ name }) => ({ name }));
     throw new UserError({
       cause: `The ${broken.name} gate cannot start, on the base either: ${excerpt(broken.output.trim(), 600)}\n`,
       fix: 'Install the tool, or set `setup` or `gates` in .autoresearch/config.yaml; then go on with -c.',

@@ -2,7 +2,7 @@ import { visualCriteria } from '../../domain/evidence/ui.js';
 import { needsPlan } from '../../domain/loop/plan.js';
 import type { RunSummary } from '../../domain/run/result.js';
 import type { IssueOutline } from '../../domain/state/work.js';
-import { redactDeep } from '../../domain/text/secrets.js';
+import { redactText } from '../../domain/text/control-data.js';
 import { oneLine } from '../../domain/text/text.js';
 import { digest } from '../../system/digest.js';
 import { createOnce } from '../../system/files.js';
@@ -11,7 +11,7 @@ import { type IssueContext, issueOf, sourceOf } from './context.js';
 export async function readIssue(context: IssueContext): Promise<IssueOutline> {
   const { request, folder, redact } = context;
   const { tracker } = await sourceOf(context);
-  createOnce(folder.issue, JSON.stringify(redactDeep(await tracker.read(request.issue), redact)));
+  createOnce(folder.issue, JSON.stringify(redactText(await tracker.read(request.issue), redact)));
   const issue = issueOf(context);
   return {
     title: oneLine(issue.title, 200),
@@ -27,7 +27,7 @@ export async function isIssueWanted(context: IssueContext): Promise<boolean> {
 }
 
 export async function reportToIssue(context: IssueContext, summary: RunSummary): Promise<void> {
-  await (await sourceOf(context)).tracker.report(redactDeep(summary, context.redact));
+  await (await sourceOf(context)).tracker.report(redactText(summary, context.redact));
 }
 
 export async function closeIssue(context: IssueContext): Promise<void> {

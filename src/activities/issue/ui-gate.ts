@@ -34,13 +34,13 @@ function describeTask({ pages, flows, hasTestPage }: UiTask): string {
   return `in a browser: ${parts.filter(Boolean).join(', ')}`;
 }
 
-function evidenceOf({ redact }: RunContext, outcome: UiOutcome, run: CommandRun | null): UiEvidence {
+function evidenceOf(outcome: UiOutcome, run: CommandRun | null): UiEvidence {
   const { state, why, screenshots, failingTests, logged } = outcome;
   return {
     run: state === 'not checked' ? null : run,
     failingTests,
-    report: { state, why: why && redact(why), screenshots },
-    remarks: logged.map((line) => redact(`An error in the browser's console, on ${line}`)),
+    report: { state, why, screenshots },
+    remarks: logged.map((line) => `An error in the browser's console, on ${line}`),
   };
 }
 
@@ -50,10 +50,10 @@ export async function runUiGate(context: RunContext, step: string): Promise<UiEv
   const { ui } = request.settings;
   const browser = findBrowser(env, ui.browser);
   const noBrowser = `${ui.browser ? 'ui.browser is not a program' : 'no browser was found'}. ${BROWSER_FIX}`;
-  if (!browser) return evidenceOf(context, notChecked(noBrowser), null);
+  if (!browser) return evidenceOf(notChecked(noBrowser), null);
   const found = findApp(folder.gates, ui);
   // A plan may mark work on an app that cannot be detected, which no agent could mend.
-  if (!found && ui.when === 'planned') return evidenceOf(context, notChecked(NO_APP), null);
+  if (!found && ui.when === 'planned') return evidenceOf(notChecked(NO_APP), null);
   const task: UiTask = {
     ...(found ?? { app: { static: '.' }, pages: ui.pages ?? ['/'] }),
     flows: ui.flows,
@@ -73,7 +73,7 @@ export async function runUiGate(context: RunContext, step: string): Promise<UiEv
   const outcome = readRecord<UiOutcome>(task.outcomeFile);
   const isWhole = outcome && (outcome.state === 'failed') === (run.exitCode !== 0);
   const cutShort: UiOutcome = { ...notChecked('The check did not run to its end.'), state: 'failed' };
-  return evidenceOf(context, isWhole ? outcome : cutShort, { ...run, command: describeTask(task) });
+  return evidenceOf(isWhole ? outcome : cutShort, { ...run, command: describeTask(task) });
 }
 
 /** Without its test page the gate would pass with no test run. */

@@ -8,8 +8,8 @@ import { prdAnswer, splitAnswer } from '../../domain/prd/answers.js';
 import type { PrdRequest } from '../../domain/prd/run.js';
 import { prdBrief, splitBrief } from '../../domain/prompts/prd-briefs.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
+import { redactText } from '../../domain/text/control-data.js';
 import { UserError } from '../../domain/text/problems.js';
-import { redactDeep } from '../../domain/text/secrets.js';
 import { savedSplit } from '../../runs/saved-split.js';
 import { exclusive } from '../../system/exclusive.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
@@ -21,18 +21,18 @@ import { type CallWorkspace, frozen, type RunContext } from '../run/context.js';
 export type PrdContext = RunContext<PrdRequest>;
 
 /** Makes a worktree to read, on no branch and with no set-up. Gives its commit, or null if there is nothing to ask. */
-export function preparePrd(home: Home, context: PrdContext): Promise<string | null> {
+export function preparePrd(home: Home, context: PrdContext): Promise<{ base: string } | null> {
   const { folder, repository, request } = context;
   return exclusive(folder.work, async () => {
     // An earlier run may have answered since the client looked.
     if (request.task.role === 'split' && savedSplit(home, request.task.name).answer.read()) return null;
     keepSupervisor(folder.jobs);
-    if (existsSync(folder.workspace)) return frozen<CallWorkspace>(folder.workspace).base;
+    if (existsSync(folder.workspace)) return { base: frozen<CallWorkspace>(folder.workspace).base };
     const base = (await repository.commitOf('HEAD')) ?? (await emptyBase(repository));
     await addWorktree(repository, folder.work, base);
     const library = loadLibrary(request.project.dir, request.settings.agents, undefined);
     writeAtomically(folder.workspace, JSON.stringify({ branch: null, base, library } satisfies CallWorkspace));
-    return base;
+    return { base };
   });
 }
 
@@ -46,14 +46,17 @@ function writeBeside(file: string, text: string): string {
 }
 
 /** Asks the run's question and saves the answer. History gets only the PRD's path. */
-export function answerPrd(home: Home, context: PrdContext, attempt: Attempt): Promise<CallOutcome<string>> {
+export function answerPrd(home: Home, context: PrdContext, attempt: Attempt): Promise<CallOutcome<{ path: string }>> {
   const { task } = context.request;
   const ask = <T>(question: Pick<Question<T>, 'format' | 'brief'>, save: (value: T) => string) =>
-    exclusive(context.folder.work, async (): Promise<CallOutcome<string>> => {
+    exclusive(context.folder.work, async (): Promise<CallOutcome<{ path: string }>> => {
       const outcome = await callAgent(context, attempt, { ...question, access: 'read', issue: '' });
       if (outcome.kind !== 'answer') return outcome;
       const { answer } = outcome;
-      return { ...outcome, answer: answer.kind === 'valid' ? { kind: 'valid', value: save(answer.value) } : answer };
+      return {
+        ...outcome,
+        answer: answer.kind === 'valid' ? { kind: 'valid', value: { path: save(answer.value) } } : answer,
+      };
     });
   if (task.role === 'prd') {
     return ask({ format: prdAnswer, brief: () => prdBrief(task.idea) }, (text) =>
@@ -66,7 +69,7 @@ export function answerPrd(home: Home, context: PrdContext, attempt: Attempt): Pr
   return ask(
     { format: splitAnswer(material.requirements), brief: (attach) => splitBrief(material, attach) },
     (pieces) => {
-      saved.answer.write(redactDeep(pieces, context.redact));
+      saved.answer.write(redactText(pieces, context.redact));
       return task.file;
     },
   );

@@ -2,8 +2,8 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeStatus, isOpen, type News } from '../../domain/run/result.js';
+import { redactText } from '../../domain/text/control-data.js';
 import { messageOf } from '../../domain/text/problems.js';
-import { redactDeep } from '../../domain/text/secrets.js';
 import { oneLine } from '../../domain/text/text.js';
 import type { RunContext } from './context.js';
 
@@ -38,7 +38,7 @@ export async function notify(context: RunContext, occasion: string, news: News):
   const text = `${request.title} (${news.run}): ${oneLine(describeStatus(news), 400)}`.replace(/[<@]/g, '$&\u200b');
   const id = `${request.key}/${occasion}`;
   for (let attempt = 1; ; attempt++) {
-    const failure = await post(url, id, JSON.stringify(redactDeep({ id, event, text, ...news }, redact))).then(
+    const failure = await post(url, id, JSON.stringify(redactText({ id, event, text, ...news }, redact))).then(
       () => null,
       messageOf,
     );

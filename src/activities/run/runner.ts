@@ -1,8 +1,9 @@
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
 import type { RunRequest } from '../../domain/run/request.js';
+import { redactText } from '../../domain/text/control-data.js';
 import { messageOf, TryLater, UserError } from '../../domain/text/problems.js';
-import { type Redact, redactDeep, redactor } from '../../domain/text/secrets.js';
+import { type Redact, redactor } from '../../domain/text/secrets.js';
 import { excerpt } from '../../domain/text/text.js';
 import { isDiskFull } from '../../system/disk.js';
 import type { Home } from '../../system/home.js';
@@ -34,16 +35,15 @@ function asFailure(error: unknown, activity: string, redact: Redact): Applicatio
   return ApplicationFailure.create({ message, nonRetryable, nextRetryDelay });
 }
 
-/** Runs an activity's body with heartbeats. Nothing leaves it for history without being redacted. */
+/** Runs an activity's body with heartbeats, and turns what it throws into a redacted failure. */
 export async function guarded<T>(redact: Redact, body: () => Promise<T>): Promise<T> {
   const activity = Context.current();
-
   const { workflowExecution, isLocal, activityType, activityId } = activity.info;
   // A local activity gets a new id after each long backoff.
   const name = `${workflowExecution?.runId}/${isLocal ? activityType : activityId}`;
   const heartbeat = setInterval(() => isLocal || activity.heartbeat(), HEARTBEAT_MS);
   try {
-    const result = redactDeep(await body(), redact);
+    const result = await body();
     errorCounts.delete(name);
     return result;
   } catch (error) {
@@ -58,7 +58,7 @@ function hasEnded(): never {
   throw new UserError({ cause: 'This run has ended, or its folder in the home is gone.', fix: 'Go on with -c.' });
 }
 
-/** Makes an activity, called with its run's key, from a function of the run's context. */
+/** Makes an activity, called with its run's key, from a function of the run's context. Its result's text is redacted. */
 export function forRun<R extends RunRequest, Input extends unknown[], Output>(
   home: Home,
   body: (context: RunContext<R>, ...input: Input) => Promise<Output>,
@@ -66,6 +66,7 @@ export function forRun<R extends RunRequest, Input extends unknown[], Output>(
 ) {
   return async (key: string, ...input: Input): Promise<Output> => {
     const context = loadContext<R>(home, key, Context.current().cancellationSignal);
-    return guarded(context?.redact ?? redactor([]), async () => (context ? body(context, ...input) : ifEnded()));
+    if (!context) return guarded(redactor([]), async () => ifEnded());
+    return guarded(context.redact, async () => redactText(await body(context, ...input), context.redact));
   };
 }

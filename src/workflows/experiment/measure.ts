@@ -36,7 +36,7 @@ async function judgeCase(
     (call, attempt) => call.produceOutput(run.key, { ...attempt, guidance: [] }, index),
   );
   if (produced.answer.kind === 'invalid') return null;
-  const output = produced.answer.value;
+  const output = produced.answer.value.step;
   const judged: JudgedCase = { name: rubric.cases[index]?.name ?? '', checks: [], readerScores: [] };
   if (rubric.checks.some(({ command }) => command !== null)) {
     const place = { step: run.nextStep('checks', subject.commit), commit: subject.commit };

@@ -17,7 +17,7 @@ async function gateBase(run: IssueRun, names: string[]): Promise<IssueEvent> {
   const { round, base } = run.work;
   const label = `round ${round} · ${names.join(', ')} on the base`;
   const red = await activities(label).gateBase(run.key, { step: run.beginJob(label), base, names });
-  return { type: 'base-gated', names, red };
+  return { type: 'base-gated', names, red: red.map(({ name }) => name) };
 }
 
 /** Gates the head, and tries each gate that is red for the first time on the base as well. */

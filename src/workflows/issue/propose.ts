@@ -7,10 +7,10 @@ import { gateHead } from './gate.js';
 import type { IssueRun } from './run.js';
 
 /** The one commit that carries the head's tree. */
-export function squash({ key, work }: IssueRun): Promise<string> {
+export async function squash({ key, work }: IssueRun): Promise<string> {
   const { pinned, series } = work.delivery;
   const input = { base: work.base, tree: work.head.tree, pinned, series, at: Date.now() };
-  return quickActivities('make the commit').squash(key, input);
+  return (await quickActivities('make the commit').squash(key, input)).commit;
 }
 
 function factsOf(run: IssueRun, unfinished: string | null): ChangeFacts {

@@ -11,16 +11,16 @@ import type { Run } from '../run/run.js';
 
 async function steps(run: Run<PrdRequest, PrdView, never, PrdEvent>): Promise<Ending> {
   const { task, settings } = run.request;
-  const from = await activities('prepare').preparePrd(run.key);
-  if (from === null) return { status: 'completed', reason: null };
+  const prepared = await activities('prepare').preparePrd(run.key);
+  if (!prepared) return { status: 'completed', reason: null };
   const agents = settings.agents.map(({ name }) => name);
   const wanted = { agent: ownerOfRound(agents, 1), conversation: null };
-  const turn = { role: task.role, round: 1, stage: 'drafting', wanted, author: null, from };
+  const turn = { role: task.role, round: 1, stage: 'drafting', wanted, author: null, from: prepared.base };
   const { agent, answer } = await askAgent(run, { ...turn, askAgain: true, writes: false }, (call, attempt) =>
     call.answerPrd(run.key, attempt),
   );
   if (answer.kind === 'invalid') return { status: 'failed', reason: `${agent} gave no usable answer: ${answer.why}` };
-  run.apply({ type: 'answered', file: answer.value });
+  run.apply({ type: 'answered', file: answer.value.path });
   return { status: 'completed', reason: null };
 }
 

@@ -26,7 +26,10 @@ export function sequenceOf(written: string, space: string): string {
   throw new UserError({ cause: `"${written}" is not an iCafe card.`, fix: 'Give its number or its URL.' });
 }
 
-export async function locateCards({ issue, flags, env }: SourceQuery, remotes: Remote[]): Promise<DetectedSource> {
+export async function locateCards(
+  { issue, flags, env }: SourceQuery<'space'>,
+  remotes: Remote[],
+): Promise<DetectedSource> {
   const space = flags.space || env.ICAFE_SPACE || CARD.exec(issue ?? '')?.[1];
   const findCard = () => {
     if (space) return { space, id: issue === null ? null : sequenceOf(issue, space) };

@@ -16,17 +16,13 @@ export interface SourceFlags {
   issueSource?: string;
   /** Relative to the project. */
   issuesDir?: string;
-  /** The iCafe space. */
-  space?: string;
-  codeupToken?: string;
-  codeupOrg?: string;
-  codeupRepo?: string;
 }
 
-export interface SourceQuery extends Surroundings {
+/** `Own` names the flags that a platform has declared. */
+export interface SourceQuery<Own extends string = never> extends Surroundings {
   /** As the user wrote it. */
   issue: string | null;
-  flags: SourceFlags;
+  flags: SourceFlags & Partial<Record<Own, string>>;
 }
 
 export interface DetectedSource {
@@ -42,7 +38,7 @@ export interface OpenSource {
   forge: Forge | null;
 }
 
-/** A hosted service: one folder that exports this as `platform`, and one line in sources.ts. */
+/** A hosted service, as its declaration loads it. */
 export interface Platform {
   /** Finds the repository and the credentials, without calling the service. */
   locate(query: SourceQuery, remotes: Remote[]): Promise<DetectedSource>;

@@ -21,7 +21,3 @@ export function isGitHub({ host }: Remote, env: Environment): boolean {
   const api = env.GITHUB_API_URL && URL.canParse(env.GITHUB_API_URL) ? new URL(env.GITHUB_API_URL).host : null;
   return isCloud(webHost(host)) || host.startsWith('github.') || host === api || host === env.GH_HOST?.toLowerCase();
 }
-
-export function claimsGitHub(remotes: Remote[], env: Environment): boolean {
-  return Boolean(env.GH_REPO) || remotes.some((remote) => isGitHub(remote, env));
-}

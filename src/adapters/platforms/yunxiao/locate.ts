@@ -39,7 +39,7 @@ export function idOf(written: string): string {
   );
 }
 
-function tokenOf({ flags, env }: SourceQuery): string {
+function tokenOf({ flags, env }: SourceQuery<'codeupToken'>): string {
   const token = (flags.codeupToken || env.CODEUP_TOKEN || env.YUNXIAO_ACCESS_TOKEN || '').trim();
   const fix = 'Create a personal access token in Yunxiao, under Personal settings, and put it in CODEUP_TOKEN.';
   if (!token) fail(`There is no Yunxiao token${env.CODEUP_AK_ID ? ', and an AccessKey cannot stand in' : ''}.`, fix);
@@ -52,7 +52,7 @@ function apiUrlOf(remote: Remote, given: string | undefined): string {
   return fail('CODEUP_API_URL is not a web address.', `Write it like ${CENTRAL_API}.`);
 }
 
-function placeOf({ flags, env }: SourceQuery, remotes: Remote[]): Place {
+function placeOf({ flags, env }: SourceQuery<'codeupOrg' | 'codeupRepo'>, remotes: Remote[]): Place {
   const remote =
     remotes.find(isCodeup) ??
     remotes[0] ??

@@ -1,5 +1,5 @@
-import { withoutTrackerTokens } from '../text/secrets.js';
-import type { Seat } from './settings.js';
+import type { Seat } from '../domain/run/settings.js';
+import { withoutTrackerTokens } from './secret-variables.js';
 
 /** A seat's own variables, with each `${NAME}` filled in from the caller's. */
 export function seatEnv(seat: Seat, callers: Record<string, string>) {
