@@ -48,7 +48,7 @@ export async function batchBench() {
   const { wall } = await measure(size, { implement: { ...OWN_FILE, sleepMs }, review: { ...PASS, sleepMs } });
   const ideal = Math.ceil(size / AT_ONCE) * 2 * CALL_S;
   report('wall time, service warm', wall, 's');
-  report(`wall time over the ideal ${ideal} s`, wall / ideal, 'x', { atMost: 1.35 });
+  report(`wall time over the ideal ${ideal} s`, wall / ideal, 'x', { atMost: 1.3 });
 }
 
 export async function backlogBench() {

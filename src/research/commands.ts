@@ -1,6 +1,6 @@
 import type { Given } from './document.js';
 import { labelOf } from './keys.js';
-import { codeSpans, unwrapped, withRemark } from './lines.js';
+import { codeSpans, unwrapped, withAside } from './lines.js';
 import type { Sheet } from './sheet.js';
 
 const PROGRAM =
@@ -48,34 +48,34 @@ const BETWEEN = /^\s*(?:,|,? ?and|&&|和|、)?\s*$/;
 const STAYS_GREEN = /^\s*(?:(?:must|should) (?:still )?(?:pass|succeed|stay green|exit 0)|passes|必须通过)?[.。]?$/i;
 
 /** The commands in a value, and what is said beside them. Prose has none. */
-function commandsIn({ text, form }: Given): { commands: string[]; remark: string } {
-  if (form !== 'text') return { commands: isProse(text) ? [] : [form === 'code' ? script(text) : text], remark: '' };
+function commandsIn({ text, form }: Given): { commands: string[]; aside: string } {
+  if (form !== 'text') return { commands: isProse(text) ? [] : [form === 'code' ? script(text) : text], aside: '' };
   const [first = '', ...more] = text.replace(/\s*\\\n/g, ' ').split('\n');
   const whole = [first, ...more].join(' ');
   if (!first.includes('`')) {
-    const { value, remark } = withRemark(first);
+    const { value, aside } = withAside(first);
     const command = unwrapped(value);
     if (!isBareCommand(command) || (more.length > 0 && readsAsProse(whole) && /^[a-z]/.test(more[0] ?? ''))) {
-      return { commands: [], remark: '' };
+      return { commands: [], aside: '' };
     }
     const options = more.filter((line) => /^(?:-|&&|\|)/.test(line));
     const others = more.filter((line) => !options.includes(line));
     const commands = [[command, ...options].join(' '), ...others.filter(isBareCommand)];
-    return { commands, remark: [remark, ...others.filter((line) => !isBareCommand(line))].join(' ').trim() };
+    return { commands, aside: [aside, ...others.filter((line) => !isBareCommand(line))].join(' ').trim() };
   }
   const { around, spans } = codeSpans(whole);
   const count = around.slice(1, -1).findIndex((between) => !BETWEEN.test(between)) + 1 || spans.length;
   const tail = around.slice(count).reduce((all, part, index) => `${all}\`${spans[count + index - 1]}\`${part}`);
-  const isRemark = /^\s*(?:[(（[—–]|-+\s|\.\s+\p{Lu})/u.test(tail);
+  const isAside = /^\s*(?:[(（[—–]|-+\s|\.\s+\p{Lu})/u.test(tail);
   const commands = spans.slice(0, count);
-  const isCommand = LEAD_IN.test(around[0] ?? '') && (isRemark || STAYS_GREEN.test(tail)) && !commands.some(isProse);
-  return { commands: isCommand ? commands : [], remark: isRemark ? tail.trim() : '' };
+  const isCommand = LEAD_IN.test(around[0] ?? '') && (isAside || STAYS_GREEN.test(tail)) && !commands.some(isProse);
+  return { commands: isCommand ? commands : [], aside: isAside ? tail.trim() : '' };
 }
 
 function read(sheet: Sheet, key: Given['key']) {
   const all = sheet.all(key).map((given) => ({ given, ...commandsIn(given) }));
-  for (const { remark, commands } of all)
-    if (remark && commands.length > 0) sheet.advice.push(`${labelOf(key)}: ${remark}`);
+  for (const { aside, commands } of all)
+    if (aside && commands.length > 0) sheet.advice.push(`${labelOf(key)}: ${aside}`);
   return {
     found: all.flatMap(({ given, commands }) => commands.map((value) => ({ given: { ...given, text: value }, value }))),
     prose: all.filter(({ commands }) => commands.length === 0).map(({ given }) => given),

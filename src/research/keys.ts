@@ -42,7 +42,7 @@ export const KEYS: Vocabulary<Key> = [
   ['tag', 'Tag|Run tag|标签'],
 ];
 
-/** Case, markup, numbering, separators and a remark in brackets count for nothing. */
+/** Case, markup, numbering, separators and an aside in brackets count for nothing. */
 export function plainName(written: string): string {
   return written
     .normalize('NFKC')

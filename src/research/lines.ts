@@ -87,9 +87,9 @@ export function unwrappedPath(text: string): string {
   return unwrapped(text).replace(/^\[[^\]]*\]\((\S+)\)$/, '$1');
 }
 
-/** Takes off a closing remark: in brackets, or after a dash. */
-export function withRemark(text: string): { value: string; remark: string } {
+/** Takes off a closing aside: in brackets, or after a dash. */
+export function withAside(text: string): { value: string; aside: string } {
   const [, value, bracketed, dashed] =
     /^(.*?[^\s&|;])(?:(?:\s+[([]|\s*（)([^()（）]*)[)）\]][.。]?|(?:\s+[—–]\s+|\s*——\s*)(.+))$/.exec(text) ?? [];
-  return { value: value ?? text, remark: (bracketed ?? dashed ?? '').trim() };
+  return { value: value ?? text, aside: (bracketed ?? dashed ?? '').trim() };
 }

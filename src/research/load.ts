@@ -7,7 +7,7 @@ import { readEvaluator, readGuard } from './commands.js';
 import { readDocument } from './document.js';
 import type { ResearchFlags } from './flags.js';
 import { readLimits } from './limits.js';
-import { unwrappedPath, withRemark } from './lines.js';
+import { unwrappedPath, withAside } from './lines.js';
 import { readMetric, readRubricMetric } from './metric.js';
 import { fromTop, isOutside, type Place, readSearchSpace } from './paths.js';
 import { readRubric } from './rubric.js';
@@ -55,7 +55,7 @@ function readGoal(sheet: Sheet): string {
 
 function readRubricScorer(sheet: Sheet, place: Place): Research['scorer'] | null {
   const paths = sheet.all('rubric').flatMap((given) => {
-    const written = unwrappedPath(withRemark(given.text).value);
+    const written = unwrappedPath(withAside(given.text).value);
     const path = written.length < 200 ? fromTop(written, given, place) : null;
     if (path && existsSync(join(place.top, path))) return [{ given, value: path }];
     sheet.refuse(given, 'Give the path of a rubric file that exists in the repository.');

@@ -55,14 +55,14 @@ function nameIn(sheet: Sheet, given: Given): string | null {
       key: DIRECTION.test(value) ? 'direction' : isTarget ? 'target' : 'metric',
     };
   });
-  const remarks = inner.filter(({ key }) => key === 'metric');
+  const asides = inner.filter(({ key }) => key === 'metric');
   const listed = text
     .replace(/[(（][^()（）]*[)）]/g, '')
     .split(/[,，;；\n]/)
     .slice(1)
     .map(unwrapped);
-  if (remarks.some((remark) => listed.includes(remark.text) && /^\S+$/.test(remark.text))) return null;
-  if (remarks.length > 0) sheet.advice.push(`Metric: ${given.text}`);
+  if (asides.some((aside) => listed.includes(aside.text) && /^\S+$/.test(aside.text))) return null;
+  if (asides.length > 0) sheet.advice.push(`Metric: ${given.text}`);
   for (const part of inner) if (part.key !== 'metric') sheet.add(part);
   return first;
 }

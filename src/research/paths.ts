@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { globMatcher } from '../domain/evidence/exam/protected.js';
 import type { Given } from './document.js';
 import { labelOf } from './keys.js';
-import { unwrappedPath, withRemark } from './lines.js';
+import { unwrappedPath, withAside } from './lines.js';
 import type { Sheet } from './sheet.js';
 
 /** Absolute folders. */
@@ -64,10 +64,10 @@ function readPaths(sheet: Sheet, key: 'allowed' | 'forbidden', place: Place): Ma
     let excepted: boolean = isNegated;
     for (const piece of piecesOf(given)) {
       const [, head = piece, said = ''] = /^(\S+?)(?:[:：]\s+|：|\s+-+\s+)(.+)$/.exec(piece) ?? [];
-      const { value, remark } = withRemark(head);
+      const { value, aside } = withAside(head);
       const paths = excepted ? [] : pathsIn(value, given, place.dir);
       if (paths.length === 0) prose.push(piece);
-      else if (remark || said) sheet.advice.push(`${labelOf(key)}: ${piece}`);
+      else if (aside || said) sheet.advice.push(`${labelOf(key)}: ${piece}`);
       excepted ||= EXCEPTION.test(`${value} ${said}`);
       hasPath ||= paths.length > 0;
       for (const written of paths) {

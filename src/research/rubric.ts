@@ -5,7 +5,7 @@ import { type Problem, UserError } from '../domain/text/problems.js';
 import { readTextFile } from '../system/text-file.js';
 import { isBareCommand, isProse, script } from './commands.js';
 import { misspelt, named, type Vocabulary } from './keys.js';
-import { codeSpans, type Line, labelled, linesOf, unwrapped, withRemark } from './lines.js';
+import { codeSpans, type Line, labelled, linesOf, unwrapped, withAside } from './lines.js';
 
 type Part = 'cases' | 'checks' | 'vetoes' | 'questions' | 'combine';
 
@@ -135,7 +135,7 @@ export function readRubric(top: string, path: string): { rubric: Rubric; notices
   const readerQuestions = of('questions').map((item) => textOf(item));
   let combine: Rubric['combine'] | undefined;
   for (const item of of('combine')) {
-    const way = named(unwrapped(withRemark(item.head.text).value), COMBINE);
+    const way = named(unwrapped(withAside(item.head.text).value), COMBINE);
     if (!way) refuse(item, `Combine cannot be "${item.head.text}".`, 'Use mean or min.');
     else if (combine && way !== combine) refuse(item, `Combine is both ${combine} and ${way}.`, 'Keep one of them.');
     combine ??= way;

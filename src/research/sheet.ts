@@ -6,7 +6,7 @@ import { oneLine } from '../domain/text/text.js';
 import type { Given, ResearchDocument } from './document.js';
 import type { ResearchFlags } from './flags.js';
 import { KEYS, type Key, labelOf } from './keys.js';
-import { unwrapped, withRemark } from './lines.js';
+import { unwrapped, withAside } from './lines.js';
 
 const NOTHING =
   /^[_*(（]*(?:none|n\/a|null|nothing|no limit|unlimited|default|auto|calibrated|[-—–]|无|没有|不限|无限制?|自动)[_*)）.。]*$/i;
@@ -53,7 +53,7 @@ export class Sheet {
         given.key === key &&
         (given.form === 'flag') === isFlag &&
         given.text !== '' &&
-        !NOTHING.test(unwrapped(withRemark(given.text).value)),
+        !NOTHING.test(unwrapped(withAside(given.text).value)),
     );
   }
 
@@ -77,7 +77,7 @@ export class Sheet {
   /** The single value of a key. Sentences beside it under a heading are advice. */
   one<T>(key: Key, schema: z.ZodType<T>): T | null {
     const read = this.all(key).map((given) => {
-      const text = unwrapped(withRemark(given.text.replace(/\s+/g, ' ').replace(/[.。;；]$/, '')).value);
+      const text = unwrapped(withAside(given.text.replace(/\s+/g, ' ').replace(/[.。;；]$/, '')).value);
       return { given, result: schema.safeParse(text.replaceAll('`', '').normalize('NFKC')) };
     });
     const found = read.flatMap(({ given, result }) => (result.success ? [{ given, value: result.data }] : []));

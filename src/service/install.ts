@@ -7,7 +7,7 @@ import { type Binary, findOnPath, inspectBinary, type Progress } from './binary.
 import { downloadRelease } from './release.js';
 import { PINNED } from './version.js';
 
-interface Source {
+interface Supplier {
   name: string;
   /** Fetches into an empty folder, and gives the executable's path. */
   fetch(dir: string): Promise<string>;
@@ -23,7 +23,7 @@ async function fromConda(tool: string, dir: string, env: Environment): Promise<s
   return join(prefix, 'bin/temporal');
 }
 
-async function sources(env: Environment, onProgress: Progress): Promise<Source[]> {
+async function suppliers(env: Environment, onProgress: Progress): Promise<Supplier[]> {
   const tools = await Promise.all(['micromamba', 'mamba', 'conda'].map((name) => findOnPath(name, env)));
   const conda = tools.flat().slice(0, 1);
   return [
@@ -39,18 +39,18 @@ async function sources(env: Environment, onProgress: Progress): Promise<Source[]
 export async function install(target: string, env: Environment, onProgress: Progress): Promise<Binary> {
   const staging = join(dirname(target), 'staging');
   const failures: string[] = [];
-  for (const source of await sources(env, onProgress)) {
-    onProgress(`Fetching it from ${source.name}`);
+  for (const supplier of await suppliers(env, onProgress)) {
+    onProgress(`Fetching it from ${supplier.name}`);
     try {
       mkdirSync(staging, { recursive: true });
-      const binary = await inspectBinary(await source.fetch(mkdtempSync(join(staging, 'try-'))), env);
+      const binary = await inspectBinary(await supplier.fetch(mkdtempSync(join(staging, 'try-'))), env);
       if (!binary) throw new Error('what it gave does not run on this machine');
       renameSync(binary.path, target);
       onProgress(`Installed ${target}`);
       return { path: target, version: binary.version };
     } catch (error) {
       if (codeOf(error) === 'ENOSPC') throw error;
-      failures.push(`  from ${source.name}: ${messageOf(error)}\n`);
+      failures.push(`  from ${supplier.name}: ${messageOf(error)}\n`);
     } finally {
       rmSync(staging, { recursive: true, force: true, maxRetries: 3 });
     }

@@ -3,8 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { environmentOf } from '../../dist/adapters/home.js';
 import { ensureBinary } from '../../dist/service/binary.js';
+import { environmentOf } from '../../dist/system/environment.js';
 
 const here = import.meta.dirname;
 const project = join(here, '../..');

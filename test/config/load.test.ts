@@ -194,3 +194,9 @@ test.each(['bugdet: {}', 'maxRounds: ten', 'maxRounds: 1.5', 'maxRounds: 0', 'ti
     expect(editorAccepts(parse(config))).toBe(false);
   },
 );
+
+test('a config is read up to 64 KiB, and refused past it', () => {
+  const config = (bytes) => 'maxRounds: 7\n#'.padEnd(bytes, 'x');
+  expect(load(config(65_536)).maxRounds).toBe(7);
+  expect(causesOf(() => load(config(65_537)))).toEqual([expect.stringMatching(/config\.yaml.*64 KiB/)]);
+});

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { countFailingTests } from '../../src/domain/evidence/failing-tests.js';
 import { checkoutEnv, detectProject } from '../../src/project/index.js';
+import { works } from '../support/tools.js';
 import { folder, write } from './folder.js';
 
 type Strings = Record<string, string>;
 const TOOLS = { PATH: process.env.PATH ?? '', RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup') };
 const OFFLINE = { PIP_NO_INDEX: '1', npm_config_offline: 'true', CARGO_NET_OFFLINE: 'true' };
-const works = (command: string) => spawnSync('sh', ['-c', command], { env: TOOLS }).status === 0;
 const shellWith = (extra: Strings = {}) => ({ ...TOOLS, ...OFFLINE, HOME: folder(), ...extra });
 
 function sh(command: string, cwd: string, env: Strings) {
@@ -36,7 +36,7 @@ function passGates(files: Strings, user: string, shell: Strings) {
   return { dir, env, failing: () => countFailingTests(sh(gates.test, dir, env).output) };
 }
 
-describe.runIf(works('python3 -c "import pytest, venv"'))('Python', () => {
+describe.runIf(works('python3 -c "import pytest, venv"', TOOLS))('Python', () => {
   const project = (root: string, sign: string) => ({
     'pyproject.toml': '[project]\nname = "calc"\ndependencies = ["helper>=1"]\n[dependency-groups]\ndev = ["pytest"]\n',
     [`${root}/calc/__init__.py`]: `import helper\ndef add(a, b):\n    return a ${sign} b\ndef main():\n    print(add(5, 3))\n`,
@@ -106,7 +106,7 @@ describe.runIf(works('python3 -c "import pytest, venv"'))('Python', () => {
   });
 });
 
-it.runIf(works('cargo --version'))('builds and tests a Rust crate in its own target folder', () => {
+it.runIf(works('cargo --version', TOOLS))('builds and tests a Rust crate in its own target folder', () => {
   const source = (sum: number) => ({ 'src/lib.rs': `#[test]\nfn adds() { assert_eq!(5 + 3, ${sum}); }\n` });
   const shared = join(folder(), 'target');
   const crate = { 'Cargo.toml': '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n', ...source(8) };

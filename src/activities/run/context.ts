@@ -7,7 +7,7 @@ import type { Gates } from '../../domain/evidence/gate.js';
 import type { Library } from '../../domain/prompts/frame.js';
 import type { RunRequest } from '../../domain/run/request.js';
 import { UserError } from '../../domain/text/problems.js';
-import { type Redact, redactor, sparing } from '../../domain/text/secrets.js';
+import { type Redact, redactor, sparingPaths } from '../../domain/text/secrets.js';
 import { copiedSecrets } from '../../project/copies.js';
 import { checkoutEnv } from '../../project/index.js';
 import { type OpenRun, type RunFolder, runFolder } from '../../runs/folder.js';
@@ -67,7 +67,7 @@ export function loadContext<R extends RunRequest>(
     ...copiedSecrets(request.project.dir, request.settings.copy),
   ];
   const repository = new Git(request.project.dir, env);
-  return { request, folder, env, secrets, redact: sparing(folder.dir, redactor(secrets)), repository, cancelled };
+  return { request, folder, env, secrets, redact: sparingPaths(folder.dir, redactor(secrets)), repository, cancelled };
 }
 
 export function frozen<T>(path: string): T {

@@ -81,8 +81,8 @@ function reviewSection(review: Review | null, room: Room): string {
   const head = DIMENSIONS.map((dimension) => `${dimension} (${WEIGHTS[dimension]}%)`);
   const scores = DIMENSIONS.map((dimension) => String(dimensionScore(review, dimension)));
   const exempt = review.testsExempt ? [`No tests needed: ${review.testsExempt}`] : [];
-  const remarks = list([...review.findings.map(describeFinding), ...exempt], room);
-  return section(`Review: ${scoreOf(review)}/100`, table(head, [scores], 1), remarks);
+  const findings = list([...review.findings.map(describeFinding), ...exempt], room);
+  return section(`Review: ${scoreOf(review)}/100`, table(head, [scores], 1), findings);
 }
 
 function effort(rounds: number, agents: string[], spend: string): string {

@@ -5,7 +5,7 @@ import type { Reading } from './research.js';
 export type EvaluatorOutput = { kind: 'reading'; reading: Reading } | { kind: 'crash'; why: string };
 
 const MOST_OTHERS = 12;
-/** A unit or a remark may follow after a space. A second number, as in `1 234` or `3 / 4`, may not. */
+/** A unit or an aside may follow after a space. A second number, as in `1 234` or `3 / 4`, may not. */
 const NUMBER = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)(?:%|\s+[\p{L}%(±].*)?$/iu;
 const NAME = /^[\p{L}_][\p{L}\p{N}_ .@/%-]{0,59}$/u;
 /** A line, or an indented JSON object. */

@@ -43,7 +43,7 @@ export interface Research {
   /** Paths or globs, from the top of the repository. */
   allowed: string[];
   forbidden: string[];
-  /** Prose and remarks: told to the agent, never run or enforced. */
+  /** Prose and asides: told to the agent, never run or enforced. */
   advice: string[];
   guard: string | null;
   holdout: string | null;

@@ -16,7 +16,14 @@ export function redactor(secrets: string[]): Redact {
       .replace(URL_PASSWORD, `$1${MASK}@`);
 }
 
-/** Leaves `kept` whole wherever a text has it, as a prompt has the folder of the files that an agent must open. */
-export function sparing(kept: string, redact: Redact): Redact {
-  return (text) => text.split(kept).map(redact).join(kept);
+/** Leaves the paths under `folder` whole, since a prompt names files there that an agent must open. */
+export function sparingPaths(folder: string, redact: Redact): Redact {
+  return (text) => {
+    const [first = '', ...rest] = text.split(folder);
+    const afterFolder = rest.map((part) => {
+      const end = part.search(/[^\w./-]|$/);
+      return part.slice(0, end) + redact(part.slice(end));
+    });
+    return [redact(first), ...afterFolder].join(folder);
+  };
 }

@@ -23,7 +23,7 @@ export type Delivered = Ending | 'sent-back';
 
 /** Takes an accepted head through CI and the merge. Each step gives an end, or null to go on. */
 export class ForgeDelivery {
-  private readonly turn: MergeTurn;
+  private readonly mergeTurn: MergeTurn;
   private pushed: { change: Change; commit: string; at: number } | null = null;
   private mergeTries = 0;
   private rebases = 0;
@@ -34,7 +34,7 @@ export class ForgeDelivery {
     /** Why only a person may merge this, if that is so. */
     private readonly reservation: string | null,
   ) {
-    this.turn = new MergeTurn(
+    this.mergeTurn = new MergeTurn(
       `merge-turn/${run.request.source.kind}/${run.request.source.options.repository}/${target}`,
     );
   }
@@ -43,12 +43,12 @@ export class ForgeDelivery {
     try {
       let outcome: Delivered | 'again' = (await this.endedMeanwhile()) ?? 'again';
       while (outcome === 'again') {
-        if (historyIsLong() && !this.turn.isHeld) await this.run.continueAsNew();
+        if (historyIsLong() && !this.mergeTurn.isHeld) await this.run.continueAsNew();
         outcome = await this.attempt();
       }
       return outcome;
     } finally {
-      await this.turn.giveUp();
+      await this.mergeTurn.giveUp();
     }
   }
 
@@ -84,7 +84,7 @@ export class ForgeDelivery {
 
   /** A paused run must not keep others from merging. */
   private async heedPerson(): Promise<void> {
-    if (this.run.state.pause !== null) await this.turn.giveUp();
+    if (this.run.state.pause !== null) await this.mergeTurn.giveUp();
     await this.run.heedPause();
     this.heedRejection();
   }
@@ -146,14 +146,14 @@ export class ForgeDelivery {
   }
 
   private async takeTurn(): Promise<'again' | null> {
-    if (await this.turn.tryToTake()) {
+    if (await this.mergeTurn.tryToTake()) {
       this.run.showRunning();
       return null;
     }
     const since = Date.now();
     this.run.showWaiting(`its turn to merge into ${this.target}`);
     do await sleep(nextLookMs(Date.now() - since, this.run.request.settings.timeouts));
-    while (this.run.state.pause === null && !historyIsLong() && !(await this.turn.tryToTake()));
+    while (this.run.state.pause === null && !historyIsLong() && !(await this.mergeTurn.tryToTake()));
     // Much may have happened to the change meanwhile.
     return 'again';
   }

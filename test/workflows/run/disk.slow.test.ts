@@ -1,4 +1,4 @@
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -10,9 +10,10 @@ import { until } from '../../support/owner.js';
 import { progressOf } from '../../support/progress.js';
 import { BIN } from '../../support/sandbox.js';
 import { HAPPY } from '../../support/scenario.js';
+import { works } from '../../support/tools.js';
 
 const NAMESPACE = ['--user', '--map-root-user', '--mount'];
-const canMount = spawnSync('unshare', [...NAMESPACE, 'mount', '-t', 'tmpfs', 'none', '/mnt']).status === 0;
+const canMount = works(`unshare ${NAMESPACE.join(' ')} mount -t tmpfs none /mnt`);
 
 /** A sandbox whose commands see a small tmpfs at the folder that `place` picks, which keeps its contents. */
 async function onSmallDisk(context, script, place) {

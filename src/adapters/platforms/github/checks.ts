@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { clip } from '../../../domain/text/text.js';
 import { awaited, hasFailed, resultOfRun, type Verdict, verdictOf } from '../common/check-verdict.js';
 import { nullOn } from '../common/refusal.js';
-import { remarkAt } from '../common/remarks.js';
+import { commentAt } from '../common/review-comments.js';
 import { type Api, PAGE_SIZE } from './api.js';
 
 const text = z.string().nullish();
@@ -69,7 +69,7 @@ async function detailsOf(api: Api, run: Run): Promise<string[]> {
   const annotations = (all ?? [])
     .toSorted((a, b) => Number(b.annotation_level === 'failure') - Number(a.annotation_level === 'failure'))
     .slice(0, MOST_ANNOTATIONS)
-    .map(({ path, start_line, message }) => remarkAt(path, start_line, message));
+    .map(({ path, start_line, message }) => commentAt(path, start_line, message));
   const { title, summary, text: more } = run.output ?? {};
   const parts = [[title, summary, more].filter(Boolean).join('\n'), annotations.join('\n'), await endOfLog(api, run)];
   return parts.filter(Boolean).map((part) => clip(part.trim(), LONGEST_PART));

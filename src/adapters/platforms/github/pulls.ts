@@ -3,7 +3,7 @@ import type { Change, OpenChange } from '../../../domain/delivery/change.js';
 import { TryLater } from '../../../domain/text/problems.js';
 import type { Proposal } from '../common/forge.js';
 import { nullOn, Refusal } from '../common/refusal.js';
-import { remarkAt, requestText } from '../common/remarks.js';
+import { commentAt, requestText } from '../common/review-comments.js';
 import type { Api } from './api.js';
 import { authorSchema, byWriters } from './people.js';
 import { getRepository } from './repository.js';
@@ -94,8 +94,8 @@ export async function requestedChanges(api: Api, id: string): Promise<OpenChange
   return Promise.all(
     (await byWriters(api, standing)).map(async ({ id: review, user, body }) => {
       const inline = await api.list(what, 'GET /pulls/{id}/reviews/{review}/comments', { id, review }, inlineSchema);
-      const remarks = inline.map((each) => remarkAt(each.path, each.line ?? each.original_line, each.body));
-      return { id: String(review), text: requestText(user?.login, [body, ...remarks]) };
+      const comments = inline.map((each) => commentAt(each.path, each.line ?? each.original_line, each.body));
+      return { id: String(review), text: requestText(user?.login, [body, ...comments]) };
     }),
   );
 }

@@ -54,8 +54,8 @@ export function githubTracker(api: Api): Tracker {
       const issue = await getIssue(api, written);
       const id = String(issue.number);
       const [all, dependencies] = await Promise.all([commentsOn(api, id), blockersOf(api, issue)]);
-      const remarks = all.filter(({ body }) => !body.startsWith(MARKER));
-      const comments = (await byWriters(api, remarks)).map(({ user, body }) => ({ author: user?.login ?? '', body }));
+      const byPeople = all.filter(({ body }) => !body.startsWith(MARKER));
+      const comments = (await byWriters(api, byPeople)).map(({ user, body }) => ({ author: user?.login ?? '', body }));
       const { title, body, labels, state, html_url: url } = issue;
       const abandoned = state === 'closed' && ['not_planned', 'duplicate'].includes(issue.state_reason ?? '');
       const read = issueFrom({ id, title, body: body ?? '', labels, state, url, dependencies, comments });

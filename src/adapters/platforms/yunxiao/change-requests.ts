@@ -3,7 +3,7 @@ import type { OpenChange } from '../../../domain/delivery/change.js';
 import { TryLater } from '../../../domain/text/problems.js';
 import { clip } from '../../../domain/text/text.js';
 import type { Proposal } from '../common/forge.js';
-import { remarkAt, requestText } from '../common/remarks.js';
+import { commentAt, requestText } from '../common/review-comments.js';
 import { markdownOfRichText } from '../common/rich-text.js';
 import { type Api, text } from './api.js';
 
@@ -23,7 +23,7 @@ const requestSchema = listedSchema.extend({
   todoList: z.object({ requirementCheckItems: z.array(requirementSchema).nullish() }).nullish(),
 });
 const patchSchema = z.object({ commitId: z.string(), versionNo: z.number(), relatedMergeItemType: z.string() });
-const remarkSchema = z.object({
+const commentSchema = z.object({
   author: z.object({ userId: text }).nullish(),
   content: text,
   filePath: text,
@@ -97,13 +97,13 @@ export async function requestedChanges(api: Api, request: ChangeRequest): Promis
       `read the comments on change request ${request.localId}`,
       `POST ${api.repo}/changeRequests/${request.localId}/comments/list`,
       { commentType, state: 'OPENED', resolved: false },
-      z.array(remarkSchema),
+      z.array(commentSchema),
     );
-  const remarks = (await Promise.all(['GLOBAL_COMMENT', 'INLINE_COMMENT'].map(unresolved))).flat();
+  const comments = (await Promise.all(['GLOBAL_COMMENT', 'INLINE_COMMENT'].map(unresolved))).flat();
   return objectors.map(({ userId, name, reviewTime }) => {
-    const lines = remarks
+    const lines = comments
       .filter(({ author }) => author?.userId === userId)
-      .map(({ filePath, line_number, content }) => remarkAt(filePath, line_number, markdownOfRichText(content ?? '')));
+      .map(({ filePath, line_number, content }) => commentAt(filePath, line_number, markdownOfRichText(content ?? '')));
     return { id: `${userId}@${reviewTime}`, text: requestText(name, lines) };
   });
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { awaited, type Check, resultOfRun } from '../common/check-verdict.js';
-import { remarkAt } from '../common/remarks.js';
+import { commentAt } from '../common/review-comments.js';
 import { type Api, text } from './api.js';
 import type { ChangeRequest } from './change-requests.js';
 
@@ -28,7 +28,7 @@ export async function checksOn(api: Api, ref: string): Promise<Check[]> {
       result: resultOfRun(run),
       details: [
         ...Object.values(run.output ?? {}),
-        ...(run.annotations ?? []).map(({ path, startLine, message }) => remarkAt(path, startLine, message)),
+        ...(run.annotations ?? []).map(({ path, startLine, message }) => commentAt(path, startLine, message)),
       ],
     })),
     ...statuses.map((each) => ({

@@ -106,9 +106,9 @@ export function yunxiaoTracker(api: Api): Tracker {
 
     async read(id) {
       const item = await getItem(api, id);
-      const remarks = (await commentsOn(api, item)).filter(({ content }) => !isStamped(content));
-      const members = remarks.length > 0 ? await membersOf(api, item.space.id) : new Set();
-      const comments = remarks
+      const byPeople = (await commentsOn(api, item)).filter(({ content }) => !isStamped(content));
+      const members = byPeople.length > 0 ? await membersOf(api, item.space.id) : new Set();
+      const comments = byPeople
         .filter(({ user }) => members.has(user?.id))
         .map(({ user, content }) => ({ author: user?.name ?? 'a member', body: markdownOfRichText(content) }));
       return issueOf(api, item, comments);

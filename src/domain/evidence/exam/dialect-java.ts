@@ -1,12 +1,12 @@
 import { type Dialect, returnsAtOnce } from './dialect.js';
-import { closing, count, type Source, slice } from './source.js';
+import { closing, count, type Scanned, slice } from './source.js';
 
 const TEST_ANNOTATION = /@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b/;
 const SKIP_ANNOTATION = /@([\w.]+\.)?(Disabled\w*|Enabled\w+|Ignore)\b|\benabled\s*=\s*false/g;
 const SUREFIRE_NAME = /\/(Test[^/]*|[^/]*(Tests?|TestCase))\.java$/;
 
 /** Classes and methods, each with the annotations and modifiers before it. */
-function readMembers(source: Source) {
+function readMembers(source: Scanned) {
   const { code } = source;
   const members = [];
   const next = /@[\w.]+\s*\(|(?<!\.)\b(?:class|record|enum|interface)\s+(\w+)[^{;]*\{|([\p{L}\w$]+)\s*\(|[;{}]/gu;

@@ -1,7 +1,7 @@
 import { fileName } from './change.js';
 import { type Declared, type Dialect, returnsAtOnce } from './dialect.js';
 import { selectedBy } from './shell.js';
-import { closing, count, literals, type Source, slice } from './source.js';
+import { closing, count, literals, type Scanned, slice } from './source.js';
 
 const CALL =
   /(?<![\w$.])(?:(?:t|Deno)\.(?=test\b))?([xf]?(?:it|test|describe)|x?(?:specify|suite|context))((?:\s*\.\s*\w+)*)\s*(?=[("])/g;
@@ -24,7 +24,7 @@ interface Call extends Declared {
   focuses: number;
 }
 
-function readCall(source: Source, match: RegExpExecArray): Call[] {
+function readCall(source: Scanned, match: RegExpExecArray): Call[] {
   const { code } = source;
   const callee = `${match[1]}${match[2]}`.replace(/\s/g, '');
   if (!callee.split('.').every((part, index) => index === 0 || MODIFIER.test(part))) return [];

@@ -1,6 +1,6 @@
 import type { Dialect } from './dialect.js';
 import { selectedBy } from './shell.js';
-import { blank, closing, count, type Source, slice } from './source.js';
+import { blank, closing, count, type Scanned, slice } from './source.js';
 
 const SKIP_MARK = /\bmark\.(skip|skipif|xfail)\b|@(\w+\.)*(skip\w*|xfail|expectedFailure)\b/g;
 const SKIP_CALL = /\b(pytest\.(skip|xfail|importorskip)|skipTest)\(|\braise\s+(\w+\.)?SkipTest\b|__test__\s*=\s*False/g;
@@ -13,9 +13,9 @@ interface Block {
   name: string;
   start: number;
   end: number;
-  decorators: Source;
+  decorators: Scanned;
   /** From the parameters on. */
-  rest: Source;
+  rest: Scanned;
 }
 
 /** With line breaks inside brackets removed, indentation alone tells where a block ends. */
@@ -28,7 +28,7 @@ function joinBrackets(code: string): string {
   });
 }
 
-function readBlocks(source: Source): Block[] {
+function readBlocks(source: Scanned): Block[] {
   const code = joinBrackets(source.code);
   const headings = code.matchAll(/^((?:[ \t]*@.*\n(?:[ \t]*\n)*)*)([ \t]*)(?:async +)?(def|class) +([\p{L}\w]+)/gmu);
   return [...headings].map(({ 0: heading, 1: decorators = '', 2: indent = '', 3: kind, 4: name = '', index }) => {

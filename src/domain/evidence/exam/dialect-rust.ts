@@ -1,13 +1,13 @@
 import { fileName, folderOf } from './change.js';
 import { type Dialect, returnsAtOnce } from './dialect.js';
-import { closing, count, type Source, slice } from './source.js';
+import { closing, count, type Scanned, slice } from './source.js';
 
 const TEST_ATTRIBUTE = /#\[\s*((\w+::)*test|rstest|test_case|wasm_bindgen_test|quickcheck)\b/;
 const SKIP_ATTRIBUTE = /#!?\[\s*(ignore\b|cfg_attr\(.*\bignore\b|cfg\((?!\s*test\s*\)))/g;
 /** Files that Cargo finds without a `mod` line. */
 const CRATE_ROOT = /(^|\/)(src\/(lib|main)|(tests|src\/bin)\/[^/]+(\/main)?)\.rs$/;
 
-function readItems(source: Source) {
+function readItems(source: Scanned) {
   const { code } = source;
   const items = [];
   const next = /#\[|\b(fn|mod)\s+([\p{L}\w]+)|[;{}]/gu;

@@ -1,9 +1,9 @@
-import type { Source, Syntax } from './source.js';
+import type { Scanned, Syntax } from './source.js';
 
 export interface Declared {
   name: string;
   /** With its parameters and table of cases, but not its name. */
-  body: Source;
+  body: Scanned;
 }
 
 export interface DeclaredTest extends Declared {
@@ -34,7 +34,7 @@ export interface Dialect {
   syntax: Syntax;
   files: RegExp;
   assertion: RegExp;
-  parse(source: Source, raw: string): Parsed;
+  parse(source: Scanned, raw: string): Parsed;
   isRun(path: string, context: RunContext): boolean;
 }
 

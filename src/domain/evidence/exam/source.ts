@@ -1,7 +1,7 @@
 export type Syntax = 'js' | 'python' | 'go' | 'rust' | 'java';
 
 /** Two views of a file, of equal length, so that an offset found in one can be read in the other. */
-export interface Source {
+export interface Scanned {
   /** Comments blanked. */
   text: string;
   /** The insides of strings blanked too: what is left is safe to search for brackets and keywords. */
@@ -36,7 +36,7 @@ const LEXERS: Record<Syntax, RegExp> = {
 
 export const blank = (text: string) => text.replace(/[^\n]/g, ' ');
 
-export function scan(original: string, syntax: Syntax): Source {
+export function scan(original: string, syntax: Syntax): Scanned {
   const raw = original.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
   const text = raw.replace(LEXERS[syntax], (token, comment) => (comment ? blank(token) : token));
   // Line breaks inside a string go too, so that its lines cannot pass for indentation.
@@ -46,7 +46,7 @@ export function scan(original: string, syntax: Syntax): Source {
   return { text, code };
 }
 
-export function slice({ text, code }: Source, start: number, end?: number): Source {
+export function slice({ text, code }: Scanned, start: number, end?: number): Scanned {
   return { text: text.slice(start, end), code: code.slice(start, end) };
 }
 
@@ -64,7 +64,7 @@ export function closing(code: string, open: number): number {
 export const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
 
 /** The contents of each string, and each number. */
-export function literals({ text, code }: Source): string[] {
+export function literals({ text, code }: Scanned): string[] {
   return [...code.matchAll(/" *"|(?<![\w.])-?\d[\w.]*/g)].map(({ 0: token, index }) =>
     token.startsWith('"') ? text.slice(index + 1, index + token.length - 1) : token,
   );

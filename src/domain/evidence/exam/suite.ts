@@ -1,7 +1,7 @@
 import type { FileChange, Side } from './change.js';
 import type { Declared, DeclaredTest, Dialect } from './dialect.js';
 import { isExecuted } from './reach.js';
-import { count, type Source, scan } from './source.js';
+import { count, type Scanned, scan } from './source.js';
 
 export interface Test extends DeclaredTest {
   path: string;
@@ -16,7 +16,7 @@ export interface Test extends DeclaredTest {
 export interface Suite {
   tests: Test[];
   functions: Declared[];
-  files: { path: string; source: Source; focuses: number }[];
+  files: { path: string; source: Scanned; focuses: number }[];
 }
 
 const TEST_PATH =
@@ -40,7 +40,7 @@ export function countAssertions(code: string, dialect: Dialect): number {
   );
 }
 
-function measure(body: Source, helpers: Map<string, Declared[]>, dialect: Dialect) {
+function measure(body: Scanned, helpers: Map<string, Declared[]>, dialect: Dialect) {
   const uses = new Set(namesIn(body.code));
   const bodies = [body];
   for (const name of uses) {

@@ -1,12 +1,12 @@
-import { closing, literals, type Source } from './source.js';
+import { closing, literals, type Scanned } from './source.js';
 import { namesIn, type Suite, type Test } from './suite.js';
 
 /** Calls that belong to the language or the framework, and so say nothing of what a test is about. */
 const PLUMBING =
   /^(_?assert\w*|expect\w*|to[A-Z]\w*|is[A-Z]\w*To|\w*[eE]quals?|ok|throws|rejects|raises|match|approx|if|for|while|switch|catch|func|function|async|return|not|in|and|or|len|cfg|test|it|each|parametrize|Test|Run|Parallel|Helper|Errorf?|Fatalf?|True|False|Nil|NoError|Some|Ok|Err|unwrap|DisplayName)$/;
 
-const tokens = ({ text }: Source) => text.replace(/[\s;,]/g, '').replace(/['`]/g, '"');
-const outline = ({ code }: Source) => code.replace(/" *"|[\w$]+/g, 'x').replace(/[\s;,]/g, '');
+const tokens = ({ text }: Scanned) => text.replace(/[\s;,]/g, '').replace(/['`]/g, '"');
+const outline = ({ code }: Scanned) => code.replace(/" *"|[\w$]+/g, 'x').replace(/[\s;,]/g, '');
 
 /** From the surest sign that two tests are the same one to the weakest. */
 const IDENTITIES: ((test: Test) => string | null)[] = [
@@ -41,10 +41,10 @@ export function pairTests(before: Test[], after: Test[]): Map<Test, Test> {
   return pairs;
 }
 
-export const callsIn = ({ code }: Source) => [...new Set(code.match(/[\w$]+(?=\s*\()/g))];
+export const callsIn = ({ code }: Scanned) => [...new Set(code.match(/[\w$]+(?=\s*\()/g))];
 
 /** Failure messages are reworded whenever a test becomes a table, so they are left out. */
-function values({ text, code }: Source): string[] {
+function values({ text, code }: Scanned): string[] {
   let kept = code;
   for (const { index } of code.matchAll(/\.(Errorf?|Fatalf?|Logf?|Run)\((?=")|@DisplayName\(/g)) {
     const end = code.startsWith('.Run', index) ? code.indexOf(',', index) : closing(code, index);
@@ -64,7 +64,7 @@ export function absorbed(
   before: Suite,
   after: Suite,
   pairs: Map<Test, Test>,
-  data: { before: Source[]; after: Source[] },
+  data: { before: Scanned[]; after: Scanned[] },
 ): Set<Test> {
   const missing = before.tests.filter((test) => !pairs.has(test));
   if (!missing.length) return new Set();
@@ -76,7 +76,7 @@ export function absorbed(
     mentions.indexOf(name) === mentions.lastIndexOf(name) && !before.functions.some((old) => old.name === name);
 
   const spare = new Map<string, number>();
-  const tally = (sources: Source[], step: number) => {
+  const tally = (sources: Scanned[], step: number) => {
     for (const word of sources.flatMap(values).flatMap(words)) spare.set(word, (spare.get(word) ?? 0) + step);
   };
   tally([...after.files.map(({ source }) => source), ...data.after, ...missing.map(({ body }) => body)], 1);

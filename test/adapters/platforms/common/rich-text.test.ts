@@ -47,3 +47,11 @@ test('a comment carries no tag, image or script link of its text', () => {
     '<p><strong>a</strong> &lt;img src=x&gt; <code>&lt;b&gt;</code> i l <a href="https://x/1">https://x/1</a></p>\n&lt;script&gt;x&lt;/script&gt;',
   );
 });
+
+test.each([
+  ['elements', (size) => '<p>a</p>'.repeat(size * 100)],
+  ['depth', (size) => `${'<div>'.repeat(size)}a${'</div>'.repeat(size)}`],
+])('rich text is read up to the limit on its %s, and refused past it', (_, html) => {
+  expect(markdownOfHtml(html(200))).toMatch(/^a/);
+  expect(() => markdownOfHtml(html(201))).toThrow('more than 20000 elements, or nests them more than 200 deep');
+});
