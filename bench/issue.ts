@@ -41,7 +41,7 @@ export default async function issueBench() {
   report('wall time, service warm', median(pairs.map(({ wall }) => wall)), 's');
   report('floor', median(pairs.map(({ floor }) => floor)), 's');
   report(`wall time over floor, median of ${PAIRS} pairs`, median(pairs.map(({ wall, floor }) => wall / floor)), 'x', {
-    atMost: 1.5,
+    atMost: 1.4,
   });
   const bytes = first.calls().reduce((sum, { prompt }) => sum + Buffer.byteLength(prompt), 0);
   report('prompts in all', bytes / 1000, 'KB', { atMost: 36 });

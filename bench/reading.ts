@@ -124,29 +124,35 @@ const READERS: [name: string, size: number, read: (text: string) => unknown][] =
   ],
 ];
 
-/** The quickest of a few tries, in milliseconds. A refusal is a reading too. */
-function timeOf(read: (text: string) => unknown, shape: string, size: number): number {
-  const text = shape.repeat(size / Buffer.byteLength(shape));
-  const times = [1, 2, 3].map(() => {
+/** A refusal is a reading too. */
+function attempt(read: (text: string) => unknown, text: string): void {
+  try {
+    read(text);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+  }
+}
+
+/**
+ * Milliseconds for one reading of each size, at the best of three tries in turn. A try of the small text is ten
+ * readings, so that both sizes pay for collecting their garbage.
+ */
+function timesOf(read: (text: string) => unknown, shape: string, size: number) {
+  const timeOf = (readings: number) => {
+    const text = shape.repeat(size / readings / Buffer.byteLength(shape));
     const start = performance.now();
-    try {
-      read(text);
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-    }
-    return performance.now() - start;
-  });
-  return Math.min(...times);
+    for (let reading = 0; reading < readings; reading++) attempt(read, text);
+    return (performance.now() - start) / readings;
+  };
+  const tries = [1, 2, 3].map(() => ({ small: timeOf(10), large: timeOf(1) }));
+  return { small: Math.min(...tries.map(({ small }) => small)), large: Math.min(...tries.map(({ large }) => large)) };
 }
 
 export default function readingBench() {
   console.log(`Reading: ${SHAPES.length} shapes of text, and ten times as much of each`);
   try {
     for (const [name, size, read] of READERS) {
-      const times = SHAPES.map((shape) => ({
-        small: timeOf(read, shape, size / 10),
-        large: timeOf(read, shape, size),
-      }));
+      const times = SHAPES.map((shape) => timesOf(read, shape, size));
       const total = (which: 'small' | 'large') => times.reduce((sum, time) => sum + time[which], 0);
       const slowest = Math.max(...times.map(({ large }) => large));
       const label = `${name}, ${size / KB} KB (slowest ${slowest.toFixed(0)} ms)`;

@@ -51,13 +51,13 @@ function scan(text: string, start: number): { end: number } | { open: number[] }
 /** The last JSON object in `text` that is not inside another, whatever prose or fences surround it. */
 export function lastJsonObject(text: string): Record<string, unknown> | null {
   // A bracket left open by a failed scan would fail at the same place. Skipping those keeps the time linear.
-  const hopeless = new Set<number>();
+  const hopeless = new Uint8Array(text.length);
   let last: string | null = null;
   let start = text.indexOf('{');
   while (start >= 0) {
-    const found = hopeless.delete(start) ? { open: [] } : scan(text, start);
+    const found = hopeless[start] ? { open: [] } : scan(text, start);
     if ('end' in found) last = text.slice(start, found.end);
-    else for (const bracket of found.open.slice(1)) hopeless.add(bracket);
+    else for (const bracket of found.open.slice(1)) hopeless[bracket] = 1;
     start = text.indexOf('{', 'end' in found ? found.end : start + 1);
   }
   return last === null ? null : JSON.parse(last);

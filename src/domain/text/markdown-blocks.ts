@@ -1,4 +1,4 @@
-import markdownIt, { type Token } from 'markdown-it';
+import markdownIt, { type Env, type Token } from 'markdown-it';
 
 export interface Span {
   start: number;
@@ -14,8 +14,8 @@ export interface Block extends Span {
   depth: number;
   /** As typed, less the marks of the block and of those around it. Empty for a block that has children. */
   text: string;
-  /** What `text` says, without markup. Code blocks and comments say nothing. */
-  prose: string;
+  /** The document's link definitions, which decide whether `[a][b]` is a link. */
+  links: Env;
   children: Block[];
 }
 
@@ -36,48 +36,77 @@ const MOST_QUOTES = 20;
 const DEEP_QUOTES = new RegExp(`^((?: {0,4}>){${MOST_QUOTES}})[ >]*>`, 'gm');
 const DEEPEST = 80;
 
-const parser = markdownIt('commonmark', { maxNesting: DEEPEST + 20 });
+const parser = markdownIt('commonmark', { maxNesting: DEEPEST + 20 }).disable(['inline', 'text_join']);
+const builders = new WeakMap<Env, (token: Token) => void>();
+// Tokens are several times the size of blocks, so they are handed over as they come, and never all held.
+parser.block.ruler.before('code', 'hand over', ({ env, tokens }) => {
+  for (const token of tokens.splice(0)) builders.get(env)?.(token);
+  return false;
+});
 // At its own limit the parser drops the rest of the document. So before that, each line is taken as it stands.
 parser.block.ruler.before('code', 'too deep', (state, line) => {
   if (state.level < DEEPEST) return false;
   state.line = line + 1;
   state.push('paragraph_open', 'p', 1).map = [line, state.line];
-  const inline = state.push('inline', '', 0);
-  inline.content = state.getLines(line, state.line, state.blkIndent, false).trim();
-  inline.children = [];
+  state.push('inline', '', 0).content = state.getLines(line, state.line, state.blkIndent, false).trim();
   state.push('paragraph_close', 'p', -1);
   return true;
 });
 
-function proseOf({ type, content }: Token): string {
+const inlineParser = markdownIt('commonmark');
+/** A pasted log is one huge paragraph. Read in pieces, its tokens are freed as they come. */
+const PIECE = /[\s\S]{1,4000}(?:$|(?<=\S)(?=\n))|[\s\S]{1,4000}/g;
+
+function saidBy({ type, content }: Token): string {
   if (type === 'text') return content;
   // One word in backticks is a name; more is a quotation.
   if (type === 'code_inline') return /\s/.test(content) ? '…' : content;
   return type === 'softbreak' || type === 'hardbreak' ? '\n' : '';
 }
 
-/** The top-level blocks, in time linear in the text. Wide and no-break spaces from pasted text count as spaces. */
-export function blocksOf(markdown: string): Block[] {
+/** What a block says, without markup. Code blocks, comments and struck-out words say nothing. */
+export function proseOf({ type, text, links, children }: Block): string {
+  if (type !== 'paragraph' && type !== 'heading') return children.map(proseOf).join('\n');
+  const read = (piece: string) =>
+    inlineParser
+      .parseInline(piece, links)[0]
+      ?.children?.map(saidBy)
+      .join('')
+      .replace(/~~[^~\n]+~~/g, '');
+  return text.match(PIECE)?.map(read).join('') ?? '';
+}
+
+/** Builds the blocks of `markdown` in `top`, from the tokens that it is given in order. */
+function builder(markdown: string, links: Env, top: Block[]): (token: Token) => void {
   const starts = [0, ...Array.from(markdown.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
-  const top: Block[] = [];
-  const open: Block[] = [];
-  for (const token of parser.parse(markdown.replace(/[\u00a0\u202f\u3000]/g, ' ').replace(DEEP_QUOTES, '$1'), {})) {
-    const parent = open.at(-1);
-    if (token.nesting < 0) open.pop();
-    if (token.type === 'inline' && parent) {
-      parent.text = token.content;
-      parent.prose = (token.children ?? []).map(proseOf).join('');
-    }
+  // The parser writes a block's last line into its opening token, once it has got there.
+  const open: [Block, Token][] = [];
+  const finish = (block: Block, { map }: Token) => {
+    block.end = block.start + markdown.slice(block.start, starts[map?.[1] ?? 0]).trimEnd().length;
+  };
+  return (token) => {
+    const parent = open.at(-1)?.[0];
+    const closed = token.nesting < 0 && open.pop();
+    if (closed) finish(...closed);
+    if (token.type === 'inline' && parent) parent.text = token.content;
     const type = TYPES[token.type];
-    if (!type) continue;
-    const [first = 0, after = 0] = token.map ?? [];
-    const start = starts[first] ?? 0;
-    const end = start + markdown.slice(start, starts[after]).trimEnd().length;
+    if (!type) return;
+    const first = token.map?.[0] ?? 0;
     const depth = type === 'heading' ? Number(token.tag.slice(1)) : 0;
     const text = token.content.replace(/\n$/, '');
-    const block = { type, start, end, line: first + 1, depth, text, prose: '', children: [] };
+    const block = { type, start: starts[first] ?? 0, end: 0, line: first + 1, depth, text, links, children: [] };
     (parent?.children ?? top).push(block);
-    if (token.nesting > 0) open.push(block);
-  }
+    if (token.nesting > 0) open.push([block, token]);
+    else finish(block, token);
+  };
+}
+
+/** The top-level blocks, in time linear in the text. Wide and no-break spaces from pasted text count as spaces. */
+export function blocksOf(markdown: string): Block[] {
+  const top: Block[] = [];
+  const links: Env = {};
+  const build = builder(markdown, links, top);
+  builders.set(links, build);
+  parser.parse(markdown.replace(/[\u00a0\u202f\u3000]/g, ' ').replace(DEEP_QUOTES, '$1'), links).forEach(build);
   return top;
 }

@@ -1,4 +1,4 @@
-import type { Block, Span } from './markdown-blocks.js';
+import { type Block, proseOf, type Span } from './markdown-blocks.js';
 
 /** `text` without the spans, which are in order. What stood on either side of one stays a block of its own. */
 export function withoutSpans(text: string, spans: Span[]): string {
@@ -14,17 +14,12 @@ export function withoutSpans(text: string, spans: Span[]): string {
     .join('\n\n');
 }
 
-/** What a block says, a line at a time and without markup. Code blocks, comments and struck-out words say nothing. */
+/** What a block says, a line at a time. */
 export function proseLines(block: Block): string[] {
-  return prose(block)
-    .replace(/~~[^~\n]+~~/g, '')
+  return proseOf(block)
     .split('\n')
     .map((line) => line.trim())
     .filter(Boolean);
-}
-
-function prose(block: Block): string {
-  return block.prose || block.children.map(prose).join('\n');
 }
 
 /** The blocks under a heading with this name, and a list under a line that is only the name. */

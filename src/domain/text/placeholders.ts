@@ -16,14 +16,16 @@ interface Line {
   added: boolean;
 }
 
-function* changedLines(diff: string): Generator<Line> {
+function* linesWithPlaceholders(diff: string): Generator<Line> {
   for (const { newFileName = '', hunks } of parsePatch(diff)) {
     const path = newFileName.replace(/^b\//, '');
+    if (GENERATED.test(path)) continue;
     for (const { newStart, lines } of hunks) {
       let number = newStart;
       for (const line of lines) {
         const [sign] = line;
-        if (sign === '+' || sign === '-') yield { path, number, text: line.slice(1).trim(), added: sign === '+' };
+        const text = sign === '+' || sign === '-' ? line.slice(1).trim() : '';
+        if (MARKER.test(text) || PHRASE.test(text)) yield { path, number, text, added: sign === '+' };
         if (sign !== '-' && sign !== '\\') number++;
       }
     }
@@ -32,9 +34,7 @@ function* changedLines(diff: string): Generator<Line> {
 
 /** `path:line text` for each TODO, FIXME or "not implemented" that the diff adds. One that only moved is not new. */
 export function addedPlaceholders(unifiedDiff: string): string[] {
-  const lines = [...changedLines(unifiedDiff)].filter(
-    ({ path, text }) => (MARKER.test(text) || PHRASE.test(text)) && !GENERATED.test(path),
-  );
+  const lines = [...linesWithPlaceholders(unifiedDiff)];
   const removed = new Map<string, number>();
   for (const { added, text } of lines) if (!added) removed.set(text, (removed.get(text) ?? 0) + 1);
   const fresh = lines.filter(({ added, text }) => {

@@ -6,7 +6,7 @@ export function clip(text: string, limit: number): string {
 }
 
 export function oneLine(text: string, limit = Number.POSITIVE_INFINITY): string {
-  return clip(text.replace(/\s+/g, ' ').trim(), limit);
+  return clip(text.replace(/\s{2,}|[^\S ]/g, ' ').trim(), limit);
 }
 
 /** Both ends of a long output: compilers put the cause first, test runners put the summary last. */
