@@ -34,6 +34,17 @@ async function bundle(out) {
   return (await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('WARN') })).code;
 }
 
+/** Parts of libraries that only some commands use. Left out of the bundle, they are not read at every start. */
+const SELDOM_USED = [
+  '@temporalio/envconfig',
+  '../worker.js',
+  '@octokit/*',
+  'bottleneck',
+  'turndown',
+  'marked',
+  'jstat',
+];
+
 /** Every command starts the CLI and every job a supervisor, and one file loads much faster than hundreds. */
 async function bundlePrograms(out) {
   const { build } = await import('esbuild');
@@ -47,7 +58,7 @@ async function bundlePrograms(out) {
     format: 'cjs',
     minifyWhitespace: true,
     supported: { 'dynamic-import': false },
-    external: ['@temporalio/envconfig', '../worker.js'],
+    external: SELDOM_USED,
     define: { 'import.meta.url': 'bundleUrl' },
     banner: { js: `'use strict';const bundleUrl = require('node:url').pathToFileURL(__filename).href;` },
     legalComments: 'eof',

@@ -1,4 +1,4 @@
-import { execa } from 'execa';
+import { type ExecFileException, execFile } from 'node:child_process';
 import { UserError } from '../../domain/text/problems.js';
 import type { Environment } from '../../system/environment.js';
 
@@ -56,25 +56,28 @@ export class Git {
     return [...[...QUIET, ...this.config].flatMap((item) => ['-c', item]), ...args];
   }
 
-  private async spawn(program: string, args: string[], options: GitOptions) {
-    const result = await execa(program, args, {
+  /** Not through execa, whose streams cost a third as much again as a short git command. */
+  private async spawn(program: string, args: string[], { env, input, bytes }: GitOptions) {
+    const options = {
       cwd: this.dir,
-      env: { ...withoutRepositoryVariables(this.env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...options.env },
-      extendEnv: false,
-      ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
-      encoding: options.bytes ? 'latin1' : 'utf8',
-      stripFinalNewline: !options.bytes,
+      env: { ...withoutRepositoryVariables(this.env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...env },
+      encoding: bytes ? 'latin1' : 'utf8',
       timeout: LONGEST_COMMAND_MS,
       maxBuffer: 2 ** 28,
-      reject: false,
+    } as const;
+    const [error, stdout, stderr] = await new Promise<[ExecFileException | null, string, string]>((resolve) => {
+      const { stdin } = execFile(program, args, options, (...result) => resolve(result));
+      // A git that leaves without reading says why in its own words.
+      stdin?.on('error', () => {}).end(input);
     });
-    if (result.code === 'ENOENT') {
+    if (error?.code === 'ENOENT') {
       throw new UserError({
         cause: `git cannot run in ${this.dir}.`,
         fix: 'Check that the folder exists and that git is on PATH.',
       });
     }
-    return { ok: !result.failed, stdout: result.stdout, stderr: result.stderr || (result.shortMessage ?? '') };
+    const ending = error ? `it ended with ${error.signal ?? error.code}` : '';
+    return { ok: !error, stdout: bytes ? stdout : stdout.replace(/\r?\n$/, ''), stderr: stderr.trimEnd() || ending };
   }
 
   async run(args: string[], options?: GitOptions): Promise<string> {
