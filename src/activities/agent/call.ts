@@ -55,9 +55,9 @@ async function startSpec<T>(
   };
   // Ignored files are in no diff, so one agent could leave instructions there for its reviewer.
   const isPlanted = (path: string) => isAgentConfig(path) && !isCopy(path, context.request.settings.copy);
-  const [brief] = await Promise.all([
-    question.brief(attach),
+  const [, brief] = await Promise.all([
     resetWorktree(gitIn(context, folder.work), attempt.from, branch, isPlanted),
+    question.brief(attach),
   ]);
   writeFileSync(
     call.promptFile,

@@ -90,12 +90,13 @@ async function runEach(context: RunContext, step: string, gates: Gates, inBackgr
   return { runs: runs.map((run) => asGateRun(alone.find(({ name }) => name === run.name) ?? run)), listing };
 }
 
+/** Runs the gates in their checkout, which holds the input's commit. */
 export async function runGateCommands(
   context: RunContext,
   input: GateInput,
+  failedSetup: CommandRun | null,
 ): Promise<{ gates: Gates } & Omit<GateReport, 'empty' | 'weakenings'>> {
-  const { step, commit, gates: known } = input;
-  const failedSetup = await readyGatesCheckout(context, step, commit);
+  const { step, gates: known } = input;
   const { gates, inBackground } = gatesNow(context, known);
   if (failedSetup) return { gates, runs: [asGateRun(failedSetup)], objections: [], remarks: [] };
   const { runs, listing } = await runEach(context, step, gates, inBackground);
