@@ -21,7 +21,7 @@ const cellsOf = (line: string) =>
 const checksum = (line: string) =>
   shortDigest(line.replace(MARK, '').replace(`(${INCOMPARABLE})`, '').replace(/\s/g, ''));
 
-/** The lines, with those in code blocks blanked. The Markdown parser would add 40 ms or more to every iteration. */
+/** The lines, with those in code blocks blanked. */
 function outsideCode(lines: string[]): string[] {
   let open = '';
   return lines.map((line) => {

@@ -1,5 +1,3 @@
-import { parsePatch } from 'diff';
-
 const MAX_ITEMS = 20;
 const MAX_TEXT = 160;
 
@@ -16,19 +14,16 @@ interface Line {
   added: boolean;
 }
 
+/** The start of a hunk, after its file's name if it is the first, or one of its lines. */
+const PART = /(?<=^|\n)(?:(?:\+\+\+ (?:b\/)?([^\t\n]*)\t?\n)?@@ \S+ \+(\d+)|([-+ ])([^\n]*))/g;
+
 function* linesWithPlaceholders(diff: string): Generator<Line> {
-  for (const { newFileName = '', hunks } of parsePatch(diff)) {
-    const path = newFileName.replace(/^b\//, '');
-    if (GENERATED.test(path)) continue;
-    for (const { newStart, lines } of hunks) {
-      let number = newStart;
-      for (const line of lines) {
-        const [sign] = line;
-        const text = sign === '+' || sign === '-' ? line.slice(1).trim() : '';
-        if (MARKER.test(text) || PHRASE.test(text)) yield { path, number, text, added: sign === '+' };
-        if (sign !== '-' && sign !== '\\') number++;
-      }
-    }
+  let [path, number] = ['', 0];
+  for (const [, name = path, start, sign, text = ''] of diff.matchAll(PART)) {
+    if (start) [path, number] = [name, Number(start)];
+    const isFound = sign !== ' ' && (MARKER.test(text) || PHRASE.test(text)) && !GENERATED.test(path);
+    if (isFound) yield { path, number, text: text.trim(), added: sign === '+' };
+    if (sign === '+' || sign === ' ') number++;
   }
 }
 
