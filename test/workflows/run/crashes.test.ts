@@ -6,6 +6,7 @@ import { clientFor, embeddedTarget } from '../../../src/service/target.js';
 import { identify, isAlive } from '../../../src/system/processes.js';
 import { kill, serviceFor } from '../../support/own-service.js';
 import { until } from '../../support/owner.js';
+import { ISSUE_FILE } from '../../support/sandbox.js';
 import { HAPPY, SOLUTION } from '../../support/scenario.js';
 import { STUBBORN } from '../../support/stubborn.js';
 
@@ -24,7 +25,7 @@ describe.concurrent('crashes', () => {
     expect(starts.map(({ stderr }) => /Started|Attached/.exec(stderr)?.[0]).sort()).toEqual(['Attached', 'Started']);
     await until(() => existsSync(join(box.folder, 'half')));
     expect(readdirSync(join(service.home.dir, 'open'))).toHaveLength(1);
-    const halfWritten = `.autoresearch/results.tsv.${service.living('worker').pid}.${randomUUID()}.tmp`;
+    const halfWritten = `${ISSUE_FILE}.${service.living('worker').pid}.${randomUUID()}.tmp`;
     box.write({ [halfWritten]: 'half' });
 
     await service.killAll();
