@@ -55,8 +55,11 @@ function decode(path: string, bytes: Buffer): TextFile {
 export class NotText extends UserError {
   constructor({ path, text }: TextFile) {
     const line = text.split('\n').findIndex((each) => each.includes('\0') || each.includes('\ufffd')) + 1;
+    const why = text.includes('\0')
+      ? 'It has a NUL byte, as binary data and UTF-16 with no BOM do.'
+      : 'The file may be in another encoding, such as GBK or Windows-1252.';
     super({
-      cause: `${path}:${line}: this is not UTF-8 text. The file may be in another encoding, such as GBK or Windows-1252.`,
+      cause: `${path}:${line}: this is not UTF-8 text. ${why}`,
       fix: 'Save it as UTF-8 from your editor, or convert it, as with `iconv -f GBK -t UTF-8`.',
     });
   }

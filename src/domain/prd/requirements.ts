@@ -1,3 +1,4 @@
+import stripAnsi from 'strip-ansi';
 import { readFrontMatter } from '../text/front-matter.js';
 import { proseLines } from '../text/markdown.js';
 import { type Block, blocksOf } from '../text/markdown-blocks.js';
@@ -122,7 +123,8 @@ function foundIn({ heading, blocks, isWanted, isDetail }: Section, takesLists: b
 }
 
 /** The requirements of a PRD, however it lays them out. One that is all prose has none. */
-export function requirementsIn(markdown: string): Requirement[] {
+export function requirementsIn(pasted: string): Requirement[] {
+  const markdown = stripAnsi(pasted);
   const sections = sectionsOf(blocksOf(markdown.slice(readFrontMatter(markdown).end)));
   const named = sections.flatMap((section) => foundIn(section, section.isWanted));
   const found = named.length > 0 ? named : sections.flatMap((section) => foundIn(section, true));

@@ -50,3 +50,10 @@ test('an id is found however it is spelt, unless it could mean two', () => {
   const named = ['fr1', '10', '1', 'R7'].map((id) => requirementNamed(requirements, id)?.id);
   expect(named).toEqual(['FR-01', 'FR-10', undefined, undefined]);
 });
+
+test('colour that was pasted from a terminal hides no requirement', () => {
+  expect(requirementsIn('## Requirements\n\n- R1: one\n\u001b[32m- R2: two\u001b[0m\n')).toEqual([
+    { id: 'R1', text: 'one' },
+    { id: 'R2', text: 'two' },
+  ]);
+});
