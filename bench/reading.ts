@@ -36,6 +36,8 @@ const SHAPES = [
   'key: value\n',
   '<p>a <b>b</b></p>',
   '<li>a</li>',
+  'at run (a.js:1:2) ',
+  '> # a\nb\n',
   ...[
     '>',
     '> ',
@@ -104,11 +106,12 @@ function additionOf(text: string): string {
 }
 
 const READERS: [name: string, size: number, read: (text: string) => unknown][] = [
-  ['an issue', 750 * KB, (text) => parseIssue('1', `# Title\n\n${text}x`)],
+  ['an issue', 750 * KB, (text) => parseIssue('1', `# Title\n\n${text}x\n\n- [ ] a`)],
+  ['its heading and its item', 375 * KB, (text) => parseIssue('1', `# Title\n\n## a${text}x\n\n- [ ] a${text}x`)],
   ['front matter', 750 * KB, (text) => parseIssue('1', `---\nlabels: ${text}x\n---\n# Title`)],
   ['an issue, to add its result', 750 * KB, (text) => withResultBlock(`# Title\n\n${text}x`, summaryWith())],
   ['rich text', 750 * KB, (text) => markdownOfHtml(`<ol>${text}x</ol>`)],
-  ['a PRD', 750 * KB, (text) => requirementsIn(`# Title\n\n## Requirements\n\n${text}x`)],
+  ['a PRD', 750 * KB, (text) => requirementsIn(`# Title\n\n## Requirements\n\n- a${text}x`)],
   ['a research file', 30 * KB, (text) => readDocument(saved('research.md', `# R\n\n- Goal: a${text}x`), 'research.md')],
   ['its History table', 750 * KB, (text) => withHistoryRow(`## History\n\n${text}x`, 'ms', 'a#1', ROW)],
   ['a rubric', 60 * KB, (text) => saved('rubric.md', `## Checks\n\n- a${text}x`) && readRubric(dir, 'rubric.md')],

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { runFolder } from '../../src/runs/folder.js';
@@ -36,7 +36,15 @@ test.for(Object.keys(FAULTS))('a run that cannot %s says so, and still cleans up
   expect(box.git('show', `${view.commit}:src/sub.js`)).toBe(SOLUTION['src/sub.js'].trim());
 });
 
-test.for(Object.keys(FAULTS))('so does the sweep, for a terminated run that cannot %s', async (step, { given }) => {
+test('a copy file that can no longer be read stops neither the run nor its clean-up', async ({ given }) => {
+  const { api, box, record, left } = await underWay(given);
+  rmSync(join(box.dir, '.env'));
+  symlinkSync('.env', join(box.dir, '.env'));
+  box.release('go');
+  expect([(await api.follow(record)).view.status, left()]).toEqual(['completed', []]);
+});
+
+test.for(Object.keys(FAULTS))('the sweep cleans up after a terminated run that cannot %s', async (step, { given }) => {
   const { box, record, handle, left } = await underWay(given);
   FAULTS[step](box);
   await handle(record).terminate();

@@ -91,6 +91,21 @@ export const LEFT_OPEN = {
     };
   },
 
+  async 'it waits out a rate limit'({ root, old, view }) {
+    const box = sandbox({
+      root,
+      agents: ['a'],
+      script: { implement: { exit: 75 } },
+      config: { timeouts: { rateLimit: '1h' } },
+    });
+    const { run } = await old(box, 'start', '10', '--detach');
+    await until(async () => (await view(run)).status === 'waiting');
+    return async () => {
+      await until(async () => (await box.cli(['logs', '10'])).stdout.match(/a rate limit, until/g).length > 1);
+      expect(await box.json(['abort', '10'])).toMatchObject({ status: 'aborted', agentCalls: 1 });
+    };
+  },
+
   async 'it awaits approval'({ root, context, old, view, ended }) {
     const { box, hub, issue } = await hosted(context, { root });
     const { run } = await old(box, 'start', '10', '--detach', '--merge', 'approve');

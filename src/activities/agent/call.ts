@@ -14,6 +14,7 @@ import { type Attach, type Brief, composePrompt } from '../../domain/prompts/fra
 import type { AgentReply } from '../../domain/run/agent-reply.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import type { Seat } from '../../domain/run/settings.js';
+import { sparing } from '../../domain/text/secrets.js';
 import { duration, oneLine } from '../../domain/text/text.js';
 import { isCopy } from '../../project/copies.js';
 import { packagePath } from '../../system/package-path.js';
@@ -28,6 +29,8 @@ export interface Question<T> {
   /** The role's prompt, where it is not named after the role. */
   template?: string;
   images?: string[];
+  /** Commands and globs that the agent must act on, and that its prompt so gives unmasked. */
+  controlData?: string[];
   brief(attach: Attach): Brief | Promise<Brief>;
 }
 
@@ -61,7 +64,10 @@ async function startSpec<T>(
   ]);
   writeFileSync(
     call.promptFile,
-    redact(composePrompt(library, { ...attempt, role: question.template ?? attempt.role }, brief)),
+    sparing(
+      question.controlData ?? [],
+      redact,
+    )(composePrompt(library, { ...attempt, role: question.template ?? attempt.role }, brief)),
   );
   const { argv, env, files = {} } = agent.invoke(call);
   for (const [name, text] of Object.entries(files)) writeFileSync(join(call.scratchDir, name), text);

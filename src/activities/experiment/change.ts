@@ -39,13 +39,15 @@ function change(
   attempt: Attempt,
   work: { best: string; hypothesis: string | null } & Pick<Question<string>, 'brief' | 'template'>,
 ): Promise<CallOutcome<Trial>> {
-  const { folder, repository, request } = context;
+  const { folder, repository } = context;
+  const { research } = context.request;
   return exclusive(folder.work, async () => {
     const outcome = await callAgent(context, attempt, {
       ...work,
       access: 'edit',
       format: hypothesisAnswer,
-      issue: request.research.tag,
+      issue: research.tag,
+      controlData: [...research.allowed, ...research.forbidden, ...commandsOf(research)],
     });
     if (outcome.kind !== 'answer') return outcome;
     const hypothesis = work.hypothesis ?? (outcome.answer.kind === 'valid' ? outcome.answer.value : '');

@@ -57,8 +57,9 @@ export async function evaluate(
   );
   if (!run) throw new Error(`The ${which} did not run.`);
   if (run.exitCode !== 0) return breakageOf('crash', run);
-  // The log is redacted, so a metric whose name is also a secret's value stands there under the mask.
-  const read = readEvaluatorOutput(run.output, context.redact(metric.name));
+  // The log is redacted, so a metric whose name is also a secret's value may stand there under the mask.
+  const masked = readEvaluatorOutput(run.output, context.redact(metric.name));
+  const read = masked.kind === 'reading' ? masked : readEvaluatorOutput(run.output, metric.name);
   return read.kind === 'reading' ? read : breakageOf('crash', run, read.why);
 }
 

@@ -82,6 +82,7 @@ export function writeCode(
       access: 'edit',
       format: noteAnswer,
       issue: request.issue,
+      controlData: Object.values(background.gates),
       brief,
     });
     if (outcome.kind === 'timeout') {

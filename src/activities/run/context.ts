@@ -64,7 +64,8 @@ export function loadContext<R extends RunRequest>(
     home.key,
     ...secretsIn(env),
     ...request.settings.agents.flatMap((seat) => secretsIn(seatEnv(seat, env).values)),
-    ...copiedSecrets(request.project.dir, request.settings.copy),
+    // The user's files may have changed since the agents' worktree got its copies.
+    ...[request.project.dir, folder.work].flatMap((dir) => copiedSecrets(dir, request.settings.copy)),
   ];
   const repository = new Git(request.project.dir, env);
   return { request, folder, env, secrets, redact: sparingPaths(folder.dir, redactor(secrets)), repository, cancelled };

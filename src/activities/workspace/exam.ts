@@ -7,7 +7,12 @@ import type { RunContext } from '../run/context.js';
 const MOST_LISTED = 20;
 
 /** Where the changes since `base` weaken its tests, or the scripts and configs behind `gates`. */
-export async function examine({ repository, request }: RunContext, base: string, changed: FileChange[], gates: Gates) {
+export async function examine(
+  { repository, request, redact }: RunContext,
+  base: string,
+  changed: FileChange[],
+  gates: Gates,
+) {
   const files = changed.filter(({ path }) => isExamFile(path, gates));
   if (request.settings.allowTestChanges || files.length === 0) return { weakenings: [], remarks: [] };
   const ids = files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
@@ -17,7 +22,9 @@ export async function examine({ repository, request }: RunContext, base: string,
   const manifest = textOf(`${base}:package.json`);
   const { weakenings, remarks } = inspectExam({ changes, gates, manifest, allow: request.settings.allow });
   return {
-    weakenings: weakenings.slice(0, MOST_LISTED).map(({ path, problem }) => ({ path, problem: clip(problem, 300) })),
+    weakenings: weakenings
+      .slice(0, MOST_LISTED)
+      .map(({ path, problem }) => ({ path: redact(path), problem: clip(problem, 300) })),
     remarks: remarks.slice(0, MOST_LISTED),
   };
 }

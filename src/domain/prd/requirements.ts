@@ -134,7 +134,7 @@ export function requirementsIn(pasted: string): Requirement[] {
   for (const { id: written, text } of found) {
     while (!written && taken.has(`R${number}`)) number++;
     const id = written ?? `R${number++}`;
-    const tidy = oneLine(text.replace(/\s*\|\s*$/, ''), 300);
+    const tidy = oneLine(text.trimEnd().replace(/\|$/, ''), 300);
     // A label that comes again is a mention, as in a table of milestones.
     if (tidy && !requirements.has(plain(id))) requirements.set(plain(id), { id, text: tidy });
   }

@@ -53,7 +53,12 @@ parser.block.ruler.before('code', 'too deep', (state, line) => {
   return true;
 });
 
+// A quote ends at its first line with no `>`. Otherwise each quote looks ahead through all those after it.
+parser.block.ruler.before('code', 'end of quote', (_state, _start, _end, isAsked) => isAsked, { alt: ['blockquote'] });
+
 const inlineParser = markdownIt('commonmark');
+// Links are only read, so their scheme does not matter.
+for (const each of [parser, inlineParser]) each.validateLink = () => true;
 /** A pasted log is one huge paragraph. Read in pieces, its tokens are freed as they come. */
 const PIECE = /[\s\S]{1,4000}(?:$|(?<=\S)(?=\n))|[\s\S]{1,4000}/g;
 

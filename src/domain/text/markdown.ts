@@ -1,5 +1,8 @@
 import { type Block, proseOf, type Span } from './markdown-blocks.js';
 
+/** A longer line is pasted text, on which the search for a name would take quadratic time. */
+const LONGEST_NAME = 200;
+
 /** `text` without the spans, which are in order. What stood on either side of one stays a block of its own. */
 export function withoutSpans(text: string, spans: Span[]): string {
   const starts = [0, ...spans.map((span) => span.end)];
@@ -24,7 +27,8 @@ export function proseLines(block: Block): string[] {
 
 /** The blocks under a heading with this name, and a list under a line that is only the name. */
 export function sectionsNamed(blocks: Block[], name: RegExp): Block[] {
-  const isName = (line = '') => name.test(line.replace(/^[^\p{L}]+|\s*[(（].*[)）]$|[\s:：]+$/gu, ''));
+  const isName = (line = '') =>
+    line.length <= LONGEST_NAME && name.test(line.replace(/^[^\p{L}]+|\s*[(（].*[)）]$|[\s:：]+$/gu, ''));
   let inside = false;
   return blocks.filter((block, index) => {
     if (block.type === 'heading') {

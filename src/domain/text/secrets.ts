@@ -27,3 +27,9 @@ export function sparingPaths(folder: string, redact: Redact): Redact {
     return [redact(first), ...afterFolder].join(folder);
   };
 }
+
+/** Leaves each of these commands or globs whole. */
+export function sparing(kept: string[], redact: Redact): Redact {
+  const threatened = kept.filter((text) => redact(text) !== text).sort((a, b) => a.length - b.length);
+  return threatened.reduce<Redact>((inner, whole) => (text) => text.split(whole).map(inner).join(whole), redact);
+}

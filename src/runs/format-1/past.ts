@@ -9,7 +9,7 @@ export interface Activity<Args, Result> {
   name: string;
   args: Args;
   /** Null unless it has completed and the workflow has acted on that. */
-  done: { id: number; result: Result } | null;
+  done: { id: number; at: number; result: Result } | null;
 }
 
 const idOf = (event: HistoryEvent) => Number(event.eventId);
@@ -81,7 +81,14 @@ export class Past {
     const completions = new Map(
       this.events.flatMap((event) => {
         const completed = idOf(event) < this.seenUpTo && event.activityTaskCompletedEventAttributes;
-        return completed ? [[Number(completed.scheduledEventId), { id: idOf(event), completed }] as const] : [];
+        return completed
+          ? [
+              [
+                Number(completed.scheduledEventId),
+                { id: idOf(event), at: Math.round(timeOf(event)), completed },
+              ] as const,
+            ]
+          : [];
       }),
     );
     return this.events.flatMap((event) => {
@@ -89,7 +96,7 @@ export class Past {
       const name = activityType?.name;
       if (!name || (names.length > 0 && !names.includes(name))) return [];
       const end = completions.get(idOf(event));
-      const done = end ? { id: end.id, result: decode<[Result]>(end.completed.result)[0] } : null;
+      const done = end ? { id: end.id, at: end.at, result: decode<[Result]>(end.completed.result)[0] } : null;
       return { id: idOf(event), name, args: decode<Args>(input), done };
     });
   }

@@ -1,6 +1,7 @@
 import type { Usage } from '../../domain/run/agent-reply.js';
 import type { Membership, RunRequest, Signed } from '../../domain/run/request.js';
 import type { Ending } from '../../domain/run/result.js';
+import { remedyFor } from '../../domain/run/rotation.js';
 import type { BaseView } from '../../domain/run/view.js';
 import {
   applyToRun,
@@ -97,10 +98,19 @@ function droppedIn({ settings }: RunRequest, { notes }: BaseView): Record<string
   return Object.fromEntries(reasons);
 }
 
+function benchings(past: Past, { settings }: RunRequest): RunEvent[] {
+  return callsOf(past).flatMap(({ args: [, { agent }], done }) => {
+    if (done?.result.kind !== 'rate-limit') return [];
+    const remedy = remedyFor(done.result, 1, settings);
+    return remedy.kind === 'bench' ? [{ type: 'agent-benched', agent, until: done.at + remedy.forMs }] : [];
+  });
+}
+
 /** What every kind of run takes along. It shows as running until it is back at the place where it waited. */
 export function runStateOf<V extends BaseView, W>(past: Past, request: RunRequest, firstView: V): RunState<V, W> {
   const start = atStart<V, W>(past, request, firstView);
-  const state = signalEvents(past, request).reduce((now, { event }) => applyToRun(now, event, request), start);
+  const events = [...signalEvents(past, request).map(({ event }) => event), ...benchings(past, request)];
+  const state = events.reduce((now, event) => applyToRun(now, event, request), start);
   const view = past.published<V>('view').at(-1)?.value ?? state.view;
   const guidanceUsed = callsOf(past)
     .filter(({ name, done }) => WRITING_CALLS.includes(name) && done?.result.kind === 'answer')

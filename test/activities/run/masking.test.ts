@@ -32,7 +32,7 @@ test.concurrent('a local run keeps its branch, hashes, gates and paths, and stil
   expect(box.rows()[0][8]).toBe(BRANCH);
   expect(box.read('.autoresearch/issues/issue-010-sub.md')).toContain(BRANCH);
   const { prompt } = box.calls().find(({ role }) => role === 'fix');
-  expect(prompt).toContain('on [redacted]');
+  expect([prompt.includes('on [redacted]'), prompt.includes(command)]).toEqual([true, true]);
   expect(readFileSync(/The whole output is in (.*)/.exec(prompt)[1], 'utf8')).toMatch(/^on \[redacted]/);
 });
 
@@ -61,12 +61,13 @@ test.concurrent('a batch builds on the branch of a prerequisite', async ({ expec
 
 test.concurrent('an experiment reads its metric and moves its branches', async ({ expect }) => {
   const evaluator = FILES['evaluate.sh'].replace('ms: $ms', 'latency_ms: $ms');
-  const research = researchFile({ Metric: 'latency_ms', 'Max iterations': 1 });
+  const research = researchFile({ Metric: 'latency_ms', 'Max iterations': 1, 'Allowed to modify': '`src/knobs`' });
   const files = { ...FILES, 'evaluate.sh': evaluator, 'research.md': research };
   const box = lab({ files, script: { experiment: trial('quicker', knobs(80)) } });
-  withSecrets(box, 'latency_ms', 'autoresearch/tune');
+  withSecrets(box, 'latency_ms', 'autoresearch/tune', 'evaluate.sh', 'src/knobs');
   expect(await box.optimize()).toMatchObject({ status: 'completed', kept: 1 });
   expect(box.delivered('src/knobs', BEST)).toBe('80 80 green');
+  expect(box.prompts('experiment')[0]).toMatch(/change only: `src\/knobs`.*measured by `sh evaluate.sh`/s);
 });
 
 test.concurrent('a PRD is reported where it was written', async ({ expect }) => {
@@ -74,4 +75,12 @@ test.concurrent('a PRD is reported where it was written', async ({ expect }) => 
   withSecrets(box);
   const { file } = await box.json(['prd', 'A calculator']);
   expect(readFileSync(file, 'utf8')).toBe(PRD);
+});
+
+test.concurrent('a secret in a copied folder is masked', async ({ expect }) => {
+  const config = { copy: ['conf.local'], gates: { test: 'cat conf.local/deep/.env; false' }, maxRounds: 2 };
+  const box = sandbox({ config });
+  box.write({ 'conf.local/deep/.env': 'API_TOKEN=in-a-folder-42' });
+  await box.start();
+  expect(box.calls()[1].prompt).toContain('API_TOKEN=[redacted]');
 });

@@ -14,3 +14,11 @@ test('a line of any length keeps every character', () => {
   const line = 'word 😀 '.repeat(5000).trim();
   expect(said(line)).toEqual([line]);
 });
+
+test('a link says its words, whatever its scheme', () => {
+  expect(said('Depends on [#3](file:///a)')).toEqual(['Depends on #3']);
+});
+
+test('a line with no mark after a quote is still read', () => {
+  expect(said('> # one\ntwo\n> three\nfour')).toEqual(['one', 'two', 'three', 'four']);
+});
