@@ -112,7 +112,11 @@ const READERS: [name: string, size: number, read: (text: string) => unknown][] =
   ['an issue, to add its result', 750 * KB, (text) => withResultBlock(`# Title\n\n${text}x`, summaryWith())],
   ['rich text', 750 * KB, (text) => markdownOfHtml(`<ol>${text}x</ol>`)],
   ['a PRD', 750 * KB, (text) => requirementsIn(`# Title\n\n## Requirements\n\n- a${text}x`)],
-  ['a research file', 30 * KB, (text) => readDocument(saved('research.md', `# R\n\n- Goal: a${text}x`), 'research.md')],
+  [
+    'a research file',
+    30 * KB,
+    (text) => readDocument(saved('research.md', `# R\n\na${text}x\n\n- Goal: a`), 'research.md'),
+  ],
   ['its History table', 750 * KB, (text) => withHistoryRow(`## History\n\n${text}x`, 'ms', 'a#1', ROW)],
   ['a rubric', 60 * KB, (text) => saved('rubric.md', `## Checks\n\n- a${text}x`) && readRubric(dir, 'rubric.md')],
   ['a config file', 60 * KB, (text) => saved('.autoresearch/config.yaml', `${text}x`) && readConfig(dir)],

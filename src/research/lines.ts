@@ -15,14 +15,15 @@ export interface Line {
 const CODE_SPAN = /(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/gs;
 const PASTED_BULLET = /^(?:[•·●▪◦‣]\s*|[–—－]\s+|-(?=[\p{L}*])|\d+[、）．]\s*)/u;
 
-/** Comments and struck-out words say nothing. */
+/** Comments and struck-out words say nothing. Nor does a long run of spaces, which would slow every later search. */
 function visible(source: string): string {
   return source
     .replace(/`[^`\n]*`|<!--(?:(?!<!--).)*?-->|~~[^~\n]+~~/gs, (found) =>
       found[0] === '`' ? found : found.replace(/[^\n]/g, ''),
     )
     .replace(/[\u00a0\u202f\u3000]/g, ' ')
-    .replace(/[\u200b\ufeff]/g, '');
+    .replace(/[\u200b\ufeff]/g, '')
+    .replace(/[^\S\n]{32,}/g, ' ');
 }
 
 function textLines(source: string, first: number, depth: number): Line[] {

@@ -28,7 +28,7 @@ export function isOutside(path: string): boolean {
 /** From the top of the repository; null when it leads out. A flag may also be a path from the current directory. */
 export function fromTop(written: string, { form }: Given, { top, dir, cwd }: Place): string | null {
   const path = written.replace(/\\(?=[_[\]])/g, '').replaceAll('\\', '/');
-  const stem = path.replace(/[^/]*[*?{].*/, '');
+  const stem = path.replace(/(?<=^|\/)[^/]*[*?{].*/, '');
   const isFromCwd = form === 'flag' && !existsSync(resolve(dir, stem)) && existsSync(resolve(cwd, stem));
   const found = relative(top, resolve(isFromCwd ? cwd : dir, path));
   return isOutside(found) || /^(?:~|[a-z]:)\//i.test(path) || /^\.git(?:\/|$)/.test(found) ? null : found;
