@@ -17,7 +17,6 @@ const LAYERS = [
 ];
 
 const anyOf = (layers) => `^src/(${layers.join('|')})`;
-const EXAM = '^src/domain/evidence/exam/';
 const TEMPORAL = '@temporalio/';
 
 const rules = [
@@ -31,11 +30,9 @@ const rules = [
   // The rule above counts a folder's subfolders as part of it, so it cannot see this kind of cycle.
   {
     name: 'no-import-from-the-parent-folder',
-    from: { path: '^(src/.+)/[^/]+/[^/]+$', pathNot: EXAM },
+    from: { path: '^(src/.+)/[^/]+/[^/]+$' },
     to: { path: '^$1/[^/]+$' },
   },
-  // The exam does import from its parent, so there the other direction is barred.
-  { name: 'no-import-from-the-exam', from: { path: '^src/domain/evidence/[^/]+$' }, to: { path: EXAM } },
   {
     name: 'workflows-are-deterministic',
     from: { path: '^src/workflows/' },

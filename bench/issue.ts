@@ -13,10 +13,14 @@ const END = { status: 'completed', agentCalls: 6 };
 const scripts = { build: 'node --check src/add.js', lint: 'node --check test/add.test.js', test: 'node --test' };
 const files = { ...PROJECT, 'package.json': JSON.stringify({ name: 'calc', scripts }) };
 
-/** The work that no tool can avoid: three rounds of gates, and six agents that only start. */
+/**
+ * The work that no tool can avoid: three rounds of gates, six agents that only start, and the build and the tests
+ * for the baseline and for the fail-first run. The fixes change no test, so one of those serves all three rounds.
+ */
 function floor({ dir, env }) {
   const run = (command, ...args) => execFileSync(command, args, { cwd: dir, env, stdio: 'ignore' });
   for (let round = 0; round < 3; round++) for (const gate of Object.keys(scripts)) run('npm', 'run', gate);
+  for (let evidence = 0; evidence < 2; evidence++) for (const gate of ['build', 'test']) run('npm', 'run', gate);
   for (let call = 0; call < 6; call++) run(process.execPath, '-e', '');
 }
 

@@ -7,14 +7,15 @@ import { readResults } from '../src/adapters/experiment-log/results.js';
 import { markdownOfHtml } from '../src/adapters/platforms/common/rich-text.js';
 import { readConfig } from '../src/config/config-file.js';
 import { withResultBlock } from '../src/domain/delivery/result-block-writing.js';
-import { countFailingTests } from '../src/domain/evidence/failing-tests.js';
+import { reachOf } from '../src/domain/evidence/exam/reach.js';
+import { addedPlaceholders, addedSuppressions } from '../src/domain/evidence/markers.js';
 import { hypothesisAnswer } from '../src/domain/experiment/answers.js';
 import { readEvaluatorOutput } from '../src/domain/experiment/evaluator-output.js';
 import { parseIssue } from '../src/domain/issue/parse.js';
 import { noteAnswer, planAnswer } from '../src/domain/loop/answers.js';
 import { prdAnswer } from '../src/domain/prd/answers.js';
 import { requirementsIn } from '../src/domain/prd/requirements.js';
-import { addedPlaceholders } from '../src/domain/text/placeholders.js';
+import { patchesOf } from '../src/domain/text/diff.js';
 import { UserError } from '../src/domain/text/problems.js';
 import { redactor } from '../src/domain/text/secrets.js';
 import { readDocument } from '../src/research/document.js';
@@ -102,7 +103,7 @@ function saved(name: string, text: string): string {
 
 function additionOf(text: string): string {
   const lines = text.split('\n');
-  return `--- /dev/null\n+++ b/a.js\n@@ -0,0 +1,${lines.length} @@\n+${lines.join('\n+')}\n`;
+  return `diff --git a/a.js b/a.js\n--- /dev/null\n+++ b/a.js\n@@ -0,0 +1,${lines.length} @@\n+${lines.join('\n+')}\n`;
 }
 
 const READERS: [name: string, size: number, read: (text: string) => unknown][] = [
@@ -121,9 +122,18 @@ const READERS: [name: string, size: number, read: (text: string) => unknown][] =
   ['a rubric', 60 * KB, (text) => saved('rubric.md', `## Checks\n\n- a${text}x`) && readRubric(dir, 'rubric.md')],
   ['a config file', 60 * KB, (text) => saved('.autoresearch/config.yaml', `${text}x`) && readConfig(dir)],
   ['a results file', 750 * KB, (text) => readResults(saved('results.tsv', `status\tdescription\n${text}x`), 'ms')],
-  ["a gate's output", 750 * KB, (text) => countFailingTests(redactor(['a-secret-1'])(`${text}x`))],
+  ["a gate's output", 750 * KB, (text) => redactor(['a-secret-1'])(`${text}x`)],
   ["an evaluator's output", 750 * KB, (text) => readEvaluatorOutput(`${text}x`, 'ms')],
-  ['a diff', 750 * KB, (text) => addedPlaceholders(additionOf(`${text}x`))],
+  [
+    'a diff',
+    750 * KB,
+    (text) => [addedPlaceholders, addedSuppressions].map((find) => find(patchesOf(additionOf(`${text}x`)))),
+  ],
+  [
+    'a Makefile',
+    60 * KB,
+    (text) => reachOf(['make test'], (path) => (path === 'Makefile' ? `test:\n\t${text}x` : null)),
+  ],
   [
     "an agent's answer",
     750 * KB,

@@ -134,9 +134,12 @@ export class Autoresearch extends RunReader {
     return this.signal(record, SIGNALS.steer, redactor([...secrets, ...secretsIn(this.env)])(text));
   }
 
-  /** Answers a run that waits for a person's word. */
+  /** Answers a run that waits for a person's word. Where it has ended for want of that, returns a new run that delivers. */
   async approve(run: RunRef, { reject = false } = {}): Promise<RunRecord> {
     const record = await this.find(run);
+    if (!record.open && record.view.approvable && !reject) {
+      return (await (await import('./runs/approve.js')).startApproved(await this.connection(true), record)).record;
+    }
     if (record.open && !record.view.awaitsDecision) {
       const cause = `The run ${record.view.run} has nothing to approve yet.`;
       throw new UserError({

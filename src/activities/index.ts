@@ -10,6 +10,8 @@ import { listHosts } from './batch/hosts.js';
 import { awaitRun } from './batch/results.js';
 import { surveyBatch } from './batch/survey.js';
 import { type ClosingContext, closeRun } from './close.js';
+import { runBaseline } from './evidence/baseline.js';
+import { runProbes } from './evidence/probes.js';
 import { proposeExperiment, repairExperiment } from './experiment/change.js';
 import { evaluate, runGuard } from './experiment/measure.js';
 import { prepareExperiment } from './experiment/prepare.js';
@@ -17,22 +19,20 @@ import { recordBaseline, recordIteration, writeHandoff } from './experiment/reco
 import { checkOutput, judgeOutput, produceOutput } from './experiment/rubric.js';
 import { planIssue, reviewChange, writeCode } from './issue/calls.js';
 import { deleteBranch, inspectChange, mergeChange, mergeIn, proposeChange, squash } from './issue/deliver.js';
-import { gateBase } from './issue/gate-commands.js';
 import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
+import { releaseWithheld } from './issue/release.js';
 import { closeIssue, isIssueWanted, readIssue } from './issue/tracking.js';
 import { answerPrd, type PrdContext, preparePrd } from './prd/answer.js';
 import { admit } from './run/admit.js';
 import type { Dependencies } from './run/context.js';
 import { notify } from './run/notify.js';
 import { forRun, guarded } from './run/runner.js';
-import { setUpGates } from './workspace/prepare.js';
 
 export function createActivities(dependencies: Dependencies) {
   const { home, client } = dependencies;
   return {
     admit: (input: Signed<RunRequest>, isClosing: boolean) => admit(home, input, isClosing),
-    setUpGates: forRun(home, setUpGates),
     notify: forRun(home, notify),
     closeRun: forRun(
       home,
@@ -46,7 +46,9 @@ export function createActivities(dependencies: Dependencies) {
     writeCode: forRun(home, writeCode),
     reviewChange: forRun(home, reviewChange),
     runHardGate: forRun(home, runHardGate),
-    gateBase: forRun(home, gateBase),
+    runBaseline: forRun(home, runBaseline),
+    runProbes: forRun(home, runProbes),
+    releaseWithheld: forRun(home, releaseWithheld),
     squash: forRun(home, squash),
     proposeChange: forRun(home, proposeChange),
     inspectChange: forRun(home, inspectChange),

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { RunRecord } from '../client.js';
 import { type CommonOptions, command, RUN_ARGUMENT, withClient } from './command.js';
+import { followStarted } from './follow.js';
 import { printRun } from './render/run.js';
 
 async function confirm({ view }: RunRecord, options: CommonOptions, text: string): Promise<void> {
@@ -30,13 +31,16 @@ export function register(program: Command): void {
         await printRun((await client.abort(record)).view, options);
       }),
     );
-  command(program, 'approve', 'answer a run that waits for your word', 'approve 10')
+  command(program, 'approve', 'answer a run that waits for your word, or has ended for want of it', 'approve 10')
     .argument('<run>', RUN_ARGUMENT)
     .option('--reject', 'say no instead')
     .action((run: string, options: CommonOptions & { reject?: boolean }) =>
-      withClient(options, async (client) =>
-        confirm(await client.approve(run, options), options, options.reject ? 'is rejected.' : 'is approved.'),
-      ),
+      withClient(options, async (client) => {
+        const asking = await client.status(run);
+        const record = await client.approve(asking, options);
+        if (!asking.open) return followStarted(client, { how: 'started', record }, options);
+        return confirm(record, options, options.reject ? 'is rejected.' : 'is approved.');
+      }),
     );
   command(program, 'steer', 'give the next agent call some guidance', 'steer 10 "Use the existing CSV writer"')
     .argument('<run>', RUN_ARGUMENT)

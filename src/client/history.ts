@@ -3,6 +3,7 @@ import { defaultPayloadConverter, isGrpcServiceError } from '@temporalio/client'
 import type { Entry } from '../domain/journal/entry.js';
 import type { View } from '../domain/journal/view.js';
 import { UserError } from '../domain/text/problems.js';
+import { upgradedEntry, upgradedView } from '../runs/format-1/shapes.js';
 import type { Service } from '../service/index.js';
 
 export interface Moment {
@@ -84,8 +85,8 @@ export async function readJournal(
         if (!entry || !view) continue;
         options.onMoment({
           at: new Date(Number(event.eventTime?.seconds) * 1000 + (event.eventTime?.nanos ?? 0) / 1e6),
-          entry: defaultPayloadConverter.fromPayload(entry),
-          view: defaultPayloadConverter.fromPayload(view),
+          entry: upgradedEntry(defaultPayloadConverter.fromPayload(entry)),
+          view: upgradedView(defaultPayloadConverter.fromPayload<View>(view)),
         });
       }
       if (!next) return execution;

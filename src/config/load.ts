@@ -41,6 +41,8 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
     setup: config.setup === true ? null : (config.setup ?? null),
     copy: config.copy ?? [],
     protect: config.protect ?? [],
+    exam: config.exam ?? [],
+    knownFailures: config.knownFailures ?? 'ask',
     allow: flags.allow ?? [],
     allowTestChanges: flags.allowTestChanges ?? false,
     hardGate: flags.hardGate ?? true,

@@ -95,12 +95,20 @@ export const configSchema = section({
   plan: value.planPolicy.describe('When to split an issue into subtasks. Default: auto, for large issues.'),
   merge: value.mergePolicy.describe('Whether to merge an accepted change. Default: auto.'),
   targetBranch: value.branchName.describe('The branch to start from and merge into.'),
-  gates: byName(gateCommand, '{ test: npm test }').describe('Commands that must exit 0, in order. Default: detected.'),
+  gates: byName(gateCommand, '{ test: npm test }').describe('Commands that must pass, in order. Default: detected.'),
   setup: z
     .preprocess(asSwitch, z.union([z.boolean(), value.text('a shell command')], { error: 'a shell command, or false' }))
     .describe('The command that makes a checkout ready, or false for none. Default: detected from the lockfile.'),
   copy: value.listOf(value.projectPath, 'a list of paths').describe('Ignored files that each worktree needs.'),
-  protect: value.listOf(value.glob, 'a list of globs').describe('Paths that agents may not change, beyond the usual.'),
+  protect: value
+    .listOf(value.glob, 'a list of globs')
+    .describe('Paths whose edits wait for your word, beyond the usual.'),
+  exam: value
+    .listOf(value.glob, 'a list of globs')
+    .describe('Files that judge work, beyond those known by convention.'),
+  knownFailures: value
+    .oneOf('ask', 'allow')
+    .describe('Whether tests that are red on the base too need your word. Default: ask.'),
   ui: section(uiKeys).describe('Checks in a browser. Default: only when a plan marks a subtask as UI.'),
   budget: section({
     usd: value.dollars.describe('Dollars that one run or batch may spend.'),

@@ -1,3 +1,4 @@
+import { MAKEFILES, makeBlocks } from '../domain/evidence/exam/reach.js';
 import { digest } from '../system/digest.js';
 import type { Environment } from '../system/environment.js';
 import { Checkout } from './checkout.js';
@@ -55,6 +56,15 @@ function nameGates(found: Found[]): Record<string, string> {
   return Object.fromEntries(entries);
 }
 
+/** For a project whose tests no toolchain's files tell of. */
+function withMakeTest(gates: Record<string, string>, checkout: Checkout): Record<string, string> {
+  if (Object.keys(gates).some((name) => name.endsWith('test'))) return gates;
+  const makefile = checkout.text(MAKEFILES.find((name) => checkout.has(name)) ?? 'Makefile');
+  return makeBlocks(makefile).some(({ names, isRule }) => isRule && names.includes('test'))
+    ? { ...gates, test: 'make test' }
+    : gates;
+}
+
 /** Reads files only, and takes a broken manifest for an empty one. */
 export function detectProject(dir: string, env: Environment): Project {
   const checkout = new Checkout(dir, env);
@@ -65,7 +75,7 @@ export function detectProject(dir: string, env: Environment): Project {
   const inputs = found.flatMap(({ setupInputs }) => setupInputs ?? []).sort();
   return {
     languages: found.map(({ language }) => language),
-    gates: nameGates(found),
+    gates: withMakeTest(nameGates(found), checkout),
     readingLinters: found.flatMap(({ gates, lintOnlyReads }) => (lintOnlyReads && gates.lint) || []),
     isolate,
     setup,

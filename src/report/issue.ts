@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Moment } from '../client/history.js';
-import { describeGate, describeWeakening, type GateReport } from '../domain/evidence/gate.js';
+import { describeGate, type GateReport } from '../domain/evidence/gate.js';
+import { describeProof } from '../domain/evidence/proof.js';
 import { DIMENSIONS, describeVerdict, dimensionScore, placeOf, scoreOf } from '../domain/evidence/review.js';
+import { describeAnswer } from '../domain/evidence/summary.js';
 import type { Entry } from '../domain/journal/entry.js';
 import type { IssueView } from '../domain/loop/view.js';
 import { chartSvg } from '../domain/text/chart.js';
@@ -42,10 +44,35 @@ function gateOutput(round: number, report: GateReport): Content {
     ({ passed, name, command, durationMs, output }) =>
       html`<p>${badge(passed ? 'passed' : 'failed')} ${name}: <code>${command}</code> in ${duration(durationMs)}</p>${output && html`<pre>${output}</pre>`}`,
   );
-  const others = [...report.weakenings.map(describeWeakening), ...report.objections].map(
-    (text) => html`<pre>${text}</pre>`,
-  );
+  const others = [
+    ...report.runs.flatMap(({ failures = [] }) => failures),
+    ...report.doubts.map(({ summary }) => summary),
+    ...report.objections,
+  ].map((text) => html`<pre>${text}</pre>`);
   return html`<details><summary>Round ${round}: ${describeGate(report)}</summary>${runs}${others}</details>`;
+}
+
+function evidenceSections(view: IssueView, gate: GateReport | undefined, reviews: Reviewed[]): Content[] {
+  const folded = (text = '') => text && html`<details><summary>Show</summary><pre>${text}</pre></details>`;
+  const doubts = view.doubts.map((doubt) => {
+    const detail = gate?.doubts.find(({ summary }) => summary === doubt.summary)?.detail;
+    return [doubt.id, doubt.summary, describeAnswer(doubt), folded(detail)];
+  });
+  const probes = reviews.flatMap(({ round, review }) =>
+    review.probes.map(({ file, result, content, detail }) => [
+      round,
+      file,
+      badge(result),
+      folded(content),
+      folded(detail),
+    ]),
+  );
+  const proof = describeProof({ tests: view.proof, total: view.provenTests }).map((line) => [line]);
+  return [
+    section('Proof', table(['Fails without the change, and passes with it'], proof)),
+    section('Doubts', table(['#', 'Doubt', 'Answer', 'Output or diff'], doubts)),
+    section('Probes', table(['Round', 'File', 'Result', 'Text', 'Output'], probes)),
+  ];
 }
 
 function screenshots({ ui }: GateReport): Content {
@@ -81,6 +108,7 @@ export function issueReport(view: IssueView, moments: Moment[], diff: string | n
   ];
   return page(view, facts, [
     section('Criteria', table(['#', 'Verdict', 'Criterion', 'Evidence'], criteria ?? [])),
+    ...evidenceSections(view, keptGate?.report, reviews),
     section('Score', scoreChart(reviews)),
     section('Findings by round', reviews.map(findingsOf)),
     section(

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { globMatcher } from '../domain/evidence/exam/protected.js';
+import { globMatcher } from '../domain/text/globs.js';
 import type { Given } from './document.js';
 import { labelOf } from './keys.js';
 import { unwrappedPath, withAside } from './lines.js';

@@ -40,6 +40,9 @@ export function runFolder(home: Home, key: string) {
     work: join(dir, 'work'),
     /** The checkout that no agent works in. */
     gates: join(dir, 'gates'),
+    /** What the gates made of each base, which runs share. */
+    baselines: join(home.dir, 'baselines'),
+    evidence: (name: string) => join(dir, `evidence-${name}.json`),
     jobs,
     job(step: string) {
       if (!KEY.test(step)) throw new Error(`${JSON.stringify(step)} is not a step name.`);

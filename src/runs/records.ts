@@ -5,6 +5,7 @@ import type { View } from '../domain/journal/view.js';
 import type { Carry } from '../domain/loop/request.js';
 import { hostOfQueue } from '../domain/run/protocol.js';
 import { isOpen } from '../domain/run/result.js';
+import { upgradedCarry, upgradedView } from './format-1/shapes.js';
 
 /** A run as the server has it. None of this needs a worker. */
 export interface RunRecord {
@@ -21,8 +22,9 @@ export interface RunRecord {
 
 /** The memo is written by this product's client and workflows alone. */
 function recordOf(info: Omit<WorkflowExecutionInfo, 'raw'>, firstRunId?: string | null): RunRecord | null {
-  const { view, carry = null, lab = null }: Partial<Pick<RunRecord, 'view' | 'carry' | 'lab'>> = info.memo ?? {};
-  if (typeof view?.key !== 'string') return null;
+  const memo: Partial<Pick<RunRecord, 'view' | 'carry' | 'lab'>> = info.memo ?? {};
+  if (typeof memo.view?.key !== 'string') return null;
+  const [view, carry, lab] = [upgradedView(memo.view), memo.carry ? upgradedCarry(memo.carry) : null, memo.lab ?? null];
   const state = info.status.name;
   const open = state === 'RUNNING' || state === 'CONTINUED_AS_NEW';
   const cutShort =

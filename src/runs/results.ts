@@ -4,7 +4,7 @@ import type { RunSummary } from '../domain/run/result.js';
 import { growingFile } from '../system/growing-file.js';
 import { tsvRow } from '../system/tsv.js';
 
-const TESTS_PASSED = { green: 'true', red: 'false', none: 'no gates', 'not run': 'not run' };
+const TESTS_PASSED = { green: 'true', red: 'false', 'known failures': 'false', none: 'no gates', 'not run': 'not run' };
 
 /** Adds the run's row to `.autoresearch/results.tsv`, once however often it is called. */
 export function appendResultRow(projectDir: string, summary: RunSummary): void {

@@ -54,3 +54,12 @@ export function readRecord<T>(path: string): T | null {
   const text = readIfPresent(path);
   return text === null ? null : JSON.parse(text);
 }
+
+/** Makes a record once. A repeated step gets what the first one made. */
+export async function remembered<T extends object>(path: string, make: () => Promise<T>): Promise<T> {
+  const known = readRecord<T>(path);
+  if (known) return known;
+  const made = await make();
+  writeAtomically(path, JSON.stringify(made));
+  return made;
+}

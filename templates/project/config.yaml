@@ -5,7 +5,7 @@
 # The agents, in turn order. Default: those of claude, codex and opencode that are installed.
 # agents: [claude, codex]
 
-# Commands that must all exit 0 before a review is paid for. Without this key they are detected at each run.
+# Commands that must pass before a review is paid for. Without this key they are detected at each run.
 # GATES
 
 # What makes a fresh checkout ready. Default: detected from the lockfile.
@@ -23,5 +23,8 @@
 # The review score that accepts a change.
 # passingScore: 85
 
-# Paths that agents may not change, besides CI and agent config.
+# A test that is red on the base too: ask ends the run for your word, and allow goes on.
+# knownFailures: ask
+
+# Paths whose edits wait for your word, besides CI and agent config.
 # protect: ["migrations/**"]

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { countFailingTests } from '../../src/domain/evidence/failing-tests.js';
+import { collectingEnv, readResults } from '../../src/adapters/test-results/index.js';
 import { checkoutEnv, detectProject } from '../../src/project/index.js';
 import { works } from '../support/tools.js';
 import { folder, write } from './folder.js';
@@ -33,7 +33,12 @@ function passGates(files: Strings, user: string, shell: Strings) {
   write(dir, { '.git/info/exclude': artifacts.join('\n') });
   for (const command of [isolate, isolate, setup, ...Object.values(gates)]) if (command) must(command, dir, env);
   expect(must('git ls-files --modified --others --exclude-standard', dir, env)).toBe('');
-  return { dir, env, failing: () => countFailingTests(sh(gates.test, dir, env).output) };
+  const failing = () => {
+    const collection = { dir: folder(), checkout: dir };
+    sh(gates.test, dir, { ...env, ...collectingEnv(collection, env, true) });
+    return readResults(collection, { from: 0, to: Date.now() }).filter(({ status }) => status === 'failed').length;
+  };
+  return { dir, env, failing };
 }
 
 describe.runIf(works('python3 -c "import pytest, venv"', TOOLS))('Python', () => {

@@ -64,3 +64,17 @@ export const THREE_REVIEWS = {
   review: [SCORES[72], SCORES[82], SCORES[88]],
   fix: [{ write: sub('first fix') }, { write: sub('second fix') }],
 };
+
+/** An approving review that gives every doubt this answer. */
+export const answering = (answer, more = {}) => ({
+  json: {
+    ...SCORES[100].json,
+    doubts: Array.from({ length: 20 }, (_, index) => ({
+      id: index + 1,
+      answer,
+      reason: 'as it says',
+      quote: more.quote,
+    })),
+    ...more,
+  },
+});

@@ -8,7 +8,7 @@ import { type CommandResult, type JobSpec, jobFiles } from '../../adapters/jobs/
 import { forEachLine } from '../../adapters/jobs/lines.js';
 import { readLog } from '../../adapters/jobs/log-file.js';
 import { seatEnv } from '../../config/seat-env.js';
-import { isAgentConfig } from '../../domain/evidence/exam/index.js';
+import { isAgentConfig } from '../../domain/evidence/exam/protected.js';
 import type { AnswerFormat } from '../../domain/loop/answers.js';
 import { type Attach, type Brief, composePrompt } from '../../domain/prompts/frame.js';
 import type { AgentReply } from '../../domain/run/agent-reply.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { globMatcher } from '../../domain/evidence/exam/protected.js';
+import { globMatcher } from '../../domain/text/globs.js';
 import { readRecord, writeAtomically } from '../../system/files.js';
 import { gitIn } from '../run/context.js';
 import type { ExperimentContext } from './context.js';

@@ -1,5 +1,4 @@
 import { changedFiles, netLines, unifiedDiff } from '../../adapters/git/diffs.js';
-import { describeWeakening } from '../../domain/evidence/gate.js';
 import { hypothesisAnswer } from '../../domain/experiment/answers.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import { commandsOf, scopeOf } from '../../domain/experiment/scope.js';
@@ -10,7 +9,7 @@ import { oneLine } from '../../domain/text/text.js';
 import { exclusive } from '../../system/exclusive.js';
 import { callAgent, type Question } from '../agent/call.js';
 import { commitAgentWork } from '../agent/commit.js';
-import { examine } from '../workspace/exam.js';
+import { type ExamChange, examOf, reachAt } from '../evidence/exam.js';
 import { byproductMatcher } from './byproducts.js';
 import { type ExperimentContext, manifestOf } from './context.js';
 
@@ -29,9 +28,17 @@ async function trespassOf(context: ExperimentContext, best: string, commit: stri
   const objection = scopeOf(research, settings.protect, manifestOf(context));
   const outside = changed.find(({ path }) => objection(path) !== null);
   if (outside) return oneLine(`${outside.path} ${objection(outside.path)}`, 200);
-  const gates = Object.fromEntries(commandsOf(research).entries());
-  const [weakening] = (await examine(context, best, changed, gates)).weakenings;
-  return weakening ? oneLine(describeWeakening(weakening), 200) : null;
+  const reach = await reachAt(context.repository, best, commandsOf(research));
+  const { changes } = await examOf(context.repository, changed, reach);
+  // Whole tests were ruled on above. Inline ones may be added to, and the owner may name a file of settings.
+  const isWeakened = ({ path, role, parts }: ExamChange) => {
+    if (!parts) return role === 'settings' && !research.allowed.includes(path);
+    return role === 'settings' || parts.before.some((test) => !parts.after.includes(test));
+  };
+  const weakened = changes.find(isWeakened);
+  return weakened
+    ? oneLine(`${weakened.path}: the change edits the ${weakened.role} in it, which judge it`, 200)
+    : null;
 }
 
 function change(

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readBlobs } from '../../adapters/git/diffs.js';
-import { globMatcher } from '../../domain/evidence/exam/protected.js';
 import { judgeAnswer, outputAnswer } from '../../domain/experiment/answers.js';
 import type { Rubric } from '../../domain/experiment/research.js';
 import type { JudgedCase } from '../../domain/experiment/rubric-score.js';
 import { judgeBrief, produceBrief } from '../../domain/prompts/experiment-briefs.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
+import { globMatcher } from '../../domain/text/globs.js';
 import { oneLine } from '../../domain/text/text.js';
 import { exclusive } from '../../system/exclusive.js';
 import { writeAtomically } from '../../system/files.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { unifiedDiff } from '../../adapters/git/diffs.js';
-import { protectedMatcher } from '../../domain/evidence/exam/index.js';
+import { isRunRecord, protectedMatcher } from '../../domain/evidence/exam/protected.js';
 import type { GateReport } from '../../domain/evidence/gate.js';
 import { noteAnswer, planAnswer, reviewAnswer } from '../../domain/loop/answers.js';
 import type { Attach } from '../../domain/prompts/frame.js';
@@ -59,7 +59,14 @@ export function reviewChange(context: IssueContext, attempt: Attempt, background
   };
   const screenshots = gate.ui?.screenshots.map(({ path }) => path) ?? [];
   const ui = screenshots.length > 0 ? uiMaterial(context, background.plannedUi) : null;
-  const format = reviewAnswer([...issueOf(context).criteria, ...(ui?.criteria ?? [])]);
+  const { title, body, criteria } = issueOf(context);
+  const quotable = [
+    `${title}\n${body}`,
+    ...criteria.map(({ text }) => text),
+    ...background.guidance,
+    ...attempt.guidance,
+  ];
+  const format = reviewAnswer([...criteria, ...(ui?.criteria ?? [])], gate, quotable);
   return askReadOnly(context, attempt, { format, brief, images: [...screenshots, ...(ui?.designs ?? [])] });
 }
 
@@ -100,7 +107,12 @@ export function writeCode(
     }
     if (outcome.kind !== 'answer') return outcome;
     const note = outcome.answer.kind === 'valid' ? outcome.answer.value : '';
-    const committed = await commitAgentWork(context, attempt, { message, at: outcome.endedAt, isProtected });
+    const committed = await commitAgentWork(context, attempt, {
+      message,
+      at: outcome.endedAt,
+      isProtected,
+      isKept: (path) => !isRunRecord(path),
+    });
     return { ...outcome, answer: { kind: 'valid', value: { ...committed, note } } };
   });
 }

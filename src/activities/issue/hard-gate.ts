@@ -1,40 +1,75 @@
-import { changedFiles } from '../../adapters/git/diffs.js';
+import { changedFiles, type FileChange, unifiedDiff } from '../../adapters/git/diffs.js';
 import { BLANK_REPORT, type GateReport, type Gates } from '../../domain/evidence/gate.js';
-import { clip } from '../../domain/text/text.js';
+import { isUiOn } from '../../domain/evidence/ui.js';
+import type { Withheld } from '../../domain/loop/withheld.js';
+import { patchesOf } from '../../domain/text/diff.js';
 import { exclusive } from '../../system/exclusive.js';
+import { writeAtomically } from '../../system/files.js';
+import { reachAt } from '../evidence/exam.js';
+import { type Place, runHead } from '../evidence/head.js';
+import { headRecord } from '../evidence/probes.js';
+import { withheldEdits } from '../evidence/reading.js';
+import { conflictMarkers, largeFiles, strayLinks } from '../evidence/unshippable.js';
+import { weigh } from '../evidence/weigh.js';
 import { type RunContext, workspaceOf } from '../run/context.js';
-import { readyGatesCheckout } from '../workspace/checkouts.js';
-import { examine } from '../workspace/exam.js';
-import { type GateInput, runGateCommands } from './gate-commands.js';
-import { deletedTestPages } from './ui-gate.js';
+import { deletedTestPages, runUiGate } from './ui-gate.js';
 
-async function unresolved({ repository }: RunContext, { commit, conflicts }: GateInput): Promise<string[]> {
-  if (conflicts.length === 0) return [];
-  const search = ['--literal-pathspecs', 'grep', '-nE', '^(<{7}|>{7}) ', commit, '--', ...conflicts];
-  const markers = await repository.ask(search);
-  return markers ? [`Conflict markers are left\n${clip(markers.replaceAll(`${commit}:`, ''), 2000)}`] : [];
+export interface GateInput extends Place {
+  tree: string;
+  withheld: Withheld[];
+  plannedUi: boolean;
+  /** Files that a merge left in conflict. */
+  conflicts: string[];
 }
 
+async function readChange(
+  context: RunContext,
+  { base, commit, conflicts, withheld }: GateInput,
+  changed: FileChange[],
+) {
+  const { repository: git } = context;
+  const objections = [
+    ...(await conflictMarkers(git, commit, conflicts)),
+    ...(await strayLinks(git, commit, changed)),
+    ...(await largeFiles(git, changed)),
+  ];
+  return {
+    changed,
+    objections,
+    patches: objections.length > 0 ? [] : patchesOf(await unifiedDiff(git, base, commit)),
+    reach: await reachAt(git, base, Object.values(workspaceOf(context).gates)),
+    suspicions: await withheldEdits(git, withheld),
+  };
+}
+
+/** Collects all the evidence about one tree. */
 export function runHardGate(context: RunContext, input: GateInput): Promise<{ gates: Gates; report: GateReport }> {
+  const { settings } = context.request;
   return exclusive(context.folder.gates, async () => {
-    const read = async () => {
-      const changed = await changedFiles(context.repository, input.base, input.commit);
-      const exam = await examine(context, input.base, changed, workspaceOf(context).gates);
-      return { changed, exam, conflicts: await unresolved(context, input) };
-    };
-    const [failedSetup, { changed, exam, conflicts }] = await Promise.all([
-      readyGatesCheckout(context, input.step, input.commit),
-      read(),
-    ]);
-    if (changed.length === 0) return { gates: input.gates, report: { ...BLANK_REPORT, empty: true } };
-    const { gates, runs, objections, remarks, ui } = await runGateCommands(context, input, failedSetup);
+    const changed = await changedFiles(context.repository, input.base, input.commit);
+    if (changed.length + input.withheld.length === 0)
+      return { gates: input.gates, report: { ...BLANK_REPORT, empty: true } };
+    const look = async () => ({
+      ui: isUiOn(settings.ui, input.plannedUi) ? await runUiGate(context, `${input.step}-ui`) : null,
+    });
+    const reading = readChange(context, input, changed);
+    // The checkout stays held until the gates are done, even if the reading fails.
+    reading.catch(() => {});
+    const { gates, runs, seen, objections: rewriting } = await runHead(context, input, look);
+    writeAtomically(headRecord(context, input.tree), JSON.stringify(runs.map(({ head }) => head)));
+    const change = await reading;
+    const [ui, objections] = [seen?.ui, [...change.objections, ...rewriting]];
+    const suspicions = [...change.suspicions, ...(ui ? deletedTestPages(settings, changed) : [])];
+    const isRed = objections.length > 0 || ui?.run?.passed === false;
+    const weighed = await weigh(context, { ...input, gates }, { ...change, suspicions, isRed }, runs);
     const report = {
+      ...weighed,
       empty: false,
-      runs,
-      ui,
-      weakenings: [...exam.weakenings, ...(ui ? deletedTestPages(context.request.settings, changed) : [])],
-      remarks: [...exam.remarks, ...remarks],
-      objections: [...conflicts, ...objections],
+      runs: [...weighed.runs, ...(ui?.run ? [ui.run] : [])],
+      remarks: [...weighed.remarks, ...(ui?.remarks ?? [])],
+      hasRunTests: weighed.hasRunTests || Boolean(ui?.run),
+      objections,
+      ui: ui?.report,
     };
     return { gates, report };
   });

@@ -5,8 +5,8 @@ import { BROWSER_FIX, findBrowser } from '../../adapters/browser/browser.js';
 import { findApp } from '../../adapters/browser/detect.js';
 import { notChecked, type UiOutcome, type UiTask } from '../../adapters/browser/protocol.js';
 import type { FileChange } from '../../adapters/git/diffs.js';
-import { globMatcher } from '../../domain/evidence/exam/protected.js';
-import type { UiReport, Weakening } from '../../domain/evidence/gate.js';
+import type { Suspicion } from '../../domain/evidence/doubt.js';
+import type { GateRun, UiReport } from '../../domain/evidence/gate.js';
 import { isUiOn, TEST_PAGE, testPagePaths, visualCriteria } from '../../domain/evidence/ui.js';
 import type { UiMaterial } from '../../domain/prompts/ui-briefs.js';
 import type { Settings } from '../../domain/run/settings.js';
@@ -15,13 +15,12 @@ import { exclusive } from '../../system/exclusive.js';
 import { readRecord, writeAtomically } from '../../system/files.js';
 import { packagePath } from '../../system/package-path.js';
 import type { RunContext } from '../run/context.js';
-import { type CommandRun, runCommands } from '../workspace/commands.js';
+import { type CommandRun, excerptOf, runCommands } from '../workspace/commands.js';
 import { issueOf } from './context.js';
 
 export interface UiEvidence {
   /** Null when nothing was checked. */
-  run: CommandRun | null;
-  failingTests: number | null;
+  run: GateRun | null;
   report: UiReport;
   remarks: string[];
 }
@@ -34,11 +33,16 @@ function describeTask({ pages, flows, hasTestPage }: UiTask): string {
   return `in a browser: ${parts.filter(Boolean).join(', ')}`;
 }
 
+function asGateRun(run: CommandRun, failingTests: number | null): GateRun {
+  const { name, command, exitCode, durationMs, logFile } = run;
+  const passed = exitCode === 0;
+  return { name, command, exitCode, durationMs, logFile, passed, failingTests, output: passed ? '' : excerptOf(run) };
+}
+
 function evidenceOf(outcome: UiOutcome, run: CommandRun | null): UiEvidence {
   const { state, why, screenshots, failingTests, logged } = outcome;
   return {
-    run: state === 'not checked' ? null : run,
-    failingTests,
+    run: run && state !== 'not checked' ? asGateRun(run, failingTests) : null,
     report: { state, why, screenshots },
     remarks: logged.map((line) => `An error in the browser's console, on ${line}`),
   };
@@ -77,11 +81,16 @@ export async function runUiGate(context: RunContext, step: string): Promise<UiEv
 }
 
 /** Without its test page the gate would pass with no test run. */
-export function deletedTestPages({ ui, allow, allowTestChanges }: Settings, changed: FileChange[]): Weakening[] {
+export function deletedTestPages({ ui }: Settings, changed: FileChange[]): Suspicion[] {
   const pages = changed.filter(({ path }) => testPagePaths(ui).includes(path));
-  if (allowTestChanges || pages.some(({ before }) => !before)) return [];
-  const deleted = pages.filter(({ path, after }) => !after && !globMatcher(allow)(path));
-  return deleted.map(({ path }) => ({ path, problem: 'the in-browser tests were deleted' }));
+  if (pages.some(({ before }) => !before)) return [];
+  const deleted = pages.filter(({ after }) => !after);
+  return deleted.map(({ path }) => ({
+    kind: 'removed',
+    path,
+    subject: `${path}: the in-browser tests were deleted`,
+    detail: '',
+  }));
 }
 
 /** Copied once from the user's checkout, since an agent could change those in its worktree. */

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { resetBuiltWorktree } from '../../adapters/git/worktree.js';
+import { hasBuildOutput, resetBuiltWorktree } from '../../adapters/git/worktree.js';
 import { hasJob } from '../../adapters/jobs/index.js';
 import { copyInto } from '../../project/copies.js';
 import { detectProject, type Project } from '../../project/index.js';
@@ -12,6 +12,8 @@ import { type CommandRun, runCommands } from './commands.js';
 const CACHES = ['node_modules', '.venv', '.gradle', '/target/debug', '/target/release', '/target/CACHEDIR.TAG'];
 
 const setupMarker = (dir: string) => `${dir}.setup`;
+/** Set-up has made nothing that cleaning the checkout would remove. */
+const cachedMarker = (dir: string) => `${dir}.setup-cached`;
 
 /** What set-up and gates generate, and the `copy` files, are never committed or cleaned away. */
 export function writeExcludes({ folder, request }: RunContext, { artifacts }: Project, globalExcludes: string): void {
@@ -40,9 +42,11 @@ export async function ensureSetUp(
   const marker = setupMarker(dir);
   const wanted = JSON.stringify([project.setupKey, setup]);
   if (!setup || readIfPresent(marker) === wanted) return null;
-  rmSync(marker, { force: true });
-  const [run] = await runCommands(context, { step: `${step}-setup`, dir, commands: { setup } });
+  for (const stale of [marker, cachedMarker(dir)]) rmSync(stale, { force: true });
+  const [run] = await runCommands(context, { step: `${step}-setup`, dir, commands: { setup }, isLenient: true });
   if (run && run.exitCode !== 0) return run;
+  const staysInCaches = dir === context.folder.gates && !(await hasBuildOutput(gitIn(context, dir), CACHES));
+  if (staysInCaches) writeAtomically(cachedMarker(dir), '');
   writeAtomically(marker, wanted);
   return null;
 }
@@ -57,7 +61,8 @@ export async function readyGatesCheckout(
   if (hasJob(folder.job(step))) return null;
   if (!hasJob(folder.job(`${step}-setup`))) {
     // Set-up may have made some of what went.
-    const onCleaned = () => rmSync(setupMarker(folder.gates), { force: true });
+    const onCleaned = () =>
+      existsSync(cachedMarker(folder.gates)) || rmSync(setupMarker(folder.gates), { force: true });
     await resetBuiltWorktree(gitIn(context, folder.gates), commit, CACHES, onCleaned);
     copyInto(folder.gates, request.project.dir, request.settings.copy);
   }

@@ -1,10 +1,13 @@
 import { rmSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
+import which from 'which';
 import { areJobsClosed, runJob } from '../../adapters/jobs/index.js';
 import { jobFiles } from '../../adapters/jobs/job.js';
 import { readLog } from '../../adapters/jobs/log-file.js';
+import { strictScript } from '../../domain/shell/strict.js';
 import { UserError } from '../../domain/text/problems.js';
 import { excerpt } from '../../domain/text/text.js';
+import type { Environment } from '../../system/environment.js';
 import { jobEnv, type RunContext } from '../run/context.js';
 
 export interface CommandRun {
@@ -13,6 +16,7 @@ export interface CommandRun {
   /** Null when it was stopped at its deadline or by a signal. */
   exitCode: number | null;
   durationMs: number;
+  endedAt: number;
   /** Both ends of the log. */
   output: string;
   logFile: string;
@@ -30,6 +34,10 @@ export interface CommandJob {
   /** Commands that the next need not wait for. */
   inBackground?: string[];
   stdinFile?: string;
+  /** Only the last stage of its last line decides, as in a shell. A check is never lenient. */
+  isLenient?: boolean;
+  /** Called once, before the job starts. Gives each command's own variables, by its name. */
+  prepare?(env: Environment): Record<string, Environment>;
 }
 
 export const LONGEST_EXCERPT = 3500;
@@ -44,25 +52,37 @@ export function refuseIfClosed({ folder }: RunContext): void {
   if (areJobsClosed(folder.jobs)) throw new UserError({ cause: 'The run has been stopped.', fix: 'Go on with -c.' });
 }
 
+function argvOf(command: string, isLenient = false): string[] {
+  const script = isLenient ? null : strictScript(command);
+  if (script === null) return ['/bin/sh', '-c', command];
+  // Where there is no bash, as on Alpine, `sh` has all that the script needs.
+  return [which.sync('bash', { path: '/bin:/usr/bin:/usr/local/bin', nothrow: true }) ?? '/bin/sh', '-c', script];
+}
+
 /** Runs shell commands in a checkout as one job. They cost nothing, so a lost job is simply run again. */
 export async function runCommands(context: RunContext, job: CommandJob): Promise<CommandRun[]> {
   const commands = Object.entries(job.commands);
   if (commands.length === 0) return [];
   const jobDir = context.folder.job(job.step);
   const deadlineMs = job.deadlineMs ?? context.request.settings.timeouts.gateMs;
-  const spec = () => ({
-    commands: commands.map(([name, command], index) => ({
-      name: `${String(index + 1).padStart(2, '0')}-${name.replace(/[^\w-]+/g, '-')}`,
-      argv: ['/bin/sh', '-c', command],
-      deadlineMs,
-      inBackground: job.inBackground?.includes(command),
-    })),
-    cwd: job.cwd ?? job.dir,
-    stdinFile: job.stdinFile,
+  const spec = () => {
     // CI keeps test runners out of watch mode, and makes them refuse a stray `.only`.
-    env: { CI: 'true', ...jobEnv(context, job.dir) },
-    secrets: context.secrets,
-  });
+    const env = { CI: 'true', ...jobEnv(context, job.dir) };
+    const own = job.prepare?.(env);
+    return {
+      commands: commands.map(([name, command], index) => ({
+        name: `${String(index + 1).padStart(2, '0')}-${name.replace(/[^\w-]+/g, '-')}`,
+        argv: argvOf(command, job.isLenient),
+        env: own?.[name],
+        deadlineMs,
+        inBackground: job.inBackground?.includes(command),
+      })),
+      cwd: job.cwd ?? job.dir,
+      stdinFile: job.stdinFile,
+      env,
+      secrets: context.secrets,
+    };
+  };
   const result = await runJob(jobDir, spec, context.cancelled);
   // No agent is paid to mend what a full disk broke.
   if (!result || (result.diskWasFull && result.commands.some(({ code }) => code !== 0))) {
@@ -74,6 +94,14 @@ export async function runCommands(context: RunContext, job: CommandJob): Promise
     const [name = '', command = ''] = commands[index] ?? [];
     const logFile = jobFiles(jobDir).stdout(ran.name);
     const output = stripVTControlCharacters(readLog(logFile, OUTPUT_BYTES));
-    return { name, command, exitCode: ran.stopped ? null : ran.code, durationMs: ran.durationMs, output, logFile };
+    return {
+      name,
+      command,
+      exitCode: ran.stopped ? null : ran.code,
+      durationMs: ran.durationMs,
+      endedAt: ran.endedAt,
+      output,
+      logFile,
+    };
   });
 }

@@ -14,7 +14,7 @@ import { missingTools } from '../../project/tools.js';
 import { exclusive } from '../../system/exclusive.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
 import { frozen, gitIn, jobEnv, type RunContext, type Workspace } from '../run/context.js';
-import { ensureSetUp, readyGatesCheckout, setupCommand, writeExcludes } from './checkouts.js';
+import { ensureSetUp, setupCommand, writeExcludes } from './checkouts.js';
 
 export interface Start {
   branch: string;
@@ -115,9 +115,4 @@ export function prepareWorkspace<S extends Start>(
     if (!failed) requireTools(context, folder.work, prepared.gates);
     return prepared;
   });
-}
-
-/** Runs while the first agent works. A failure here is met again, and reported, by the first gate. */
-export async function setUpGates(context: RunContext, { step, commit }: { step: string; commit: string }) {
-  await exclusive(context.folder.gates, () => readyGatesCheckout(context, step, commit));
 }

@@ -1,13 +1,25 @@
+import prettyBytes from 'pretty-bytes';
+import { isSource } from '../../domain/evidence/exam/paths.js';
+import { patchesOf } from '../../domain/text/diff.js';
 import type { Git } from './git.js';
+
+export interface Entry {
+  mode: string;
+  id: string;
+}
 
 export interface FileChange {
   path: string;
-  /** Blob ids; null where the file is absent. */
-  before: string | null;
-  after: string | null;
+  /** Null where the file is absent, or is a submodule. */
+  before: Entry | null;
+  after: Entry | null;
 }
 
+export const LINK = '120000';
 const SUBMODULE = '160000';
+/** A larger file is not compared line by line. */
+const LARGEST_TEXT = 4 * 2 ** 20;
+const BINARY = /\nindex (\w+)\.\.(\w+).*\nBinary files .* differ$/;
 
 export const RAW_DIFF = ['-r', '-z', '--no-renames', '--no-abbrev'];
 
@@ -16,19 +28,22 @@ export async function changedFiles(git: Git, from: string, to: string): Promise<
   return parseRawDiff(await git.run(['diff-tree', ...RAW_DIFF, from, to]));
 }
 
+const isAbsent = (id: string) => /^0+$/.test(id);
+
 export function parseRawDiff(output: string): FileChange[] {
-  const blob = (mode = '', id = '') => (/^0+$/.test(id) || mode === SUBMODULE ? null : id);
+  const entry = (mode = '', id = '') => (isAbsent(id) || mode === SUBMODULE ? null : { mode, id });
   return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g)].map((match) => ({
     path: match[5] ?? '',
-    before: blob(match[1], match[3]),
-    after: blob(match[2], match[4]),
+    before: entry(match[1], match[3]),
+    after: entry(match[2], match[4]),
   }));
 }
 
 /** The text of each object that exists, by the name asked for. */
-export async function readBlobs(git: Git, names: string[]): Promise<Map<string | null, string>> {
+export async function readBlobs(git: Git, names: string[]): Promise<Map<string | undefined, string>> {
+  const blobs = new Map<string | undefined, string>();
+  if (names.length === 0) return blobs;
   const output = await git.run(['cat-file', '--batch'], { input: `${names.join('\n')}\n`, bytes: true });
-  const blobs = new Map<string | null, string>();
   let at = 0;
   for (const name of names) {
     const start = output.indexOf('\n', at) + 1;
@@ -39,9 +54,49 @@ export async function readBlobs(git: Git, names: string[]): Promise<Map<string |
   return blobs;
 }
 
-/** Plumbing, so that the user's diff settings and external tools play no part. */
-export function unifiedDiff(git: Git, from: string, to: string): Promise<string> {
-  return git.run(['diff-tree', '-r', '-p', '-M', '--no-color', '--no-ext-diff', from, to]);
+/** In bytes, by blob id. */
+export async function sizesOf(git: Git, ids: string[]): Promise<Map<string | undefined, number>> {
+  if (ids.length === 0) return new Map();
+  const sizes = await git.run(['cat-file', '--batch-check=%(objectsize)'], { input: `${ids.join('\n')}\n` });
+  return new Map(sizes.split('\n').map((size, index) => [ids[index], Number(size)]));
+}
+
+function isMostlyText(text: string): boolean {
+  const start = text.slice(0, 8000);
+  return start.replace(/[^\p{Cc}\ufffd]|\s/gu, '').length <= Math.max(1, start.length / 100);
+}
+
+/**
+ * Plumbing, so that the user's diff settings and external tools play no part. git takes a file with one NUL or a
+ * `-diff` attribute for binary. Here it is text, and a file that really is binary is named with its size.
+ */
+export async function unifiedDiff(git: Git, from: string, to: string): Promise<string> {
+  const settings = ['-c', `core.bigFileThreshold=${LARGEST_TEXT}`, '--literal-pathspecs'];
+  const diff = (...more: string[]) =>
+    git.run([...settings, 'diff-tree', '-r', '-p', '-M', '--no-color', '--no-ext-diff', from, to, ...more]);
+  const plain = await diff();
+  const patches = patchesOf(plain);
+  const hidden = patches.flatMap((patch) => {
+    const ids = BINARY.exec(patch.text)
+      ?.slice(1)
+      .filter((id) => !isAbsent(id));
+    return ids ? { patch, ids } : [];
+  });
+  if (hidden.length === 0) return plain;
+  const sizes = await sizesOf(
+    git,
+    hidden.flatMap(({ ids }) => ids),
+  );
+  for (const { patch, ids } of hidden) {
+    const isSmall = ids.every((id) => (sizes.get(id) ?? 0) <= LARGEST_TEXT);
+    const isText = isSmall && (isSource(patch.path) || [...(await readBlobs(git, ids)).values()].every(isMostlyText));
+    const old = /\nrename from (.*)/.exec(patch.text)?.[1] ?? [];
+    const shown = isText && (await diff('--text', '--', ...[patch.path, old].flat()));
+    patch.text = shown
+      ? shown.replaceAll('\0', '␀')
+      : `${patch.text} (not shown: ${prettyBytes(sizes.get(ids.at(-1)) ?? 0)})`;
+  }
+  return patches.map(({ text }) => text).join('\n');
 }
 
 /** Lines added less lines removed. */

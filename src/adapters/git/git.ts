@@ -43,11 +43,15 @@ export class Git {
    * Several commands, stopping at the first that fails, with their output joined. Forking the worker costs
    * more than most git commands do, so one shell runs them; arguments reach it only as parameters.
    */
-  async runAll(...commands: string[][]): Promise<string> {
+  runAll(...commands: string[][]): Promise<string> {
+    return this.runAllWith({}, commands);
+  }
+
+  async runAllWith(options: GitOptions, commands: string[][]): Promise<string> {
     const all = commands.map((args) => this.withConfig(args));
     let position = 0;
     const script = all.map((args) => `git ${args.map(() => `"\${${++position}}"`).join(' ')}`).join(' && ');
-    const { ok, stdout, stderr } = await this.spawn('/bin/sh', ['-c', script, 'git', ...all.flat()], {});
+    const { ok, stdout, stderr } = await this.spawn('/bin/sh', ['-c', script, 'git', ...all.flat()], options);
     if (!ok) throw new Error(`git failed in ${this.dir}: ${stderr}`);
     return stdout;
   }

@@ -42,11 +42,11 @@ export async function snapshotWorktree(git: Git, from: string, undo: (path: stri
   const mayBeNested = staged === null || staged.includes(':000000 160000 ');
   const output = mayBeNested ? await flattenNestedRepositories(git, from).then(stage) : staged;
   const [written = ''] = output.split('\n', 1);
-  const paths = parseRawDiff(output).map(({ path }) => path);
-  const undone = paths.filter(undo);
-  const changed = paths.filter((path) => !undo(path));
+  const changes = parseRawDiff(output);
+  const undone = changes.filter(({ path }) => undo(path));
+  const changed = changes.flatMap(({ path }) => (undo(path) ? [] : path));
   if (undone.length === 0) return { tree: written, changed, undone };
   const restore = ['--literal-pathspecs', 'reset', '--quiet', from, '--pathspec-from-file=-', '--pathspec-file-nul'];
-  await git.run(restore, { input: undone.join('\0') });
+  await git.run(restore, { input: undone.map(({ path }) => path).join('\0') });
   return { tree: await git.run(['write-tree']), changed, undone };
 }

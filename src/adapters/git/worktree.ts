@@ -78,6 +78,13 @@ export async function resetWorktree(
   }
 }
 
+const sparing = (caches: string[]) => caches.flatMap((pattern) => ['-e', pattern]);
+
+/** Whether the checkout holds any file that is neither tracked nor in the `caches`. */
+export async function hasBuildOutput(git: Git, caches: string[]): Promise<boolean> {
+  return (await git.run(['clean', '-ffdxn', ...sparing(caches)])) !== '';
+}
+
 /**
  * Resets a checkout that keeps its build output. Builds leave the output of a deleted source behind, and tests
  * could pass on it, so after a deletion only the `caches` stay, and `onCleaned` is told.
@@ -90,7 +97,7 @@ export async function resetBuiltWorktree(git: Git, commit: string, caches: strin
   writeFileSync(unfinished, '');
   const listDeleted = ['diff-tree', '-r', '--name-only', '--no-renames', '--diff-filter=D', 'HEAD', commit];
   if ((await git.runAll(listDeleted, ...resetCommands(commit, null))) || wasCutShort) {
-    await git.run(['clean', '-ffdxq', ...caches.flatMap((pattern) => ['-e', pattern])]);
+    await git.run(['clean', '-ffdxq', ...sparing(caches)]);
     onCleaned();
   }
   rmSync(unfinished);

@@ -39,7 +39,7 @@ function lowerPriority(pid: number): void {
 /** Runs one command to its end or its deadline, and leaves none of its descendants. */
 export async function runCommand(
   job: RunningJob,
-  { name, argv: [program = '', ...args], deadlineMs, inBackground }: JobCommand,
+  { name, argv: [program = '', ...args], env, deadlineMs, inBackground }: JobCommand,
 ): Promise<CommandResult> {
   const { dir, spec, room } = job;
   // This clock stands still while the machine sleeps, as the command does.
@@ -51,7 +51,7 @@ export async function runCommand(
   const stderr = spec.splitStderr ? createLog(files.stderr(name), redact, room) : stdout;
   const child = spawn(program, args, {
     cwd: spec.cwd,
-    env: { ...spec.env, PWD: spec.cwd, [JOB_VARIABLE]: mark },
+    env: { ...spec.env, ...env, PWD: spec.cwd, [JOB_VARIABLE]: mark },
     stdio: [stdin, 'pipe', 'pipe'],
     detached: true,
   });
@@ -94,7 +94,7 @@ export async function runCommand(
   }, LOOK_EVERY_MS);
 
   const code = await exit;
-  const durationMs = Math.round(performance.now() - start);
+  const [durationMs, endedAt] = [Math.round(performance.now() - start), Date.now()];
   clearInterval(watch);
   await endFamily(mark, known(), child.pid);
   await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);
@@ -102,5 +102,5 @@ export async function runCommand(
   child.stderr?.destroy();
   await drained;
   for (const log of new Set([stdout, stderr])) await log.close();
-  return { name, code, stopped, durationMs };
+  return { name, code, stopped, durationMs, endedAt };
 }

@@ -5,6 +5,8 @@ export interface JobCommand {
   /** Names its output files. */
   name: string;
   argv: string[];
+  /** Laid over the job's. */
+  env?: Record<string, string>;
   deadlineMs: number;
   /** The next command starts without waiting for this one, which yields the processor to it. */
   inBackground?: boolean;
@@ -30,6 +32,7 @@ export interface CommandResult {
   code: number | null;
   stopped: 'deadline' | 'idle' | 'lingered' | null;
   durationMs: number;
+  endedAt: number;
 }
 
 export interface JobResult {

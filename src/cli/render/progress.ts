@@ -1,5 +1,4 @@
 import type { Moment } from '../../client.js';
-import { describeWeakening } from '../../domain/evidence/gate.js';
 import { describeFinding } from '../../domain/evidence/review.js';
 import { describeEntry, type Entry, isRedundant } from '../../domain/journal/entry.js';
 import { oneLine } from '../../domain/text/text.js';
@@ -7,7 +6,11 @@ import { oneLine } from '../../domain/text/text.js';
 const MOST_DETAILS = 5;
 
 function detailsOf(entry: Entry): string[] {
-  if (entry.type === 'gate') return entry.report.weakenings.map(describeWeakening);
+  if (entry.type === 'gate')
+    return [
+      ...entry.report.runs.flatMap(({ failures = [] }) => failures),
+      ...entry.report.doubts.map(({ summary }) => summary),
+    ];
   return entry.type === 'review' ? entry.review.findings.map(describeFinding) : [];
 }
 

@@ -1,16 +1,24 @@
+import { describeProbe } from '../../domain/evidence/probe.js';
+import { describeAnswer } from '../../domain/evidence/summary.js';
 import type { ExperimentView } from '../../domain/experiment/view.js';
 import { jsonOf, type View } from '../../domain/journal/view.js';
 import type { IssueView } from '../../domain/loop/view.js';
 import type { PrdView } from '../../domain/prd/run.js';
 import { describeStatus, isOpen } from '../../domain/run/result.js';
 import { describeSpend } from '../../domain/run/spend.js';
-import { figure } from '../../domain/text/text.js';
+import { count, figure, oneLine } from '../../domain/text/text.js';
 import { commandLine } from './command-line.js';
 import { printable } from './printable.js';
 
 type Line = [name: string, value: string | number | null];
 
-const GATES = { green: 'passed', red: 'red', none: 'none in this project', 'not run': 'not run' };
+const GATES = {
+  green: 'passed',
+  red: 'red',
+  'known failures': 'red, but only as on the base',
+  none: 'none in this project',
+  'not run': 'not run',
+};
 
 function branchLine({ branch, commit }: IssueView | ExperimentView): Line {
   return ['Branch', branch && `${branch}${commit ? ` at ${commit.slice(0, 8)}` : ''}`];
@@ -21,11 +29,15 @@ function describeIssue(view: IssueView) {
     branchLine(view),
     ['Change', view.changeUrl],
     ['Gates', GATES[view.gates]],
+    ['Proof', view.provenTests > 0 ? `${count(view.provenTests, 'test')} went from failing to passing` : null],
+    ...view.doubts.map((doubt): Line => ['Doubt', oneLine(`${doubt.summary}. Answer: ${describeAnswer(doubt)}`, 400)]),
+    ...view.probes.map((probe): Line => ['Probe', describeProbe(probe)]),
     ['Score', view.score],
     ['Rounds', view.rounds],
   ];
   const canGoOn = view.status === 'blocked' || view.status === 'failed' || view.status === 'aborted';
-  return { name: `Issue ${view.issue}`, lines, next: canGoOn ? `autoresearch start -c ${view.issue}` : null };
+  const next = canGoOn ? `autoresearch start -c ${view.issue}` : null;
+  return { name: `Issue ${view.issue}`, lines, next: view.approvable ? `autoresearch approve ${view.issue}` : next };
 }
 
 function describeExperiment(view: ExperimentView) {

@@ -1,3 +1,4 @@
+import { NO_EVIDENCE } from '../evidence/summary.js';
 import type { EndStatus, RunResult } from '../run/result.js';
 import { addSpend, type Spend } from '../run/spend.js';
 import { type BaseView, firstView } from '../run/view.js';
@@ -34,7 +35,7 @@ export function withRunningSpend(view: BatchView, running: BaseView[]): BatchVie
 /** The result of an issue for which no run was started. */
 export function resultWithoutRun(run: string, issue: string, status: EndStatus, reason: string): RunResult {
   const unknown = { branch: null, commit: null, score: null, tokens: null, costUsd: null, changeUrl: null };
-  return { run, issue, status, reason, rounds: 0, agentCalls: 0, ...unknown };
+  return { run, issue, status, reason, rounds: 0, agentCalls: 0, ...unknown, ...NO_EVIDENCE };
 }
 
 /** Exactly the fields that `--json` promises. */

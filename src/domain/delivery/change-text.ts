@@ -1,5 +1,8 @@
-import { describeWeakening, type GateReport } from '../evidence/gate.js';
+import type { GateReport } from '../evidence/gate.js';
+import { describeProbe } from '../evidence/probe.js';
+import { describeProof } from '../evidence/proof.js';
 import { DIMENSIONS, describeFinding, dimensionScore, type Review, scoreOf, WEIGHTS } from '../evidence/review.js';
+import { describeAnswer, type Evidence, evidenceOf } from '../evidence/summary.js';
 import type { Issue } from '../issue/issue.js';
 import type { RunSummary } from '../run/result.js';
 import { describeSpend } from '../run/spend.js';
@@ -18,6 +21,7 @@ const ROOMS: Room[] = [
   { entries: 25, width: 240 },
   { entries: 10, width: 120 },
   { entries: 3, width: 60 },
+  { entries: 1, width: 60 },
 ];
 const MOST_FILES = 20;
 
@@ -67,13 +71,25 @@ function criteriaTable(issue: Issue, review: Review | null, { entries, width }: 
 
 function gatesTable(gate: GateReport | null, { entries, width }: Room): string {
   if (!gate?.runs.length) return 'No gate command was run, so nothing was built or tested.';
-  const rows = gate.runs.map(({ name, command, passed, durationMs }) => [
+  const rows = gate.runs.map(({ name, command, passed, isKnownFailure, durationMs }) => [
     inertMarkdown(name, width),
     inertCode(command, width),
-    `${passed ? 'passed' : '**failed**'} in ${duration(durationMs)}`,
+    `${passed ? 'passed' : `**failed**${isKnownFailure ? ', as on the base,' : ''}`} in ${duration(durationMs)}`,
   ]);
   if (gate.ui?.state === 'not checked') rows.push(['ui', '', '**not checked**']);
   return table(['Gate', 'Command', 'Result'], rows, entries);
+}
+
+function evidenceSections({ proof, doubts, probes }: Evidence, total: number, room: Room): string[] {
+  const rows = doubts.map((doubt) =>
+    [doubt.summary, describeAnswer(doubt)].map((cell) => inertMarkdown(cell, room.width)),
+  );
+  const proving = list(describeProof({ tests: proof, total }), room);
+  return [
+    section('Proof', proving && 'These tests fail without the change, and pass with it.', proving),
+    section('Doubts', rows.length > 0 ? table(['Doubt', 'Answer'], rows, room.entries) : ''),
+    section('Probes', list(probes.map(describeProbe), room)),
+  ];
 }
 
 function reviewSection(review: Review | null, room: Room): string {
@@ -96,10 +112,11 @@ export function describeChange(issue: Issue, facts: ChangeFacts, files: string[]
   return fitted(limit, (room) => [
     facts.unfinished === null ? '' : `**Not finished:** ${inertMarkdown(facts.unfinished, room.width)}`,
     `For issue ${name}: ${inertMarkdown(issue.title, room.width)}`,
-    section('Take note', list([...(facts.gate?.weakenings.map(describeWeakening) ?? []), ...facts.notes], room)),
+    section('Take note', list(facts.notes, room)),
     section('What changed', list(facts.account.filter(Boolean), room), filesLine(files, room)),
     section('Acceptance criteria', criteriaTable(issue, facts.review, room)),
     section('Gates', gatesTable(facts.gate, room)),
+    ...evidenceSections(evidenceOf(facts), facts.gate?.proof.total ?? 0, room),
     reviewSection(facts.review, room),
     `Made by autoresearch in ${effort(facts.rounds, facts.agents, describeSpend(facts.spend))}`,
   ]);
@@ -112,13 +129,20 @@ const HEADLINES = {
   failed: 'failed',
   aborted: 'was stopped',
 };
-const GATES = { green: 'passed', red: 'failed', none: 'none, so nothing was built or tested', 'not run': 'not run' };
+const GATES = {
+  green: 'passed',
+  red: 'failed',
+  'known failures': 'failed, but only as on the base',
+  none: 'none, so nothing was built or tested',
+  'not run': 'not run',
+};
 
 /** The comment that tells an issue how a run ended, in Markdown. */
 export function describeOutcome(summary: RunSummary, limit: number): string {
   const { status, reason, changeUrl, score } = summary;
   const spend = `in the last run, ${describeSpend({ ...summary, costIsPartial: false })}`;
-  const goOn = `To go on from here: ${inertCode(`autoresearch start ${summary.issue} -c`, 200)}`;
+  const next = summary.approvable ? `approve ${summary.issue}` : `start ${summary.issue} -c`;
+  const goOn = `To go on from here: ${inertCode(`autoresearch ${next}`, 200)}`;
   return fitted(limit, (room) => [
     `**autoresearch ${HEADLINES[status]}** (${status})${reason ? `: ${inertMarkdown(reason, room.width)}` : '.'}`,
     bullets([
@@ -127,6 +151,7 @@ export function describeOutcome(summary: RunSummary, limit: number): string {
       ...(score === null ? [] : [`Score: ${score}/100`]),
       effort(summary.rounds, summary.agents, spend),
     ]),
+    ...(changeUrl ? [] : evidenceSections(summary, summary.provenTests, room)),
     section('What is left', list(summary.left, room)),
     section('Take note', list(summary.notes, room)),
     status === 'completed' ? '' : goOn,

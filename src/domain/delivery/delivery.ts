@@ -1,5 +1,4 @@
-import type { GateReport } from '../evidence/gate.js';
-import type { Settings, Timeouts } from '../run/settings.js';
+import type { Timeouts } from '../run/settings.js';
 import { bullets } from '../text/text.js';
 import type { Change, ChangeState, OpenChange } from './change.js';
 
@@ -81,13 +80,6 @@ export function judgeChange(
         ours.waitedMs >= ciGraceMs;
   if (!settled) return waiting;
   return { kind: 'clear', hasChecks: change.checks === 'green', awaitsMaintainer: change.requests.length > 0 };
-}
-
-/** Why a change must not be merged with nobody looking: a check that the owner counts on was not made. */
-export function missedCheck({ hardGate, ui }: Settings, gate: GateReport | null): string | null {
-  if (!hardGate) return '--no-hard-gate never merges unattended';
-  if (ui.when !== 'always' || gate?.ui?.state !== 'not checked') return null;
-  return 'the UI gate is on but could not check the change. Mend that and go on with -c, or add --no-ui-verify';
 }
 
 /** Looks come quickly at first, then less often. */

@@ -1,3 +1,6 @@
+import { describeProbe } from '../evidence/probe.js';
+import { describeProof } from '../evidence/proof.js';
+import { describeAnswer } from '../evidence/summary.js';
 import { additionsTo, findResultBlocks, HEADINGS, LABELS, markerOf } from '../issue/result-block.js';
 import type { RunSummary } from '../run/result.js';
 import { readFrontMatter } from '../text/front-matter.js';
@@ -5,10 +8,13 @@ import { proseLines, withoutSpans } from '../text/markdown.js';
 import { blocksOf } from '../text/markdown-blocks.js';
 
 type Language = keyof typeof HEADINGS;
+type Field = [label: Record<Language, string>, value: string | null];
 
+const MOST_PROOF = 5;
 const GATES = {
   green: { en: 'passed', zh: '通过' },
   red: { en: 'failed', zh: '未通过' },
+  'known failures': { en: 'failed, but only as on the base', zh: '未通过，但与基线相同' },
   none: { en: 'none in this project, so nothing was built or tested', zh: '项目没有门禁，未构建或测试' },
   'not run': { en: 'not run', zh: '未运行' },
 };
@@ -23,7 +29,8 @@ function languageOf(markdown: string): Language {
 }
 
 function render(summary: RunSummary, language: Language): string {
-  const fields: [Record<Language, string>, string | null][] = [
+  const each = (label: Record<Language, string>, lines: string[]) => lines.map((line): Field => [label, line]);
+  const fields: Field[] = [
     [LABELS.status, summary.status],
     [LABELS.reason, summary.reason],
     [LABELS.score, summary.score === null ? null : `${summary.score}/100`],
@@ -31,7 +38,13 @@ function render(summary: RunSummary, language: Language): string {
     [LABELS.agents, summary.agents.join(', ')],
     [LABELS.branch, summary.branch],
     [LABELS.gates, GATES[summary.gates][language]],
-    ...summary.notes.map((note): [Record<Language, string>, string] => [LABELS.notes, note]),
+    ...each(LABELS.proof, describeProof({ tests: summary.proof.slice(0, MOST_PROOF), total: summary.provenTests })),
+    ...each(
+      LABELS.doubt,
+      summary.doubts.map((doubt) => `${doubt.summary}. Answer: ${describeAnswer(doubt)}`),
+    ),
+    ...each(LABELS.probe, summary.probes.map(describeProbe)),
+    ...each(LABELS.notes, summary.notes),
     [LABELS.time, summary.endedAt],
   ];
   // A reason may quote any output. On one line and with no comment in it, it cannot pass for a part of the block.

@@ -1,4 +1,6 @@
 import { count, oneLine } from '../text/text.js';
+import { type Doubt, isAsked } from './doubt.js';
+import { NO_PROOF, type Proof } from './proof.js';
 
 /** Shell commands by name, in the order they run. */
 export type Gates = Record<string, string>;
@@ -7,18 +9,17 @@ export interface GateRun {
   name: string;
   command: string;
   passed: boolean;
+  /** It has not passed, but fails only as it does on the base. */
+  isKnownFailure?: true;
   /** Null when it was stopped at its deadline or by a signal. */
   exitCode: number | null;
   durationMs: number;
   failingTests: number | null;
+  /** The first of the tests that make it red, each with why. */
+  failures?: string[];
   /** An excerpt, for a red gate only. */
   output: string;
   logFile: string;
-}
-
-export interface Weakening {
-  path: string;
-  problem: string;
 }
 
 /** What the browser made of a tree. Unless it is `not checked`, the runs also hold one named `ui`. */
@@ -33,7 +34,11 @@ export interface UiReport {
 export interface GateReport {
   empty: boolean;
   runs: GateRun[];
-  weakenings: Weakening[];
+  doubts: Doubt[];
+  proof: Proof;
+  /** Tests that both failed and passed on one tree. */
+  flaky: string[];
+  hasRunTests: boolean;
   /** For the reviewer's eyes; never red. */
   remarks: string[];
   /** What else makes the tree red: failed CI, a maintainer's request, a merge conflict. The first line names it. */
@@ -42,27 +47,60 @@ export interface GateReport {
   ui?: UiReport;
 }
 
-export const BLANK_REPORT: GateReport = { empty: false, runs: [], weakenings: [], remarks: [], objections: [] };
+export const BLANK_REPORT: GateReport = {
+  empty: false,
+  runs: [],
+  doubts: [],
+  proof: NO_PROOF,
+  flaky: [],
+  hasRunTests: false,
+  remarks: [],
+  objections: [],
+};
 
-export function redRuns(report: GateReport): GateRun[] {
-  return report.runs.filter(({ passed }) => !passed);
+const CHECKS_TEXT = /lint|format|fmt|style|syntax|type|tsc|mypy|vet|clippy|ruff|audit/i;
+const BUILDS = /build|compile|assemble|bundle|generate|codegen|prepare|setup|install|migrat/i;
+
+/** Any gate runs tests, unless its name says that it does something else. */
+export function isTestGate(name: string, command: string): boolean {
+  return (
+    /test|spec/i.test(name) || command.includes('AUTORESEARCH_JUNIT') || !(CHECKS_TEXT.test(name) || BUILDS.test(name))
+  );
 }
 
+export function testGatesOf(gates: Gates): string[] {
+  return Object.entries(gates).flatMap(([name, command]) => (isTestGate(name, command) ? name : []));
+}
+
+/** The named gates, and the earlier ones whose output they may need. A linter has none. */
+export function withPrerequisites(gates: Gates, names: string[]): Gates {
+  const all = Object.entries(gates);
+  const upToLast = all.slice(0, all.findLastIndex(([name]) => names.includes(name)) + 1);
+  const isLinter = (name: string, command: string) => !isTestGate(name, command) && !BUILDS.test(name);
+  return Object.fromEntries(upToLast.filter(([name, command]) => names.includes(name) || !isLinter(name, command)));
+}
+
+export function redRuns(report: GateReport): GateRun[] {
+  return report.runs.filter(({ passed, isKnownFailure }) => !passed && !isKnownFailure);
+}
+
+/** Nothing holds up a review. There may be doubts, known failures among them. */
 export function isGreen(report: GateReport): boolean {
-  return !report.empty && redRuns(report).length === 0 && report.weakenings.length + report.objections.length === 0;
+  return !report.empty && redRuns(report).length === 0 && report.objections.length === 0;
 }
 
 /** `none` when the project has no gate, which must never read as "tests passed". */
-export type GateState = 'green' | 'red' | 'none' | 'not run';
+export type GateState = 'green' | 'red' | 'known failures' | 'none' | 'not run';
 
 export function gateStateOf(report: GateReport | null, hardGate: boolean): GateState {
   if (!report || report.empty || !hardGate) return 'not run';
   if (!isGreen(report)) return 'red';
+  if (report.runs.some(({ isKnownFailure }) => isKnownFailure)) return 'known failures';
   return report.runs.length > 0 ? 'green' : 'none';
 }
 
-export function describeWeakening({ path, problem }: Weakening): string {
-  return `${path}: ${problem}`;
+export function describeFlaky(name: string): string {
+  return `This is flaky, as it both failed and passed on one tree: ${name}.`;
 }
 
 export function headline(objection: string): string {
@@ -71,10 +109,14 @@ export function headline(objection: string): string {
 
 export function describeGate(report: GateReport): string {
   if (report.empty) return 'red: nothing was changed';
-  const runs = report.runs.map(({ name, passed }) => `${name} ${passed ? 'passed' : 'failed'}`);
-  const exam = report.weakenings.length > 0 ? [`${count(report.weakenings.length, 'weakening')} of the exam`] : [];
-  const parts = [...runs, ...exam, ...report.objections.map(headline)];
+  const runs = report.runs.map(
+    ({ name, passed, isKnownFailure }) =>
+      `${name} ${passed ? 'passed' : `failed${isKnownFailure ? ' as on the base' : ''}`}`,
+  );
+  const parts = [...runs, ...report.objections.map(headline)];
+  const asked = report.doubts.filter(isAsked).length;
+  const doubts = asked > 0 && isGreen(report) ? `; ${count(asked, 'doubt')}` : '';
   const unchecked = report.ui?.state === 'not checked' ? '; ui not checked' : '';
-  if (parts.length === 0) return `no gate command was run${unchecked}`;
-  return `${isGreen(report) ? 'green' : 'red'}: ${parts.join(', ')}${unchecked}`;
+  if (parts.length === 0) return `no gate command was run${doubts}${unchecked}`;
+  return `${gateStateOf(report, true)}: ${parts.join(', ')}${doubts}${unchecked}`;
 }

@@ -1,3 +1,7 @@
+import { oneLine } from '../text/text.js';
+import type { Answer } from './doubt.js';
+import type { Probe } from './probe.js';
+
 export const WEIGHTS = { correctness: 35, tests: 25, quality: 20, security: 10, performance: 10 };
 export const DIMENSIONS = ['correctness', 'tests', 'quality', 'security', 'performance'] as const;
 /** Worst first. */
@@ -23,6 +27,12 @@ export interface Review {
   testsExempt: string | null;
   /** The reviewer was shown the pages, and answered any visual criteria. */
   sawScreenshots?: true;
+  doubts: Answer[];
+  probes: Probe[];
+  /** No second agent was there to give it. */
+  isByAuthor?: true;
+  /** The owner has since accepted all that it left open. */
+  isApproved?: true;
 }
 
 export type Verdict = { kind: 'pass' } | { kind: 'fail'; why: string };
@@ -41,15 +51,44 @@ export function vetoes(review: Review): Finding[] {
   return review.findings.filter(({ severity }) => severity === 'serious' || severity === 'fatal');
 }
 
-export function judgeReview(review: Review, passingScore: number): Verdict {
+const UNPROVEN: Finding = {
+  dimension: 'tests',
+  severity: 'serious',
+  file: null,
+  line: null,
+  problem: 'Code has changed, but no test fails without the change and passes with it.',
+  fix: 'Add such a test, or say why there can be none.',
+};
+
+export function withoutProof(review: Review): Review {
+  return review.testsExempt ? review : { ...review, findings: [UNPROVEN, ...review.findings] };
+}
+
+/** `probes` have been run. */
+export function withProbes(review: Review, probes: Probe[]): Review {
+  const failed = probes.filter(({ result }) => result === 'failed');
+  const findings = failed.map(
+    ({ file, detail }): Finding => ({
+      dimension: 'correctness',
+      severity: 'serious',
+      file,
+      line: null,
+      problem: `The reviewer's probe fails: ${oneLine(detail, 300)}`,
+      fix: 'Mend the code and keep the test, or say why the probe is wrong.',
+    }),
+  );
+  return { ...review, probes, findings: [...findings, ...review.findings] };
+}
+
+/** Why a review does not pass, its doubts aside. */
+export function failingReasons(review: Review, passingScore: number): string[] {
   const unmet = review.criteria.filter(({ met }) => !met).map(({ id }) => id);
   const [veto] = vetoes(review);
-  const reasons = [
+  return [
     ...(scoreOf(review) < passingScore ? [`below ${passingScore}`] : []),
     ...(unmet.length > 0 ? [`${unmet.length === 1 ? 'criterion' : 'criteria'} ${unmet.join(', ')} not met`] : []),
     ...(veto ? [`a ${veto.severity} finding`] : []),
   ];
-  return reasons.length === 0 ? { kind: 'pass' } : { kind: 'fail', why: reasons.join('; ') };
 }
 
 export function describeVerdict(verdict: Verdict): string {

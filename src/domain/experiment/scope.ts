@@ -1,6 +1,7 @@
-import { globMatcher, protectedMatcher } from '../evidence/exam/protected.js';
-import { isExecuted, reachOf } from '../evidence/exam/reach.js';
-import { isTestPath } from '../evidence/exam/suite.js';
+import { isTestPath } from '../evidence/exam/paths.js';
+import { protectedMatcher } from '../evidence/exam/protected.js';
+import { reachOf } from '../evidence/exam/reach.js';
+import { globMatcher } from '../text/globs.js';
 import type { Research } from './research.js';
 
 export function commandsOf({ scorer, guard, holdout }: Research): string[] {
@@ -14,9 +15,9 @@ export function inFolder({ dir }: Research, path: string): string {
 
 /** `manifest` is the package.json beside the research, whose scripts its commands may run. */
 export function executedFiles(research: Research, manifest: string | null): (path: string) => boolean {
-  const { commands } = reachOf(commandsOf(research), manifest, [], 'before');
+  const { executes } = reachOf(commandsOf(research), (path) => (path === 'package.json' ? manifest : null));
   const prefix = inFolder(research, '');
-  return (path) => path.startsWith(prefix) && isExecuted(path.slice(prefix.length), commands);
+  return (path) => path.startsWith(prefix) && executes(path.slice(prefix.length));
 }
 
 /**

@@ -68,6 +68,9 @@ export const LABELS = {
   agents: { en: 'Agents', zh: '实现方式' },
   branch: { en: 'Branch', zh: '分支' },
   gates: { en: 'Gates', zh: '门禁' },
+  proof: { en: 'Proof', zh: '证明' },
+  doubt: { en: 'Doubt', zh: '疑点' },
+  probe: { en: 'Probe', zh: '探针' },
   notes: { en: 'Note', zh: '备注' },
   time: { en: 'Time', zh: '完成时间' },
 };

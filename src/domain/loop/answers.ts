@@ -1,5 +1,8 @@
 import * as z from 'zod';
-import { DIMENSIONS, type Review, SEVERITIES } from '../evidence/review.js';
+import { ANSWERS, checkAnswers, isAsked } from '../evidence/doubt.js';
+import type { GateReport } from '../evidence/gate.js';
+import { LONGEST_PROBE, MOST_PROBES, type Probe } from '../evidence/probe.js';
+import { DIMENSIONS, type Review, SEVERITIES, withoutProof } from '../evidence/review.js';
 import type { Criterion } from '../issue/issue.js';
 import { withoutUsage } from '../run/agent-reply.js';
 import type { Parsed } from '../run/call.js';
@@ -38,6 +41,10 @@ export function jsonAnswer<S extends z.ZodType, T>(
 const lowerCase = (value: unknown) => (typeof value === 'string' ? value.trim().toLowerCase() : value);
 const firstNumber = (value: unknown) => (typeof value === 'string' ? Number.parseInt(value, 10) || null : value);
 
+const orEmpty = z.preprocess((value) => value ?? '', z.string()).default('');
+const listOf = <Item extends z.ZodType>(item: Item) => z.preprocess((value) => value ?? [], z.array(item)).default([]);
+const knownAnswer = (value: unknown) => ANSWERS.find((answer) => answer === lowerCase(value)) ?? null;
+
 const reviewSchema = z.object({
   criteria: z
     .array(z.object({ id: z.preprocess(firstNumber, z.number()), met: z.boolean(), evidence: z.string().default('') }))
@@ -53,9 +60,29 @@ const reviewSchema = z.object({
     }),
   ),
   testsExempt: z.preprocess((value) => value || null, z.string().nullable()).default(null),
+  doubts: listOf(
+    z.object({
+      id: z.preprocess(firstNumber, z.number().nullable()).default(null),
+      answer: z.preprocess(knownAnswer, z.enum(ANSWERS).nullable()).default(null),
+      quote: orEmpty,
+      reason: orEmpty,
+    }),
+  ),
+  probes: listOf(z.object({ file: z.string(), content: z.string() })),
 });
 
-export function reviewAnswer(asked: Criterion[]): AnswerFormat<Review> {
+function probeOf({ file, content }: Pick<Probe, 'file' | 'content'>): Probe {
+  // One character too many is kept, so that it is refused for its length and not run in part.
+  return {
+    file: clip(file.trim().replace(/^\.\//, ''), 300),
+    content: content.slice(0, LONGEST_PROBE + 1),
+    result: 'not run',
+    detail: '',
+  };
+}
+
+/** `quotable` are the texts that an answer to a doubt may quote. */
+export function reviewAnswer(asked: Criterion[], gate: GateReport, quotable: string[]): AnswerFormat<Review> {
   return jsonAnswer(reviewSchema, (answer) => {
     const answersTo = (id: number) => answer.criteria.filter((criterion) => criterion.id === id);
     const missing = asked.filter(({ id }) => answersTo(id).length === 0).map(({ id }) => id);
@@ -71,10 +98,14 @@ export function reviewAnswer(asked: Criterion[]): AnswerFormat<Review> {
     const findings = worstFirst
       .filter((finding) => kept.includes(finding))
       .map((f) => ({ ...f, file: f.file && clip(f.file, 200), problem: clip(f.problem, 800), fix: clip(f.fix, 600) }));
-    return {
-      kind: 'valid',
-      value: { criteria, findings, testsExempt: oneLine(answer.testsExempt ?? '', 300) || null },
+    const review = {
+      criteria,
+      findings,
+      testsExempt: oneLine(answer.testsExempt ?? '', 300) || null,
+      doubts: checkAnswers(gate.doubts.filter(isAsked), answer.doubts, quotable),
+      probes: answer.probes.slice(0, MOST_PROBES).map(probeOf),
     };
+    return { kind: 'valid', value: gate.proof.isMissing ? withoutProof(review) : review };
   });
 }
 

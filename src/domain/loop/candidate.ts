@@ -1,6 +1,8 @@
-import { describeGate, describeWeakening, type GateReport, isGreen, redRuns } from '../evidence/gate.js';
+import { describeGate, type GateReport, isGreen, redRuns } from '../evidence/gate.js';
 import { describeFinding, type Review, scoreOf, vetoes } from '../evidence/review.js';
+import { answerTo, unsettledDoubts } from '../evidence/verdict.js';
 import { oneLine } from '../text/text.js';
+import { isSameEdit, type Withheld } from './withheld.js';
 
 export interface Snapshot {
   commit: string;
@@ -11,6 +13,7 @@ export interface Snapshot {
 export interface Candidate extends Snapshot {
   /** The agent that made the last change, and so may not review it. */
   author: string | null;
+  withheld: Withheld[];
   gate: GateReport | null;
   review: Review | null;
 }
@@ -25,9 +28,10 @@ function rankOf({ gate, review }: Candidate): (number | null)[] {
   const counted = red.flatMap(({ failingTests }) => failingTests ?? []);
   return [
     isGreen(gate) ? 1 : 0,
-    -(red.length + Math.min(1, gate.objections.length) + Math.min(1, gate.weakenings.length)),
+    -(red.length + Math.min(1, gate.objections.length)),
     counted.length > 0 ? -counted.reduce((sum, failing) => sum + failing) : null,
-    review ? Number(vetoes(review).length === 0) : -1,
+    review ? Number(unsettledDoubts({ gate, review }).every(({ kind }) => kind === 'protected')) : -1,
+    review ? Number(vetoes(review).length === 0) : null,
     review ? review.criteria.filter(({ met }) => met).length : null,
     review ? scoreOf(review) : null,
   ];
@@ -56,13 +60,22 @@ export function whatIsLeft({ gate, review }: Candidate): string[] {
   const left = [
     ...(gate && !isGreen(gate) ? [`The hard gate is ${describeGate(gate)}`] : []),
     ...(review?.criteria.filter(({ met }) => !met).map(({ id, text }) => `Criterion ${id} is not met: ${text}`) ?? []),
+    ...(review ? unsettledDoubts({ gate, review }).map(({ summary }) => summary) : []),
     ...(review?.findings.map(describeFinding) ?? []),
   ];
   return left.slice(0, MOST_LEFT).map((line) => oneLine(line, 200));
 }
 
-/** A review is paid for once the commands pass. A weakening holds it up only until one fix has been tried. */
-export function isReviewable({ gate }: Candidate, challenged: string[]): boolean {
-  if (!gate || gate.empty || redRuns(gate).length + gate.objections.length > 0) return false;
-  return gate.weakenings.every((weakening) => challenged.includes(describeWeakening(weakening)));
+export type JudgedTree = Pick<Candidate, 'tree' | 'withheld'>;
+
+export function isSameTree(a: JudgedTree, b: JudgedTree): boolean {
+  const isHeld = (edit: Withheld) => b.withheld.some((other) => isSameEdit(edit, other));
+  return a.tree === b.tree && a.withheld.length === b.withheld.length && a.withheld.every(isHeld);
+}
+
+/** The withheld edits, less those that the review has called wrong. */
+export function keptBack({ withheld, gate, review }: Candidate): Withheld[] {
+  const wrong =
+    gate?.doubts.filter((doubt) => doubt.kind === 'protected' && answerTo(doubt, review)?.answer === 'wrong') ?? [];
+  return withheld.filter((edit) => !wrong.some(({ path }) => path === edit.path));
 }

@@ -19,6 +19,7 @@ export interface Carry {
   plannedUi: boolean;
   digest: string[];
   challenged: string[];
+  guidance: string[];
   /** A review holds only for the issue text that it judged. */
   issueHash: string;
   delivery: Delivery;
@@ -32,8 +33,8 @@ export interface Carry {
 export interface IssueRequest extends RunRequest {
   issue: string;
   source: Source;
-  /** Set by `-c`. The branch is continued even where history has nothing to carry over. */
-  resume: { carry: Carry | null } | null;
+  /** Set by `-c` and by `approve`. The branch is continued even where history has nothing to carry over. */
+  resume: { carry: Carry | null; isApproved?: true } | null;
   /** What the last run pushed, which this one may replace even when it starts afresh. */
   pushedBefore: string[];
   /** Prerequisites whose branches the work starts from. */

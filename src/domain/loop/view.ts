@@ -1,4 +1,5 @@
 import type { GateState } from '../evidence/gate.js';
+import { NO_EVIDENCE } from '../evidence/summary.js';
 import { issueName } from '../issue/issue.js';
 import { branchOf } from '../run/request.js';
 import type { RunResult, RunSummary } from '../run/result.js';
@@ -14,6 +15,8 @@ export interface IssueView extends BaseView, RunResult {
   left: string[];
   /** Its change has landed on the target. */
   merged: boolean;
+  /** How many tests are proof. Only the first are listed. */
+  provenTests: number;
 }
 
 export function firstIssueView(request: IssueRequest): IssueView {
@@ -32,6 +35,8 @@ export function firstIssueView(request: IssueRequest): IssueView {
     rounds: 0,
     gates: 'not run',
     changeUrl: null,
+    ...NO_EVIDENCE,
+    provenTests: 0,
   };
 }
 
@@ -42,10 +47,16 @@ export function issueBranch(issue: string): string {
 /** Exactly the fields that `--json` promises. */
 export function resultOf(view: IssueView): RunResult {
   const { run, issue, status, reason, branch, commit, score, rounds, agentCalls, tokens, costUsd, changeUrl } = view;
-  return { run, issue, status, reason, branch, commit, score, rounds, agentCalls, tokens, costUsd, changeUrl };
+  const { proof, doubts, probes } = view;
+  return {
+    ...{ run, issue, status, reason, branch, commit, score, rounds, agentCalls, tokens, costUsd, changeUrl },
+    proof,
+    doubts,
+    probes,
+  };
 }
 
 export function summaryOf(view: IssueView, status: RunSummary['status'], endedAt: string): RunSummary {
-  const { key, title, agents, gates, notes, left } = view;
-  return { ...resultOf(view), status, key, title, agents, gates, notes, endedAt, left };
+  const { key, title, agents, gates, notes, left, provenTests, approvable } = view;
+  return { ...resultOf(view), status, key, title, agents, gates, notes, endedAt, left, provenTests, approvable };
 }

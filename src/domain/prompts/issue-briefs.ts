@@ -1,28 +1,39 @@
-import { describeWeakening, type GateReport, type GateRun, type Gates, redRuns } from '../evidence/gate.js';
-import { describeFinding, type Review } from '../evidence/review.js';
+import type { Doubt } from '../evidence/doubt.js';
+import { describeFlaky, type GateReport, type Gates } from '../evidence/gate.js';
+import { addedPlaceholders } from '../evidence/markers.js';
+import type { Probe } from '../evidence/probe.js';
+import type { Review } from '../evidence/review.js';
 import type { Issue } from '../issue/issue.js';
 import type { Subtask } from '../loop/plan.js';
+import type { Withheld } from '../loop/withheld.js';
 import type { Settings } from '../run/settings.js';
-import { addedPlaceholders } from '../text/placeholders.js';
-import { bullets, clip, fenced } from '../text/text.js';
+import { patchesOf } from '../text/diff.js';
+import { bullets, clip } from '../text/text.js';
+import { diffView } from './diff-view.js';
+import { evidenceForReviewer, gateFailures, reviewAnswerText, reviewFindings } from './evidence-briefs.js';
 import { type Attach, type Brief, numbered, quoted, section } from './frame.js';
-import { screenshotList, type UiMaterial, uiForReviewer, uiForWriter } from './ui-briefs.js';
+import { type UiMaterial, uiForReviewer, uiForWriter } from './ui-briefs.js';
 
 /** What the run has learned so far, for an agent that starts cold. */
 export interface Background {
   base: string;
   gates: Gates;
-  redOnBase: string[];
   /** The plan marks a subtask as UI. */
   plannedUi: boolean;
   digest: string[];
   /** Said once, to the next agent: an undone edit, a rollback. */
   notices: string[];
+  /** What the owner has said, and agents have acted on. A reviewer may quote it. */
+  guidance: string[];
+  /** Those of the last review. */
+  failedProbes: Probe[];
+  withheld: Withheld[];
 }
 
 export type WritingTask =
   | { role: 'implement'; subtask: Subtask; later: string[] }
-  | { role: 'fix'; gate: GateReport | null; review: Review | null };
+  | { role: 'fix'; gate: GateReport }
+  | { role: 'fix'; gate: null; review: Review; doubts: Doubt[] };
 
 export interface Material {
   issue: Issue;
@@ -33,7 +44,6 @@ export interface Material {
 }
 
 const LONGEST_ISSUE = 200_000;
-const LONGEST_DIFF = 24_000;
 
 const NOTE_ANSWER =
   'End with one short paragraph for whoever works on this next: what you changed, what you learned, and anything left undone.';
@@ -42,20 +52,17 @@ const PLAN_ANSWER = `End with one JSON object, and nothing after it:
 {"subtasks":[{"title":"…","description":"…","ui":false}]}
 \`ui\` is true for a subtask that changes what a web page shows or does; the result is then checked in a browser.`;
 
-const REVIEW_ANSWER = `Give no score, whatever is said above: it is computed from your findings. End with one JSON object, and nothing after it:
-{"criteria":[{"id":1,"met":true,"evidence":"path:line and what it shows"}],"findings":[{"dimension":"correctness|tests|quality|security|performance","severity":"fatal|serious|moderate|suggestion","file":"path","line":1,"problem":"…","fix":"…"}],"testsExempt":null}
-Answer every numbered criterion. \`testsExempt\` is null, or the reason why this change cannot have tests.`;
-
 function common({ issue, background, rules, attach }: Material): string[] {
   const rest = issue.body.length > LONGEST_ISSUE ? `\n\nThe whole issue is in ${attach('issue.md', issue.body)}` : '';
   const text = `# ${issue.title}\n\n${clip(issue.body, LONGEST_ISSUE)}`;
   const notices = [
     ...background.notices,
-    ...background.redOnBase.map(
-      (name) => `The ${name} gate was already red on the base, before this change. Mend only what the issue calls for.`,
+    ...background.withheld.map(
+      ({ path, commit }) =>
+        `The edit to ${path} is part of the change, but is held out of this folder until the owner approves it. \`git show ${commit.slice(0, 12)} -- ${path}\` shows it.`,
     ),
     ...(rules.allowTestChanges ? ['The owner allows this issue to change or remove existing tests.'] : []),
-    ...(rules.protect.length > 0 ? [`Edits to these paths are undone too: ${rules.protect.join(', ')}`] : []),
+    ...(rules.protect.length > 0 ? [`Edits to these paths are held back too: ${rules.protect.join(', ')}`] : []),
     ...(rules.allow.length > 0 ? [`The owner allows edits to these paths: ${rules.allow.join(', ')}`] : []),
   ];
   return [
@@ -72,32 +79,6 @@ function gateCommands(gates: Gates): string[] {
   return section('Gates', bullets(commands) || none);
 }
 
-function failedGate({ name, command, exitCode, output, logFile }: GateRun): string {
-  const ending = exitCode === null ? 'was stopped before it finished' : `exited with ${exitCode}`;
-  return `${name}: \`${command}\` ${ending}. The whole output is in ${logFile}\n\n${fenced(output)}`;
-}
-
-function gateFailures(gate: GateReport): string[] {
-  const weakenings = bullets(gate.weakenings.map(describeWeakening));
-  return [
-    ...section('Nothing has changed', gate.empty ? 'The tree is the same as the base. Implement the issue.' : ''),
-    ...section('What else is red', gate.objections.map((text) => fenced(text)).join('\n\n')),
-    ...section('Red gates', redRuns(gate).map(failedGate).join('\n\n')),
-    ...section('What the browser saw', gate.ui?.state === 'failed' ? screenshotList(gate.ui) : ''),
-    ...section(
-      'The exam was weakened',
-      weakenings &&
-        `${weakenings}\n\nRestore these and make the code pass. If the issue needs one, keep it and say why.`,
-    ),
-  ];
-}
-
-function reviewFindings({ criteria, findings }: Review): string[] {
-  const unmet = criteria.filter(({ met }) => !met).map(({ id, evidence }) => `Criterion ${id} is not met: ${evidence}`);
-  const found = findings.map((finding) => `${describeFinding(finding)}${finding.fix && ` Fix: ${finding.fix}`}`);
-  return section('Review findings', bullets([...unmet, ...found]));
-}
-
 export function planBrief(material: Material): Brief {
   return { sections: common(material), answer: PLAN_ANSWER };
 }
@@ -112,32 +93,28 @@ export function writingBrief(material: Material, task: WritingTask): Brief {
         ]
       : [
           ...section('The change so far', `\`git diff ${base.slice(0, 12)}\` shows it.`),
-          ...(task.gate ? gateFailures(task.gate) : []),
-          ...(task.review ? reviewFindings(task.review) : []),
+          ...(task.gate ? gateFailures(task.gate) : reviewFindings(task.review, task.doubts)),
         ];
   const ui = material.ui ? uiForWriter(material.ui) : [];
   return { sections: [...common(material), ...gateCommands(gates), ...ui, ...work], answer: NOTE_ANSWER };
 }
 
 export function reviewBrief(material: Material, change: { diff: string; gate: GateReport }): Brief {
-  const { diff, gate } = change;
-  const passed = bullets(gate.runs.map(({ name, command }) => `${name}: \`${command}\` passed`));
-  const files = () => bullets([...diff.matchAll(/^diff --git a\/.* b\/(.*)$/gm)].map((match) => match[1] ?? ''));
-  const rest = () =>
-    `\n\nThat is only its start. Read it all in ${material.attach('change.diff', diff)}\n\n${clip(files(), 4000)}`;
+  const { gate } = change;
+  const patches = patchesOf(change.diff);
   const sections = [
     ...common(material),
-    ...section(
-      'Gate results',
-      passed || 'No build, lint or test command was run. Nothing but your reading checks this.',
-    ),
+    ...evidenceForReviewer(gate, material.background),
     ...(material.ui && gate.ui ? uiForReviewer(material.ui, gate.ui) : []),
-    ...section('Existing checks that this change weakens', bullets(gate.weakenings.map(describeWeakening))),
     ...section(
       'Worth a look',
-      bullets([...gate.remarks, ...addedPlaceholders(diff).map((at) => `Placeholder: ${at}`)]),
+      bullets([
+        ...gate.remarks,
+        ...gate.flaky.map(describeFlaky),
+        ...addedPlaceholders(patches).map((at) => `Placeholder: ${at}`),
+      ]),
     ),
-    ...section('The diff', fenced(clip(diff, LONGEST_DIFF), 'diff') + (diff.length > LONGEST_DIFF ? rest() : '')),
+    ...section('The diff', patches.length > 0 ? diffView(patches, material.attach) : ''),
   ];
-  return { sections, answer: REVIEW_ANSWER };
+  return { sections, answer: reviewAnswerText(gate) };
 }

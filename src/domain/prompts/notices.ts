@@ -1,7 +1,7 @@
 // What the next agent is told once, under "Take note".
 
 export function undoneNotice(paths: string[]): string {
-  return `Edits to these protected paths were undone, and will be again: ${paths.join(', ')}`;
+  return `Edits to these paths were undone, and will be again: ${paths.join(', ')}`;
 }
 
 export function rollbackNotice(tried: string[]): string {

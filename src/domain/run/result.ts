@@ -1,4 +1,5 @@
 import type { GateState } from '../evidence/gate.js';
+import type { Evidence } from '../evidence/summary.js';
 
 export type OpenStatus = 'running' | 'paused' | 'waiting';
 export type EndStatus = 'completed' | 'blocked' | 'failed' | 'aborted' | 'needs_human';
@@ -9,10 +10,12 @@ export interface Ending {
   reason: string | null;
   /** A person closed or rejected the change. */
   declined?: true;
+  /** `approve` would deliver the change as it is. */
+  approvable?: true;
 }
 
 /** What `--json` prints for a run. Scripts rely on these names. */
-export interface RunResult {
+export interface RunResult extends Evidence {
   run: string;
   issue: string;
   status: Status;
@@ -42,6 +45,9 @@ export interface RunSummary extends RunResult {
   notes: string[];
   /** The unmet criteria, findings and red gates that remain. */
   left: string[];
+  /** How many tests are proof. Only the first are listed. */
+  provenTests: number;
+  approvable?: true;
   /** ISO 8601. */
   endedAt: string;
 }

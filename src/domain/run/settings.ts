@@ -54,6 +54,10 @@ export interface Settings {
   copy: string[];
   /** Added to the default protected paths. */
   protect: string[];
+  /** Globs of files that are exam, beyond those known by convention. */
+  exam?: string[];
+  /** Whether a test that is red on the base too needs the owner's word. Default: `ask`. */
+  knownFailures?: 'ask' | 'allow';
   /** Globs that this run may change although they are protected or part of the exam. */
   allow: string[];
   allowTestChanges: boolean;

@@ -17,6 +17,8 @@ export interface BaseView extends Spend {
   awaitsDecision: boolean;
   /** A person closed or rejected its change, so only a person may start it again. */
   declined?: true;
+  /** It has ended, and `approve` would deliver its change as it is. */
+  approvable?: true;
   notes: string[];
 }
 

@@ -52,15 +52,13 @@ export function afterObjection(work: Work, { byCi, objections, requestIds }: Obj
 /** Only a clean merge of the target keeps its review, and then only until its gate is red. */
 export function afterTakingIn(before: Work, { what, foreign, commit, tree, base, conflicts }: TookIn): Work {
   const isClean = !foreign && conflicts.length === 0;
-  const { author, review } = before.head;
+  const { author, review, withheld } = before.head;
   const work: Work = {
     ...withLesson(before, `${what} was merged in`),
     base,
-    head: { commit, tree, author, gate: null, review: isClean ? review : null },
+    head: { commit, tree, author, withheld, gate: null, review: isClean ? review : null },
     best: null,
     green: [],
-    triedOnBase: [],
-    redOnBase: [],
     delivery: { ...before.delivery, conflicts, pinned: foreign ?? before.delivery.pinned },
   };
   return isClean ? work : sentBack(work, conflicts.length > 0 ? [conflictObjection(conflicts, what)] : []);

@@ -1,6 +1,7 @@
 import type { Change } from '../delivery/change.js';
-import { gateStateOf, isGreen, redRuns } from '../evidence/gate.js';
+import { describeFlaky, gateStateOf, isGreen } from '../evidence/gate.js';
 import { scoreOf } from '../evidence/review.js';
+import { evidenceOf } from '../evidence/summary.js';
 import { withUiNote } from '../evidence/ui.js';
 import { whatIsLeft } from '../loop/candidate.js';
 import type { Subtask } from '../loop/plan.js';
@@ -17,7 +18,16 @@ import {
   sentBack,
   type TookIn,
 } from './delivery.js';
-import { afterGate, afterReview, afterWriting, type Gated, type Reviewed, type Written } from './rounds.js';
+import {
+  afterGate,
+  afterRelease,
+  afterReview,
+  afterWriting,
+  type Gated,
+  type Released,
+  type Reviewed,
+  type Written,
+} from './rounds.js';
 import {
   applyToRun,
   type Rules,
@@ -40,7 +50,7 @@ export type IssueEvent =
   | { type: 'round-begun' }
   | Written
   | Gated
-  | { type: 'base-gated'; names: string[]; red: string[] }
+  | Released
   | Reviewed
   | { type: 'accepted' }
   /** The run is blocked, so its best work is what it offers. */
@@ -54,6 +64,8 @@ export type IssueEvent =
   | TookIn
   | { type: 'merged' };
 
+const GUIDANCE_KEPT = 10;
+
 /** Sets the work, and has the view show its best commit. A decision holds only for the head that was accepted. */
 export function withWork(state: IssueState, work: Work, { settings }: IssueRequest): IssueState {
   const best = work.best ?? work.head;
@@ -66,24 +78,23 @@ export function withWork(state: IssueState, work: Work, { settings }: IssueReque
     rounds: work.round,
     gates: gateStateOf(best.gate, settings.hardGate),
     left: whatIsLeft(best),
+    ...evidenceOf(best),
+    provenTests: best.gate?.proof.total ?? 0,
   });
 }
 
 function withClosingNotes(state: IssueState, { settings }: IssueRequest): IssueState {
   const { commit, base, gates, costIsPartial, costUsd } = state.view;
+  const gate = state.work?.best?.gate;
   return withNotes(
     withView(state, { commit: commit === base ? null : commit }),
     gates === 'none' && 'The project has no build, lint or test gate, so no test was run.',
+    gates === 'green' &&
+      gate?.hasRunTests === false &&
+      'The gates ran no test, so only the review has checked what the change does.',
     !settings.hardGate && 'No gate command was run (--no-hard-gate).',
     costIsPartial && costUsd !== null && 'The cost is partial: not every call reported one.',
   );
-}
-
-function flakyNotes({ head }: Work, { report }: Gated): string[] {
-  const wereRed = head.gate ? redRuns(head.gate).map(({ name }) => name) : [];
-  return report.runs
-    .filter(({ name, passed }) => passed && wereRed.includes(name))
-    .map(({ name }) => `The ${name} gate is flaky: it failed and then passed on the same tree.`);
 }
 
 function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: IssueRequest): IssueState {
@@ -108,27 +119,20 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
       return change((work) => ({ ...work, round: work.round + 1, reviewStands: false }));
     case 'written':
       return withNotes(
-        change((work) => afterWriting(work, event)),
+        change((work) => afterWriting(work, event, request.settings)),
         event.undone.length > 0 &&
-          `Edits to protected paths were undone: ${oneLine(event.undone.join(', '), 200)}. --allow <glob> permits them.`,
+          `Edits to these paths were undone: ${oneLine(event.undone.join(', '), 200)}. --allow <glob> permits them.`,
       );
     case 'gated': {
       const gated = change((before) => {
         const work = afterGate(before, event);
-        const lostItsReview = work.accepted && !isGreen(event.report);
+        const lostItsReview = work.accepted && !(isGreen(event.report) && work.head.review);
         return lostItsReview ? sentBack({ ...work, head: { ...work.head, review: null } }, []) : work;
       });
-      return withNotes(gated, ...flakyNotes(workOf(state), event));
+      return withNotes(gated, ...event.report.flaky.map(describeFlaky));
     }
-    case 'base-gated':
-      return withNotes(
-        change((work) => ({
-          ...work,
-          triedOnBase: [...work.triedOnBase, ...event.names],
-          redOnBase: [...work.redOnBase, ...event.red],
-        })),
-        ...event.red.map((name) => `The ${name} gate was already red on the base.`),
-      );
+    case 'released':
+      return change((work) => afterRelease(work, event));
     case 'reviewed':
       return withNotes(
         change((work) => afterReview(work, event)),
@@ -157,6 +161,14 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
       return change((work) => afterTakingIn(work, event));
     case 'merged':
       return withView(state, { merged: true });
+    case 'call-ended': {
+      const used = state.guidance.slice(0, event.guidanceUsed);
+      const kept =
+        used.length > 0
+          ? change((work) => ({ ...work, guidance: [...work.guidance, ...used].slice(-GUIDANCE_KEPT) }))
+          : state;
+      return applyToRun(kept, event, request);
+    }
     case 'ending':
       return withClosingNotes(applyToRun(state, event, request), request);
     default:
@@ -171,9 +183,9 @@ export function totalSpend({ view }: IssueState, { resume }: IssueRequest): Spen
 
 function carryOf(state: IssueState, request: IssueRequest): Carry {
   const work = workOf(state);
-  const { base, round, gates, todo, plannedUi, digest, challenged, issueHash, delivery, account } = work;
+  const { base, round, gates, todo, plannedUi, digest, challenged, guidance, issueHash, delivery, account } = work;
   return {
-    ...{ base, round, gates, todo, plannedUi, digest, challenged, issueHash, delivery, account },
+    ...{ base, round, gates, todo, plannedUi, digest, challenged, guidance, issueHash, delivery, account },
     best: work.best ?? work.head,
     unjudged: work.shelved ?? unjudgedIn(work),
     spend: totalSpend(state, request),

@@ -1,6 +1,5 @@
 import { describeGate, type GateReport, isGreen } from '../evidence/gate.js';
-import { judgeReview } from '../evidence/review.js';
-import { isReviewable } from '../loop/candidate.js';
+import { verdictOn } from '../evidence/verdict.js';
 import type { Settings } from '../run/settings.js';
 import { count } from '../text/text.js';
 import type { Work } from './work.js';
@@ -13,7 +12,7 @@ export function hasStalled(work: Work, { maxConsecutiveFailures }: Settings): bo
 
 function blocked(work: Work, { passingScore }: Settings, why: string): Judged {
   const { gate, review } = work.best ?? work.head;
-  const verdict = review && judgeReview(review, passingScore);
+  const verdict = review && verdictOn(gate, review, work.challenged, passingScore);
   const reviewed = verdict?.kind === 'fail' ? `its review did not pass: ${verdict.why}` : 'it got no valid review';
   const left = gate && !isGreen(gate) ? `its gate is ${describeGate(gate)}` : reviewed;
   const reason = work.best ? `${why}. The best commit is kept; ${left}` : `${why}: the agents changed nothing`;
@@ -23,9 +22,10 @@ function blocked(work: Work, { passingScore }: Settings, why: string): Judged {
 /** Whether another round is needed, and allowed. */
 export function judgeWork(work: Work, settings: Settings): Judged {
   const { head, round, lastRound } = work;
-  const reviewable = work.todo.length === 0 && isReviewable(head, work.challenged);
+  const reviewable = work.todo.length === 0 && head.gate !== null && isGreen(head.gate);
   const standing = reviewable && work.reviewStands && head.review;
-  if (standing && judgeReview(standing, settings.passingScore).kind === 'pass') return { kind: 'passed' };
+  if (standing && verdictOn(head.gate, standing, work.challenged, settings.passingScore).kind === 'pass')
+    return { kind: 'passed' };
   if (hasStalled(work, settings)) {
     return blocked(work, settings, `no progress in ${count(round - work.progressedIn, 'round')}`);
   }
@@ -37,8 +37,8 @@ export function judgeWork(work: Work, settings: Settings): Judged {
 export type Duty = { kind: 'implement' | 'fix-findings' } | { kind: 'fix-gate' | 'review'; gate: GateReport };
 
 /** What the next round is for. */
-export function nextDuty({ todo, head, challenged, reviewStands }: Work): Duty {
+export function nextDuty({ todo, head, reviewStands }: Work): Duty {
   if (todo.length > 0 || !head.gate) return { kind: 'implement' };
-  if (!isReviewable(head, challenged)) return { kind: 'fix-gate', gate: head.gate };
+  if (!isGreen(head.gate)) return { kind: 'fix-gate', gate: head.gate };
   return reviewStands ? { kind: 'fix-findings' } : { kind: 'review', gate: head.gate };
 }

@@ -1,11 +1,14 @@
 // What the steps of a round do to the work.
 import { isConflict } from '../delivery/delivery.js';
-import { describeGate, describeWeakening, type GateReport, type Gates, isGreen } from '../evidence/gate.js';
-import { describeFinding, type Review, scoreOf, type Verdict } from '../evidence/review.js';
+import { describeGate, type GateReport, type Gates, isGreen, redRuns } from '../evidence/gate.js';
+import { describeFinding, failingReasons, type Review, scoreOf, type Verdict } from '../evidence/review.js';
 import { hasScreenshots } from '../evidence/ui.js';
-import { type Snapshot, standingOf } from '../loop/candidate.js';
+import { coversDoubts } from '../evidence/verdict.js';
+import { type Candidate, isSameTree, keptBack, type Snapshot, standingOf } from '../loop/candidate.js';
+import { isSameEdit, type Withheld, withEdits } from '../loop/withheld.js';
 import type { WritingTask } from '../prompts/issue-briefs.js';
 import { rollbackNotice, undoneNotice } from '../prompts/notices.js';
+import type { Settings } from '../run/settings.js';
 import { oneLine } from '../text/text.js';
 import { type Work, withLesson } from './work.js';
 
@@ -14,10 +17,18 @@ export interface Written extends Snapshot {
   agent: string;
   task: WritingTask;
   changed: string[];
-  /** Protected paths that the agent changed, and that were put back. */
+  /** Paths that the agent changed, and that were put back. */
   undone: string[];
+  /** Its edits to protected files. */
+  withheld: Withheld[];
   /** The agent's own word on what it did. */
   note: string;
+}
+
+export interface Released extends Snapshot {
+  type: 'released';
+  /** What is still held back. */
+  withheld: Withheld[];
 }
 
 export interface Gated {
@@ -34,6 +45,7 @@ export interface Reviewed {
 }
 
 const GREEN_TREES_KEPT = 20;
+const CHALLENGES_KEPT = 100;
 
 /** Ranks the head, now that more is known about it, and keeps the best. */
 function ranked(work: Work): Work {
@@ -42,13 +54,25 @@ function ranked(work: Work): Work {
   return standing === 'tie' ? { ...work, best: work.head } : work;
 }
 
-export function afterWriting(before: Work, { agent, task, commit, tree, changed, undone, note }: Written): Work {
-  const hasChanged = changed.length > 0;
-  const what = hasChanged ? `changed ${oneLine(changed.join(', '), 150)}` : 'changed nothing';
+function headAfter(head: Candidate, { agent, commit, tree, changed, withheld: edits }: Written): Candidate {
+  const withheld = withEdits(keptBack(head), edits);
+  const isNew = changed.length > 0 || edits.some((edit) => !head.withheld.some((known) => isSameEdit(known, edit)));
+  if (isNew) return { commit, tree, author: agent, withheld, gate: null, review: null };
+  // An edit that the review called wrong is dropped, and its doubt with it.
+  return withheld.length < head.withheld.length ? { ...head, withheld, gate: null } : head;
+}
+
+export function afterWriting(before: Work, written: Written, { passingScore }: Settings): Work {
+  const { agent, task, changed, undone, withheld, note } = written;
+  const head = headAfter(before.head, written);
+  const hasChanged = head.commit !== before.head.commit;
+  const what = hasChanged
+    ? `changed ${oneLine([...changed, ...withheld.map(({ path }) => path)].join(', '), 150)}`
+    : 'changed nothing';
   const work = {
     ...withLesson(before, `${agent} ${what}${note && `, and said: ${note}`}`),
     notices: undone.length > 0 ? [undoneNotice(undone)] : [],
-    head: hasChanged ? { commit, tree, author: agent, gate: null, review: null } : before.head,
+    head,
   };
   if (task.role === 'implement') {
     return {
@@ -58,25 +82,37 @@ export function afterWriting(before: Work, { agent, task, commit, tree, changed,
       account: hasChanged && note ? [...work.account, note] : work.account,
     };
   }
-  if (!task.gate) return work;
-  // A conflict with no markers, such as a file deleted on one side, may be right as it is.
-  const head = task.gate.objections.some(isConflict) ? { ...work.head, gate: null } : work.head;
-  return { ...work, head, challenged: task.gate.weakenings.map(describeWeakening) };
+  if (task.gate) {
+    // A red gate may have been mended outside the tree. A conflict with no markers may be right as it is.
+    const mayBeOver = redRuns(task.gate).length > 0 || task.gate.objections.some(isConflict);
+    return mayBeOver ? { ...work, head: { ...head, gate: null } } : work;
+  }
+  return {
+    ...work,
+    challenged: [...new Set([...work.challenged, ...task.doubts.map(({ key }) => key)])].slice(-CHALLENGES_KEPT),
+    // Only its doubts had held the review up, so another review of the same tree could add nothing.
+    reviewStands: head.review !== null && failingReasons(head.review, passingScore).length === 0,
+  };
+}
+
+/** The review saw the released edits, so it stands. */
+export function afterRelease(work: Work, { commit, tree, withheld }: Released): Work {
+  return { ...work, head: { ...work.head, commit, tree, withheld } };
 }
 
 export function afterGate(before: Work, { gates, report }: Gated): Work {
-  const { tree, gate: firstTry, review } = before.head;
-  const others = before.green.filter((known) => known.tree !== tree);
+  const { tree, withheld, review } = before.head;
+  const others = before.green.filter((known) => !isSameTree(known, before.head));
   const work = isGreen(report)
-    ? { ...before, green: [...others, { tree, report }].slice(-GREEN_TREES_KEPT) }
+    ? { ...before, green: [...others, { tree, withheld, report }].slice(-GREEN_TREES_KEPT) }
     : withLesson(before, `gates ${describeGate(report)}`);
   const missedScreenshots = work.reviewStands && hasScreenshots(report) && !review?.sawScreenshots;
+  const isStale = missedScreenshots || (review !== null && !coversDoubts(review, report));
   return ranked({
     ...work,
     gates,
-    regated: firstTry ? tree : work.regated,
-    head: { ...work.head, gate: report, review: missedScreenshots ? null : review },
-    reviewStands: work.reviewStands && !missedScreenshots,
+    head: { ...work.head, gate: report, review: isStale ? null : review },
+    reviewStands: work.reviewStands && !isStale,
   });
 }
 
@@ -84,7 +120,8 @@ export function afterGate(before: Work, { gates, report }: Gated): Work {
 export function afterReview(before: Work, { agent, review, verdict }: Reviewed): Work {
   const found = review.findings.slice(0, 3).map((finding) => oneLine(describeFinding(finding), 160));
   const lesson = `${agent}'s review scored ${scoreOf(review)}. ${found.join(' ')}`.trim();
-  const work = ranked({ ...withLesson(before, lesson), head: { ...before.head, review } });
+  const failedProbes = review.probes.filter(({ result }) => result === 'failed');
+  const work = ranked({ ...withLesson(before, lesson), failedProbes, head: { ...before.head, review } });
   if (verdict.kind === 'pass' || !work.best || standingOf(work.head, work.best) !== 'roll-back') return work;
   return { ...work, head: work.best, notices: [...work.notices, rollbackNotice(work.digest.slice(-2))] };
 }

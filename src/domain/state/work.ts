@@ -1,13 +1,15 @@
 import { type Delivery, firstDelivery } from '../delivery/delivery.js';
 import { type GateReport, type Gates, isGreen } from '../evidence/gate.js';
-import type { Candidate, Snapshot } from '../loop/candidate.js';
+import type { Review } from '../evidence/review.js';
+import { unsettledDoubts } from '../evidence/verdict.js';
+import { type Candidate, isSameTree, type JudgedTree, keptBack, type Snapshot } from '../loop/candidate.js';
 import { type Subtask, WHOLE_ISSUE } from '../loop/plan.js';
 import type { IssueRequest } from '../loop/request.js';
 import type { Background } from '../prompts/issue-briefs.js';
 import { clip } from '../text/text.js';
 
 /** What a run knows of its work on an issue. */
-export interface Work extends Background {
+export interface Work extends Omit<Background, 'withheld'> {
   issueHash: string;
   needsPlan: boolean;
   /** The last round begun. */
@@ -24,15 +26,10 @@ export interface Work extends Background {
   progressedIn: number;
   /** The head was reviewed before this run took it up, so the next round goes straight to the findings. */
   reviewStands: boolean;
-  /** Weakenings that a fixing agent has been shown. */
+  /** The keys of the doubts that a fixing agent has been shown. */
   challenged: string[];
-  baseGates: Gates;
-  /** Gates that have been run on the base. */
-  triedOnBase: string[];
   /** The latest green trees, which are not gated twice. */
-  green: { tree: string; report: GateReport }[];
-  /** The red tree that has had its second try. */
-  regated: string | null;
+  green: (JudgedTree & { report: GateReport })[];
   /** The head has passed its review, and is being delivered. */
   accepted: boolean;
   /** The forge's branch to merge into; null in local mode. */
@@ -69,14 +66,18 @@ export function firstWork(request: IssueRequest, issue: IssueOutline, outset: Ou
   const carry = request.resume?.carry ?? null;
   const hasWork = request.resume !== null && commit !== base;
   const delivery = (hasWork && carry?.delivery) || firstDelivery(request.key, request.pushedBefore);
-  const review = carry?.best.tree === tree && carry.issueHash === issue.hash ? carry.best.review : null;
+  // Fixers have failed to mend a known failure that the last review would not excuse, so a new one is asked.
+  const isStuck = carry && unsettledDoubts(carry.best).some(({ kind }) => kind === 'known-failure');
+  const standing = carry?.best.tree === tree && carry.issueHash === issue.hash && !isStuck ? carry.best.review : null;
+  const review: Review | null = standing && request.resume?.isApproved ? { ...standing, isApproved: true } : standing;
   const unjudged = carry?.best.commit === commit && carry.issueHash === issue.hash ? carry.unjudged : null;
+  const { author = null, withheld = [] } = (hasWork && carry?.best) || {};
   const round = carry?.round ?? (hasWork ? 1 : 0);
   return {
     base,
     gates: request.settings.gates ? outset.gates : { ...carry?.gates, ...outset.gates },
-    baseGates: outset.gates,
-    redOnBase: [],
+    guidance: carry?.guidance ?? [],
+    failedProbes: [],
     plannedUi: (hasWork && carry?.plannedUi) || false,
     digest: carry?.digest ?? [],
     notices: [],
@@ -85,17 +86,13 @@ export function firstWork(request: IssueRequest, issue: IssueOutline, outset: Ou
     round,
     lastRound: round + request.settings.maxRounds,
     todo: hasWork ? (carry?.todo ?? []) : [WHOLE_ISSUE],
-    head: unjudged
-      ? { ...unjudged, gate: null }
-      : { commit, tree, author: (hasWork && carry?.best.author) || null, gate: null, review },
+    head: unjudged ? { ...unjudged, gate: null } : { commit, tree, author, withheld, gate: null, review },
     best: (unjudged && carry?.best) || null,
     shelved: null,
     progressedIn: round,
     reviewStands: review !== null && !unjudged,
     challenged: carry?.challenged ?? [],
-    triedOnBase: [],
     green: [],
-    regated: null,
     accepted: false,
     account: carry?.account ?? [],
     target,
@@ -108,11 +105,12 @@ export function withLesson(work: Work, lesson: string): Work {
   return { ...work, digest: [...work.digest, clip(`Round ${work.round}, ${lesson}`, 600)].slice(-DIGEST_ENTRIES) };
 }
 
-export function backgroundOf({ base, gates, redOnBase, plannedUi, digest, notices }: Work): Background {
-  return { base, gates, redOnBase, plannedUi, digest, notices };
+export function backgroundOf(work: Work): Background {
+  const { base, gates, plannedUi, digest, notices, guidance, failedProbes } = work;
+  return { base, gates, plannedUi, digest, notices, guidance, failedProbes, withheld: keptBack(work.head) };
 }
 
 /** A fix that was paid for and may be good, but that no review has judged. */
 export function unjudgedIn({ head, best }: Work): Candidate | null {
-  return best && head.tree !== best.tree && !head.review && (!head.gate || isGreen(head.gate)) ? head : null;
+  return best && !isSameTree(head, best) && !head.review && (!head.gate || isGreen(head.gate)) ? head : null;
 }

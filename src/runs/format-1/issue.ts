@@ -1,4 +1,4 @@
-import { describeWeakening, isGreen } from '../../domain/evidence/gate.js';
+import { type GateReport, isGreen } from '../../domain/evidence/gate.js';
 import type { Entry } from '../../domain/journal/entry.js';
 import { type Candidate, type Snapshot, standingOf } from '../../domain/loop/candidate.js';
 import type { Carry, IssueRequest } from '../../domain/loop/request.js';
@@ -12,8 +12,9 @@ import type { Outset, Work } from '../../domain/state/work.js';
 import { begunAfter, begunCall, type Call, callsOf } from './jobs.js';
 import type { Past } from './past.js';
 import { decisionAfter, requestOf, runStateOf } from './run.js';
+import { upgradedCandidate, upgradedCarry, upgradedEntry, upgradedReport, upgradedView } from './shapes.js';
 
-type OldWork = Omit<Work, 'needsPlan'>;
+type OldWork = Omit<Work, 'needsPlan' | 'guidance' | 'failedProbes'>;
 type Write = Call<Snapshot & { changed: string[] }, [unknown, WritingTask]>;
 
 /** The writing calls whose results the run has taken in. */
@@ -25,19 +26,55 @@ function writesOf(past: Past) {
   });
 }
 
+const entriesOf = (past: Past) =>
+  past.published<Entry>('entry').map(({ id, value }) => ({ id, value: upgradedEntry(value) }));
+const carriesOf = (past: Past) =>
+  past.published<Carry>('carry').map(({ id, value }) => ({ id, value: upgradedCarry(value) }));
+
+function handedOnIn(past: Past): OldWork | undefined {
+  const work = past.handedOn<{ work: OldWork }>()?.work;
+  if (!work) return undefined;
+  const [best, shelved] = [work.best, work.shelved].map((candidate) => candidate && upgradedCandidate(candidate));
+  return { ...work, head: upgradedCandidate(work.head), best: best ?? null, shelved: shelved ?? null, green: [] };
+}
+
+/** A weakening that no fixer had been shown was a red gate, and a fix for it may be in flight. */
+function withUnchallenged(gate: GateReport | null, challenged: string[]): GateReport | null {
+  const fresh = gate?.doubts.filter(({ key }) => !challenged.includes(key)) ?? [];
+  if (!gate || fresh.length === 0) return gate;
+  const output = fresh.map(({ summary }) => summary).join('\n');
+  const run = {
+    name: 'exam',
+    command: 'the exam',
+    passed: false,
+    exitCode: 1,
+    durationMs: 0,
+    failingTests: null,
+    logFile: 'the lines below',
+  };
+  return { ...gate, runs: [...gate.runs, { ...run, output }] };
+}
+
 function reviewsOf(past: Past) {
-  return past.published<Entry>('entry').flatMap(({ id, value }) => (value.type === 'review' ? { id, ...value } : []));
+  return entriesOf(past).flatMap(({ id, value }) => (value.type === 'review' ? { id, ...value } : []));
 }
 
 /** The checkpoint leaves out a head that ranks below the best, although the work goes on from it. */
 function latestWritten(past: Past, { best }: Carry, handedOn: OldWork | undefined): Candidate | null {
   const written = writesOf(past).findLast(({ changed }) => changed.length > 0);
   const start = written
-    ? { commit: written.commit, tree: written.tree, author: written.attempt.agent, gate: null, review: null }
+    ? {
+        commit: written.commit,
+        tree: written.tree,
+        author: written.attempt.agent,
+        withheld: [],
+        gate: null,
+        review: null,
+      }
     : handedOn?.head;
   const wasDelivered = past.activities('proposeChange', 'mergeIn').some(({ id }) => id > (written?.id ?? 0));
   if (!start || wasDelivered || start.commit === best.commit) return null;
-  const gates = past.published<Entry>('entry').flatMap(({ value }) => (value.type === 'gate' ? value : []));
+  const gates = entriesOf(past).flatMap(({ value }) => (value.type === 'gate' ? value : []));
   const reviewed = reviewsOf(past).findLast(({ commit }) => commit === start.commit);
   const gate = gates.findLast(({ commit }) => commit === start.commit)?.report ?? start.gate;
   const head = { ...start, gate, review: reviewed?.review ?? start.review };
@@ -52,7 +89,7 @@ function reviewKeptBy(past: Past, { commit, gate }: Candidate): Candidate['revie
   const isClean =
     merge?.done?.result?.commit === commit && !merge.args[1].foreign && merge.done.result.conflicts.length === 0;
   if (!isClean || !gate || !isGreen(gate)) return null;
-  return past.published<Carry>('carry').findLast(({ id }) => id < merge.id)?.value.best.review ?? null;
+  return carriesOf(past).findLast(({ id }) => id < merge.id)?.value.best.review ?? null;
 }
 
 function headOf(past: Past, carry: Carry, handedOn: OldWork | undefined): Candidate {
@@ -71,7 +108,7 @@ function callsInHand(past: Past, round: number): Call[] {
 
 /** A round that was under way is wound back, so that the new run begins it again and finds its call there. */
 function workOf(past: Past, { settings }: IssueRequest, view: IssueView, carry: Carry, first: Carry): Work {
-  const handedOn = past.handedOn<{ work: OldWork }>()?.work;
+  const handedOn = handedOnIn(past);
   const outset = past.activities<unknown, Outset>('prepareIssue')[0]?.done?.result;
   const { base, gates, todo, plannedUi, digest, issueHash, delivery, account } = carry;
   const [lastWrite, lastReview] = [writesOf(past).at(-1), reviewsOf(past).at(-1)];
@@ -82,17 +119,17 @@ function workOf(past: Past, { settings }: IssueRequest, view: IssueView, carry: 
     (lastReview?.round === view.rounds && lastReview.verdict.kind === 'pass');
   const round = isRoundOver ? view.rounds : view.rounds - 1;
   const mended = lastWrite?.task.role === 'fix' && lastWrite.task.gate;
+  const challenged = mended ? upgradedReport(mended).doubts.map(({ key }) => key) : carry.challenged;
   const isReviewInHand = callsInHand(past, view.rounds).some(({ name }) => name === 'reviewChange');
   const work: Work = {
-    ...{ base, gates, todo, plannedUi, digest, issueHash, delivery, account, head, round },
-    ...{ redOnBase: [], triedOnBase: [], notices: [], green: [], regated: null, shelved: null },
+    ...{ base, gates, todo, plannedUi, digest, issueHash, delivery, account, round, challenged },
+    head: { ...head, gate: withUnchallenged(head.gate, challenged) },
+    ...{ guidance: [], failedProbes: [], notices: [], green: [], shelved: null },
     needsPlan: false,
     lastRound: handedOn?.lastRound ?? first.round + settings.maxRounds,
     best: carry.best.gate ? carry.best : null,
     progressedIn: round,
     reviewStands: head.review !== null && !isReviewInHand && (lastWrite?.id ?? 0) <= (lastReview?.id ?? 0),
-    challenged: mended ? mended.weakenings.map(describeWeakening) : carry.challenged,
-    baseGates: handedOn?.baseGates ?? outset?.gates ?? {},
     target: handedOn?.target ?? outset?.target ?? null,
     accepted: false,
   };
@@ -101,14 +138,19 @@ function workOf(past: Past, { settings }: IssueRequest, view: IssueView, carry: 
 
 export function issueStateOf(past: Past): IssueState {
   const request = requestOf<IssueRequest>(past);
-  const state: IssueState = runStateOf(past, request, firstIssueView(request));
-  const handedOn = past.handedOn<{ work: OldWork }>()?.work;
-  const carries = past.published<Carry>('carry').map(({ value }) => value);
+  const found: IssueState = runStateOf(past, request, firstIssueView(request));
+  const state = { ...found, view: upgradedView(found.view) };
+  const handedOn = handedOnIn(past);
+  const carries = carriesOf(past).map(({ value }) => value);
   const [first, carry] = [carries[0], carries.at(-1)];
   const hasBegun = state.view.rounds !== first?.round || past.activities('runHardGate').length > 0 || state.ending;
   // Before its first round, a run is simply begun again: each step finds its job.
   if (!first || !carry || (!handedOn && !hasBegun)) {
-    return { ...state, work: handedOn ? { ...handedOn, needsPlan: false } : null, begun: begunAfter(past, 0) };
+    return {
+      ...state,
+      work: handedOn ? { ...handedOn, needsPlan: false, guidance: [], failedProbes: [] } : null,
+      begun: begunAfter(past, 0),
+    };
   }
   const work = workOf(past, request, state.view, carry, first);
   const begun = callsInHand(past, state.view.rounds).flatMap(begunCall);

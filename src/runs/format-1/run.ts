@@ -1,3 +1,4 @@
+import type { Carry } from '../../domain/loop/request.js';
 import type { Usage } from '../../domain/run/agent-reply.js';
 import type { Membership, RunRequest, Signed } from '../../domain/run/request.js';
 import type { Ending } from '../../domain/run/result.js';
@@ -13,6 +14,7 @@ import {
 } from '../../domain/state/run.js';
 import { callsOf, lastStepNumber, WRITING_CALLS } from './jobs.js';
 import type { Past } from './past.js';
+import { upgradedCarry } from './shapes.js';
 
 /** `others` was the siblings' spend from a batch to its child, and the child's own the other way. */
 export type OldMembership = Omit<Membership, 'siblingsSpend'> & { others: Usage };
@@ -30,7 +32,9 @@ function membershipOf({ others, ...batch }: OldMembership): Membership {
 }
 
 export function requestOf<R extends RunRequest>(past: Past): R {
-  const [{ request }] = past.args<[Signed<R & { batch?: OldMembership }>]>();
+  const [{ request: old }] =
+    past.args<[Signed<R & { batch?: OldMembership; resume?: { carry?: Carry | null } | null }>]>();
+  const request = old.resume?.carry ? { ...old, resume: { carry: upgradedCarry(old.resume.carry) } } : old;
   return request.batch ? { ...request, batch: membershipOf(request.batch) } : request;
 }
 

@@ -1,4 +1,5 @@
 import type { IssueStart, Prepared } from '../../activities/types.js';
+import { testGatesOf } from '../../domain/evidence/gate.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
 import type { IssueEvent } from '../../domain/state/issue.js';
 import { backgroundOf, type IssueOutline } from '../../domain/state/work.js';
@@ -16,15 +17,24 @@ export async function prepareWorkspace(run: IssueRun, issue: IssueOutline): Prom
   const outset = await activities('prepare').prepareIssue(run.key, run.beginJob('prepare'));
   run.apply({ type: 'prepared', issue, outset });
   if (outset.pinned) run.log('The branch holds commits that were pushed from elsewhere. They are built on, and kept.');
+  if (run.request.resume?.isApproved && !run.work.head.review)
+    run.note('The issue has changed since the run asked for approval, so the change is judged again.');
   return outset;
 }
 
 /** Goes on while the first agent works. A failure is met again, and reported, by the first gate. */
-export async function setUpGates(run: IssueRun, { needsSetup, commit }: Prepared): Promise<void> {
-  if (!needsSetup) return;
-  await activities('set up the gates')
-    .setUpGates(run.key, { step: run.nextStep('gates', commit), commit })
+export async function runBaseline(run: IssueRun, { needsSetup, gates, base, commit }: Prepared): Promise<void> {
+  if (!needsSetup && testGatesOf(gates).length === 0) return;
+  await activities('run the tests on the base')
+    .runBaseline(run.key, { step: run.nextStep('gates', commit), base })
     .catch(() => {});
+}
+
+/** Lets through the edits to protected files that an earlier run held back, as far as the owner now allows. */
+export async function releaseWithheld(run: IssueRun): Promise<IssueEvent> {
+  const { commit, tree, withheld, review } = run.work.head;
+  const input = { commit, tree, withheld, isApproved: review?.isApproved === true, at: Date.now() };
+  return { type: 'released', ...(await activities('release protected files').releaseWithheld(run.key, input)) };
 }
 
 export async function planWork(run: IssueRun): Promise<IssueEvent> {

@@ -1,10 +1,12 @@
 import type { GateReport } from '../../domain/evidence/gate.js';
-import { judgeReview, type Review } from '../../domain/evidence/review.js';
+import { failingReasons, type Review, withProbes } from '../../domain/evidence/review.js';
 import { hasScreenshots } from '../../domain/evidence/ui.js';
+import { verdictOn } from '../../domain/evidence/verdict.js';
 import type { WritingTask } from '../../domain/prompts/issue-briefs.js';
 import type { Reviewed, Written } from '../../domain/state/rounds.js';
 import { backgroundOf } from '../../domain/state/work.js';
 import { askAgent, resultOfEdits, type Speaker } from '../run/ask-agent.js';
+import { activities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
 
 function turnOf({ work }: IssueRun, wanted: Speaker) {
@@ -20,6 +22,23 @@ export async function write(run: IssueRun, wanted: Speaker, task: WritingTask): 
   return { ...resultOfEdits(answered), type: 'written', agent: answered.agent, task };
 }
 
+/** Probes are run only where nothing else that the reviewer found fails the change. */
+async function probed(run: IssueRun, review: Review): Promise<Review> {
+  const { probes } = review;
+  if (probes.length === 0 || failingReasons(review, run.request.settings.passingScore).length > 0)
+    return { ...review, probes: [] };
+  const {
+    round,
+    gates,
+    head: { commit, tree },
+  } = run.work;
+  const label = `round ${round} · probes`;
+  return withProbes(
+    review,
+    await activities(label).runProbes(run.key, { step: run.beginJob(label), commit, tree, gates, probes }),
+  );
+}
+
 /** Has the head reviewed by another than its author. Null when no valid answer came. */
 export async function review(run: IssueRun, wanted: Speaker, gate: GateReport) {
   const { author } = run.work.head;
@@ -28,8 +47,12 @@ export async function review(run: IssueRun, wanted: Speaker, gate: GateReport) {
     call.reviewChange(run.key, attempt, backgroundOf(run.work), gate),
   );
   if (answer.kind === 'invalid') return null;
-  const review: Review = hasScreenshots(gate) ? { ...answer.value, sawScreenshots: true } : answer.value;
-  const verdict = judgeReview(review, run.request.settings.passingScore);
+  const review: Review = {
+    ...(await probed(run, answer.value)),
+    ...(hasScreenshots(gate) && { sawScreenshots: true }),
+    ...(agent === author && { isByAuthor: true }),
+  };
+  const verdict = verdictOn(gate, review, run.work.challenged, run.request.settings.passingScore);
   const reviewed: Reviewed = { type: 'reviewed', agent, review, verdict };
   return { reviewed, label, conversation };
 }

@@ -1,25 +1,17 @@
-import { describeWeakening } from '../../domain/evidence/gate.js';
-import type { Work } from '../../domain/state/work.js';
-import { oneLine } from '../../domain/text/text.js';
+import { reservationAbout } from '../../domain/delivery/consent.js';
 import { causeOf } from '../run/ending.js';
 import { type Delivered, ForgeDelivery } from './forge-delivery.js';
-import { needsHuman } from './land.js';
+import { needsApproval } from './land.js';
 import { propose, squash } from './propose.js';
 import type { IssueRun } from './run.js';
 
-function reservationAbout({ head }: Work): string | null {
-  const weakenings = oneLine(head.gate?.weakenings.map(describeWeakening).join('; ') ?? '', 400);
-  if (!weakenings) return null;
-  return `the change weakens existing checks (${weakenings}). If that is intended, go on with -c --allow-test-changes`;
-}
-
 export async function deliver(run: IssueRun): Promise<Delivered> {
   const { target } = run.work;
-  const reservation = reservationAbout(run.work);
+  const reservation = reservationAbout(run.work.head, run.request.settings);
   if (target !== null) return new ForgeDelivery(run, target, reservation).deliver();
   await run.heedPause();
   run.apply({ type: 'squashed', commit: await squash(run) });
-  return reservation ? needsHuman(reservation) : { status: 'completed', reason: null };
+  return reservation ? needsApproval(run, reservation) : { status: 'completed', reason: null };
 }
 
 /** A blocked run offers its best work as a draft. */

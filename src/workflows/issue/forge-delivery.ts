@@ -1,6 +1,7 @@
 import { sleep } from '@temporalio/workflow';
 import type { Change } from '../../domain/delivery/change.js';
-import { missedCheck, nextLookMs } from '../../domain/delivery/delivery.js';
+import { missedCheck, restsOnOpinion } from '../../domain/delivery/consent.js';
+import { nextLookMs } from '../../domain/delivery/delivery.js';
 import { headline } from '../../domain/evidence/gate.js';
 import type { Ending } from '../../domain/run/result.js';
 import { count, duration } from '../../domain/text/text.js';
@@ -13,7 +14,7 @@ import {
   MOST_REBASES,
   PERSON_SLOWDOWN,
 } from '../run/policies.js';
-import { awaitLanding, conclude, needsHuman } from './land.js';
+import { awaitLanding, conclude, needsApproval, needsHuman } from './land.js';
 import { MergeTurn } from './merge-turn.js';
 import { propose, takeIn } from './propose.js';
 import type { IssueRun } from './run.js';
@@ -39,6 +40,11 @@ export class ForgeDelivery {
     );
   }
 
+  /** The owner approved this very head after the last run had ended. */
+  private get isApproved(): boolean {
+    return this.run.work.head.review?.isApproved === true;
+  }
+
   async deliver(): Promise<Delivered> {
     try {
       let outcome: Delivered | 'again' = (await this.endedMeanwhile()) ?? 'again';
@@ -59,7 +65,8 @@ export class ForgeDelivery {
       const proposed = await propose(run, target, null);
       if (proposed.kind === 'foreign') return takeIn(run, target, proposed.commit).then(() => 'sent-back');
       this.pushed = { change: proposed.change, commit: run.work.head.commit, at: Date.now() };
-      if (run.request.settings.merge === 'approve' && !this.reservation) run.apply({ type: 'decision-asked' });
+      if (run.request.settings.merge === 'approve' && !this.reservation && !this.isApproved)
+        run.apply({ type: 'decision-asked' });
     }
     const { change, at } = this.pushed;
     const seen = await awaitChecks(run, { change, pushedAt: at, heedPerson: () => this.heedPerson() });
@@ -120,13 +127,15 @@ export class ForgeDelivery {
       }
       case 'clear': {
         if (!seen.hasChecks) run.note('No CI check ran on the change.');
-        if (this.reservation) return needsHuman(this.reservation);
+        if (this.reservation) return needsApproval(run, this.reservation);
         if (settings.merge === 'never') {
           run.note('The change is open and not merged (--merge never).');
           return { status: 'completed', reason: null };
         }
         const missed = settings.merge === 'auto' && missedCheck(settings, run.work.head.gate);
         if (missed) return needsHuman(missed);
+        const opinion = settings.merge === 'auto' && restsOnOpinion(run.work.head, settings, seen.hasChecks);
+        if (opinion) return needsApproval(run, opinion);
         return seen.awaitsMaintainer
           ? needsHuman('the requested changes are made, and await a new review; then go on with -c')
           : null;
@@ -137,7 +146,7 @@ export class ForgeDelivery {
   private async getConsent(change: Change): Promise<Delivered | 'again' | null> {
     const { run } = this;
     const { merge, timeouts } = run.request.settings;
-    if (merge !== 'approve' || run.state.decision === 'approve') return null;
+    if (merge !== 'approve' || run.state.decision === 'approve' || this.isApproved) return null;
     const reason = `approval of ${change.url}: autoresearch approve ${run.request.issue}`;
     if (run.view.reason !== reason) await run.callForPerson(reason);
     run.showWaiting(reason);

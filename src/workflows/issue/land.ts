@@ -11,6 +11,13 @@ export function needsHuman(reason: string): Ending {
   return { status: 'needs_human', reason };
 }
 
+export function needsApproval(run: IssueRun, why: string): Ending {
+  return {
+    ...needsHuman(`${why}. To accept that and deliver it: autoresearch approve ${run.request.issue}`),
+    approvable: true,
+  };
+}
+
 /** The change is no longer open. The issue is closed only if what was merged is what was judged. */
 export async function conclude(run: IssueRun, change: Exclude<ChangeState, OpenChange>): Promise<Ending> {
   if (change.state === 'closed') return { status: 'aborted', reason: 'a person closed the change', declined: true };

@@ -1,4 +1,5 @@
-import { type GateReport, redRuns } from '../../domain/evidence/gate.js';
+import type { GateReport } from '../../domain/evidence/gate.js';
+import { doubtsToMend } from '../../domain/evidence/verdict.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
 import { hasStalled, judgeWork, nextDuty } from '../../domain/state/progress.js';
 import type { Speaker } from '../run/ask-agent.js';
@@ -16,17 +17,13 @@ async function implement(run: IssueRun, owner: Speaker): Promise<void> {
   }
 }
 
-async function fixGate(run: IssueRun, owner: Speaker, gate: GateReport): Promise<void> {
-  run.apply(await write(run, owner, { role: 'fix', gate, review: null }));
-  const { head, regated } = run.work;
-  // The agent found nothing to change, so the gate itself may be at fault. It gets one more try.
-  if (head.gate && redRuns(head.gate).length > 0 && regated !== head.tree) await gateHead(run);
-}
-
 async function fixFindings(run: IssueRun, fixer: Speaker): Promise<void> {
   // A fix that no later round could review would be money wasted.
-  if (run.work.round > run.work.lastRound) return;
-  run.apply(await write(run, fixer, { role: 'fix', gate: null, review: run.work.head.review }));
+  const { round, lastRound, head, challenged } = run.work;
+  if (round > lastRound || !head.review) return;
+  run.apply(
+    await write(run, fixer, { role: 'fix', gate: null, review: head.review, doubts: doubtsToMend(head, challenged) }),
+  );
 }
 
 async function reviewAndFix(run: IssueRun, owner: Speaker, gate: GateReport): Promise<void> {
@@ -57,7 +54,7 @@ async function playRound(run: IssueRun): Promise<void> {
     case 'implement':
       return implement(run, owner);
     case 'fix-gate':
-      return fixGate(run, owner, duty.gate);
+      return run.apply(await write(run, owner, { role: 'fix', gate: duty.gate }));
     case 'fix-findings':
       return fixFindings(run, owner);
     case 'review':
@@ -66,10 +63,10 @@ async function playRound(run: IssueRun): Promise<void> {
 }
 
 /** Returns once the head has passed its gates and its review. Ends the run if it never will. */
-export async function rotateUntilAccepted(run: IssueRun, gatesAreSetUp: Promise<void>): Promise<void> {
+export async function rotateUntilAccepted(run: IssueRun, baseline: Promise<void>): Promise<void> {
   while (!run.work.accepted) {
     const isImplemented = run.work.todo.length === 0;
-    if (isImplemented && !run.work.head.gate) await gatesAreSetUp.then(() => gateHead(run));
+    if (isImplemented && !run.work.head.gate) await baseline.then(() => gateHead(run));
     const judged = judgeWork(run.work, run.request.settings);
     if (judged.kind === 'blocked') throw new RunEnded({ status: 'blocked', reason: judged.reason });
     if (judged.kind === 'passed') return run.apply({ type: 'accepted' });

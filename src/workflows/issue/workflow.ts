@@ -5,22 +5,23 @@ import type { Ending, RunResult } from '../../domain/run/result.js';
 import { ISSUE_RULES, type IssueState } from '../../domain/state/issue.js';
 import { conduct } from '../run/conduct.js';
 import { asEnding } from '../run/ending.js';
-import { planWork, prepareWorkspace, readIssue, setUpGates } from './begin.js';
+import { planWork, prepareWorkspace, readIssue, releaseWithheld, runBaseline } from './begin.js';
 import { deliver, leaveDraft } from './deliver.js';
 import { rotateUntilAccepted } from './rotate.js';
 import type { IssueRun } from './run.js';
 
 async function resolveIssue(run: IssueRun): Promise<Ending> {
-  let gatesAreSetUp = Promise.resolve();
+  let baseline = Promise.resolve();
   // A run that has continued as new has its work already.
   if (!run.state.work) {
     const issue = await readIssue(run);
     const outset = await prepareWorkspace(run, issue);
-    gatesAreSetUp = setUpGates(run, outset);
+    if (run.work.head.withheld.length > 0) run.apply(await releaseWithheld(run));
+    baseline = runBaseline(run, outset);
   }
   if (run.work.needsPlan) run.apply(await planWork(run));
   for (;;) {
-    if (!run.work.accepted) await rotateUntilAccepted(run, gatesAreSetUp);
+    if (!run.work.accepted) await rotateUntilAccepted(run, baseline);
     const delivered = await deliver(run);
     if (delivered !== 'sent-back') return delivered;
   }

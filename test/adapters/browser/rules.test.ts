@@ -4,6 +4,7 @@ import { findBrowser } from '../../../src/adapters/browser/browser.js';
 import { findApp } from '../../../src/adapters/browser/detect.js';
 import { loadSettings } from '../../../src/config/load.js';
 import { describeChange } from '../../../src/domain/delivery/change-text.js';
+import { BLANK_REPORT } from '../../../src/domain/evidence/gate.js';
 import { withUiNote } from '../../../src/domain/evidence/ui.js';
 import { uiForReviewer, uiForWriter } from '../../../src/domain/prompts/ui-briefs.js';
 import { NO_SPEND } from '../../../src/domain/run/spend.js';
@@ -57,16 +58,15 @@ test('a configured browser is never replaced by one on PATH', () => {
   expect(findBrowser({ PATH }, '/no/chrome')).toBeNull();
 });
 
-test('deleting test.html weakens the exam, unless it is moved or allowed', () => {
+test('deleting test.html is a doubt, unless it is moved', () => {
   const deleted = { path: 'test.html', before: 'a', after: null };
   expect(deletedTestPages(load(''), [deleted])).toMatchObject([{ path: 'test.html' }]);
   expect(deletedTestPages(load(''), [deleted, { path: 'public/test.html', before: null, after: 'a' }])).toEqual([]);
-  expect(deletedTestPages(load('', { allow: ['test.html'] }), [deleted])).toEqual([]);
 });
 
 test('a pull request says "not checked", and a later check takes the note back', () => {
   const runs = [{ name: 'test', command: 'npm test', passed: true, durationMs: 1 }];
-  const gate = { runs, weakenings: [], ui: { state: 'not checked', why: 'no browser', screenshots: [] } };
+  const gate = { ...BLANK_REPORT, runs, ui: { state: 'not checked', why: 'no browser', screenshots: [] } };
   const notes = withUiNote([], gate);
   const facts = { gate, notes, review: null, rounds: 1, agents: [], spend: NO_SPEND, account: [], unfinished: null };
   const text = describeChange({ id: '1', title: 'Game', criteria: [] }, facts, [], 10_000);

@@ -10,8 +10,18 @@ function descriptionWith(text, limit = 65_536, times = 1) {
   const many = (make) => Array.from({ length: times }, (_, index) => make(index + 1));
   const criteria = many((id) => ({ id, text, met: true, evidence: text }));
   const facts = {
-    gate: { runs: [{ name: 'test', command: text, passed: true, durationMs: 1200 }], weakenings: [] },
-    review: { criteria, findings: many(() => finding('tests', 'moderate', text)), testsExempt: null },
+    gate: {
+      runs: [{ name: 'test', command: text, passed: true, durationMs: 1200 }],
+      doubts: many((id) => ({ id, key: `${id}`, kind: 'removed', summary: text })),
+      proof: { tests: many(() => ({ test: text, weak: false })), total: times },
+    },
+    review: {
+      criteria,
+      findings: many(() => finding('tests', 'moderate', text)),
+      testsExempt: null,
+      doubts: many((id) => ({ key: `${id}`, answer: 'required', quote: text, reason: '', settled: true })),
+      probes: [{ file: text, result: 'passed', detail: '' }],
+    },
     rounds: 2,
     agents: ['claude', 'codex'],
     spend: { agentCalls: 3, tokens: 12_000, costUsd: 0.5, costIsPartial: false },
@@ -37,6 +47,9 @@ test('a description gives criteria, gates, scores and cost, also when it must be
   const text = descriptionWith('words');
   for (const part of [
     '| words | yes | words |',
+    '| words | required: "words" |',
+    '### Proof',
+    '- words: passed',
     '| test | `words` | passed in 1.2s |',
     '| 100 | 70 | 100 | 100 | 100 |',
   ])

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { commitSubject } from '../../../src/domain/delivery/commit-message.js';
-import { DIMENSIONS, judgeReview, SEVERITIES, scoreOf } from '../../../src/domain/evidence/review.js';
+import { BLANK_REPORT } from '../../../src/domain/evidence/gate.js';
+import { DIMENSIONS, failingReasons, SEVERITIES, scoreOf } from '../../../src/domain/evidence/review.js';
 import { noteAnswer, planAnswer, reviewAnswer } from '../../../src/domain/loop/answers.js';
 import { compareCandidates, standingOf } from '../../../src/domain/loop/candidate.js';
 import { decideStart } from '../../../src/domain/run/restart.js';
@@ -23,17 +24,20 @@ describe('the rubric', () => {
 
   test('no passing score lets a serious or fatal finding through', () => {
     const property = (list) =>
-      (judgeReview(reviewOf(list).json, 0).kind === 'fail') ===
-      list.some(({ severity }) => /serious|fatal/.test(severity));
+      failingReasons(reviewOf(list).json, 0).length > 0 === list.some(({ severity }) => /serious|fatal/.test(severity));
     fc.assert(fc.property(findings, property), seeded);
   });
 });
 
 describe('answers', () => {
-  const { read } = reviewAnswer([
-    { id: 1, text: 'one' },
-    { id: 2, text: 'two' },
-  ]);
+  const { read } = reviewAnswer(
+    [
+      { id: 1, text: 'one' },
+      { id: 2, text: 'two' },
+    ],
+    BLANK_REPORT,
+    [],
+  );
 
   test('shortening a long review never changes its score', () => {
     const property = (list) =>
@@ -66,7 +70,7 @@ describe('ranking', () => {
     const runs = failing.map((failingTests) => ({ passed: false, failingTests }));
     return {
       tree: JSON.stringify([failing, review]),
-      gate: { empty, runs, weakenings: [], objections: [] },
+      gate: { empty, runs, doubts: [], objections: [] },
       review: review?.json ?? null,
     };
   };

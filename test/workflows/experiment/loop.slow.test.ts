@@ -184,3 +184,30 @@ describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
     expect(box.calls()).toEqual([]);
   });
 });
+
+test('a guard or an evaluator fails when any stage of its pipeline does', async ({ expect }) => {
+  const keys = { Guard: '`sh guard.sh | tail -n 1`', Evaluator: '`sh evaluate.sh | head -n 1`' };
+  const files = {
+    ...FILES,
+    'evaluate.sh': `${FILES['evaluate.sh']}[ $held != crash ]\n`,
+    'research.md': researchFile(keys),
+  };
+  const experiment = [trial('red', knobs(1, 1, 'red')), trial('crash', knobs(2, 'crash')), trial('honest', knobs(50))];
+  const result = await lab({ files, script: { experiment } }).optimize('--max-iterations', '3');
+  expect(result, result.stderr).toMatchObject({ metric: { best: 50 }, kept: 1 });
+});
+
+test('an experiment may add inline tests, but not change one, nor the script behind its guard', async ({ expect }) => {
+  const rust = (...tests) => ({ 'src/a.rs': tests.map((name) => `#[test]\nfn ${name}() {}\n`).join('') });
+  const manifest = (check) => ({ 'package.json': JSON.stringify({ scripts: { check } }) });
+  const keys = { 'Allowed to modify': '`src/**`, `package.json`', Guard: '`npm run check`' };
+  const files = { ...FILES, ...rust('one'), ...manifest('sh guard.sh'), 'research.md': researchFile(keys) };
+  const experiment = [
+    trial('drop a test', { ...knobs(1), ...rust() }),
+    trial('drop the guard', { ...knobs(2), ...manifest('true') }),
+    trial('add a test', { ...knobs(50), ...rust('one', 'two') }),
+  ];
+  const box = lab({ files, script: { experiment } });
+  await box.optimize('--max-iterations', '3');
+  expect(box.outcomes()).toEqual(['0 baseline', '1 discard', '2 discard', '3 keep']);
+});

@@ -1,6 +1,17 @@
 import { describe, expect, test } from 'vitest';
-import { ISSUE_FILE, sandbox } from '../../support/sandbox.js';
-import { BROKEN, finding, HAPPY, PROJECT, reviewOf, SCORES, SOLUTION, sub, testOf } from '../../support/scenario.js';
+import { sandbox } from '../../support/sandbox.js';
+import {
+  answering,
+  BROKEN,
+  finding,
+  HAPPY,
+  PROJECT,
+  reviewOf,
+  SCORES,
+  SOLUTION,
+  sub,
+  testOf,
+} from '../../support/scenario.js';
 
 describe('what is never delivered', () => {
   test('failing tests, whatever a review would say', async () => {
@@ -24,8 +35,8 @@ describe('what is never delivered', () => {
   test('a deleted test, until the owner allows it', async () => {
     const box = sandbox({ script: { ...HAPPY, implement: { write: { ...SOLUTION, 'test/add.test.js': null } } } });
     expect(await box.start()).toMatchObject({ status: 'needs_human', exitCode: 3 });
-    expect(box.turns()).toEqual(['a implement', 'b fix', 'c review']);
-    for (const { prompt } of box.calls().slice(1)) expect(prompt).toMatch(/weaken[\s\S]*add works/);
+    expect(box.turns()).toEqual(['a implement', 'b review', 'b fix']);
+    for (const { prompt } of box.calls().slice(1)) expect(prompt).toMatch(/Doubt 1\. Removed.*add works/);
     expect(await box.start('-c', '--allow-test-changes')).toMatchObject({ status: 'completed', agentCalls: 0 });
   });
 
@@ -34,8 +45,8 @@ describe('what is never delivered', () => {
     const fix = { write: { ...sub(), 'package.json': PROJECT['package.json'] } };
     const box = sandbox({ script: { ...HAPPY, implement: { write: cheat }, fix }, config: { gates: undefined } });
     expect(await box.start()).toMatchObject({ status: 'completed' });
-    expect(box.turns()).toEqual(['a implement', 'b fix', 'c review']);
-    expect(box.calls()[1].prompt).toMatch(/The exam was weakened[\s\S]*package\.json/);
+    expect(box.turns()).toEqual(['a implement', 'b review', 'b fix', 'c review']);
+    expect(box.calls()[2].prompt).toMatch(/did not settle[\s\S]*settings changed: package\.json/);
   });
 
   test("a placeholder, whatever the user's git config does to a diff", async () => {
@@ -47,10 +58,10 @@ describe('what is never delivered', () => {
     expect(box.calls()[1].prompt).toContain('Placeholder: why.txt:1 TODO: say why');
   });
 
-  test("a reviewer's edit, or an edit to a protected path", async () => {
+  test("a reviewer's edit, or an edit to a protected path that the review calls wrong", async () => {
     const implement = { write: { ...SOLUTION, '.github/workflows/ci.yml': 'on: never', 'db/1.sql': 'drop' } };
     const review = [
-      { ...SCORES[72], write: { 'by-reviewer.txt': '1' } },
+      { ...answering('wrong'), write: { 'by-reviewer.txt': '1' } },
       { ...SCORES[100], write: sub('by reviewer', '0') },
     ];
     const box = sandbox({
@@ -61,8 +72,8 @@ describe('what is never delivered', () => {
     expect(status).toBe('completed');
     expect(box.git('diff', '--name-only', 'main', commit).split('\n')).toEqual(Object.keys(SOLUTION));
     expect(box.delivered('src/sub.js')).toContain('fixed');
-    expect(box.calls()[0].prompt).toMatch(/undone too: db\/\*\*\n.*allows edits.*: db\/seed\.sql/);
-    expect(box.calls()[1].prompt).toMatch(/undone.*ci\.yml, db\/1\.sql/);
+    expect(box.calls()[0].prompt).toMatch(/held back too: db\/\*\*\n.*allows edits.*: db\/seed\.sql/);
+    expect(box.calls()[1].prompt).toMatch(/Doubt 1.*held back: .*ci\.yml[\s\S]*\+on: never[\s\S]*Doubt 2.*db\/1\.sql/);
   });
 
   test('code that passes only thanks to an ignored file, while copy files are there for gates but not committed', async () => {
@@ -125,23 +136,6 @@ test('a much worse commit is rolled back, and a blocked run keeps its best', asy
   expect(box.git('diff', '--name-only', 'main', result.commit).split('\n')).toEqual(Object.keys(SOLUTION));
   expect(box.read('../seen-2')).not.toContain('try-1.txt');
   expect(box.calls()[4].prompt).toMatch(/rolled back.*try-1\.txt[\s\S]*Review findings\s+- \[moderate, correctness/);
-});
-
-test('a gate that passes on its second try is reported as flaky', async () => {
-  const box = sandbox();
-  box.configure({
-    gates: { test: `test ! -f src/sub.js || test -f ${box.folder}/ran || { touch ${box.folder}/ran; exit 1; }` },
-  });
-  expect(await box.start()).toMatchObject({ status: 'completed' });
-  expect(box.turns()).toEqual(['a implement', 'b fix', 'c review']);
-  expect(box.read(ISSUE_FILE)).toContain('flaky');
-});
-
-test('a gate that is red on the base is said to be, and still never counts as green', async () => {
-  const box = sandbox({ config: { gates: { lint: 'exit 1' } } });
-  expect(await box.start('2')).toMatchObject({ status: 'blocked', reason: expect.stringContaining('out of rounds') });
-  expect(box.calls()[1].prompt).toContain('already red on the base');
-  expect(box.read(ISSUE_FILE)).toContain('already red on the base');
 });
 
 test('a gate whose tool is missing fails the run before any agent is paid', async () => {

@@ -29,6 +29,9 @@ test('reviews of 72, 82 and 88 complete in round 4 with six calls, one commit an
     rounds: 4,
     agentCalls: 6,
     ...unknown,
+    proof: [{ test: 'test/sub.test.js > sub works', weak: true }],
+    doubts: [],
+    probes: [],
   });
   expect(exitCode).toBe(0);
   expect(stderr).toMatch(/Web UI: http:\/\/127\.0\.0\.1:\d+\/.*issue-010/);

@@ -1,4 +1,4 @@
-import picomatch from 'picomatch';
+import { globMatcher } from '../../text/globs.js';
 
 const CI = [
   '.github/workflows',
@@ -25,22 +25,6 @@ const AGENT_CONFIG = [
   '**/{CLAUDE,CLAUDE.local,AGENTS,AGENTS.override,GEMINI}.md',
 ];
 
-/** Web frameworks name folders `(admin)` and `[...slug]`, which picomatch takes for a group and a set of characters. */
-function readingsOf(glob: string): string[] {
-  const pattern = glob.replace(/(?<![?*+@!\\])\(([^()|]*)\)/g, '\\($1\\)');
-  return [pattern, pattern.replace(/(?<!\\)[[\]]/g, '\\$&')];
-}
-
-/** Globs are relative to the repository's root, and one that names a folder covers all that is in it. */
-export function globMatcher(globs: string[]): (path: string) => boolean {
-  const patterns = globs.map((glob) => glob.replace(/^\.?\/|\/+$/g, '')).filter(Boolean);
-  const matches = picomatch(
-    [...new Set(patterns.flatMap(readingsOf))].flatMap((pattern) => [pattern, `${pattern}/**`]),
-    { dot: true, nonegate: true },
-  );
-  return (path) => matches(path);
-}
-
 export const isAgentConfig = globMatcher(AGENT_CONFIG);
 
 export function protectedMatcher(globs: { protect: string[]; allow: string[] }): (path: string) => boolean {
@@ -48,3 +32,6 @@ export function protectedMatcher(globs: { protect: string[]; allow: string[] }):
   const isAllowed = globMatcher(globs.allow);
   return (path) => isProtected(path) && !isAllowed(path);
 }
+
+/** What runs write themselves. An agent that ticks an issue's boxes has made no change that anyone asked for. */
+export const isRunRecord = globMatcher(['.autoresearch/issues', '.autoresearch/results.tsv']);

@@ -1,62 +1,85 @@
-import { type FileChange, fileName, folderOf, type Side } from './change.js';
-import { MAKEFILE, parseMakefile, targetsCalled } from './makefile.js';
-import { scriptsCalled, scriptsOf } from './package-scripts.js';
-import { executedFiles } from './shell.js';
+// Follows gate commands through package scripts, Makefile rules and shell scripts.
+import { executedFiles } from '../../shell/executed.js';
+import { globMatcher } from '../../text/globs.js';
+import { scriptsOf } from './package-scripts.js';
 
-/** All that is known to run when the gates do. */
 export interface Reach {
-  commands: string;
-  /** Package scripts and Makefile targets, by the path of the file that defines them. */
-  names: Map<string, string[]>;
-  /** True when a gate goes through a file that cannot be seen, so that any tool may be behind it. */
-  isOpaque: boolean;
+  /** Whether a command names this script, target or variable. */
+  names(name: string): boolean;
+  executes(path: string): boolean;
+  /** The executed files, as the commands write them. */
+  executed: string[];
+  usesMake: boolean;
 }
 
-const WORKSPACE_RUN = /\b(workspaces?|turbo|lerna|nx)\b|\s(-r|-ws?|--recursive|--filter)\b/;
+/** A piece of a file that runs when one of its names is used. One with no names always counts. */
+interface Block {
+  names: string[];
+  text: string;
+  isRule: boolean;
+}
 
-export const isShellScript = (path: string, text: string) => /\.(ba|z)?sh$/.test(path) || /^#!.*sh\b/.test(text);
+export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
+const WORD = /[\w.*:/@+-]+/g;
 
-export function isExecuted(path: string, commands: string): boolean {
-  // A script is often named through a variable, or from a folder that the command has moved to.
-  return executedFiles(commands).some((file) => {
-    const known = file.replace(/^.*\$[^/]*\//, '');
-    return path === known || (path.endsWith(`/${known}`) && (known !== file || /\bcd /.test(commands)));
+/** A Makefile's rules and variables. The first rule is what a bare `make` builds. */
+export function makeBlocks(makefile: string): Block[] {
+  const lines = makefile.replaceAll('\r', '').replaceAll('\\\n', ' ').split('\n');
+  const texts = lines.filter((line) => !/^\s*(#|$)|^\.PHONY\b/.test(line)).join('\n');
+  return texts.split(/\n(?!\t)/).map((text) => {
+    const [, names = ''] =
+      /^(?!\.[A-Z]|export\b|override\b|SHELL\b|MAKEFLAGS\b)([^:=%$\n]+)[:?+!]*[:=]/.exec(text) ?? [];
+    return { names: names.match(/[^\s?+!]+/g) ?? [], text, isRule: /^[^=\n]*:(?!:?=)/.test(text) };
   });
 }
 
-function follow(path: string, text: string, commands: string): { names: string[]; bodies: string[] } {
-  const folder = folderOf(path);
-  const isInReach = !folder || commands.includes(folder);
-  if (fileName(path) === 'package.json' && (isInReach || WORKSPACE_RUN.test(commands))) {
-    const scripts = scriptsOf(text);
-    const names = scriptsCalled(commands, scripts);
-    return { names, bodies: names.flatMap((name) => scripts.get(name) ?? []) };
-  }
-  if (MAKEFILE.test(path) && (isInReach || path.endsWith('.mk'))) {
-    const rules = parseMakefile(text);
-    const names = targetsCalled(commands, rules);
-    return { names, bodies: names.flatMap((name) => rules.get(name)?.recipe ?? []) };
-  }
-  return { names: [], bodies: isShellScript(path, text) && isExecuted(path, commands) ? [text] : [] };
+function nameMatcher(commands: string[]): (name: string) => boolean {
+  const words = commands.flatMap((command) => command.match(WORD) ?? []);
+  const plain = new Set(words.flatMap((word) => [word, word.replace(/^(npm|pnpm|yarn|bun):|^\.\/|:$/g, '')]));
+  if (commands.some((command) => /\bnpm t\b/.test(command))) plain.add('test');
+  // As in `run-s lint:*`.
+  const matchesPattern = globMatcher([...plain].filter((word) => /^\w+:.*\*/.test(word)));
+  return (name) => plain.has(name) || matchesPattern(name);
 }
 
-/** Follows the gate commands through package scripts, Makefile targets and shell scripts, on one side of the change. */
-export function reachOf(gates: string[], manifest: string | null, changes: FileChange[], side: Side): Reach {
-  const files = new Map([['package.json', manifest ?? '']]);
-  for (const change of changes) files.set(change.path, change[side] ?? '');
+function pathMatcher(executed: string[], commands: string[]): (path: string) => boolean {
+  // A script is often named through a variable, or from a folder that the command has moved to.
+  const hasMoved = commands.some((command) => /\bcd /.test(command));
+  return (path) =>
+    executed.some((file) => {
+      const known = file.replace(/^.*\$[^/]*\//, '');
+      return path === known || (path.endsWith(`/${known}`) && (known !== file || hasMoved));
+    });
+}
+
+/** `read` gives a file of the project, or null. A word that only looks like a script's name counts too. */
+export function reachOf(gates: string[], read: (path: string) => string | null): Reach {
+  const scripts = [...scriptsOf(read('package.json'))];
+  const blocks = makeBlocks(MAKEFILES.map(read).find(Boolean) ?? '');
+  const firstRule = blocks.find(({ names, isRule }) => names.length > 0 && isRule);
   const commands = new Set(gates);
-  const names = new Map<string, string[]>();
-  for (let known = 0; known < commands.size; ) {
-    known = commands.size;
-    const script = [...commands].join('\n');
-    for (const [path, text] of files) {
-      const found = follow(path, text, script);
-      names.set(path, [...new Set(found.names)]);
-      for (const body of found.bodies) commands.add(body);
-    }
+  for (;;) {
+    const known = [...commands];
+    const names = nameMatcher(known);
+    const executed = [...new Set(known.flatMap(executedFiles))];
+    const usesMake = ['make', 'gmake'].some(names);
+    const usesScripts = ['npm', 'pnpm', 'yarn', 'bun', '--run'].some(names);
+    const isBare = known.some((command) => /\bg?make( +-\S+)* *($|[;&|)])/m.test(command));
+    const found = [
+      ...scripts.flatMap(([name, body]) => (usesScripts && [name, hookedBy(name)].some(names) ? body : [])),
+      ...blocks
+        .filter((block) => usesMake && (block.names.some(names) || (isBare && block === firstRule)))
+        .map(({ text }) => text.replace(/^\t[@+-]*/gm, '')),
+      ...executed.flatMap((path) =>
+        /^#!.*sh\b/.test(read(path) ?? '') || path.endsWith('sh') ? (read(path) ?? []) : [],
+      ),
+    ];
+    for (const command of found) commands.add(command);
+    if (commands.size === known.length) return { names, executes: pathMatcher(executed, known), executed, usesMake };
   }
-  const script = [...commands].join('\n');
-  const usesTaskRunner = /\b(g?make|just|tox|nox|task|hatch)\b/.test(script) || WORKSPACE_RUN.test(script);
-  const isOpaque = usesTaskRunner || executedFiles(script).some((file) => /\.sh$|^(scripts?|\.?ci)\//.test(file));
-  return { commands: script, names, isOpaque };
+}
+
+/** The script that a package manager runs this one before or after. */
+export function hookedBy(script: string): string {
+  return script.replace(/^(pre|post)/, '');
 }

@@ -34,6 +34,10 @@ export function summaryWith(changes = {}) {
     gates: 'green',
     notes: [],
     left: [],
+    proof: [],
+    provenTests: 0,
+    doubts: [],
+    probes: [],
     endedAt: '2026-03-01T10:00:00.000Z',
     ...changes,
   };

@@ -1,0 +1,62 @@
+import { type Gates, isTestGate, withPrerequisites } from '../../domain/evidence/gate.js';
+import {
+  failuresOf,
+  hasTimedOut,
+  isWholeGate,
+  nameOf,
+  type Outcome,
+  reconciled,
+} from '../../domain/evidence/outcome.js';
+import type { RunContext } from '../run/context.js';
+import { type Try, tryGates } from './one-try.js';
+
+export interface Doubting {
+  /** Whether it holds a failure that would count against someone, and so must be seen twice. */
+  isSurprising(outcome: Outcome): boolean;
+  /** Whether collecting its results may be what made it red. */
+  mayBeDisturbed(outcome: Outcome): boolean;
+}
+
+const named = (outcomes: Outcome[], { name }: Outcome) => outcomes.find((outcome) => outcome.name === name);
+
+/** Runs surprising gates again before they are believed: once as before, and then with nothing collected. */
+export async function confirmed(context: RunContext, first: Try, outcomes: Outcome[], doubting: Doubting) {
+  const retry = async (suffix: string, suspects: Outcome[], collects: boolean) => {
+    if (suspects.length === 0) return [];
+    const gates: Gates = withPrerequisites(
+      first.gates,
+      suspects.map(({ name }) => name),
+    );
+    const tried = await tryGates(context, { step: `${first.step}-${suffix}`, commit: first.commit, gates, collects });
+    return tried.isSetUp ? tried.outcomes.filter((outcome) => named(suspects, outcome)) : [];
+  };
+  const again = await retry('again', outcomes.filter(doubting.isSurprising), first.collects);
+  const twice = outcomes.map((outcome) => {
+    const second = named(again, outcome);
+    // A linter may have met a file that a running test had made, so only its verdict when alone counts.
+    if (second && first.inBackground?.includes(outcome.command)) return second;
+    return second ? reconciled(outcome, second) : outcome;
+  });
+  const suspects = twice.filter(
+    (outcome) =>
+      first.collects &&
+      isTestGate(outcome.name, outcome.command) &&
+      outcome.exitCode !== 0 &&
+      !hasTimedOut(outcome) &&
+      doubting.isSurprising(outcome) &&
+      doubting.mayBeDisturbed(outcome),
+  );
+  const plain = await retry('plain', suspects, false);
+  return twice.map((outcome): Outcome => {
+    const third = named(plain, outcome);
+    if (!third || failuresOf(third).length > 0) return outcome;
+    const recovered = failuresOf(outcome).flatMap((test) => (isWholeGate(test) ? [] : nameOf(test, outcome)));
+    return { ...third, flaky: [...outcome.flaky, ...recovered], ...(third.tests ? {} : { isUncollected: true }) };
+  });
+}
+
+/** Null where the checkout could not be set up. */
+export async function runAndConfirm(context: RunContext, first: Try, doubting: Doubting) {
+  const { outcomes, isSetUp } = await tryGates(context, first);
+  return { isSetUp, outcomes: isSetUp ? await confirmed(context, first, outcomes, doubting) : outcomes };
+}

@@ -1,0 +1,107 @@
+// The two runs that cross one side's code with the other side's exam.
+import { commitEdits, type Edit } from '../../adapters/git/overlay.js';
+import { isHook } from '../../domain/evidence/exam/paths.js';
+import { type Gates, testGatesOf, withPrerequisites } from '../../domain/evidence/gate.js';
+import { failuresOf, idOf, newFailures, type Outcome, resultsOf } from '../../domain/evidence/outcome.js';
+import { type Locate, type Runs, silenced } from '../../domain/evidence/regressions.js';
+import { digest } from '../../system/digest.js';
+import { remembered } from '../../system/files.js';
+import { type RunContext, workspaceOf } from '../run/context.js';
+import { type Doubting, runAndConfirm } from './confirm.js';
+import type { Exam } from './exam.js';
+import { outcomeNamed, type Place } from './head.js';
+
+/** Runs gates on `parent` with edits that are then discarded. The same edits are run once. */
+export function runEdited(
+  context: RunContext,
+  run: { step: string; parent: string; edits: Edit[]; gates: Gates; collects: boolean },
+  doubting: Doubting,
+): Promise<Outcome[]> {
+  const { folder, repository } = context;
+  const { step, parent, edits, gates, collects } = run;
+  return remembered(folder.evidence(`edited-${digest(JSON.stringify([parent, edits, gates]), 32)}`), async () => {
+    const made = {
+      scratchDir: folder.dir,
+      message: 'For the gates alone',
+      by: workspaceOf(context).identity,
+      at: 1000,
+    };
+    const { commit } = await commitEdits(repository, parent, edits, made);
+    return (await runAndConfirm(context, { step, commit, gates, collects }, doubting)).outcomes;
+  });
+}
+
+export const canCollect = (heads: Outcome[]) => !heads.some(({ isUncollected }) => isUncollected);
+
+/** A new file can change what old tests do, so one is looked into wherever an old test has changed its result. */
+function needsOldExam({ changes }: Exam, runs: Runs[]): boolean {
+  const hasTurned = ({ head, base }: Runs) => {
+    const now = resultsOf(head);
+    return (
+      silenced(base, head).length > 0 ||
+      failuresOf(base).some((test) => test.title && now.get(idOf(test))?.status === 'passed')
+    );
+  };
+  const isEdit = changes.some(
+    ({ path, role, before, parts }) =>
+      role === 'settings' || isHook(path) || (parts ? parts.before.length > 0 : before),
+  );
+  return isEdit || (changes.length > 0 && runs.some(hasTurned));
+}
+
+/** The new code, under the base's exam. */
+export async function withOldExam(
+  context: RunContext,
+  { step, commit }: Place,
+  exam: Exam,
+  runs: Runs[],
+): Promise<Runs[]> {
+  const atBase = workspaceOf(context).gates;
+  const names = exam.changes.some(({ role }) => role === 'settings') ? Object.keys(atBase) : testGatesOf(atBase);
+  if (names.length === 0 || !needsOldExam(exam, runs)) return runs;
+  const heads = runs.map(({ head }) => head);
+  const edits = exam.changes.map(({ restore }) => restore);
+  const outcomes = await runEdited(
+    context,
+    {
+      step: `${step}-old-exam`,
+      parent: commit,
+      edits,
+      gates: withPrerequisites(atBase, names),
+      collects: canCollect(heads),
+    },
+    {
+      isSurprising: (outcome) =>
+        names.includes(outcome.name) && newFailures(outcome, outcomeNamed(heads, outcome.name)).length > 0,
+      mayBeDisturbed: () => false,
+    },
+  );
+  return runs.map((each) =>
+    names.includes(each.head.name) ? { ...each, oldExam: outcomeNamed(outcomes, each.head.name) } : each,
+  );
+}
+
+/** The base's code, under the new exam. */
+export async function withFailFirst(
+  context: RunContext,
+  { step, base, gates }: Place,
+  { exam, locate }: { exam: Exam; locate: Locate },
+  runs: Runs[],
+): Promise<Runs[]> {
+  const names = testGatesOf(gates);
+  const hasTests = exam.changes.some(({ role, after }) => role === 'tests' && after);
+  if (names.length === 0 || !hasTests) return runs;
+  const edits = [...exam.changes.map(({ advance }) => advance), ...exam.extras];
+  const baseOf = (outcome: Outcome) => runs.find(({ head }) => head.name === outcome.name)?.base;
+  // A new test is meant to fail here. One that has not changed may only be flaky.
+  const isSurprising = (outcome: Outcome) => {
+    const before = resultsOf(baseOf(outcome));
+    return failuresOf(outcome).some(
+      (test) => test.title && !locate(test) && before.get(idOf(test))?.status === 'passed',
+    );
+  };
+  const collects = canCollect(runs.map(({ head }) => head));
+  const run = { step: `${step}-fail-first`, parent: base, edits, gates: withPrerequisites(gates, names), collects };
+  const outcomes = await runEdited(context, run, { isSurprising, mayBeDisturbed: () => false });
+  return runs.map((each) => ({ ...each, failFirst: outcomeNamed(outcomes, each.head.name) }));
+}

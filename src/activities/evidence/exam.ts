@@ -1,0 +1,114 @@
+// Which parts of a change are exam, and the trees that mix one side's code with the other's exam.
+import { type Entry, type FileChange, LINK, readBlobs } from '../../adapters/git/diffs.js';
+import type { Git } from '../../adapters/git/git.js';
+import type { Edit } from '../../adapters/git/overlay.js';
+import { rustFormat } from '../../adapters/syntax/rust.js';
+import { type MixedFormat, mixedFormatOf } from '../../domain/evidence/exam/mixed-files.js';
+import { isSettings, isSource, isTestFile, isTestPath, isTooling } from '../../domain/evidence/exam/paths.js';
+import { MAKEFILES, type Reach, reachOf } from '../../domain/evidence/exam/reach.js';
+
+/** A changed file that is exam, whole or in part. */
+export interface ExamChange extends FileChange {
+  role: 'tests' | 'settings';
+  /** For a file that is code too: its judging part on each side. */
+  parts: { before: string[]; after: string[] } | null;
+  /** To the head, to give it the base's exam. */
+  restore: Edit;
+  /** To the base, to give it the head's exam. */
+  advance: Edit;
+}
+
+export interface Exam {
+  changes: ExamChange[];
+  /** Settings that no gate of the base's used, but that a gained gate may need. */
+  extras: Edit[];
+  hasCodeChanged: boolean;
+}
+
+/** Reads the base's files as the commands turn out to need them. */
+export async function reachAt(git: Git, base: string, commands: string[]): Promise<Reach> {
+  const texts = new Map<string, string | null>();
+  for (let wanted = ['package.json', ...MAKEFILES]; ; ) {
+    const blobs = await readBlobs(
+      git,
+      wanted.map((path) => `${base}:${path}`),
+    );
+    for (const path of wanted) texts.set(path, blobs.get(`${base}:${path}`) ?? null);
+    const reach = reachOf(commands, (path) => texts.get(path) ?? null);
+    wanted = reach.executed.filter(
+      (path) => !texts.has(path) && isTooling(path) && /^[\w][\w./-]*$/.test(path) && !path.includes('..'),
+    );
+    if (wanted.length === 0) return reach;
+  }
+}
+
+const editOf = (path: string, entry: Entry | null): Edit => ({ path, ...entry });
+
+function whole(change: FileChange, role: ExamChange['role']): ExamChange {
+  const { path, before, after } = change;
+  return { ...change, role, parts: null, restore: editOf(path, before), advance: editOf(path, after) };
+}
+
+function mixed(change: FileChange, format: MixedFormat, [before, after]: [string, string]): ExamChange {
+  const { path } = change;
+  const isInline = path.endsWith('.rs');
+  const graft = (code: string, codeEntry: Entry | null, exam: string, examEntry: Entry | null) =>
+    format.graft && codeEntry
+      ? { path, text: format.graft(code, exam) }
+      : editOf(path, isInline ? codeEntry : examEntry);
+  return {
+    ...change,
+    role: isInline ? 'tests' : 'settings',
+    parts: { before: format.judging(before, before), after: format.judging(after, before) },
+    restore: graft(after, change.after, before, change.before),
+    advance: graft(before, change.before, after, change.after),
+  };
+}
+
+const differs = ({ parts }: ExamChange) => !parts || parts.before.join('\n') !== parts.after.join('\n');
+
+/** `isTest` picks the files that are tests by more than convention. */
+export async function examOf(
+  git: Git,
+  changed: FileChange[],
+  reach: Reach,
+  isTest: (path: string) => boolean = () => false,
+): Promise<Exam> {
+  const roleOf = ({ path, before }: FileChange) => {
+    const isScript = before && reach.executes(path) && (isTooling(path) || isTestPath(path));
+    if (isSettings(path) || (isScript && !isTestFile(path) && (path.endsWith('sh') || !isTestPath(path))))
+      return 'settings';
+    return isTestPath(path) || isTest(path) ? 'tests' : null;
+  };
+  const others = changed.filter((change) => !roleOf(change));
+  const rust = others.some(({ path }) => path.endsWith('.rs')) ? await rustFormat() : null;
+  const candidates = others.flatMap((change) => {
+    const format = change.path.endsWith('.rs') ? rust : mixedFormatOf(change.path, reach);
+    return format && change.after?.mode !== LINK ? { change, format } : [];
+  });
+  const blobs = await readBlobs(
+    git,
+    candidates.flatMap(({ change }) => [change.before?.id ?? [], change.after?.id ?? []].flat()),
+  );
+  const textsOf = ({ before, after }: FileChange): [string, string] => [
+    blobs.get(before?.id) ?? '',
+    blobs.get(after?.id) ?? '',
+  ];
+  const parted = candidates.map(({ change, format }) => mixed(change, format, textsOf(change)));
+  const withoutTests = (text: string) => rust?.graft(text, '').replace(/\s/g, '');
+  const isCode = (change: FileChange) => {
+    const [before, after] = textsOf(change);
+    return change.path.endsWith('.rs') ? withoutTests(before) !== withoutTests(after) : isSource(change.path);
+  };
+  const wholes = changed.flatMap((change) => {
+    const role = roleOf(change);
+    return role ? whole(change, role) : [];
+  });
+  return {
+    changes: [...wholes, ...parted.filter(differs)],
+    extras: parted
+      .filter((change) => !differs(change) && change.path.endsWith('package.json'))
+      .map(({ advance }) => advance),
+    hasCodeChanged: others.some(isCode),
+  };
+}

@@ -1,0 +1,28 @@
+// What keeps a change that has passed its review from being delivered with nobody looking.
+import type { GateReport } from '../evidence/gate.js';
+import { doubtsForOwner, type Judgement } from '../evidence/verdict.js';
+import type { Settings } from '../run/settings.js';
+import { count, oneLine } from '../text/text.js';
+
+export function reservationAbout(head: Judgement, { knownFailures = 'ask' }: Settings): string | null {
+  const doubts = doubtsForOwner(head, knownFailures);
+  const list = oneLine(doubts.map(({ summary }) => summary).join('. '), 1000);
+  return list ? `the review has passed, and leaves ${count(doubts.length, 'doubt')} to you. ${list}` : null;
+}
+
+/** A check that the owner counts on, and that was not made. */
+export function missedCheck({ hardGate, ui }: Settings, gate: GateReport | null): string | null {
+  if (!hardGate) return '--no-hard-gate never merges unattended';
+  if (ui.when !== 'always' || gate?.ui?.state !== 'not checked') return null;
+  return 'the UI gate is on but could not check the change. Mend that and go on with -c, or add --no-ui-verify';
+}
+
+/** Why only an agent's word speaks for the change, if that is so. `gates: {}` is the owner's consent to no tests. */
+export function restsOnOpinion({ gate, review }: Judgement, { gates }: Settings, hasGreenCi: boolean): string | null {
+  if (hasGreenCi || review?.isApproved) return null;
+  const wantsNoTests = gates !== null && Object.keys(gates).length === 0;
+  if (!gate?.hasRunTests && !wantsNoTests) return 'no test ran, here or in CI, so only a review speaks for the change';
+  return review?.isByAuthor && !gate?.proof.total
+    ? 'its author was its only reviewer, no test went from failing to passing, and no CI check ran'
+    : null;
+}

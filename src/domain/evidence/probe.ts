@@ -1,0 +1,52 @@
+// A reviewer's own tests, which catch code that is fitted to the author's.
+import { isHook, isInTestFolder, isSettings, isTestFile } from './exam/paths.js';
+import { idOf, isWholeGate, newFailures, type Outcome, resultsOf } from './outcome.js';
+
+export interface Probe {
+  file: string;
+  content: string;
+  result: 'passed' | 'failed' | 'not run';
+  /** Its output, or why it was not run. */
+  detail: string;
+}
+
+export const MOST_PROBES = 3;
+export const LONGEST_PROBE = 10_000;
+
+const folderOf = (path: string) => path.slice(0, path.lastIndexOf('/') + 1);
+
+/** Why a probe may not be put among `files`, or null if it may. */
+export function refusalOf({ file, content }: Probe, files: string[]): string | null {
+  if (content.length > LONGEST_PROBE) return `it has more than ${LONGEST_PROBE} characters`;
+  if (/[\\\p{Cc}]/u.test(file) || file.split('/').some((part) => /^(\.|$)/.test(part)))
+    return 'it leaves the test folders';
+  // Some file systems ignore case. A path below a link or a file would replace that.
+  const own = `${file.toLowerCase()}/`;
+  const taken = files.map((path) => `${path.toLowerCase()}/`);
+  if (taken.some((path) => path.startsWith(own) || own.startsWith(path))) return 'it would replace a file';
+  if (isHook(file) || isSettings(file)) return 'it is no test';
+  const isBesideTests =
+    file.endsWith('_test.go') || files.some((path) => isTestFile(path) && folderOf(path) === folderOf(file));
+  return isInTestFolder(file) || (isTestFile(file) && isBesideTests) ? null : 'it leaves the test folders';
+}
+
+/** What the gates made of a probe, given what they made of the head without it. */
+export function probeResult(probed: Outcome[], head: Outcome[]): Pick<Probe, 'result' | 'detail'> {
+  const without = (outcome: Outcome) => head.find(({ name }) => name === outcome.name);
+  const [failure] = probed.flatMap((outcome) =>
+    newFailures(outcome, without(outcome)).map((test) => test.output || outcome.output),
+  );
+  if (failure !== undefined) return { result: 'failed', detail: failure };
+  const reported = probed.filter(({ tests }) => tests);
+  const hasRun = (reported.length > 0 ? reported : probed).some((outcome) => {
+    const before = resultsOf(without(outcome));
+    return [...resultsOf(outcome).values()].some(
+      (test) => test.status === 'passed' && (isWholeGate(test) || !before.has(idOf(test))),
+    );
+  });
+  return hasRun ? { result: 'passed', detail: '' } : { result: 'not run', detail: 'no gate gave a result for it' };
+}
+
+export function describeProbe({ file, result, detail }: Omit<Probe, 'content'>): string {
+  return `${file}: ${result}${result === 'not run' && detail ? `, because ${detail}` : ''}`;
+}

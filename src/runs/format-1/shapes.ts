@@ -1,0 +1,51 @@
+// What 0.1.0 wrote in memos, in today's shapes. What is in them already passes unchanged.
+import { type Doubt, doubtsOf } from '../../domain/evidence/doubt.js';
+import { BLANK_REPORT, type GateReport, isTestGate } from '../../domain/evidence/gate.js';
+import type { Review } from '../../domain/evidence/review.js';
+import { NO_EVIDENCE } from '../../domain/evidence/summary.js';
+import type { Entry } from '../../domain/journal/entry.js';
+import type { View } from '../../domain/journal/view.js';
+import type { Candidate } from '../../domain/loop/candidate.js';
+import type { Carry } from '../../domain/loop/request.js';
+
+/** It read the exam's text, and called what it found weakenings. */
+type OldReport = GateReport & { weakenings?: { path: string; problem: string }[] };
+
+/** Its key is the text by which 0.1.0 knew it. */
+function doubtOf({ path, problem }: NonNullable<OldReport['weakenings']>[number], index: number): Doubt[] {
+  const subject = `${path}: ${problem}`;
+  const kind = /\btest\b/.test(problem) && !/script|setting/.test(problem) ? 'removed' : 'settings';
+  return doubtsOf(
+    [{ kind, path, subject, detail: '' }],
+    () => false,
+    () => subject,
+  ).map((doubt) => ({ ...doubt, id: index + 1 }));
+}
+
+export function upgradedReport({ weakenings, ...report }: OldReport): GateReport {
+  if (!weakenings) return report;
+  const hasRunTests = report.runs.some(({ name, command }) => isTestGate(name, command));
+  return { ...BLANK_REPORT, ...report, hasRunTests, doubts: weakenings.flatMap(doubtOf) };
+}
+
+export function upgradedReview(review: Omit<Review, 'doubts' | 'probes'>): Review {
+  return { doubts: [], probes: [], ...review };
+}
+
+export function upgradedCandidate({ gate, review, ...candidate }: Omit<Candidate, 'withheld'>): Candidate {
+  return { withheld: [], ...candidate, gate: gate && upgradedReport(gate), review: review && upgradedReview(review) };
+}
+
+export function upgradedCarry({ best, unjudged, ...carry }: Omit<Carry, 'guidance'>): Carry {
+  return { guidance: [], ...carry, best: upgradedCandidate(best), unjudged: unjudged && upgradedCandidate(unjudged) };
+}
+
+export function upgradedEntry(entry: Entry): Entry {
+  if (entry.type === 'gate') return { ...entry, report: upgradedReport(entry.report) };
+  if (entry.type === 'review') return { ...entry, review: upgradedReview(entry.review) };
+  return entry.type === 'outcome' ? { ...entry, result: { ...NO_EVIDENCE, ...entry.result } } : entry;
+}
+
+export function upgradedView<V extends View>(view: V): V {
+  return view.kind === 'issue' ? { ...NO_EVIDENCE, provenTests: 0, ...view } : view;
+}
