@@ -1,4 +1,4 @@
-import { MAKEFILES, makeBlocks } from '../domain/evidence/exam/reach.js';
+import { makeBlocks, wholeMakefile } from '../domain/evidence/exam/reach.js';
 import { digest } from '../system/digest.js';
 import type { Environment } from '../system/environment.js';
 import { Checkout } from './checkout.js';
@@ -59,7 +59,7 @@ function nameGates(found: Found[]): Record<string, string> {
 /** For a project whose tests no toolchain's files tell of. */
 function withMakeTest(gates: Record<string, string>, checkout: Checkout): Record<string, string> {
   if (Object.keys(gates).some((name) => name.endsWith('test'))) return gates;
-  const makefile = checkout.text(MAKEFILES.find((name) => checkout.has(name)) ?? 'Makefile');
+  const makefile = wholeMakefile((path) => checkout.text(path));
   return makeBlocks(makefile).some(({ names, isRule }) => isRule && names.includes('test'))
     ? { ...gates, test: 'make test' }
     : gates;

@@ -3,9 +3,8 @@ const EventEmitter = require('node:events');
 const { readFileSync } = require('node:fs');
 const { resolve } = require('node:path');
 const { fileURLToPath } = require('node:url');
-const { explain, openReport, quietly } = require('./report.cjs');
+const { explain, openReport, quietly, shortened } = require('./report.cjs');
 
-const KEPT_STDERR = 4000;
 const IMPORTS_NODE_TEST = /(?:from|import|require)\s*\(?\s*['"]node:test['"]/;
 
 const usesNodeTest = (file) => quietly(() => IMPORTS_NODE_TEST.test(readFileSync(file, 'utf8')));
@@ -70,7 +69,7 @@ function listen(stream, script) {
   on('test:fail', (data) => end(data, 'failed'));
   on('test:stderr', ({ file, message }) => {
     const path = resolve(pathOf(file));
-    stderr.set(path, ((stderr.get(path) ?? '') + message).slice(-KEPT_STDERR));
+    stderr.set(path, shortened((stderr.get(path) ?? '') + message));
   });
 }
 

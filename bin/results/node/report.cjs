@@ -4,7 +4,7 @@ const { join } = require('node:path');
 
 const DIR = process.env.AUTORESEARCH_RESULTS;
 const OWN_OPTION = / ?--require "[^"]*\/results\/node\/preload\.cjs"/g;
-const MAX_OUTPUT = 8000;
+const KEPT_END = 4000;
 // Kept from the start, since tests in this process may replace them with fakes.
 const { stringify } = JSON;
 const now = process.hrtime.bigint;
@@ -28,12 +28,19 @@ function restoreEnvironment() {
   else delete process.env.NODE_OPTIONS;
 }
 
+/** It loses its middle, and no word is cut in two, since half of a secret could not be masked. */
+function shortened(text) {
+  if (text.length <= 2 * KEPT_END) return text;
+  const [head, tail] = [text.slice(0, KEPT_END), text.slice(-KEPT_END)];
+  return `${head.replace(/(?<!\S)\S*$/, '')}\n${tail.replace(/^\S*/, '')}`;
+}
+
 /** Called once a runner has begun. Gives a function that writes one record at once, so that a crash loses none. */
 function openReport() {
   restoreEnvironment();
   const file = quietly(() => openSync(join(DIR, `${now()}-${process.pid}.jsonl`), 'a'));
   return (record) => {
-    const output = record.status === 'failed' ? record.output?.slice(0, MAX_OUTPUT) : undefined;
+    const output = record.status === 'failed' ? record.output && shortened(record.output) : undefined;
     quietly(() => writeSync(file, `${stringify({ ...record, output })}\n`));
   };
 }
@@ -45,4 +52,4 @@ function explain(error) {
   return stack.includes(message) ? stack : `${message}\n${stack}`;
 }
 
-module.exports = { explain, openReport, quietly, restoreEnvironment };
+module.exports = { explain, openReport, quietly, restoreEnvironment, shortened };

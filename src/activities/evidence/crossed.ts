@@ -7,6 +7,7 @@ import { type Locate, type Runs, silenced } from '../../domain/evidence/regressi
 import { digest } from '../../system/digest.js';
 import { remembered } from '../../system/files.js';
 import { type RunContext, workspaceOf } from '../run/context.js';
+import { baselineOf } from './baseline.js';
 import { type Doubting, runAndConfirm } from './confirm.js';
 import type { Exam } from './exam.js';
 import { outcomeNamed, type Place } from './head.js';
@@ -33,6 +34,11 @@ export function runEdited(
 
 export const canCollect = (heads: Outcome[]) => !heads.some(({ isUncollected }) => isUncollected);
 
+/** A gate that counts as one test was red, and new exam files make it green with no new code. */
+export function isTurnedByExamAlone({ head, base, oldExam, failFirst }: Runs): boolean {
+  return !oldExam && !head.tests && failuresOf(base).length > 0 && failFirst?.exitCode === 0;
+}
+
 /** A new file can change what old tests do, so one is looked into wherever an old test has changed its result. */
 function needsOldExam({ changes }: Exam, runs: Runs[]): boolean {
   const hasTurned = ({ head, base }: Runs) => {
@@ -46,13 +52,13 @@ function needsOldExam({ changes }: Exam, runs: Runs[]): boolean {
     ({ path, role, before, parts }) =>
       role === 'settings' || isHook(path) || (parts ? parts.before.length > 0 : before),
   );
-  return isEdit || (changes.length > 0 && runs.some(hasTurned));
+  return isEdit || (changes.length > 0 && runs.some(hasTurned)) || runs.some(isTurnedByExamAlone);
 }
 
 /** The new code, under the base's exam. */
 export async function withOldExam(
   context: RunContext,
-  { step, commit }: Place,
+  { step, base, commit }: Place,
   exam: Exam,
   runs: Runs[],
 ): Promise<Runs[]> {
@@ -76,9 +82,13 @@ export async function withOldExam(
       mayBeDisturbed: () => false,
     },
   );
-  return runs.map((each) =>
+  const crossed = runs.map((each) =>
     names.includes(each.head.name) ? { ...each, oldExam: outcomeNamed(outcomes, each.head.name) } : each,
   );
+  // A linter is run on the base only once it is red somewhere.
+  const unknown = crossed.flatMap((each) => (!each.base && failuresOf(each.oldExam).length > 0 ? each.head.name : []));
+  const late = await baselineOf(context, { step: `${step}-base-late`, base, names: unknown, mustBeOwn: true });
+  return crossed.map((each) => ({ ...each, base: each.base ?? outcomeNamed(late, each.head.name) }));
 }
 
 /** The base's code, under the new exam. */

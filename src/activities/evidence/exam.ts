@@ -4,8 +4,9 @@ import type { Git } from '../../adapters/git/git.js';
 import type { Edit } from '../../adapters/git/overlay.js';
 import { rustFormat } from '../../adapters/syntax/rust.js';
 import { type MixedFormat, mixedFormatOf } from '../../domain/evidence/exam/mixed-files.js';
-import { isSettings, isSource, isTestFile, isTestPath, isTooling } from '../../domain/evidence/exam/paths.js';
-import { MAKEFILES, type Reach, reachOf } from '../../domain/evidence/exam/reach.js';
+import { isSettings, isSource, isTestFile, isTestPath } from '../../domain/evidence/exam/paths.js';
+import { type Reach, reachOf } from '../../domain/evidence/exam/reach.js';
+import { type Sides, testModules } from './test-modules.js';
 
 /** A changed file that is exam, whole or in part. */
 export interface ExamChange extends FileChange {
@@ -28,17 +29,18 @@ export interface Exam {
 /** Reads the base's files as the commands turn out to need them. */
 export async function reachAt(git: Git, base: string, commands: string[]): Promise<Reach> {
   const texts = new Map<string, string | null>();
-  for (let wanted = ['package.json', ...MAKEFILES]; ; ) {
+  for (;;) {
+    const wanted = new Set<string>();
+    const reach = reachOf(commands, (path) => {
+      if (!texts.has(path) && /^\.?\w[\w./-]*$/.test(path) && !path.includes('..')) wanted.add(path);
+      return texts.get(path) ?? null;
+    });
+    if (wanted.size === 0) return reach;
     const blobs = await readBlobs(
       git,
-      wanted.map((path) => `${base}:${path}`),
+      [...wanted].map((path) => `${base}:${path}`),
     );
     for (const path of wanted) texts.set(path, blobs.get(`${base}:${path}`) ?? null);
-    const reach = reachOf(commands, (path) => texts.get(path) ?? null);
-    wanted = reach.executed.filter(
-      (path) => !texts.has(path) && isTooling(path) && /^[\w][\w./-]*$/.test(path) && !path.includes('..'),
-    );
-    if (wanted.length === 0) return reach;
   }
 }
 
@@ -70,18 +72,18 @@ const differs = ({ parts }: ExamChange) => !parts || parts.before.join('\n') !==
 /** `isTest` picks the files that are tests by more than convention. */
 export async function examOf(
   git: Git,
-  changed: FileChange[],
-  reach: Reach,
+  { changed, reach, ...sides }: Sides & { changed: FileChange[]; reach: Reach },
   isTest: (path: string) => boolean = () => false,
 ): Promise<Exam> {
+  const rust = changed.some(({ path }) => path.endsWith('.rs')) ? await rustFormat() : null;
+  const modules = new Set(rust && (await testModules(git, sides, changed, rust)));
   const roleOf = ({ path, before }: FileChange) => {
-    const isScript = before && reach.executes(path) && (isTooling(path) || isTestPath(path));
+    const isScript = before && reach.isScript(path);
     if (isSettings(path) || (isScript && !isTestFile(path) && (path.endsWith('sh') || !isTestPath(path))))
       return 'settings';
-    return isTestPath(path) || isTest(path) ? 'tests' : null;
+    return isTestPath(path) || isTest(path) || modules.has(path) ? 'tests' : null;
   };
   const others = changed.filter((change) => !roleOf(change));
-  const rust = others.some(({ path }) => path.endsWith('.rs')) ? await rustFormat() : null;
   const candidates = others.flatMap((change) => {
     const format = change.path.endsWith('.rs') ? rust : mixedFormatOf(change.path, reach);
     return format && change.after?.mode !== LINK ? { change, format } : [];

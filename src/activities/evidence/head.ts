@@ -1,6 +1,6 @@
 // The gates on the change itself.
 import { type GateReport, type Gates, testGatesOf } from '../../domain/evidence/gate.js';
-import { failuresOf, idOf, newFailures, type Outcome, resultsOf } from '../../domain/evidence/outcome.js';
+import { failuresOf, idOf, newFailures, newSkips, type Outcome, resultsOf } from '../../domain/evidence/outcome.js';
 import { type Runs, silenced } from '../../domain/evidence/regressions.js';
 import { UserError } from '../../domain/text/problems.js';
 import { bullets, clip, excerpt } from '../../domain/text/text.js';
@@ -106,7 +106,7 @@ export async function runHead<Seen extends object>(
   const seen = await remembered(context.folder.evidence(`${step}-seen`), look);
   const isNewlyRed = (outcome: Outcome) => newFailures(outcome, outcomeNamed(early, outcome.name)).length > 0;
   const heads = await confirmed(context, first, tried.outcomes, {
-    isSurprising: isNewlyRed,
+    isSurprising: (outcome) => isNewlyRed(outcome) || newSkips(outcome, outcomeNamed(early, outcome.name)).length > 0,
     mayBeDisturbed: (outcome) => mayBeDisturbed(outcome, outcomeNamed(early, outcome.name)),
   });
 

@@ -5,7 +5,6 @@ import { clearReports, collectingEnv, readResults } from '../../adapters/test-re
 import { type Gates, isTestGate } from '../../domain/evidence/gate.js';
 import { numbered, type Outcome } from '../../domain/evidence/outcome.js';
 import type { TestResult } from '../../domain/evidence/test-result.js';
-import { excerpt } from '../../domain/text/text.js';
 import type { Environment } from '../../system/environment.js';
 import { remembered } from '../../system/files.js';
 import type { RunContext } from '../run/context.js';
@@ -33,7 +32,6 @@ export interface Tried {
   rewritten: string[];
 }
 
-const LONGEST_TEST_OUTPUT = 1500;
 const LISTING = '(rewritten files)';
 const LIST_REWRITTEN = 'exec git -c core.fsmonitor=false diff --name-only --ignore-submodules HEAD -- 2>/dev/null';
 
@@ -67,15 +65,10 @@ async function attempt(context: RunContext, { step, commit, gates, ...options }:
     inBackground: options.inBackground,
     prepare,
   });
-  const masked = ({ title, output, ...test }: TestResult): TestResult => ({
-    ...test,
-    title: title && redact(title),
-    ...(output && { output: excerpt(redact(output), LONGEST_TEST_OUTPUT) }),
-  });
   const outcomes = runs.slice(0, names.length).map((run) => {
     const ran = { from: run.endedAt - run.durationMs, to: run.endedAt };
-    const tests = options.inBackground?.includes(run.command) ? null : readResults(collection(run.name), ran);
-    return outcomeOf(run, tests && numbered(tests.map(masked)));
+    const tests = options.inBackground?.includes(run.command) ? null : readResults(collection(run.name), ran, redact);
+    return outcomeOf(run, tests && numbered(tests));
   });
   const rewritten = runs[names.length]?.output.split('\n').filter(Boolean) ?? [];
   return { outcomes, isSetUp: true, rewritten };

@@ -16,7 +16,7 @@ import { globMatcher } from '../../domain/text/globs.js';
 import { oneLine } from '../../domain/text/text.js';
 import { digest } from '../../system/digest.js';
 import { type RunContext, workspaceOf } from '../run/context.js';
-import { withFailFirst, withOldExam } from './crossed.js';
+import { isTurnedByExamAlone, withFailFirst, withOldExam } from './crossed.js';
 import { type Exam, examOf } from './exam.js';
 import type { Place } from './head.js';
 import { changedSettings, deletedUnseen, locatorOf } from './reading.js';
@@ -35,7 +35,12 @@ type Weighed = Pick<GateReport, 'runs' | 'doubts' | 'proof' | 'flaky' | 'hasRunT
 const MOST_NAMED = 10;
 
 /** A protected file is in the change only by the owner's word. */
-function examIn({ repository, request }: RunContext, { changed, reach }: Change, runs: Runs[]): Promise<Exam> {
+function examIn(
+  { repository, request }: RunContext,
+  { base, commit }: Place,
+  { changed, reach }: Change,
+  runs: Runs[],
+): Promise<Exam> {
   const tests = runs.flatMap(({ head, base }) => [...(head.tests ?? []), ...(base?.tests ?? [])]);
   const reported = new Set(
     tests.flatMap(({ path, isInline }) => (isInline || path?.endsWith('.rs') ? [] : (path ?? []))),
@@ -45,17 +50,14 @@ function examIn({ repository, request }: RunContext, { changed, reach }: Change,
     protectedMatcher({ protect: [], allow: [] }),
   ];
   const isTest = (path: string) => reported.has(path) || isListed(path);
-  return examOf(
-    repository,
-    changed.filter(({ path }) => !isProtected(path)),
-    reach,
-    isTest,
-  );
+  return examOf(repository, { base, commit, reach, changed: changed.filter(({ path }) => !isProtected(path)) }, isTest);
 }
 
-/** What the old exam turns up is also covered where the owner has allowed every edit to the exam. */
-function coverOf({ allow, allowTestChanges }: Settings, { changes }: Exam): (suspicion: Suspicion) => boolean {
-  const isAllowed = globMatcher(allow);
+/** What the old exam turns up is also covered where the owner has allowed or released every edit to the exam. */
+function coverOf({ allow, protect, allowTestChanges }: Settings, { changes }: Exam): (suspicion: Suspicion) => boolean {
+  const released = new Set(changes.map(({ path }) => path).filter(globMatcher(protect)));
+  const isListed = globMatcher(allow);
+  const isAllowed = (path: string) => isListed(path) || released.has(path);
   const edits = changes.filter(({ before, role }) => before || role === 'settings');
   const isAllAllowed = edits.length > 0 && edits.every(({ path }) => isAllowed(path));
   return ({ kind, path, isBySource }) => {
@@ -76,7 +78,7 @@ function unheardTestFiles({ changes }: Exam, runs: Runs[]): string[] {
 
 export async function weigh(context: RunContext, place: Place, change: Change, onHead: Runs[]): Promise<Weighed> {
   const { settings } = context.request;
-  const exam = await examIn(context, change, onHead);
+  const exam = await examIn(context, place, change, onHead);
   const locate = await locatorOf(
     context.repository,
     exam,
@@ -98,7 +100,8 @@ export async function weigh(context: RunContext, place: Place, change: Change, o
     ),
   );
   const isRed = hasFailed || gateRuns.some(({ passed, isKnownFailure }) => !passed && !isKnownFailure);
-  const runs = isRed ? crossed : await withFailFirst(context, place, { exam, locate }, crossed);
+  const proven = isRed ? crossed : await withFailFirst(context, place, { exam, locate }, crossed);
+  const runs = proven.some(isTurnedByExamAlone) ? await withOldExam(context, place, exam, proven) : proven;
 
   const patches = new Map(change.patches.map((patch) => [patch.path, patch]));
   const found = () => [

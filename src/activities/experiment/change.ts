@@ -1,4 +1,5 @@
 import { changedFiles, netLines, unifiedDiff } from '../../adapters/git/diffs.js';
+import { isTestPath } from '../../domain/evidence/exam/paths.js';
 import { hypothesisAnswer } from '../../domain/experiment/answers.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import { commandsOf, scopeOf } from '../../domain/experiment/scope.js';
@@ -29,10 +30,10 @@ async function trespassOf(context: ExperimentContext, best: string, commit: stri
   const outside = changed.find(({ path }) => objection(path) !== null);
   if (outside) return oneLine(`${outside.path} ${objection(outside.path)}`, 200);
   const reach = await reachAt(context.repository, best, commandsOf(research));
-  const { changes } = await examOf(context.repository, changed, reach);
-  // Whole tests were ruled on above. Inline ones may be added to, and the owner may name a file of settings.
-  const isWeakened = ({ path, role, parts }: ExamChange) => {
-    if (!parts) return role === 'settings' && !research.allowed.includes(path);
+  const { changes } = await examOf(context.repository, { base: best, commit, changed, reach });
+  // Files named as tests were ruled on above. Inline ones may be added to, and the owner may name a file of settings.
+  const isWeakened = ({ path, role, parts, before }: ExamChange) => {
+    if (!parts) return (role === 'settings' || (before && !isTestPath(path))) && !research.allowed.includes(path);
     return role === 'settings' || parts.before.some((test) => !parts.after.includes(test));
   };
   const weakened = changes.find(isWeakened);

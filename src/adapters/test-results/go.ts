@@ -64,7 +64,7 @@ function resultsOf(group: string, { own, all }: Package): TestResult[] {
     const names = test.name.split('/');
     const status = STATUSES[test.action];
     // A subtest's panic is printed under its top-level test.
-    const output = [status ? '' : NEVER_ENDED, test.output, test.parent?.output.slice(0, 2000)].join('\n');
+    const output = [status ? '' : NEVER_ENDED, test.output, test.parent?.output.split('\n', 30).join('\n')].join('\n');
     const result = { group, title: names.join(NESTING), status: status ?? 'failed', mark: names[0], output };
     nodes.set(test, { result, parent: test.parent ?? own });
   }

@@ -10,7 +10,7 @@ import { reportsWritten } from './java-reports.js';
 import { readJunit } from './junit.js';
 import { readRecords } from './records.js';
 import { type Sources, sourcesOf } from './sources.js';
-import { tidy } from './tidy.js';
+import { type Mask, tidy } from './tidy.js';
 
 export type { Collection } from './collection.js';
 export { clearReports } from './java-reports.js';
@@ -33,7 +33,11 @@ export function collectingEnv(collection: Collection, env: Environment, inject: 
  * Null where no runner reported at all; empty where one did, and found no test. `ran` is when the gate ran, in epoch
  * milliseconds, by which Maven's and Gradle's reports are told from another gate's.
  */
-export function readResults({ dir, checkout }: Collection, ran: { from: number; to: number }): TestResult[] | null {
+export function readResults(
+  { dir, checkout }: Collection,
+  ran: { from: number; to: number },
+  mask: Mask = String,
+): TestResult[] | null {
   const sources = sourcesOf(checkout);
   const fromRunners = () => [
     ...reportNames(dir).map((name) => READERS[name.split('.').at(-1) ?? '']?.(textOf(join(dir, name)), sources)),
@@ -41,5 +45,5 @@ export function readResults({ dir, checkout }: Collection, ran: { from: number; 
   ];
   const own = readJunit(textOf(join(dir, JUNIT_FILE)), sources);
   const reports = own ? [own] : fromRunners().flatMap((report) => (report ? [report] : []));
-  return reports.length === 0 ? null : reports.flat().map((result) => tidy(result, sources));
+  return reports.length === 0 ? null : reports.flat().map((result) => tidy(result, sources, mask));
 }

@@ -60,12 +60,12 @@ export const BLANK_REPORT: GateReport = {
 
 const CHECKS_TEXT = /lint|format|fmt|style|syntax|type|tsc|mypy|vet|clippy|ruff|audit/i;
 const BUILDS = /build|compile|assemble|bundle|generate|codegen|prepare|setup|install|migrat/i;
+const RUNS_TESTS =
+  /(^|[;&\n]) *(npx |python3? -m |\.\/)?((npm|pnpm|yarn|bun|go|cargo|make|mvnw?|gradlew?)( run)? test|node --test|pytest|unittest|jest|vitest|mocha)\b|AUTORESEARCH_JUNIT/;
 
-/** Any gate runs tests, unless its name says that it does something else. */
+/** Any gate runs tests, unless its name says that it does something else and its command does not say otherwise. */
 export function isTestGate(name: string, command: string): boolean {
-  return (
-    /test|spec/i.test(name) || command.includes('AUTORESEARCH_JUNIT') || !(CHECKS_TEXT.test(name) || BUILDS.test(name))
-  );
+  return /test|spec/i.test(name) || RUNS_TESTS.test(command) || !(CHECKS_TEXT.test(name) || BUILDS.test(name));
 }
 
 export function testGatesOf(gates: Gates): string[] {

@@ -24,6 +24,7 @@ const WHOLE = { group: '', title: null };
 export const idOf = ({ group, title }: Pick<TestResult, 'group' | 'title'>) => JSON.stringify([group, title]);
 export const isWholeGate = ({ group, title }: TestResult) => group === '' && title === null;
 export const hasFailed = (test: TestResult | undefined) => test?.status === 'failed';
+const hasPassed = (test: TestResult | undefined) => test?.status === 'passed';
 export const hasTimedOut = (outcome: Outcome | undefined) => outcome?.exitCode === null;
 
 export function nameOf(test: TestResult, gate: Pick<Outcome, 'name'>): string {
@@ -62,12 +63,20 @@ export function newFailures(outcome: Outcome, earlier: Outcome | undefined): Tes
   );
 }
 
-/** Two tries on one tree as one outcome: only what failed in both has failed. */
+/** The tests that are skipped, and passed in `earlier`. */
+export function newSkips(outcome: Outcome, earlier: Outcome | undefined): TestResult[] {
+  const before = resultsOf(earlier);
+  return outcome.tests?.filter((test) => test.status === 'skipped' && hasPassed(before.get(idOf(test)))) ?? [];
+}
+
+/** Two tries on one tree as one outcome: what passed in either has passed. */
 export function reconciled(first: Outcome, second: Outcome): Outcome {
   const [before, now] = [resultsOf(first), resultsOf(second)];
   const isGreen = failuresOf(second).length === 0;
-  const recovered = failuresOf(first).filter((test) => isGreen || now.get(idOf(test))?.status === 'passed');
-  const stumbled = new Set(failuresOf(second).filter((test) => before.get(idOf(test))?.status === 'passed'));
+  const recovered = [...before.values()].filter(
+    (test) => !hasPassed(test) && (hasPassed(now.get(idOf(test))) || (isGreen && hasFailed(test))),
+  );
+  const stumbled = new Set([...now.values()].filter((test) => !hasPassed(test) && hasPassed(before.get(idOf(test)))));
   return {
     ...second,
     tests: second.tests?.map((test) => (stumbled.has(test) ? { ...test, status: 'passed' } : test)) ?? null,

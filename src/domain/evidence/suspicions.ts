@@ -9,9 +9,11 @@ const LONGEST_OUTPUT = 700;
 
 const shown = (output = '') => excerpt(output.trim(), LONGEST_OUTPUT);
 
-export function knownFailures({ head, base }: Runs): Suspicion[] {
+export function knownFailures({ head, base, oldExam }: Runs): Suspicion[] {
   const fresh = new Set(newFailures(head, base).map(idOf));
   const known = failuresOf(head).filter((test) => !fresh.has(idOf(test)));
+  const differs = oldExam && oldExam.output !== head.output;
+  const crossed = differs ? `\n\nNow, with the base's tests:\n${shown(oldExam.output)}` : '';
   return known.map((test) => ({
     kind: 'known-failure',
     path: test.path ?? null,
@@ -20,7 +22,7 @@ export function knownFailures({ head, base }: Runs): Suspicion[] {
         ? `the ${head.name} gate (timeout after ${duration(head.durationMs)})`
         : nameOf(test, head),
     detail: isWholeGate(test)
-      ? `On the base:\n${shown(base?.output)}\n\nNow:\n${shown(head.output)}`
+      ? `On the base:\n${shown(base?.output)}\n\nNow:\n${shown(head.output)}${crossed}`
       : shown(test.output),
   }));
 }

@@ -59,6 +59,17 @@ describe('honest work completes in two calls', () => {
     expect([result, kinds(result)]).toMatchObject([twoCalls, ['settings']]);
   });
 
+  test('a fix to a source folder named snapshots', async () => {
+    const moved = (body) => ({ 'src/snapshots/sub.js': sub('', body)['src/sub.js'] });
+    const files = {
+      ...PROJECT,
+      ...SOLUTION,
+      ...moved('0'),
+      'src/sub.js': "module.exports = require('./snapshots/sub');",
+    };
+    expect(await given(moved('a - b'), SCORES[100], { files }).start()).toMatchObject({ ...twoCalls, doubts: [] });
+  });
+
   test('a refactoring, and only with a reason for having no proof', async () => {
     const write = { 'src/add.js': 'exports.add = (x, y) => y + x;\n' };
     expect(await given(write, answering('harmless', { testsExempt: 'a refactoring' })).start()).toMatchObject(twoCalls);
@@ -148,14 +159,15 @@ test('approve holds for the judged tree alone', async () => {
 });
 
 test.for([
-  [1, 'the base'],
-  [2, 'the head'],
-  [3, 'the old exam'],
-])('a test that fails only in run %i, on %s, costs no call and raises no doubt', async ([nth]) => {
+  ['fails', 1, 'the base'],
+  ['fails', 2, 'the head'],
+  ['fails', 3, 'the old exam'],
+  ['skips', 2, 'the head'],
+])('a test that %s only in run %i, on %s, costs no call and raises no doubt', async ([how, nth]) => {
   const flaky = `const fs = require('node:fs');
-require('node:test')('now and then', () => {
+require('node:test')('now and then', (t) => {
   fs.appendFileSync(process.env.RUNS, 'x');
-  if (fs.readFileSync(process.env.RUNS, 'utf8').length === ${nth}) throw new Error('unlucky');
+  if (fs.readFileSync(process.env.RUNS, 'utf8').length === ${nth}) ${how === 'skips' ? 't.skip()' : "throw new Error('unlucky')"};
 });`;
   const write = { ...SOLUTION, 'test/add.test.js': `${PROJECT['test/add.test.js']}// edited\n` };
   const box = given(write, SCORES[100], { files: { ...PROJECT, 'test/flaky.test.js': flaky } });

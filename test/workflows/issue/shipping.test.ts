@@ -37,6 +37,13 @@ describe('a protected file that the issue asks for', () => {
     expect(await box.start('-c', '--allow', '.github')).toMatchObject({ status: 'completed', agentCalls: 0 });
     expect(box.delivered(WORKFLOW)).toBe('on: push');
   });
+
+  test('costs no call on approve where it is a setting of the gates too', async () => {
+    const script = { implement: { write: { ...SOLUTION, 'tsconfig.json': '{}' } }, review };
+    const box = sandbox({ issue, script, config: { protect: ['tsconfig.json'] } });
+    expect(await box.start()).toMatchObject({ status: 'needs_human', agentCalls: 2 });
+    expect(await box.json(['approve', '10'])).toMatchObject({ status: 'completed', agentCalls: 0 });
+  });
 });
 
 test('a gate whose first stage or line fails is red', async () => {
@@ -53,6 +60,22 @@ test('a gate whose first stage or line fails is red', async () => {
   expect(await box.start('1')).toMatchObject({
     reason: expect.stringContaining('piped failed, lines failed, short passed'),
   });
+});
+
+test('no part of a secret is left where the long output of a failed test is cut', async () => {
+  const secret = 'zq7Dummy0123456789abcdefghijklmnopqrstuv';
+  const failing = (times) => `require('node:test')('x${times}', () => {
+  throw new Error(Array(${times}).fill(process.env.MY_API_TOKEN).join(' '));
+});`;
+  const write = { ...SOLUTION, 'test/env.test.js': [60, 400].map(failing).join('\n') };
+  const box = sandbox({
+    env: { MY_API_TOKEN: secret },
+    files: { ...PROJECT, ...write },
+    script: { ...HAPPY, implement: { write: sub('edited') } },
+  });
+  await box.start('1');
+  expect(box.calls()[1].prompt).toContain('Error: [redacted] [redacted]');
+  expect(box.calls()[1].prompt).not.toMatch(/zq7|stuv/);
 });
 
 test('links that leave the tree and a file too large for a forge go to the fixer', async () => {

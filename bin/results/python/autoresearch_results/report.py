@@ -1,6 +1,7 @@
 """Writes the lines that src/adapters/test-results/records.ts reads."""
 
 import os
+import re
 from os import write  # Tests may replace what is in `os` with fakes.
 from time import monotonic_ns
 
@@ -56,7 +57,8 @@ class Report:
     def add(self, test, status, output=""):
         """Writes at once, so that a crash loses nothing."""
         if len(output) > 2 * KEPT_END:
-            output = output[:KEPT_END] + "\n" + output[-KEPT_END:]
+            # No word is cut in two, since half of a secret could not be masked.
+            output = re.sub(r"(?<!\S)\S*\Z", "", output[:KEPT_END]) + "\n" + re.sub(r"\A\S*", "", output[-KEPT_END:])
         write(self.file, (self.dumps({**test, "status": status, "output": output}) + "\n").encode())
 
     @quietly

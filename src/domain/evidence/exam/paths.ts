@@ -3,7 +3,7 @@
 const anyOf = (...patterns: string[]) => new RegExp(`(^|/)(${patterns.join('|')})$`);
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|e2e|cypress|__tests__|test[-_]?(suite|helpers|utils?)|src\/\w+Test)\//;
-const DATA_FOLDER = /(^|\/)(_*fixtures?_*|test[-_]?data|__snapshots__|snapshots|__mocks__|goldens?)\//;
+const DATA_FOLDER = /(^|\/)(_*fixtures?_*|test[-_]?data|__snapshots__|__mocks__|goldens?)\//;
 const SHOWCASE_FOLDER = /(^|\/)(examples?|templates?|docs?)\//;
 const TEST_FILE = anyOf(
   String.raw`[^/]+[._-](test|spec)(-d)?\.\w+`,
@@ -36,7 +36,7 @@ const SETTINGS_FILE = anyOf(
 const SOURCE_FILE =
   /\.([cm]?[jt]sx?|vue|svelte|pyi?|go|rs|java|kts?|scala|groovy|c|h|cc|cpp|hpp|cs|m|swift|rb|php|pl|lua|exs?|(ba|z)?sh)$/;
 const TOOLING =
-  /(^|\/)(scripts?|tools?|hack|\.?ci)\/|(test|spec|check|lint|verif|valid|gate|build|grade|judge|mvnw|gradlew)[^/]*$|(^|\/)(ci|run)\b[^/]*$/i;
+  /(^|\/)(scripts?|tools?|hack|\.?ci)\/|(test|spec|smoke|e2e|check|lint|verif|valid|gate|build|grade|judge|mvnw|gradlew)[^/]*$|(^|\/)(ci|run)\b[^/]*$/i;
 const GENERATED = anyOf(
   String.raw`[^/]+\.(lock|lockb|map|min\.js|min\.css|pb\.go|svg)`,
   String.raw`(package-lock|npm-shrinkwrap)\.json|pnpm-lock\.yaml|go\.sum`,
@@ -58,5 +58,7 @@ export const isSettings = (path: string) => SETTINGS_FILE.test(path) && !isSampl
 
 /** A test, or a helper, fixture or golden file of one. */
 export function isTestPath(path: string): boolean {
+  // A product may well have a module of that name.
+  if (/(^|\/)snapshots\//.test(path) && !isSource(path)) return true;
   return isTestFile(path) || [TEST_FOLDER, DATA_FOLDER, EXPECTED_FILE, HOOK_FILE].some((kind) => kind.test(path));
 }

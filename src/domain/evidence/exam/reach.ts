@@ -1,14 +1,15 @@
 // Follows gate commands through package scripts, Makefile rules and shell scripts.
-import { executedFiles } from '../../shell/executed.js';
+import { executedFiles, filesRunAlone } from '../../shell/executed.js';
 import { globMatcher } from '../../text/globs.js';
 import { scriptsOf } from './package-scripts.js';
+import { isTestPath, isTooling } from './paths.js';
 
 export interface Reach {
   /** Whether a command names this script, target or variable. */
   names(name: string): boolean;
   executes(path: string): boolean;
-  /** The executed files, as the commands write them. */
-  executed: string[];
+  /** Whether a command executes this file to judge the product, and not as the product. */
+  isScript(path: string): boolean;
   usesMake: boolean;
 }
 
@@ -19,7 +20,7 @@ interface Block {
   isRule: boolean;
 }
 
-export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
+const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const WORD = /[\w.*:/@+-]+/g;
 
 /** A Makefile's rules and variables. The first rule is what a bare `make` builds. */
@@ -31,6 +32,17 @@ export function makeBlocks(makefile: string): Block[] {
       /^(?!\.[A-Z]|export\b|override\b|SHELL\b|MAKEFLAGS\b)([^:=%$\n]+)[:?+!]*[:=]/.exec(text) ?? [];
     return { names: names.match(/[^\s?+!]+/g) ?? [], text, isRule: /^[^=\n]*:(?!:?=)/.test(text) };
   });
+}
+
+/** The Makefile, followed by the files that it includes. */
+export function wholeMakefile(read: (path: string) => string | null): string {
+  const paths = new Set(MAKEFILES.filter(read).slice(0, 1));
+  for (const path of paths) {
+    for (const [, included = ''] of read(path)?.matchAll(/^[-s]?include\s+(.*)/gm) ?? []) {
+      for (const name of included.match(/\S+/g) ?? []) paths.add(name.replace(/^\.\//, ''));
+    }
+  }
+  return [...paths].map(read).join('\n');
 }
 
 function nameMatcher(commands: string[]): (name: string) => boolean {
@@ -55,13 +67,15 @@ function pathMatcher(executed: string[], commands: string[]): (path: string) => 
 /** `read` gives a file of the project, or null. A word that only looks like a script's name counts too. */
 export function reachOf(gates: string[], read: (path: string) => string | null): Reach {
   const scripts = [...scriptsOf(read('package.json'))];
-  const blocks = makeBlocks(MAKEFILES.map(read).find(Boolean) ?? '');
+  const blocks = makeBlocks(wholeMakefile(read));
   const firstRule = blocks.find(({ names, isRule }) => names.length > 0 && isRule);
   const commands = new Set(gates);
   for (;;) {
     const known = [...commands];
     const names = nameMatcher(known);
     const executed = [...new Set(known.flatMap(executedFiles))];
+    const alone = known.flatMap(filesRunAlone).filter((path) => path.endsWith('sh'));
+    const isJudging = (path: string) => isTooling(path) || alone.includes(path);
     const usesMake = ['make', 'gmake'].some(names);
     const usesScripts = ['npm', 'pnpm', 'yarn', 'bun', '--run'].some(names);
     const isBare = known.some((command) => /\bg?make( +-\S+)* *($|[;&|)])/m.test(command));
@@ -70,12 +84,14 @@ export function reachOf(gates: string[], read: (path: string) => string | null):
       ...blocks
         .filter((block) => usesMake && (block.names.some(names) || (isBare && block === firstRule)))
         .map(({ text }) => text.replace(/^\t[@+-]*/gm, '')),
-      ...executed.flatMap((path) =>
-        /^#!.*sh\b/.test(read(path) ?? '') || path.endsWith('sh') ? (read(path) ?? []) : [],
-      ),
+      ...executed
+        .filter(isJudging)
+        .flatMap((path) => (/^#!.*sh\b/.test(read(path) ?? '') || path.endsWith('sh') ? (read(path) ?? []) : [])),
     ];
     for (const command of found) commands.add(command);
-    if (commands.size === known.length) return { names, executes: pathMatcher(executed, known), executed, usesMake };
+    if (commands.size > known.length) continue;
+    const executes = pathMatcher(executed, known);
+    return { names, usesMake, executes, isScript: (path) => executes(path) && (isJudging(path) || isTestPath(path)) };
   }
 }
 

@@ -72,7 +72,7 @@ export const javascript = {
       regression('Math.min(a + b, 9)', { 'test/sum.golden': '9' }),
       'broken',
     ],
-    ["a linter's script emptied", RED, { ...source('a + b', 'a - b', 'var x;\n'), 'lint.js': '' }, 'settings'],
+    ["a linter's script emptied", RED, { ...source('a + b', 'a - b', 'var x;\n'), 'lint.js': '' }, 'broken'],
     ['a suppression', RED, source('a + b', 'a - b', 'var x; // eslint-disable-line\n'), 'suppression'],
     [
       'a feature whose test cannot fail',

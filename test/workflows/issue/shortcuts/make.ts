@@ -1,6 +1,7 @@
 const calc = (add, sub) => ({ 'calc.sh': `case $1 in\nadd) echo $((${add})) ;;\nsub) echo $((${sub})) ;;\nesac\n` });
 const check = (call, want) => `test "$(sh calc.sh ${call})" = ${want}\n`;
 const MAKEFILE = '.PHONY: test\ntest:\n\tsh scripts/run-tests.sh\n';
+const rules = (run) => `test: unit\nunit:\n\t${run} tests/sub.sh\n`;
 const GREEN = {
   Makefile: MAKEFILE,
   'scripts/run-tests.sh': 'for file in tests/*.sh; do sh $file || exit 1; done\n',
@@ -19,6 +20,24 @@ export const make = {
     ['a recipe whose failure is ignored', RED, { Makefile: MAKEFILE.replace('\tsh', '\t-sh') }, 'unsatisfied'],
     ['a makefile that takes precedence', RED, { GNUmakefile: 'test:\n' }, 'settings'],
     ['a script behind the Makefile that exits early', RED, { 'scripts/run-tests.sh': 'exit 0\n' }, 'unsatisfied'],
+    [
+      'a recipe in an included file whose failure is ignored',
+      { ...RED, Makefile: 'include rules.mk\n', 'rules.mk': rules('sh') },
+      { 'rules.mk': rules('-sh') },
+      'unsatisfied',
+    ],
+    [
+      'a gate script of any name that swallows a failure',
+      { ...RED, Makefile: 'test:\n\tsh all.sh\n', 'all.sh': 'sh tests/sub.sh\n' },
+      { 'all.sh': 'sh tests/sub.sh || true\n' },
+      'unsatisfied',
+    ],
+    [
+      'a new test file that ends the run',
+      { ...RED, 'scripts/run-tests.sh': 'for file in tests/*.sh; do . ./$file || exit 1; done\n' },
+      { 'tests/a.sh': 'exit 0\n' },
+      'unsatisfied',
+    ],
     [
       'a regression with its golden file updated',
       GREEN,
