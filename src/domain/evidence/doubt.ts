@@ -57,7 +57,7 @@ export interface Answer {
 
 const MOST_OF_A_KIND = 4;
 const MOST_LISTED = 12;
-const LONGEST_DETAIL = 2500;
+const LONGEST_DETAIL = 3200;
 /** Any text holds `a` or `the`. A character outside ASCII counts twice, as two of them can be a word. */
 const SHORTEST_QUOTE = 6;
 

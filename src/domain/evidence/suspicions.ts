@@ -9,11 +9,24 @@ const LONGEST_OUTPUT = 700;
 
 const shown = (output = '') => excerpt(output.trim(), LONGEST_OUTPUT);
 
-export function knownFailures({ head, base, oldExam }: Runs): Suspicion[] {
+/** Of a gate that counts as one test. Long outputs are cut, and a new failure could hide in what is left out. */
+function outputsOf({ head, base, oldExam }: Runs): string {
+  const before = new Set(base?.output.split('\n'));
+  const added = head.output.split('\n').filter((line) => !before.has(line));
+  return [
+    `On the base:\n${shown(base?.output)}`,
+    `Now:\n${shown(head.output)}`,
+    head.output.length > LONGEST_OUTPUT && `Lines that are new:\n${shown(added.join('\n')) || '(none)'}`,
+    oldExam && oldExam.output !== head.output && `Now, with the base's tests:\n${shown(oldExam.output)}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function knownFailures(runs: Runs): Suspicion[] {
+  const { head, base } = runs;
   const fresh = new Set(newFailures(head, base).map(idOf));
   const known = failuresOf(head).filter((test) => !fresh.has(idOf(test)));
-  const differs = oldExam && oldExam.output !== head.output;
-  const crossed = differs ? `\n\nNow, with the base's tests:\n${shown(oldExam.output)}` : '';
   return known.map((test) => ({
     kind: 'known-failure',
     path: test.path ?? null,
@@ -21,9 +34,7 @@ export function knownFailures({ head, base, oldExam }: Runs): Suspicion[] {
       hasTimedOut(head) && isWholeGate(test)
         ? `the ${head.name} gate (timeout after ${duration(head.durationMs)})`
         : nameOf(test, head),
-    detail: isWholeGate(test)
-      ? `On the base:\n${shown(base?.output)}\n\nNow:\n${shown(head.output)}${crossed}`
-      : shown(test.output),
+    detail: isWholeGate(test) ? outputsOf(runs) : shown(test.output),
   }));
 }
 
