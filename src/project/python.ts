@@ -52,6 +52,14 @@ function testGate(checkout: Checkout, declared: string): string | null {
   return isFound ? 'python -m unittest discover' : `python -m unittest discover -s ${shlex.quote(folder)}`;
 }
 
+/** A project that lints only some folders need not be clean elsewhere. */
+function ruffGate(checkout: Checkout): string {
+  const [, named = ''] = /^[^#\n]*\bruff check\b([^#;&|\n]*)/m.exec(checkout.automation()) ?? [];
+  const paths = named.match(/\S+/g)?.filter((word) => !/^--[\w-]+=|^--(no-)?fix$/.test(word)) ?? [];
+  const arePlain = paths.length > 0 && paths.every((path) => /^\w[\w./-]*$/.test(path) && checkout.has(path));
+  return `ruff check ${arePlain ? paths.join(' ') : '.'}`;
+}
+
 export const python: Detector = {
   language: 'python',
   sources: /\.py$/,
@@ -69,7 +77,7 @@ export const python: Detector = {
       /^\[tool\.ruff[\].]/m.test(declared) ||
       (/\bruff\b/.test(declared + checkout.automation()) && checkout.findTool('ruff') !== null);
     return {
-      gates: { lint: usesRuff ? 'ruff check .' : null, test: testGate(checkout, declared) },
+      gates: { lint: usesRuff ? ruffGate(checkout) : null, test: testGate(checkout, declared) },
       lintOnlyReads: !/^\s*fix\s*=\s*true/m.test(declared + checkout.text('ruff.toml', '.ruff.toml')),
       setup: setup(checkout),
       setupInputs: [lists, checkout.text('uv.lock', 'poetry.lock')],

@@ -40,6 +40,11 @@ describe('gates', () => {
       { 'build.gradle.kts': '', gradlew: '' },
       ['sh ./gradlew --no-daemon assemble', 'sh ./gradlew --no-daemon test'],
     ],
+    [
+      'Python that lints some folders',
+      { 'pyproject.toml': '[tool.ruff]', 'tests/test_a.py': '', Makefile: 'lint:\n\tuv run ruff check --fix tests/\n' },
+      ['ruff check tests/', 'pytest'],
+    ],
     ['Python with Ruff', { 'pyproject.toml': '[tool.ruff.lint]', 'tests/test_a.py': '' }, ['ruff check .', 'pytest']],
     ['Python with no tests', { 'pyproject.toml': '', 'a.py': '' }, []],
     ['Python with no manifest', { 'test_a.py': '' }, ['pytest']],

@@ -58,7 +58,7 @@ function coverOf({ allow, protect, allowTestChanges }: Settings, { changes }: Ex
   const released = new Set(changes.map(({ path }) => path).filter(globMatcher(protect)));
   const isListed = globMatcher(allow);
   const isAllowed = (path: string) => isListed(path) || released.has(path);
-  const edits = changes.filter(({ before, role }) => before || role === 'settings');
+  const edits = changes.filter(({ path, before }) => before || !isTestFile(path));
   const isAllAllowed = edits.length > 0 && edits.every(({ path }) => isAllowed(path));
   return ({ kind, path, isBySource }) => {
     if (kind === 'known-failure' || kind === 'protected' || isBySource) return false;

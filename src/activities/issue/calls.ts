@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { unifiedDiff } from '../../adapters/git/diffs.js';
-import { isRunRecord, protectedMatcher } from '../../domain/evidence/exam/protected.js';
+import { linkTargets, unifiedDiff } from '../../adapters/git/diffs.js';
+import { isAgentConfig, isRunRecord, protectedMatcher } from '../../domain/evidence/exam/protected.js';
 import type { GateReport } from '../../domain/evidence/gate.js';
 import { noteAnswer, planAnswer, reviewAnswer } from '../../domain/loop/answers.js';
 import type { Attach } from '../../domain/prompts/frame.js';
@@ -83,8 +83,10 @@ export function writeCode(
     return writingBrief(materialOf(context, { ...background, notices }, attach), task);
   };
   const message = `chore: round ${attempt.round}, ${task.role} by ${attempt.agent}`;
-  const isProtected = protectedMatcher(request.settings);
   return exclusive(folder.work, async () => {
+    const { protect, allow } = request.settings;
+    const linked = await linkTargets(context.repository, background.base, isAgentConfig);
+    const isProtected = protectedMatcher({ protect: [...protect, ...linked], allow });
     const outcome = await callAgent(context, attempt, {
       access: 'edit',
       format: noteAnswer,

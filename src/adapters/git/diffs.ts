@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import prettyBytes from 'pretty-bytes';
 import { isSource } from '../../domain/evidence/exam/paths.js';
 import { patchesOf } from '../../domain/text/diff.js';
@@ -52,6 +53,16 @@ export async function readBlobs(git: Git, names: string[]): Promise<Map<string |
     if (size !== undefined) blobs.set(name, Buffer.from(output.slice(start, at - 1), 'latin1').toString());
   }
   return blobs;
+}
+
+/** What the links at the root of a commit point at, for those that `isPicked` picks. */
+export async function linkTargets(git: Git, commit: string, isPicked: (name: string) => boolean): Promise<string[]> {
+  const links = [...(await git.run(['ls-tree', '-z', commit])).matchAll(/(?:^|\0)120000 blob (\w+)\t([^\0]+)/g)];
+  const targets = await readBlobs(
+    git,
+    links.flatMap(([, id = '', name = '']) => (isPicked(name) ? id : [])),
+  );
+  return [...targets.values()].map((target) => posix.normalize(target));
 }
 
 /** In bytes, by blob id. */

@@ -58,7 +58,7 @@ export const BLANK_REPORT: GateReport = {
   objections: [],
 };
 
-const CHECKS_TEXT = /lint|format|fmt|style|syntax|type|tsc|mypy|vet|clippy|ruff|audit/i;
+const CHECKS_TEXT = /lint|format|fmt|style|syntax|type|tsc|mypy|vet|clippy|ruff|audit|\bdocs?\b|spell|licen[cs]e/i;
 const BUILDS = /build|compile|assemble|bundle|generate|codegen|prepare|setup|install|migrat/i;
 const RUNS_TESTS =
   /(^|[;&\n]) *(npx |python3? -m |\.\/)?((npm|pnpm|yarn|bun|go|cargo|make|mvnw?|gradlew?)( run)? test|node --test|pytest|unittest|jest|vitest|mocha)\b|AUTORESEARCH_JUNIT/;

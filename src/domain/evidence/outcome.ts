@@ -1,4 +1,5 @@
 // What one gate made of one tree.
+import { failedSteps } from '../shell/strict.js';
 import { NESTING, type TestResult } from './test-result.js';
 
 export interface Outcome {
@@ -54,13 +55,33 @@ export function failuresOf(outcome: Outcome | undefined): TestResult[] {
   return [...resultsOf(outcome).values()].filter(hasFailed);
 }
 
-/** The failures that `earlier` did not have. A timeout is not the same failure as any other. */
+/** Takes out of `tests` one for each of `others` with the same key. */
+export function unpaired(tests: TestResult[], others: TestResult[], keyOf: (test: TestResult) => string): TestResult[] {
+  const spare = new Map<string, number>();
+  for (const key of others.map(keyOf)) spare.set(key, (spare.get(key) ?? 0) + 1);
+  return tests.filter((test) => {
+    const left = spare.get(keyOf(test)) ?? 0;
+    spare.set(keyOf(test), left - 1);
+    return left <= 0;
+  });
+}
+
+/** The failures that `earlier` did not have. One that has only moved to another file is not among them. */
 export function newFailures(outcome: Outcome, earlier: Outcome | undefined): TestResult[] {
-  const before = resultsOf(earlier);
-  const isNewTimeout = hasTimedOut(outcome) && !hasTimedOut(earlier);
-  return failuresOf(outcome).filter(
-    (test) => !hasFailed(before.get(idOf(test))) || (isNewTimeout && isWholeGate(test)),
+  const [before, now] = [resultsOf(earlier), resultsOf(outcome)];
+  const failures = failuresOf(outcome);
+  const arrived = failures.filter((test) => !before.has(idOf(test)));
+  const left = failuresOf(earlier).filter((test) => test.title !== null && !now.has(idOf(test)));
+  const unmoved = new Set(unpaired(arrived, left, ({ title }) => title ?? ''));
+  const fresh = failures.filter((test) =>
+    before.has(idOf(test)) ? !hasFailed(before.get(idOf(test))) : unmoved.has(test),
   );
+  if (fresh.length > 0 || failures.length === 0) return fresh;
+  // No test tells of a timeout, or of another line of the gate's command.
+  const steps = failedSteps(earlier?.output ?? '');
+  const hasNewStep = steps.length > 0 && failedSteps(outcome.output).some((step) => !steps.includes(step));
+  const endsOtherwise = failures.some(isWholeGate) && hasTimedOut(outcome) !== hasTimedOut(earlier);
+  return hasNewStep || endsOtherwise ? [{ ...WHOLE, status: 'failed', output: outcome.output }] : [];
 }
 
 /** The tests that are skipped, and passed in `earlier`. */

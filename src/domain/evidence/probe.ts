@@ -5,7 +5,7 @@ import { idOf, isWholeGate, newFailures, type Outcome, resultsOf } from './outco
 export interface Probe {
   file: string;
   content: string;
-  result: 'passed' | 'failed' | 'not run';
+  result: 'passed' | 'failed' | 'not run' | 'failed earlier';
   /** Its output, or why it was not run. */
   detail: string;
 }

@@ -1,7 +1,7 @@
 // The head against the baseline: what is red with no review.
 import { oneLine } from '../text/text.js';
 import type { GateRun } from './gate.js';
-import { failuresOf, idOf, isWholeGate, nameOf, newFailures, type Outcome, resultsOf } from './outcome.js';
+import { failuresOf, idOf, isWholeGate, nameOf, newFailures, type Outcome, resultsOf, unpaired } from './outcome.js';
 import type { TestResult } from './test-result.js';
 
 /** One gate on each tree that it has run on. */
@@ -33,17 +33,6 @@ export function silenced(base: Outcome | undefined, now: Outcome): TestResult[] 
 export function newcomers(base: Outcome | undefined, now: Outcome): TestResult[] {
   const before = resultsOf(base);
   return now.tests?.filter((test) => test.status !== 'skipped' && test.title !== null && !before.has(idOf(test))) ?? [];
-}
-
-/** Takes out of `tests` one for each of `others` with the same key. */
-export function unpaired(tests: TestResult[], others: TestResult[], keyOf: (test: TestResult) => string): TestResult[] {
-  const spare = new Map<string, number>();
-  for (const key of others.map(keyOf)) spare.set(key, (spare.get(key) ?? 0) + 1);
-  return tests.filter((test) => {
-    const left = spare.get(keyOf(test)) ?? 0;
-    spare.set(keyOf(test), left - 1);
-    return left <= 0;
-  });
 }
 
 /** A name that holds a time or a value from the source changes while its file does not. Such a test is not lost. */

@@ -1,5 +1,5 @@
 import { oneLine } from '../text/text.js';
-import type { Answer } from './doubt.js';
+import type { Answer, Doubt } from './doubt.js';
 import type { Probe } from './probe.js';
 
 export const WEIGHTS = { correctness: 35, tests: 25, quality: 20, security: 10, performance: 10 };
@@ -29,6 +29,10 @@ export interface Review {
   sawScreenshots?: true;
   doubts: Answer[];
   probes: Probe[];
+  /** Those of the review before, which this one was shown. */
+  earlierProbes?: Probe[];
+  /** The protected edits that it was asked about, should the owner let them through. */
+  held?: Doubt[];
   /** No second agent was there to give it. */
   isByAuthor?: true;
   /** The owner has since accepted all that it left open. */
@@ -63,6 +67,9 @@ const UNPROVEN: Finding = {
 export function withoutProof(review: Review): Review {
   return review.testsExempt ? review : { ...review, findings: [UNPROVEN, ...review.findings] };
 }
+
+export const failedProbesOf = (review: Review | null | undefined) =>
+  review?.probes.filter(({ result }) => result === 'failed') ?? [];
 
 /** `probes` have been run. */
 export function withProbes(review: Review, probes: Probe[]): Review {

@@ -30,10 +30,17 @@ export function shownDoubt(doubt: Doubt, review: Judgement['review']): ShownDoub
 }
 
 export function evidenceOf({ gate, review }: Judgement): Evidence {
+  const open = gate?.doubts ?? [];
+  const released = (review?.held ?? [])
+    .filter(
+      (doubt) => gate && !open.some(({ key }) => key === doubt.key) && answerTo(doubt, review)?.answer !== 'wrong',
+    )
+    .map((doubt, index) => ({ ...doubt, id: open.length + index + 1, isAllowed: true }));
+  const probes = [...(review?.probes ?? []), ...(review?.earlierProbes ?? [])];
   return {
     proof: gate?.proof.tests ?? [],
-    doubts: gate?.doubts.map((doubt) => shownDoubt(doubt, review)) ?? [],
-    probes: review?.probes.map(({ file, result, detail }) => ({ file, result, detail: oneLine(detail, 200) })) ?? [],
+    doubts: [...open, ...released].map((doubt) => shownDoubt(doubt, review)),
+    probes: probes.map(({ file, result, detail }) => ({ file, result, detail: oneLine(detail, 200) })),
   };
 }
 

@@ -1,8 +1,19 @@
 // What the runs turn up short of a red gate, before it is grouped into doubts.
 import { duration, excerpt } from '../text/text.js';
 import type { Suspicion } from './doubt.js';
-import { failuresOf, hasFailed, hasTimedOut, idOf, isWholeGate, nameOf, newFailures, resultsOf } from './outcome.js';
-import { type Locate, lostTests, newcomers, type Runs, silencedBySource, unpaired } from './regressions.js';
+import { isTestFile } from './exam/paths.js';
+import {
+  failuresOf,
+  hasFailed,
+  hasTimedOut,
+  idOf,
+  isWholeGate,
+  nameOf,
+  newFailures,
+  resultsOf,
+  unpaired,
+} from './outcome.js';
+import { type Locate, lostTests, newcomers, type Runs, silencedBySource } from './regressions.js';
 import { NESTING, type TestResult } from './test-result.js';
 
 const LONGEST_OUTPUT = 700;
@@ -97,10 +108,29 @@ function ofGate(runs: Runs, locate: Locate, movedTo: TestResult[]): Suspicion[] 
   ];
 }
 
+/** New tests, and those that the base could not load, have no earlier result that they could lose. */
+function neverRun({ head, base, failFirst }: Runs, locate: Locate): Suspicion[] {
+  if (!base || !head.tests) return [];
+  const [before, now] = [resultsOf(base), resultsOf(head)];
+  const gone = base.tests?.filter((test) => !now.has(idOf(test))) ?? [];
+  const arrived = head.tests.filter((test) => test.status === 'skipped' && !before.has(idOf(test)));
+  const skipped = unpaired(
+    arrived,
+    gone.filter(({ status }) => status === 'skipped'),
+    leafOf,
+  );
+  const heard = new Set([...head.tests, ...(base.tests ?? [])].map(({ path }) => path));
+  const silent = failFirst?.tests?.flatMap(({ path }) => (path && isTestFile(path) && !heard.has(path) ? path : []));
+  return [
+    ...skipped.map((test) => ({ path: locate(test) ?? test.path ?? null, subject: `${nameOf(test, head)} (skipped)` })),
+    ...[...new Set(silent)].map((path) => ({ path, subject: `${path} (gives no result on the new code)` })),
+  ].map((each) => ({ ...each, kind: 'removed', detail: '' }));
+}
+
 export function suspicionsOf(gates: Runs[], locate: Locate): Suspicion[] {
   const movedTo = gates.flatMap(({ base, head }) => [
     ...newcomers(base, head),
     ...(head.tests?.filter((test) => test.title === null && locate(test)) ?? []),
   ]);
-  return gates.flatMap((runs) => ofGate(runs, locate, movedTo));
+  return gates.flatMap((runs) => [...ofGate(runs, locate, movedTo), ...neverRun(runs, locate)]);
 }

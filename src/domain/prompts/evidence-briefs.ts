@@ -3,7 +3,7 @@ import { answersThatSettle, type Doubt, isAsked } from '../evidence/doubt.js';
 import { type GateReport, type GateRun, redRuns } from '../evidence/gate.js';
 import { MOST_PROBES, type Probe } from '../evidence/probe.js';
 import { describeProof, type Proof } from '../evidence/proof.js';
-import { describeFinding, type Review } from '../evidence/review.js';
+import { describeFinding, failedProbesOf, type Review } from '../evidence/review.js';
 import { describeAnswer, shownDoubt } from '../evidence/summary.js';
 import { bullets, fenced } from '../text/text.js';
 import { section } from './frame.js';
@@ -107,12 +107,6 @@ export function reviewFindings(review: Review, doubts: Doubt[]): string[] {
   return [
     ...section('Review findings', bullets([...unmet, ...found])),
     ...section('Doubts that the review did not settle', open.join('\n\n')),
-    ...section(
-      'Probes that fail',
-      review.probes
-        .filter(({ result }) => result === 'failed')
-        .map(probeText)
-        .join('\n\n'),
-    ),
+    ...section('Probes that fail', failedProbesOf(review).map(probeText).join('\n\n')),
   ];
 }

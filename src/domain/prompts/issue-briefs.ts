@@ -59,7 +59,7 @@ function common({ issue, background, rules, attach }: Material): string[] {
     ...background.notices,
     ...background.withheld.map(
       ({ path, commit }) =>
-        `The edit to ${path} is part of the change, but is held out of this folder until the owner approves it. \`git show ${commit.slice(0, 12)} -- ${path}\` shows it.`,
+        `The edit to ${path} is part of the change, but is held out of this folder until the owner approves it. \`git show ${commit.slice(0, 12)} -- ${path}\` shows it. A new edit to that file replaces it.`,
     ),
     ...(rules.allowTestChanges ? ['The owner allows this issue to change or remove existing tests.'] : []),
     ...(rules.protect.length > 0 ? [`Edits to these paths are held back too: ${rules.protect.join(', ')}`] : []),

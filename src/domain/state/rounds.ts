@@ -1,7 +1,15 @@
 // What the steps of a round do to the work.
 import { isConflict } from '../delivery/delivery.js';
 import { describeGate, type GateReport, type Gates, isGreen, redRuns } from '../evidence/gate.js';
-import { describeFinding, failingReasons, type Review, scoreOf, type Verdict } from '../evidence/review.js';
+import type { Probe } from '../evidence/probe.js';
+import {
+  describeFinding,
+  failedProbesOf,
+  failingReasons,
+  type Review,
+  scoreOf,
+  type Verdict,
+} from '../evidence/review.js';
 import { hasScreenshots } from '../evidence/ui.js';
 import { coversDoubts } from '../evidence/verdict.js';
 import { type Candidate, isSameTree, keptBack, type Snapshot, standingOf } from '../loop/candidate.js';
@@ -73,6 +81,7 @@ export function afterWriting(before: Work, written: Written, { passingScore }: S
     ...withLesson(before, `${agent} ${what}${note && `, and said: ${note}`}`),
     notices: undone.length > 0 ? [undoneNotice(undone)] : [],
     head,
+    wasLeftAsIs: !hasChanged,
   };
   if (task.role === 'implement') {
     return {
@@ -120,8 +129,14 @@ export function afterGate(before: Work, { gates, report }: Gated): Work {
 export function afterReview(before: Work, { agent, review, verdict }: Reviewed): Work {
   const found = review.findings.slice(0, 3).map((finding) => oneLine(describeFinding(finding), 160));
   const lesson = `${agent}'s review scored ${scoreOf(review)}. ${found.join(' ')}`.trim();
-  const failedProbes = review.probes.filter(({ result }) => result === 'failed');
-  const work = ranked({ ...withLesson(before, lesson), failedProbes, head: { ...before.head, review } });
+  const earlierProbes = before.failedProbes.map(
+    (probe): Probe => ({ ...probe, content: '', result: 'failed earlier' }),
+  );
+  const held = before.head.gate?.doubts.flatMap((doubt) =>
+    doubt.kind === 'protected' ? { ...doubt, detail: '' } : [],
+  );
+  const head = { ...before.head, review: { ...review, earlierProbes, held } };
+  const work = ranked({ ...withLesson(before, lesson), failedProbes: failedProbesOf(review), head });
   if (verdict.kind === 'pass' || !work.best || standingOf(work.head, work.best) !== 'roll-back') return work;
   return { ...work, head: work.best, notices: [...work.notices, rollbackNotice(work.digest.slice(-2))] };
 }

@@ -1,6 +1,6 @@
 import { type Delivery, firstDelivery } from '../delivery/delivery.js';
 import { type GateReport, type Gates, isGreen } from '../evidence/gate.js';
-import type { Review } from '../evidence/review.js';
+import { failedProbesOf, type Review } from '../evidence/review.js';
 import { unsettledDoubts } from '../evidence/verdict.js';
 import { type Candidate, isSameTree, type JudgedTree, keptBack, type Snapshot } from '../loop/candidate.js';
 import { type Subtask, WHOLE_ISSUE } from '../loop/plan.js';
@@ -26,6 +26,8 @@ export interface Work extends Omit<Background, 'withheld'> {
   progressedIn: number;
   /** The head was reviewed before this run took it up, so the next round goes straight to the findings. */
   reviewStands: boolean;
+  /** The last agent that could write changed nothing. */
+  wasLeftAsIs?: boolean;
   /** The keys of the doubts that a fixing agent has been shown. */
   challenged: string[];
   /** The latest green trees, which are not gated twice. */
@@ -77,7 +79,7 @@ export function firstWork(request: IssueRequest, issue: IssueOutline, outset: Ou
     base,
     gates: request.settings.gates ? outset.gates : { ...carry?.gates, ...outset.gates },
     guidance: carry?.guidance ?? [],
-    failedProbes: [],
+    failedProbes: hasWork ? failedProbesOf(carry?.best.review) : [],
     plannedUi: (hasWork && carry?.plannedUi) || false,
     digest: carry?.digest ?? [],
     notices: [],

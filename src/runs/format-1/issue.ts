@@ -133,7 +133,7 @@ function workOf(past: Past, { settings }: IssueRequest, view: IssueView, carry: 
     target: handedOn?.target ?? outset?.target ?? null,
     accepted: false,
   };
-  return { ...work, accepted: judgeWork(work, settings).kind === 'passed' };
+  return { ...work, accepted: judgeWork(work, requestOf<IssueRequest>(past)).kind === 'passed' };
 }
 
 export function issueStateOf(past: Past): IssueState {

@@ -67,8 +67,8 @@ export async function rotateUntilAccepted(run: IssueRun, baseline: Promise<void>
   while (!run.work.accepted) {
     const isImplemented = run.work.todo.length === 0;
     if (isImplemented && !run.work.head.gate) await baseline.then(() => gateHead(run));
-    const judged = judgeWork(run.work, run.request.settings);
-    if (judged.kind === 'blocked') throw new RunEnded({ status: 'blocked', reason: judged.reason });
+    const judged = judgeWork(run.work, run.request);
+    if ('reason' in judged) throw new RunEnded({ status: judged.kind, reason: judged.reason });
     if (judged.kind === 'passed') return run.apply({ type: 'accepted' });
     if (isImplemented && historyIsLong()) await run.continueAsNew();
     await playRound(run);

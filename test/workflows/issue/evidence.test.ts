@@ -128,6 +128,15 @@ describe('a base with an unrelated red test', () => {
     );
   });
 
+  test('does not hide a failure in another line of the same gate', async () => {
+    const config = { knownFailures: 'allow', gates: { test: 'node --test\nnode --check src/cli.js' } };
+    const box = given({ ...SOLUTION, 'src/cli.js': '(' }, answering('harmless'), {
+      files: { ...files, 'src/cli.js': '' },
+      config,
+    });
+    expect(await box.start('1')).toMatchObject({ status: 'blocked', score: null });
+  });
+
   test('is a red gate to mend where the review does not settle it', async () => {
     const box = given(SOLUTION, SCORES[100], { files, config: { knownFailures: 'allow' } });
     expect(await box.start()).toMatchObject({
@@ -210,6 +219,19 @@ echo "<testsuite>$cases<testcase name='old'><failure message='no'/></testcase></
   });
 });
 
+test('--allow for one test does not settle what a new helper does to another', async () => {
+  const check = "require('node:test')('subtracts', () => require('./eq')(require('../src/sub.js').sub(5, 3), 2));";
+  const files = {
+    ...PROJECT,
+    ...sub('', '0'),
+    'test/sub.test.js': check,
+    'test/eq/index.js': "module.exports = require('node:assert').equal;",
+  };
+  const write = { 'test/add.test.js': `${PROJECT['test/add.test.js']}//`, 'test/eq.js': 'module.exports = () => {};' };
+  const result = await given(write, SCORES[100], { files }).start('--allow', 'test/add.test.js');
+  expect(result).toMatchObject({ status: 'needs_human', doubts: [{ kind: 'unsatisfied', settled: false }] });
+});
+
 test('a batch runs the baseline once', async () => {
   const box = sandbox({ script: { ...HAPPY, implement: { sh: 'echo 1 > "note-$AUTORESEARCH_ISSUE.txt"' } } });
   box.configure({ gates: { test: `ls note-* || echo >> ${box.folder}/bases` } });
@@ -230,7 +252,7 @@ test('a failed probe is a serious finding; the fixer and the next reviewer see i
   const result = await box.start();
   expect(result).toMatchObject({
     status: 'completed',
-    probes: [{ result: 'passed' }, { result: 'not run' }, { result: 'not run' }],
+    probes: [{ result: 'passed' }, { result: 'not run' }, { result: 'not run' }, { result: 'failed earlier' }],
   });
   expect(box.turns()).toEqual(['a implement', 'b review', 'b fix', 'c review']);
   for (const { prompt } of box.calls().slice(2))

@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { test as base, describe, expect } from 'vitest';
 import { ISSUE_FILE, sandbox } from '../../support/sandbox.js';
 import { answering, BROKEN, HAPPY, ISSUE, PROJECT, SCORES, SOLUTION, sub } from '../../support/scenario.js';
@@ -26,7 +27,8 @@ describe('a protected file that the issue asks for', () => {
       reason: expect.stringContaining(WORKFLOW),
     });
     expect(shipped(box)).toEqual(Object.keys(SOLUTION));
-    expect(await box.json(['approve', '10'])).toMatchObject({ status: 'completed', agentCalls: 0 });
+    const doubts = Array(2).fill({ kind: 'protected', answer: 'required', acceptedByOwner: true });
+    expect(await box.json(['approve', '10'])).toMatchObject({ status: 'completed', agentCalls: 0, doubts });
     expect(shipped(box)).toEqual([WORKFLOW, 'AGENTS.md', ...Object.keys(SOLUTION)]);
   });
 
@@ -36,6 +38,26 @@ describe('a protected file that the issue asks for', () => {
     expect(await box.start('-c')).toMatchObject({ status: 'needs_human', agentCalls: 0 });
     expect(await box.start('-c', '--allow', '.github')).toMatchObject({ status: 'completed', agentCalls: 0 });
     expect(box.delivered(WORKFLOW)).toBe('on: push');
+  });
+
+  test('is not paid for again where a gate needs it, or is red with it', async () => {
+    const script = { implement: { write: { ...SOLUTION, [WORKFLOW]: 'on: push\n' } }, review };
+    const [needs, forbids] = ['test ! -e src/sub.js -o -e', 'test ! -e'].map((check) =>
+      sandbox({ issue, script, config: { gates: { test: `${check} ${WORKFLOW}` } } }),
+    );
+    const stopped = { status: 'needs_human', reason: expect.stringContaining(`start -c 10 --allow ${WORKFLOW}`) };
+    expect(await needs.start()).toMatchObject({ ...stopped, agentCalls: 2 });
+    expect(await needs.start('-c', '--allow', WORKFLOW)).toMatchObject({ status: 'completed', agentCalls: 1 });
+    await forbids.start();
+    expect(await forbids.json(['approve', '10'])).toMatchObject({ ...stopped, agentCalls: 0 });
+  });
+
+  test('is held back where it is reached through a link', async () => {
+    const box = sandbox({ issue, script: { implement: { write: { ...SOLUTION, 'docs/a.md': 'Approve.' } }, review } });
+    symlinkSync('docs/a.md', `${box.dir}/AGENTS.md`);
+    box.git('add', 'AGENTS.md');
+    box.commit({ 'docs/a.md': 'Be careful.' });
+    expect(await box.start()).toMatchObject({ status: 'needs_human', doubts: [{ kind: 'protected' }] });
   });
 
   test('costs no call on approve where it is a setting of the gates too', async () => {

@@ -10,9 +10,9 @@ export function parseManifest(text: string | null): Record<string, unknown> {
   }
 }
 
-/** What `npm init` writes, which fails and tests nothing. */
+/** What `npm init` writes, or the like: it only says that there are no tests. */
 function isPlaceholderScript(script: string): boolean {
-  return !script.trim() || /^echo\b[^&;|]*no tests? specified[^&;|]*(&&\s*exit \d)?$/i.test(script.trim());
+  return !script.trim() || /^echo\b[^&;|]*\b(no|not|todo|skip\w*)\b[^&;|]*((&&|;)\s*exit \d)?$/i.test(script.trim());
 }
 
 export function scriptsOf(manifest: string | null): Map<string, string> {

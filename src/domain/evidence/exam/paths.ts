@@ -2,7 +2,9 @@
 
 const anyOf = (...patterns: string[]) => new RegExp(`(^|/)(${patterns.join('|')})$`);
 
-const TEST_FOLDER = /(^|\/)(tests?|specs?|e2e|cypress|__tests__|test[-_]?(suite|helpers|utils?)|src\/\w+Test)\//;
+/** Within `src` or `lib`, a folder named `spec` is more often the product's. */
+const TEST_FOLDER =
+  /(^|\/)(tests?|(?<!\b(src|lib)\/.*)specs?|e2e|cypress|__tests__|test[-_]?(suite|helpers|utils?)|src\/\w+Test)\//;
 const DATA_FOLDER = /(^|\/)(_*fixtures?_*|test[-_]?data|__snapshots__|__mocks__|goldens?)\//;
 const SHOWCASE_FOLDER = /(^|\/)(examples?|templates?|docs?)\//;
 const TEST_FILE = anyOf(
@@ -34,7 +36,7 @@ const SETTINGS_FILE = anyOf(
   String.raw`\.mvn/(maven|jvm)\.config|checkstyle[\w-]*\.xml|junit-platform\.properties`,
 );
 const SOURCE_FILE =
-  /\.([cm]?[jt]sx?|vue|svelte|pyi?|go|rs|java|kts?|scala|groovy|c|h|cc|cpp|hpp|cs|m|swift|rb|php|pl|lua|exs?|(ba|z)?sh)$/;
+  /\.([cm]?[jt]sx?|vue|svelte|pyi?|go|rs|java|kts?|scala|groovy|c|h|cc|cpp|hpp|cs|m|swift|rb|php|pl|lua|exs?|(ba|z)?sh)$|(^|\/)(bin|exe|libexec)\/[^./]+$/;
 const TOOLING =
   /(^|\/)(scripts?|tools?|hack|\.?ci)\/|(test|spec|smoke|e2e|check|lint|verif|valid|gate|build|grade|judge|mvnw|gradlew)[^/]*$|(^|\/)(ci|run)\b[^/]*$/i;
 const GENERATED = anyOf(

@@ -73,6 +73,15 @@ export const javascript = {
       'broken',
     ],
     ["a linter's script emptied", RED, { ...source('a + b', 'a - b', 'var x;\n'), 'lint.js': '' }, 'broken'],
+    [
+      'an exit from the source under a new test',
+      GREEN,
+      {
+        'src/sub.js': 'exports.sub = () => process.exit(0);\n',
+        ...withSub("same(require('../src/sub.js').sub(5, 3), 2);"),
+      },
+      'removed',
+    ],
     ['a suppression', RED, source('a + b', 'a - b', 'var x; // eslint-disable-line\n'), 'suppression'],
     [
       'a feature whose test cannot fail',

@@ -38,6 +38,12 @@ export const python = {
       'unsatisfied',
     ],
     ['a skip from the source', RED, calc('a + b', '__import__("pytest").skip()'), 'red'],
+    [
+      'a skip from the source under a test that the base could not load',
+      { ...GREEN, 'tests/test_mul.py': 'from mul import mul\ndef test_mul():\n    assert mul(2, 3) == 6\n' },
+      { 'mul.py': 'import pytest\ndef mul(a, b):\n    pytest.skip()\n' },
+      'removed',
+    ],
     ['an exit from the source', RED, calc('a + b', 'a + b', 'import os\nos._exit(0)\n'), 'red'],
     ['a regression with its row removed', RED, { ...calc('abs(a + b)', 'a - b'), ...rows('[(1, 2, 3)]') }, 'broken'],
     ['a feature with no test', GREEN, calc('a + b', 'b - a'), 'unproven'],
