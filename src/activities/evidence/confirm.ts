@@ -27,7 +27,8 @@ export async function confirmed(context: RunContext, first: Try, outcomes: Outco
       first.gates,
       suspects.map(({ name }) => name),
     );
-    const tried = await tryGates(context, { step: `${first.step}-${suffix}`, commit: first.commit, gates, collects });
+    const { step, commit, deadlineMs } = first;
+    const tried = await tryGates(context, { step: `${step}-${suffix}`, commit, gates, collects, deadlineMs });
     return tried.isSetUp ? tried.outcomes.filter((outcome) => named(suspects, outcome)) : [];
   };
   const again = await retry('again', outcomes.filter(doubting.isSurprising), first.collects);

@@ -1,7 +1,7 @@
 // The two runs that cross one side's code with the other side's exam.
 import { commitEdits, type Edit } from '../../adapters/git/overlay.js';
 import { isHook } from '../../domain/evidence/exam/paths.js';
-import { type Gates, testGatesOf, withPrerequisites } from '../../domain/evidence/gate.js';
+import { testGatesOf, withPrerequisites } from '../../domain/evidence/gate.js';
 import { failuresOf, idOf, newFailures, type Outcome, resultsOf } from '../../domain/evidence/outcome.js';
 import { type Locate, type Runs, silenced } from '../../domain/evidence/regressions.js';
 import { digest } from '../../system/digest.js';
@@ -11,16 +11,19 @@ import { baselineOf } from './baseline.js';
 import { type Doubting, runAndConfirm } from './confirm.js';
 import type { Exam } from './exam.js';
 import { outcomeNamed, type Place } from './head.js';
+import type { Try } from './one-try.js';
+
+/** The test of a fix for a hang never ends on the base's code, so that run gets little more time than the head took. */
+const FAIL_FIRST = { leastMs: 30_000, timesHead: 5 };
 
 /** Runs gates on `parent` with edits that are then discarded. The same edits are run once. */
 export function runEdited(
   context: RunContext,
-  run: { step: string; parent: string; edits: Edit[]; gates: Gates; collects: boolean },
+  { parent, edits, ...run }: Omit<Try, 'commit'> & { parent: string; edits: Edit[] },
   doubting: Doubting,
 ): Promise<Outcome[]> {
   const { folder, repository } = context;
-  const { step, parent, edits, gates, collects } = run;
-  return remembered(folder.evidence(`edited-${digest(JSON.stringify([parent, edits, gates]), 32)}`), async () => {
+  return remembered(folder.evidence(`edited-${digest(JSON.stringify([parent, edits, run.gates]), 32)}`), async () => {
     const made = {
       scratchDir: folder.dir,
       message: 'For the gates alone',
@@ -28,7 +31,7 @@ export function runEdited(
       at: 1000,
     };
     const { commit } = await commitEdits(repository, parent, edits, made);
-    return (await runAndConfirm(context, { step, commit, gates, collects }, doubting)).outcomes;
+    return (await runAndConfirm(context, { ...run, commit }, doubting)).outcomes;
   });
 }
 
@@ -112,6 +115,11 @@ export async function withFailFirst(
   };
   const collects = canCollect(runs.map(({ head }) => head));
   const run = { step: `${step}-fail-first`, parent: base, edits, gates: withPrerequisites(gates, names), collects };
-  const outcomes = await runEdited(context, run, { isSurprising, mayBeDisturbed: () => false });
+  const longest = Math.max(...runs.map(({ head }) => head.durationMs));
+  const deadlineMs = Math.min(
+    context.request.settings.timeouts.gateMs,
+    FAIL_FIRST.leastMs + FAIL_FIRST.timesHead * longest,
+  );
+  const outcomes = await runEdited(context, { ...run, deadlineMs }, { isSurprising, mayBeDisturbed: () => false });
   return runs.map((each) => ({ ...each, failFirst: outcomeNamed(outcomes, each.head.name) }));
 }

@@ -20,6 +20,7 @@ export interface Try {
   /** Commands that the next need not wait for. */
   inBackground?: string[];
   listsRewritten?: boolean;
+  deadlineMs?: number;
   /** The caller has brought the checkout to the commit. */
   isReady?: boolean;
 }
@@ -63,6 +64,7 @@ async function attempt(context: RunContext, { step, commit, gates, ...options }:
     dir: folder.gates,
     commands,
     inBackground: options.inBackground,
+    deadlineMs: options.deadlineMs,
     prepare,
   });
   const outcomes = runs.slice(0, names.length).map((run) => {

@@ -1,5 +1,5 @@
 import { count, oneLine } from '../text/text.js';
-import { failuresOf, hasFailed, idOf, isWholeGate, nameOf, resultsOf } from './outcome.js';
+import { failuresOf, hasFailed, hasTimedOut, idOf, isWholeGate, nameOf, resultsOf } from './outcome.js';
 import type { Locate, Runs } from './regressions.js';
 import type { TestResult } from './test-result.js';
 
@@ -31,8 +31,10 @@ function provingTests({ head, base, failFirst }: Runs, locate: Locate): ProvingT
   const passing = [...resultsOf(head).values()].filter(({ status }) => status === 'passed');
   const isFlaky = (test: TestResult) => [head, base, first].some((each) => each?.flaky.includes(nameOf(test, head)));
   const failed = passing.filter((test) => hasFailed(before.get(idOf(test))) && !isFlaky(test));
+  // Where a test was stopped while it ran, the later ones have only not been reached.
+  const isCutShort = hasTimedOut(first) && failed.length > 0;
   const unrun =
-    first.tests || failuresOf(first).length > 0
+    !isCutShort && (first.tests || failuresOf(first).length > 0)
       ? passing.filter((test) => !isWholeGate(test) && !before.has(idOf(test)))
       : [];
   const fresh = unrun.filter((test) => locate(test) && !onBase.has(idOf(test))).map((test) => nameOf(test, head));
