@@ -1,6 +1,6 @@
-import { type ExecFileException, execFile } from 'node:child_process';
 import { UserError } from '../../domain/text/problems.js';
 import type { Environment } from '../../system/environment.js';
+import { NOT_FOUND, runScript } from '../../system/shell-pool.js';
 
 export interface GitOptions {
   input?: string;
@@ -36,52 +36,38 @@ export class Git {
 
   /** The exit code is the caller's to read. */
   attempt(args: string[], options: GitOptions = {}) {
-    return this.spawn('git', this.withConfig(args), options);
+    return this.spawn([args], options);
   }
 
-  /**
-   * Several commands, stopping at the first that fails, with their output joined. Forking the worker costs
-   * more than most git commands do, so one shell runs them; arguments reach it only as parameters.
-   */
+  /** Several commands, stopping at the first that fails, with their output joined. */
   runAll(...commands: string[][]): Promise<string> {
     return this.runAllWith({}, commands);
   }
 
   async runAllWith(options: GitOptions, commands: string[][]): Promise<string> {
-    const all = commands.map((args) => this.withConfig(args));
-    let position = 0;
-    const script = all.map((args) => `git ${args.map(() => `"\${${++position}}"`).join(' ')}`).join(' && ');
-    const { ok, stdout, stderr } = await this.spawn('/bin/sh', ['-c', script, 'git', ...all.flat()], options);
+    const { ok, stdout, stderr } = await this.spawn(commands, options);
     if (!ok) throw new Error(`git failed in ${this.dir}: ${stderr}`);
     return stdout;
   }
 
-  private withConfig(args: string[]): string[] {
-    return [...[...QUIET, ...this.config].flatMap((item) => ['-c', item]), ...args];
-  }
-
-  /** Not through execa, whose streams cost a third as much again as a short git command. */
-  private async spawn(program: string, args: string[], { env, input, bytes }: GitOptions) {
-    const options = {
-      cwd: this.dir,
+  private async spawn(commands: string[][], { env, input, bytes }: GitOptions) {
+    const settings = [...QUIET, ...this.config].flatMap((item) => ['-c', item]);
+    const { code, ...output } = await runScript({
+      dir: this.dir,
       env: { ...withoutRepositoryVariables(this.env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...env },
-      encoding: bytes ? 'latin1' : 'utf8',
-      timeout: LONGEST_COMMAND_MS,
-      maxBuffer: 2 ** 28,
-    } as const;
-    const [error, stdout, stderr] = await new Promise<[ExecFileException | null, string, string]>((resolve) => {
-      const { stdin } = execFile(program, args, options, (...result) => resolve(result));
-      // A git that leaves without reading says why in its own words.
-      stdin?.on('error', () => {}).end(input);
+      commands: commands.map((args) => ['git', ...settings, ...args]),
+      input,
+      timeoutMs: LONGEST_COMMAND_MS,
     });
-    if (error?.code === 'ENOENT') {
+    if (code === NOT_FOUND) {
       throw new UserError({
         cause: `git cannot run in ${this.dir}.`,
         fix: 'Check that the folder exists and that git is on PATH.',
       });
     }
-    const ending = error ? `it ended with ${error.signal ?? error.code}` : '';
-    return { ok: !error, stdout: bytes ? stdout : stdout.replace(/\r?\n$/, ''), stderr: stderr.trimEnd() || ending };
+    const stdout = bytes ? output.stdout.toString('latin1') : output.stdout.toString().replace(/\r?\n$/, '');
+    const ending = code === 0 ? '' : `it ended with ${code ?? 'no exit code'}`;
+    return { ok: code === 0, stdout, stderr: output.stderr.toString().trimEnd() || ending };
   }
 
   async run(args: string[], options?: GitOptions): Promise<string> {

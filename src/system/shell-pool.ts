@@ -1,0 +1,116 @@
+// Forking the worker costs several times what a git command does, so small shells are kept to fork instead.
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { Socket } from 'node:net';
+import { resolve } from 'node:path';
+import type { Readable } from 'node:stream';
+import type { Environment } from './environment.js';
+
+export interface Script {
+  dir: string;
+  env: Environment;
+  /** Each is a program and its arguments. They stop at the first that fails. */
+  commands: string[][];
+  input?: string;
+  timeoutMs: number;
+}
+
+export interface Ran {
+  /** Null where it was killed, ran out of time or printed too much. */
+  code: number | null;
+  stdout: Buffer;
+  stderr: Buffer;
+}
+
+/** The code for a folder or a program that is not there. */
+export const NOT_FOUND = 127;
+const IDLE_MS = 3000;
+const MOST_BYTES = 2 ** 28;
+
+function quoted(text: string): string {
+  if (text.includes('\0')) throw new Error('An argument or a variable holds a NUL.');
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** `export` and `printf` are built in, so no secret shows among a process's arguments. */
+function textOf({ dir, env, commands, input = '' }: Script, end: string): string {
+  const variables = Object.entries(env).filter(([name, value]) => /^[a-z_]\w*$/i.test(name) && value !== undefined);
+  const exports = variables.map(([name, value]) => `command export ${name}=${quoted(value)};`).join(' ');
+  const calls = commands.map(
+    (words, at) => `${at === commands.length - 1 ? 'exec ' : ''}${words.map(quoted).join(' ')}`,
+  );
+  const body = `(cd ${quoted(resolve(dir))} || exit ${NOT_FOUND}; { ${exports} :; } 2>/dev/null; ${calls.join(' && ')})`;
+  const escaped = input.replaceAll('\\', '\\\\').replaceAll('\0', '\\0000');
+  const fed = input ? `printf %b ${quoted(escaped)} 2>/dev/null | ${body}` : `${body} </dev/null`;
+  return `${fed}; printf '%03d${end}' $?; printf ${end} >&2\n`;
+}
+
+/** All that comes before `end`, or before the stream closes. */
+function readUntil(stream: Readable, end: string, onFlood: () => void): Promise<{ bytes: Buffer; isWhole: boolean }> {
+  return new Promise((done) => {
+    const chunks: Buffer[] = [];
+    let [size, tail] = [0, ''];
+    const finish = () => {
+      stream.off('data', take).off('close', finish);
+      const isWhole = tail === end;
+      done({ bytes: Buffer.concat(chunks, size - (isWhole ? end.length : 0)), isWhole });
+    };
+    const take = (chunk: Buffer) => {
+      chunks.push(chunk);
+      size += chunk.length;
+      tail = (tail + chunk.subarray(-end.length).toString('latin1')).slice(-end.length);
+      if (tail === end) finish();
+      else if (size > MOST_BYTES) onFlood();
+    };
+    stream.on('data', take).on('close', finish);
+  });
+}
+
+class Shell {
+  private readonly child = spawn('/bin/sh', [], { cwd: '/', env: {}, detached: true });
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor() {
+    // Either failure shows as output that was cut short.
+    this.child.on('error', () => {}).stdin.on('error', () => {});
+    this.child.on('exit', () => this.leave());
+  }
+
+  /** The shell ends with its input. */
+  private leave(): void {
+    idle.delete(this);
+    for (const stream of this.child.stdio) stream?.destroy();
+  }
+
+  private stop(): void {
+    const { pid, exitCode, signalCode } = this.child;
+    if (pid && exitCode === null && signalCode === null) process.kill(-pid);
+    this.leave();
+  }
+
+  async run(text: string, end: string, timeoutMs: number): Promise<Ran> {
+    const { child } = this;
+    const stop = () => this.stop();
+    idle.delete(this);
+    clearTimeout(this.timer);
+    // Only this timer keeps the program alive, so an idle shell never does.
+    this.timer = setTimeout(stop, timeoutMs);
+    for (const handle of [child, ...child.stdio.filter((stream) => stream instanceof Socket)]) handle.unref();
+    child.stdin.write(text);
+    const [out, errors] = await Promise.all([readUntil(child.stdout, end, stop), readUntil(child.stderr, end, stop)]);
+    clearTimeout(this.timer);
+    if (!out.isWhole || !errors.isWhole) return { code: null, stdout: out.bytes, stderr: errors.bytes };
+    this.timer = setTimeout(() => this.leave(), IDLE_MS).unref();
+    idle.add(this);
+    return { code: Number(out.bytes.subarray(-3)), stdout: out.bytes.subarray(0, -3), stderr: errors.bytes };
+  }
+}
+
+const idle = new Set<Shell>();
+
+export async function runScript(script: Script): Promise<Ran> {
+  const end = randomUUID();
+  const text = textOf(script, end);
+  const [shell = new Shell()] = idle;
+  return shell.run(text, end, script.timeoutMs);
+}
