@@ -9,7 +9,7 @@ const DROPPED =
   /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)|CARGO_(BUILD_)?TARGET_DIR|CARGO_BUILD_BUILD_DIR|PYTHONHOME)$/;
 const SOURCE_PATHS = ['PYTHONPATH', 'MYPYPATH', 'NODE_PATH', 'CLASSPATH', 'GOWORK'];
 
-const real = (path: string) => (existsSync(path) ? realpathSync(path) : resolve(path));
+const real = (path: string) => (existsSync(path) ? realpathSync.native(path) : resolve(path));
 
 function within(root: string, path: string): string | null {
   const inner = [relative(root, path), relative(real(root), real(path))];
