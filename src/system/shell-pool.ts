@@ -24,7 +24,7 @@ export interface Ran {
 
 /** The code for a folder or a program that is not there. */
 export const NOT_FOUND = 127;
-const IDLE_MS = 3000;
+const IDLE_MS = 60_000;
 const MOST_BYTES = 2 ** 28;
 
 function quoted(text: string): string {
