@@ -5,7 +5,7 @@ import type { Sources } from './sources.js';
 /** Hides secrets. It comes before any cut, which could leave half of one. */
 export type Mask = (text: string) => string;
 
-const KEPT_END = 750;
+const KEPT_END = 1000;
 const RUNNER_FRAME =
   /^\s+at (.*(node:|\bnode_modules\/|<anonymous>\)$)|(org\.(junit|gradle|apache\.maven)|java\.base|jdk)\b)/;
 
