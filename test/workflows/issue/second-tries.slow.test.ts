@@ -1,10 +1,9 @@
 import { test as base, expect } from 'vitest';
-import { ISSUE_FILE, sandbox } from '../../support/sandbox.js';
+import { ISSUE_FILE } from '../../support/sandbox.js';
 import { PROJECT, SCORES, SOLUTION } from '../../support/scenario.js';
+import { given } from './given.js';
 
 const test = base.concurrent;
-const given = (write, review, { files, config } = {}) =>
-  sandbox({ script: { implement: { write }, review }, config: { gates: { test: 'node --test' }, ...config }, files });
 
 test.for([
   ['fails', 1, 'the base'],

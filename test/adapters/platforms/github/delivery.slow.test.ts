@@ -105,7 +105,7 @@ test.concurrent("a person's commit is kept and a conflict is resolved, and each 
   const { box, hub } = await hosted(context, { script: { ...HAPPY, fix: { write: sub('both sides') } } });
   let [theirs, moved] = [null, null];
   hub.ci = ({ file }) => {
-    if (file('NOTES.md')) moved ??= hub.repository.commit('main', sub('on main'));
+    if (file('NOTES.md')) moved ??= hub.repository.commit('main', sub('on main', '0'));
     return PASSING;
   };
   duringCi(hub, () => {
