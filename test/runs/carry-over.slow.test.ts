@@ -75,7 +75,8 @@ test('what 0.1.0 left open goes on after any command of this build, and so does 
     await until(() => box.calls().length === 1);
     return async () => {
       box.release('go');
-      expect(JSON.parse((await follower).stdout)).toMatchObject({ status: 'completed', agentCalls: 2 });
+      const { stdout, stderr } = await follower;
+      expect(JSON.parse(stdout || expect.unreachable(stderr))).toMatchObject({ status: 'completed', agentCalls: 2 });
     };
   }
   const { box, goesOn } = await leaveOpen(context, { ...LEFT_OPEN, followed });

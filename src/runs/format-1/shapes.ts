@@ -23,7 +23,7 @@ function doubtOf({ path, problem }: NonNullable<OldReport['weakenings']>[number]
 }
 
 export function upgradedReport({ weakenings, ...report }: OldReport): GateReport {
-  if (!weakenings) return report;
+  if (!weakenings || report.doubts) return report;
   const hasRunTests = report.runs.some(({ name, command }) => isTestGate(name, command));
   return { ...BLANK_REPORT, ...report, hasRunTests, doubts: weakenings.flatMap(doubtOf) };
 }

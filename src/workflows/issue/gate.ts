@@ -18,5 +18,7 @@ export async function gateHead(run: IssueRun): Promise<void> {
   const label = `round ${round} · gates`;
   const gated = await runHardGate(run, label);
   run.apply(gated);
-  run.record({ type: 'gate', label, round, commit: head.commit, report: gated.report });
+  // A `start` that was typed before an upgrade is still following, and reads this list.
+  const report = { ...gated.report, weakenings: [] };
+  run.record({ type: 'gate', label, round, commit: head.commit, report });
 }

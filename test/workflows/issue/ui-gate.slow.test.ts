@@ -52,7 +52,7 @@ test('a plan turns the gate on: a dev server that never answers is red and ended
       plan: { json: { subtasks: [{ title: 'The page', ui: true }] } },
       implement: { write: { 'dev.sh': dev } },
       fix: { write: { 'dev.sh': 'exit 3' } },
-      review: SCORES[100],
+      review: { json: { ...SCORES[100].json, testsExempt: 'It only starts the app.' } },
     },
   });
   const PID_FILE = join(box.folder, 'pid');

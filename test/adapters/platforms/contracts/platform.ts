@@ -1,6 +1,6 @@
 import { test } from 'vitest';
 import { sandbox } from '../../../support/sandbox.js';
-import { HAPPY, SOLUTION, sub } from '../../../support/scenario.js';
+import { HAPPY, SOLUTION, sub, testOf } from '../../../support/scenario.js';
 import { tracesOf } from '../../../support/traces.js';
 
 const BODY = 'It needs a sub function.\n\n- [ ] sub(5, 3) is 2\n- [ ] add still works\n';
@@ -62,7 +62,15 @@ export function platformContract(setUp) {
     const { expect } = context;
     const world = await hosted(context, HAPPY);
     const { box, hub, prefix, lockedOut } = world;
-    box.script({ ...HAPPY, [`${prefix}4/implement`]: { sh: 'cp src/sub.js src/minus.js' } });
+    box.script({
+      ...HAPPY,
+      [`${prefix}4/implement`]: {
+        write: {
+          'src/minus.js': 'exports.minus = (a, b) => a - b;\n',
+          'test/minus.test.js': testOf('minus', 'minus(5, 3)', 2),
+        },
+      },
+    });
     const issues = [
       world.file({ id: '4', title: 'Add minus', body: `Depends on #10.\n\n${BODY}` }),
       world.file({ id: '10', title: 'Add subtraction', body: BODY }),
