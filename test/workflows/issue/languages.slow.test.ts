@@ -112,10 +112,10 @@ test('having no gate is said, never shown as passed tests', async () => {
 
 test("a linter runs beside the tests, and one that trips over a test's scratch file is not held against the tree", async () => {
   // No linter runs beside the tests on the base's code.
-  const waits = 'test -f src/sub.js || exit 0; touch scratch; until test -f linted; do sleep 0.05; done; rm scratch';
+  const waits = 'test -f src/sub.js || exit 0; touch scratch; until test -f ~/linted; do sleep 0.05; done; rm scratch';
   const scripts = { lint: 'eslint .', test: waits };
   const eslint =
-    '#!/bin/sh\ntest -f linted && exit 0\nuntil test -f scratch; do sleep 0.05; done; touch linted; exit 1\n';
+    '#!/bin/sh\ntest -f ~/linted && exit 0\nuntil test -f scratch; do sleep 0.05; done; touch ~/linted; exit 1\n';
   const box = sandbox({ files: { ...PROJECT, 'package.json': JSON.stringify({ scripts }) }, config: detected });
   writeFileSync(join(box.folder, 'eslint'), eslint, { mode: 0o755 });
   const result = await box.json(['start', '10'], { PATH: `${box.folder}:${box.env.PATH}` });
