@@ -1,6 +1,7 @@
 import { createActivities } from './activities/index.js';
 import { sweep } from './activities/sweep.js';
 import { carryOver } from './runs/carry-over.js';
+import { adoptWorktrees } from './runs/carry-over-worktrees.js';
 import { serve } from './service/serve.js';
 import type { Environment } from './system/environment.js';
 import { openHome } from './system/home.js';
@@ -9,7 +10,7 @@ export function runWorker(env: Environment, { foreground }: { foreground: boolea
   const home = openHome(env);
   return serve({ home, env, foreground }, (client) => ({
     activities: createActivities({ home, client, workerEnv: foreground ? env : undefined }),
-    carryOver: () => carryOver(home, client),
-    sweep: () => sweep({ home, client }),
+    carryOver: () => adoptWorktrees(home).finally(() => carryOver(home, client)),
+    sweep: () => adoptWorktrees(home).finally(() => sweep({ home, client })),
   }));
 }

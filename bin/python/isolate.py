@@ -1,4 +1,6 @@
-"""Gives the checkout in the current folder its own .venv, without the network.
+"""isolate.py [FOLDER]...
+
+Gives the checkout in the current folder its own .venv, without the network. Each FOLDER is a project in it.
 
 Run by the caller's interpreter. The new environment sees the checkout's source, then the caller's
 packages. Whatever pointed into the user's tree is pointed at the same place in the checkout.
@@ -38,8 +40,11 @@ def repoint_path(path):
 
 def source_roots():
     # src is listed even when absent, since an agent may create it; Python skips what does not exist.
-    folders = [CHECKOUT / "src"] + [CHECKOUT / "lib"] * any(CHECKOUT.glob("lib/*/__init__.py"))
-    return [str(folder) for folder in folders if not (folder / "__init__.py").exists()] + [str(CHECKOUT)]
+    roots = []
+    for project in [CHECKOUT / folder for folder in sys.argv[1:]] + [CHECKOUT]:
+        folders = [project / "src"] + [project / "lib"] * any(project.glob("lib/*/__init__.py"))
+        roots += [str(folder) for folder in folders if not (folder / "__init__.py").exists()] + [str(project)]
+    return roots
 
 
 def copy_finders(line, site, own_site):

@@ -16,18 +16,19 @@ import { removeCheckouts, settleBranch } from './workspace/close.js';
 /** The view's kind says which of these requests the run's folder holds. */
 export type ClosingContext = RunContext<IssueRequest & ExperimentRequest>;
 
-async function settle(client: Client, context: ClosingContext, view: EndedView): Promise<unknown> {
+async function settle(client: Client, context: ClosingContext, view: EndedView): Promise<string | null> {
   switch (view.kind) {
     case 'issue':
       return settleBranch(context, view.branch, view.commit ?? view.base);
     case 'experiment':
-      return settleBranch(context, experimentBranches(context.request.research.tag).all, view.tip);
+      return settleBranch(context, experimentBranches(context.request).all, view.tip);
     case 'prd':
       return settleBranch(context, null, null);
     case 'batch': {
       // Only a batch that was terminated has children left.
       const children = view.active.filter(({ isChild }) => isChild);
-      return Promise.allSettled(children.map(({ run }) => client.workflow.getHandle(run).signal(SIGNALS.abort)));
+      await Promise.allSettled(children.map(({ run }) => client.workflow.getHandle(run).signal(SIGNALS.abort)));
+      return null;
     }
   }
 }
@@ -42,8 +43,7 @@ export async function closeRun(
   const summary = view.kind === 'issue' && summaryOf(view, view.status, new Date().toISOString());
   switch (step) {
     case 'settle the branch':
-      await settle(client, context, view);
-      return null;
+      return settle(client, context, view);
     case 'tell the issue':
       if (summary) await reportToIssue(context, summary);
       return null;

@@ -33,13 +33,13 @@ async function initExperiment(template: string, options: CommonOptions): Promise
 
 async function initProject(options: CommonOptions): Promise<void> {
   const { environmentOf } = await import('../system/environment.js');
-  const { findProjectDir } = await import('../runs/project.js');
+  const { findPlace } = await import('../runs/project.js');
   const { writeStarter } = await import('../project/starter.js');
   const env = environmentOf(process.env);
-  const dir = await findProjectDir(options.project ?? '.', env);
-  const files = writeStarter(dir, env);
+  const { top, folders } = await findPlace(options.project ?? '.', env);
+  const files = writeStarter(top, folders.work, env);
   const hasExample = [...files.written, ...files.kept].includes(EXAMPLE);
-  printWritten({ dir, ...files }, options, [
+  printWritten(files, options, [
     '  1. Look over .autoresearch/config.yaml, and set a budget. `autoresearch doctor` checks the rest.',
     hasExample
       ? `  2. Copy ${EXAMPLE} to issue-001-<name>.md beside it, and rewrite it; or use a hosted issue.`

@@ -35,7 +35,7 @@ export async function clean(home: Home, projectDir: string | null, options: Clea
   for (const run of endedRuns(home).filter((run) => projectDir === null || run.projectDir === projectDir)) {
     try {
       for (const leftover of leftoversOf(run, logsBefore)) {
-        if (!dryRun) await removeLeftover(run, leftover);
+        if (!dryRun) await removeLeftover(leftover);
         cleaned.removed.push(leftover);
         cleaned.freedBytes += leftover.bytes;
       }

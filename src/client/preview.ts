@@ -3,7 +3,7 @@ import { vaguenessOf } from '../domain/issue/vagueness.js';
 import { needsPlan } from '../domain/loop/plan.js';
 import { issueBranch } from '../domain/loop/view.js';
 import type { Source } from '../domain/run/request.js';
-import type { Settings } from '../domain/run/settings.js';
+import { foldersOf, type Settings } from '../domain/run/settings.js';
 import { detectProject } from '../project/index.js';
 import type { checkIssue } from '../runs/start-issue.js';
 
@@ -18,8 +18,8 @@ function deliveryOf(source: Source, { merge, hardGate, targetBranch }: Settings,
 }
 
 /** What a run of the issue would use. Gates are as detected in the checkout. */
-export function previewOf({ dir, env, issue, settings, source }: Awaited<ReturnType<typeof checkIssue>>) {
-  const project = detectProject(dir, env);
+export function previewOf({ top, env, issue, settings, source }: Awaited<ReturnType<typeof checkIssue>>) {
+  const project = detectProject(top, env, [foldersOf(settings).work]);
   const gates = settings.hardGate ? (settings.gates ?? project.gates) : {};
   const warnings = [
     ...vaguenessOf(issue),
@@ -43,7 +43,7 @@ export function previewOf({ dir, env, issue, settings, source }: Awaited<ReturnT
     passingScore: settings.passingScore,
     maxRounds: settings.maxRounds,
     budget: settings.budget,
-    delivery: deliveryOf(source, settings, issueBranch(issue.id)),
+    delivery: deliveryOf(source, settings, issueBranch(settings, issue.id)),
     warnings,
   };
 }

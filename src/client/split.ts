@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Flags, loadSettings } from '../config/load.js';
+import type { Flags } from '../config/load.js';
 import { secretsIn } from '../config/secret-variables.js';
 import { bodyOf, type Piece } from '../domain/prd/piece.js';
 import { type Requirement, requirementsIn } from '../domain/prd/requirements.js';
@@ -10,9 +10,10 @@ import { redactText } from '../domain/text/control-data.js';
 import { allOrProblems, messageOf, UserError } from '../domain/text/problems.js';
 import { redactor } from '../domain/text/secrets.js';
 import type { Connection, Started } from '../runs/launch.js';
-import { findProjectDir, projectAt } from '../runs/project.js';
+import { findPlace, projectAt } from '../runs/project.js';
 import type { RunRecord } from '../runs/records.js';
 import { savedSplit } from '../runs/saved-split.js';
+import { settingsAt } from '../runs/settings.js';
 import { type AskOptions, fingerprint, startPrd } from '../runs/start-prd.js';
 import type { Environment } from '../system/environment.js';
 import type { Home } from '../system/home.js';
@@ -82,9 +83,10 @@ async function createMissing(issues: SplitIssue[], prd: Prd, destination: Destin
 /** Gets a PRD's issues, from an agent or from its earlier answer, and creates those that are missing if allowed to. */
 export async function split(file: string, options: SplitOptions, around: Surroundings): Promise<SplitResult> {
   const { home } = around;
-  const dir = await findProjectDir(options.project ?? '.', around.env);
+  const found = await findPlace(options.project ?? '.', around.env);
+  const { dir } = found;
   const [settings, prd, labels, destination] = await allOrProblems([
-    () => loadSettings({ projectDir: dir, flags: options, env: around.env }),
+    () => settingsAt(found, options, around.env),
     () => readPrd(file, dir),
     () => labelsOf(options),
     () => openDestination(dir, options, around.env),

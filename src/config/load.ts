@@ -40,6 +40,7 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
     gates: config.gates ?? null,
     setup: config.setup === true ? null : (config.setup ?? null),
     copy: config.copy ?? [],
+    hooks: config.hooks ?? true,
     protect: config.protect ?? [],
     exam: config.exam ?? [],
     knownFailures: config.knownFailures ?? 'ask',

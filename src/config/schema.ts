@@ -99,7 +99,10 @@ export const configSchema = section({
   setup: z
     .preprocess(asSwitch, z.union([z.boolean(), value.text('a shell command')], { error: 'a shell command, or false' }))
     .describe('The command that makes a checkout ready, or false for none. Default: detected from the lockfile.'),
-  copy: value.listOf(value.projectPath, 'a list of paths').describe('Ignored files that each worktree needs.'),
+  copy: value.listOf(value.projectPath, 'a list of paths').describe('Ignored files that each checkout needs.'),
+  hooks: z
+    .preprocess(asSwitch, z.boolean({ error: 'true or false' }))
+    .describe('Whether your git hooks apply to the change. Default: true.'),
   protect: value
     .listOf(value.glob, 'a list of globs')
     .describe('Paths whose edits wait for your word, beyond the usual.'),

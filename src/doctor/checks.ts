@@ -12,6 +12,7 @@ import { UserError } from '../domain/text/problems.js';
 import { count, oneLine } from '../domain/text/text.js';
 import { detectProject } from '../project/index.js';
 import { missingTools } from '../project/tools.js';
+import type { Place } from '../runs/project.js';
 import { reachSource } from '../runs/start-issue.js';
 import { findBinary } from '../service/binary.js';
 import { serviceStatus } from '../service/control.js';
@@ -96,9 +97,10 @@ export async function checkTracker(dir: string, flags: Flags, env: Environment):
 }
 
 /** The gates are looked for, not run. */
-export function checkGates(dir: string, env: Environment): Found {
+export function checkGates({ top, folders }: Place, env: Environment): Found {
+  const dir = join(top, folders.config);
   const { config } = readConfig(dir);
-  const project = detectProject(dir, env);
+  const project = detectProject(top, env, [folders.work]);
   const gates = config.gates ?? project.gates;
   const detail = Object.entries(gates)
     .map(([name, command]) => `${name}: ${command}`)

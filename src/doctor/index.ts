@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { budgetGap } from '../config/budget-gaps.js';
 import { readConfig } from '../config/config-file.js';
 import { type Flags, loadSettings } from '../config/load.js';
@@ -7,7 +8,7 @@ import { isUnlimited } from '../domain/run/spend.js';
 import { redactText } from '../domain/text/control-data.js';
 import { messageOf, UserError } from '../domain/text/problems.js';
 import { redactor } from '../domain/text/secrets.js';
-import { findProjectDir } from '../runs/project.js';
+import { findPlace } from '../runs/project.js';
 import type { Environment } from '../system/environment.js';
 import {
   checkAgent,
@@ -54,17 +55,16 @@ async function diagnoseAgents(dir: string, flags: Flags, env: Environment): Prom
 }
 
 async function diagnoseProject(path: string, flags: Flags, env: Environment): Promise<Diagnosis[]> {
-  let dir = '';
-  const project = await diagnose('project', async () => {
-    dir = await findProjectDir(path, env);
-    return { detail: dir };
-  });
-  if (!dir) return [...project, ...(await diagnoseAgents(path, flags, env))];
-  const { ui } = readConfig(dir).config;
+  const finding = findPlace(path, env);
+  const project = await diagnose('project', async () => ({ detail: (await finding).dir }));
+  const place = await finding.catch(() => null);
+  if (!place) return [...project, ...(await diagnoseAgents(path, flags, env))];
+  const configDir = join(place.top, place.folders.config);
+  const { ui } = readConfig(configDir).config;
   const rest = [
-    diagnoseAgents(dir, flags, env),
-    diagnose('issues', () => checkTracker(dir, flags, env)),
-    diagnose('gates', () => checkGates(dir, env)),
+    diagnoseAgents(configDir, flags, env),
+    diagnose('issues', () => checkTracker(place.dir, flags, env)),
+    diagnose('gates', () => checkGates(place, env)),
     ui ? diagnose('browser', () => checkBrowser(typeof ui === 'object' ? ui.browser : undefined, env)) : [],
   ];
   return [...project, ...(await Promise.all(rest)).flat()];

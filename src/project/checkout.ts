@@ -2,7 +2,9 @@ import { accessSync, constants, type Dirent, existsSync, readdirSync, readFileSy
 import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import which from 'which';
+import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
+import { upFrom } from '../domain/text/folders.js';
 import type { Environment } from '../system/environment.js';
 
 /** A mapping in a manifest. Anything else in its place reads as empty. */
@@ -40,10 +42,29 @@ function listFiles(dir: string): string[] {
 export class Checkout {
   #files: string[] | undefined;
 
+  readonly dir: string;
+
   constructor(
-    readonly dir: string,
+    private readonly top: string,
     readonly env: Environment,
-  ) {}
+    /** The folder in it that this is a view of. */
+    readonly folder = '',
+    private readonly views = new Map<string, Checkout>(),
+  ) {
+    this.dir = join(top, folder);
+    views.set(folder, this);
+  }
+
+  at(folder: string): Checkout {
+    return this.views.get(folder) ?? new Checkout(this.top, this.env, folder, this.views);
+  }
+
+  /** The folders around this one, the nearest first. */
+  get outer(): Checkout[] {
+    return upFrom(this.folder)
+      .slice(1)
+      .map((folder) => this.at(folder));
+  }
 
   get files(): string[] {
     this.#files ??= listFiles(this.dir);
@@ -63,11 +84,16 @@ export class Checkout {
     return orElse({}, () => parseToml(this.text(path)));
   }
 
+  yaml(path: string): unknown {
+    return orElse(null, () => parseYaml(this.text(path)));
+  }
+
   /** The project's own CI and task files, which show the tools it relies on. */
   automation(): string {
     const workflows = orElse<string[]>([], () => readdirSync(join(this.dir, '.github/workflows')));
     const others = ['.gitlab-ci.yml', '.pre-commit-config.yaml', 'Makefile', 'justfile', 'tox.ini'];
-    return this.text(...workflows.map((name) => `.github/workflows/${name}`), ...others);
+    const own = this.text(...workflows.map((name) => `.github/workflows/${name}`), ...others);
+    return this.folder ? `${own}\n${this.at('').automation()}` : own;
   }
 
   isExecutable(path: string): boolean {

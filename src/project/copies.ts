@@ -35,10 +35,12 @@ function smallTextsAt(top: string): string[] {
   return texts;
 }
 
+export function copiedTexts(dir: string, paths: string[]): string[] {
+  return paths.flatMap((path) => smallTextsAt(join(dir, path)));
+}
+
 /** Files such as `.env` hold secrets that a failing test may print. */
 export function copiedSecrets(dir: string, paths: string[]): string[] {
-  const assignments = paths
-    .flatMap((path) => smallTextsAt(join(dir, path)))
-    .flatMap((text) => [...text.matchAll(ASSIGNMENT)]);
+  const assignments = copiedTexts(dir, paths).flatMap((text) => [...text.matchAll(ASSIGNMENT)]);
   return assignments.flatMap(([, name = '', value = '']) => secretsIn({ [name]: value }));
 }

@@ -1,12 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
+import { upFrom } from '../domain/text/folders.js';
 import type { Environment } from '../system/environment.js';
 import { Checkout } from './checkout.js';
 import { needsOwnPython } from './python.js';
 
-/** Each would send a tool to the user's repository, or to build output that other checkouts share. */
-const DROPPED =
-  /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)|CARGO_(BUILD_)?TARGET_DIR|CARGO_BUILD_BUILD_DIR|PYTHONHOME)$/;
+/** Each would send a tool to the user's repository or to build output that other checkouts share, or hide files. */
+const DROPPED = /^(GIT_LFS_SKIP_SMUDGE|CARGO_(BUILD_)?TARGET_DIR|CARGO_BUILD_BUILD_DIR|PYTHONHOME)$/;
+const NOT_MOVED = /^(AUTORESEARCH_\w+|PATH|VIRTUAL_ENV|TMPDIR|XDG_\w+)$/;
 const SOURCE_PATHS = ['PYTHONPATH', 'MYPYPATH', 'NODE_PATH', 'CLASSPATH', 'GOWORK'];
 
 const real = (path: string) => (existsSync(path) ? realpathSync.native(path) : resolve(path));
@@ -24,8 +25,11 @@ function counterpart(path: string, dir: string, userDir: string): string {
 }
 
 /** The active virtual environment, else one kept in the user's checkout. */
-function callerVenv(userDir: string, env: Environment): string | undefined {
-  const candidates = [env.VIRTUAL_ENV, join(userDir, '.venv'), join(userDir, 'venv')];
+function callerVenv(userDir: string, folders: string[], env: Environment): string | undefined {
+  const candidates = [
+    env.VIRTUAL_ENV,
+    ...folders.flatMap((folder) => ['.venv', 'venv'].map((name) => join(userDir, folder, name))),
+  ];
   return candidates.find((venv) => venv && existsSync(join(venv, 'bin/python')));
 }
 
@@ -45,16 +49,29 @@ function pythonVariables(checkout: Checkout, userDir: string, inherited: string 
 }
 
 /** The environment for setup, agents and gates in checkout `dir`, given the user's own checkout and shell. */
-export function checkoutEnv(dir: string, userDir: string, env: Environment): Environment {
+export function checkoutEnv(
+  dir: string,
+  userDir: string,
+  env: Environment,
+  [folder = '', ...others]: string[] = [],
+): Environment {
   const checkout = new Checkout(dir, env);
+  const around = [...new Set([folder, ...others].flatMap(upFrom))];
   const result: Environment = Object.fromEntries(Object.entries(env).filter(([name]) => !DROPPED.test(name)));
   const moved = (path: string) => counterpart(path, dir, userDir);
+  // As after `export DATA=$PWD/data` in an .envrc. What only the user's checkout has is still found there.
+  const isHome = within(userDir, env.HOME ?? '/') !== null;
+  for (const [name, value] of Object.entries(result)) {
+    if (isHome || NOT_MOVED.test(name) || !value.startsWith(userDir)) continue;
+    if (existsSync(moved(value)) || !existsSync(value))
+      result[name] = value.split(delimiter).map(moved).join(delimiter);
+  }
   for (const name of SOURCE_PATHS) {
     if (env[name]) result[name] = env[name].split(delimiter).map(moved).join(delimiter);
   }
 
-  const hasPython = needsOwnPython(checkout);
-  const inherited = hasPython ? callerVenv(userDir, env) : undefined;
+  const hasPython = around.some((each) => needsOwnPython(checkout.at(each)));
+  const inherited = hasPython ? callerVenv(userDir, upFrom(folder), env) : undefined;
   if (hasPython) Object.assign(result, pythonVariables(checkout, userDir, inherited));
   // The user's entry stays behind its counterpart, for tools that are installed there and not tracked.
   const path = (env.PATH ?? '/usr/bin:/bin').split(delimiter).flatMap((entry) => [moved(entry), entry]);
@@ -65,8 +82,12 @@ export function checkoutEnv(dir: string, userDir: string, env: Environment): Env
   result.PATH = [...new Set([...first, ...path])].join(delimiter);
 
   // Set outright, because the user's Cargo configuration can also name a shared folder.
-  if (checkout.has('Cargo.toml') && !/target-dir\s*=\s*["'][^/]/.test(checkout.text('.cargo/config.toml'))) {
-    result.CARGO_TARGET_DIR = join(dir, 'target');
+  const crate = around
+    .toSorted()
+    .map((each) => checkout.at(each))
+    .find((each) => each.has('Cargo.toml'));
+  if (crate && !/target-dir\s*=\s*["'][^/]/.test(crate.text('.cargo/config.toml'))) {
+    result.CARGO_TARGET_DIR = join(crate.dir, 'target');
   }
   return { ...result, PWD: dir };
 }

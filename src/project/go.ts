@@ -1,4 +1,5 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import * as shlex from 'shlex';
 import type { Checkout } from './checkout.js';
 import type { Detector } from './toolchain.js';
 
@@ -11,18 +12,35 @@ function binaries(checkout: Checkout): string[] {
     .flatMap((name) => (name ? [`/${name}`, `!/${name}/`] : []));
 }
 
+/** `./...` stops at another module, so each module of a workspace is named. */
+function packagesOf(checkout: Checkout): string {
+  const uses = checkout
+    .text('go.work')
+    .replace(/\/\/.*/g, '')
+    .matchAll(/^\s*use\b\s*(?:\(([^)]*)\)|(\S+))/gm);
+  const folders = [...uses].flatMap(([, several, one]) => (several ?? one ?? '').match(/[^\s"]+/g) ?? []);
+  const inside = folders.map((folder) => join(folder, '...')).filter((path) => !/^(\.\.)?\//.test(path));
+  return shlex.join((inside.length > 0 ? inside : ['...']).map((path) => `./${path}`));
+}
+
 export const go: Detector = {
   language: 'go',
   sources: /\.go$/,
   detect(checkout) {
-    if (!checkout.has('go.mod')) return null;
+    if (!checkout.has('go.mod', 'go.work')) return null;
     // Without a package, vet and test fail.
     if (!checkout.files.some((path) => path.endsWith('.go'))) return { gates: {} };
     const configured = checkout.has('.golangci.yml', '.golangci.yaml', '.golangci.toml', '.golangci.json');
-    const lint = configured && checkout.findTool('golangci-lint') ? 'golangci-lint run' : 'go vet ./...';
+    const packages = packagesOf(checkout);
+    const usesLinter = configured && checkout.findTool('golangci-lint');
+    const lint = usesLinter
+      ? `golangci-lint run${checkout.has('go.work') ? ` ${packages}` : ''}`
+      : `go vet ${packages}`;
     return {
-      gates: { build: 'go build ./...', lint, test: 'go test ./...' },
-      lintOnlyReads: lint === 'go vet ./...',
+      gates: { build: `go build ${packages}`, lint, test: `go test ${packages}` },
+      lintOnlyReads: !usesLinter,
+      fetch: `go list -deps -test ${packages} >/dev/null`,
+      workspace: checkout.outer.find((each) => each.has('go.work')),
       artifacts: binaries(checkout),
     };
   },

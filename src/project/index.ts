@@ -1,85 +1,97 @@
-import { makeBlocks, wholeMakefile } from '../domain/evidence/exam/reach.js';
+import { type Gates, gateIn } from '../domain/evidence/gate.js';
+import { commandIn } from '../domain/text/folders.js';
 import { digest } from '../system/digest.js';
 import type { Environment } from '../system/environment.js';
 import { Checkout } from './checkout.js';
-import { go } from './go.js';
-import { java } from './java.js';
-import { node } from './node.js';
-import { isolateCommand, needsOwnPython, python } from './python.js';
-import { rust } from './rust.js';
-import type { Detector, Language, Toolchain } from './toolchain.js';
+import { type Part, partsFor } from './parts.js';
+import { isolateCommand, needsOwnPython } from './python.js';
+import type { Language } from './toolchain.js';
 
 export { checkoutEnv } from './environment.js';
 
 export interface Project {
+  /** That of the first folder's project. */
+  folder: string;
   /** The main one first. Node counts as `typescript`. */
   languages: Language[];
-  /** Shell commands in the order they run: `build`, `lint`, `test`, or `go-test` where several languages have gates. */
-  gates: Record<string, string>;
+  /**
+   * Shell commands for the checkout's top, in the order they run: `build`, `lint`, `test`, or `go-test` where several
+   * languages have gates, or `test in packages/lib` for another project's.
+   */
+  gates: Gates;
   /** The lint commands among them that may run beside the tests. */
   readingLinters: string[];
   /** A shell command that gives the checkout its own Python environment. It runs before any setup, and may be repeated. */
   isolate: string | null;
   /** A shell command that installs dependencies and leaves tracked files unchanged. */
   setup: string | null;
+  /** Shell commands, by language, that fetch what the gates would fetch for themselves. */
+  fetches: Gates;
   /** Changes when `isolate` and `setup` must run again. */
   setupKey: string;
   /** Gitignore patterns, in order, for what setup and gates generate. */
   artifacts: string[];
 }
 
-const DETECTORS = [go, rust, java, python, node];
-/** Listed for every project, since an agent may bring in a language that the base does not have. */
-const ARTIFACTS = ['node_modules/', '.venv/', '__pycache__/', '*.egg-info/', '.pytest_cache/', '.ruff_cache/'];
+/** For every project, since an agent may bring in a language. The first two may also be links to the user's. */
+const ARTIFACTS = ['node_modules', '.venv', '__pycache__/', '*.egg-info/', '.pytest_cache/', '.ruff_cache/'];
 
-type Found = Toolchain & { language: Language };
-
-function findToolchains(checkout: Checkout): Found[] {
-  const size = ({ sources }: Detector) => checkout.files.filter((path) => sources.test(path)).length;
-  const bySize = DETECTORS.toSorted((a, b) => size(b) - size(a));
-  const found = bySize.flatMap((detector) => {
-    const toolchain = detector.detect(checkout);
-    return toolchain ? [{ ...toolchain, language: detector.language }] : [];
-  });
-  if (found.length) return found;
-  // Sources without a manifest give no gate, but still tell which guidance the agents need.
-  return bySize.filter(size).map(({ language }) => ({ language, gates: {} }));
+function gatesOf(parts: Part[], main: string): Gates {
+  const byCommand = new Map<string, string>();
+  for (const { checkout, gates } of parts) {
+    for (const [name, gate] of Object.entries(gates)) {
+      const command = commandIn(checkout.folder, gate);
+      if (!byCommand.has(command))
+        byCommand.set(command, checkout.folder === main ? name : gateIn(name, checkout.folder));
+    }
+  }
+  return Object.fromEntries([...byCommand].map(([command, name]) => [name, command]));
 }
 
-function nameGates(found: Found[]): Record<string, string> {
-  const gated = found.filter(({ gates }) => Object.values(gates).some(Boolean));
-  const entries = gated.flatMap(({ language, gates }) =>
-    Object.entries(gates).flatMap(([name, command]) =>
-      command ? [[gated.length > 1 ? `${language}-${name}` : name, command]] : [],
+/** A pattern that starts with a slash is meant for the project's folder, or its workspace's. */
+function artifactsOf({ checkout, toolchains }: Part): string[] {
+  return toolchains.flatMap(({ artifacts = [], workspace = checkout }) =>
+    [checkout, workspace].flatMap(({ folder }) =>
+      artifacts.map((pattern) => pattern.replace(/^!?\//, (start) => (folder ? `${start}${folder}/` : start))),
     ),
   );
-  return Object.fromEntries(entries);
 }
 
-/** For a project whose tests no toolchain's files tell of. */
-function withMakeTest(gates: Record<string, string>, checkout: Checkout): Record<string, string> {
-  if (Object.keys(gates).some((name) => name.endsWith('test'))) return gates;
-  const makefile = wholeMakefile((path) => checkout.text(path));
-  return makeBlocks(makefile).some(({ names, isRule }) => isRule && names.includes('test'))
-    ? { ...gates, test: 'make test' }
-    : gates;
-}
-
-/** Reads files only, and takes a broken manifest for an empty one. */
-export function detectProject(dir: string, env: Environment): Project {
-  const checkout = new Checkout(dir, env);
-  const found = findToolchains(checkout);
-  const steps = found.flatMap(({ setup }) => setup ?? []);
+/**
+ * The projects that `folders` of the checkout `dir` belong to. The first is where the run was started, and the others
+ * hold changed files. Reads files only, and takes a broken manifest for an empty one.
+ */
+export function detectProject(dir: string, env: Environment, folders = ['']): Project {
+  const top = new Checkout(dir, env);
+  const { main, parts } = partsFor(top, folders);
+  const found = parts.flatMap(({ checkout, toolchains }) => toolchains.map((each) => ({ ...each, checkout })));
+  const steps = [
+    ...new Set(
+      found.flatMap(({ setup, workspace, checkout }) =>
+        setup ? commandIn((workspace ?? checkout).folder, setup) : [],
+      ),
+    ),
+  ];
   const setup = steps.length > 1 ? steps.map((step) => `(${step})`).join(' && ') : (steps[0] ?? null);
-  const isolate = needsOwnPython(checkout) ? isolateCommand() : null;
-  const inputs = found.flatMap(({ setupInputs }) => setupInputs ?? []).sort();
+  const withPython = [top, ...parts.map(({ checkout }) => checkout)].filter(needsOwnPython);
+  const isolate = withPython.length > 0 ? isolateCommand(withPython.map(({ folder }) => folder)) : null;
+  const inputs = [...new Set(found.flatMap(({ setupInputs }) => setupInputs ?? []))].sort();
+  const mainFirst = [...found.filter(({ checkout }) => checkout.folder === main), ...found];
   return {
-    languages: found.map(({ language }) => language),
-    gates: withMakeTest(nameGates(found), checkout),
-    readingLinters: found.flatMap(({ gates, lintOnlyReads }) => (lintOnlyReads && gates.lint) || []),
+    folder: main,
+    languages: [...new Set(mainFirst.map(({ language }) => language))],
+    gates: gatesOf(parts, main),
+    readingLinters: found.flatMap(({ gates, lintOnlyReads, checkout }) =>
+      lintOnlyReads && gates.lint ? commandIn(checkout.folder, gates.lint) : [],
+    ),
     isolate,
     setup,
+    fetches: Object.fromEntries(
+      mainFirst
+        .toReversed()
+        .flatMap(({ language, fetch, checkout }) => (fetch ? [[language, commandIn(checkout.folder, fetch)]] : [])),
+    ),
     setupKey: digest(JSON.stringify([isolate, steps.toSorted(), inputs])),
-    artifacts: [...ARTIFACTS, ...found.flatMap(({ artifacts }) => [...new Set(artifacts)])],
+    artifacts: [...new Set([...ARTIFACTS, ...parts.flatMap(artifactsOf)])],
   };
 }

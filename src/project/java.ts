@@ -20,6 +20,7 @@ function maven(checkout: Checkout): Toolchain {
   const lint = checkout.text('pom.xml').includes('maven-checkstyle-plugin') ? `${mvn} checkstyle:check` : null;
   return {
     gates: { build: `${mvn} compile`, lint, test: `${mvn} test` },
+    fetch: `${mvn} test-compile`,
     artifacts: outputs(checkout, /(^|\/)pom\.xml$/, 'target'),
   };
 }
@@ -29,6 +30,7 @@ function gradle(checkout: Checkout): Toolchain {
   const lint = /\bcheckstyle\b/.test(checkout.text(...GRADLE_FILES)) ? `${run} checkstyleMain` : null;
   return {
     gates: { build: `${run} assemble`, lint, test: `${run} test` },
+    fetch: `${run} testClasses`,
     artifacts: ['.gradle/', ...outputs(checkout, /(^|\/)build\.gradle(\.kts)?$/, 'build')],
   };
 }
@@ -37,6 +39,10 @@ export const java: Detector = {
   language: 'java',
   sources: /\.(java|kt)$/,
   detect(checkout) {
+    // A module needs its siblings and its parent's launcher, so the whole build is its project.
+    const isModule = (outer: Checkout) =>
+      checkout.has('pom.xml') ? outer.text('pom.xml').includes('<modules>') : outer.has(...GRADLE_FILES);
+    if (checkout.outer.some(isModule)) return null;
     if (checkout.has('pom.xml')) return maven(checkout);
     return checkout.has(...GRADLE_FILES) ? gradle(checkout) : null;
   },

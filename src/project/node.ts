@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { parseManifest, scriptsOf } from '../domain/evidence/exam/package-scripts.js';
 import { type Checkout, table } from './checkout.js';
+import { membersOf, workspaceAround } from './node-workspace.js';
 import type { Detector } from './toolchain.js';
 
 const manifestSchema = z.object({
@@ -44,41 +45,68 @@ function install(checkout: Checkout, manager: Manager, declared: string): string
     case 'bun':
       return `bun install ${locked ? '--frozen-lockfile' : '--no-save'}`;
     case 'yarn':
-      if (checkout.has('.yarnrc.yml') || /^yarn@(?!1\.)/.test(declared)) return 'yarn install --immutable';
+      if (
+        checkout.has('.yarnrc.yml') ||
+        /^__metadata:/m.test(checkout.text('yarn.lock')) ||
+        /^yarn@(?!1\.)/.test(declared)
+      )
+        return 'yarn install --immutable';
       return `yarn install ${locked ? '--frozen-lockfile' : '--no-lockfile'}`;
   }
+}
+
+const isEmpty = (lists: Record<string, object>) => Object.values(lists).every((list) => Object.keys(list).length === 0);
+
+function installation(root: Checkout) {
+  const { packageManager, workspaces, lists } = readManifest(root, 'package.json');
+  const manager =
+    MANAGERS.find((name) => packageManager.startsWith(`${name}@`)) ??
+    MANAGERS.find((name) => root.has(...LOCKFILES[name])) ??
+    (root.has('pnpm-workspace.yaml') ? 'pnpm' : 'npm');
+  const isWorkspace = Boolean(workspaces) || root.has('pnpm-workspace.yaml');
+  const members = isWorkspace ? root.files.filter((path) => path.endsWith('/package.json')) : [];
+  // Yarn 2 and later run no script before an install.
+  const needsInstall = isWorkspace || !isEmpty(lists) || (manager === 'yarn' && root.has('yarn.lock'));
+  return {
+    manager,
+    setup: needsInstall ? install(root, manager, packageManager) : null,
+    setupInputs: [
+      JSON.stringify([lists, workspaces, members.map((path) => [path, readManifest(root, path).lists])]),
+      root.text(...LOCKFILES[manager], 'pnpm-workspace.yaml'),
+    ],
+  };
 }
 
 export const node: Detector = {
   language: 'typescript',
   sources: /\.([cm]?[jt]sx?|vue|svelte)$/,
   detect(checkout) {
-    if (!checkout.has('package.json')) return null;
-    const { scripts, packageManager, workspaces, lists } = readManifest(checkout, 'package.json');
-    const manager =
-      MANAGERS.find((name) => packageManager.startsWith(`${name}@`)) ??
-      MANAGERS.find((name) => checkout.has(...LOCKFILES[name])) ??
-      'npm';
+    if (!checkout.has('package.json', 'pnpm-workspace.yaml')) return null;
+    const { scripts, lists: own } = readManifest(checkout, 'package.json');
+    const workspace = workspaceAround(checkout);
+    // A package with no dependencies of its own uses those of the one around it.
+    const lender = isEmpty(own) ? checkout.outer.find((each) => each.has('package.json')) : undefined;
+    const root = workspace ?? lender ?? checkout;
+    const { manager, setup, setupInputs } = installation(root);
     const gate = (name: string) => {
       if (!scripts.has(name)) return null;
       return manager === 'npm' && name === 'test' ? 'npm test' : `${manager} run ${name}`;
     };
-    const isWorkspace = Boolean(workspaces) || checkout.has('pnpm-workspace.yaml');
-    const members = isWorkspace ? checkout.files.filter((path) => path.endsWith('/package.json')) : [];
-    const needsInstall = isWorkspace || Object.values(lists).some((list) => Object.keys(list).length > 0);
     return {
       gates: { build: gate('build'), lint: gate('lint'), test: gate('test') },
       lintOnlyReads:
         READING_LINTER.test(scripts.get('lint') ?? '') && !scripts.has('prelint') && !scripts.has('postlint'),
-      setup: needsInstall ? install(checkout, manager, packageManager) : null,
-      setupInputs: [
-        JSON.stringify([lists, workspaces, members.map((path) => [path, readManifest(checkout, path).lists])]),
-        checkout.text(...LOCKFILES[manager], 'pnpm-workspace.yaml'),
-      ],
+      setup,
+      setupInputs,
+      workspace: root === checkout ? undefined : root,
+      buildsFirst: workspace && membersOf(workspace, checkout.folder),
+      members: membersOf(checkout),
       artifacts: [
         ...(manager === 'yarn' ? ['/.yarn/install-state.gz', '/.yarn/unplugged/', '/.yarn/cache/', '/.pnp.*'] : []),
         // A project with a .gitignore has said for itself whether its output is committed.
-        ...(checkout.has('.gitignore') ? [] : ['/coverage/', '*.tsbuildinfo', ...(gate('build') ? ['/dist/'] : [])]),
+        ...([checkout, ...checkout.outer].some((each) => each.has('.gitignore'))
+          ? []
+          : ['/coverage/', '*.tsbuildinfo', ...(gate('build') ? ['/dist/'] : [])]),
       ],
     };
   },

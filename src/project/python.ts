@@ -22,16 +22,22 @@ export function needsOwnPython(checkout: Checkout): boolean {
 }
 
 /** `checkoutEnv` sets the variable, unless there is no Python: then the first gate that needs one says so. */
-export function isolateCommand(): string {
-  return `[ -z "$AUTORESEARCH_PYTHON" ] || "$AUTORESEARCH_PYTHON" ${script('isolate.py')}`;
+export function isolateCommand(folders: string[]): string {
+  const inner = [...new Set(folders)].filter(Boolean).map(shlex.quote);
+  return `[ -z "$AUTORESEARCH_PYTHON" ] || "$AUTORESEARCH_PYTHON" ${[script('isolate.py'), ...inner].join(' ')}`;
 }
+
+const isUvWorkspace = (checkout: Checkout) => /^\[tool\.uv\.workspace\]/m.test(checkout.text('pyproject.toml'));
+const uvRootOf = (checkout: Checkout) =>
+  [checkout, ...checkout.outer.filter(isUvWorkspace)].find((each) => each.has('uv.lock'));
 
 function setup(checkout: Checkout): string | null {
   const { runtime, development } = readRequirements(checkout);
   const ensure = (args: string[]) => `python ${script('ensure.py')} ${shlex.join(args)}`;
   // Without the network a sync may fail although the caller's environment has all that is needed.
   const orPresent = `|| ${ensure(['--check', ...runtime])}`;
-  if (checkout.has('uv.lock') && checkout.findTool('uv')) return `uv sync --frozen --inexact ${orPresent}`;
+  if (uvRootOf(checkout) && checkout.findTool('uv'))
+    return `uv sync --frozen --inexact${isUvWorkspace(checkout) ? ' --all-packages' : ''} ${orPresent}`;
   if (checkout.has('poetry.lock') && checkout.findTool('poetry')) return `poetry install --no-interaction ${orPresent}`;
   // Development lists hold much that no gate needs, and a gate whose tool is missing names it.
   const steps = [runtime.length && ensure(runtime), development.length && `{ ${ensure(development)} || true; }`];
@@ -80,7 +86,7 @@ export const python: Detector = {
       gates: { lint: usesRuff ? ruffGate(checkout) : null, test: testGate(checkout, declared) },
       lintOnlyReads: !/^\s*fix\s*=\s*true/m.test(declared + checkout.text('ruff.toml', '.ruff.toml')),
       setup: setup(checkout),
-      setupInputs: [lists, checkout.text('uv.lock', 'poetry.lock')],
+      setupInputs: [lists, (uvRootOf(checkout) ?? checkout).text('uv.lock', 'poetry.lock')],
       artifacts: ['.coverage', '.mypy_cache/', '.hypothesis/', '.tox/'],
     };
   },

@@ -1,4 +1,7 @@
+import type { Checkout } from './checkout.js';
 import type { Detector } from './toolchain.js';
+
+const isWorkspace = (checkout: Checkout) => /^\[workspace[\].]/m.test(checkout.text('Cargo.toml'));
 
 export const rust: Detector = {
   language: 'rust',
@@ -6,7 +9,8 @@ export const rust: Detector = {
   detect(checkout) {
     if (!checkout.has('Cargo.toml')) return null;
     const manifest = checkout.text('Cargo.toml');
-    const scope = /^\[workspace[\].]/m.test(manifest) && !/^default-members/m.test(manifest) ? ' --workspace' : '';
+    const scope = isWorkspace(checkout) && !/^default-members/m.test(manifest) ? ' --workspace' : '';
+    const workspace = isWorkspace(checkout) ? undefined : checkout.outer.find(isWorkspace);
     const usesClippy =
       checkout.has('clippy.toml', '.clippy.toml') ||
       /lints\.clippy/.test(manifest) ||
@@ -17,7 +21,9 @@ export const rust: Detector = {
         lint: usesClippy ? `cargo clippy${scope} -- -D warnings` : null,
         test: `cargo test${scope}`,
       },
-      artifacts: checkout.has('Cargo.lock') ? ['/target/'] : ['/target/', '/Cargo.lock'],
+      workspace,
+      fetch: `cargo tree${scope} >/dev/null`,
+      artifacts: (workspace ?? checkout).has('Cargo.lock') ? ['/target/'] : ['/target/', '/Cargo.lock'],
     };
   },
 };

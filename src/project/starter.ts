@@ -10,8 +10,10 @@ import { detectProject, type Project } from './index.js';
 
 const template = (name: string) => readFileSync(packagePath(`templates/project/${name}`), 'utf8');
 
-function configFor({ gates, setup }: Project): string {
-  const found = Object.keys(gates).length > 0 ? stringify({ gates }) : '# gates:\n#   test: make test\n';
+function configFor({ gates, setup: detected, folder }: Project): string {
+  // Below the top, the commands are left to detection, which knows of the workspace around the project.
+  const setup = folder ? null : detected;
+  const found = Object.keys(gates).length > 0 && !folder ? stringify({ gates }) : '# gates:\n#   test: make test\n';
   // Left to detection, set-up follows the lockfile when the project changes its package manager.
   const setupLine = `# ${stringify({ setup: setup && setup.length < 80 ? setup : 'make deps' }, { lineWidth: 0 })}`;
   return template('config.yaml')
@@ -20,8 +22,9 @@ function configFor({ gates, setup }: Project): string {
 }
 
 /** Writes a project's first `.autoresearch/` files, and overwrites nothing. */
-export function writeStarter(dir: string, env: Environment): NewFiles {
-  const project = detectProject(dir, env);
+export function writeStarter(top: string, folder: string, env: Environment): NewFiles & { dir: string } {
+  const project = detectProject(top, env, [folder]);
+  const dir = join(top, project.folder);
   const [language] = project.languages;
   const own = (name: string) => join(dir, '.autoresearch', name);
   const files = {
@@ -35,5 +38,5 @@ export function writeStarter(dir: string, env: Environment): NewFiles {
     '.gitignore': template('gitignore'),
   };
   const inProject = Object.entries(files).map(([name, text]) => [`.autoresearch/${name}`, text]);
-  return writeNewFiles(dir, Object.fromEntries(inProject));
+  return { dir, ...writeNewFiles(dir, Object.fromEntries(inProject)) };
 }

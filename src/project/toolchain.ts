@@ -11,6 +11,14 @@ export interface Toolchain {
   /** The texts that decide what `setup` installs. */
   setupInputs?: string[];
   artifacts?: string[];
+  /** For a tool whose gates fetch their own dependencies: a command that fetches the same. */
+  fetch?: string;
+  /** The workspace that it is a member of, where `setup` runs. */
+  workspace?: Checkout;
+  /** The folders of the other members that must be built before it. */
+  buildsFirst?: string[];
+  /** For a workspace: its members' folders, whose gates stand in where it has no tests of its own. */
+  members?: string[];
 }
 
 export interface Detector {

@@ -7,9 +7,25 @@ const SHELL_WORDS = /^(cd|exit|set|export|source|if|for|while|case|exec|eval|com
 /** The gates whose first word is a program that is not on `path`. */
 export function missingTools(gates: Gates, path: string | undefined): Problem[] {
   return Object.entries(gates).flatMap(([name, command]) => {
-    const [, tool] = /^\s*(?:(?!PATH=)\w+=[^\s"'`(]*\s+)*([\w.+-]+)(?:\s|$)/.exec(command) ?? [];
+    const [, tool] = /^\s*(?:cd \S+ && )?(?:(?!PATH=)\w+=[^\s"'`(]*\s+)*([\w.+-]+)(?:\s|$)/.exec(command) ?? [];
     if (!tool || tool === '.' || SHELL_WORDS.test(tool) || which.sync(tool, { path, nothrow: true })) return [];
     const fix = `Install it, or set gates.${name} in .autoresearch/config.yaml.`;
     return [{ cause: `The ${name} gate cannot start: ${tool} is not installed.`, fix }];
   });
+}
+
+/** What Go, Cargo, Maven, Gradle and their wrappers say of dependencies that are not to be had, or of their own age. */
+const NOT_THE_CODE = new RegExp(
+  [
+    'could not (be )?resolve|non-resolvable|failed to (download|fetch|get|load source)|no matching package|no cached version',
+    'dial tcp|module lookup disabled|unknownhostexception|unable to access|could not (transfer|download)',
+    'requires (go >=|rustc)|invalid go version|unknown directive|is not in GOROOT|feature `edition\\d+` is required',
+    'invalid (target|source) release|release version \\d+ not supported|unsupported class file',
+  ].join('|'),
+  'i',
+);
+
+/** The first line, of a fetch that has failed, which shows that no edit to the code would mend it. */
+export function machineFaultIn(output: string): string | null {
+  return output.split('\n').find((line) => NOT_THE_CODE.test(line)) ?? null;
 }

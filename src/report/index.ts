@@ -4,6 +4,7 @@ import type { Moment } from '../client/history.js';
 import type { RunReader } from '../client/reader.js';
 import { secretsIn } from '../config/secret-variables.js';
 import { redactor } from '../domain/text/secrets.js';
+import { findPlace } from '../runs/project.js';
 import type { RunRecord } from '../runs/records.js';
 import type { Environment } from '../system/environment.js';
 import { batchReport } from './batch.js';
@@ -12,12 +13,15 @@ import { issueReport } from './issue.js';
 import { page } from './page.js';
 import { costByAgent, timeline } from './sections.js';
 
-function diffOf(
+async function diffOf(
   view: { project: string; base: string | null; commit: string | null },
   env: Environment,
 ): Promise<string | null> {
-  if (!view.base || !view.commit) return Promise.resolve('');
-  return unifiedDiff(new Git(view.project, env), view.base, view.commit).then(redactor(secretsIn(env)), () => null);
+  if (!view.base || !view.commit) return '';
+  const { base, commit } = view;
+  return findPlace(view.project, env)
+    .then(({ top }) => unifiedDiff(new Git(top, env), base, commit))
+    .then(redactor(secretsIn(env)), () => null);
 }
 
 /** One self-contained HTML page, from a run's history and its commits. */

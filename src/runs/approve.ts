@@ -20,15 +20,16 @@ export async function startApproved(caller: Connection, last: RunRecord): Promis
   }
   const { issue, source, settings, project } = before;
   const [git, name] = [new Git(project.dir, caller.env), issueName(issue)];
-  const tip = await git.commitOf(`refs/heads/${issueBranch(issue)}`);
+  const branch = issueBranch(settings, issue);
+  const tip = await git.commitOf(`refs/heads/${branch}`);
   if (tip && (await git.treeOf(tip)) !== carry.best.tree) {
     const fix = `Have it judged as it is now: autoresearch start -c ${issue}`;
     throw new UserError({
-      cause: `The branch ${issueBranch(issue)} has changed since the run asked for your word.`,
+      cause: `The branch ${branch} has changed since the run asked for your word.`,
       fix,
     });
   }
-  await requireFree(git, issueBranch(issue), name);
+  await requireFree(git, branch);
   // This finds a token that is kept outside the environment. It may fail for want of a flag that the source has by now.
   const found = await detectSource({ git, issue: null, flags: { issueSource: source.kind }, env: caller.env }).catch(
     () => null,

@@ -35,8 +35,14 @@ export function runFolder(home: Home, key: string) {
     workspace: join(dir, 'workspace.json'),
     issue: join(dir, 'issue.json'),
     excludes: join(dir, 'excludes'),
+    /** What the run's own repositories need to know of the user's. */
+    lender: join(dir, 'lender.json'),
+    /** Stands in for the user's global git config in an agent's call. */
+    gitConfig: join(dir, 'gitconfig'),
+    /** Submodules that were fetched for this run. */
+    stores: join(dir, 'submodules'),
     attachments: join(dir, 'attachments'),
-    /** The agents' worktree. */
+    /** The agents' checkout. */
     work: join(dir, 'work'),
     /** The checkout that no agent works in. */
     gates: join(dir, 'gates'),

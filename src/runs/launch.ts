@@ -3,15 +3,16 @@ import { secretsIn } from '../config/secret-variables.js';
 import type { View } from '../domain/journal/view.js';
 import { isAlreadyStarted, WORKFLOW_TASK_TIMEOUT } from '../domain/run/protocol.js';
 import { type RunRequest, runId } from '../domain/run/request.js';
-import type { Settings } from '../domain/run/settings.js';
+import { foldersOf, type Settings } from '../domain/run/settings.js';
 import { redactor } from '../domain/text/secrets.js';
 import { oneLine } from '../domain/text/text.js';
+import { withFolderEnv } from '../project/folder-env.js';
 import type { Service } from '../service/index.js';
 import type { Environment } from '../system/environment.js';
 import { explainWriteFailure, type Home } from '../system/home.js';
 import { waitUntil } from '../system/wait.js';
 import { newRunKey, recordOpenRun, runFolder, sign } from './folder.js';
-import { projectAt } from './project.js';
+import { projectAt, userDirOf } from './project.js';
 import { describeRun, type RunRecord } from './records.js';
 
 export interface Connection {
@@ -58,7 +59,8 @@ export async function launch(
   memo: { view: View } & Record<string, unknown>,
 ): Promise<Started> {
   const { withWebhook } = await import('../config/webhook.js');
-  const runEnv = withWebhook(env, request.project.dir);
+  const { work, config } = foldersOf(request.settings);
+  const runEnv = withWebhook(await withFolderEnv(env, userDirOf(request, work)), userDirOf(request, config));
   try {
     recordOpenRun(home, request.key, request.id, runEnv);
   } catch (error) {

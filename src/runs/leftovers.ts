@@ -1,10 +1,11 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { removeWorktree } from '../adapters/git/worktree.js';
 import type { RunRequest } from '../domain/run/request.js';
 import { readRecord } from '../system/files.js';
 import type { Home } from '../system/home.js';
+import { removeAll } from '../system/remove.js';
+import { unregister } from './carry-over-worktrees.js';
+import { stateDirOf } from './checkouts.js';
 import { type RunFolder, runFolder, runKeys } from './folder.js';
 
 /** Something that an ended run has left in the home. */
@@ -61,7 +62,7 @@ export function leftoversOf({ folder }: EndedRun, logsBefore: number): Leftover[
   return [...worktrees, { kind: 'logs', path: folder.dir, bytes: diskUse(folder.dir, paths) }];
 }
 
-export function removeLeftover(run: EndedRun, { kind, path }: Leftover): Promise<void> {
-  if (kind === 'worktree') return removeWorktree(run.projectDir ?? path, path);
-  return rm(path, { recursive: true, force: true, maxRetries: 3 });
+export async function removeLeftover({ kind, path }: Leftover): Promise<void> {
+  if (kind === 'worktree') await unregister(path);
+  await removeAll(path, ...(kind === 'worktree' ? [stateDirOf(path)] : []));
 }

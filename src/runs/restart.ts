@@ -1,5 +1,5 @@
+import { branchInUse, holderOf } from '../adapters/git/branches.js';
 import type { Git } from '../adapters/git/git.js';
-import { branchInUse, holderOf } from '../adapters/git/worktree.js';
 import type { Flags } from '../config/load.js';
 import type { View } from '../domain/journal/view.js';
 import { decideStart, type StartMode } from '../domain/run/restart.js';
@@ -63,8 +63,7 @@ export async function lastRunOf(
   return { last, standing: null, goesOn: decision === 'go-on' };
 }
 
-/** An earlier run's own worktree lets go of the branch; a person's checkout must not be touched. */
-export async function requireFree(git: Git, branch: string, runName: string): Promise<void> {
+export async function requireFree(git: Git, branch: string): Promise<void> {
   const holder = await holderOf(git, branch);
-  if (holder && !holder.includes(`/runs/${runName}-`)) throw new UserError(branchInUse(branch, holder));
+  if (holder) throw new UserError(branchInUse(branch, holder));
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type Client, isGrpcServiceError, type ScheduleOptions } from '@temporalio/client';
 import { withoutTokens } from '../config/overrides.js';
 import { runId } from '../domain/run/request.js';
+import { foldersOf } from '../domain/run/settings.js';
 import { messageOf, UserError } from '../domain/text/problems.js';
 import type { Environment } from '../system/environment.js';
 import { readRecord, writeAtomically } from '../system/files.js';
@@ -74,7 +75,11 @@ export async function createSchedule(
   const stored: Stored = {
     cron,
     issues: selection.ids,
-    options: { ...withoutTokens(options), issueSource: checked.source.kind, project: dir },
+    options: {
+      ...withoutTokens(options),
+      issueSource: checked.source.kind,
+      project: join(checked.top, foldersOf(checked.settings).work),
+    },
     env,
     searchable: service.searchable,
   };

@@ -1,7 +1,7 @@
 import { Git } from '../adapters/git/git.js';
+import { withoutLogin } from '../adapters/git/lender.js';
 import { surveyBacklog } from '../adapters/platforms/backlog.js';
 import { detectSource } from '../adapters/platforms/index.js';
-import { loadSettings } from '../config/load.js';
 import type { BatchRequest, Selection } from '../domain/batch/board.js';
 import { firstBatchView } from '../domain/batch/view.js';
 import { isHosted } from '../domain/run/request.js';
@@ -12,8 +12,9 @@ import { digest } from '../system/digest.js';
 import type { Environment } from '../system/environment.js';
 import { poolOf } from '../system/home.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
-import { findProjectDir } from './project.js';
+import { findPlace } from './project.js';
 import type { StartOptions } from './restart.js';
+import { fitToForge, settingsAt } from './settings.js';
 import { reachSource, requireLocalTarget } from './start-issue.js';
 
 export interface BatchOptions extends Omit<StartOptions, 'continue' | 'again'> {
@@ -23,21 +24,22 @@ export interface BatchOptions extends Omit<StartOptions, 'continue' | 'again'> {
 
 /** Everything that can be checked without starting anything, a cycle included. */
 export async function checkBatch(written: string[], options: BatchOptions, given: Environment) {
-  const dir = await findProjectDir(options.project ?? '.', given);
-  const [settings, found] = await allOrProblems([
-    () => loadSettings({ projectDir: dir, flags: options, env: given }),
+  const place = await findPlace(options.project ?? '.', given);
+  const { dir, top } = place;
+  const [settings, { forge, ...found }] = await allOrProblems([
+    () => settingsAt(place, options, given),
     async () => {
-      const { source, env, tracker } = await reachSource(dir, written[0] ?? null, options, given);
+      const { source, env, tracker, forge } = await reachSource(dir, written[0] ?? null, options, given);
       const query = { git: new Git(dir, env), flags: { ...options, issueSource: source.kind }, env };
       const ids = new Set<string>();
       for (const issue of written) ids.add((await detectSource({ ...query, issue })).id ?? issue);
       const label = options.label || (ids.size === 0 && given.RUN_ALL_LABEL) || null;
       const selection: Selection = { ids: [...ids], label };
-      return { source, env, selection, backlog: await surveyBacklog(tracker, selection) };
+      return { source, env, forge, selection, backlog: await surveyBacklog(tracker, selection) };
     },
   ]);
   await requireLocalTarget(new Git(dir, found.env), found.source, settings.targetBranch);
-  return { dir, settings, ...found };
+  return { dir, top, settings: await fitToForge(settings, forge), ...found };
 }
 
 export type CheckedBatch = Awaited<ReturnType<typeof checkBatch>>;
@@ -52,7 +54,7 @@ export function batchName({ ids, label }: Selection): string {
 async function remotesWithoutCredentials(git: Git): Promise<Record<string, string>> {
   const config = (await git.ask(['config', '--get-regexp', '^remote\\..*\\.url$'])) ?? '';
   const remotes = [...config.matchAll(/^remote\.(.+?)\.url (.+)$/gm)];
-  return Object.fromEntries(remotes.map(([, name, url = '']) => [name, url.replace(/^(https?:\/\/)[^/]*@/, '$1')]));
+  return Object.fromEntries(remotes.map(([, name, url = '']) => [name, withoutLogin(url)]));
 }
 
 export async function startBatch(

@@ -1,7 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Git } from '../adapters/git/git.js';
-import { loadSettings } from '../config/load.js';
 import { secretsIn } from '../config/secret-variables.js';
 import { type ExperimentRequest, experimentBranches, experimentName } from '../domain/experiment/lab.js';
 import type { Research } from '../domain/experiment/research.js';
@@ -15,8 +14,9 @@ import { loadResearch, type ResearchFlags } from '../research/index.js';
 import type { Environment } from '../system/environment.js';
 import { readIfPresent } from '../system/files.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
-import { findProjectDir } from './project.js';
+import { findPlace } from './project.js';
 import { lastRunOf, modeOf, requireFree, type StartOptions } from './restart.js';
+import { settingsAt } from './settings.js';
 
 export type OptimizeOptions = Omit<StartOptions, 'maxRounds'> & ResearchFlags;
 
@@ -32,11 +32,12 @@ async function noticesOfUncommitted(git: Git, research: Research, copy: string[]
 export async function checkResearch(file: string | undefined, options: OptimizeOptions, env: Environment) {
   const cwd = resolve(options.project ?? '.');
   const named = file !== undefined && options.project === undefined;
-  const dir = await findProjectDir(named ? dirname(file) : cwd, env).catch(() => findProjectDir(cwd, env));
+  const place = await findPlace(named ? dirname(file) : cwd, env).catch(() => findPlace(cwd, env));
+  const { dir, top } = place;
   const [mode, settings, research] = await allOrProblems([
     () => modeOf(options),
-    () => loadSettings({ projectDir: dir, flags: options, env }),
-    () => loadResearch({ projectDir: dir, cwd: realpathSync(cwd), file, flags: options }),
+    () => settingsAt(place, options, env),
+    () => loadResearch({ projectDir: top, cwd: realpathSync(cwd), file, flags: options }),
     async () => {
       if (await new Git(dir, env).commitOf('HEAD')) return;
       throw new UserError({
@@ -46,7 +47,7 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
     },
   ]);
   const redact = redactor(secretsIn(env));
-  const notices = [...research.notices, ...(await noticesOfUncommitted(new Git(dir, env), research, settings.copy))];
+  const notices = [...research.notices, ...(await noticesOfUncommitted(new Git(top, env), research, settings.copy))];
   // The guard is an experiment's only gate.
   return {
     dir,
@@ -75,7 +76,7 @@ export async function startExperiment(
     throw new UserError({ cause, fix: 'Name this one with --tag, or replace an ended one with --again.' });
   }
   if (standing) return standing;
-  await requireFree(new Git(dir, connection.env), experimentBranches(research.tag).all, name);
+  await requireFree(new Git(dir, connection.env), experimentBranches(checked).all);
   const lab = goesOn ? (last?.lab ?? null) : null;
   const request: ExperimentRequest = { ...base, research, resume: goesOn ? { lab } : null };
   return launch(connection, 'ExperimentWorkflow', request, { view: firstExperimentView(request), lab });

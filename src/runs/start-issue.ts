@@ -1,6 +1,5 @@
 import { Git } from '../adapters/git/git.js';
 import { detectSource, openSource } from '../adapters/platforms/index.js';
-import { loadSettings } from '../config/load.js';
 import { issueName } from '../domain/issue/issue.js';
 import { isRunOn } from '../domain/journal/view.js';
 import { type IssueRequest, settingsAfter } from '../domain/loop/request.js';
@@ -9,8 +8,9 @@ import { isHosted, type Source } from '../domain/run/request.js';
 import { allOrProblems, UserError } from '../domain/text/problems.js';
 import type { Environment } from '../system/environment.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
-import { findProjectDir } from './project.js';
+import { findPlace } from './project.js';
 import { lastRunOf, modeOf, requireFree, type StartOptions } from './restart.js';
+import { fitToForge, settingsAt } from './settings.js';
 
 /** Finds where issues live, and proves access to it. `env` gains any token that was found elsewhere. */
 export async function reachSource(dir: string, issue: string | null, options: StartOptions, given: Environment) {
@@ -19,7 +19,7 @@ export async function reachSource(dir: string, issue: string | null, options: St
   const env = { ...given, ...found };
   const { tracker, forge } = await openSource(source, { git, env });
   await forge?.check();
-  return { source, id, env, tracker };
+  return { source, id, env, tracker, forge };
 }
 
 export async function requireLocalTarget(git: Git, source: Source, branch: string | null): Promise<void> {
@@ -29,17 +29,18 @@ export async function requireLocalTarget(git: Git, source: Source, branch: strin
 
 /** Everything that can be checked without starting anything. All problems are reported together. */
 export async function checkIssue(written: string, options: StartOptions, given: Environment) {
-  const dir = await findProjectDir(options.project ?? '.', given);
-  const [mode, settings, { source, issue, env }] = await allOrProblems([
+  const place = await findPlace(options.project ?? '.', given);
+  const { dir, top } = place;
+  const [mode, settings, { source, issue, env, forge }] = await allOrProblems([
     () => modeOf(options),
-    () => loadSettings({ projectDir: dir, flags: options, env: given }),
+    () => settingsAt(place, options, given),
     async () => {
       const reached = await reachSource(dir, written, options, given);
       return { ...reached, issue: await reached.tracker.read(reached.id ?? written) };
     },
   ]);
   await requireLocalTarget(new Git(dir, env), source, settings.targetBranch);
-  return { dir, mode, settings, source, issue, env };
+  return { dir, top, mode, settings: await fitToForge(settings, forge), source, issue, env };
 }
 
 export async function startIssue(
@@ -52,7 +53,7 @@ export async function startIssue(
   const base = newRequest(connection, { dir, name, title: issue.title, settings });
   const [{ last, standing, goesOn }, inUse] = await Promise.all([
     lastRunOf(connection, base.id, { mode, what: `issue ${issue.id}`, counts: isRunOn(source) }),
-    requireFree(new Git(dir, env), issueBranch(issue.id), name).catch((error: unknown) => error),
+    requireFree(new Git(dir, env), issueBranch(settings, issue.id)).catch((error: unknown) => error),
   ]);
   if (standing) return standing;
   if (issue.state === 'closed' && (isHosted(source) || mode !== 'again')) {

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { type Flags, loadSettings } from '../config/load.js';
+import type { Flags } from '../config/load.js';
 import { secretsIn } from '../config/secret-variables.js';
 import { firstPrdView, type PrdRequest, type PrdTask } from '../domain/prd/run.js';
 import type { Settings } from '../domain/run/settings.js';
@@ -9,7 +9,8 @@ import { redactor } from '../domain/text/secrets.js';
 import { digest } from '../system/digest.js';
 import type { Environment } from '../system/environment.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
-import { findProjectDir } from './project.js';
+import { findPlace } from './project.js';
+import { settingsAt } from './settings.js';
 
 export interface AskOptions extends Pick<Flags, 'agents' | 'budgetUsd' | 'budgetTokens' | 'budgetTime'> {
   /** A path inside the project. Default: the current directory. */
@@ -64,11 +65,12 @@ function requireRoom(file: string): void {
 
 /** Everything that can be checked before an agent is paid. */
 export async function checkIdea(written: string, options: PrdOptions, env: Environment): Promise<CheckedTask> {
-  const dir = await findProjectDir(options.project ?? '.', env);
+  const place = await findPlace(options.project ?? '.', env);
+  const { dir } = place;
   const idea = redactor(secretsIn(env))(written.trim());
   const file = resolve(options.out ?? join(dir, '.autoresearch', 'prd', fileNameOf(idea)));
   const [settings] = await allOrProblems([
-    () => loadSettings({ projectDir: dir, flags: options, env }),
+    () => settingsAt(place, options, env),
     () => requireIdea(idea),
     () => requireRoom(file),
   ]);

@@ -11,7 +11,7 @@ export interface Script {
   env: Environment;
   /** Each is a program and its arguments. They stop at the first that fails. */
   commands: string[][];
-  input?: string;
+  input?: string | Buffer;
   timeoutMs: number;
 }
 
@@ -40,8 +40,10 @@ function textOf({ dir, env, commands, input = '' }: Script, end: string): string
     (words, at) => `${at === commands.length - 1 ? 'exec ' : ''}${words.map(quoted).join(' ')}`,
   );
   const body = `(cd ${quoted(resolve(dir))} || exit ${NOT_FOUND}; { ${exports} :; } 2>/dev/null; ${calls.join(' && ')})`;
-  const escaped = input.replaceAll('\\', '\\\\').replaceAll('\0', '\\0000');
-  const fed = input ? `printf %b ${quoted(escaped)} 2>/dev/null | ${body}` : `${body} </dev/null`;
+  const escaped = Buffer.from(input)
+    .toString('latin1')
+    .replace(/[\\\0\x80-\xff]/g, (byte) => `\\0${byte.charCodeAt(0).toString(8).padStart(3, '0')}`);
+  const fed = escaped ? `printf %b ${quoted(escaped)} 2>/dev/null | ${body}` : `${body} </dev/null`;
   return `${fed}; printf '%03d${end}' $?; printf ${end} >&2\n`;
 }
 

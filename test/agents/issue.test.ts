@@ -25,7 +25,13 @@ function review(...serious) {
     problem: `Poor ${dimension}`,
     fix: 'Mend it',
   });
-  return { criteria: [{ id: 1, met: true, evidence: 'add.js:1' }], findings: serious.map(finding), testsExempt: null };
+  return {
+    criteria: [{ id: 1, met: true, evidence: 'add.js:1' }],
+    findings: serious.map(finding),
+    testsExempt: null,
+    doubts: [],
+    probes: [],
+  };
 }
 
 /** In order: which CLI asks, and what its model replies. Each writes one file, and tries to write another as it reviews. */

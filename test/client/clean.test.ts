@@ -17,11 +17,10 @@ test("clean removes ended runs' worktrees, then their old logs, and no ref or op
 
   const dry = await box.json(['clean', '-p', '.', '--dry-run', '--older-than', '0s']);
   expect(dry.removed.map(({ path }) => path)).toEqual([ended.work, ended.dir]);
-  expect(box.git('worktree', 'list')).toContain(ended.work);
+  expect(existsSync(ended.work)).toBe(true);
 
   const { stdout } = await box.cli(['clean', '-p', '.']);
-  expect(stdout).toMatch(/Freed [1-9]\d* kB: 1 worktree\./);
-  expect(box.git('worktree', 'list')).not.toContain(ended.work);
+  expect(stdout).toMatch(/Freed [1-9][\d.]* kB: 1 worktree\./);
   expect([ended.work, ended.jobs].map(existsSync)).toEqual([false, true]);
 
   const longAgo = new Date(Date.now() - 31 * 86_400_000);

@@ -2,13 +2,12 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentCall } from '../../adapters/agents/agent.js';
 import { agentOf, findCommand } from '../../adapters/agents/registry.js';
-import { resetWorktree } from '../../adapters/git/worktree.js';
+import { globalConfig } from '../../adapters/git/own-repository.js';
 import { hasJob, runJob } from '../../adapters/jobs/index.js';
 import { type CommandResult, type JobSpec, jobFiles } from '../../adapters/jobs/job.js';
 import { forEachLine } from '../../adapters/jobs/lines.js';
 import { readLog } from '../../adapters/jobs/log-file.js';
 import { seatEnv } from '../../config/seat-env.js';
-import { isAgentConfig } from '../../domain/evidence/exam/protected.js';
 import type { AnswerFormat } from '../../domain/loop/answers.js';
 import { type Attach, type Brief, composePrompt } from '../../domain/prompts/frame.js';
 import type { AgentReply } from '../../domain/run/agent-reply.js';
@@ -16,10 +15,9 @@ import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import type { Seat } from '../../domain/run/settings.js';
 import { sparing } from '../../domain/text/secrets.js';
 import { duration, oneLine } from '../../domain/text/text.js';
-import { isCopy } from '../../project/copies.js';
-import { packagePath } from '../../system/package-path.js';
-import { type CallWorkspace, frozen, gitIn, jobEnv, type RunContext } from '../run/context.js';
+import { borrowedOf, type CallWorkspace, frozen, jobEnv, type RunContext } from '../run/context.js';
 import { refuseIfClosed } from '../workspace/commands.js';
+import { readyAgentsCheckout } from './checkout.js';
 
 export interface Question<T> {
   access: AgentCall['access'];
@@ -56,12 +54,8 @@ async function startSpec<T>(
     writeFileSync(path, redact(text));
     return path;
   };
-  // Ignored files are in no diff, so one agent could leave instructions there for its reviewer.
-  const isPlanted = (path: string) => isAgentConfig(path) && !isCopy(path, context.request.settings.copy);
-  const [, brief] = await Promise.all([
-    resetWorktree(gitIn(context, folder.work), attempt.from, branch, isPlanted),
-    question.brief(attach),
-  ]);
+  writeFileSync(folder.gitConfig, globalConfig(borrowedOf(context).lender, context.env));
+  const [, brief] = await Promise.all([readyAgentsCheckout(context, attempt, branch), question.brief(attach)]);
   writeFileSync(
     call.promptFile,
     sparing(
@@ -77,7 +71,7 @@ async function startSpec<T>(
     env: {
       ...call.env,
       ...env,
-      PATH: `${packagePath('bin/agent-path')}:${call.env.PATH}`,
+      GIT_CONFIG_GLOBAL: folder.gitConfig,
       AUTORESEARCH_WORKTREE: call.dir,
     },
     secrets: context.secrets,
@@ -99,7 +93,7 @@ async function readReply(
   return reader.finish({ ...exit, stderrTail: readLog(files.stderr(OUTPUT), 8000) });
 }
 
-/** Runs an agent in the run's worktree, or attaches to the job that an earlier attempt of this step began. */
+/** Runs an agent in the run's checkout, or attaches to the job that an earlier attempt of this step began. */
 export async function callAgent<T>(
   context: RunContext,
   attempt: Attempt,

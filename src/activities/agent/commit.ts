@@ -1,19 +1,17 @@
-import picomatch from 'picomatch';
-import { agentOf } from '../../adapters/agents/registry.js';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { moveBranch } from '../../adapters/git/branches.js';
 import { commitTree } from '../../adapters/git/commits.js';
 import { commitEdits } from '../../adapters/git/overlay.js';
-import { snapshotWorktree } from '../../adapters/git/snapshot.js';
-import { unlockBranch } from '../../adapters/git/worktree.js';
+import { type LeftOut, snapshot } from '../../adapters/git/snapshot.js';
 import type { Snapshot } from '../../domain/loop/candidate.js';
 import type { Withheld } from '../../domain/loop/withheld.js';
 import type { Attempt } from '../../domain/run/call.js';
-import { globMatcher } from '../../domain/text/globs.js';
-import { isCopy } from '../../project/copies.js';
-import { detectProject } from '../../project/index.js';
-import { gitIn, type RunContext, workspaceOf } from '../run/context.js';
+import { oneLine } from '../../domain/text/text.js';
+import { checkoutAt, projectIn, type RunContext, workspaceOf } from '../run/context.js';
 import { writeExcludes } from '../workspace/checkouts.js';
 import { keptRef } from '../workspace/prepare.js';
-import { seatOf } from './call.js';
+import { noiseOf } from './noise.js';
 
 export interface Committed extends Snapshot {
   /** The first of the paths that differ from the starting commit. Empty when nothing does. */
@@ -22,12 +20,27 @@ export interface Committed extends Snapshot {
   undone: string[];
   /** Edits to protected files, which were put back and kept aside. */
   withheld: Withheld[];
+  /** Files that git could not add, each with why. */
+  leftOut: string[];
 }
 
 const MOST_PATHS = 20;
 const MOST_WITHHELD = 50;
 
-/** Commits what an agent left in the worktree. Repeating it gives the same commit. Unfinished work is kept off the branch. */
+/** The next call starts from a clean checkout, so it gets a copy of each such file that can be read. */
+function setAside({ folder }: RunContext, files: LeftOut[]): string[] {
+  return files.map(({ path, why }) => {
+    const [line, copy] = [oneLine(`${path}: ${why}`, 400), join(folder.attachments, 'left-out', path)];
+    try {
+      cpSync(join(folder.work, path), copy);
+      return `${line} (a copy is in ${copy})`;
+    } catch {
+      return line;
+    }
+  });
+}
+
+/** Commits what an agent left in its checkout. Repeating it gives the same commit. Unfinished work is kept off the branch. */
 export async function commitAgentWork(
   context: RunContext,
   attempt: Attempt,
@@ -39,22 +52,23 @@ export async function commitAgentWork(
     unfinished?: boolean;
   },
 ): Promise<Committed> {
-  const { folder, request } = context;
-  const { branch, identity, globalExcludes } = workspaceOf(context);
-  const git = gitIn(context, folder.work);
-  const isLitter = picomatch(agentOf(seatOf(context, attempt.agent).kind).litter, { dot: true });
-  const isAllowed = globMatcher(request.settings.allow);
-  const isNoise = (path: string) => isCopy(path, request.settings.copy) || (isLitter(path) && !isAllowed(path));
-  writeExcludes(context, detectProject(folder.work, context.env), globalExcludes);
-  const { tree, changed, undone } = await snapshotWorktree(
-    git,
-    attempt.from,
-    (path) => isNoise(path) || work.isProtected(path),
-  );
-  const edits = undone.filter(({ path }) => !isNoise(path));
+  const { folder, repository: git } = context;
+  const { branch, identity } = workspaceOf(context);
+  writeExcludes(context, projectIn(context, folder.work));
+  const rules = { isNoise: await noiseOf(context, attempt), isUndone: work.isProtected };
+  const {
+    tree,
+    changed,
+    undone: edits,
+    leftOut,
+  } = await snapshot(checkoutAt(context, folder.work), attempt.from, rules);
   const kept = edits.filter(({ path }) => work.isKept?.(path)).slice(0, MOST_WITHHELD);
   const dropped = edits.flatMap((edit) => (kept.includes(edit) ? [] : edit.path));
-  const paths = { changed: changed.slice(0, MOST_PATHS), undone: dropped.slice(0, MOST_PATHS) };
+  const paths = {
+    changed: changed.slice(0, MOST_PATHS),
+    undone: dropped.slice(0, MOST_PATHS),
+    leftOut: setAside(context, leftOut.slice(0, MOST_PATHS)),
+  };
   if (changed.length + kept.length === 0) return { commit: attempt.from, tree, ...paths, withheld: [] };
   const details = { message: work.message, by: identity, at: work.at };
   const commit = await commitTree(git, { ...details, tree, parents: [attempt.from] });
@@ -66,11 +80,8 @@ export async function commitAgentWork(
       kept.map(({ path, after }) => ({ path, ...after })),
       { ...details, scratchDir: folder.dir },
     ));
-  unlockBranch(folder.work, branch);
-  await git.setRefs({
-    [keptRef(context, attempt.step)]: aside ? aside.commit : commit,
-    ...(work.unfinished ? {} : { [`refs/heads/${branch}`]: commit }),
-  });
+  const refs = { [keptRef(context, attempt.step)]: aside ? aside.commit : commit };
+  await (work.unfinished ? git.setRefs(refs) : moveBranch(git, branch, commit, refs));
   const withheld = aside
     ? kept.map(({ path, after }) => ({ path, commit: aside.commit, hash: after?.id ?? null }))
     : [];

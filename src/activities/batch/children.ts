@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { findCommand } from '../../adapters/agents/registry.js';
 import { Git } from '../../adapters/git/git.js';
 import { openSource } from '../../adapters/platforms/index.js';
@@ -11,11 +12,13 @@ import { type Carry, type IssueRequest, settingsAfter } from '../../domain/loop/
 import { type IssueView, issueBranch } from '../../domain/loop/view.js';
 import { type Membership, runId, type Signed } from '../../domain/run/request.js';
 import type { Budget } from '../../domain/run/settings.js';
+import { foldersOf } from '../../domain/run/settings.js';
 import { Blocked, messageOf, UserError } from '../../domain/text/problems.js';
 import { redactor } from '../../domain/text/secrets.js';
 import { oneLine } from '../../domain/text/text.js';
 import { isSigned, type OpenRun, recordOpenRun, runFolder, sign } from '../../runs/folder.js';
 import { newRequest } from '../../runs/launch.js';
+import { userDirOf } from '../../runs/project.js';
 import { lastRunOf, requireFree } from '../../runs/restart.js';
 import type { Environment } from '../../system/environment.js';
 import { readRecord } from '../../system/files.js';
@@ -87,11 +90,14 @@ async function open(
   }
   if (batch.pool && last?.carry && last.view.host !== home.host) return { kind: 'elsewhere', host: last.view.host };
 
-  const dir = home.host === batch.host ? batch.project.dir : await ensureClone(home, env, batch);
+  const dir =
+    home.host === batch.host
+      ? batch.project.dir
+      : join(await ensureClone(home, env, batch), foldersOf(settings).project);
   const git = new Git(dir, env);
   const issue = await (await openSource(source, { git, env })).tracker.read(order.issue);
   if (issue.state === 'closed') return { kind: 'closed', abandoned: issue.abandoned === true };
-  await requireFree(git, issueBranch(order.issue), name);
+  await requireFree(git, issueBranch(settings, order.issue));
 
   const carry = last?.carry ?? null;
   const request: IssueRequest = {
@@ -108,7 +114,7 @@ async function open(
     batch: order.batch,
     notifies: batch.notifies,
   };
-  recordOpenRun(home, request.key, id, withWebhook(env, dir), batch.id);
+  recordOpenRun(home, request.key, id, withWebhook(env, userDirOf(request, foldersOf(settings).config)), batch.id);
   return { kind: 'start', input: sign(home, request) };
 }
 

@@ -7,7 +7,7 @@ import { failuresOf, hasTimedOut, type Outcome } from '../../domain/evidence/out
 import { digest } from '../../system/digest.js';
 import { exclusive } from '../../system/exclusive.js';
 import { readRecord, writeAtomically } from '../../system/files.js';
-import { type RunContext, workspaceOf } from '../run/context.js';
+import { judgedFolders, type RunContext, workspaceOf } from '../run/context.js';
 import { readyGatesCheckout } from '../workspace/checkouts.js';
 import { runAndConfirm } from './confirm.js';
 
@@ -43,7 +43,10 @@ export async function baselineOf(context: RunContext, { step, base, names, mustB
   const gates = withPrerequisites(workspaceOf(context).gates, names);
   if (Object.keys(gates).length === 0) return [];
   const { setup, copy, timeouts } = request.settings;
-  const key = digest(JSON.stringify([request.project.dir, base, gates, setup, copy, timeouts.gateMs]), 32);
+  const key = digest(
+    JSON.stringify([request.project.dir, judgedFolders(context)[0], base, gates, setup, copy, timeouts.gateMs]),
+    32,
+  );
   const [own, shared] = [folder.evidence(`baseline-${key}`), join(folder.baselines, `${key}.json`)];
   const by = request.batch?.key ?? request.key;
   const usable = (file: string) => {

@@ -8,7 +8,8 @@ import {
   reconciled,
 } from '../../domain/evidence/outcome.js';
 import type { RunContext } from '../run/context.js';
-import { type Try, tryGates } from './one-try.js';
+import { keepApart } from '../workspace/turns.js';
+import { type Tried, type Try, tryGates } from './one-try.js';
 
 export interface Doubting {
   /** Whether it holds a failure that would count against someone, and so must be seen twice. */
@@ -19,8 +20,8 @@ export interface Doubting {
 
 const named = (outcomes: Outcome[], { name }: Outcome) => outcomes.find((outcome) => outcome.name === name);
 
-/** Runs surprising gates again before they are believed: once as before, and then with nothing collected. */
-export async function confirmed(context: RunContext, first: Try, outcomes: Outcome[], doubting: Doubting) {
+/** Runs surprising gates again before they are believed: alone, and then with nothing collected. */
+export async function confirmed(context: RunContext, first: Try, { outcomes, hadCompany }: Tried, doubting: Doubting) {
   const retry = async (suffix: string, suspects: Outcome[], collects: boolean) => {
     if (suspects.length === 0) return [];
     const gates: Gates = withPrerequisites(
@@ -28,7 +29,14 @@ export async function confirmed(context: RunContext, first: Try, outcomes: Outco
       suspects.map(({ name }) => name),
     );
     const { step, commit, deadlineMs } = first;
-    const tried = await tryGates(context, { step: `${step}-${suffix}`, commit, gates, collects, deadlineMs });
+    const tried = await tryGates(context, {
+      step: `${step}-${suffix}`,
+      commit,
+      gates,
+      collects,
+      deadlineMs,
+      isAlone: true,
+    });
     return tried.isSetUp ? tried.outcomes.filter((outcome) => named(suspects, outcome)) : [];
   };
   const again = await retry('again', outcomes.filter(doubting.isSurprising), first.collects);
@@ -36,7 +44,11 @@ export async function confirmed(context: RunContext, first: Try, outcomes: Outco
     const second = named(again, outcome);
     // A linter may have met a file that a running test had made, so only its verdict when alone counts.
     if (second && first.inBackground?.includes(outcome.command)) return second;
-    return second ? reconciled(outcome, second) : outcome;
+    if (!second) return outcome;
+    const both = reconciled(outcome, second);
+    if (!hadCompany || failuresOf(second).length >= failuresOf(outcome).length) return both;
+    keepApart(context);
+    return { ...both, flaky: [] };
   });
   const suspects = twice.filter(
     (outcome) =>
@@ -58,6 +70,7 @@ export async function confirmed(context: RunContext, first: Try, outcomes: Outco
 
 /** Null where the checkout could not be set up. */
 export async function runAndConfirm(context: RunContext, first: Try, doubting: Doubting) {
-  const { outcomes, isSetUp } = await tryGates(context, first);
-  return { isSetUp, outcomes: isSetUp ? await confirmed(context, first, outcomes, doubting) : outcomes };
+  const tried = await tryGates(context, first);
+  const { isSetUp } = tried;
+  return { isSetUp, outcomes: isSetUp ? await confirmed(context, first, tried, doubting) : tried.outcomes };
 }

@@ -32,7 +32,7 @@ export async function reachAt(git: Git, base: string, commands: string[]): Promi
   for (;;) {
     const wanted = new Set<string>();
     const reach = reachOf(commands, (path) => {
-      if (!texts.has(path) && /^\.?\w[\w./-]*$/.test(path) && !path.includes('..')) wanted.add(path);
+      if (!texts.has(path) && /^\.?\w[\w./@-]*$/.test(path) && !path.includes('..')) wanted.add(path);
       return texts.get(path) ?? null;
     });
     if (wanted.size === 0) return reach;

@@ -4,9 +4,8 @@ import { failuresOf, idOf, newFailures, newSkips, type Outcome, resultsOf } from
 import { type Runs, silenced } from '../../domain/evidence/regressions.js';
 import { UserError } from '../../domain/text/problems.js';
 import { bullets, clip, excerpt } from '../../domain/text/text.js';
-import { detectProject } from '../../project/index.js';
 import { remembered } from '../../system/files.js';
-import { type RunContext, workspaceOf } from '../run/context.js';
+import { projectIn, type RunContext, workspaceOf } from '../run/context.js';
 import { readyGatesCheckout } from '../workspace/checkouts.js';
 import { LONGEST_EXCERPT } from '../workspace/commands.js';
 import { requireTools } from '../workspace/prepare.js';
@@ -34,11 +33,13 @@ const NOT_FOUND = 127;
 export const outcomeNamed = (outcomes: Outcome[], name: string) => outcomes.find((outcome) => outcome.name === name);
 
 /** A project may gain gates during a run. It never loses one, and configured gates are the whole list. */
-function gatesNow({ request, folder, env }: RunContext, known: Gates): { gates: Gates; inBackground: string[] } {
+function gatesNow(context: RunContext, earlier: Gates): { gates: Gates; inBackground: string[] } {
+  const { request, folder } = context;
+  const known = { ...earlier, ...workspaceOf(context).gates };
   const { hardGate, gates: configured } = request.settings;
   if (!hardGate) return { gates: {}, inBackground: [] };
-  if (configured) return { gates: configured, inBackground: [] };
-  const project = detectProject(folder.gates, env);
+  if (configured) return { gates: workspaceOf(context).gates, inBackground: [] };
+  const project = projectIn(context, folder.gates);
   const detected = Object.entries(project.gates);
   const gained = Object.fromEntries(detected.filter(([, command]) => !Object.values(known).includes(command)));
   const inOrder = detected.filter(([name]) => name in gained || name in known);
@@ -105,7 +106,7 @@ export async function runHead<Seen extends object>(
   const tried = await tryGates(context, first);
   const seen = await remembered(context.folder.evidence(`${step}-seen`), look);
   const isNewlyRed = (outcome: Outcome) => newFailures(outcome, outcomeNamed(early, outcome.name)).length > 0;
-  const heads = await confirmed(context, first, tried.outcomes, {
+  const heads = await confirmed(context, first, tried, {
     isSurprising: (outcome) => isNewlyRed(outcome) || newSkips(outcome, outcomeNamed(early, outcome.name)).length > 0,
     mayBeDisturbed: (outcome) => mayBeDisturbed(outcome, outcomeNamed(early, outcome.name)),
   });

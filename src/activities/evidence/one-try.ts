@@ -1,15 +1,17 @@
 // One try of some gates on one commit, in the gates' checkout.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { asText, editedFiles } from '../../adapters/git/edits.js';
 import { clearReports, collectingEnv, readResults } from '../../adapters/test-results/index.js';
 import { type Gates, isTestGate } from '../../domain/evidence/gate.js';
 import { numbered, type Outcome } from '../../domain/evidence/outcome.js';
 import type { TestResult } from '../../domain/evidence/test-result.js';
 import type { Environment } from '../../system/environment.js';
 import { remembered } from '../../system/files.js';
-import type { RunContext } from '../run/context.js';
+import { checkoutAt, type RunContext } from '../run/context.js';
 import { readyGatesCheckout } from '../workspace/checkouts.js';
-import { type CommandRun, excerptOf, runCommands } from '../workspace/commands.js';
+import { type CommandRun, excerptOf } from '../workspace/commands.js';
+import { runInTurn } from '../workspace/turns.js';
 
 export interface Try {
   step: string;
@@ -23,6 +25,8 @@ export interface Try {
   deadlineMs?: number;
   /** The caller has brought the checkout to the commit. */
   isReady?: boolean;
+  /** No other run's gates may run meanwhile. */
+  isAlone?: boolean;
 }
 
 export interface Tried {
@@ -31,10 +35,9 @@ export interface Tried {
   isSetUp: boolean;
   /** The tracked files that the gates changed. */
   rewritten: string[];
+  /** Another run's gates ran meanwhile. */
+  hadCompany?: boolean;
 }
-
-const LISTING = '(rewritten files)';
-const LIST_REWRITTEN = 'exec git -c core.fsmonitor=false diff --name-only --ignore-submodules HEAD -- 2>/dev/null';
 
 export function outcomeOf(run: CommandRun, tests: TestResult[] | null = null): Outcome {
   const { name, command, exitCode, durationMs, logFile } = run;
@@ -58,22 +61,16 @@ async function attempt(context: RunContext, { step, commit, gates, ...options }:
     const inject = (name: string) => options.collects && isTestGate(name, gates[name] ?? '');
     return Object.fromEntries(names.map((name) => [name, collectingEnv(collection(name), env, inject(name))]));
   };
-  const commands = options.listsRewritten && names.length > 0 ? { ...gates, [LISTING]: LIST_REWRITTEN } : gates;
-  const runs = await runCommands(context, {
-    step,
-    dir: folder.gates,
-    commands,
-    inBackground: options.inBackground,
-    deadlineMs: options.deadlineMs,
-    prepare,
-  });
-  const outcomes = runs.slice(0, names.length).map((run) => {
+  const { inBackground, deadlineMs, isAlone } = options;
+  const job = { step, dir: folder.gates, commands: gates, inBackground, deadlineMs, prepare };
+  const { runs, hadCompany } = await runInTurn(context, job, isAlone);
+  const outcomes = runs.map((run) => {
     const ran = { from: run.endedAt - run.durationMs, to: run.endedAt };
     const tests = options.inBackground?.includes(run.command) ? null : readResults(collection(run.name), ran, redact);
     return outcomeOf(run, tests && numbered(tests));
   });
-  const rewritten = runs[names.length]?.output.split('\n').filter(Boolean) ?? [];
-  return { outcomes, isSetUp: true, rewritten };
+  const edited = options.listsRewritten && runs.length > 0 ? await editedFiles(checkoutAt(context, folder.gates)) : [];
+  return { outcomes, isSetUp: true, rewritten: edited.map(({ path }) => asText(path)), hadCompany };
 }
 
 /** Its result is recorded, so a retry that finds the checkout moved on does not read it again. */

@@ -1,8 +1,11 @@
 // What no change may hold, whatever the gates say.
 import { posix } from 'node:path';
 import prettyBytes from 'pretty-bytes';
-import { type FileChange, LINK, readBlobs, sizesOf } from '../../adapters/git/diffs.js';
+import type { CheckoutPlan } from '../../adapters/git/checkout.js';
+import { type FileChange, LINK, readBlobs, SUBMODULE, sizesOf } from '../../adapters/git/diffs.js';
 import type { Git } from '../../adapters/git/git.js';
+import { failure } from '../../adapters/git/remote.js';
+import { fetchStore, submodulesAt } from '../../adapters/git/submodules.js';
 import { bullets, clip } from '../../domain/text/text.js';
 
 /** GitHub refuses a push with a larger file, and so does GitLab's free plan. */
@@ -16,7 +19,7 @@ function objection(what: string, lines: string[], advice: string): string[] {
 export async function largeFiles(git: Git, changed: FileChange[]): Promise<string[]> {
   const sizes = await sizesOf(
     git,
-    changed.flatMap(({ after }) => after?.id ?? []),
+    changed.flatMap(({ after }) => (after && after.mode !== SUBMODULE ? after.id : [])),
   );
   const large = changed.flatMap(({ path, after }) => {
     const size = sizes.get(after?.id) ?? 0;
@@ -56,6 +59,52 @@ export async function strayLinks(git: Git, commit: string, changed: FileChange[]
 
 export async function conflictMarkers(git: Git, commit: string, conflicts: string[]): Promise<string[]> {
   if (conflicts.length === 0) return [];
-  const markers = await git.ask(['--literal-pathspecs', 'grep', '-nE', '^(<{7}|>{7}) ', commit, '--', ...conflicts]);
+  const markers = await git.ask([
+    '--literal-pathspecs',
+    'grep',
+    '-nE',
+    '--no-column',
+    '^(<{7}|>{7}) ',
+    commit,
+    '--',
+    ...conflicts,
+  ]);
   return markers ? [`Conflict markers are left\n${clip(markers.replaceAll(`${commit}:`, ''), LONGEST_LIST)}`] : [];
+}
+
+export function leftOutFiles(lines: string[]): string[] {
+  return objection(
+    'git could not add these files, so they are not in the change',
+    lines,
+    'Make each again in a way that git can add, or do without it.',
+  );
+}
+
+/** Nobody else could check out a change that points at a commit which only this machine has. */
+export async function unpublishedSubmodules(
+  plan: CheckoutPlan,
+  { base, commit }: { base: string; commit: string },
+  changed: FileChange[],
+): Promise<string[]> {
+  if (!changed.some(({ path, after }) => after?.mode === SUBMODULE || path === '.gitmodules')) return [];
+  const [before, now] = await Promise.all([submodulesAt(plan.source, base), submodulesAt(plan.source, commit)]);
+  const undeclared = changed.filter(
+    ({ path, after }) => after?.mode === SUBMODULE && !now.some((each) => each.path === path),
+  );
+  const lines = undeclared.map(({ path }) => `${path}: .gitmodules gives it no address`);
+  for (const { path, commit: pointer, url, declaredUrl } of now) {
+    const known = before.filter((old) => old.declaredUrl === declaredUrl);
+    if (known.some((old) => old.commit === pointer)) continue;
+    const { store, error } = await fetchStore(plan, known.length > 0 ? url : declaredUrl, known.length === 0);
+    // An outage is not the agent's to mend.
+    if (error && known.length > 0) throw failure(`fetch the submodule ${path}`, error);
+    if (error) lines.push(`${path}: its remote cannot be fetched: ${error}`);
+    else if (!(await store.ask(['for-each-ref', '--count=1', '--contains', pointer])))
+      lines.push(`${path}: no branch or tag of its remote has ${pointer.slice(0, 12)}`);
+  }
+  return objection(
+    'A submodule points at a commit that nobody else can fetch',
+    lines,
+    'Nothing is pushed to a submodule. Check out a commit that its remote has, and make the change in this repository.',
+  );
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { globMatcher } from '../../domain/text/globs.js';
 import { readRecord, writeAtomically } from '../../system/files.js';
-import { gitIn } from '../run/context.js';
+import { checkoutAt } from '../run/context.js';
 import type { ExperimentContext } from './context.js';
 
 const recordOf = ({ folder }: ExperimentContext) => join(folder.dir, 'byproducts.json');
@@ -10,7 +10,7 @@ const known = (context: ExperimentContext) => readRecord<string[]>(recordOf(cont
 /** Remembers the files that the evaluator or the guard leaves behind on the baseline. */
 export async function noteByproducts(context: ExperimentContext): Promise<void> {
   const list = ['ls-files', '-z', '--others', '--exclude-standard', '--directory'];
-  const found = (await gitIn(context, context.folder.gates).run(list)).split('\0').filter(Boolean);
+  const found = (await checkoutAt(context, context.folder.gates).git.run(list)).split('\0').filter(Boolean);
   if (found.length > 0) writeAtomically(recordOf(context), JSON.stringify([...new Set([...known(context), ...found])]));
 }
 

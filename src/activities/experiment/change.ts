@@ -1,4 +1,5 @@
 import { changedFiles, netLines, unifiedDiff } from '../../adapters/git/diffs.js';
+import { experimentSubject } from '../../domain/delivery/commit-message.js';
 import { isTestPath } from '../../domain/evidence/exam/paths.js';
 import { hypothesisAnswer } from '../../domain/experiment/answers.js';
 import type { Lab } from '../../domain/experiment/lab.js';
@@ -59,7 +60,7 @@ function change(
     });
     if (outcome.kind !== 'answer') return outcome;
     const hypothesis = work.hypothesis ?? (outcome.answer.kind === 'valid' ? outcome.answer.value : '');
-    const message = `experiment: ${hypothesis}${work.hypothesis === null ? '' : ' (repair)'}`;
+    const message = `${experimentSubject(hypothesis)}${work.hypothesis === null ? '' : ' (repair)'}`;
     // Only by-products are undone: an edit that is out of bounds has the whole experiment discarded.
     const { commit, tree } = await commitAgentWork(context, attempt, {
       message,

@@ -6,11 +6,11 @@ import type { RunContext } from '../run/context.js';
 
 export type ExperimentContext = RunContext<ExperimentRequest>;
 
-export function logOf({ request }: ExperimentContext) {
-  return experimentLog(request.project.dir, request.research);
+export function logOf({ request, repository }: ExperimentContext) {
+  return experimentLog(repository.dir, request.research);
 }
 
 /** The owner's package.json beside the research, whose scripts its commands may run. */
-export function manifestOf({ request }: ExperimentContext): string | null {
-  return readIfPresent(join(request.project.dir, request.research.dir, 'package.json'));
+export function manifestOf({ request, repository }: ExperimentContext): string | null {
+  return readIfPresent(join(repository.dir, request.research.dir, 'package.json'));
 }

@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import { LOG_FILES } from '../../adapters/experiment-log/index.js';
 import { commitTree, identityOf } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
+import { commitEdits } from '../../adapters/git/overlay.js';
 import { experimentBranches, type Lab, type Lesson } from '../../domain/experiment/lab.js';
 import { evaluatorFiles, inFolder } from '../../domain/experiment/scope.js';
 import { globMatcher } from '../../domain/text/globs.js';
@@ -31,18 +31,11 @@ async function withOwnersFiles(context: ExperimentContext, tip: string, from: st
   const isAllowed = globMatcher(request.research.allowed);
   const logs = [request.research.file, ...LOG_FILES.map((name) => inFolder(request.research, name))];
   const isOwners = (path: string) => !logs.includes(path) && (isEvaluator(path) || !isAllowed(path));
-  const paths = (await changedFiles(repository, from, head)).map(({ path }) => path).filter(isOwners);
-  if (paths.length === 0) return tip;
-  const env = { GIT_INDEX_FILE: join(folder.dir, 'index') };
-  const input = paths.join('\0');
-  await repository.run(['read-tree', tip], { env });
-  await repository.run(['--literal-pathspecs', 'reset', '-q', head, '--pathspec-from-file=-', '--pathspec-file-nul'], {
-    env,
-    input,
-  });
-  const tree = await repository.run(['write-tree'], { env });
-  const message = "chore: take in the owner's files";
-  return commitTree(repository, { tree, parents: [tip], message, by: await identityOf(repository), at: Date.now() });
+  const changes = (await changedFiles(repository, from, head)).filter(({ path }) => isOwners(path));
+  if (changes.length === 0) return tip;
+  const edits = changes.map(({ path, after }) => ({ path, ...after }));
+  const details = { message: "chore: take in the owner's files", by: await identityOf(repository), at: Date.now() };
+  return (await commitEdits(repository, tip, edits, { ...details, scratchDir: folder.dir })).commit;
 }
 
 async function goOn(context: ExperimentContext, lab: Lab, tip: string, head: string) {
@@ -62,7 +55,7 @@ async function goOn(context: ExperimentContext, lab: Lab, tip: string, head: str
 async function findStart(context: ExperimentContext): Promise<ExperimentStart> {
   const { repository, request } = context;
   const { research, resume } = request;
-  const branches = experimentBranches(research.tag);
+  const branches = experimentBranches(request);
   const head = await repository.commitOf(request.settings.targetBranch ?? 'HEAD');
   if (!head)
     throw new UserError({ cause: 'There is no commit to measure.', fix: 'Commit the files and the evaluator first.' });

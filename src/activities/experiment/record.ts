@@ -1,26 +1,22 @@
+import { moveBranch } from '../../adapters/git/branches.js';
 import { commitTree } from '../../adapters/git/commits.js';
-import { holderOf } from '../../adapters/git/worktree.js';
+import { experimentSubject } from '../../domain/delivery/commit-message.js';
 import { experimentBranches, type Lab } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
 import type { ExperimentView } from '../../domain/experiment/view.js';
 import type { Snapshot } from '../../domain/loop/candidate.js';
+import { inertTitle } from '../../domain/text/inert-text.js';
 import { exclusive } from '../../system/exclusive.js';
-import { workspaceOf } from '../run/context.js';
+import { borrowedOf, workspaceOf } from '../run/context.js';
 import { keptRef } from '../workspace/prepare.js';
 import { type ExperimentContext, logOf } from './context.js';
 
 type Tips = Pick<Lab, 'tip' | 'bestCommit' | 'tree'>;
 
-/** Moving a branch that a person has checked out would change their HEAD. Returns whether it was moved. */
-async function moveBestBranch(context: ExperimentContext, commit: string): Promise<boolean> {
-  const { repository, request } = context;
-  const { best } = experimentBranches(request.research.tag);
-  const isFree = (await holderOf(repository, best)) === null;
-  await repository.setRefs({
-    [keptRef(context, 'best')]: commit,
-    ...(isFree ? { [`refs/heads/${best}`]: commit } : {}),
-  });
-  return isFree;
+/** Returns whether it was moved. */
+function moveBestBranch(context: ExperimentContext, commit: string): Promise<boolean> {
+  const { best } = experimentBranches(context.request);
+  return moveBranch(context.repository, best, commit, { [keptRef(context, 'best')]: commit });
 }
 
 export async function recordBaseline(
@@ -40,18 +36,23 @@ export function recordIteration(
 ): Promise<Tips> {
   const { repository, request, folder } = context;
   const { branch, identity } = workspaceOf(context);
-  const commit = (tree: string, parent: string, message: string) =>
-    commitTree(repository, { tree, parents: [parent], message, by: identity, at: Date.parse(row.timestamp) });
-  const subject = `experiment: ${row.description}`;
+  const commit = (tree: string, parent: string, message: string, isSigned = false) =>
+    commitTree(repository, { tree, parents: [parent], message, isSigned, by: identity, at: Date.parse(row.timestamp) });
+  const subject = experimentSubject(row.description);
   return exclusive(folder.work, async () => {
     const tips = { ...best, tip: trial.commit };
     if (row.status === 'keep') {
-      Object.assign(tips, { tree: trial.tree, bestCommit: await commit(trial.tree, best.bestCommit, subject) });
+      const bestCommit = await commit(trial.tree, best.bestCommit, subject, borrowedOf(context).lender.signsCommits);
+      Object.assign(tips, { tree: trial.tree, bestCommit });
       await moveBestBranch(context, tips.bestCommit);
     } else if (trial.tree !== best.tree) {
-      tips.tip = await commit(best.tree, trial.commit, `Revert "${subject}"\n\n${row.status}: ${row.notes}`);
+      tips.tip = await commit(
+        best.tree,
+        trial.commit,
+        `Revert "${subject}"\n\n${inertTitle(`${row.status}: ${row.notes}`, 1000)}`,
+      );
     }
-    await repository.setRefs({ [`refs/heads/${branch}`]: tips.tip });
+    await moveBranch(repository, branch, tips.tip, { [keptRef(context, 'tip')]: tips.tip });
     await logOf(context).record(request.key, row);
     return tips;
   });
@@ -64,7 +65,7 @@ export function writeHandoff(context: ExperimentContext, input: { rows: Row[]; o
 /** An attempt that was still being measured is left under the run's refs. */
 export async function reportExperiment(context: ExperimentContext, view: ExperimentView): Promise<void> {
   if (!view.commit) return;
-  const { all, best } = experimentBranches(context.request.research.tag);
+  const { all, best } = experimentBranches(context.request);
   const isMoved = await moveBestBranch(context, view.commit);
   const { keys, status, reason, metric } = view;
   await logOf(context).writeReport({

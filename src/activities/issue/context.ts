@@ -1,5 +1,6 @@
 import type { Forge } from '../../adapters/platforms/common/forge.js';
 import { openSource } from '../../adapters/platforms/index.js';
+import { commitSubject } from '../../domain/delivery/commit-message.js';
 import type { Issue } from '../../domain/issue/issue.js';
 import type { IssueRequest } from '../../domain/loop/request.js';
 import { frozen, type RunContext } from '../run/context.js';
@@ -12,6 +13,12 @@ export function issueOf({ folder }: RunContext): Issue {
 
 export function sourceOf({ request, repository, env }: IssueContext) {
   return openSource(request.source, { git: repository, env });
+}
+
+/** The delivered commit's message, before the user's hooks have seen it. */
+export async function messageFor(context: IssueContext, series: string): Promise<string> {
+  const [issue, { forge }] = [issueOf(context), await sourceOf(context)];
+  return forge?.commitMessage(issue, series) ?? `${commitSubject(issue.title, issue.labels)}\n\nIssue: ${issue.id}`;
 }
 
 export async function forgeOf(context: IssueContext): Promise<Forge> {

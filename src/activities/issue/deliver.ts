@@ -1,14 +1,15 @@
+import { join } from 'node:path';
 import { commitTree, isEmptyBase } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
 import { mergeCommits } from '../../adapters/git/merge.js';
 import type { Change, ChangeFacts, MergeReply } from '../../domain/delivery/change.js';
 import { describeChange } from '../../domain/delivery/change-text.js';
-import { commitSubject } from '../../domain/delivery/commit-message.js';
 import { redactText } from '../../domain/text/control-data.js';
 import { exclusive } from '../../system/exclusive.js';
-import { gitIn, workspaceOf } from '../run/context.js';
+import { hookedMessage, lastHookedMessage } from '../hooks/message.js';
+import { borrowedOf, workspaceOf } from '../run/context.js';
 import { keptRef } from '../workspace/prepare.js';
-import { forgeOf, type IssueContext, issueOf, sourceOf } from './context.js';
+import { forgeOf, type IssueContext, issueOf, messageFor, sourceOf } from './context.js';
 import { baseOf, fetchTarget } from './prepare.js';
 import { isIssueWanted } from './tracking.js';
 
@@ -39,12 +40,18 @@ export async function squash(
   const { tree, pinned, at } = input;
   const onTop = await parentsOf(context, input.base, pinned);
   if (pinned && onTop.length === 1 && (await repository.treeOf(pinned)) === tree) return { commit: pinned };
-  const issue = issueOf(context);
   const { forge } = await sourceOf(context);
   const parents = forge?.amends ? await parentsOf(context, input.base, null) : onTop;
-  const message =
-    forge?.commitMessage(issue, input.series) ?? `${commitSubject(issue.title, issue.labels)}\n\nIssue: ${issue.id}`;
-  return { commit: await commitTree(repository, { tree, parents, message, by: workspaceOf(context).identity, at }) };
+  const message = await hookedMessage(context, input, await messageFor(context, input.series));
+  const { identity, lender } = borrowedOf(context);
+  return {
+    commit: await commitTree(repository, { tree, parents, message, by: identity, at, isSigned: lender.signsCommits }),
+  };
+}
+
+/** The commit's own message, which has been through the user's hooks, unless the commit is a person's. */
+async function messageOn(context: IssueContext, commit: string, series: string): Promise<string> {
+  return lastHookedMessage(context, await context.repository.treeOf(commit)) ?? messageFor(context, series);
 }
 
 export async function proposeChange(
@@ -62,7 +69,7 @@ export async function proposeChange(
   const { target, commit, replaces, change, facts } = input;
   const [forge, issue] = [await forgeOf(context), issueOf(context)];
   const files = (await changedFiles(context.repository, input.base, commit)).map(({ path }) => path);
-  const [title = ''] = forge.commitMessage(issue, input.series).split('\n');
+  const [title = ''] = (await messageOn(context, commit, input.series)).split('\n');
   const body = describeChange(issue, redactText(facts, context.redact), files.map(context.redact), forge.longestText);
   await context.repository.setRefs({ [keptRef(context, `pushed-${commit.slice(0, 12)}`)]: commit });
   const { branch } = workspaceOf(context);
@@ -96,7 +103,7 @@ export async function mergeChange(
     const state = await forge.inspect(change, input.commit);
     if (state.state === 'open' && !state.queued) return { kind: 'not-yet', reason: `${input.target} has moved` };
   }
-  return forge.merge(change, { ...input, message: forge.commitMessage(issueOf(context), input.series) });
+  return forge.merge(change, { ...input, message: await messageOn(context, input.commit, input.series) });
 }
 
 export async function deleteBranch(context: IssueContext, commit: string): Promise<void> {
@@ -124,8 +131,8 @@ export async function mergeIn(context: IssueContext, input: MergeInput) {
   // Merging would bring back whatever was taken out of the target.
   if (!foreign && !(await repository.isAncestor(input.base, tip))) return null;
   const other = foreign && forge.amends ? await withAncestry(context, foreign, input) : (foreign ?? tip);
-  const merge = { from, other, by: workspaceOf(context).identity, at };
-  const { commit, conflicts } = await exclusive(folder.work, () => mergeCommits(gitIn(context, folder.work), merge));
+  const merge = { from, other, by: workspaceOf(context).identity, at, scratchDir: join(folder.dir, 'merge') };
+  const { commit, conflicts } = await exclusive(merge.scratchDir, () => mergeCommits(repository, merge));
   if (commit !== from) await repository.setRefs({ [keptRef(context, input.step)]: commit });
   const base = foreign ? await baseOf(repository, commit, tip, input.base) : tip;
   return { commit, tree: await repository.treeOf(commit), base, conflicts: conflicts.slice(0, MOST_CONFLICTS) };

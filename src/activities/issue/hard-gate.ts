@@ -1,7 +1,8 @@
 import { changedFiles, type FileChange, unifiedDiff } from '../../adapters/git/diffs.js';
-import { BLANK_REPORT, type GateReport, type Gates } from '../../domain/evidence/gate.js';
+import { BLANK_REPORT, type GateReport, type GateRun } from '../../domain/evidence/gate.js';
 import { isUiOn } from '../../domain/evidence/ui.js';
 import type { Withheld } from '../../domain/loop/withheld.js';
+import type { Gated } from '../../domain/state/rounds.js';
 import { patchesOf } from '../../domain/text/diff.js';
 import { exclusive } from '../../system/exclusive.js';
 import { writeAtomically } from '../../system/files.js';
@@ -9,14 +10,25 @@ import { reachAt } from '../evidence/exam.js';
 import { type Place, runHead } from '../evidence/head.js';
 import { headRecord } from '../evidence/probes.js';
 import { withheldEdits } from '../evidence/reading.js';
-import { conflictMarkers, largeFiles, strayLinks } from '../evidence/unshippable.js';
+import {
+  conflictMarkers,
+  largeFiles,
+  leftOutFiles,
+  strayLinks,
+  unpublishedSubmodules,
+} from '../evidence/unshippable.js';
 import { weigh } from '../evidence/weigh.js';
-import { type RunContext, workspaceOf } from '../run/context.js';
-import { deletedTestPages, runUiGate } from './ui-gate.js';
+import { runPreCommit } from '../hooks/pre-commit.js';
+import { checkoutAt, type RunContext, workspaceOf } from '../run/context.js';
+import { reachProjects } from '../workspace/reach.js';
+import { isKeptApart } from '../workspace/turns.js';
+import { appFolderOf, deletedTestPages, runUiGate } from './ui-gate.js';
 
 export interface GateInput extends Place {
   tree: string;
   withheld: Withheld[];
+  /** Files that git could not add, each with why. */
+  leftOut?: string[];
   plannedUi: boolean;
   /** Files that a merge left in conflict. */
   conflicts: string[];
@@ -24,7 +36,7 @@ export interface GateInput extends Place {
 
 async function readChange(
   context: RunContext,
-  { base, commit, conflicts, withheld }: GateInput,
+  { base, commit, conflicts, withheld, leftOut = [] }: GateInput,
   changed: FileChange[],
 ) {
   const { repository: git } = context;
@@ -32,6 +44,8 @@ async function readChange(
     ...(await conflictMarkers(git, commit, conflicts)),
     ...(await strayLinks(git, commit, changed)),
     ...(await largeFiles(git, changed)),
+    ...(await unpublishedSubmodules(checkoutAt(context, context.folder.gates).plan, { base, commit }, changed)),
+    ...leftOutFiles(leftOut),
   ];
   return {
     changed,
@@ -42,35 +56,45 @@ async function readChange(
   };
 }
 
-/** Collects all the evidence about one tree. */
-export function runHardGate(context: RunContext, input: GateInput): Promise<{ gates: Gates; report: GateReport }> {
+async function judge(context: RunContext, input: GateInput, changed: FileChange[], hook: GateRun | null) {
   const { settings } = context.request;
-  return exclusive(context.folder.gates, async () => {
-    const changed = await changedFiles(context.repository, input.base, input.commit);
-    if (changed.length + input.withheld.length === 0)
-      return { gates: input.gates, report: { ...BLANK_REPORT, empty: true } };
-    const look = async () => ({
-      ui: isUiOn(settings.ui, input.plannedUi) ? await runUiGate(context, `${input.step}-ui`) : null,
-    });
-    const reading = readChange(context, input, changed);
-    // The checkout stays held until the gates are done, even if the reading fails.
-    reading.catch(() => {});
-    const { gates, runs, seen, objections: rewriting } = await runHead(context, input, look);
-    writeAtomically(headRecord(context, input.tree), JSON.stringify(runs.map(({ head }) => head)));
-    const change = await reading;
-    const [ui, objections] = [seen?.ui, [...change.objections, ...rewriting]];
-    const suspicions = [...change.suspicions, ...(ui ? deletedTestPages(settings, changed) : [])];
-    const isRed = objections.length > 0 || ui?.run?.passed === false;
-    const weighed = await weigh(context, { ...input, gates }, { ...change, suspicions, isRed }, runs);
-    const report = {
-      ...weighed,
-      empty: false,
-      runs: [...weighed.runs, ...(ui?.run ? [ui.run] : [])],
-      remarks: [...weighed.remarks, ...(ui?.remarks ?? [])],
-      hasRunTests: weighed.hasRunTests || Boolean(ui?.run),
-      objections,
-      ui: ui?.report,
-    };
-    return { gates, report };
+  const look = async () => ({
+    ui: isUiOn(settings.ui, input.plannedUi) ? await runUiGate(context, `${input.step}-ui`) : null,
+  });
+  const reading = readChange(context, input, changed);
+  // The checkout stays held until the gates are done, even if the reading fails.
+  reading.catch(() => {});
+  const { gates, runs, seen, objections: rewriting } = await runHead(context, input, look);
+  writeAtomically(headRecord(context, input.tree), JSON.stringify(runs.map(({ head }) => head)));
+  const change = await reading;
+  const [ui, objections] = [seen?.ui, [...change.objections, ...rewriting]];
+  const suspicions = [...change.suspicions, ...(ui ? deletedTestPages(settings, changed, appFolderOf(context)) : [])];
+  const others = [hook ?? [], ui?.run ?? []].flat();
+  const isRed = objections.length > 0 || others.some(({ passed }) => !passed);
+  const weighed = await weigh(context, { ...input, gates }, { ...change, suspicions, isRed }, runs);
+  const report: GateReport = {
+    ...weighed,
+    empty: false,
+    runs: [...weighed.runs, ...others],
+    remarks: [...weighed.remarks, ...(ui?.remarks ?? [])],
+    hasRunTests: weighed.hasRunTests || Boolean(ui?.run),
+    objections,
+    ui: ui?.report,
+  };
+  return { gates, report };
+}
+
+/** Collects all the evidence about one tree, once the user's pre-commit hook has had its way with it. */
+export function runHardGate(context: RunContext, given: GateInput): Promise<Omit<Gated, 'type'>> {
+  const { repository, folder } = context;
+  return exclusive(folder.gates, async () => {
+    const written = await changedFiles(repository, given.base, given.commit);
+    await reachProjects(context, given.base, written);
+    const { run, reformatted } = await runPreCommit(context, given, written);
+    const input = { ...given, ...reformatted };
+    const changed = reformatted ? await changedFiles(repository, input.base, input.commit) : written;
+    if (changed.length + input.withheld.length + (input.leftOut?.length ?? 0) === 0)
+      return { gates: input.gates, report: { ...BLANK_REPORT, empty: true }, reformatted };
+    return { ...(await judge(context, input, changed, run)), reformatted, isKeptApart: isKeptApart(context) };
   });
 }

@@ -3,8 +3,9 @@ import type { Git } from '../../adapters/git/git.js';
 import type { Forge } from '../../adapters/platforms/common/forge.js';
 import { issueBranch } from '../../domain/loop/view.js';
 import { UserError } from '../../domain/text/problems.js';
+import { requireWorkingHooks } from '../hooks/trial.js';
 import { type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
-import { type IssueContext, sourceOf } from './context.js';
+import { type IssueContext, messageFor, sourceOf } from './context.js';
 import { withPrerequisites } from './prerequisites.js';
 
 export interface IssueStart extends Start {
@@ -55,7 +56,7 @@ async function continuedTip({ repository, request }: IssueContext, branch: strin
 async function findStart(context: IssueContext): Promise<IssueStart> {
   const { repository, request } = context;
   const { forge } = await sourceOf(context);
-  const branch = issueBranch(request.issue);
+  const branch = issueBranch(request.settings, request.issue);
   const { target, tip } = await findTarget(context, forge);
   const ours = await continuedTip(context, branch);
   const remote = (await forge?.fetch(branch)) ?? null;
@@ -71,6 +72,8 @@ async function findStart(context: IssueContext): Promise<IssueStart> {
   return { branch, target, pinned, commit, base: await baseOf(repository, commit, tip, request.resume?.carry?.base) };
 }
 
-export function prepareIssue(context: IssueContext, step: string): Promise<Prepared<IssueStart>> {
-  return prepareWorkspace(context, step, () => findStart(context));
+export async function prepareIssue(context: IssueContext, step: string): Promise<Prepared<IssueStart>> {
+  const prepared = await prepareWorkspace(context, step, () => findStart(context));
+  await requireWorkingHooks(context, step, prepared.base, () => messageFor(context, context.request.key));
+  return prepared;
 }

@@ -1,10 +1,9 @@
+import { join } from 'node:path';
 import { identityOf } from '../../adapters/git/commits.js';
 import { mergeCommits } from '../../adapters/git/merge.js';
-import { addWorktree } from '../../adapters/git/worktree.js';
 import type { Forge } from '../../adapters/platforms/common/forge.js';
 import { issueBranch } from '../../domain/loop/view.js';
 import { Blocked } from '../../domain/text/problems.js';
-import { gitIn } from '../run/context.js';
 import type { IssueContext } from './context.js';
 
 /** The target's tip, with the branches of the prerequisites that it does not hold merged in. */
@@ -12,13 +11,13 @@ export async function withPrerequisites(context: IssueContext, forge: Forge | nu
   const { repository, request, folder } = context;
   if (request.builtOn.length === 0) return tip;
   const by = await identityOf(repository);
-  await addWorktree(repository, folder.gates, tip);
   let base = tip;
   for (const id of request.builtOn) {
-    const branch = issueBranch(id);
+    const branch = issueBranch(request.settings, id);
     const other = await (forge ? forge.fetch(branch) : repository.commitOf(`refs/heads/${branch}`));
     if (!other) continue;
-    const { commit, conflicts } = await mergeCommits(gitIn(context, folder.gates), {
+    const { commit, conflicts } = await mergeCommits(repository, {
+      scratchDir: join(folder.dir, 'merge'),
       from: base,
       other,
       by,

@@ -9,13 +9,14 @@ import type { Suspicion } from '../../domain/evidence/doubt.js';
 import type { GateRun, UiReport } from '../../domain/evidence/gate.js';
 import { isUiOn, TEST_PAGE, testPagePaths, visualCriteria } from '../../domain/evidence/ui.js';
 import type { UiMaterial } from '../../domain/prompts/ui-briefs.js';
-import type { Settings } from '../../domain/run/settings.js';
+import { foldersOf, type Settings } from '../../domain/run/settings.js';
 import { count } from '../../domain/text/text.js';
+import { userDirOf } from '../../runs/project.js';
 import { exclusive } from '../../system/exclusive.js';
 import { readRecord, writeAtomically } from '../../system/files.js';
 import { packagePath } from '../../system/package-path.js';
-import type { RunContext } from '../run/context.js';
-import { type CommandRun, excerptOf, runCommands } from '../workspace/commands.js';
+import { type RunContext, workspaceOf } from '../run/context.js';
+import { asGateRun, type CommandRun, runCommands } from '../workspace/commands.js';
 import { issueOf } from './context.js';
 
 export interface UiEvidence {
@@ -33,12 +34,6 @@ function describeTask({ pages, flows, hasTestPage }: UiTask): string {
   return `in a browser: ${parts.filter(Boolean).join(', ')}`;
 }
 
-function asGateRun(run: CommandRun, failingTests: number | null): GateRun {
-  const { name, command, exitCode, durationMs, logFile } = run;
-  const passed = exitCode === 0;
-  return { name, command, exitCode, durationMs, logFile, passed, failingTests, output: passed ? '' : excerptOf(run) };
-}
-
 function evidenceOf(outcome: UiOutcome, run: CommandRun | null): UiEvidence {
   const { state, why, screenshots, failingTests, logged } = outcome;
   return {
@@ -48,6 +43,14 @@ function evidenceOf(outcome: UiOutcome, run: CommandRun | null): UiEvidence {
   };
 }
 
+/** Paths and commands in the config are meant for its folder. An app is detected in the run's own project. */
+export function appFolderOf(context: RunContext): string {
+  const { settings } = context.request;
+  return settings.ui.start || settings.ui.static
+    ? foldersOf(settings).config
+    : (workspaceOf(context).projectFolder ?? '');
+}
+
 /** Has the browser look at the gates' checkout as it is, as the job `step`. */
 export async function runUiGate(context: RunContext, step: string): Promise<UiEvidence> {
   const { folder, env, request } = context;
@@ -55,13 +58,14 @@ export async function runUiGate(context: RunContext, step: string): Promise<UiEv
   const browser = findBrowser(env, ui.browser);
   const noBrowser = `${ui.browser ? 'ui.browser is not a program' : 'no browser was found'}. ${BROWSER_FIX}`;
   if (!browser) return evidenceOf(notChecked(noBrowser), null);
-  const found = findApp(folder.gates, ui);
+  const dir = join(folder.gates, appFolderOf(context));
+  const found = findApp(dir, ui);
   // A plan may mark work on an app that cannot be detected, which no agent could mend.
   if (!found && ui.when === 'planned') return evidenceOf(notChecked(NO_APP), null);
   const task: UiTask = {
     ...(found ?? { app: { static: '.' }, pages: ui.pages ?? ['/'] }),
     flows: ui.flows,
-    hasTestPage: testPagePaths(ui).some((path) => existsSync(join(folder.gates, path))),
+    hasTestPage: testPagePaths(ui).some((path) => existsSync(join(dir, path))),
     browser,
     port: ui.port,
     waitMs: ui.waitMs,
@@ -71,7 +75,7 @@ export async function runUiGate(context: RunContext, step: string): Promise<UiEv
   const taskFile = join(folder.dir, `${step}-task.json`);
   writeAtomically(taskFile, JSON.stringify(task));
   const commands = { ui: shlex.join([process.execPath, packagePath('dist/adapters/browser/main.js'), taskFile]) };
-  const job = () => runCommands(context, { step, dir: folder.gates, commands });
+  const job = () => runCommands(context, { step, dir: folder.gates, cwd: dir, commands });
   const [run] = await (ui.port ? exclusive(`port ${ui.port}`, job) : job());
   if (!run) throw new Error(`The job ${step} ran no command.`);
   const outcome = readRecord<UiOutcome>(task.outcomeFile);
@@ -81,8 +85,9 @@ export async function runUiGate(context: RunContext, step: string): Promise<UiEv
 }
 
 /** Without its test page the gate would pass with no test run. */
-export function deletedTestPages({ ui }: Settings, changed: FileChange[]): Suspicion[] {
-  const pages = changed.filter(({ path }) => testPagePaths(ui).includes(path));
+export function deletedTestPages({ ui }: Settings, changed: FileChange[], folder = ''): Suspicion[] {
+  const paths = testPagePaths(ui).map((path) => join(folder, path));
+  const pages = changed.filter(({ path }) => paths.includes(path));
   if (pages.some(({ before }) => !before)) return [];
   const deleted = pages.filter(({ after }) => !after);
   return deleted.map(({ path }) => ({
@@ -93,10 +98,10 @@ export function deletedTestPages({ ui }: Settings, changed: FileChange[]): Suspi
   }));
 }
 
-/** Copied once from the user's checkout, since an agent could change those in its worktree. */
+/** Copied once from the user's checkout, since an agent could change those in its checkout. */
 function attachDesigns({ folder, request }: RunContext): string[] {
   return request.settings.ui.designs.flatMap((path, index) => {
-    const source = join(request.project.dir, path);
+    const source = join(userDirOf(request, foldersOf(request.settings).config), path);
     const copy = join(folder.attachments, `design-${index + 1}-${basename(path).replaceAll(',', '')}`);
     if (!existsSync(copy) && existsSync(source)) writeAtomically(copy, readFileSync(source));
     return existsSync(copy) ? [copy] : [];

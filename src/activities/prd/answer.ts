@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { extname } from 'node:path';
 import { loadLibrary } from '../../adapters/agents/prompt-library.js';
 import { emptyBase } from '../../adapters/git/commits.js';
-import { addWorktree } from '../../adapters/git/worktree.js';
 import { keepSupervisor } from '../../adapters/jobs/launch.js';
 import { prdAnswer, splitAnswer } from '../../domain/prd/answers.js';
 import type { PrdRequest } from '../../domain/prd/run.js';
@@ -10,6 +9,7 @@ import { prdBrief, splitBrief } from '../../domain/prompts/prd-briefs.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import { redactText } from '../../domain/text/control-data.js';
 import { UserError } from '../../domain/text/problems.js';
+import { borrow } from '../../runs/checkouts.js';
 import { savedSplit } from '../../runs/saved-split.js';
 import { exclusive } from '../../system/exclusive.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
@@ -20,7 +20,7 @@ import { type CallWorkspace, frozen, type RunContext } from '../run/context.js';
 
 export type PrdContext = RunContext<PrdRequest>;
 
-/** Makes a worktree to read, on no branch and with no set-up. Gives its commit, or null if there is nothing to ask. */
+/** Makes a checkout to read, on no branch and with no set-up. Gives its commit, or null if there is nothing to ask. */
 export function preparePrd(home: Home, context: PrdContext): Promise<{ base: string } | null> {
   const { folder, repository, request } = context;
   return exclusive(folder.work, async () => {
@@ -29,7 +29,8 @@ export function preparePrd(home: Home, context: PrdContext): Promise<{ base: str
     keepSupervisor(folder.jobs);
     if (existsSync(folder.workspace)) return { base: frozen<CallWorkspace>(folder.workspace).base };
     const base = (await repository.commitOf('HEAD')) ?? (await emptyBase(repository));
-    await addWorktree(repository, folder.work, base);
+    await borrow(folder, repository);
+    mkdirSync(folder.work, { recursive: true });
     const library = loadLibrary(request.project.dir, request.settings.agents, undefined);
     writeAtomically(folder.workspace, JSON.stringify({ branch: null, base, library } satisfies CallWorkspace));
     return { base };

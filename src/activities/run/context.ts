@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import type { Checkout } from '../../adapters/git/checkout.js';
 import type { Identity } from '../../adapters/git/commits.js';
 import { Git, withoutRepositoryVariables } from '../../adapters/git/git.js';
 import { seatEnv } from '../../config/seat-env.js';
@@ -6,11 +7,15 @@ import { secretsIn, withoutTrackerTokens } from '../../config/secret-variables.j
 import type { Gates } from '../../domain/evidence/gate.js';
 import type { Library } from '../../domain/prompts/frame.js';
 import type { RunRequest } from '../../domain/run/request.js';
+import { foldersOf } from '../../domain/run/settings.js';
 import { UserError } from '../../domain/text/problems.js';
 import { type Redact, redactor, sparingPaths } from '../../domain/text/secrets.js';
 import { copiedSecrets } from '../../project/copies.js';
-import { checkoutEnv } from '../../project/index.js';
+import { trustVariables } from '../../project/folder-env.js';
+import { checkoutEnv, detectProject, type Project } from '../../project/index.js';
+import { type Borrowed, openCheckout, stateDirOf } from '../../runs/checkouts.js';
 import { type OpenRun, type RunFolder, runFolder } from '../../runs/folder.js';
+import { userDirOf } from '../../runs/project.js';
 import type { Environment } from '../../system/environment.js';
 import { readRecord } from '../../system/files.js';
 import type { Home } from '../../system/home.js';
@@ -22,16 +27,18 @@ export interface Dependencies {
   workerEnv?: Environment;
 }
 
-/** What is frozen when a run's worktrees are made. */
+/** What is frozen when a run's checkouts are made. */
 export interface Workspace {
   branch: string;
   base: string;
-  /** The gates as at the base. */
+  /** The gates as at the base, of every project that the change has reached. */
   gates: Gates;
   library: Library;
   identity: Identity;
-  /** The user's global ignore rules, which the run's own excludes file replaces. */
-  globalExcludes: string;
+  /** Folders outside the run's own project in which files have changed. */
+  reached?: string[];
+  /** That of the run's own project. */
+  projectFolder?: string;
 }
 
 /** The part that an agent call needs. A run that only reads has no more, and no branch. */
@@ -64,10 +71,10 @@ export function loadContext<R extends RunRequest>(
     home.key,
     ...secretsIn(env),
     ...request.settings.agents.flatMap((seat) => secretsIn(seatEnv(seat, env).values)),
-    // The user's files may have changed since the agents' worktree got its copies.
-    ...[request.project.dir, folder.work].flatMap((dir) => copiedSecrets(dir, request.settings.copy)),
+    // The user's files may have changed since the agents' checkout got its copies.
+    ...[userDirOf(request), folder.work].flatMap((dir) => copiedSecrets(dir, request.settings.copy)),
   ];
-  const repository = new Git(request.project.dir, env);
+  const repository = new Git(userDirOf(request), env);
   return { request, folder, env, secrets, redact: sparingPaths(folder.dir, redactor(secrets)), repository, cancelled };
 }
 
@@ -81,16 +88,31 @@ export function workspaceOf({ folder }: RunContext): Workspace {
   return frozen<Workspace>(folder.workspace);
 }
 
-/** git in one of the run's checkouts. */
-export function gitIn({ env, folder }: RunContext, dir: string): Git {
-  return new Git(dir, withoutTrackerTokens(env), [`core.excludesFile=${folder.excludes}`]);
+export function borrowedOf({ folder }: RunContext): Borrowed {
+  return frozen<Borrowed>(folder.lender);
+}
+
+/** One of the run's checkouts. */
+export function checkoutAt(context: RunContext, dir: string): Checkout {
+  const { folder, repository, env } = context;
+  return openCheckout(folder, new Git(repository.dir, withoutTrackerTokens(env)), borrowedOf(context), dir);
+}
+
+/** The folder that the run was started in, and then those that its change has reached. */
+export function judgedFolders({ request, folder }: RunContext): string[] {
+  return [foldersOf(request.settings).work, ...(readRecord<Workspace>(folder.workspace)?.reached ?? [])];
+}
+
+/** The projects of those folders, as one of the run's checkouts has them now. */
+export function projectIn(context: RunContext, dir: string): Project {
+  return detectProject(dir, context.env, judgedFolders(context));
 }
 
 /** What agents, gates and set-up get in one of the run's checkouts. */
-export function jobEnv({ env, request }: RunContext, dir: string): Environment {
-  // Installing husky's hooks would rewrite the git config that this checkout shares with the user's.
+export function jobEnv(context: RunContext, dir: string): Environment {
+  const env = withoutRepositoryVariables(withoutTrackerTokens(context.env));
   return {
-    ...checkoutEnv(dir, request.project.dir, withoutRepositoryVariables(withoutTrackerTokens(env))),
-    HUSKY: '0',
+    ...checkoutEnv(dir, context.repository.dir, env, judgedFolders(context)),
+    ...trustVariables(dir, stateDirOf(dir), env),
   };
 }

@@ -1,32 +1,28 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { hasBuildOutput, resetBuiltWorktree } from '../../adapters/git/worktree.js';
 import { hasJob } from '../../adapters/jobs/index.js';
 import { copyInto } from '../../project/copies.js';
-import { detectProject, type Project } from '../../project/index.js';
+import type { Project } from '../../project/index.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
-import { gitIn, type RunContext, workspaceOf } from '../run/context.js';
+import { checkoutAt, projectIn, type RunContext } from '../run/context.js';
 import { type CommandRun, runCommands } from './commands.js';
 
 /** Their tools know which entries are stale. */
-const CACHES = ['node_modules', '.venv', '.gradle', '/target/debug', '/target/release', '/target/CACHEDIR.TAG'];
+const CACHES = ['node_modules', '.venv', '.gradle', '**/target/debug', '**/target/release', '**/target/CACHEDIR.TAG'];
 
 const setupMarker = (dir: string) => `${dir}.setup`;
 /** Set-up has made nothing that cleaning the checkout would remove. */
 const cachedMarker = (dir: string) => `${dir}.setup-cached`;
 
 /** What set-up and gates generate, and the `copy` files, are never committed or cleaned away. */
-export function writeExcludes({ folder, request }: RunContext, { artifacts }: Project, globalExcludes: string): void {
-  const before = readIfPresent(folder.excludes)?.split('\n') ?? globalExcludes.split('\n');
+export function writeExcludes({ folder, request }: RunContext, { artifacts }: Project): void {
+  const before = readIfPresent(folder.excludes)?.split('\n') ?? [];
   const copies = request.settings.copy.map((path) => `/${path.replace(/[[*?\\]/g, '\\$&')}`);
   const added = [...artifacts, ...copies].filter((line) => !before.includes(line));
-  if (added.length > 0 || !existsSync(folder.excludes))
-    writeAtomically(folder.excludes, [...before, ...added].join('\n'));
+  if (added.length > 0) writeAtomically(folder.excludes, [...before, ...added].join('\n'));
 }
 
-export function setupCommand({ request }: RunContext, dir: string, project: Project): string | null {
-  const submodules = existsSync(join(dir, '.gitmodules')) && 'git submodule update --init --recursive';
-  const steps = [submodules, project.isolate, request.settings.setup ?? project.setup].filter(Boolean);
+export function setupCommand({ request }: RunContext, project: Project): string | null {
+  const steps = [project.isolate, request.settings.setup ?? project.setup].filter(Boolean);
   if (steps.length === 0) return null;
   return steps.length === 1 ? steps.join('') : steps.map((step) => `(\n${step}\n)`).join(' && ');
 }
@@ -38,17 +34,43 @@ export async function ensureSetUp(
   project: Project,
   step: string,
 ): Promise<CommandRun | null> {
-  const setup = setupCommand(context, dir, project);
+  const setup = setupCommand(context, project);
   const marker = setupMarker(dir);
   const wanted = JSON.stringify([project.setupKey, setup]);
   if (!setup || readIfPresent(marker) === wanted) return null;
   for (const stale of [marker, cachedMarker(dir)]) rmSync(stale, { force: true });
   const [run] = await runCommands(context, { step: `${step}-setup`, dir, commands: { setup }, isLenient: true });
   if (run && run.exitCode !== 0) return run;
-  const staysInCaches = dir === context.folder.gates && !(await hasBuildOutput(gitIn(context, dir), CACHES));
+  const staysInCaches = dir === context.folder.gates && !(await checkoutAt(context, dir).hasOutput(CACHES));
   if (staysInCaches) writeAtomically(cachedMarker(dir), '');
   writeAtomically(marker, wanted);
   return null;
+}
+
+/** What the repository in the checkout shows, where that is not simply the commit. */
+export interface Shown {
+  branch: string;
+  head: string;
+}
+
+/**
+ * The gates' checkout keeps its build output. Builds leave the output of a deleted source behind, and tests could pass
+ * on it, so after a deletion only the caches stay.
+ */
+export async function resetGatesCheckout(context: RunContext, commit: string, shown?: Shown): Promise<void> {
+  const { folder, request, repository } = context;
+  const checkout = checkoutAt(context, folder.gates);
+  const isFirst = !existsSync(folder.gates);
+  await checkout.reset(commit, {
+    ...shown,
+    async afterwards(changes) {
+      if (isFirst || changes?.every(({ after }) => after)) return;
+      await checkout.removeOutput(CACHES);
+      // Set-up may have made some of what went.
+      if (!existsSync(cachedMarker(folder.gates))) rmSync(setupMarker(folder.gates), { force: true });
+    },
+  });
+  copyInto(folder.gates, repository.dir, request.settings.copy);
 }
 
 /** Brings the gates' checkout to `commit`, set up. An attempt that finds its job begun leaves the files alone. */
@@ -56,17 +78,12 @@ export async function readyGatesCheckout(
   context: RunContext,
   step: string,
   commit: string,
+  shown?: Shown,
 ): Promise<CommandRun | null> {
-  const { folder, request } = context;
+  const { folder } = context;
   if (hasJob(folder.job(step))) return null;
-  if (!hasJob(folder.job(`${step}-setup`))) {
-    // Set-up may have made some of what went.
-    const onCleaned = () =>
-      existsSync(cachedMarker(folder.gates)) || rmSync(setupMarker(folder.gates), { force: true });
-    await resetBuiltWorktree(gitIn(context, folder.gates), commit, CACHES, onCleaned);
-    copyInto(folder.gates, request.project.dir, request.settings.copy);
-  }
-  const project = detectProject(folder.gates, context.env);
-  writeExcludes(context, project, workspaceOf(context).globalExcludes);
+  if (!hasJob(folder.job(`${step}-setup`))) await resetGatesCheckout(context, commit, shown);
+  const project = projectIn(context, folder.gates);
+  writeExcludes(context, project);
   return ensureSetUp(context, folder.gates, project, step);
 }

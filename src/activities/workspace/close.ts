@@ -1,28 +1,31 @@
-import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { detachWorktree, removeWorktree, unlockBranch } from '../../adapters/git/worktree.js';
+import { moveBranch } from '../../adapters/git/branches.js';
 import { closeJobs } from '../../adapters/jobs/index.js';
+import { stateDirOf } from '../../runs/checkouts.js';
 import { attemptAll } from '../../system/attempt-all.js';
 import { exclusive } from '../../system/exclusive.js';
-import { gitIn, type RunContext } from '../run/context.js';
+import { removeAll } from '../../system/remove.js';
+import type { RunContext } from '../run/context.js';
+import { keptRef } from './prepare.js';
 
-/** Ends the run's processes, points its branch at the work to keep, and frees the branch. */
-export function settleBranch(context: RunContext, branch: string | null, commit: string | null): Promise<void> {
+/** Ends the run's processes, and points its branch at the work to keep. Returns a note, if any. */
+export async function settleBranch(context: RunContext, branch: string | null, commit: string | null) {
   const { folder, repository } = context;
-  const steps = [
-    () => branch && unlockBranch(folder.work, branch),
-    () => branch && commit && repository.setRefs({ [`refs/heads/${branch}`]: commit }),
-    () => existsSync(folder.work) && detachWorktree(gitIn(context, folder.work)),
-  ];
-  return attemptAll([() => closeJobs(folder.jobs), () => exclusive(folder.work, () => attemptAll(steps))]);
+  let note: string | null = null;
+  const settle = async () => {
+    if (!branch || !commit || (await moveBranch(repository, branch, commit, {}))) return;
+    await repository.setRefs({ [keptRef(context, 'end')]: commit });
+    note = `${branch} was checked out, so it was not moved to ${commit}.`;
+  };
+  await attemptAll([() => closeJobs(folder.jobs), () => exclusive(folder.work, settle)]);
+  return note;
 }
 
-/** The agents' worktree is kept for a look if `keepWork` is set, but without the `copy` files, which hold secrets. */
-export function removeCheckouts({ folder, request }: RunContext, keepWork: boolean): Promise<void> {
-  const copies = [folder.work, folder.gates].flatMap((dir) => request.settings.copy.map((path) => join(dir, path)));
-  const checkouts = keepWork ? [folder.gates] : [folder.gates, folder.work];
-  return attemptAll([
-    ...copies.map((path) => () => rmSync(path, { recursive: true, force: true })),
-    ...checkouts.map((dir) => () => exclusive(dir, () => removeWorktree(request.project.dir, dir))),
-  ]);
+/** The agents' checkout is kept for a look if `keepWork` is set, but without the `copy` files, which hold secrets. */
+export async function removeCheckouts({ folder, request }: RunContext, keepWork: boolean): Promise<void> {
+  const remove = (dir: string, ...paths: string[]) => exclusive(dir, () => removeAll(stateDirOf(dir), ...paths));
+  const inWork = keepWork ? request.settings.copy.map((path) => join(folder.work, path)) : [folder.work, folder.stores];
+  const removals = [remove(folder.gates, folder.gates), remove(folder.work, ...inWork)];
+  await Promise.allSettled(removals);
+  await Promise.all(removals);
 }

@@ -4,6 +4,7 @@ import which from 'which';
 import { areJobsClosed, runJob } from '../../adapters/jobs/index.js';
 import { jobFiles } from '../../adapters/jobs/job.js';
 import { readLog } from '../../adapters/jobs/log-file.js';
+import type { GateRun } from '../../domain/evidence/gate.js';
 import { strictScript } from '../../domain/shell/strict.js';
 import { UserError } from '../../domain/text/problems.js';
 import { excerpt } from '../../domain/text/text.js';
@@ -46,6 +47,12 @@ const OUTPUT_BYTES = 256 * 1024;
 /** What history and prompts get of a command's output. */
 export function excerptOf({ output }: CommandRun): string {
   return excerpt(output.trim(), LONGEST_EXCERPT);
+}
+
+export function asGateRun(run: CommandRun, failingTests: number | null): GateRun {
+  const { name, command, exitCode, durationMs, logFile } = run;
+  const passed = exitCode === 0;
+  return { name, command, exitCode, durationMs, logFile, passed, failingTests, output: passed ? '' : excerptOf(run) };
 }
 
 export function refuseIfClosed({ folder }: RunContext): void {

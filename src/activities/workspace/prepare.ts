@@ -1,20 +1,20 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
 import { loadLibrary } from '../../adapters/agents/prompt-library.js';
 import { LOG_FILES } from '../../adapters/experiment-log/index.js';
-import { identityOf } from '../../adapters/git/commits.js';
-import { addWorktree, branchInUse, detachWorktree, holderOf, resetWorktree } from '../../adapters/git/worktree.js';
+import { branchInUse, holderOf, moveBranch } from '../../adapters/git/branches.js';
+import { commitTree } from '../../adapters/git/commits.js';
 import { keepSupervisor } from '../../adapters/jobs/launch.js';
 import type { Gates } from '../../domain/evidence/gate.js';
-import { UserError } from '../../domain/text/problems.js';
-import { excerpt } from '../../domain/text/text.js';
+import { messageOf, UserError } from '../../domain/text/problems.js';
+import { excerpt, oneLine } from '../../domain/text/text.js';
 import { copyInto } from '../../project/copies.js';
-import { detectProject } from '../../project/index.js';
-import { missingTools } from '../../project/tools.js';
+import { machineFaultIn, missingTools } from '../../project/tools.js';
+import { borrow, noteSetUpFiles } from '../../runs/checkouts.js';
 import { exclusive } from '../../system/exclusive.js';
-import { readIfPresent, writeAtomically } from '../../system/files.js';
-import { frozen, gitIn, jobEnv, type RunContext, type Workspace } from '../run/context.js';
+import { writeAtomically } from '../../system/files.js';
+import { checkoutAt, frozen, jobEnv, projectIn, type RunContext, type Workspace } from '../run/context.js';
 import { ensureSetUp, setupCommand, writeExcludes } from './checkouts.js';
+import { runCommands } from './commands.js';
 
 export interface Start {
   branch: string;
@@ -32,7 +32,10 @@ export type Prepared<S extends Start = Start> = S & {
 };
 
 /** Pathspecs that leave out what runs themselves write in the user's checkout. */
-const NOT_OURS = [':!.autoresearch', ...[...LOG_FILES, 'research.md'].map((name) => `:(exclude,glob)**/${name}`)];
+const NOT_OURS = [
+  ':(exclude,glob)**/.autoresearch/**',
+  ...[...LOG_FILES, 'research.md'].map((name) => `:(exclude,glob)**/${name}`),
+];
 
 export function keptRef({ request }: RunContext, name: string): string {
   return `refs/autoresearch/${request.key}/${name}`;
@@ -44,56 +47,88 @@ export function requireTools(context: RunContext, dir: string, gates: Gates): vo
   if (problems.length > 0) throw new UserError(...problems);
 }
 
-/** Frees the branch from an earlier run's worktree, and keeps its old tip. */
-async function takeBranch(context: RunContext, { branch, commit }: Start): Promise<void> {
-  const { repository, folder } = context;
-  const tip = await repository.commitOf(`refs/heads/${branch}`);
-  if (!tip) return;
-  const holder = await holderOf(repository, branch);
-  if (holder && !holder.startsWith(dirname(folder.dir) + sep)) throw new UserError(branchInUse(branch, holder));
-  if (holder && existsSync(holder)) await detachWorktree(gitIn(context, holder));
-  if (tip !== commit) await repository.setRefs({ [keptRef(context, 'previous-tip')]: tip });
+/** Gates that cannot get their dependencies would be red whatever the agents wrote. */
+async function requireDependencies(context: RunContext, step: string): Promise<void> {
+  const { folder, request } = context;
+  const { gates, hardGate, setup } = request.settings;
+  const commands = hardGate && !gates && setup === null ? projectIn(context, folder.work).fetches : {};
+  for (const { command, exitCode, output } of await runCommands(context, {
+    step: `${step}-fetch`,
+    dir: folder.work,
+    commands,
+  })) {
+    const fault = exitCode !== 0 && machineFaultIn(output);
+    if (!fault) continue;
+    throw new UserError({
+      cause: `The project cannot be built on this machine: \`${command}\` says: ${oneLine(fault, 600)}`,
+      fix: 'Make that work in a fresh clone: it may need the network, a login or a newer toolchain. Or set `gates` in .autoresearch/config.yaml.',
+    });
+  }
 }
 
-async function globalExcludesOf({ repository, env }: RunContext): Promise<string> {
-  const configured = await repository.ask(['config', '--path', 'core.excludesFile']);
-  const usual = join(env.XDG_CONFIG_HOME ?? join(env.HOME ?? '/', '.config'), 'git', 'ignore');
-  return readIfPresent(configured || usual) ?? '';
+/** Points the branch at the start, and keeps its old tip. */
+async function takeBranch(context: RunContext, { branch, commit }: Start): Promise<void> {
+  const { repository } = context;
+  const tip = await repository.commitOf(`refs/heads/${branch}`);
+  const kept = tip && tip !== commit ? { [keptRef(context, 'previous-tip')]: tip } : {};
+  if (await moveBranch(repository, branch, commit, kept)) return;
+  throw new UserError(branchInUse(branch, (await holderOf(repository, branch)) ?? 'another folder'));
+}
+
+/** A checkout that cannot be made whole is no place to pay for work in. */
+async function fill(context: RunContext, dir: string, commit: string, branch: string | null) {
+  return checkoutAt(context, dir)
+    .reset(commit, { branch })
+    .catch((error: unknown) => {
+      if (!/filter|promisor/.test(messageOf(error))) throw error;
+      throw new UserError({
+        cause: `The repository's files cannot be checked out: ${oneLine(messageOf(error), 600)}`,
+        fix: 'Make `git worktree add` work: install the tool that .gitattributes names (such as git-lfs), and check that its files can be fetched.',
+      });
+    });
 }
 
 async function createWorkspace(context: RunContext, start: Start): Promise<void> {
-  const { folder, repository, request, env } = context;
-  const [identity, globalExcludes, uncommitted] = await Promise.all([
-    identityOf(repository),
-    globalExcludesOf(context),
-    repository.ask(['--no-optional-locks', 'status', '--porcelain', '--', ...NOT_OURS]),
-    takeBranch(context, start),
-    addWorktree(repository, folder.work, start.commit),
-    addWorktree(repository, folder.gates, start.base),
-  ]);
-  const [tree] = await Promise.all([
+  const { folder, repository, request } = context;
+  const { identity, lender } = await borrow(folder, repository);
+  const [tree, uncommitted, inWork, atBase] = await Promise.all([
     repository.treeOf(start.commit),
-    resetWorktree(gitIn(context, folder.work), start.commit, start.branch),
-    // Otherwise the agents' worktree shows the base too, and this one can be filled later.
-    start.commit !== start.base && resetWorktree(gitIn(context, folder.gates), start.base, null),
+    repository.ask(['--no-optional-locks', 'status', '--porcelain', '--', ...NOT_OURS]),
+    fill(context, folder.work, start.commit, start.branch),
+    // Otherwise the agents' checkout shows the base too, and this one can be filled later.
+    start.commit !== start.base && fill(context, folder.gates, start.base, null),
+    takeBranch(context, start),
   ]);
-  const project = detectProject(folder.work, env);
-  writeExcludes(context, project, globalExcludes);
-  const missing = copyInto(folder.work, request.project.dir, request.settings.copy);
+  const [absent, ...more] = (atBase || inWork).map(({ name, path, why }) => ({
+    cause: `The submodule ${path} cannot be fetched: ${why}`,
+    fix: `Run \`git submodule update --init --recursive\`, or do without it: \`git config submodule.${name}.update none\`.`,
+  }));
+  if (absent) throw new UserError(absent, ...more);
+  if (lender.signsCommits)
+    await commitTree(repository, { tree, parents: [], message: 'Trial', by: identity, at: Date.now(), isSigned: true });
+  const project = projectIn(context, folder.work);
+  writeExcludes(context, project);
+  const missing = copyInto(folder.work, repository.dir, request.settings.copy);
 
   const { agents, hardGate } = request.settings;
-  const atBase = () => (start.commit === start.base ? project : detectProject(folder.gates, env));
-  const gates = hardGate ? (request.settings.gates ?? atBase().gates) : {};
+  const gates = hardGate ? (request.settings.gates ?? (atBase ? projectIn(context, folder.gates) : project).gates) : {};
   const library = loadLibrary(request.project.dir, agents, project.languages[0]);
-  const needsSetup = setupCommand(context, folder.work, project) !== null;
+  const needsSetup = setupCommand(context, project) !== null;
   const notes = missing.map((path) => `${path} is listed under copy, but does not exist.`);
   if (uncommitted) notes.push('The checkout had uncommitted changes. They were not part of the run.');
-  const workspace: Workspace = { branch: start.branch, base: start.base, gates, library, identity, globalExcludes };
+  const workspace: Workspace = {
+    branch: start.branch,
+    base: start.base,
+    gates,
+    library,
+    identity,
+    projectFolder: project.folder,
+  };
   const prepared: Prepared = { ...start, tree, gates, needsSetup, notes };
   writeAtomically(folder.workspace, JSON.stringify({ ...workspace, prepared }));
 }
 
-/** Makes both checkouts, freezes gates and prompts, and sets up the agents' worktree. */
+/** Makes both checkouts, freezes gates and prompts, and sets up the agents' one. */
 export function prepareWorkspace<S extends Start>(
   context: RunContext,
   step: string,
@@ -104,7 +139,7 @@ export function prepareWorkspace<S extends Start>(
     keepSupervisor(folder.jobs);
     if (!existsSync(folder.workspace)) await createWorkspace(context, await findStart());
     const { prepared } = frozen<{ prepared: Prepared<S> }>(folder.workspace);
-    const failed = await ensureSetUp(context, folder.work, detectProject(folder.work, context.env), step);
+    const failed = await ensureSetUp(context, folder.work, projectIn(context, folder.work), step);
     // On a continued branch, an agent may have broken the set-up, and the next one can mend it.
     if (failed && prepared.commit === prepared.base) {
       throw new UserError({
@@ -113,6 +148,8 @@ export function prepareWorkspace<S extends Start>(
       });
     }
     if (!failed) requireTools(context, folder.work, prepared.gates);
+    if (prepared.commit === prepared.base) await requireDependencies(context, step);
+    await noteSetUpFiles(folder, checkoutAt(context, folder.work));
     return prepared;
   });
 }

@@ -1,3 +1,5 @@
+import { UserError } from '../../domain/text/problems.js';
+import { oneLine } from '../../domain/text/text.js';
 import type { Git } from './git.js';
 
 export interface Identity {
@@ -5,6 +7,9 @@ export interface Identity {
   email: string;
 }
 
+/** Leaves a passphrase prompt nowhere to appear. One that appears all the same runs into the time limit. */
+const NO_PROMPT = { GPG_TTY: '/dev/null', DISPLAY: '', WAYLAND_DISPLAY: '', SSH_ASKPASS_REQUIRE: 'never' };
+const LONGEST_SIGNING_MS = 20_000;
 const EMPTY_BASE = 'Empty base';
 const FALLBACK: Identity = { name: 'autoresearch', email: 'autoresearch@localhost' };
 
@@ -13,10 +18,10 @@ export async function identityOf(git: Git): Promise<Identity> {
   return name && email ? { name, email } : FALLBACK;
 }
 
-/** Everything is explicit, the time included, so that making a commit twice gives one commit. */
-export function commitTree(
+/** Everything is explicit, the time included, so that making a commit twice gives one commit, unless it is signed. */
+export async function commitTree(
   git: Git,
-  commit: { tree: string; parents: string[]; message: string; by: Identity; at: number },
+  commit: { tree: string; parents: string[]; message: string; by: Identity; at: number; isSigned?: boolean },
 ): Promise<string> {
   const env = Object.fromEntries(
     ['AUTHOR', 'COMMITTER'].flatMap((role) => [
@@ -27,7 +32,15 @@ export function commitTree(
   );
   const parents = commit.parents.flatMap((parent) => ['-p', parent]);
   const input = `${commit.message.replaceAll('\0', '').trim()}\n`;
-  return git.run(['commit-tree', ...parents, commit.tree], { input, env });
+  const args = [...parents, commit.tree];
+  if (!commit.isSigned) return git.run(['commit-tree', ...args], { input, env });
+  const options = { input, env: { ...env, ...NO_PROMPT }, timeoutMs: LONGEST_SIGNING_MS };
+  const { ok, stdout, stderr } = await git.attempt(['commit-tree', '--gpg-sign', ...args], options);
+  if (ok) return stdout;
+  throw new UserError({
+    cause: `commit.gpgSign is set, but git cannot sign with nobody there: ${oneLine(stderr, 400)}`,
+    fix: 'Unlock the key in gpg-agent or ssh-agent for as long as the run lasts, or use one with no passphrase.',
+  });
 }
 
 /** Stands in as the base of a repository that has no commit yet. It is the same commit every time. */

@@ -11,18 +11,18 @@ export interface Entry {
 
 export interface FileChange {
   path: string;
-  /** Null where the file is absent, or is a submodule. */
+  /** Null where the file is absent. */
   before: Entry | null;
   after: Entry | null;
 }
 
 export const LINK = '120000';
-const SUBMODULE = '160000';
+export const SUBMODULE = '160000';
 /** A larger file is not compared line by line. */
 const LARGEST_TEXT = 4 * 2 ** 20;
 const BINARY = /\nindex (\w+)\.\.(\w+).*\nBinary files .* differ$/;
 
-export const RAW_DIFF = ['-r', '-z', '--no-renames', '--no-abbrev'];
+export const RAW_DIFF = ['-r', '-z', '--no-renames', '--no-abbrev', '--ignore-submodules=dirty'];
 
 /** A rename is a deletion plus an addition. */
 export async function changedFiles(git: Git, from: string, to: string): Promise<FileChange[]> {
@@ -32,7 +32,7 @@ export async function changedFiles(git: Git, from: string, to: string): Promise<
 const isAbsent = (id: string) => /^0+$/.test(id);
 
 export function parseRawDiff(output: string): FileChange[] {
-  const entry = (mode = '', id = '') => (isAbsent(id) || mode === SUBMODULE ? null : { mode, id });
+  const entry = (mode = '', id = '') => (isAbsent(mode) ? null : { mode, id });
   return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g)].map((match) => ({
     path: match[5] ?? '',
     before: entry(match[1], match[3]),
@@ -84,7 +84,19 @@ function isMostlyText(text: string): boolean {
 export async function unifiedDiff(git: Git, from: string, to: string): Promise<string> {
   const settings = ['-c', `core.bigFileThreshold=${LARGEST_TEXT}`, '--literal-pathspecs'];
   const diff = (...more: string[]) =>
-    git.run([...settings, 'diff-tree', '-r', '-p', '-M', '--no-color', '--no-ext-diff', from, to, ...more]);
+    git.run([
+      ...settings,
+      'diff-tree',
+      '-r',
+      '-p',
+      '-M',
+      '--no-color',
+      '--no-ext-diff',
+      '--ignore-submodules=none',
+      from,
+      to,
+      ...more,
+    ]);
   const plain = await diff();
   const patches = patchesOf(plain);
   const hidden = patches.flatMap((patch) => {

@@ -5,17 +5,27 @@ import { NOT_FOUND, runScript } from '../../system/shell-pool.js';
 export interface GitOptions {
   input?: string;
   env?: Environment;
-  /** One character for each byte, and the final newline kept: for output that gives sizes in bytes. */
+  /** One character for each byte, in and out, and the final newline kept: for sizes, and paths in any encoding. */
   bytes?: boolean;
+  timeoutMs?: number;
+  /** For reading the user's settings as they are. */
+  unpinned?: boolean;
 }
 
 /** Set when a git hook or alias calls us; inherited, they would point every command at the user's own index. */
-const REPOSITORY_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|NAMESPACE)$/;
-const QUIET = [
+const REPOSITORY_VARIABLE =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|NAMESPACE|ATTR_SOURCE|CONFIG|DIFF_OPTS|\w+_PATHSPECS)$/;
+/** Only plumbing is used, so these are all the user's settings that could act, or change an answer. */
+const PINNED = [
   'core.hooksPath=/dev/null',
+  ...['reference-transaction', 'post-index-change', 'pre-push'].map((event) => `hook.${event}.enabled=false`),
   'core.fsmonitor=false',
   'core.quotePath=false',
+  'core.useReplaceRefs=false',
+  'color.grep=false',
   'diff.suppressBlankEmpty=false',
+  'i18n.commitEncoding=UTF-8',
+  'push.pushOption=',
   'gc.auto=0',
   'maintenance.auto=false',
   'submodule.recurse=false',
@@ -26,13 +36,23 @@ export function withoutRepositoryVariables(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
 }
 
+/** The entries of output that was asked for with `-z`. */
+export const entriesOf = (output: string) => output.split('\0').filter(Boolean);
+
 /** git in one directory, with no hooks and no prompts. */
 export class Git {
   constructor(
     readonly dir: string,
     readonly env: Environment,
     private readonly config: string[] = [],
+    /** Variables that name another git directory, index or work tree. */
+    private readonly place: Environment = {},
   ) {}
+
+  /** The same git, with more settings or in another place. */
+  with({ dir = this.dir, config = [], place = {} }: { dir?: string; config?: string[]; place?: Environment }): Git {
+    return new Git(dir, this.env, [...this.config, ...config], { ...this.place, ...place });
+  }
 
   /** The exit code is the caller's to read. */
   attempt(args: string[], options: GitOptions = {}) {
@@ -50,14 +70,14 @@ export class Git {
     return stdout;
   }
 
-  private async spawn(commands: string[][], { env, input, bytes }: GitOptions) {
-    const settings = [...QUIET, ...this.config].flatMap((item) => ['-c', item]);
+  private async spawn(commands: string[][], { env, input = '', bytes, timeoutMs, unpinned }: GitOptions) {
+    const settings = (unpinned ? [] : [...PINNED, ...this.config]).flatMap((item) => ['-c', item]);
     const { code, ...output } = await runScript({
       dir: this.dir,
-      env: { ...withoutRepositoryVariables(this.env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...env },
+      env: { ...withoutRepositoryVariables(this.env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...this.place, ...env },
       commands: commands.map((args) => ['git', ...settings, ...args]),
-      input,
-      timeoutMs: LONGEST_COMMAND_MS,
+      input: bytes ? Buffer.from(input, 'latin1') : input,
+      timeoutMs: timeoutMs ?? LONGEST_COMMAND_MS,
     });
     if (code === NOT_FOUND) {
       throw new UserError({

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { commitTree, type Identity } from './commits.js';
 import type { Git } from './git.js';
+import { PLAIN_FILES } from './own-repository.js';
 
 /** A blob, a text, or with neither a deletion. */
 export interface Edit {
@@ -29,7 +30,9 @@ export async function commitEdits(
   const index = join(commit.scratchDir, `index-${randomUUID()}`);
   try {
     const steps = [['read-tree', parent], ['update-index', '-z', '--index-info'], ['write-tree']];
-    const tree = await git.runAllWith({ env: { GIT_INDEX_FILE: index }, input: lines.join('') }, steps);
+    const tree = await git
+      .with({ config: PLAIN_FILES.map((setting) => setting.join('=')) })
+      .runAllWith({ env: { GIT_INDEX_FILE: index }, input: lines.join('') }, steps);
     return { tree, commit: await commitTree(git, { ...commit, tree, parents: [parent] }) };
   } finally {
     rmSync(index, { force: true });

@@ -18,7 +18,7 @@ const NO_ACCESS =
 const REJECTED = /\[remote rejected\] (?!.*\((failed to (update|lock)|cannot lock|internal server))/i;
 
 /** The one place that tells a refusal from an outage. */
-function failure(what: string, stderr: string): Error {
+export function failure(what: string, stderr: string): Error {
   const cause = `git could not ${what}: ${oneLine(stderr, 600)}`;
   if (NO_ACCESS.test(stderr)) return new UserError({ cause, fix: 'Check that you can push there without a prompt.' });
   if (REJECTED.test(stderr)) return new UserError({ cause, fix: "Check the repository's rules and your permissions." });
@@ -48,7 +48,8 @@ export class GitRemote {
   ) {}
 
   private attempt(args: string[]) {
-    return this.git.attempt(args, { env: this.login ? loginEnv(this.git, this.login) : {} });
+    const settings = [`remote.${this.name}.mirror=false`, 'lfs.locksverify=false', 'lfs.allowincompletepush=false'];
+    return this.git.with({ config: settings }).attempt(args, { env: this.login ? loginEnv(this.git, this.login) : {} });
   }
 
   private async run(what: string, args: string[]): Promise<string> {
@@ -57,8 +58,14 @@ export class GitRemote {
     return stdout;
   }
 
+  /** No pre-push hook runs, so what Git LFS's would send is sent here, before anything points at it. */
+  private async sendLargeFiles(commit: string): Promise<void> {
+    const usesLfs = await this.git.ask(['grep', '-lE', '^[^#]*filter=lfs', commit, '--', ':(top)*.gitattributes']);
+    if (usesLfs) await this.run('send LFS files to', ['lfs', 'push', this.name, commit]);
+  }
+
   async checkPush(): Promise<void> {
-    await this.run('push to', [...PUSH, '--dry-run', '--', this.name, ':refs/heads/autoresearch/access-check']);
+    await this.run('push to', [...PUSH, '--dry-run', '--', this.name, ':refs/heads/autoresearch-access-check']);
   }
 
   async tip(branch: string): Promise<string | null> {
@@ -91,6 +98,7 @@ export class GitRemote {
 
   /** Gerrit's way to propose a commit. One that it has already is no failure. */
   async pushForReview(target: string, commit: string): Promise<void> {
+    await this.sendLargeFiles(commit);
     const { ok, stderr } = await this.attempt([...PUSH, '--', this.name, `${commit}:refs/for/${target}`]);
     if (!ok && !stderr.includes('(no new changes)')) throw failure(`push to ${this.name}`, stderr);
   }
@@ -105,6 +113,7 @@ export class GitRemote {
     const ref = `refs/heads/${branch}`;
     const before = await this.tip(branch);
     if (before === to || !mayReplace(before)) return before;
+    if (to) await this.sendLargeFiles(to);
     const lease = `--force-with-lease=${ref}:${before ?? ''}`;
     const { ok, stderr } = await this.attempt([...PUSH, lease, '--', this.name, `${to ?? ''}:${ref}`]);
     if (ok) return to;

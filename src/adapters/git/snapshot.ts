@@ -1,52 +1,175 @@
-import { rmSync } from 'node:fs';
+// Takes a checkout's work as a tree. Until they leave this file, paths have a character for each byte.
+import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseRawDiff, RAW_DIFF } from './diffs.js';
-import type { Git } from './git.js';
-import { clearLeftovers } from './worktree.js';
+import { oneLine } from '../../domain/text/text.js';
+import { type Checkout, copyIndex, isAttributes } from './checkout.js';
+import { type Entry, type FileChange, parseRawDiff, RAW_DIFF, SUBMODULE } from './diffs.js';
+import { asInput, asText, BYTES, editedFiles, newFiles, onDisk } from './edits.js';
+import { misfiltered } from './filters.js';
+import { entriesOf, type Git } from './git.js';
+import { skippedPaths, stagedChanges } from './staged.js';
+import { submodulesAt } from './submodules.js';
 
-async function submodulesOf(git: Git): Promise<string[]> {
-  const entries = await git.ask(['config', '--file', '.gitmodules', '-z', '--get-regexp', '^submodule\\..*\\.path$']);
-  return (entries ?? '').split('\0').map((entry) => entry.slice(entry.indexOf('\n') + 1));
+export interface LeftOut {
+  path: string;
+  why: string;
 }
 
-/** A scaffolder's `git init` in a subfolder would have its files committed as a pointer to nowhere. */
-async function flattenNestedRepositories(git: Git, from: string): Promise<void> {
-  const submodules = await submodulesOf(git);
-  for (;;) {
-    const untracked = await git.runAll(
-      ['read-tree', '--reset', from],
-      ['ls-files', '-z', '--others', '--exclude-standard'],
-    );
-    const nested = untracked
-      .split('\0')
-      .filter((path) => path.endsWith('/') && !submodules.includes(path.slice(0, -1)));
-    if (nested.length === 0) return;
-    for (const path of nested) rmSync(join(git.dir, path, '.git'), { recursive: true });
+export interface Rules {
+  /** Whether a path's edit is no work at all. */
+  isNoise(path: string, how: { isNew: boolean; isStaged: boolean }): boolean;
+  /** Whether its edit is put back, and reported. */
+  isUndone(path: string): boolean;
+}
+
+const MOST_REFUSALS = 50;
+
+const pathsOf = (changes: FileChange[]) => changes.map(({ path }) => path);
+
+function isThere(git: Git, path: string): boolean {
+  try {
+    return lstatSync(onDisk(git.dir, path)) !== undefined;
+  } catch {
+    return false;
   }
 }
 
-/**
- * The tree of the worktree's files, whatever an agent did to HEAD or the index, with the paths that
- * `undo` picks put back as they are in `from`. The files themselves are not touched, so this can be repeated.
- */
-export async function snapshotWorktree(git: Git, from: string, undo: (path: string) => boolean) {
-  clearLeftovers(git);
-  const stage = () =>
-    git.runAll(
-      ['read-tree', '--reset', from],
-      ['add', '--all'],
-      ['write-tree'],
-      ['diff-index', '--cached', ...RAW_DIFF, from],
-    );
-  const staged = await stage().catch(() => null);
-  const mayBeNested = staged === null || staged.includes(':000000 160000 ');
-  const output = mayBeNested ? await flattenNestedRepositories(git, from).then(stage) : staged;
-  const [written = ''] = output.split('\n', 1);
-  const changes = parseRawDiff(output);
-  const undone = changes.filter(({ path }) => undo(path));
-  const changed = changes.flatMap(({ path }) => (undo(path) ? [] : path));
-  if (undone.length === 0) return { tree: written, changed, undone };
-  const restore = ['--literal-pathspecs', 'reset', '--quiet', from, '--pathspec-from-file=-', '--pathspec-file-nul'];
-  await git.run(restore, { input: undone.map(({ path }) => path).join('\0') });
-  return { tree: await git.run(['write-tree']), changed, undone };
+/** git stops at the first file that it cannot add, so the list is halved until each such file stands alone. */
+async function add(git: Git, paths: string[], refused: LeftOut[]): Promise<void> {
+  if (paths.length === 0) return;
+  const { ok, stderr } = await git.attempt(['update-index', '--add', '--replace', '-z', '--stdin'], asInput(paths));
+  if (ok && !stderr.includes('Ignoring path')) return;
+  if (/no space left|quota exceeded/i.test(stderr)) throw new Error(stderr);
+  if (paths.length === 1 || refused.length >= MOST_REFUSALS) {
+    const why = ok ? 'git allows no such name' : oneLine(stderr, 200);
+    for (const path of paths) refused.push({ path: asText(path), why });
+    return;
+  }
+  await add(git, paths.slice(0, paths.length / 2), refused);
+  await add(git, paths.slice(paths.length / 2), refused);
+}
+
+async function setEntries(git: Git, from: string, entries: [string, Entry | null][]): Promise<void> {
+  const absent = { mode: '0', id: '0'.repeat(from.length) };
+  const lines = entries.map(([path, entry]) => `${(entry ?? absent).mode} ${(entry ?? absent).id}\t${path}`);
+  if (lines.length > 0) await git.run(['update-index', '-z', '--index-info'], asInput(lines));
+}
+
+/** The files that the agent has taken out of git, and left on disk: now ignored, or under a name in another case. */
+async function untracked({ ignoresCase }: Checkout, git: Git, staged: FileChange[]): Promise<string[]> {
+  const dropped = pathsOf(staged.filter(({ path, after }) => !after && isThere(git, path)));
+  if (dropped.length === 0) return [];
+  const ignored = new Set(
+    entriesOf(await git.run(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'], BYTES)),
+  );
+  const added = new Set(staged.flatMap(({ path, before }) => (ignoresCase && !before ? path.toLowerCase() : [])));
+  return dropped.filter((path) => ignored.has(path) || added.has(path.toLowerCase()));
+}
+
+/** Edits inside a submodule belong to another repository. */
+async function editsInSubmodules(checkout: Checkout, from: string, moved: Set<string>): Promise<LeftOut[]> {
+  const found: LeftOut[] = [];
+  const hasAny = existsSync(join(checkout.dir, '.gitmodules'));
+  for (const submodule of hasAny ? await submodulesAt(checkout.plan.source, from) : []) {
+    if (!submodule.isWanted || moved.has(submodule.path)) continue;
+    const inner = await checkout.submodule(submodule);
+    if (typeof inner === 'string' || inner.commit !== submodule.commit || !existsSync(join(inner.dir, '.git')))
+      continue;
+    const why = `it is in the submodule ${submodule.path}, which is another repository`;
+    for (const { path } of await editedFiles(inner)) found.push({ path: `${submodule.path}/${asText(path)}`, why });
+  }
+  return found;
+}
+
+/** git with a copy of our index, so that the checkout stays as it is and a snapshot can be repeated. */
+async function scratchGit(checkout: Checkout, from: string): Promise<Git> {
+  const index = join(checkout.plan.stateDir, 'scratch', 'index');
+  const git = checkout.git.with({ place: { GIT_INDEX_FILE: index } });
+  for (const stale of [index, `${index}.lock`]) rmSync(stale, { force: true });
+  checkout.ensureFolder();
+  if (checkout.commit === from) copyIndex(checkout.index, index);
+  else await git.run(['read-tree', from]);
+  return git;
+}
+
+/** The files count, whatever the agent did to HEAD. Its index adds what files cannot say, such as `git add -f`. */
+export async function snapshot(checkout: Checkout, from: string, rules: Rules) {
+  const git = await scratchGit(checkout, from);
+  const [edited, fresh, allStaged] = await Promise.all([
+    editedFiles(checkout, git),
+    newFiles(git),
+    stagedChanges(checkout, from),
+  ]);
+  const stagedPaths = new Set(pathsOf(allStaged));
+  const isWork = (path: string, isNew: boolean) =>
+    !rules.isNoise(asText(path), { isNew, isStaged: stagedPaths.has(path) });
+  const staged = allStaged.filter(({ path, before }) => isWork(path, !before));
+  const skipped = edited.some(({ after }) => !after) ? await skippedPaths(checkout) : new Set();
+  const gone = pathsOf(edited.filter(({ path, after }) => !after && !skipped.has(path) && isWork(path, false)));
+  const removed = new Set([...gone, ...(await untracked(checkout, git, staged))]);
+
+  const stagedFiles = staged.filter(({ path, after }) => after && after.mode !== SUBMODULE && isThere(git, path));
+  // Only new attributes can make it right to add a file again whose bytes are the same, as `--renormalize` does.
+  const hasNewAttributes = [...edited, ...fresh.paths.map((path) => ({ path }))].some(isAttributes);
+  const wanted = new Set([
+    ...pathsOf(edited.filter(({ path, after }) => after && isWork(path, false))),
+    ...fresh.paths.filter((path) => isWork(path, true)),
+    ...pathsOf(stagedFiles.filter(({ before }) => !before || hasNewAttributes)),
+  ]);
+  const faulty = await misfiltered(checkout, git, [...wanted], hasNewAttributes);
+  const leftOut: LeftOut[] = [
+    ...[...fresh.warnings.matchAll(/could not open directory '(.+)': (.+)/g)].map(([, path = '', why = '']) => ({
+      path,
+      why,
+    })),
+    ...[...faulty].map(([path, why]) => ({ path: asText(path), why })),
+  ];
+  await setEntries(
+    git,
+    from,
+    [...removed].map((path) => [path, null]),
+  );
+  await add(
+    git,
+    [...wanted].filter((path) => !removed.has(path) && !faulty.has(path)),
+    leftOut,
+  );
+
+  const refused = new Set(leftOut.map(({ path }) => path));
+  const flips = stagedFiles.filter(({ path, before, after }) => {
+    return !refused.has(asText(path)) && after?.mode.startsWith('100') && after.mode !== (before?.mode ?? '100644');
+  });
+  const write = async () => {
+    const output = await git.runAllWith(BYTES, [['write-tree'], ['diff-index', '--cached', ...RAW_DIFF, from]]);
+    return { tree: output.slice(0, from.length), changes: parseRawDiff(output) };
+  };
+  const first = await write();
+  const now = new Map(first.changes.map(({ path, after }) => [path, after]));
+  const pointers = staged.filter(({ path, before, after }) => before && after?.mode === SUBMODULE && !now.has(path));
+  const corrections: [string, Entry | null][] = [
+    ...pointers.map(({ path, after }): [string, Entry | null] => [path, after]),
+    ...flips.flatMap(({ path, before, after }): [string, Entry][] => {
+      const file = now.has(path) ? now.get(path) : before;
+      return after && file?.mode.startsWith('100') && file.mode !== after.mode
+        ? [[path, { ...file, mode: after.mode }]]
+        : [];
+    }),
+  ];
+  await setEntries(git, from, corrections);
+  const { tree, changes } = corrections.length > 0 ? await write() : first;
+
+  const undone = changes.filter(({ path }) => rules.isUndone(asText(path)));
+  await setEntries(
+    git,
+    from,
+    undone.map(({ path, before }) => [path, before]),
+  );
+  const changed = pathsOf(changes).map(asText);
+  leftOut.push(...(await editsInSubmodules(checkout, from, new Set(changed))));
+  return {
+    tree: undone.length > 0 ? await git.run(['write-tree']) : tree,
+    changed: changed.filter((path) => !rules.isUndone(path)),
+    undone: undone.map((change) => ({ ...change, path: asText(change.path) })),
+    leftOut,
+  };
 }

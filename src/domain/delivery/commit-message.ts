@@ -1,3 +1,4 @@
+import { inertTitle } from '../text/inert-text.js';
 import { oneLine } from '../text/text.js';
 
 const CONVENTIONAL = /^(feat|fix|docs|refactor|perf|test|build|ci|chore|style|revert)(\([^)]*\))?!?: \S/;
@@ -9,9 +10,20 @@ const TYPES: [type: string, words: RegExp][] = [
   ['test', /^tests?\b|^测试/i],
 ];
 
-/** A Conventional Commits subject from an issue's title and labels. */
+/** A Conventional Commits subject from an issue's title and labels. It does nothing when it is pushed. */
 export function commitSubject(title: string, labels: string[]): string {
-  if (CONVENTIONAL.test(title)) return oneLine(title, 100);
+  if (CONVENTIONAL.test(title)) return inertTitle(title, 100);
   const [type] = TYPES.find(([, words]) => [title, ...labels].some((text) => words.test(text))) ?? ['feat'];
-  return oneLine(`${type}: ${title}`, 100);
+  return inertTitle(`${type}: ${title}`, 100);
+}
+
+/** The message, and then the same with its subject as commitlint's usual rules want it. */
+export function wordingsOf(message: string): string[] {
+  const [subject = '', ...rest] = message.split('\n');
+  const lowered = subject.replace(/: \S+/, (firstWord) => firstWord.toLowerCase());
+  return [...new Set([subject, oneLine(lowered, 72).replace(/\.+$/, '')])].map((line) => [line, ...rest].join('\n'));
+}
+
+export function experimentSubject(hypothesis: string): string {
+  return inertTitle(`experiment: ${hypothesis}`, 400);
 }

@@ -63,9 +63,14 @@ const BUILDS = /build|compile|assemble|bundle|generate|codegen|prepare|setup|ins
 const RUNS_TESTS =
   /(^|[;&\n]) *(npx |python3? -m |\.\/)?((npm|pnpm|yarn|bun|go|cargo|make|mvnw?|gradlew?)( run)? test|node --test|pytest|unittest|jest|vitest|mocha)\b|AUTORESEARCH_JUNIT/;
 
+/** The name of a gate of another project in the repository. */
+export const gateIn = (kind: string, folder: string) => `${kind} in ${folder || '.'}`;
+const kindOf = (name: string) => name.replace(/ in \S+$/, '');
+
 /** Any gate runs tests, unless its name says that it does something else and its command does not say otherwise. */
 export function isTestGate(name: string, command: string): boolean {
-  return /test|spec/i.test(name) || RUNS_TESTS.test(command) || !(CHECKS_TEXT.test(name) || BUILDS.test(name));
+  const kind = kindOf(name);
+  return /test|spec/i.test(kind) || RUNS_TESTS.test(command) || !(CHECKS_TEXT.test(kind) || BUILDS.test(kind));
 }
 
 export function testGatesOf(gates: Gates): string[] {
@@ -76,7 +81,7 @@ export function testGatesOf(gates: Gates): string[] {
 export function withPrerequisites(gates: Gates, names: string[]): Gates {
   const all = Object.entries(gates);
   const upToLast = all.slice(0, all.findLastIndex(([name]) => names.includes(name)) + 1);
-  const isLinter = (name: string, command: string) => !isTestGate(name, command) && !BUILDS.test(name);
+  const isLinter = (name: string, command: string) => !isTestGate(name, command) && !BUILDS.test(kindOf(name));
   return Object.fromEntries(upToLast.filter(([name, command]) => names.includes(name) || !isLinter(name, command)));
 }
 

@@ -91,8 +91,8 @@ export function seatsOf({ settings, research }: ExperimentRequest) {
   return { judge, authors: names.length > 1 ? names.filter((name) => name !== judge) : names };
 }
 
-export function experimentBranches(tag: string) {
-  return { all: branchOf(tag), best: branchOf(`${tag}-best`) };
+export function experimentBranches({ settings, research: { tag } }: Pick<ExperimentRequest, 'settings' | 'research'>) {
+  return { all: branchOf(settings, tag), best: branchOf(settings, `${tag}-best`) };
 }
 
 export function experimentName(tag: string): string {

@@ -14,6 +14,8 @@ export interface Candidate extends Snapshot {
   /** The agent that made the last change, and so may not review it. */
   author: string | null;
   withheld: Withheld[];
+  /** Files of its author's that git could not add, each with why. */
+  leftOut?: string[];
   gate: GateReport | null;
   review: Review | null;
 }

@@ -1,7 +1,7 @@
 import type { Delivery } from '../delivery/delivery.js';
 import type { Gates } from '../evidence/gate.js';
 import type { RunRequest, Source } from '../run/request.js';
-import type { MergePolicy, Settings } from '../run/settings.js';
+import { foldersOf, type MergePolicy, type Settings } from '../run/settings.js';
 import type { Spend } from '../run/spend.js';
 import type { Candidate } from './candidate.js';
 import type { Subtask } from './plan.js';
@@ -26,6 +26,8 @@ export interface Carry {
   /** The policy, where a flag gave it. */
   merge: MergePolicy | null;
   account: string[];
+  /** The folder that the run was started in. */
+  folder?: string;
   /** By this run and those that it continues. */
   spend: Spend;
 }
@@ -41,8 +43,11 @@ export interface IssueRequest extends RunRequest {
   builtOn: string[];
 }
 
-/** Going on after `--merge never` must not merge just because the flag was not typed again. */
-export function settingsAfter(carry: Carry | null, settings: Settings): Settings {
+/** Going on after `--merge never` or `-p apps/web` must not drop that just because it was not typed again. */
+export function settingsAfter(carry: Carry | null, given: Settings): Settings {
+  const folders = foldersOf(given);
+  const isDropped = carry?.folder && folders.work === folders.project;
+  const settings = isDropped ? { ...given, folders: { ...folders, work: carry.folder ?? '' } } : given;
   return carry?.merge && !settings.mergeIsExplicit
     ? { ...settings, merge: carry.merge, mergeIsExplicit: true }
     : settings;

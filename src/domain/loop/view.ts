@@ -3,6 +3,7 @@ import { NO_EVIDENCE } from '../evidence/summary.js';
 import { issueName } from '../issue/issue.js';
 import { branchOf } from '../run/request.js';
 import type { RunResult, RunSummary } from '../run/result.js';
+import type { Settings } from '../run/settings.js';
 import { type BaseView, firstView } from '../run/view.js';
 import type { IssueRequest } from './request.js';
 
@@ -40,8 +41,8 @@ export function firstIssueView(request: IssueRequest): IssueView {
   };
 }
 
-export function issueBranch(issue: string): string {
-  return branchOf(issueName(issue));
+export function issueBranch(settings: Settings, issue: string): string {
+  return branchOf(settings, issueName(issue));
 }
 
 /** Exactly the fields that `--json` promises. */

@@ -38,7 +38,7 @@ export type WritingTask =
 export interface Material {
   issue: Issue;
   background: Background;
-  rules: Pick<Settings, 'allowTestChanges' | 'allow' | 'protect'>;
+  rules: Pick<Settings, 'allowTestChanges' | 'allow' | 'protect' | 'folders'>;
   ui: UiMaterial | null;
   attach: Attach;
 }
@@ -57,6 +57,9 @@ function common({ issue, background, rules, attach }: Material): string[] {
   const text = `# ${issue.title}\n\n${clip(issue.body, LONGEST_ISSUE)}`;
   const notices = [
     ...background.notices,
+    ...(rules.folders?.work
+      ? [`The issue is about the project in ${rules.folders.work}. Edits elsewhere are judged too.`]
+      : []),
     ...background.withheld.map(
       ({ path, commit }) =>
         `The edit to ${path} is part of the change, but is held out of this folder until the owner approves it. \`git show ${commit.slice(0, 12)} -- ${path}\` shows it. A new edit to that file replaces it.`,

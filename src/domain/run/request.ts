@@ -2,7 +2,7 @@ import type { Usage } from './agent-reply.js';
 import type { Settings } from './settings.js';
 
 export interface Project {
-  /** The top of the user's checkout. */
+  /** The top of the user's checkout, or the folder in it that has a `.autoresearch` of its own. */
   dir: string;
   /** Readable and unique: the start of every run id. */
   id: string;
@@ -68,6 +68,6 @@ export function runId(project: Project, name: string): string {
   return `${project.id}-${name}`;
 }
 
-export function branchOf(name: string): string {
-  return `autoresearch/${name}`;
+export function branchOf({ branchPrefix = 'autoresearch/' }: Settings, name: string): string {
+  return `${branchPrefix}${name}`;
 }

@@ -36,6 +36,20 @@ export interface Timeouts {
   ciPollMs: number;
 }
 
+/** Each from the top of the repository, which is ''. */
+export interface Folders {
+  /** Where the run was started. Its project's gates judge the work. */
+  work: string;
+  /** Where `.autoresearch` is. */
+  project: string;
+  /** Where the `.autoresearch` with the config file is. */
+  config: string;
+}
+
+export function foldersOf({ folders }: Pick<Settings, 'folders'>): Folders {
+  return folders ?? { work: '', project: '', config: '' };
+}
+
 /** Flags, environment, config and defaults, resolved. It enters history, so it holds no secret. */
 export interface Settings {
   agents: Seat[];
@@ -68,4 +82,10 @@ export interface Settings {
   timeouts: Timeouts;
   concurrency: number;
   targetBranch: string | null;
+  /** False leaves out the user's git hooks. */
+  hooks?: boolean;
+  /** Absent where all are the top. */
+  folders?: Folders;
+  /** What the run's branches begin with. Default: `autoresearch/`. */
+  branchPrefix?: string;
 }

@@ -19,13 +19,13 @@ export interface Iterated {
 
 export type ExperimentEvent = { type: 'lab-opened'; lab: Lab } | Iterated | { type: 'handed-off'; why: string };
 
-export function withLab(state: ExperimentState, lab: Lab, { research }: ExperimentRequest): ExperimentState {
+export function withLab(state: ExperimentState, lab: Lab, { research, settings }: ExperimentRequest): ExperimentState {
   const { base, tip, kept, keys } = lab;
   return withView(
     { ...state, work: lab },
     {
       ...{ base, tip, kept, keys },
-      branch: experimentBranches(research.tag).best,
+      branch: experimentBranches({ research, settings }).best,
       commit: lab.bestCommit,
       iterations: lab.iteration,
       metric: { name: research.metric.name, baseline: lab.baseline, best: lab.best.mean },

@@ -129,7 +129,12 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
         const lostItsReview = work.accepted && !(isGreen(event.report) && work.head.review);
         return lostItsReview ? sentBack({ ...work, head: { ...work.head, review: null } }, []) : work;
       });
-      return withNotes(gated, ...event.report.flaky.map(describeFlaky));
+      return withNotes(
+        gated,
+        ...event.report.flaky.map(describeFlaky),
+        event.isKeptApart === true &&
+          "Gates went red beside another run's and green alone, so they now run alone. They may share a port or a database.",
+      );
     }
     case 'released':
       return change((work) => afterRelease(work, event));
@@ -189,6 +194,7 @@ function carryOf(state: IssueState, request: IssueRequest): Carry {
     best: work.best ?? work.head,
     unjudged: work.shelved ?? unjudgedIn(work),
     spend: totalSpend(state, request),
+    folder: request.settings.folders?.work,
     merge: request.settings.mergeIsExplicit ? request.settings.merge : null,
   };
 }

@@ -29,6 +29,8 @@ export interface Written extends Snapshot {
   undone: string[];
   /** Its edits to protected files. */
   withheld: Withheld[];
+  /** Its files that git could not add, each with why. */
+  leftOut?: string[];
   /** The agent's own word on what it did. */
   note: string;
 }
@@ -43,6 +45,9 @@ export interface Gated {
   type: 'gated';
   gates: Gates;
   report: GateReport;
+  /** What was judged, where the user's pre-commit hook has changed the head. */
+  reformatted?: Snapshot;
+  isKeptApart?: boolean;
 }
 
 export interface Reviewed {
@@ -62,10 +67,12 @@ function ranked(work: Work): Work {
   return standing === 'tie' ? { ...work, best: work.head } : work;
 }
 
-function headAfter(head: Candidate, { agent, commit, tree, changed, withheld: edits }: Written): Candidate {
+function headAfter(head: Candidate, written: Written): Candidate {
+  const { agent, commit, tree, changed, withheld: edits, leftOut = [] } = written;
   const withheld = withEdits(keptBack(head), edits);
   const isNew = changed.length > 0 || edits.some((edit) => !head.withheld.some((known) => isSameEdit(known, edit)));
-  if (isNew) return { commit, tree, author: agent, withheld, gate: null, review: null };
+  if (isNew || leftOut.join() !== (head.leftOut ?? []).join())
+    return { commit, tree, author: agent, withheld, gate: null, review: null, ...(leftOut.length > 0 && { leftOut }) };
   // An edit that the review called wrong is dropped, and its doubt with it.
   return withheld.length < head.withheld.length ? { ...head, withheld, gate: null } : head;
 }
@@ -109,7 +116,8 @@ export function afterRelease(work: Work, { commit, tree, withheld }: Released): 
   return { ...work, head: { ...work.head, commit, tree, withheld } };
 }
 
-export function afterGate(before: Work, { gates, report }: Gated): Work {
+export function afterGate(ungated: Work, { gates, report, reformatted }: Gated): Work {
+  const before = { ...ungated, head: { ...ungated.head, ...reformatted } };
   const { tree, withheld, review } = before.head;
   const others = before.green.filter((known) => !isSameTree(known, before.head));
   const work = isGreen(report)

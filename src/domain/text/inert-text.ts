@@ -1,12 +1,12 @@
 // Text by agents and by an issue's author is published under the user's name, where it must do nothing.
 import { oneLine } from './text.js';
 
-const REFERENCE = String.raw`(?:[\w.-]+/[\w.-]+)?#\d|GH-\d|https?://\S+/(?:issues|pull)/\d`;
-const KEYWORD = String.raw`(?<![a-z])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[\s:*_\x60]*`;
-/** At the start too, because what is put before the text may be a keyword, as `fix: ` is. */
+const REFERENCE = String.raw`(?:[\w.-]+/[\w.-]+)?#\d|GH-\d|https?://\S+/(?:issues|pulls?|work_items)/\d`;
+const KEYWORD = String.raw`(?<![a-z])(?:(?:clos|resolv)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|(?:implement|reopen)(?:s|ed|ing)?)[\s:*_\x60]*(?:issues?\s+)?`;
+/** GitLab also acts on `closes issue #1`. At the start too, because what is put before the text may be a keyword, as `fix: ` is. */
 const CLOSING = new RegExp(`(^|${KEYWORD})(?=${REFERENCE})`, 'gi');
 const MENTION = /(?<![a-z\d])@(?=\w)/gi;
-const SKIP_CI = /\[((?:skip|no) (?:ci|actions)|(?:ci|actions) skip)\]/gi;
+const SKIP_CI = /\[((?:skip|no)[ _-]\w+|\w+[ _-]skip)\]|\*{3}(NO_CI)\*{3}/gi;
 const IN_CHECKOUT = /(?<![\w/.:-])(?:file:\/\/)?\/[^\s'"`()]*\/runs\/[^\s/]+\/[^\s/]+\//g;
 const ON_MACHINE =
   /(?<![\w/.:-])(?:file:\/\/)?\/(?:home|Users|root|tmp|private|var|opt|mnt|Volumes|work(?:spaces?)?)\/(?:[^\s/'"`()]+\/)*/g;
@@ -15,9 +15,9 @@ const CODE_SPAN = /(?<!`)(`[^`]+`)(?!`)/;
 /** One line for a title or a commit subject. It closes no issue, mentions nobody and does not turn CI off. */
 export function inertTitle(title: string, limit = 200): string {
   const line = oneLine(title.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, ' '), limit)
-    .replace(CLOSING, (lead) => `${lead}${/\S$/.test(lead) ? ' ' : ''}issue `)
+    .replace(CLOSING, (lead) => `${lead}${/\S$/.test(lead) ? ' ' : ''}ticket `)
     .replace(MENTION, '@\u200b')
-    .replace(SKIP_CI, '($1)');
+    .replace(SKIP_CI, '($1$2)');
   return oneLine(line, limit);
 }
 

@@ -6,10 +6,10 @@ import type { IssueRun } from './run.js';
 async function runHardGate(run: IssueRun, label: string): Promise<Gated> {
   const { base, head, gates, green, plannedUi, delivery } = run.work;
   const known = green.find((each) => isSameTree(each, head));
-  if (known) return { type: 'gated', gates, report: known.report };
+  if (known && !head.leftOut) return { type: 'gated', gates, report: known.report };
   await run.heedPause();
-  const { commit, tree, withheld } = head;
-  const input = { base, commit, tree, withheld, gates, plannedUi, conflicts: delivery.conflicts };
+  const { commit, tree, withheld, leftOut } = head;
+  const input = { base, commit, tree, withheld, leftOut, gates, plannedUi, conflicts: delivery.conflicts };
   return { type: 'gated', ...(await activities(label).runHardGate(run.key, { ...input, step: run.beginJob(label) })) };
 }
 
@@ -20,5 +20,5 @@ export async function gateHead(run: IssueRun): Promise<void> {
   run.apply(gated);
   // A `start` that was typed before an upgrade is still following, and reads this list.
   const report = { ...gated.report, weakenings: [] };
-  run.record({ type: 'gate', label, round, commit: head.commit, report });
+  run.record({ type: 'gate', label, round, commit: (gated.reformatted ?? head).commit, report });
 }

@@ -78,8 +78,10 @@ test('no text closes an issue, mentions anyone or changes the layout', () => {
 });
 
 test.each([
-  ['Fixes #12 and closes: a/b#3', 'Fixes issue #12 and closes: issue a/b#3'],
-  ['#12 is back', 'issue #12 is back'],
+  ['Fixes #12 and closes: a/b#3', 'Fixes ticket #12 and closes: ticket a/b#3'],
+  ['#12 is back', 'ticket #12 is back'],
+  ['Closing issue #4, implements #5', 'Closing issue ticket #4, implements ticket #5'],
+  ['Quick ***NO_CI*** [skip-ci] [netlify skip]', 'Quick (NO_CI) (skip-ci) (netlify skip)'],
   ['Ask @someone, not me@example.com [skip ci]', 'Ask @\u200bsomeone, not me@example.com (skip ci)'],
   ['Use the prefix #333\n\tfor grey', 'Use the prefix #333 for grey'],
 ])('the title %j becomes %j', (title, inert) => expect(inertTitle(title)).toBe(inert));

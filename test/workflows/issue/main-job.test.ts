@@ -108,13 +108,13 @@ test("the project's own prompts replace the shipped ones, and the answer format 
   expect(review).toMatch(/Score: N[\s\S]*Give no score/);
 });
 
-test('an agent may commit and switch branch by itself, and no git hook runs', async () => {
+test('an agent may commit and switch branch by itself, and only commit hooks run', async () => {
   const sh =
     'git checkout -qb elsewhere && git add -A && git -c user.name=x -c user.email=x@example.com commit -qnm mine && echo 1 > late.txt';
   const box = sandbox({
     script: { ...HAPPY, implement: { write: SOLUTION, sh: sh.replaceAll('git ', 'git -c core.hooksPath=none ') } },
   });
-  for (const hook of ['pre-commit', 'post-checkout', 'reference-transaction']) {
+  for (const hook of ['post-commit', 'post-checkout', 'reference-transaction']) {
     writeFileSync(join(box.dir, '.git/hooks', hook), `#!/bin/sh\ntouch ${box.folder}/hook-ran\n`, { mode: 0o755 });
   }
   expect(await box.start()).toMatchObject({ status: 'completed' });

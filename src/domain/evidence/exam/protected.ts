@@ -28,10 +28,10 @@ const AGENT_CONFIG = [
 export const isAgentConfig = globMatcher(AGENT_CONFIG);
 
 export function protectedMatcher(globs: { protect: string[]; allow: string[] }): (path: string) => boolean {
-  const isProtected = globMatcher(['.autoresearch', ...CI, ...AGENT_CONFIG, ...globs.protect]);
+  const isProtected = globMatcher(['**/.autoresearch', ...CI, ...AGENT_CONFIG, ...globs.protect]);
   const isAllowed = globMatcher(globs.allow);
   return (path) => isProtected(path) && !isAllowed(path);
 }
 
 /** What runs write themselves. An agent that ticks an issue's boxes has made no change that anyone asked for. */
-export const isRunRecord = globMatcher(['.autoresearch/issues', '.autoresearch/results.tsv']);
+export const isRunRecord = globMatcher(['**/.autoresearch/issues', '**/.autoresearch/results.tsv']);

@@ -66,8 +66,11 @@ function pathMatcher(executed: string[], commands: string[]): (path: string) => 
 
 /** `read` gives a file of the project, or null. A word that only looks like a script's name counts too. */
 export function reachOf(gates: string[], read: (path: string) => string | null): Reach {
-  const scripts = [...scriptsOf(read('package.json'))];
-  const blocks = makeBlocks(wholeMakefile(read));
+  const folders = [...new Set(['', ...gates.flatMap((gate) => /^cd ([\w./@-]+) &&/.exec(gate)?.[1] ?? [])])];
+  const readers = folders.map((folder) => (path: string) => read(folder ? `${folder}/${path}` : path));
+  const readAnywhere = (path: string) => readers.map((reader) => reader(path)).find((text) => text !== null) ?? null;
+  const scripts = readers.flatMap((reader) => [...scriptsOf(reader('package.json'))]);
+  const blocks = readers.flatMap((reader) => makeBlocks(wholeMakefile(reader)));
   const firstRule = blocks.find(({ names, isRule }) => names.length > 0 && isRule);
   const commands = new Set(gates);
   for (;;) {
@@ -86,12 +89,19 @@ export function reachOf(gates: string[], read: (path: string) => string | null):
         .map(({ text }) => text.replace(/^\t[@+-]*/gm, '')),
       ...executed
         .filter(isJudging)
-        .flatMap((path) => (/^#!.*sh\b/.test(read(path) ?? '') || path.endsWith('sh') ? (read(path) ?? []) : [])),
+        .flatMap((path) =>
+          /^#!.*sh\b/.test(readAnywhere(path) ?? '') || path.endsWith('sh') ? (readAnywhere(path) ?? []) : [],
+        ),
     ];
     for (const command of found) commands.add(command);
     if (commands.size > known.length) continue;
-    const executes = pathMatcher(executed, known);
-    return { names, usesMake, executes, isScript: (path) => executes(path) && (isJudging(path) || isTestPath(path)) };
+    const [executes, isAlone] = [pathMatcher(executed, known), pathMatcher(alone, known)];
+    return {
+      names,
+      usesMake,
+      executes,
+      isScript: (path) => executes(path) && (isJudging(path) || isAlone(path) || isTestPath(path)),
+    };
   }
 }
 

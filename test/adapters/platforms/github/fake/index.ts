@@ -59,6 +59,7 @@ export async function fakeGitHub({ folder, git }, { onTestFinished }) {
     pulls: [],
     merges: [],
     downloads: new Map(),
+    largeFiles: new Map(),
     /** By name: an operation id, `git/push`, `git/delete` or `graphql/mutation`. */
     requests: [],
     writes: [],

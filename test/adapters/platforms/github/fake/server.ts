@@ -1,6 +1,7 @@
 import { checkRoutes } from './checks.js';
 import { answerGraphql } from './graphql.js';
 import { issueRoutes } from './issues.js';
+import { answerLfs } from './lfs.js';
 import { pullRoutes } from './pulls.js';
 import { notFound, refuse } from './replies.js';
 import { operation } from './spec.js';
@@ -18,6 +19,7 @@ function router(hub) {
     const isPush = service === 'git-receive-pack';
     const answer = () => {
       if (!isKnown) return { status: 401, headers: { 'www-authenticate': 'Basic realm="GitHub"' } };
+      if (url.pathname.includes('/info/lfs/')) return answerLfs(hub, method, url, input);
       return hub.repository.serve(service, headers, method === 'POST' ? input : undefined);
     };
     const writes = isPush && input.length > 4;

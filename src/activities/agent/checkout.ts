@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import { isAgentConfig } from '../../domain/evidence/exam/protected.js';
+import type { Attempt } from '../../domain/run/call.js';
+import { upFrom } from '../../domain/text/folders.js';
+import { isCopy } from '../../project/copies.js';
+import { setUpFiles } from '../../runs/checkouts.js';
+import { removeAll } from '../../system/remove.js';
+import { checkoutAt, type RunContext } from '../run/context.js';
+
+/** What package managers and compilers keep, which no reviewer takes for the work. */
+const CACHE = /(^|\/)(node_modules|\.venv|\.gradle|\.yarn|target)(\/|$)/;
+
+/** Brings the agents' checkout to the commit that a call starts from, with a repository that no earlier call has touched. */
+export async function readyAgentsCheckout(context: RunContext, { from, role }: Attempt, branch: string | null) {
+  const { folder, request } = context;
+  const checkout = checkoutAt(context, folder.work);
+  await checkout.reset(from, { branch });
+  const fromSetUp = new Set(setUpFiles(folder));
+  // Ignored files are in no diff. One agent could leave instructions there, or code that seems to be part of the change.
+  const isUnwanted = (path: string) =>
+    isAgentConfig(path) || (role === 'review' && !fromSetUp.has(path) && !CACHE.test(path));
+  const ignored = await checkout.ignored();
+  // git also lists a folder in which each file is ignored.
+  const holdWanted = new Set(ignored.filter((path) => !isUnwanted(path)).flatMap(upFrom));
+  const unwanted = ignored.filter((path) => !holdWanted.has(path) && !isCopy(path, request.settings.copy));
+  await removeAll(...unwanted.map((path) => join(folder.work, path)));
+}

@@ -1,0 +1,166 @@
+import { copyFileSync, existsSync, lstatSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { digest } from '../../system/digest.js';
+import { readIfPresent } from '../../system/files.js';
+import { makeWritable, removeAll } from '../../system/remove.js';
+import type { Identity } from './commits.js';
+import { changedFiles, type FileChange } from './diffs.js';
+import { entriesOf, type Git } from './git.js';
+import { type Lender, readLender, type Setting } from './lender.js';
+import { LFS, PLAIN_FILES, writePlayground } from './own-repository.js';
+import { holderOfCommit, type Submodule, submodulesAt } from './submodules.js';
+
+export interface CheckoutPlan {
+  dir: string;
+  /** Our own index of it, and what else we keep about it. No job is pointed here. */
+  stateDir: string;
+  /** git in the repository that has the objects. */
+  source: Git;
+  lender: Lender;
+  identity: Identity;
+  /** Ignore rules, beyond those in the tree. */
+  excludesFile: string;
+  /** Where submodules that the user has not fetched are fetched to. */
+  storesDir: string;
+  settings?: Setting[];
+}
+
+export interface ResetOptions {
+  /** The branch and the commit that its `.git` has checked out. By default none, and the commit that it holds. */
+  branch?: string | null;
+  head?: string;
+  /** Part of the reset. It is told what has changed, or null where that is unknown, as after one that was cut short. */
+  afterwards?(changes: FileChange[] | null): Promise<void>;
+}
+
+/** A submodule that was left as it was, since its commit is not to be had. */
+export type Missing = Submodule & { why: string };
+
+export const isAttributes = ({ path }: { path: string }) => /(^|\/)\.gitattributes$/.test(path);
+const sparing = (patterns: string[]) => patterns.flatMap((pattern) => ['-e', pattern]);
+
+/** git tells by the index's own time which entries it cannot trust, so a copy must keep that. */
+export function copyIndex(from: string, to: string): void {
+  const { atime, mtime } = statSync(from);
+  copyFileSync(from, to);
+  utimesSync(to, atime, mtime);
+}
+
+/**
+ * A folder that holds a commit. Jobs get a `.git` in it to do with as they please. We work on its files from
+ * outside: with the lender's objects and filters, and an index of our own.
+ */
+export class Checkout {
+  readonly dir: string;
+  readonly index: string;
+  readonly git: Git;
+  readonly ignoresCase: boolean;
+  private readonly commitFile: string;
+  private readonly settings: Setting[];
+
+  constructor(readonly plan: CheckoutPlan) {
+    const { dir, stateDir } = plan;
+    this.dir = dir;
+    this.index = join(stateDir, 'index');
+    this.commitFile = join(stateDir, 'commit');
+    mkdirSync(join(stateDir, 'scratch'), { recursive: true });
+    this.ignoresCase = existsSync(join(stateDir, 'SCRATCH'));
+    this.settings = [['core.ignoreCase', String(this.ignoresCase)], ...(plan.settings ?? [])];
+    const config = [...PLAIN_FILES, ...LFS, ...this.settings].map((setting) => setting.join('='));
+    this.git = plan.source.with({
+      dir,
+      config: [...config, `core.excludesFile=${plan.excludesFile}`, 'attr.tree=', 'checkout.workers=0'],
+      place: { GIT_DIR: plan.lender.gitDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: this.index, GIT_LFS_SKIP_SMUDGE: '0' },
+    });
+  }
+
+  /** The commit that it was last brought to. */
+  get commit(): string | null {
+    return readIfPresent(this.commitFile);
+  }
+
+  /** A job may have removed the folder, or put a link in its place. */
+  ensureFolder(): void {
+    if (lstatSync(this.dir, { throwIfNoEntry: false })?.isDirectory()) return;
+    rmSync(this.dir, { force: true });
+    mkdirSync(this.dir, { recursive: true });
+  }
+
+  /** Makes it hold exactly `commit`, plus its ignored files. No job may be running in it. */
+  async reset(commit: string, { branch = null, head = commit, afterwards }: ResetOptions = {}): Promise<Missing[]> {
+    const before = this.commit;
+    for (const stale of [this.commitFile, `${this.index}.lock`]) rmSync(stale, { force: true });
+    this.ensureFolder();
+    const fill = () => this.runEvenIfReadOnly(['read-tree', '--reset', '-u', commit], ['clean', '-ffdq']);
+    const [changes] = await Promise.all([
+      before === commit ? [] : before === null ? null : changedFiles(this.plan.source, before, commit),
+      removeAll(join(this.dir, '.git')).then(fill),
+    ]);
+    // New attributes change how files are written that have not changed themselves.
+    if (changes?.some(isAttributes)) await removeAll(this.index).then(fill);
+    const submodules = existsSync(join(this.dir, '.gitmodules')) ? await submodulesAt(this.plan.source, commit) : [];
+    const missing: Missing[] = [];
+    for (const submodule of submodules.filter(({ isWanted }) => isWanted))
+      missing.push(...(await this.fill(submodule)));
+    this.renewRepository(head, branch, submodules);
+    await afterwards?.(changes);
+    writeFileSync(this.commitFile, commit);
+    return missing;
+  }
+
+  private renewRepository(commit: string, branch: string | null, submodules: Submodule[]): void {
+    const { lender, identity, excludesFile } = this.plan;
+    const urls = submodules.map(({ name, url }): Setting => [`submodule.${name}.url`, url]);
+    const ignores = readIfPresent(excludesFile) ?? '';
+    const gitDir = join(this.dir, '.git');
+    writePlayground(gitDir, { lender, identity, ignores, commit, branch, settings: [...this.settings, ...urls] });
+    copyIndex(this.index, join(gitDir, 'index'));
+  }
+
+  private async fill(submodule: Submodule): Promise<Missing[]> {
+    const inner = await this.submodule(submodule);
+    if (typeof inner === 'string') return [{ ...submodule, why: inner }];
+    return inner.reset(submodule.commit);
+  }
+
+  /** The checkout of one of its submodules, or why there can be none. */
+  async submodule(submodule: Submodule): Promise<Checkout | string> {
+    const { plan } = this;
+    const source = await holderOfCommit(plan, submodule);
+    if (typeof source === 'string') return source;
+    return new Checkout({
+      ...plan,
+      dir: join(this.dir, submodule.path),
+      stateDir: join(plan.stateDir, digest(submodule.path)),
+      source,
+      lender: await readLender(source),
+      settings: Object.entries({
+        'remote.origin.url': submodule.url,
+        'remote.origin.pushurl': '/dev/null',
+        'remote.origin.fetch': '+refs/heads/*:refs/remotes/origin/*',
+      }),
+    });
+  }
+
+  /** The ignored files, with a folder that is ignored whole as one entry. */
+  async ignored(): Promise<string[]> {
+    const listed = await this.git.run(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+    return entriesOf(listed).map((entry) => entry.replace(/\/$/, ''));
+  }
+
+  /** Whether it holds any file that is neither tracked nor in the `caches`. */
+  async hasOutput(caches: string[]): Promise<boolean> {
+    return (await this.git.run(['clean', '-ffdxn', ...sparing(caches)])) !== '';
+  }
+
+  removeOutput(caches: string[]): Promise<void> {
+    return this.runEvenIfReadOnly(['clean', '-ffdxq', ...sparing(caches)]);
+  }
+
+  private async runEvenIfReadOnly(...commands: string[][]): Promise<void> {
+    await this.git.runAll(...commands).catch(async () => {
+      await makeWritable(this.dir);
+      await this.git.runAll(...commands);
+    });
+  }
+}

@@ -1,0 +1,46 @@
+// npm, pnpm, Yarn and Bun workspaces.
+import { dirname, join, relative } from 'node:path';
+import picomatch from 'picomatch';
+import * as z from 'zod';
+import { parseManifest } from '../domain/evidence/exam/package-scripts.js';
+import { type Checkout, table } from './checkout.js';
+
+const globs = z.array(z.string());
+const listed = z.union([globs, z.object({ packages: globs }).transform(({ packages }) => packages)]).catch([]);
+const LISTS = ['dependencies', 'devDependencies', 'peerDependencies'];
+
+/** Picks the folders, from the workspace's own, that are its members. */
+function memberMatcher(root: Checkout): (folder: string) => boolean {
+  const own = parseManifest(root.text('package.json')).workspaces;
+  const patterns = listed.parse(root.has('pnpm-workspace.yaml') ? root.yaml('pnpm-workspace.yaml') : own);
+  const matcher = (list: string[]) =>
+    picomatch(list.map((glob) => glob.replace(/^!?(\.\/)?|\/$/g, '')).filter(Boolean));
+  const [isIn, isOut] = [false, true].map((isNegated) =>
+    matcher(patterns.filter((glob) => glob.startsWith('!') === isNegated)),
+  );
+  return (folder) => Boolean(isIn?.(folder) && !isOut?.(folder));
+}
+
+/** The workspace that this package is a member of. */
+export function workspaceAround(checkout: Checkout): Checkout | undefined {
+  return checkout.outer.find((root) => memberMatcher(root)(relative(root.dir, checkout.dir)));
+}
+
+/** The members' folders, from the repository's top, each after those that it depends on. `of` keeps only what one needs. */
+export function membersOf(root: Checkout, of?: string): string[] {
+  const isMember = memberMatcher(root);
+  const members = root.files
+    .filter((path) => path.endsWith('/package.json') && isMember(dirname(path)))
+    .map((path) => ({ folder: join(root.folder, dirname(path)), manifest: parseManifest(root.text(path)) }));
+  const byName = new Map(members.map((member) => [member.manifest.name, member]));
+  const [seen, ordered] = [new Set<string>(), new Set<string>()];
+  const visit = ({ folder, manifest }: (typeof members)[number]) => {
+    if (seen.has(folder)) return;
+    seen.add(folder);
+    const names = LISTS.flatMap((list) => Object.keys(table.parse(manifest[list])));
+    for (const needed of names.flatMap((name) => byName.get(name) ?? [])) visit(needed);
+    ordered.add(folder);
+  };
+  for (const member of members) if (of === undefined || member.folder === of) visit(member);
+  return [...ordered].filter((folder) => folder !== of);
+}
