@@ -4,10 +4,11 @@ import { backlogBench as backlog, batchBench as batch } from './batch.js';
 import durability from './durability.js';
 import experiment from './experiment.js';
 import issue from './issue.js';
+import large from './large.js';
 import noise from './noise.js';
 import reading from './reading.js';
 
-const BENCHES = { durability, issue, noise, experiment, batch, backlog, reading };
+const BENCHES = { durability, issue, large, noise, experiment, batch, backlog, reading };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
 const unknown = names.find((name) => !(name in BENCHES));

@@ -31,9 +31,10 @@ const isUvWorkspace = (checkout: Checkout) => /^\[tool\.uv\.workspace\]/m.test(c
 const uvRootOf = (checkout: Checkout) =>
   [checkout, ...checkout.outer.filter(isUvWorkspace)].find((each) => each.has('uv.lock'));
 
+const ensure = (args: string[]) => `python ${script('ensure.py')} ${shlex.join(args)}`;
+
 function setup(checkout: Checkout): string | null {
   const { runtime, development } = readRequirements(checkout);
-  const ensure = (args: string[]) => `python ${script('ensure.py')} ${shlex.join(args)}`;
   // Without the network a sync may fail although the caller's environment has all that is needed.
   const orPresent = `|| ${ensure(['--check', ...runtime])}`;
   if (uvRootOf(checkout) && checkout.findTool('uv'))
@@ -82,8 +83,15 @@ export const python: Detector = {
       checkout.has('ruff.toml', '.ruff.toml') ||
       /^\[tool\.ruff[\].]/m.test(declared) ||
       (/\bruff\b/.test(declared + checkout.automation()) && checkout.findTool('ruff') !== null);
+    const test = testGate(checkout, declared);
+    const { development } = readRequirements(checkout);
     return {
-      gates: { lint: usesRuff ? ruffGate(checkout) : null, test: testGate(checkout, declared) },
+      gates: { lint: usesRuff ? ruffGate(checkout) : null, test },
+      // Set-up does without a development requirement that it cannot install, which the tests may import.
+      fetch:
+        test === 'pytest' && development.length > 0
+          ? `${ensure(['--check', ...development])} || pytest --collect-only -q`
+          : undefined,
       lintOnlyReads: !/^\s*fix\s*=\s*true/m.test(declared + checkout.text('ruff.toml', '.ruff.toml')),
       setup: setup(checkout),
       setupInputs: [lists, (uvRootOf(checkout) ?? checkout).text('uv.lock', 'poetry.lock')],

@@ -25,7 +25,13 @@ const NOT_THE_CODE = new RegExp(
   'i',
 );
 
-/** The first line, of a fetch that has failed, which shows that no edit to the code would mend it. */
+/** A line, of a fetch that has failed, which shows that no edit to the code would mend it. */
 export function machineFaultIn(output: string): string | null {
-  return output.split('\n').find((line) => NOT_THE_CODE.test(line)) ?? null;
+  const requirements: string[] =
+    /^Not installed: (.+)/m
+      .exec(output)?.[1]
+      ?.toLowerCase()
+      .match(/[a-z\d]+/g) ?? [];
+  const lacksOne = (line: string) => requirements.includes(/No module named '([a-z\d]+)/.exec(line)?.[1] ?? '');
+  return output.split('\n').findLast((line) => NOT_THE_CODE.test(line) || lacksOne(line)) ?? null;
 }

@@ -31,7 +31,7 @@ export function openCheckout(folder: RunFolder, source: Git, borrowed: Borrowed,
 }
 
 export async function noteSetUpFiles(folder: RunFolder, work: Checkout): Promise<void> {
-  await remembered(setUpFilesOf(folder), () => work.ignored());
+  if (!work.isUntouched) await remembered(setUpFilesOf(folder), () => work.ignored());
 }
 
 export const setUpFiles = (folder: RunFolder) => readRecord<string[]>(setUpFilesOf(folder)) ?? [];

@@ -14,7 +14,10 @@ const CACHE = /(^|\/)(node_modules|\.venv|\.gradle|\.yarn|target)(\/|$)/;
 export async function readyAgentsCheckout(context: RunContext, { from, role }: Attempt, branch: string | null) {
   const { folder, request } = context;
   const checkout = checkoutAt(context, folder.work);
+  const isFresh = checkout.isUntouched;
   await checkout.reset(from, { branch });
+  checkout.handOver();
+  if (isFresh) return;
   const fromSetUp = new Set(setUpFiles(folder));
   // Ignored files are in no diff. One agent could leave instructions there, or code that seems to be part of the change.
   const isUnwanted = (path: string) =>

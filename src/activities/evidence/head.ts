@@ -8,7 +8,7 @@ import { remembered } from '../../system/files.js';
 import { projectIn, type RunContext, workspaceOf } from '../run/context.js';
 import { readyGatesCheckout } from '../workspace/checkouts.js';
 import { LONGEST_EXCERPT } from '../workspace/commands.js';
-import { requireTools } from '../workspace/prepare.js';
+import { requireTools } from '../workspace/requirements.js';
 import { baselineOf } from './baseline.js';
 import { confirmed } from './confirm.js';
 import { outcomeOf, tryGates } from './one-try.js';

@@ -60,11 +60,10 @@ export interface Shown {
 export async function resetGatesCheckout(context: RunContext, commit: string, shown?: Shown): Promise<void> {
   const { folder, request, repository } = context;
   const checkout = checkoutAt(context, folder.gates);
-  const isFirst = !existsSync(folder.gates);
   await checkout.reset(commit, {
     ...shown,
     async afterwards(changes) {
-      if (isFirst || changes?.every(({ after }) => after)) return;
+      if (changes?.every(({ after }) => after)) return;
       await checkout.removeOutput(CACHES);
       // Set-up may have made some of what went.
       if (!existsSync(cachedMarker(folder.gates))) rmSync(setupMarker(folder.gates), { force: true });

@@ -9,7 +9,7 @@ import { strictScript } from '../../domain/shell/strict.js';
 import { UserError } from '../../domain/text/problems.js';
 import { excerpt } from '../../domain/text/text.js';
 import type { Environment } from '../../system/environment.js';
-import { jobEnv, type RunContext } from '../run/context.js';
+import { checkoutAt, jobEnv, type RunContext } from '../run/context.js';
 
 export interface CommandRun {
   name: string;
@@ -73,6 +73,7 @@ export async function runCommands(context: RunContext, job: CommandJob): Promise
   const jobDir = context.folder.job(job.step);
   const deadlineMs = job.deadlineMs ?? context.request.settings.timeouts.gateMs;
   const spec = () => {
+    checkoutAt(context, job.dir).handOver();
     // CI keeps test runners out of watch mode, and makes them refuse a stray `.only`.
     const env = { CI: 'true', ...jobEnv(context, job.dir) };
     const own = job.prepare?.(env);

@@ -8,13 +8,13 @@ import type { Gates } from '../../domain/evidence/gate.js';
 import { messageOf, UserError } from '../../domain/text/problems.js';
 import { excerpt, oneLine } from '../../domain/text/text.js';
 import { copyInto } from '../../project/copies.js';
-import { machineFaultIn, missingTools } from '../../project/tools.js';
 import { borrow, noteSetUpFiles } from '../../runs/checkouts.js';
+import { isDiskFull } from '../../system/disk.js';
 import { exclusive } from '../../system/exclusive.js';
 import { writeAtomically } from '../../system/files.js';
-import { checkoutAt, frozen, jobEnv, projectIn, type RunContext, type Workspace } from '../run/context.js';
+import { checkoutAt, frozen, projectIn, type RunContext, type Workspace } from '../run/context.js';
 import { ensureSetUp, setupCommand, writeExcludes } from './checkouts.js';
-import { runCommands } from './commands.js';
+import { requireDependencies, requireTools } from './requirements.js';
 
 export interface Start {
   branch: string;
@@ -41,31 +41,6 @@ export function keptRef({ request }: RunContext, name: string): string {
   return `refs/autoresearch/${request.key}/${name}`;
 }
 
-/** A gate whose tool is not installed would be red whatever the agents wrote. */
-export function requireTools(context: RunContext, dir: string, gates: Gates): void {
-  const problems = missingTools(gates, jobEnv(context, dir).PATH);
-  if (problems.length > 0) throw new UserError(...problems);
-}
-
-/** Gates that cannot get their dependencies would be red whatever the agents wrote. */
-async function requireDependencies(context: RunContext, step: string): Promise<void> {
-  const { folder, request } = context;
-  const { gates, hardGate, setup } = request.settings;
-  const commands = hardGate && !gates && setup === null ? projectIn(context, folder.work).fetches : {};
-  for (const { command, exitCode, output } of await runCommands(context, {
-    step: `${step}-fetch`,
-    dir: folder.work,
-    commands,
-  })) {
-    const fault = exitCode !== 0 && machineFaultIn(output);
-    if (!fault) continue;
-    throw new UserError({
-      cause: `The project cannot be built on this machine: \`${command}\` says: ${oneLine(fault, 600)}`,
-      fix: 'Make that work in a fresh clone: it may need the network, a login or a newer toolchain. Or set `gates` in .autoresearch/config.yaml.',
-    });
-  }
-}
-
 /** Points the branch at the start, and keeps its old tip. */
 async function takeBranch(context: RunContext, { branch, commit }: Start): Promise<void> {
   const { repository } = context;
@@ -80,10 +55,10 @@ async function fill(context: RunContext, dir: string, commit: string, branch: st
   return checkoutAt(context, dir)
     .reset(commit, { branch })
     .catch((error: unknown) => {
-      if (!/filter|promisor/.test(messageOf(error))) throw error;
+      if (isDiskFull(error)) throw error;
       throw new UserError({
-        cause: `The repository's files cannot be checked out: ${oneLine(messageOf(error), 600)}`,
-        fix: 'Make `git worktree add` work: install the tool that .gitattributes names (such as git-lfs), and check that its files can be fetched.',
+        cause: `The repository's files cannot be checked out: ${oneLine(messageOf(error), 600)}\n`,
+        fix: 'Make `git worktree add` work: install any tool that .gitattributes names, such as git-lfs, and check that all files can be fetched.',
       });
     });
 }
@@ -91,16 +66,15 @@ async function fill(context: RunContext, dir: string, commit: string, branch: st
 async function createWorkspace(context: RunContext, start: Start): Promise<void> {
   const { folder, repository, request } = context;
   const { identity, lender } = await borrow(folder, repository);
-  const [tree, uncommitted, inWork, atBase] = await Promise.all([
+  const [tree, uncommitted, , atBase] = await Promise.all([
     repository.treeOf(start.commit),
     repository.ask(['--no-optional-locks', 'status', '--porcelain', '--', ...NOT_OURS]),
     fill(context, folder.work, start.commit, start.branch),
-    // Otherwise the agents' checkout shows the base too, and this one can be filled later.
-    start.commit !== start.base && fill(context, folder.gates, start.base, null),
+    fill(context, folder.gates, start.base, null),
     takeBranch(context, start),
   ]);
-  const [absent, ...more] = (atBase || inWork).map(({ name, path, why }) => ({
-    cause: `The submodule ${path} cannot be fetched: ${why}`,
+  const [absent, ...more] = atBase.map(({ name, path, why }) => ({
+    cause: `The submodule ${path} cannot be fetched: ${why}\n`,
     fix: `Run \`git submodule update --init --recursive\`, or do without it: \`git config submodule.${name}.update none\`.`,
   }));
   if (absent) throw new UserError(absent, ...more);
@@ -111,7 +85,9 @@ async function createWorkspace(context: RunContext, start: Start): Promise<void>
   const missing = copyInto(folder.work, repository.dir, request.settings.copy);
 
   const { agents, hardGate } = request.settings;
-  const gates = hardGate ? (request.settings.gates ?? (atBase ? projectIn(context, folder.gates) : project).gates) : {};
+  const gates = hardGate
+    ? (request.settings.gates ?? (start.commit !== start.base ? projectIn(context, folder.gates) : project).gates)
+    : {};
   const library = loadLibrary(request.project.dir, agents, project.languages[0]);
   const needsSetup = setupCommand(context, project) !== null;
   const notes = missing.map((path) => `${path} is listed under copy, but does not exist.`);

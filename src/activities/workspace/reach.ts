@@ -1,5 +1,5 @@
 import type { FileChange } from '../../adapters/git/diffs.js';
-import { testGatesOf } from '../../domain/evidence/gate.js';
+import { isOfAnotherProject, testGatesOf } from '../../domain/evidence/gate.js';
 import { foldersOf } from '../../domain/run/settings.js';
 import { folderOf, isWithin } from '../../domain/text/folders.js';
 import { detectProject } from '../../project/index.js';
@@ -11,7 +11,7 @@ import { resetGatesCheckout } from './checkouts.js';
 function coveredFolder({ request: { settings } }: RunContext, workspace: Workspace): string | null {
   if (!settings.hardGate) return '';
   if (settings.gates) return foldersOf(settings).config;
-  const own = Object.entries(workspace.gates).filter(([name]) => !name.includes(' in '));
+  const own = Object.entries(workspace.gates).filter(([name]) => !isOfAnotherProject(name));
   return testGatesOf(Object.fromEntries(own)).length > 0 ? (workspace.projectFolder ?? '') : null;
 }
 
@@ -26,9 +26,9 @@ export async function reachProjects(context: RunContext, base: string, changed: 
   const folders = [...new Set([...known, ...outside])];
   if (folders.length === new Set(known).size) return;
   await resetGatesCheckout(context, base);
-  const [before, now] = [known, folders].map((each) => detectProject(folder.gates, env, each).gates);
-  const had = [...Object.values(workspace.gates), ...Object.values(before ?? {})];
-  const gained = Object.entries(now ?? {}).filter(([, command]) => !had.includes(command));
+  const had = Object.values(workspace.gates);
+  const detected = Object.entries(detectProject(folder.gates, env, folders).gates);
+  const gained = detected.filter(([name, command]) => isOfAnotherProject(name) && !had.includes(command));
   const gates = { ...workspace.gates, ...Object.fromEntries(gained) };
   writeAtomically(folder.workspace, JSON.stringify({ ...workspace, gates, reached: folders.slice(1) }));
 }

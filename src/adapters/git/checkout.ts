@@ -1,4 +1,14 @@
-import { copyFileSync, existsSync, lstatSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '../../system/digest.js';
 import { readIfPresent } from '../../system/files.js';
@@ -37,6 +47,7 @@ export interface ResetOptions {
 export type Missing = Submodule & { why: string };
 
 export const isAttributes = ({ path }: { path: string }) => /(^|\/)\.gitattributes$/.test(path);
+const untouchedFile = (stateDir: string) => join(stateDir, 'untouched');
 const sparing = (patterns: string[]) => patterns.flatMap((pattern) => ['-e', pattern]);
 
 /** git tells by the index's own time which entries it cannot trust, so a copy must keep that. */
@@ -69,7 +80,7 @@ export class Checkout {
     const config = [...PLAIN_FILES, ...LFS, ...this.settings].map((setting) => setting.join('='));
     this.git = plan.source.with({
       dir,
-      config: [...config, `core.excludesFile=${plan.excludesFile}`, 'attr.tree=', 'checkout.workers=0'],
+      config: [...config, `core.excludesFile=${plan.excludesFile}`, 'attr.tree='],
       place: { GIT_DIR: plan.lender.gitDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: this.index, GIT_LFS_SKIP_SMUDGE: '0' },
     });
   }
@@ -77,6 +88,16 @@ export class Checkout {
   /** The commit that it was last brought to. */
   get commit(): string | null {
     return readIfPresent(this.commitFile);
+  }
+
+  /** No job has run in it since it was reset. */
+  get isUntouched(): boolean {
+    return existsSync(untouchedFile(this.plan.stateDir));
+  }
+
+  /** Must be called before a job starts in it. */
+  handOver(): void {
+    rmSync(untouchedFile(this.plan.stateDir), { force: true });
   }
 
   /** A job may have removed the folder, or put a link in its place. */
@@ -88,13 +109,16 @@ export class Checkout {
 
   /** Makes it hold exactly `commit`, plus its ignored files. No job may be running in it. */
   async reset(commit: string, { branch = null, head = commit, afterwards }: ResetOptions = {}): Promise<Missing[]> {
-    const before = this.commit;
+    const [before, wanted] = [this.commit, JSON.stringify([commit, branch, head])];
+    if (readIfPresent(untouchedFile(this.plan.stateDir)) === wanted) return [];
+    this.handOver();
     for (const stale of [this.commitFile, `${this.index}.lock`]) rmSync(stale, { force: true });
     this.ensureFolder();
-    const fill = () => this.runEvenIfReadOnly(['read-tree', '--reset', '-u', commit], ['clean', '-ffdq']);
+    const clean = readdirSync(this.dir).length > 0 ? [['clean', '-ffdq']] : [];
+    const fill = () => this.runEvenIfReadOnly(['read-tree', '--reset', '-u', commit], ...clean);
     const [changes] = await Promise.all([
       before === commit ? [] : before === null ? null : changedFiles(this.plan.source, before, commit),
-      removeAll(join(this.dir, '.git')).then(fill),
+      fill(),
     ]);
     // New attributes change how files are written that have not changed themselves.
     if (changes?.some(isAttributes)) await removeAll(this.index).then(fill);
@@ -102,9 +126,11 @@ export class Checkout {
     const missing: Missing[] = [];
     for (const submodule of submodules.filter(({ isWanted }) => isWanted))
       missing.push(...(await this.fill(submodule)));
+    await removeAll(join(this.dir, '.git'));
     this.renewRepository(head, branch, submodules);
     await afterwards?.(changes);
     writeFileSync(this.commitFile, commit);
+    if (missing.length === 0) writeFileSync(untouchedFile(this.plan.stateDir), wanted);
     return missing;
   }
 
@@ -120,6 +146,7 @@ export class Checkout {
   private async fill(submodule: Submodule): Promise<Missing[]> {
     const inner = await this.submodule(submodule);
     if (typeof inner === 'string') return [{ ...submodule, why: inner }];
+    inner.handOver();
     return inner.reset(submodule.commit);
   }
 

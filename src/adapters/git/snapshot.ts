@@ -87,8 +87,14 @@ async function scratchGit(checkout: Checkout, from: string): Promise<Git> {
   const git = checkout.git.with({ place: { GIT_INDEX_FILE: index } });
   for (const stale of [index, `${index}.lock`]) rmSync(stale, { force: true });
   checkout.ensureFolder();
-  if (checkout.commit === from) copyIndex(checkout.index, index);
-  else await git.run(['read-tree', from]);
+  if (checkout.commit !== from) {
+    await git.run(['read-tree', from]);
+    return git;
+  }
+  // git reads each file that is as new as the index. In a large checkout that is thousands, so it is done only once.
+  rmSync(`${checkout.index}.lock`, { force: true });
+  await checkout.git.attempt(['update-index', '-q', '--ignore-submodules', '--refresh']);
+  copyIndex(checkout.index, index);
   return git;
 }
 

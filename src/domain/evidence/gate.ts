@@ -65,7 +65,8 @@ const RUNS_TESTS =
 
 /** The name of a gate of another project in the repository. */
 export const gateIn = (kind: string, folder: string) => `${kind} in ${folder || '.'}`;
-const kindOf = (name: string) => name.replace(/ in \S+$/, '');
+const kindOf = (name: string) => name.replace(/ in .+/, '');
+export const isOfAnotherProject = (name: string) => kindOf(name) !== name;
 
 /** Any gate runs tests, unless its name says that it does something else and its command does not say otherwise. */
 export function isTestGate(name: string, command: string): boolean {

@@ -1,7 +1,8 @@
 // Workspaces and toolchains with no config, each with the real tool and no network.
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { test as base, beforeAll, expect } from 'vitest';
+import { afterAll, test as base, beforeAll, expect } from 'vitest';
+import { ownService } from '../../support/own-service.js';
 import { ISSUE, SCORES } from '../../support/scenario.js';
 import { pathWith, works } from '../../support/tools.js';
 import { installPackages } from './packages/install.js';
@@ -10,6 +11,9 @@ import { user } from './user.js';
 
 const test = base.concurrent;
 let modules = '';
+// A red gate is run again alone, which with these slow ones would hold up other files' tests.
+const service = ownService();
+afterAll(() => service.remove());
 beforeAll(() => {
   modules = installPackages();
 }, 300_000);
@@ -19,19 +23,18 @@ const PROGRAMS = {
   pnpm: 'pnpm/bin/pnpm.cjs',
   yarn: 'yarn/bin/yarn.js',
   berry: 'yarn-berry/bin/yarn.js',
-  bun: 'bun/bin/bun.exe',
 };
 
 /** A project that its own tool has installed and locked, and whose scripted agents write these files in turn. */
 function given({ files, lock = ':', program, needs, env }, [implement, ...fixes], { skip }) {
-  const PATH = pathWith('uv', 'poetry');
-  if (program)
+  const PATH = pathWith('uv', 'poetry', 'bun');
+  if (program in PROGRAMS)
     symlinkSync(join(modules, PROGRAMS[program]), join(PATH.split(':')[0], program.replace('berry', 'yarn')));
   const { RUSTUP_HOME = join(process.env.HOME, '.rustup') } = process.env;
   const all = { PATH, RUSTUP_HOME, ...env };
   skip(Boolean(needs) && !works(needs, all));
   const script = { implement: { write: implement }, fix: fixes.map((write) => ({ write })), review: REFACTORING };
-  const box = user({ files, env: all, script, config: { gates: undefined } });
+  const box = user({ root: service.root, files, env: all, script, config: { gates: undefined } });
   box.env.GRADLE_USER_HOME = join(box.env.HOME, 'gradle');
   box.sh(`${lock}; git add -A -- . ':!.autoresearch'; git commit -qm lock --allow-empty`);
   return box;

@@ -36,7 +36,15 @@ function nodeWorkspace(program, lock, { range = '*', top = { workspaces: ['apps/
     ...lib.start,
     ...more,
   };
-  return { program, lock, files, app, lib, env: { YARN_ENABLE_TELEMETRY: '0' } };
+  return {
+    program,
+    lock,
+    needs: `${program === 'bun' ? 'bun' : 'node'} --version`,
+    files,
+    app,
+    lib,
+    env: { YARN_ENABLE_TELEMETRY: '0' },
+  };
 }
 
 function cargoWorkspace() {
@@ -106,7 +114,15 @@ function nodeProject(program, lock, command, protocol = 'file') {
     'app.test.js': nodeTest('./app.js', 'page', 3),
     ...start,
   };
-  return { program, lock, command, files, ...change, env: { YARN_ENABLE_TELEMETRY: '0' } };
+  return {
+    program,
+    lock,
+    command,
+    needs: `${program === 'bun' ? 'bun' : 'node'} --version`,
+    files,
+    ...change,
+    env: { YARN_ENABLE_TELEMETRY: '0' },
+  };
 }
 
 /** A dependency that only the lockfile's tool can install: a wheel in the repository. */

@@ -7,6 +7,5 @@ export function installPackages() {
   const cwd = mkdtempSync(join(process.env.AUTORESEARCH_TEST_ROOT, 'packages-'));
   for (const name of ['package.json', 'package-lock.json']) cpSync(join(import.meta.dirname, name), join(cwd, name));
   execFileSync('npm', ['install', '--ignore-scripts', '--prefer-offline', '--no-audit', '--no-fund'], { cwd });
-  execFileSync(process.execPath, ['install.js'], { cwd: join(cwd, 'node_modules/bun') });
   return join(cwd, 'node_modules');
 }
