@@ -156,7 +156,7 @@ export class Autoresearch extends RunReader {
     return record.open ? this.follow(await this.signal(record, SIGNALS.abort)) : record;
   }
 
-  /** Removes ended runs' worktrees and old logs: of the `project` option if that was given, otherwise of every project. */
+  /** Removes ended runs' checkouts and old logs: of the `project` option if that was given, otherwise of every project. */
   async clean(options: CleanOptions = {}): Promise<Cleaned> {
     const { project } = this.options;
     const { clean } = await import('./client/clean.js');

@@ -8,9 +8,9 @@ import { printable } from './render/printable.js';
 async function render({ dryRun, removed, freedBytes }: Cleaned): Promise<string> {
   const { table } = await import('./render/table.js');
   if (removed.length === 0) return 'Nothing was removed.';
-  const worktrees = removed.filter(({ kind }) => kind === 'worktree').length;
-  const logs = removed.length - worktrees;
-  const what = [worktrees && count(worktrees, 'worktree'), logs && `the logs of ${count(logs, 'run')}`]
+  const checkouts = removed.filter(({ kind }) => kind === 'worktree').length;
+  const logs = removed.length - checkouts;
+  const what = [checkouts && count(checkouts, 'checkout'), logs && `the logs of ${count(logs, 'run')}`]
     .filter(Boolean)
     .join(' and ');
   const rows = table(removed.map(({ kind, bytes, path }) => [kind, prettyBytes(bytes), path]));
@@ -18,7 +18,7 @@ async function render({ dryRun, removed, freedBytes }: Cleaned): Promise<string>
 }
 
 export function register(program: Command): void {
-  const description = "remove ended runs' worktrees and old logs: of every project, or of the one given to -p";
+  const description = "remove ended runs' checkouts and old logs: of every project, or of the one given to -p";
   command(program, 'clean', description, 'clean --dry-run', 'clean --older-than 7d')
     .option('--older-than <duration>', 'remove the logs of runs that ended this long ago (default: 30d)')
     .option('--dry-run', 'only say what would be removed')

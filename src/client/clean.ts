@@ -27,7 +27,7 @@ function ageOf(written: string): number {
   });
 }
 
-/** Removes ended runs' worktrees and old logs: of one project, or of all with `projectDir` null. */
+/** Removes ended runs' checkouts and old logs: of one project, or of all with `projectDir` null. */
 export async function clean(home: Home, projectDir: string | null, options: CleanOptions): Promise<Cleaned> {
   const { olderThan = '30d', dryRun = false } = options;
   const logsBefore = Date.now() - ageOf(olderThan);

@@ -13,7 +13,7 @@ interface Surroundings {
   file: ConfigFile;
 }
 
-/** Agents run in a worktree, where an uncommitted script is missing and a committed one can be edited. */
+/** Agents run in a checkout, where an uncommitted script is missing and a committed one can be edited. */
 function anchored(word: string, index: number, { projectDir, env }: Surroundings): string {
   if (word.startsWith('~/') && env.HOME) return join(env.HOME, word.slice(2));
   const path = resolve(projectDir, word);

@@ -37,11 +37,11 @@ export function endedRuns(home: Home): EndedRun[] {
     .map((folder) => ({ folder, projectDir: projectDirOf(folder) }));
 }
 
-function worktreesIn(dir: string, folder: RunFolder): string[] {
+function checkoutsIn(dir: string, folder: RunFolder): string[] {
   if (dir === folder.work || dir === folder.gates || existsSync(join(dir, '.git'))) return [dir];
   return readdirSync(dir, { withFileTypes: true })
     .filter((entry) => entry.isDirectory())
-    .flatMap(({ name }) => worktreesIn(join(dir, name), folder));
+    .flatMap(({ name }) => checkoutsIn(join(dir, name), folder));
 }
 
 /** Links are not followed, and a file that is also linked from elsewhere, as pnpm's are, frees nothing. */
@@ -52,14 +52,14 @@ function diskUse(path: string, without: string[] = []): number {
   return readdirSync(path).reduce((sum, name) => sum + diskUse(join(path, name), without), stats.blocks * 512);
 }
 
-/** The run's worktrees, then the rest of its folder if it ended before `logsBefore`. */
+/** The run's checkouts, then the rest of its folder if it ended before `logsBefore`. */
 export function leftoversOf({ folder }: EndedRun, logsBefore: number): Leftover[] {
-  const paths = worktreesIn(folder.dir, folder);
-  const worktrees = paths.map((path): Leftover => ({ kind: 'worktree', path, bytes: diskUse(path) }));
-  // A run's end writes into its jobs folder. Its own folder's time would move with each removed worktree.
+  const paths = checkoutsIn(folder.dir, folder);
+  const checkouts = paths.map((path): Leftover => ({ kind: 'worktree', path, bytes: diskUse(path) }));
+  // A run's end writes into its jobs folder. Its own folder's time would move with each removed checkout.
   const endedAt = lstatSync(existsSync(folder.jobs) ? folder.jobs : folder.dir).mtimeMs;
-  if (endedAt > logsBefore) return worktrees;
-  return [...worktrees, { kind: 'logs', path: folder.dir, bytes: diskUse(folder.dir, paths) }];
+  if (endedAt > logsBefore) return checkouts;
+  return [...checkouts, { kind: 'logs', path: folder.dir, bytes: diskUse(folder.dir, paths) }];
 }
 
 export async function removeLeftover({ kind, path }: Leftover): Promise<void> {

@@ -8,7 +8,7 @@ import { isDiskFull } from './disk.js';
 import type { Environment } from './environment.js';
 import { createOnce, readIfPresent } from './files.js';
 
-/** The folder that holds the database, worktrees and logs. */
+/** The folder that holds the database, checkouts and logs. */
 export interface Home {
   dir: string;
   /** Signs the inputs of runs. */

@@ -14,6 +14,9 @@
 # Ignored files that each checkout needs.
 # copy: [.env]
 
+# Your pre-commit hook is a gate, and your commit-msg hooks see the delivered commit.
+# hooks: true
+
 # There is no spending limit until you set one. It holds for one run, or for a whole batch.
 # budget: { usd: 20, tokens: 5000000, time: 4h }
 

@@ -67,23 +67,20 @@ export function stopAfterTest(box, run) {
   });
 }
 
-/** A worktree of a repository that holds `files`, and a real CLI to call in it. */
+/** A checkout that holds `files`, and a real CLI to call in it. The user's Codex trusts that folder. */
 export async function workplace(kind, { files = {}, headers = {} } = {}) {
   const root = newRoot();
-  const [repository, dir, attachmentsDir, scratchDir] = ['repo', 'work', 'attached', 'scratch'].map((name) =>
-    join(root, name),
-  );
+  const [dir, attachmentsDir, scratchDir] = ['work', 'attached', 'scratch'].map((name) => join(root, name));
   let script = [];
   let requests = [];
   const url = await serveModel((request) => script[Math.min(requests.push(request), script.length) - 1], headers);
-  const env = configureClis(join(root, 'home'), url, repository);
+  const env = configureClis(join(root, 'home'), url, dir);
   const git = (cwd, ...args) => execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
-  writeFiles(repository, { 'README.md': 'original\n', ...files });
+  writeFiles(dir, { 'README.md': 'original\n', ...files });
   writeFiles(attachmentsDir, { 'change.diff': 'the attached words\n' });
-  git(repository, 'init');
-  git(repository, 'add', '-A');
-  git(repository, '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '-m', 'Start');
-  git(repository, 'worktree', 'add', dir);
+  git(dir, 'init');
+  git(dir, 'add', '-A');
+  git(dir, '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '-m', 'Start');
   const agent = agentOf(kind);
   const base = { command: [join(BIN, kind)], access: 'edit', model: null, resume: null, schema: null, budgetUsd: null };
   const paths = { dir, attachmentsDir, scratchDir, promptFile: join(scratchDir, 'prompt.md') };

@@ -7,7 +7,7 @@ import { until } from '../support/owner.js';
 import { HAPPY, SCORES, SOLUTION } from '../support/scenario.js';
 import { test } from '../workflows/run/case.js';
 
-test("clean removes ended runs' worktrees, then their old logs, and no ref or open run's file", async ({ given }) => {
+test("clean removes ended runs' checkouts, then their old logs, and no ref or open run's file", async ({ given }) => {
   const script = { ...HAPPY, review: SCORES[72], fix: { write: SOLUTION, waitFor: 'never' } };
   const { api, box, run, start } = await given({ script });
   const ended = runFolder(api.home, (await run({ maxRounds: 1 })).view.key);
@@ -20,7 +20,7 @@ test("clean removes ended runs' worktrees, then their old logs, and no ref or op
   expect(existsSync(ended.work)).toBe(true);
 
   const { stdout } = await box.cli(['clean', '-p', '.']);
-  expect(stdout).toMatch(/Freed [1-9][\d.]* kB: 1 worktree\./);
+  expect(stdout).toMatch(/Freed [1-9][\d.]* kB: 1 checkout\./);
   expect([ended.work, ended.jobs].map(existsSync)).toEqual([false, true]);
 
   const longAgo = new Date(Date.now() - 31 * 86_400_000);

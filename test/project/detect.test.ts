@@ -121,7 +121,6 @@ it("points a checkout's environment away from the user's tree", () => {
   const shell = {
     PATH: `${user}/bin:/bin`,
     PYTHONPATH: `${user}/src:${user}-other:lib`,
-    GIT_DIR: `${user}/.git`,
     KEY: 'kept',
   };
   expect(checkoutEnv(dir, user, { ...shell, CARGO_TARGET_DIR: '/shared' })).toEqual({

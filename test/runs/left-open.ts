@@ -44,6 +44,25 @@ export const LEFT_OPEN = {
     };
   },
 
+  async 'an agent has edited and staged in its linked worktree'({ root, old, view, ended }) {
+    const sh = `echo kept > a.local; git add -f a.local; touch $SCRIPT_DIR/staged
+      until [ -e $SCRIPT_DIR/go ]; do sleep 1; done; set -e
+      git diff --cached --name-only | grep -q a.local; git tag by-agent; git config agent.was here; echo late > late.txt`;
+    const box = sandbox({ root, script: { ...HAPPY, implement: { write: SOLUTION, sh } } });
+    const worktrees = () => box.git('worktree', 'list').split('\n').length - 1;
+    const { run } = await old(box, 'start', '10', '--detach');
+    await until(() => existsSync(join(box.folder, 'staged')));
+    expect(worktrees()).toBeGreaterThan(0);
+    return async () => {
+      await until(() => worktrees() === 0);
+      expect((await view(run)).status).toBe('running');
+      box.release('go');
+      expect(await ended(run)).toMatchObject({ status: 'completed', agentCalls: 2 });
+      expect(['a.local', 'late.txt'].map((path) => box.delivered(path))).toEqual(['kept', 'late']);
+      expect(box.git('tag') + box.read('.git/config')).not.toContain('agent');
+    };
+  },
+
   async 'a fix follows its review'({ root, old, ended }) {
     const script = { ...HAPPY, review: [SCORES[72], SCORES[100]], fix: { write: sub('fixed'), waitFor: 'go' } };
     const box = sandbox({ root, script });
@@ -220,8 +239,11 @@ export const LEFT_OPEN = {
       const page = join(box.folder, 'report.html');
       expect(await box.cli(['report', '10', '--out', page])).toMatchObject({ exitCode: 0 });
       expect(readFileSync(page, 'utf8')).toContain('a moderate security problem');
+      expect(box.git('worktree', 'list').split('\n')).toHaveLength(2);
       box.script({ fix: { write: sub('fixed') }, review: SCORES[100] });
       expect(await box.start('-c')).toMatchObject({ status: 'completed', agentCalls: 2 });
+      expect(await box.json(['clean', '-p', '.'])).toMatchObject({ failed: [] });
+      expect(box.git('worktree', 'list').split('\n')).toHaveLength(1);
     };
   },
 };

@@ -119,7 +119,7 @@ export function prepareWorkspace<S extends Start>(
     // On a continued branch, an agent may have broken the set-up, and the next one can mend it.
     if (failed && prepared.commit === prepared.base) {
       throw new UserError({
-        cause: `Setting up the worktree failed: \`${failed.command}\`\n${excerpt(failed.output.trim(), 1500)}\n`,
+        cause: `Setting up the checkout failed: \`${failed.command}\`\n${excerpt(failed.output.trim(), 1500)}\n`,
         fix: 'Make that work in a fresh clone, or set `setup` in .autoresearch/config.yaml.',
       });
     }

@@ -10,15 +10,15 @@ export interface AgentCall {
   schema: Record<string, unknown> | null;
   /** Dollars left in the run's budget. */
   budgetUsd: number | null;
-  /** The worktree, which is the process's directory. */
+  /** The checkout, which is the process's directory. */
   dir: string;
   /** The prompt, which also arrives on stdin. */
   promptFile: string;
-  /** Outside the worktree: whole diffs and logs that the prompt points to. The agent must be able to read it. */
+  /** Outside the checkout: whole diffs and logs that the prompt points to. The agent must be able to read it. */
   attachmentsDir: string;
   /** Pictures in that folder, which the prompt names too, for a CLI that must be handed them. */
   images?: string[];
-  /** Outside the worktree, private to this call: where `Invocation.files` are written. */
+  /** Outside the checkout, private to this call: where `Invocation.files` are written. */
   scratchDir: string;
   /** The environment that the process will get, before `Invocation.env`. */
   env: Record<string, string>;
@@ -58,7 +58,7 @@ export interface Agent {
   reportsNoCost?: true;
   /** Matches the stdout line after which the CLI has nothing left to do but exit. */
   finalLine: RegExp | null;
-  /** Globs that the CLI itself writes into a worktree. They are undone without blaming the agent. */
+  /** Globs that the CLI itself writes into a checkout. They are undone without blaming the agent. */
   litter: string[];
   invoke(call: AgentCall): Invocation;
   read(call: AgentCall): ReplyReader;

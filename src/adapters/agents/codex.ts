@@ -36,7 +36,7 @@ const Event = z.discriminatedUnion('type', [
 
 function accessFlags({ access, dir }: AgentCall): string[] {
   if (access === 'edit') return ['-s', 'workspace-write'];
-  // A worktree inherits its repository's trust, and a trusted project's MCP servers run outside the sandbox.
+  // A trusted project's MCP servers run outside the sandbox, and the change may have added one.
   const distrust = `projects={${JSON.stringify(dir)}={trust_level="untrusted"}}`;
   return ['-s', 'read-only', '--ignore-rules', '-c', distrust];
 }

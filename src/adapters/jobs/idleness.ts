@@ -25,7 +25,7 @@ function lastWriteIn(dir: string): number {
   return latest;
 }
 
-/** Output, processor time and writes to the worktree are each a sign of work. */
+/** Output, processor time and writes to the checkout are each a sign of work. */
 export function watchIdleness(cwd: string, idleMs: number) {
   let lastSign = performance.now();
   let cpuSinceSign = 0;

@@ -58,7 +58,7 @@ export function experimentBrief(research: Research, lab: Lab, lastDiff: string, 
     ...terms(research),
     ...section(
       'Where it stands',
-      `The baseline was ${figure(lab.baseline)}. The best, which your worktree holds, is ${figure(lab.best.mean)}.${noise}\n\n${bullets(lab.feedback)}`,
+      `The baseline was ${figure(lab.baseline)}. The best, which your checkout holds, is ${figure(lab.best.mean)}.${noise}\n\n${bullets(lab.feedback)}`,
     ),
     ...section('Recent attempts', lessons(lab.recent)),
     ...section('Near misses', lessons(lab.nearMisses)),

@@ -9,7 +9,7 @@ export interface Attempt {
   agent: string;
   role: Role;
   round: number;
-  /** The commit that the worktree holds when the agent starts. */
+  /** The commit that the checkout holds when the agent starts. */
   from: string;
   resume: Conversation | null;
   guidance: string[];

@@ -1,8 +1,11 @@
 // The user's hooks and signing, with the real hook managers.
+import { mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
 import { test as base, beforeAll, describe, expect } from 'vitest';
 import { hosted } from '../../adapters/platforms/github/hosted.js';
 import { PROJECT, SOLUTION, sub } from '../../support/scenario.js';
 import { works } from '../../support/tools.js';
+import { ALL, BEST, knobs, lab, trial } from '../experiment/lab.js';
 import { installPackages } from './packages/install.js';
 import { BRANCH, DONE, SOLVED, user, withShell } from './user.js';
 
@@ -151,6 +154,16 @@ describe.runIf(works('gpg --version && command -v ssh-keygen'))('commit.gpgSign'
     const box = signing(kind, '', context);
     expect(await box.start()).toMatchObject(DONE);
     expect([box.git('log', '-1', '--format=%G?', BRANCH), box.shipped()]).toEqual(['G', SOLVED]);
+  });
+
+  test("signs an experiment's kept commits, whose hypotheses do nothing when pushed", async () => {
+    const experiment = [trial('fixes #12 [skip ci]', knobs(90)), trial('closes #13 [no ci]', knobs(95))];
+    const env = { HOME: mkdtempSync(join(process.env.AUTORESEARCH_TEST_ROOT, 'user-')) };
+    const box = withShell(lab({ keys: { 'Max iterations': 2 }, script: { experiment }, env }));
+    box.sh(`${KEYS.ssh('')}; git config commit.gpgSign true`);
+    expect(await box.optimize()).toMatchObject({ status: 'completed', kept: 1 });
+    expect(box.git('log', '--format=%G? %s', `main..${BEST}`)).toBe('G experiment: fixes ticket #12 (skip ci)');
+    expect(box.git('log', '--format=%B', `main..${ALL}`, BEST)).not.toMatch(/(fixes|closes) #|\[\w+ ci/);
   });
 
   test.for(Object.keys(KEYS))('with a locked %s key stops the run before any call', async (kind, context) => {

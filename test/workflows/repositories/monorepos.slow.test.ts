@@ -130,3 +130,19 @@ test('a dependency that cannot be fetched stops the run before any call, and cod
   });
   expect(await withCode('package web\n\nimport broken\n').start()).toMatchObject({ status: 'completed' });
 });
+
+test('so does a Python requirement that the tests import and that cannot be installed', async (context) => {
+  const project = (imported) => ({
+    needs: 'python3 -m pytest --version',
+    env: { PIP_NO_INDEX: '1' },
+    files: {
+      'requirements-dev.txt': 'pytest\nunheardof\n',
+      'app.py': 'PAGE = 3\n',
+      'test_app.py': `import app, ${imported}\n\ndef test_page():\n    assert app.PAGE == 3\n`,
+    },
+  });
+  const start = (imported) => given(project(imported), [{ 'app.py': 'PAGE = 3 + 0\n' }], context).start();
+  const reason = expect.stringContaining("No module named 'unheardof'");
+  expect(await start('unheardof')).toMatchObject({ agentCalls: 0, reason });
+  expect(await start('os')).toMatchObject({ status: 'completed' });
+});

@@ -21,7 +21,9 @@ test("an agent that does its worst with git changes nothing of the user's, and l
   box.sh(`git init -q --bare ../origin.git; git remote add origin ${box.folder}/origin.git; git push -q origin main
     git config --global user.name Tester; git branch wip; git tag v1; echo idea > src/add.js; git stash -q`);
   const before = box.sh(STATE);
-  expect(await box.start()).toMatchObject(DONE);
+  // As when it is started from one of the user's hooks.
+  const inHook = { GIT_DIR: `${box.dir}/.git`, GIT_INDEX_FILE: `${box.dir}/.git/index` };
+  expect(await box.json(['start', '10'], inHook)).toMatchObject(DONE);
   expect(box.sh(STATE)).toBe(before);
   expect(box.shipped()).toEqual(SOLVED);
   expect(box.sh('ls ..')).not.toContain('ran');
