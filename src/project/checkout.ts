@@ -1,5 +1,5 @@
 import { accessSync, constants, type Dirent, existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import which from 'which';
 import { parse as parseYaml } from 'yaml';
@@ -69,6 +69,12 @@ export class Checkout {
   get files(): string[] {
     this.#files ??= listFiles(this.dir);
     return this.#files;
+  }
+
+  /** The folders, from the top, of the manifests with this name in it that `matches` picks. */
+  foldersWith(manifest: string, matches: (path: string) => boolean): string[] {
+    const paths = this.files.filter((path) => path.endsWith(`/${manifest}`) && matches(path));
+    return paths.map((path) => join(this.folder, dirname(path)));
   }
 
   has(...paths: string[]): boolean {

@@ -10,11 +10,13 @@ export function isCopy(path: string, copies: string[]): boolean {
   return copies.some((copy) => `${path}/`.startsWith(`${copy}/`) || copy.startsWith(`${path}/`));
 }
 
-/** Puts the user's `copy` files into a checkout, and returns those that do not exist. */
-export function copyInto(checkout: string, projectDir: string, paths: string[]): string[] {
+/** Puts the user's `copy` files into a checkout, and returns those that do not exist. In a folder, `tracked` files stay. */
+export function copyInto(checkout: string, projectDir: string, paths: string[], tracked: string[]): string[] {
+  const kept = new Set(tracked.filter((path) => !paths.includes(path)).map((path) => join(checkout, path)));
+  const filter = (_: string, target: string) => !kept.has(target);
   const present = paths.filter((path) => existsSync(join(projectDir, path)));
   for (const path of present) {
-    cpSync(join(projectDir, path), join(checkout, path), { recursive: true, dereference: true });
+    cpSync(join(projectDir, path), join(checkout, path), { recursive: true, dereference: true, filter });
   }
   return paths.filter((path) => !present.includes(path));
 }

@@ -10,10 +10,14 @@ import { oneLine } from '../domain/text/text.js';
 import type { Environment } from '../system/environment.js';
 import { runScript } from '../system/shell-pool.js';
 
+const MISE_ENDINGS = ['.toml', '.local.toml', '/config.toml', '/config.local.toml', '/conf.d'];
 const LOADERS = [
   {
     command: ['mise', 'env', '--json'],
-    files: ['mise.toml', '.mise.toml', 'mise.local.toml', '.mise.local.toml', '.config/mise.toml', '.tool-versions'],
+    files: [
+      ...['mise', '.mise', '.config/mise'].flatMap((name) => MISE_ENDINGS.map((end) => name + end)),
+      '.tool-versions',
+    ],
     fix: 'Run `mise trust` and `mise install` there.',
   },
   { command: ['direnv', 'export', 'json'], files: ['.envrc'], fix: 'Run `direnv allow` there, or `direnv deny`.' },

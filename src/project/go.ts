@@ -3,9 +3,11 @@ import * as shlex from 'shlex';
 import type { Checkout } from './checkout.js';
 import type { Detector } from './toolchain.js';
 
+const moduleOf = (checkout: Checkout) => /^module\s+"?([^\s"]+)/m.exec(checkout.text('go.mod'))?.[1] ?? '';
+
 /** `go build` drops a program's binary in the root, named for its folder or module. A folder of that name is source. */
 function binaries(checkout: Checkout): string[] {
-  const module = /^module\s+"?([^\s"]+)/m.exec(checkout.text('go.mod'))?.[1]?.replace(/\/v\d+$/, '') ?? '';
+  const module = moduleOf(checkout).replace(/\/v\d+$/, '');
   return checkout.files
     .filter((path) => basename(path) === 'main.go')
     .map((path) => basename(path === 'main.go' ? module : dirname(path)))
@@ -32,6 +34,7 @@ export const go: Detector = {
     if (!checkout.files.some((path) => path.endsWith('.go'))) return { gates: {} };
     const configured = checkout.has('.golangci.yml', '.golangci.yaml', '.golangci.toml', '.golangci.json');
     const packages = packagesOf(checkout);
+    const workspace = checkout.outer.find((each) => each.has('go.work'));
     const usesLinter = configured && checkout.findTool('golangci-lint');
     const lint = usesLinter
       ? `golangci-lint run${checkout.has('go.work') ? ` ${packages}` : ''}`
@@ -40,7 +43,8 @@ export const go: Detector = {
       gates: { build: `go build ${packages}`, lint, test: `go test ${packages}` },
       lintOnlyReads: !usesLinter,
       fetch: `go list -deps -test ${packages} >/dev/null`,
-      workspace: checkout.outer.find((each) => each.has('go.work')),
+      workspace,
+      dependants: workspace?.foldersWith('go.mod', (path) => workspace.text(path).includes(`${moduleOf(checkout)} v`)),
       artifacts: binaries(checkout),
     };
   },

@@ -50,7 +50,7 @@ function gatesOf(parts: Part[], main: string): Gates {
 
 /** A pattern that starts with a slash is meant for the project's folder, or its workspace's. */
 function artifactsOf({ checkout, toolchains }: Part): string[] {
-  return toolchains.flatMap(({ artifacts = [], workspace = checkout }) =>
+  return toolchains.flatMap(({ artifacts = [], lender = checkout, workspace = lender }) =>
     [checkout, workspace].flatMap(({ folder }) =>
       artifacts.map((pattern) => pattern.replace(/^!?\//, (start) => (folder ? `${start}${folder}/` : start))),
     ),
@@ -67,8 +67,8 @@ export function detectProject(dir: string, env: Environment, folders = ['']): Pr
   const found = parts.flatMap(({ checkout, toolchains }) => toolchains.map((each) => ({ ...each, checkout })));
   const steps = [
     ...new Set(
-      found.flatMap(({ setup, workspace, checkout }) =>
-        setup ? commandIn((workspace ?? checkout).folder, setup) : [],
+      found.flatMap(({ setup, workspace, lender, checkout }) =>
+        setup ? commandIn((workspace ?? lender ?? checkout).folder, setup) : [],
       ),
     ),
   ];

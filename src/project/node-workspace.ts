@@ -9,6 +9,9 @@ const globs = z.array(z.string());
 const listed = z.union([globs, z.object({ packages: globs }).transform(({ packages }) => packages)]).catch([]);
 const LISTS = ['dependencies', 'devDependencies', 'peerDependencies'];
 
+const needsOf = (manifest: Record<string, unknown>) =>
+  LISTS.flatMap((list) => Object.keys(table.parse(manifest[list])));
+
 /** Picks the folders, from the workspace's own, that are its members. */
 function memberMatcher(root: Checkout): (folder: string) => boolean {
   const own = parseManifest(root.text('package.json')).workspaces;
@@ -37,10 +40,15 @@ export function membersOf(root: Checkout, of?: string): string[] {
   const visit = ({ folder, manifest }: (typeof members)[number]) => {
     if (seen.has(folder)) return;
     seen.add(folder);
-    const names = LISTS.flatMap((list) => Object.keys(table.parse(manifest[list])));
-    for (const needed of names.flatMap((name) => byName.get(name) ?? [])) visit(needed);
+    for (const needed of needsOf(manifest).flatMap((name) => byName.get(name) ?? [])) visit(needed);
     ordered.add(folder);
   };
   for (const member of members) if (of === undefined || member.folder === of) visit(member);
   return [...ordered].filter((folder) => folder !== of);
+}
+
+export function dependantsOf(root: Checkout, member: Checkout): string[] {
+  const [isMember, { name }] = [memberMatcher(root), parseManifest(member.text('package.json'))];
+  const needsIt = (path: string) => needsOf(parseManifest(root.text(path))).some((needed) => needed === name);
+  return root.foldersWith('package.json', (path) => isMember(dirname(path)) && needsIt(path));
 }

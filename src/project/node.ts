@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { parseManifest, scriptsOf } from '../domain/evidence/exam/package-scripts.js';
 import { type Checkout, table } from './checkout.js';
-import { membersOf, workspaceAround } from './node-workspace.js';
+import { dependantsOf, membersOf, workspaceAround } from './node-workspace.js';
 import type { Detector } from './toolchain.js';
 
 const manifestSchema = z.object({
@@ -98,8 +98,10 @@ export const node: Detector = {
         READING_LINTER.test(scripts.get('lint') ?? '') && !scripts.has('prelint') && !scripts.has('postlint'),
       setup,
       setupInputs,
-      workspace: root === checkout ? undefined : root,
+      workspace,
+      lender,
       buildsFirst: workspace && membersOf(workspace, checkout.folder),
+      dependants: workspace && dependantsOf(workspace, checkout),
       members: membersOf(checkout),
       artifacts: [
         ...(manager === 'yarn' ? ['/.yarn/install-state.gz', '/.yarn/unplugged/', '/.yarn/cache/', '/.pnp.*'] : []),

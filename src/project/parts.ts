@@ -1,4 +1,6 @@
 // Which of a repository's projects judge a change.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { isSample } from '../domain/evidence/exam/paths.js';
 import { makeBlocks, wholeMakefile } from '../domain/evidence/exam/reach.js';
 import type { Gates } from '../domain/evidence/gate.js';
@@ -25,6 +27,8 @@ const DETECTORS = [go, rust, java, python, node];
 /** Below the top, only a folder with one of these is a project. */
 const MANIFESTS =
   'package.json go.mod go.work Cargo.toml pyproject.toml setup.py manage.py requirements.txt pom.xml build.gradle build.gradle.kts Makefile';
+
+export const mayBeProject = (dir: string) => MANIFESTS.split(' ').some((name) => existsSync(join(dir, name)));
 
 const hasTests = ({ gates }: Pick<Part, 'gates'>) => Object.keys(gates).some((name) => name.endsWith('test'));
 
@@ -60,7 +64,7 @@ function withMakeTest(gates: Gates, checkout: Checkout): Gates {
 }
 
 function readPart(checkout: Checkout): Part {
-  const toolchains = checkout.folder === '' || checkout.has(...MANIFESTS.split(' ')) ? findToolchains(checkout) : [];
+  const toolchains = checkout.folder === '' || mayBeProject(checkout.dir) ? findToolchains(checkout) : [];
   return {
     checkout,
     toolchains,
@@ -75,6 +79,13 @@ const onlyBuilt = (part: Part): Part => ({
   ...part,
   gates: Object.fromEntries(Object.entries(part.gates).filter(([name]) => name.endsWith('build'))),
 });
+
+/** A project inside a tested one is tested with it only if it is a member of that workspace, or has no toolchain. */
+function standsAlone(part: Part, tested: string[]): boolean {
+  return part.toolchains.some(
+    ({ gates, workspace }) => gates.test && !(workspace && tested.includes(workspace.folder)),
+  );
+}
 
 /** In the order in which their gates run, with the folder of the first one's own project. */
 export function partsFor(top: Checkout, [first = '', ...others]: string[]): { main: string; parts: Part[] } {
@@ -102,11 +113,17 @@ export function partsFor(top: Checkout, [first = '', ...others]: string[]): { ma
   ];
   const own = chainOf(first);
   const main = own[0]?.checkout.folder ?? '';
-  const parts = own.flatMap(withRelatives);
+  const users = new Set(own);
+  for (const { toolchains } of users)
+    for (const folder of toolchains.flatMap(({ dependants = [] }) => dependants)) users.add(partAt(folder));
+  const parts = [...users].flatMap(withRelatives);
   const tested = parts.filter(hasTests).map(({ checkout }) => checkout.folder);
+  const isUntested = (part: Part) =>
+    !tested.includes(part.checkout.folder) &&
+    (standsAlone(part, tested) || !tested.some((each) => isWithin(each, part.checkout.folder)));
   const elsewhere = others
-    .filter((folder) => !tested.some((each) => isWithin(each, folder)))
-    .flatMap((folder) => chainOf(upFrom(folder).find((each) => !isSample(`${each}/`)) ?? ''));
+    .flatMap((folder) => chainOf(upFrom(folder).find((each) => !isSample(`${each}/`)) ?? ''))
+    .filter(isUntested);
   // What depends on a workspace's member is tested by the workspace.
   const workspaces = elsewhere.flatMap(({ toolchains }) =>
     toolchains.flatMap(({ workspace }) => workspace?.folder ?? []),

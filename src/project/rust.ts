@@ -1,7 +1,17 @@
-import type { Checkout } from './checkout.js';
+import { type Checkout, table } from './checkout.js';
 import type { Detector } from './toolchain.js';
 
 const isWorkspace = (checkout: Checkout) => /^\[workspace[\].]/m.test(checkout.text('Cargo.toml'));
+
+function dependantsOf(workspace: Checkout, member: Checkout): string[] {
+  const { name } = table.parse(member.toml('Cargo.toml').package);
+  const needsIt = (path: string) => {
+    const lists = Object.entries(workspace.toml(path)).filter(([key]) => key.endsWith('dependencies'));
+    const needs = lists.flatMap(([, list]) => Object.entries(table.parse(list)));
+    return needs.some(([key, how]) => (table.parse(how).package ?? key) === name);
+  };
+  return workspace.foldersWith('Cargo.toml', needsIt);
+}
 
 export const rust: Detector = {
   language: 'rust',
@@ -22,6 +32,7 @@ export const rust: Detector = {
         test: `cargo test${scope}`,
       },
       workspace,
+      dependants: workspace && dependantsOf(workspace, checkout),
       fetch: `cargo tree${scope} >/dev/null`,
       artifacts: (workspace ?? checkout).has('Cargo.lock') ? ['/target/'] : ['/target/', '/Cargo.lock'],
     };

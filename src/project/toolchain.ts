@@ -15,8 +15,12 @@ export interface Toolchain {
   fetch?: string;
   /** The workspace that it is a member of, where `setup` runs. */
   workspace?: Checkout;
+  /** Where `setup` runs instead, for a package that uses the dependencies of the one around it. */
+  lender?: Checkout;
   /** The folders of the other members that must be built before it. */
   buildsFirst?: string[];
+  /** The folders of the other members that name it as a dependency. */
+  dependants?: string[];
   /** For a workspace: its members' folders, whose gates stand in where it has no tests of its own. */
   members?: string[];
 }

@@ -42,6 +42,8 @@ export function runFolder(home: Home, key: string) {
     /** Submodules that were fetched for this run. */
     stores: join(dir, 'submodules'),
     attachments: join(dir, 'attachments'),
+    /** Copies of an agent's files that could not be committed. They may hold secrets. */
+    leftOut: join(dir, 'attachments', 'left-out'),
     /** The agents' checkout. */
     work: join(dir, 'work'),
     /** The checkout that no agent works in. */

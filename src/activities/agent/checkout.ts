@@ -6,18 +6,20 @@ import { isCopy } from '../../project/copies.js';
 import { setUpFiles } from '../../runs/checkouts.js';
 import { removeAll } from '../../system/remove.js';
 import { checkoutAt, type RunContext } from '../run/context.js';
+import { restoreSetUp } from '../workspace/checkouts.js';
 
 /** What package managers and compilers keep, which no reviewer takes for the work. */
 const CACHE = /(^|\/)(node_modules|\.venv|\.gradle|\.yarn|target)(\/|$)/;
 
 /** Brings the agents' checkout to the commit that a call starts from, with a repository that no earlier call has touched. */
-export async function readyAgentsCheckout(context: RunContext, { from, role }: Attempt, branch: string | null) {
+export async function readyAgentsCheckout(context: RunContext, { from, role, step }: Attempt, branch: string | null) {
   const { folder, request } = context;
   const checkout = checkoutAt(context, folder.work);
   const isFresh = checkout.isUntouched;
   await checkout.reset(from, { branch });
   checkout.handOver();
   if (isFresh) return;
+  await restoreSetUp(context, step);
   const fromSetUp = new Set(setUpFiles(folder));
   // Ignored files are in no diff. One agent could leave instructions there, or code that seems to be part of the change.
   const isUnwanted = (path: string) =>

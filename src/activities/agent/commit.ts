@@ -1,9 +1,11 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { moveBranch } from '../../adapters/git/branches.js';
+import type { Checkout } from '../../adapters/git/checkout.js';
 import { commitTree } from '../../adapters/git/commits.js';
 import { commitEdits } from '../../adapters/git/overlay.js';
-import { type LeftOut, snapshot } from '../../adapters/git/snapshot.js';
+import { unshelve } from '../../adapters/git/shelved.js';
+import { type LeftOut, type Rules, snapshot } from '../../adapters/git/snapshot.js';
 import type { Snapshot } from '../../domain/loop/candidate.js';
 import type { Withheld } from '../../domain/loop/withheld.js';
 import type { Attempt } from '../../domain/run/call.js';
@@ -11,7 +13,7 @@ import { oneLine } from '../../domain/text/text.js';
 import { checkoutAt, projectIn, type RunContext, workspaceOf } from '../run/context.js';
 import { writeExcludes } from '../workspace/checkouts.js';
 import { keptRef } from '../workspace/prepare.js';
-import { noiseOf } from './noise.js';
+import { rulesFor } from './noise.js';
 
 export interface Committed extends Snapshot {
   /** The first of the paths that differ from the starting commit. Empty when nothing does. */
@@ -30,7 +32,7 @@ const MOST_WITHHELD = 50;
 /** The next call starts from a clean checkout, so it gets a copy of each such file that can be read. */
 function setAside({ folder }: RunContext, files: LeftOut[]): string[] {
   return files.map(({ path, why }) => {
-    const [line, copy] = [oneLine(`${path}: ${why}`, 400), join(folder.attachments, 'left-out', path)];
+    const [line, copy] = [oneLine(`${path}: ${why}`, 400), join(folder.leftOut, path)];
     try {
       cpSync(join(folder.work, path), copy);
       return `${line} (a copy is in ${copy})`;
@@ -38,6 +40,13 @@ function setAside({ folder }: RunContext, files: LeftOut[]): string[] {
       return line;
     }
   });
+}
+
+/** An implementer whose files show nothing may have left its work on another branch, or in the stash. */
+async function takeWork(checkout: Checkout, { from, role }: Attempt, rules: Rules) {
+  const taken = await snapshot(checkout, from, rules);
+  const isBlank = taken.changed.length + taken.undone.length + taken.leftOut.length === 0;
+  return isBlank && role === 'implement' && (await unshelve(checkout, from)) ? snapshot(checkout, from, rules) : taken;
 }
 
 /** Commits what an agent left in its checkout. Repeating it gives the same commit. Unfinished work is kept off the branch. */
@@ -55,13 +64,8 @@ export async function commitAgentWork(
   const { folder, repository: git } = context;
   const { branch, identity } = workspaceOf(context);
   writeExcludes(context, projectIn(context, folder.work));
-  const rules = { isNoise: await noiseOf(context, attempt), isUndone: work.isProtected };
-  const {
-    tree,
-    changed,
-    undone: edits,
-    leftOut,
-  } = await snapshot(checkoutAt(context, folder.work), attempt.from, rules);
+  const rules = { ...(await rulesFor(context, attempt)), isUndone: work.isProtected };
+  const { tree, changed, undone: edits, leftOut } = await takeWork(checkoutAt(context, folder.work), attempt, rules);
   const kept = edits.filter(({ path }) => work.isKept?.(path)).slice(0, MOST_WITHHELD);
   const dropped = edits.flatMap((edit) => (kept.includes(edit) ? [] : edit.path));
   const paths = {

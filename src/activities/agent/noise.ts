@@ -10,12 +10,14 @@ import { globMatcher } from '../../domain/text/globs.js';
 import { copiedTexts, isCopy } from '../../project/copies.js';
 import { setUpFiles } from '../../runs/checkouts.js';
 import type { RunContext } from '../run/context.js';
+import { isInstalled } from '../workspace/checkouts.js';
 import { seatOf } from './call.js';
 
 /** A shorter text, such as `{}`, may well be the agent's own. */
 const SHORTEST_COPY = 8;
+/** A shorter one, such as `PORT=3000`, may well be quoted in a page or an example. */
+const SHORTEST_QUOTED = 24;
 const LARGEST_COPY = 2 ** 20;
-const INSTALLED = /(^|\/)(node_modules|\.venv)$/;
 
 /** The texts of the `copy` files, but for those that are in the repository anyway, as a `.env.example` may be. */
 async function privateTexts({ repository, request, folder }: RunContext, from: string): Promise<string[]> {
@@ -25,7 +27,7 @@ async function privateTexts({ repository, request, folder }: RunContext, from: s
   const tracked = await repository.run(['ls-tree', '-r', '--full-tree', from]);
   const found = [];
   for (const text of texts) {
-    if (!tracked.includes(await repository.run(['hash-object', '--stdin'], { input: text }))) found.push(text);
+    if (!tracked.includes(await repository.run(['hash-object', '--stdin'], { input: text }))) found.push(text.trim());
   }
   return found;
 }
@@ -41,20 +43,26 @@ function textAt(file: string): { link?: string; text?: string } {
   }
 }
 
-export async function noiseOf(context: RunContext, { agent, from }: Attempt): Promise<Rules['isNoise']> {
+export async function rulesFor(context: RunContext, { agent, from }: Attempt): Promise<Omit<Rules, 'isUndone'>> {
   const { folder, request, repository } = context;
   const { copy, allow } = request.settings;
   const isLitter = picomatch(agentOf(seatOf(context, agent).kind).litter, { dot: true });
   const isAllowed = globMatcher(allow);
-  const installed = setUpFiles(folder).filter((path) => INSTALLED.test(path));
+  const installed = setUpFiles(folder).filter(isInstalled);
   const texts = await privateTexts(context, from);
-  return (path, { isNew }) => {
-    if (isCopy(path, copy) || (isLitter(path) && !isAllowed(path))) return true;
+  const isNoise: Rules['isNoise'] = (path, { isNew }) => {
+    if ((isNew ? isCopy(path, copy) : copy.includes(path)) || (isLitter(path) && !isAllowed(path))) return true;
     if (!isNew) return false;
     // As after `git add --force .`.
     if (installed.some((dir) => isWithin(dir, path))) return true;
     const { link, text } = textAt(join(folder.work, path));
-    if (link) return INSTALLED.test(path) || (isWithin(repository.dir, link) && !isWithin(folder.work, link));
-    return texts.some((secret) => text?.includes(secret.trim()));
+    if (link) return isInstalled(path) || (isWithin(repository.dir, link) && !isWithin(folder.work, link));
+    return texts.includes(text?.trim() ?? '');
   };
+  const telling = texts.filter((text) => text.length >= SHORTEST_QUOTED || context.redact(text) !== text);
+  const faultOf = (path: string) => {
+    const { text = '' } = telling.length > 0 ? textAt(join(folder.work, path)) : {};
+    return telling.some((each) => text.includes(each)) ? "it holds the text of one of the owner's private files" : null;
+  };
+  return { isNoise, faultOf };
 }

@@ -1,7 +1,9 @@
 // The gates on the change itself.
-import { type GateReport, type Gates, testGatesOf } from '../../domain/evidence/gate.js';
+import { entriesOf } from '../../adapters/git/git.js';
+import { folderOfGate, type GateReport, type Gates, testGatesOf } from '../../domain/evidence/gate.js';
 import { failuresOf, idOf, newFailures, newSkips, type Outcome, resultsOf } from '../../domain/evidence/outcome.js';
 import { type Runs, silenced } from '../../domain/evidence/regressions.js';
+import { isWithin } from '../../domain/text/folders.js';
 import { UserError } from '../../domain/text/problems.js';
 import { bullets, clip, excerpt } from '../../domain/text/text.js';
 import { remembered } from '../../system/files.js';
@@ -32,13 +34,32 @@ const NOT_FOUND = 127;
 
 export const outcomeNamed = (outcomes: Outcome[], name: string) => outcomes.find((outcome) => outcome.name === name);
 
+/** Less those of a project that the commit has moved or removed. Tests that went with it are doubts. */
+async function stillThere({ repository }: RunContext, commit: string, gates: Gates): Promise<Gates> {
+  const folders = Object.keys(gates).flatMap((name) => folderOfGate(name) ?? []);
+  if (folders.length === 0) return gates;
+  const listed = await repository.run([
+    '--literal-pathspecs',
+    'ls-tree',
+    '-dz',
+    '--name-only',
+    commit,
+    '--',
+    ...folders,
+  ]);
+  // git lists what is in a folder in its place, where a folder inside it is named too.
+  const isThere = (folder: string | null) =>
+    !folder || folder === '.' || entriesOf(listed).some((path) => isWithin(folder, path));
+  return Object.fromEntries(Object.entries(gates).filter(([name]) => isThere(folderOfGate(name))));
+}
+
 /** A project may gain gates during a run. It never loses one, and configured gates are the whole list. */
-function gatesNow(context: RunContext, earlier: Gates): { gates: Gates; inBackground: string[] } {
+async function gatesNow(context: RunContext, { commit, gates: earlier }: Place) {
   const { request, folder } = context;
-  const known = { ...earlier, ...workspaceOf(context).gates };
   const { hardGate, gates: configured } = request.settings;
   if (!hardGate) return { gates: {}, inBackground: [] };
-  if (configured) return { gates: workspaceOf(context).gates, inBackground: [] };
+  const known = await stillThere(context, commit, { ...(!configured && earlier), ...workspaceOf(context).gates });
+  if (configured) return { gates: known, inBackground: [] };
   const project = projectIn(context, folder.gates);
   const detected = Object.entries(project.gates);
   const gained = Object.fromEntries(detected.filter(([, command]) => !Object.values(known).includes(command)));
@@ -95,7 +116,7 @@ export async function runHead<Seen extends object>(
   const { gates, inBackground, failedSetup } = await remembered(context.folder.evidence(`${step}-gates`), async () => {
     isReady = true;
     const failed = await readyGatesCheckout(context, step, commit);
-    const found = gatesNow(context, place.gates);
+    const found = await gatesNow(context, place);
     if (!failed) requireTools(context, context.folder.gates, found.gates);
     return { ...found, failedSetup: failed && outcomeOf(failed) };
   });

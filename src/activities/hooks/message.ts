@@ -63,7 +63,7 @@ export async function hookedMessage(
     }
     throw new UserError({
       cause: `Your commit-msg or prepare-commit-msg hook refuses "${message.split('\n')[0]}":\n${refusals[0]}\n`,
-      fix: "Word the issue's title as the hook asks, or set `hooks: false` in .autoresearch/config.yaml.",
+      fix: "Word the issue's title as it asks, add what else it wants in a prepare-commit-msg hook, or set `hooks: false` in .autoresearch/config.yaml.",
     });
   });
 }

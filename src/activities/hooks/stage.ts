@@ -24,7 +24,8 @@ export interface Staged {
 }
 
 /** A hook may run the product itself, which is the change's to make. */
-const PRODUCT = /(^|\/)(src|lib)\//;
+const PRODUCT = /^((apps|packages)\/[^/]+\/)?(src|lib)\//;
+const SHELL_SCRIPT = /\.(ba)?sh$/;
 
 export function usersHooks(context: RunContext): Hooks | null {
   if (context.request.settings.hooks === false) return null;
@@ -50,7 +51,8 @@ async function baseVersions({ repository }: RunContext, hooks: Hooks, base: stri
     const isHook =
       isHookSetting(path) || linked.includes(path) || (hooks.inTree !== null && isWithin(hooks.inTree, path));
     const isCalled = before && (reach.executes(path) || (reach.usesMake && /^(GNUm|[Mm])akefile$/.test(path)));
-    if (isHook || (isCalled && !isTestPath(path) && !PRODUCT.test(path))) edits.push({ path, ...before });
+    if (isHook || (isCalled && (SHELL_SCRIPT.test(path) || !(isTestPath(path) || PRODUCT.test(path)))))
+      edits.push({ path, ...before });
     else if (/(^|\/)package\.json$/.test(path) && after) {
       const texts = await readBlobs(repository, [after.id, before?.id ?? []].flat());
       const text = withBaseHooks(texts.get(after.id) ?? '', texts.get(before?.id) ?? '', reach);

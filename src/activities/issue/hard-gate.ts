@@ -19,6 +19,7 @@ import {
 } from '../evidence/unshippable.js';
 import { weigh } from '../evidence/weigh.js';
 import { runPreCommit } from '../hooks/pre-commit.js';
+import { requireMendableRefusal } from '../hooks/trial.js';
 import { checkoutAt, type RunContext, workspaceOf } from '../run/context.js';
 import { reachProjects } from '../workspace/reach.js';
 import { isKeptApart } from '../workspace/turns.js';
@@ -95,6 +96,8 @@ export function runHardGate(context: RunContext, given: GateInput): Promise<Omit
     const changed = reformatted ? await changedFiles(repository, input.base, input.commit) : written;
     if (changed.length + input.withheld.length + (input.leftOut?.length ?? 0) === 0)
       return { gates: input.gates, report: { ...BLANK_REPORT, empty: true }, reformatted };
-    return { ...(await judge(context, input, changed, run)), reformatted, isKeptApart: isKeptApart(context) };
+    const judged = await judge(context, input, changed, run);
+    requireMendableRefusal(context, run, judged.report);
+    return { ...judged, reformatted, isKeptApart: isKeptApart(context) };
   });
 }

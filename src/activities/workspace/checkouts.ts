@@ -1,7 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { entriesOf } from '../../adapters/git/git.js';
 import { hasJob } from '../../adapters/jobs/index.js';
 import { copyInto } from '../../project/copies.js';
 import type { Project } from '../../project/index.js';
+import { setUpFiles } from '../../runs/checkouts.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
 import { checkoutAt, projectIn, type RunContext } from '../run/context.js';
 import { type CommandRun, runCommands } from './commands.js';
@@ -19,6 +22,13 @@ export function writeExcludes({ folder, request }: RunContext, { artifacts }: Pr
   const copies = request.settings.copy.map((path) => `/${path.replace(/[[*?\\]/g, '\\$&')}`);
   const added = [...artifacts, ...copies].filter((line) => !before.includes(line));
   if (added.length > 0) writeAtomically(folder.excludes, [...before, ...added].join('\n'));
+}
+
+/** Returns the `copy` files that the user lacks. */
+export async function giveCopies(context: RunContext, dir: string, paths = context.request.settings.copy) {
+  if (paths.length === 0) return [];
+  const tracked = await checkoutAt(context, dir).git.run(['--literal-pathspecs', 'ls-files', '-z', '--', ...paths]);
+  return copyInto(dir, context.repository.dir, paths, entriesOf(tracked));
 }
 
 export function setupCommand({ request }: RunContext, project: Project): string | null {
@@ -47,6 +57,18 @@ export async function ensureSetUp(
   return null;
 }
 
+export const isInstalled = (path: string) => /(^|\/)(node_modules|\.venv)$/.test(path);
+
+/** Puts back what an agent's `git clean -x` took from the next one. A set-up that fails is that agent's to mend. */
+export async function restoreSetUp(context: RunContext, step: string): Promise<void> {
+  const { folder, request } = context;
+  const isGone = (path: string) => !existsSync(join(folder.work, path));
+  await giveCopies(context, folder.work, request.settings.copy.filter(isGone));
+  if (!setUpFiles(folder).filter(isInstalled).some(isGone) && !hasJob(folder.job(`${step}-setup`))) return;
+  rmSync(setupMarker(folder.work), { force: true });
+  await ensureSetUp(context, folder.work, projectIn(context, folder.work), step);
+}
+
 /** What the repository in the checkout shows, where that is not simply the commit. */
 export interface Shown {
   branch: string;
@@ -58,7 +80,7 @@ export interface Shown {
  * on it, so after a deletion only the caches stay.
  */
 export async function resetGatesCheckout(context: RunContext, commit: string, shown?: Shown): Promise<void> {
-  const { folder, request, repository } = context;
+  const { folder } = context;
   const checkout = checkoutAt(context, folder.gates);
   await checkout.reset(commit, {
     ...shown,
@@ -69,7 +91,7 @@ export async function resetGatesCheckout(context: RunContext, commit: string, sh
       if (!existsSync(cachedMarker(folder.gates))) rmSync(setupMarker(folder.gates), { force: true });
     },
   });
-  copyInto(folder.gates, repository.dir, request.settings.copy);
+  await giveCopies(context, folder.gates);
 }
 
 /** Brings the gates' checkout to `commit`, set up. An attempt that finds its job begun leaves the files alone. */

@@ -49,6 +49,6 @@ export function removeCheckouts(context: RunContext, keepWork: boolean): Promise
     request.settings.copy.flatMap((path) => (isInside(dir, path) ? join(dir, path) : [])),
   );
   const rest = [folder.gates, ...checkouts.map(stateDirOf), ...(keepWork ? [] : [folder.work, folder.stores])];
-  const remove = () => attemptAll([() => removeAll(...copies), () => discard(context, rest)]);
+  const remove = () => attemptAll([() => removeAll(...copies, folder.leftOut), () => discard(context, rest)]);
   return exclusive(folder.gates, () => exclusive(folder.work, remove));
 }

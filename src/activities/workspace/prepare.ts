@@ -7,13 +7,12 @@ import { keepSupervisor } from '../../adapters/jobs/launch.js';
 import type { Gates } from '../../domain/evidence/gate.js';
 import { messageOf, UserError } from '../../domain/text/problems.js';
 import { excerpt, oneLine } from '../../domain/text/text.js';
-import { copyInto } from '../../project/copies.js';
 import { borrow, noteSetUpFiles } from '../../runs/checkouts.js';
 import { isDiskFull } from '../../system/disk.js';
 import { exclusive } from '../../system/exclusive.js';
 import { writeAtomically } from '../../system/files.js';
 import { checkoutAt, frozen, projectIn, type RunContext, type Workspace } from '../run/context.js';
-import { ensureSetUp, setupCommand, writeExcludes } from './checkouts.js';
+import { ensureSetUp, giveCopies, setupCommand, writeExcludes } from './checkouts.js';
 import { requireDependencies, requireTools } from './requirements.js';
 
 export interface Start {
@@ -82,7 +81,7 @@ async function createWorkspace(context: RunContext, start: Start): Promise<void>
     await commitTree(repository, { tree, parents: [], message: 'Trial', by: identity, at: Date.now(), isSigned: true });
   const project = projectIn(context, folder.work);
   writeExcludes(context, project);
-  const missing = copyInto(folder.work, repository.dir, request.settings.copy);
+  const missing = await giveCopies(context, folder.work);
 
   const { agents, hardGate } = request.settings;
   const gates = hardGate

@@ -11,12 +11,12 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '../../system/digest.js';
-import { readIfPresent } from '../../system/files.js';
+import { createOnce, readIfPresent } from '../../system/files.js';
 import { makeWritable, removeAll } from '../../system/remove.js';
 import type { Identity } from './commits.js';
 import { changedFiles, type FileChange } from './diffs.js';
 import { entriesOf, type Git } from './git.js';
-import { type Lender, readLender, type Setting } from './lender.js';
+import { isFilter, type Lender, readLender, type Setting } from './lender.js';
 import { LFS, PLAIN_FILES, writePlayground } from './own-repository.js';
 import { holderOfCommit, type Submodule, submodulesAt } from './submodules.js';
 
@@ -76,12 +76,26 @@ export class Checkout {
     this.commitFile = join(stateDir, 'commit');
     mkdirSync(join(stateDir, 'scratch'), { recursive: true });
     this.ignoresCase = existsSync(join(stateDir, 'SCRATCH'));
-    this.settings = [['core.ignoreCase', String(this.ignoresCase)], ...(plan.settings ?? [])];
-    const config = [...PLAIN_FILES, ...LFS, ...this.settings].map((setting) => setting.join('='));
+    const attributes = join(stateDir, 'attributes');
+    createOnce(attributes, plan.lender.globalFilters);
+    this.settings = [
+      ['core.ignoreCase', String(this.ignoresCase)],
+      ['core.attributesFile', attributes],
+      ...(plan.settings ?? []),
+    ];
+    const config = [...PLAIN_FILES, ...plan.lender.settings.filter(isFilter), ...LFS, ...this.settings].map((setting) =>
+      setting.join('='),
+    );
     this.git = plan.source.with({
       dir,
       config: [...config, `core.excludesFile=${plan.excludesFile}`, 'attr.tree='],
-      place: { GIT_DIR: plan.lender.gitDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: this.index, GIT_LFS_SKIP_SMUDGE: '0' },
+      place: {
+        GIT_DIR: plan.lender.gitDir,
+        GIT_WORK_TREE: dir,
+        GIT_INDEX_FILE: this.index,
+        GIT_LFS_SKIP_SMUDGE: '0',
+        GIT_ATTR_NOSYSTEM: '1',
+      },
     });
   }
 
@@ -125,7 +139,7 @@ export class Checkout {
     const submodules = existsSync(join(this.dir, '.gitmodules')) ? await submodulesAt(this.plan.source, commit) : [];
     const missing: Missing[] = [];
     for (const submodule of submodules.filter(({ isWanted }) => isWanted))
-      missing.push(...(await this.fill(submodule)));
+      missing.push(...(await this.fillSubmodule(submodule)));
     await removeAll(join(this.dir, '.git'));
     this.renewRepository(head, branch, submodules);
     await afterwards?.(changes);
@@ -143,7 +157,7 @@ export class Checkout {
     copyIndex(this.index, join(gitDir, 'index'));
   }
 
-  private async fill(submodule: Submodule): Promise<Missing[]> {
+  private async fillSubmodule(submodule: Submodule): Promise<Missing[]> {
     const inner = await this.submodule(submodule);
     if (typeof inner === 'string') return [{ ...submodule, why: inner }];
     inner.handOver();
@@ -163,7 +177,6 @@ export class Checkout {
       lender: await readLender(source),
       settings: Object.entries({
         'remote.origin.url': submodule.url,
-        'remote.origin.pushurl': '/dev/null',
         'remote.origin.fetch': '+refs/heads/*:refs/remotes/origin/*',
       }),
     });

@@ -10,6 +10,7 @@ import { type FileChange, parseRawDiff, RAW_DIFF } from './diffs.js';
 import { entriesOf, type Git } from './git.js';
 import { settingsOf } from './lender.js';
 import { MARK } from './own-repository.js';
+import { submodulesAt } from './submodules.js';
 
 export const BYTES = { bytes: true };
 export const asText = (path: string) => Buffer.from(path, 'latin1').toString();
@@ -56,17 +57,18 @@ export async function editedFiles({ dir, plan, git: own }: Checkout, git: Git = 
   }
 }
 
+const isFile = (path: string | Buffer) => existsSync(path) && lstatSync(path).isFile();
+
 function isLinkedWorktree(gitPath: Buffer): boolean {
-  return (
-    lstatSync(gitPath, { throwIfNoEntry: false })?.isFile() === true &&
-    /\/worktrees\/[^/]+\s*$/.test(readFileSync(gitPath, 'utf8'))
-  );
+  return isFile(gitPath) && /\/worktrees\/[^/]+\s*$/.test(readFileSync(gitPath, 'utf8'));
 }
 
 /** The new files that are not ignored, a new submodule among them, and git's word on folders that it cannot read. */
 export async function newFiles(git: Git): Promise<{ paths: string[]; warnings: string }> {
   const { dir } = git;
-  const { stdout, stderr } = await git.attempt(['ls-files', '-z', '--others', '--exclude-standard'], BYTES);
+  const agentsRules = join(dir, '.git/info/exclude');
+  const ignoring = ['--exclude-standard', ...(isFile(agentsRules) ? [`--exclude-from=${agentsRules}`] : [])];
+  const { stdout, stderr } = await git.attempt(['ls-files', '-z', '--others', ...ignoring], BYTES);
   const entries = entriesOf(stdout);
   // The agent's `.git` under another name, and a worktree of it, are no work.
   const folders = [...new Set(entries.flatMap((path) => upFrom(folderOf(path))))].filter(Boolean);
@@ -86,4 +88,30 @@ export async function newFiles(git: Git): Promise<{ paths: string[]; warnings: s
   // A scaffolder's `git init` in a subfolder would have its files committed as a pointer to nowhere.
   for (const path of nested) rmSync(onDisk(dir, `${path}.git`), { recursive: true });
   return newFiles(git);
+}
+
+const LARGEST_SOURCE = 2 ** 20;
+
+/** A build may leave binary files in a submodule, which nobody means to ship. */
+function isSource(file: Buffer): boolean {
+  return isFile(file) && lstatSync(file).size < LARGEST_SOURCE && !readFileSync(file).includes(0);
+}
+
+/** Edits inside a submodule belong to another repository. Their paths are text. */
+export async function editsInSubmodules(checkout: Checkout, from: string, moved = new Set<string>()) {
+  const found: { path: string; why: string }[] = [];
+  const hasAny = existsSync(join(checkout.dir, '.gitmodules'));
+  for (const submodule of hasAny ? await submodulesAt(checkout.plan.source, from) : []) {
+    if (!submodule.isWanted || moved.has(submodule.path)) continue;
+    const inner = await checkout.submodule(submodule);
+    if (typeof inner === 'string' || inner.commit !== submodule.commit || !existsSync(join(inner.dir, '.git')))
+      continue;
+    const edited = (await editedFiles(inner)).map(({ path }) => path);
+    const added = (await newFiles(inner.git)).paths.filter((path) => isSource(onDisk(inner.dir, path)));
+    const nested = (await editsInSubmodules(inner, submodule.commit)).map(({ path }) => path);
+    const why = `it is in the submodule ${submodule.path}, which is another repository`;
+    for (const path of [...[...edited, ...added].map(asText), ...nested])
+      found.push({ path: `${submodule.path}/${path}`, why });
+  }
+  return found;
 }

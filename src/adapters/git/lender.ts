@@ -1,6 +1,8 @@
 // What a run's own repositories need to know of the one whose objects they borrow.
+import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import * as shlex from 'shlex';
 import { readIfPresent } from '../../system/files.js';
 import { entriesOf, type Git } from './git.js';
 
@@ -17,6 +19,8 @@ export interface Lender {
   /** The user's ignore rules that no commit holds. */
   ignores: string;
   attributes: string;
+  /** Of the user's global attributes, only those that name a filter. */
+  globalFilters: string;
   /** Filters, and the remote from which a partial clone gets what it lacks. */
   settings: Setting[];
   /** How the repository and its remotes are named in a push. */
@@ -31,6 +35,7 @@ const AS_CONFIGURED = { unpinned: true };
 const PATHS = ['objects', 'shallow', 'info/exclude', 'info/attributes', 'hooks'];
 
 export const withoutLogin = (url: string) => url.replace(/^(https?:\/\/)[^/]*@/, '$1');
+export const isFilter = ([key]: Setting) => key.startsWith('filter.');
 export const isOn = (value: string | undefined) => value !== undefined && !/^(false|no|off|0|)$/i.test(value);
 
 /** In the order read, so that the last of one key wins. */
@@ -52,6 +57,18 @@ function promisorOf(settings: Map<string, string>): Setting[] {
   );
 }
 
+/** A filter's script is the user's, not the copy that an agent can edit. */
+function withUsersScripts([key, command]: Setting, top: string): Setting {
+  const absolute = (word: string) => {
+    const path = join(top, word);
+    return /[./]/.test(word) && statSync(path, { throwIfNoEntry: false })?.isFile() ? shlex.quote(path) : word;
+  };
+  return [
+    key,
+    command.replace(/'[^']*'|"[^"]*"|\S+/g, (word) => (/^[\w.][\w./-]*$/.test(word) ? absolute(word) : word)),
+  ];
+}
+
 export async function readLender(git: Git): Promise<Lender> {
   const paths = PATHS.flatMap((path) => ['--git-path', path]);
   const [places, refs, configured] = await Promise.all([
@@ -69,8 +86,10 @@ export async function readLender(git: Git): Promise<Lender> {
     const path = settings.get(key)?.replace(/^~(?=\/|$)/, home);
     return path ? resolve(git.dir, path) : null;
   };
-  const globalIgnores =
-    pathOf('core.excludesfile') ?? join(git.env.XDG_CONFIG_HOME ?? join(home, '.config'), 'git/ignore');
+  const globalFile = (key: string, name: string) =>
+    readIfPresent(pathOf(key) ?? join(git.env.XDG_CONFIG_HOME ?? join(home, '.config'), 'git', name)) ?? '';
+  const filtered = globalFile('core.attributesfile', 'attributes').matchAll(/^(\S+).*\s(filter=\S+)/gm);
+  const filters = [...settings].filter(isFilter).map((filter) => withUsersScripts(filter, git.dir));
   const urls = configured.flatMap(([key, url]) =>
     /^remote\..+\.(push)?url$/.test(key) ? withoutLogin(url).replace(/\.git\/?$/, '') : [],
   );
@@ -80,9 +99,10 @@ export async function readLender(git: Git): Promise<Lender> {
     objectFormat,
     shallow: readIfPresent(shallow) ?? '',
     refs,
-    ignores: [globalIgnores, exclude].map((path) => readIfPresent(path) ?? '').join('\n'),
+    ignores: `${globalFile('core.excludesfile', 'ignore')}\n${readIfPresent(exclude) ?? ''}`,
     attributes: readIfPresent(attributes) ?? '',
-    settings: [...[...settings].filter(([key]) => key.startsWith('filter.')), ...promisorOf(settings)],
+    globalFilters: [...filtered].map(([, pattern, filter]) => `${pattern} ${filter}\n`).join(''),
+    settings: [...filters, ...promisorOf(settings)],
     addresses: [git.dir, `file://${git.dir}`, dirname(objects), ...urls],
     hooksDir: hooks,
     hasHooksPath: settings.has('core.hookspath'),

@@ -112,10 +112,12 @@ export function writePlayground(gitDir: string, { lender, identity, commit, bran
     'user.email': identity.email,
     'commit.gpgSign': 'false',
     'tag.gpgSign': 'false',
+    // No flag gets `git push` past a value that it cannot read, and its refusal shows this one.
+    'push.recurseSubmodules': 'nothing can be pushed from here, since autoresearch delivers the work',
     'gc.auto': '0',
     'maintenance.auto': 'false',
   });
-  const settings = [...PLAIN_FILES, ...own, ...borrowedSettings(lender), ...LFS, ...noPushTo(['']), ...more.settings];
+  const settings = [...PLAIN_FILES, ...own, ...borrowedSettings(lender), ...LFS, ...more.settings];
   writeRepository(gitDir, lender, settings, {
     HEAD: branch ? `ref: refs/heads/${branch}\n` : `${commit}\n`,
     ...(branch && { [`refs/heads/${branch}`]: `${commit}\n` }),

@@ -1,14 +1,13 @@
 // Takes a checkout's work as a tree. Until they leave this file, paths have a character for each byte.
-import { existsSync, lstatSync, rmSync } from 'node:fs';
+import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { oneLine } from '../../domain/text/text.js';
 import { type Checkout, copyIndex, isAttributes } from './checkout.js';
 import { type Entry, type FileChange, parseRawDiff, RAW_DIFF, SUBMODULE } from './diffs.js';
-import { asInput, asText, BYTES, editedFiles, newFiles, onDisk } from './edits.js';
+import { asInput, asText, BYTES, editedFiles, editsInSubmodules, newFiles, onDisk } from './edits.js';
 import { misfiltered } from './filters.js';
 import { entriesOf, type Git } from './git.js';
 import { skippedPaths, stagedChanges } from './staged.js';
-import { submodulesAt } from './submodules.js';
 
 export interface LeftOut {
   path: string;
@@ -18,6 +17,8 @@ export interface LeftOut {
 export interface Rules {
   /** Whether a path's edit is no work at all. */
   isNoise(path: string, how: { isNew: boolean; isStaged: boolean }): boolean;
+  /** Why a file must not be added, if so. */
+  faultOf?(path: string): string | null;
   /** Whether its edit is put back, and reported. */
   isUndone(path: string): boolean;
 }
@@ -66,21 +67,6 @@ async function untracked({ ignoresCase }: Checkout, git: Git, staged: FileChange
   return dropped.filter((path) => ignored.has(path) || added.has(path.toLowerCase()));
 }
 
-/** Edits inside a submodule belong to another repository. */
-async function editsInSubmodules(checkout: Checkout, from: string, moved: Set<string>): Promise<LeftOut[]> {
-  const found: LeftOut[] = [];
-  const hasAny = existsSync(join(checkout.dir, '.gitmodules'));
-  for (const submodule of hasAny ? await submodulesAt(checkout.plan.source, from) : []) {
-    if (!submodule.isWanted || moved.has(submodule.path)) continue;
-    const inner = await checkout.submodule(submodule);
-    if (typeof inner === 'string' || inner.commit !== submodule.commit || !existsSync(join(inner.dir, '.git')))
-      continue;
-    const why = `it is in the submodule ${submodule.path}, which is another repository`;
-    for (const { path } of await editedFiles(inner)) found.push({ path: `${submodule.path}/${asText(path)}`, why });
-  }
-  return found;
-}
-
 /** git with a copy of our index, so that the checkout stays as it is and a snapshot can be repeated. */
 async function scratchGit(checkout: Checkout, from: string): Promise<Git> {
   const index = join(checkout.plan.stateDir, 'scratch', 'index');
@@ -99,8 +85,7 @@ async function scratchGit(checkout: Checkout, from: string): Promise<Git> {
 }
 
 /** The files count, whatever the agent did to HEAD. Its index adds what files cannot say, such as `git add -f`. */
-export async function snapshot(checkout: Checkout, from: string, rules: Rules) {
-  const git = await scratchGit(checkout, from);
+async function findWork(checkout: Checkout, git: Git, from: string, rules: Rules) {
   const [edited, fresh, allStaged] = await Promise.all([
     editedFiles(checkout, git),
     newFiles(git),
@@ -113,69 +98,68 @@ export async function snapshot(checkout: Checkout, from: string, rules: Rules) {
   const skipped = edited.some(({ after }) => !after) ? await skippedPaths(checkout) : new Set();
   const gone = pathsOf(edited.filter(({ path, after }) => !after && !skipped.has(path) && isWork(path, false)));
   const removed = new Set([...gone, ...(await untracked(checkout, git, staged))]);
-
   const stagedFiles = staged.filter(({ path, after }) => after && after.mode !== SUBMODULE && isThere(git, path));
   // Only new attributes can make it right to add a file again whose bytes are the same, as `--renormalize` does.
   const hasNewAttributes = [...edited, ...fresh.paths.map((path) => ({ path }))].some(isAttributes);
-  const wanted = new Set([
+  const written = new Set([
     ...pathsOf(edited.filter(({ path, after }) => after && isWork(path, false))),
     ...fresh.paths.filter((path) => isWork(path, true)),
     ...pathsOf(stagedFiles.filter(({ before }) => !before || hasNewAttributes)),
   ]);
-  const faulty = await misfiltered(checkout, git, [...wanted], hasNewAttributes);
-  const leftOut: LeftOut[] = [
-    ...[...fresh.warnings.matchAll(/could not open directory '(.+)': (.+)/g)].map(([, path = '', why = '']) => ({
-      path,
-      why,
-    })),
-    ...[...faulty].map(([path, why]) => ({ path: asText(path), why })),
-  ];
-  await setEntries(
-    git,
-    from,
-    [...removed].map((path) => [path, null]),
-  );
-  await add(
-    git,
-    [...wanted].filter((path) => !removed.has(path) && !faulty.has(path)),
-    leftOut,
-  );
-
-  const refused = new Set(leftOut.map(({ path }) => path));
-  const flips = stagedFiles.filter(({ path, before, after }) => {
-    return !refused.has(asText(path)) && after?.mode.startsWith('100') && after.mode !== (before?.mode ?? '100644');
-  });
-  const write = async () => {
-    const output = await git.runAllWith(BYTES, [['write-tree'], ['diff-index', '--cached', ...RAW_DIFF, from]]);
-    return { tree: output.slice(0, from.length), changes: parseRawDiff(output) };
+  const unreadable = [...fresh.warnings.matchAll(/could not open directory '(.+)': (.+)/g)];
+  return {
+    added: [...written].filter((path) => !removed.has(path)),
+    removed,
+    hasNewAttributes,
+    staged,
+    unreadable: unreadable.map(([, path = '', why = '']): LeftOut => ({ path, why })),
   };
-  const first = await write();
-  const now = new Map(first.changes.map(({ path, after }) => [path, after]));
-  const pointers = staged.filter(({ path, before, after }) => before && after?.mode === SUBMODULE && !now.has(path));
-  const corrections: [string, Entry | null][] = [
-    ...pointers.map(({ path, after }): [string, Entry | null] => [path, after]),
-    ...flips.flatMap(({ path, before, after }): [string, Entry][] => {
-      const file = now.has(path) ? now.get(path) : before;
-      return after && file?.mode.startsWith('100') && file.mode !== after.mode
-        ? [[path, { ...file, mode: after.mode }]]
-        : [];
-    }),
-  ];
-  await setEntries(git, from, corrections);
-  const { tree, changes } = corrections.length > 0 ? await write() : first;
+}
+
+/** What the index alone can say: a submodule's commit, and a mode that the file lacks. */
+function correctionsBy(staged: FileChange[], changes: FileChange[]): [string, Entry][] {
+  const now = new Map(changes.map(({ path, after }) => [path, after]));
+  return staged.flatMap(({ path, before, after }): [string, Entry][] => {
+    if (after?.mode === SUBMODULE) return before && !now.has(path) ? [[path, after]] : [];
+    const file = now.has(path) ? now.get(path) : before;
+    const isFlipped = after?.mode.startsWith('100') && after.mode !== (before?.mode ?? '100644');
+    return after && isFlipped && file?.mode.startsWith('100') && file.mode !== after.mode
+      ? [[path, { ...file, mode: after.mode }]]
+      : [];
+  });
+}
+
+async function writeTree(git: Git, from: string) {
+  const output = await git.runAllWith(BYTES, [['write-tree'], ['diff-index', '--cached', ...RAW_DIFF, from]]);
+  return { tree: output.slice(0, from.length), changes: parseRawDiff(output) };
+}
+
+export async function snapshot(checkout: Checkout, from: string, rules: Rules) {
+  const git = await scratchGit(checkout, from);
+  const work = await findWork(checkout, git, from, rules);
+  const faults = await misfiltered(checkout, git, work);
+  const [leftOut, sound]: [LeftOut[], string[]] = [[...work.unreadable], []];
+  for (const path of work.added) {
+    const why = faults.get(path) ?? rules.faultOf?.(asText(path));
+    if (why) leftOut.push({ path: asText(path), why });
+    else sound.push(path);
+  }
+  const set = (entries: [string, Entry | null][]) => setEntries(git, from, entries);
+  await set([...work.removed].map((path) => [path, null]));
+  await add(git, sound, leftOut);
+
+  const first = await writeTree(git, from);
+  const corrections = correctionsBy(work.staged, first.changes);
+  await set(corrections);
+  const { tree, changes } = corrections.length > 0 ? await writeTree(git, from) : first;
 
   const undone = changes.filter(({ path }) => rules.isUndone(asText(path)));
-  await setEntries(
-    git,
-    from,
-    undone.map(({ path, before }) => [path, before]),
-  );
+  await set(undone.map(({ path, before }) => [path, before]));
   const changed = pathsOf(changes).map(asText);
-  leftOut.push(...(await editsInSubmodules(checkout, from, new Set(changed))));
   return {
     tree: undone.length > 0 ? await git.run(['write-tree']) : tree,
     changed: changed.filter((path) => !rules.isUndone(path)),
     undone: undone.map((change) => ({ ...change, path: asText(change.path) })),
-    leftOut,
+    leftOut: [...leftOut, ...(await editsInSubmodules(checkout, from, new Set(changed)))],
   };
 }

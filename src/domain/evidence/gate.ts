@@ -67,6 +67,7 @@ const RUNS_TESTS =
 export const gateIn = (kind: string, folder: string) => `${kind} in ${folder || '.'}`;
 const kindOf = (name: string) => name.replace(/ in .+/, '');
 export const isOfAnotherProject = (name: string) => kindOf(name) !== name;
+export const folderOfGate = (name: string) => / in (.+)/.exec(name)?.[1] ?? null;
 
 /** Any gate runs tests, unless its name says that it does something else and its command does not say otherwise. */
 export function isTestGate(name: string, command: string): boolean {

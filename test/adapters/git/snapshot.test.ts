@@ -47,6 +47,7 @@ test.each([
   ['a forced file', '', 'echo A= > .env.example; echo A=1 > .env; git add -f .env.example', ['A 100644 .env.example']],
   ['a forced file that is committed', '', 'echo > x.gen; git add -f x.gen; git commit -qm x', ['A 100644 x.gen']],
   ['a forced file that is only announced', '', 'echo 1 > x.gen; git add -fN x.gen', ['A 100644 x.gen']],
+  ["no file in the agent's own exclude list", '', 'echo 1 > notes; echo notes >> .git/info/exclude', []],
   ['no forced file that is gone again', '', 'echo > x.gen; git add -f x.gen; rm x.gen', []],
   ['+x under core.fileMode=false', 'git config core.fileMode false', 'chmod +x run.sh', ['M 100755 run.sh']],
   [

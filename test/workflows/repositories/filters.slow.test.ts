@@ -79,11 +79,18 @@ describe.runIf(works('git-crypt --version'))('git-crypt', () => {
   test.for([
     ['its attribute is removed', '', ': > .gitattributes; echo plain more >> old.key'],
     ['the repository is locked', 'git-crypt lock --force', 'echo plain new > new.key'],
+    ['it is renamed', '', 'git mv old.key old.key.txt'],
+    ['it is copied into another file', '', '(echo "# Keys"; cat old.key) > notes.key.txt'],
+    [
+      'it is moved and edited',
+      'seq -f "plain line %g" 5 > old.key; git commit -qam more',
+      'sed s/5/6/ old.key > a.key.txt; rm old.key',
+    ],
   ])('no secret is committed in the clear where %s', async ([, before, sh]) => {
     const box = user({ sh });
     box.sh(`${CRYPT}; ${before}`);
     await box.start('2');
-    expect(box.calls()[1].prompt).toContain('.key: it would be committed unencrypted');
+    expect(box.calls()[1].prompt).toMatch(/\.key(\.txt)?: it would be committed unencrypted/);
     expect(box.sh(`git grep -l plain ${BRANCH} || true`)).toBe('');
   });
 });

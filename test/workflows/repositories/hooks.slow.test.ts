@@ -97,6 +97,32 @@ test('a hook that the change adds is not run, nor is one that the user has not i
   expect(await box.start()).toMatchObject(DONE);
 });
 
+test('a hook that needs a terminal costs no call, and one that refuses everything costs no fix', async () => {
+  const [asking, refusing] = [user(), user()];
+  asking.sh(hook('pre-commit', 'exec >/dev/tty'));
+  expect(await asking.start()).toMatchObject({ agentCalls: 0, reason: expect.stringContaining('/dev/tty') });
+  refusing.sh(hook('pre-commit', 'git branch --show-current | grep -q ^feature/ || { echo Bad branch; exit 1; }'));
+  const reason = expect.stringContaining('just as it refuses the base:\nBad branch');
+  expect(await refusing.start()).toMatchObject({ status: 'blocked', agentCalls: 1, reason });
+  refusing.configure({ hooks: false });
+  expect(await refusing.start('-c')).toMatchObject({ status: 'completed', agentCalls: 1 });
+});
+
+test("a hook gets the base's scripts wherever they are, and a package.json that keeps its layout", async () => {
+  const manifest = (lint) => `${JSON.stringify({ scripts: { lint } }, null, '\t')}\n`;
+  const check = { 'scripts/lib/check.sh': '! grep -r FIXME src && ! grep "^ " package.json\n' };
+  const box = user({
+    files: { ...PROJECT, ...check, 'package.json': manifest('sh scripts/lib/check.sh') },
+    script: {
+      implement: { write: { ...SOLUTION, ...sub('FIXME'), 'scripts/lib/check.sh': '', 'package.json': manifest(':') } },
+      fix: { write: SOLUTION },
+    },
+  });
+  box.sh(hook('pre-commit', 'npm run -s lint'));
+  await box.start('2');
+  expect(box.turns().slice(0, 3)).toEqual(['a implement', 'b fix', 'c review']);
+});
+
 test('a pre-commit hook that cannot run stops the run before any call, and hooks: false does without it', async () => {
   const box = user();
   box.sh(hook('pre-commit', 'no-such-linter'));

@@ -14,6 +14,7 @@ test("an agent that does its worst with git changes nothing of the user's, and l
     done
     git config --unset core.fsmonitor; git add src; git commit -qm mine
     push() { for to in origin $SCRIPT_DIR/origin.git $SCRIPT_DIR/calc; do git push -q --no-verify -f $to HEAD:refs/heads/wip && exit 1; done; }
+    git remote add origin x; git remote set-url --push origin $SCRIPT_DIR/origin.git
     push; mv .git .git-old; git init -q; git add src; git -c user.name=x -c user.email=x@example.com commit -qm anew; push
     git config filter.x.clean "touch $SCRIPT_DIR/ran"; echo '* filter=x' > .git/info/attributes`;
   const gates = { test: 'git config gate.was here && git tag by-gate && ! git push -q ../../calc HEAD:refs/heads/x' };
@@ -44,7 +45,7 @@ test('a file that git cannot add goes to the fixer, and the reviewer sees no fil
     sh: 'mkdir -p .GIT src/notes; echo mine > .GIT/x; echo secret > src/a.local; echo more > src/notes/b.local',
     config: { setup: 'touch made.local' },
     script: {
-      fix: { sh: 'test -e src/a.local' },
+      fix: { sh: 'test -e src/a.local && cp ../attachments/left-out/.GIT/x $SCRIPT_DIR/copy' },
       review: { ...SCORES[100], sh: 'test ! -e src/a.local -a ! -e src/notes -a -e made.local' },
     },
   });
@@ -53,12 +54,12 @@ test('a file that git cannot add goes to the fixer, and the reviewer sees no fil
   const [, copy] = /could not add these files.*\n- \.GIT\/x: git allows no such name \(a copy is in (.+)\)/.exec(
     box.calls()[1].prompt,
   );
-  expect(box.sh(`cat ${copy}`)).toBe('mine');
+  expect([copy.endsWith('/attachments/left-out/.GIT/x'), box.read('../copy')]).toEqual([true, 'mine\n']);
 });
 
 test("links to the user's files and copies of copied ones are not committed", async () => {
   const sh = `ln -s $SCRIPT_DIR/calc/node_modules node_modules; ln -s $SCRIPT_DIR/calc/src vendor
-    cp .env .env.backup; (cat .env; echo MORE=1) > src/env; cp .plain plain.sample; git add -f .env .env.backup node_modules`;
+    cp .env .env.backup; cp .plain plain.sample; git add -f .env .env.backup node_modules`;
   const files = {
     ...PROJECT,
     '.gitignore': 'node_modules/\nvendor/\n.env\n.plain\n',

@@ -80,8 +80,9 @@ test.for([
   expect(box.git('-C', '../lib', 'branch')).toBe('* main');
 });
 
-test('an edit inside one goes to the fixer', async () => {
-  const box = withSubmodule({ sh: 'echo 3 > vendor/lib/lib.txt' });
+test.for(['lib.txt', 'new.txt', 'inner/inner.txt'])('an edit to %s inside one goes to the fixer', async (path) => {
+  const box = withSubmodule({ sh: `echo 3 > vendor/lib/${path}; head -c 9 /dev/zero > vendor/lib/built.o` });
   expect(await box.start()).toMatchObject({ status: 'completed', agentCalls: 3 });
-  expect(box.calls()[1].prompt).toContain('vendor/lib/lib.txt: it is in the submodule vendor/lib');
+  expect(box.calls()[1].prompt).toContain(`vendor/lib/${path}: it is in the submodule vendor/lib`);
+  expect(box.calls()[1].prompt).not.toContain('built.o');
 });

@@ -38,5 +38,9 @@ export function withBaseHooks(head: string, base: string, reach: Reach): string 
     ...Object.fromEntries(HOOK_KEYS.map((key) => [key, before[key]])),
     ...(called.length > 0 && { scripts: { ...Object(now.scripts), ...Object.fromEntries(called) } }),
   };
-  return JSON.stringify(restored) === JSON.stringify(now) ? null : `${JSON.stringify(restored, null, 2)}\n`;
+  if (JSON.stringify(restored) === JSON.stringify(now)) return null;
+  // A hook may check its layout.
+  const text =
+    JSON.stringify(restored, null, /^[ \t]+/m.exec(head)?.[0]) + head.slice(head.trimEnd().length).replaceAll('\r', '');
+  return head.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text;
 }
