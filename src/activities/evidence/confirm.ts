@@ -48,7 +48,8 @@ export async function confirmed(context: RunContext, first: Try, { outcomes, had
     const both = reconciled(outcome, second);
     if (!hadCompany || failuresOf(second).length >= failuresOf(outcome).length) return both;
     keepApart(context);
-    return { ...both, flaky: [] };
+    // Outside a batch, the other run may well be another project's.
+    return context.request.batch ? { ...both, flaky: [] } : both;
   });
   const suspects = twice.filter(
     (outcome) =>
