@@ -1,6 +1,7 @@
 // The settings of a run that is started at some place in a repository.
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { LOG_FILES } from '../adapters/experiment-log/names.js';
 import { isBranchName } from '../adapters/git/branches.js';
 import { Git } from '../adapters/git/git.js';
 import { type Flags, loadSettings } from '../config/load.js';
@@ -12,6 +13,11 @@ import type { Environment } from '../system/environment.js';
 import type { Place } from './project.js';
 
 const NAME = 'autoresearch';
+/** Pathspecs that leave out what runs themselves write in the user's checkout. */
+const NOT_OURS = [
+  ':(exclude,glob)**/.autoresearch/**',
+  ...[...LOG_FILES, 'research.md'].map((name) => `:(exclude,glob)**/${name}`),
+];
 
 /** A run with no config file must not be one whose file a sparse checkout hides, budget and gates with it. */
 async function requireConfigInSight({ top, folders }: Place, git: Git): Promise<void> {
@@ -49,9 +55,14 @@ export async function fitToForge(settings: Settings, forge: { fetch(branch: stri
 export async function settingsAt(place: Place, flags: Flags, env: Environment): Promise<Settings> {
   const { top, folders } = place;
   const git = new Git(top, env);
-  const [isTaken] = await Promise.all([isBranchName(git, NAME), requireConfigInSight(place, git)]);
+  const [uncommitted, isTaken] = await Promise.all([
+    git.ask(['--no-optional-locks', 'status', '--porcelain', '--', ...NOT_OURS]),
+    isBranchName(git, NAME),
+    requireConfigInSight(place, git),
+  ]);
   const settings = {
     ...fromTheTop(loadSettings({ projectDir: join(top, folders.config), flags, env }), folders.config),
+    ...(uncommitted && { hadUncommitted: true }),
     ...(folders.work && { folders }),
     // Two projects of one repository may both have an issue 10.
     ...(folders.project && { branchPrefix: `${NAME}/${slug(folders.project) || 'project'}-` }),

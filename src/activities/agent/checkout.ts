@@ -1,23 +1,35 @@
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAgentConfig } from '../../domain/evidence/exam/protected.js';
 import type { Attempt } from '../../domain/run/call.js';
 import { upFrom } from '../../domain/text/folders.js';
 import { isCopy } from '../../project/copies.js';
 import { setUpFiles } from '../../runs/checkouts.js';
+import { exclusive } from '../../system/exclusive.js';
 import { removeAll } from '../../system/remove.js';
-import { checkoutAt, type RunContext } from '../run/context.js';
+import { checkoutAt, type RunContext, workspaceOf } from '../run/context.js';
 import { restoreSetUp } from '../workspace/checkouts.js';
 
 /** What package managers and compilers keep, which no reviewer takes for the work. */
 const CACHE = /(^|\/)(node_modules|\.venv|\.gradle|\.yarn|target)(\/|$)/;
 
+const usedMarker = ({ folder }: RunContext) => join(folder.dir, 'work.used');
+
+/** In a large tree a reset takes time, so it is done while the gates run. The next call does it again if it fails. */
+export async function resetAhead(context: RunContext, commit: string): Promise<void> {
+  const { work } = context.folder;
+  const reset = () => checkoutAt(context, work).reset(commit, { branch: workspaceOf(context).branch });
+  await exclusive(work, reset).catch(() => {});
+}
+
 /** Brings the agents' checkout to the commit that a call starts from, with a repository that no earlier call has touched. */
 export async function readyAgentsCheckout(context: RunContext, { from, role, step }: Attempt, branch: string | null) {
   const { folder, request } = context;
   const checkout = checkoutAt(context, folder.work);
-  const isFresh = checkout.isUntouched;
+  const isFresh = checkout.isUntouched && !existsSync(usedMarker(context));
   await checkout.reset(from, { branch });
   checkout.handOver();
+  writeFileSync(usedMarker(context), '');
   if (isFresh) return;
   await restoreSetUp(context, step);
   const fromSetUp = new Set(setUpFiles(folder));

@@ -1,4 +1,4 @@
-import { LOG_FILES } from '../../adapters/experiment-log/index.js';
+import { LOG_FILES } from '../../adapters/experiment-log/names.js';
 import { commitTree, identityOf } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
 import { commitEdits } from '../../adapters/git/overlay.js';

@@ -6,6 +6,7 @@ import type { Gated } from '../../domain/state/rounds.js';
 import { patchesOf } from '../../domain/text/diff.js';
 import { exclusive } from '../../system/exclusive.js';
 import { writeAtomically } from '../../system/files.js';
+import { resetAhead } from '../agent/checkout.js';
 import { reachAt } from '../evidence/exam.js';
 import { type Place, runHead } from '../evidence/head.js';
 import { headRecord } from '../evidence/probes.js';
@@ -96,7 +97,9 @@ export function runHardGate(context: RunContext, given: GateInput): Promise<Omit
     const changed = reformatted ? await changedFiles(repository, input.base, input.commit) : written;
     if (changed.length + input.withheld.length + (input.leftOut?.length ?? 0) === 0)
       return { gates: input.gates, report: { ...BLANK_REPORT, empty: true }, reformatted };
+    const ahead = resetAhead(context, input.commit);
     const judged = await judge(context, input, changed, run);
+    await ahead;
     requireMendableRefusal(context, run, judged.report);
     return { ...judged, reformatted, isKeptApart: isKeptApart(context) };
   });

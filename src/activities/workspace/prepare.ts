@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { loadLibrary } from '../../adapters/agents/prompt-library.js';
-import { LOG_FILES } from '../../adapters/experiment-log/index.js';
 import { branchInUse, holderOf, moveBranch } from '../../adapters/git/branches.js';
 import { commitTree } from '../../adapters/git/commits.js';
 import { keepSupervisor } from '../../adapters/jobs/launch.js';
@@ -29,12 +28,6 @@ export type Prepared<S extends Start = Start> = S & {
   needsSetup: boolean;
   notes: string[];
 };
-
-/** Pathspecs that leave out what runs themselves write in the user's checkout. */
-const NOT_OURS = [
-  ':(exclude,glob)**/.autoresearch/**',
-  ...[...LOG_FILES, 'research.md'].map((name) => `:(exclude,glob)**/${name}`),
-];
 
 export function keptRef({ request }: RunContext, name: string): string {
   return `refs/autoresearch/${request.key}/${name}`;
@@ -65,9 +58,8 @@ async function fill(context: RunContext, dir: string, commit: string, branch: st
 async function createWorkspace(context: RunContext, start: Start): Promise<void> {
   const { folder, repository, request } = context;
   const { identity, lender } = await borrow(folder, repository);
-  const [tree, uncommitted, , atBase] = await Promise.all([
+  const [tree, , atBase] = await Promise.all([
     repository.treeOf(start.commit),
-    repository.ask(['--no-optional-locks', 'status', '--porcelain', '--', ...NOT_OURS]),
     fill(context, folder.work, start.commit, start.branch),
     fill(context, folder.gates, start.base, null),
     takeBranch(context, start),
@@ -90,7 +82,8 @@ async function createWorkspace(context: RunContext, start: Start): Promise<void>
   const library = loadLibrary(request.project.dir, agents, project.languages[0]);
   const needsSetup = setupCommand(context, project) !== null;
   const notes = missing.map((path) => `${path} is listed under copy, but does not exist.`);
-  if (uncommitted) notes.push('The checkout had uncommitted changes. They were not part of the run.');
+  if (request.settings.hadUncommitted)
+    notes.push('The checkout had uncommitted changes. They were not part of the run.');
   const workspace: Workspace = {
     branch: start.branch,
     base: start.base,

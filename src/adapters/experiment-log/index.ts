@@ -6,21 +6,12 @@ import { growingFile } from '../../system/growing-file.js';
 import { withHistoryRow, withRowsMarked } from './history-table.js';
 import { editLog } from './log-file.js';
 import { INCOMPARABLE, rowId, shortDigest } from './marks.js';
+import { FILES } from './names.js';
 import { type Handoff, handoffPage, logEntry, type Report, reportChart, reportPage } from './pages.js';
 import { appendResult, markResults, readResults } from './results.js';
 
-const FILES = {
-  results: 'autoresearch-results.tsv',
-  journal: 'research_log.md',
-  handoff: 'HANDOFF.md',
-  report: 'final_report.md',
-  chart: 'progress.svg',
-};
-
 /** Ends each file that is written whole. One of the same name without it is a person's, and is moved aside. */
 const OURS = '<!-- Written by autoresearch, which replaces it. -->';
-
-export const LOG_FILES: string[] = Object.values(FILES);
 
 /** What the loop writes beside `research.md`, in the user's checkout. Every method is safe to repeat. */
 export function experimentLog(projectDir: string, research: Research) {

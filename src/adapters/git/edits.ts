@@ -63,8 +63,14 @@ function isLinkedWorktree(gitPath: Buffer): boolean {
   return isFile(gitPath) && /\/worktrees\/[^/]+\s*$/.test(readFileSync(gitPath, 'utf8'));
 }
 
-/** The new files that are not ignored, a new submodule among them, and git's word on folders that it cannot read. */
-export async function newFiles(git: Git): Promise<{ paths: string[]; warnings: string }> {
+/** Those that are not ignored, a new submodule among them. */
+export interface NewFiles {
+  paths: string[];
+  /** git's word on folders that it cannot read. */
+  warnings: string;
+}
+
+export async function newFiles(git: Git): Promise<NewFiles> {
   const { dir } = git;
   const agentsRules = join(dir, '.git/info/exclude');
   const ignoring = ['--exclude-standard', ...(isFile(agentsRules) ? [`--exclude-from=${agentsRules}`] : [])];

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { oneLine } from '../../domain/text/text.js';
 import { type Checkout, copyIndex, isAttributes } from './checkout.js';
 import { type Entry, type FileChange, parseRawDiff, RAW_DIFF, SUBMODULE } from './diffs.js';
-import { asInput, asText, BYTES, editedFiles, editsInSubmodules, newFiles, onDisk } from './edits.js';
+import { asInput, asText, BYTES, editedFiles, editsInSubmodules, type NewFiles, newFiles, onDisk } from './edits.js';
 import { misfiltered } from './filters.js';
 import { entriesOf, type Git } from './git.js';
 import { skippedPaths, stagedChanges } from './staged.js';
@@ -68,29 +68,25 @@ async function untracked({ ignoresCase }: Checkout, git: Git, staged: FileChange
 }
 
 /** git with a copy of our index, so that the checkout stays as it is and a snapshot can be repeated. */
-async function scratchGit(checkout: Checkout, from: string): Promise<Git> {
+async function scratchGit(checkout: Checkout, from: string): Promise<[Git, NewFiles]> {
   const index = join(checkout.plan.stateDir, 'scratch', 'index');
   const git = checkout.git.with({ place: { GIT_INDEX_FILE: index } });
-  for (const stale of [index, `${index}.lock`]) rmSync(stale, { force: true });
+  for (const stale of [index, `${index}.lock`, `${checkout.index}.lock`]) rmSync(stale, { force: true });
   checkout.ensureFolder();
   if (checkout.commit !== from) {
     await git.run(['read-tree', from]);
-    return git;
+    return [git, await newFiles(git)];
   }
   // git reads each file that is as new as the index. In a large checkout that is thousands, so it is done only once.
-  rmSync(`${checkout.index}.lock`, { force: true });
-  await checkout.git.attempt(['update-index', '-q', '--ignore-submodules', '--refresh']);
+  const refresh = checkout.git.attempt(['update-index', '-q', '--ignore-submodules', '--refresh']);
+  const [fresh] = await Promise.all([newFiles(checkout.git), refresh]);
   copyIndex(checkout.index, index);
-  return git;
+  return [git, fresh];
 }
 
 /** The files count, whatever the agent did to HEAD. Its index adds what files cannot say, such as `git add -f`. */
-async function findWork(checkout: Checkout, git: Git, from: string, rules: Rules) {
-  const [edited, fresh, allStaged] = await Promise.all([
-    editedFiles(checkout, git),
-    newFiles(git),
-    stagedChanges(checkout, from),
-  ]);
+async function findWork(checkout: Checkout, [git, fresh]: [Git, NewFiles], from: string, rules: Rules) {
+  const [edited, allStaged] = await Promise.all([editedFiles(checkout, git), stagedChanges(checkout, from)]);
   const stagedPaths = new Set(pathsOf(allStaged));
   const isWork = (path: string, isNew: boolean) =>
     !rules.isNoise(asText(path), { isNew, isStaged: stagedPaths.has(path) });
@@ -135,8 +131,8 @@ async function writeTree(git: Git, from: string) {
 }
 
 export async function snapshot(checkout: Checkout, from: string, rules: Rules) {
-  const git = await scratchGit(checkout, from);
-  const work = await findWork(checkout, git, from, rules);
+  const [git, fresh] = await scratchGit(checkout, from);
+  const work = await findWork(checkout, [git, fresh], from, rules);
   const faults = await misfiltered(checkout, git, work);
   const [leftOut, sound]: [LeftOut[], string[]] = [[...work.unreadable], []];
   for (const path of work.added) {

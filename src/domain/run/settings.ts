@@ -84,6 +84,8 @@ export interface Settings {
   targetBranch: string | null;
   /** False leaves out the user's git hooks. */
   hooks?: boolean;
+  /** The user's checkout had uncommitted changes when the run, or its batch, began. */
+  hadUncommitted?: boolean;
   /** Absent where all are the top. */
   folders?: Folders;
   /** What the run's branches begin with. Default: `autoresearch/`. */
