@@ -10,7 +10,6 @@ import { SIGNALS } from './domain/run/protocol.js';
 import { UserError } from './domain/text/problems.js';
 import { redactor } from './domain/text/secrets.js';
 import type { Started } from './runs/launch.js';
-import { findProjectDir } from './runs/project.js';
 import type { RunRecord } from './runs/records.js';
 import type { StartOptions } from './runs/restart.js';
 import type { BatchSchedule } from './runs/schedules.js';
@@ -138,7 +137,11 @@ export class Autoresearch extends RunReader {
   async approve(run: RunRef, { reject = false } = {}): Promise<RunRecord> {
     const record = await this.find(run);
     if (!record.open && record.view.approvable && !reject) {
-      return (await (await import('./runs/approve.js')).startApproved(await this.connection(true), record)).record;
+      return (
+        await (
+          await import('./runs/approve.js')
+        ).startApproved(await this.connection(true), record, (await this.place())?.dir ?? null)
+      ).record;
     }
     if (record.open && !record.view.awaitsDecision) {
       const cause = `The run ${record.view.run} has nothing to approve yet.`;
@@ -152,15 +155,15 @@ export class Autoresearch extends RunReader {
 
   /** Ends the run now, and resolves when its processes are gone. An ended run is returned as it is. */
   async abort(run: RunRef): Promise<RunRecord> {
-    const record = await this.status(run);
-    return record.open ? this.follow(await this.signal(record, SIGNALS.abort)) : record;
+    const record = await this.find(run);
+    return record.open ? this.follow(await this.signal(record, SIGNALS.abort)) : this.status(record);
   }
 
   /** Removes ended runs' checkouts and old logs: of the `project` option if that was given, otherwise of every project. */
   async clean(options: CleanOptions = {}): Promise<Cleaned> {
     const { project } = this.options;
     const { clean } = await import('./client/clean.js');
-    return clean(this.home, project ? await findProjectDir(project, this.env) : null, options);
+    return clean(this.home, this.env, { here: await this.place(), isOnlyHere: Boolean(project) }, options);
   }
 
   private async checkBatch(issues: (string | number)[], options: BatchOptions) {

@@ -1,6 +1,7 @@
 import { createActivities } from './activities/index.js';
 import { sweep } from './activities/sweep.js';
 import { carryOver } from './runs/carry-over.js';
+import { carryStandings } from './runs/carry-over-standings.js';
 import { adoptWorktrees } from './runs/carry-over-worktrees.js';
 import { serve } from './service/serve.js';
 import type { Environment } from './system/environment.js';
@@ -10,7 +11,10 @@ export function runWorker(env: Environment, { foreground }: { foreground: boolea
   const home = openHome(env);
   return serve({ home, env, foreground }, (client) => ({
     activities: createActivities({ home, client, workerEnv: foreground ? env : undefined }),
-    carryOver: () => adoptWorktrees(home).finally(() => carryOver(home, client)),
+    carryOver: () =>
+      adoptWorktrees(home)
+        .finally(() => carryOver(home, client))
+        .finally(() => carryStandings(home, client, env)),
     sweep: () => adoptWorktrees(home).finally(() => sweep({ home, client })),
   }));
 }

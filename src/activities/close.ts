@@ -2,26 +2,48 @@ import { rmSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
 import { type ExperimentRequest, experimentBranches } from '../domain/experiment/lab.js';
 import { type EndedView, newsOf } from '../domain/journal/view.js';
-import type { IssueRequest } from '../domain/loop/request.js';
+import type { Carry, IssueRequest } from '../domain/loop/request.js';
 import { summaryOf } from '../domain/loop/view.js';
+import { isWriting } from '../domain/run/call.js';
 import type { ClosingStep } from '../domain/run/closing.js';
 import { SIGNALS } from '../domain/run/protocol.js';
+import { isHosted } from '../domain/run/request.js';
 import { appendResultRow } from '../runs/results.js';
-import { reportExperiment } from './experiment/record.js';
-import { reportToIssue } from './issue/tracking.js';
+import { keepUnfinished, lastCall, unfinishedRef } from './agent/unfinished.js';
+import { moveBestBranch, reportExperiment } from './experiment/record.js';
+import { recordStanding, reportToIssue } from './issue/tracking.js';
 import type { RunContext } from './run/context.js';
 import { notify } from './run/notify.js';
+import { hasLostProject } from './run/project.js';
 import { removeCheckouts, settleBranch } from './workspace/close.js';
 
 /** The view's kind says which of these requests the run's folder holds. */
 export type ClosingContext = RunContext<IssueRequest & ExperimentRequest>;
 
-async function settle(client: Client, context: ClosingContext, view: EndedView): Promise<string | null> {
+/** The edits of a call that the run's end has cut short. Returns a note, if there are any. */
+async function keepLastEdits(context: ClosingContext, view: EndedView, carry: Carry | null): Promise<string | null> {
+  if (view.status === 'completed') return null;
+  const call = lastCall(context);
+  const known = [carry?.best.tree ?? [], carry?.unjudged?.tree ?? []].flat();
+  if (call && isWriting(call)) await keepUnfinished(context, call, known);
+  if (!(await context.repository.commitOf(unfinishedRef(context)))) return null;
+  return `A call was cut short. Its edits are kept as ${unfinishedRef(context)}${view.kind === 'issue' ? ', and -c goes on from them' : ''}.`;
+}
+
+async function settle(
+  client: Client,
+  context: ClosingContext,
+  view: EndedView,
+  carry: Carry | null,
+): Promise<string | null> {
   switch (view.kind) {
     case 'issue':
-      return settleBranch(context, view.branch, view.commit ?? view.base);
+      return settleBranch(context, view.branch, view.commit ?? view.base, () => keepLastEdits(context, view, carry));
     case 'experiment':
-      return settleBranch(context, experimentBranches(context.request).all, view.tip);
+      return settleBranch(context, experimentBranches(context.request).all, view.tip, async () => {
+        if (view.commit) await moveBestBranch(context, view.commit);
+        return keepLastEdits(context, view, null);
+      });
     case 'prd':
       return settleBranch(context, null, null);
     case 'batch': {
@@ -39,13 +61,19 @@ export async function closeRun(
   context: ClosingContext,
   step: ClosingStep,
   view: EndedView,
+  carry: Carry | null,
 ): Promise<string | null> {
+  const writesThere = step.startsWith('record') || (step === 'tell the issue' && !isHosted(context.request.source));
+  if (writesThere && (await hasLostProject(context))) return null;
   const summary = view.kind === 'issue' && summaryOf(view, view.status, new Date().toISOString());
   switch (step) {
     case 'settle the branch':
-      return settle(client, context, view);
+      return settle(client, context, view, carry);
     case 'tell the issue':
       if (summary) await reportToIssue(context, summary);
+      return null;
+    case 'record the standing':
+      if (view.kind === 'issue') await recordStanding(context, { view, carry });
       return null;
     case 'tell the webhook':
       return notify(context, 'end', newsOf(view));

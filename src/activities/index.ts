@@ -1,5 +1,6 @@
 import type { BatchRequest } from '../domain/batch/board.js';
 import type { EndedView } from '../domain/journal/view.js';
+import type { Carry } from '../domain/loop/request.js';
 import type { Attempt } from '../domain/run/call.js';
 import type { ClosingStep } from '../domain/run/closing.js';
 import type { RunRequest, Signed } from '../domain/run/request.js';
@@ -22,7 +23,7 @@ import { deleteBranch, inspectChange, mergeChange, mergeIn, proposeChange, squas
 import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
 import { releaseWithheld } from './issue/release.js';
-import { closeIssue, isIssueWanted, readIssue } from './issue/tracking.js';
+import { closeIssue, isStillWanted, readIssue } from './issue/tracking.js';
 import { answerPrd, type PrdContext, preparePrd } from './prd/answer.js';
 import { admit } from './run/admit.js';
 import type { Dependencies } from './run/context.js';
@@ -36,7 +37,8 @@ export function createActivities(dependencies: Dependencies) {
     notify: forRun(home, notify),
     closeRun: forRun(
       home,
-      (context: ClosingContext, step: ClosingStep, view: EndedView) => closeRun(client, context, step, view),
+      (context: ClosingContext, step: ClosingStep, view: EndedView, checkpoint: { carry?: Carry } | null) =>
+        closeRun(client, context, step, view, checkpoint?.carry ?? null),
       () => null,
     ),
 
@@ -55,7 +57,7 @@ export function createActivities(dependencies: Dependencies) {
     mergeIn: forRun(home, mergeIn),
     mergeChange: forRun(home, mergeChange),
     deleteBranch: forRun(home, deleteBranch),
-    isIssueWanted: forRun(home, isIssueWanted),
+    isStillWanted: forRun(home, isStillWanted),
     closeIssue: forRun(home, closeIssue),
 
     prepareExperiment: forRun(home, prepareExperiment),

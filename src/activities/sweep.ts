@@ -31,7 +31,7 @@ async function sweepRun({ home, client }: Dependencies, key: string): Promise<vo
   const steps = closingStepsOf(view.kind, context.request).map((step) => async () => {
     // The run stays open, so that a later sweep that finds room can write its result.
     if (isFull && step === 'delete its environment') return;
-    await closeRun(client, context, step, ended).catch((error) => {
+    await closeRun(client, context, step, ended, record?.carry ?? null).catch((error) => {
       isFull ||= isDiskFull(error);
       throw error;
     });

@@ -5,7 +5,7 @@ import { count } from '../domain/text/text.js';
 import { type CommonOptions, command, withClient } from './command.js';
 import { printable } from './render/printable.js';
 
-async function render({ dryRun, removed, freedBytes }: Cleaned): Promise<string> {
+async function render({ dryRun, removed, freedBytes, saved }: Cleaned): Promise<string> {
   const { table } = await import('./render/table.js');
   if (removed.length === 0) return 'Nothing was removed.';
   const checkouts = removed.filter(({ kind }) => kind === 'worktree').length;
@@ -14,7 +14,7 @@ async function render({ dryRun, removed, freedBytes }: Cleaned): Promise<string>
     .filter(Boolean)
     .join(' and ');
   const rows = table(removed.map(({ kind, bytes, path }) => [kind, prettyBytes(bytes), path]));
-  return `${rows}\n${dryRun ? 'Would free' : 'Freed'} ${prettyBytes(freedBytes)}: ${what}. Branches are kept.`;
+  return `${rows}\n${dryRun ? 'Would free' : 'Freed'} ${prettyBytes(freedBytes)}: ${what}. Branches are kept.${saved.map((ref) => `\nWhat was only in a checkout is kept as ${ref}`).join('')}`;
 }
 
 export function register(program: Command): void {

@@ -11,7 +11,8 @@ function rowOf({ view, endedAt }: RunRecord): string[] {
   const when = endedAt ? `${duration(Date.now() - endedAt.getTime())} ago` : (view.phase ?? '');
   const score = view.kind === 'experiment' ? view.metric.best : 'score' in view ? view.score : null;
   const cost = costCell(view.costUsd);
-  return [view.run, view.status, score === null ? '-' : figure(score), cost, when, oneLine(view.title, 50)];
+  const change = (view.kind === 'issue' && view.changeState) || '-';
+  return [view.run, view.status, score === null ? '-' : figure(score), cost, when, change, oneLine(view.title, 50)];
 }
 
 export function register(program: Command): void {
@@ -24,7 +25,9 @@ export function register(program: Command): void {
         const records = await client.list();
         if (options.json) return console.log(JSON.stringify({ runs: records.map(({ view }) => jsonOf(view)) }));
         if (records.length === 0) return console.log('No runs yet. Start one with: autoresearch start <issue>');
-        console.log(printable(table([['RUN', 'STATUS', 'SCORE', 'COST', 'WHEN', 'TITLE'], ...records.map(rowOf)])));
+        console.log(
+          printable(table([['RUN', 'STATUS', 'SCORE', 'COST', 'WHEN', 'CHANGE', 'TITLE'], ...records.map(rowOf)])),
+        );
       }),
     );
 }

@@ -1,7 +1,15 @@
+import { existsSync } from 'node:fs';
+import { Git } from '../adapters/git/git.js';
 import { age } from '../config/values.js';
 import { messageOf, UserError } from '../domain/text/problems.js';
+import { saveKeptWork } from '../runs/kept-work.js';
+import type { EndedRun } from '../runs/leftovers.js';
 import { endedRuns, type Leftover, leftoversOf, removeLeftover } from '../runs/leftovers.js';
+import { findPlace, type Place } from '../runs/project.js';
+import { hasWorkedIn } from '../runs/refs.js';
+import type { Environment } from '../system/environment.js';
 import type { Home } from '../system/home.js';
+import { runScript } from '../system/shell-pool.js';
 
 export interface CleanOptions {
   /** Logs are kept for this long after their run has ended. Default: `30d`. */
@@ -14,9 +22,13 @@ export interface Cleaned {
   dryRun: boolean;
   removed: Leftover[];
   freedBytes: number;
+  /** The refs that keep the commits and edits which were only in a removed checkout. */
+  saved: string[];
   /** Runs' folders that could not be cleaned. */
   failed: { path: string; cause: string }[];
 }
+
+const LONGEST_LOOK_MS = 5 * 60_000;
 
 function ageOf(written: string): number {
   const parsed = age.safeParse(written);
@@ -27,13 +39,36 @@ function ageOf(written: string): number {
   });
 }
 
-/** Removes ended runs' checkouts and old logs: of one project, or of all with `projectDir` null. */
-export async function clean(home: Home, projectDir: string | null, options: CleanOptions): Promise<Cleaned> {
+/** Saves what only the run's checkout has. With its repository gone, a checkout that was edited since is left alone. */
+async function save({ folder, key, projectDir }: EndedRun, env: Environment, here: Git | null): Promise<string[]> {
+  if (!projectDir || !existsSync(folder.work)) return [];
+  const top = here?.dir ?? (await findPlace(projectDir, env).catch(() => null))?.top;
+  if (top && (await hasWorkedIn(new Git(top, env), key))) return saveKeptWork(folder, new Git(top, env));
+  const since = existsSync(folder.jobs) ? folder.jobs : folder.request;
+  const find = ['find', folder.work, '-newer', since, '-type', 'f', '-print', '-quit'];
+  if ((await runScript({ dir: '/', env, commands: [find], timeoutMs: LONGEST_LOOK_MS })).stdout.length === 0) return [];
+  throw new Error(
+    `its checkout was edited after the run, and its repository is no longer at ${projectDir}. Run clean in that repository, or remove the folder yourself.`,
+  );
+}
+
+/** Removes ended runs' checkouts and old logs: of all projects, or only of the one `here`. */
+export async function clean(
+  home: Home,
+  env: Environment,
+  { here, isOnlyHere }: { here: Place | null; isOnlyHere: boolean },
+  options: CleanOptions,
+): Promise<Cleaned> {
   const { olderThan = '30d', dryRun = false } = options;
   const logsBefore = Date.now() - ageOf(olderThan);
-  const cleaned: Cleaned = { dryRun, removed: [], freedBytes: 0, failed: [] };
-  for (const run of endedRuns(home).filter((run) => projectDir === null || run.projectDir === projectDir)) {
+  const cleaned: Cleaned = { dryRun, removed: [], freedBytes: 0, saved: [], failed: [] };
+  const git = here && new Git(here.top, env);
+  for (const run of endedRuns(home)) {
+    const isHere = git !== null && (await hasWorkedIn(git, run.key));
+    const hasMovedHere = isHere && !existsSync(run.projectDir ?? '');
+    if (isOnlyHere && run.projectDir !== here?.dir && !hasMovedHere) continue;
     try {
+      if (!dryRun) cleaned.saved.push(...(await save(run, env, isHere ? git : null)));
       for (const leftover of leftoversOf(run, logsBefore)) {
         if (!dryRun) await removeLeftover(leftover);
         cleaned.removed.push(leftover);

@@ -17,6 +17,8 @@ const NOT_FOUND = 5;
 const LONGEST_OUTAGE_MS = 10 * 60_000;
 const REVIVE_EVERY_MS = 1000;
 
+const isGone = (error: unknown) => isGrpcServiceError(error) && error.code === NOT_FOUND;
+
 /** One execution's events. A server that is killed meanwhile is waited for, and no event comes twice. */
 async function* eventsOf(service: Service, workflowId: string, runId: string, follow: boolean, stop: AbortSignal) {
   let nextPageToken: Uint8Array | undefined;
@@ -49,7 +51,7 @@ async function* eventsOf(service: Service, workflowId: string, runId: string, fo
       nextPageToken = page.nextPageToken;
     } catch (error) {
       stop.throwIfAborted();
-      if (!follow || (isGrpcServiceError(error) && error.code === NOT_FOUND)) throw error;
+      if (!follow || isGone(error)) throw error;
       if (Date.now() - lastAnswer > LONGEST_OUTAGE_MS) {
         throw new UserError({
           cause: 'The Temporal server has stopped answering.',
@@ -60,6 +62,25 @@ async function* eventsOf(service: Service, workflowId: string, runId: string, fo
       await sleep(REVIVE_EVERY_MS / 2);
     }
   }
+}
+
+/** The first execution of a run that the server still has, if any. It drops each one some time after it has ended. */
+async function earliestKept({ client }: Service, workflowId: string, first: string): Promise<string | null> {
+  const startOf = (runId?: string) =>
+    client.workflowService
+      .getWorkflowExecutionHistory({
+        namespace: client.options.namespace,
+        execution: { workflowId, runId },
+        maximumPageSize: 1,
+      })
+      .then(({ history }) => history?.events?.[0]?.workflowExecutionStartedEventAttributes)
+      .catch((error: unknown) => (isGone(error) ? null : Promise.reject(error)));
+  let earliest: string | null = null;
+  for (let start = await startOf(); start?.firstExecutionRunId === first; ) {
+    earliest = start.originalExecutionRunId ?? null;
+    start = start.continuedExecutionRunId ? await startOf(start.continuedExecutionRunId) : null;
+  }
+  return earliest;
 }
 
 /**
@@ -76,8 +97,8 @@ export async function readJournal(
     for (;;) await sleep(REVIVE_EVERY_MS, null, { signal: stop.signal }).then(() => service.revive());
   };
   if (options.follow) keepAlive().catch((error) => stop.abort(error));
-  try {
-    for (let execution = run.firstExecution; ; ) {
+  const readFrom = async (first: string) => {
+    for (let execution = first; ; ) {
       let next: string | null | undefined;
       for await (const event of eventsOf(service, run.id, execution, options.follow, stop.signal)) {
         next = event.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId;
@@ -92,6 +113,13 @@ export async function readJournal(
       if (!next) return execution;
       execution = next;
     }
+  };
+  try {
+    return await readFrom(run.firstExecution).catch(async (error: unknown) => {
+      if (!isGone(error)) throw error;
+      const earliest = await earliestKept(service, run.id, run.firstExecution);
+      return earliest ? readFrom(earliest) : run.firstExecution;
+    });
   } finally {
     stop.abort();
   }

@@ -26,7 +26,7 @@ export function previewOf({ top, env, issue, settings, source }: Awaited<ReturnT
     ...[budgetGap(settings) ?? []].flat(),
     ...(issue.state === 'closed' ? ['The issue is closed.'] : []),
     ...(issue.dependencies.length > 0
-      ? [`It depends on ${issue.dependencies.join(', ')}, which only \`batch\` waits for.`]
+      ? [`It depends on ${issue.dependencies.join(', ')}, which must be done first.`]
       : []),
     ...(Object.keys(gates).length === 0 ? ['No gate would run, so only the review would check the change.'] : []),
     ...(settings.agents.length === 1 ? ['With one agent, the change is self-reviewed.'] : []),

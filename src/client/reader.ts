@@ -1,9 +1,11 @@
+import type { Client } from '@temporalio/client';
+import { Git } from '../adapters/git/git.js';
 import { experimentName } from '../domain/experiment/lab.js';
 import { canonicalId, issueName } from '../domain/issue/issue.js';
 import { runId } from '../domain/run/request.js';
 import { UserError } from '../domain/text/problems.js';
 import { type Connection, untilSwept } from '../runs/launch.js';
-import { findProjectDir, projectAt } from '../runs/project.js';
+import { findPlace, type Place, projectAt } from '../runs/project.js';
 import { describeRun, listRuns, type RunRecord } from '../runs/records.js';
 import { connect, hasHistory, type Service } from '../service/index.js';
 import { type Environment, environmentOf } from '../system/environment.js';
@@ -43,6 +45,7 @@ export class RunReader {
   /** Waits for a run to end, telling `onMoment` of every step from its start. */
   async follow(run: RunRef, onMoment: (moment: Moment) => void = () => {}): Promise<RunRecord> {
     const record = await this.resolve(run);
+    if (!record.firstExecution) return record;
     const { service } = await this.connection(record.open);
     const id = record.view.run;
     const last = await readJournal(service, { id, firstExecution: record.firstExecution }, { follow: true, onMoment });
@@ -54,29 +57,52 @@ export class RunReader {
   /** Every step so far. */
   async journal(run: RunRef): Promise<Moment[]> {
     const { view, firstExecution } = await this.resolve(run);
+    if (!firstExecution) return [];
     const { service } = await this.connection(false);
     const moments: Moment[] = [];
     await readJournal(service, { id: view.run, firstExecution }, { follow: false, onMoment: (m) => moments.push(m) });
     return moments;
   }
 
-  /** Answers with the worker down. */
+  /** Answers with the worker down. How an issue's run ended is checked against its repository and its forge. */
   async status(run: RunRef): Promise<RunRecord> {
     const record = await this.find(run);
-    return withOutcomes((await this.connection(false)).service, record);
+    return record.view.kind === 'batch'
+      ? withOutcomes((await this.connection(false)).service, record)
+      : this.checked(record);
+  }
+
+  private async checked(record: RunRecord): Promise<RunRecord> {
+    if (record.open || record.view.kind !== 'issue') return record;
+    return (await import('./checked.js')).checked(this.home, this.env, record, await this.place());
+  }
+
+  private async history(): Promise<Client | null> {
+    return hasHistory(this.home, this.env) ? (await this.connection(false)).service.client : null;
   }
 
   protected async find(run: RunRef): Promise<RunRecord> {
     const name = typeof run === 'string' ? run : run.view.run;
-    if (hasHistory(this.home, this.env)) {
-      const { client } = (await this.connection(false)).service;
-      const exact = name && (await describeRun(client, name));
-      if (exact) return exact;
-      const dir = await this.projectDir();
-      const names = [issueName(canonicalId(name)), experimentName(name), name];
-      for (const id of dir ? names.map((end) => runId(projectAt(dir, this.home), end)) : []) {
-        const record = await describeRun(client, id);
-        if (record) return record;
+    const client = await this.history();
+    const exact = client && name && (await describeRun(client, name));
+    if (exact) return exact;
+    if (typeof run !== 'string' && !run.open) return run;
+    const place = await this.place();
+    if (place && name) {
+      const idOf = (end: string) => runId(projectAt(place.dir, this.home, place.anchor), end);
+      const issue = canonicalId(name.replace(/^(.+-[\da-f]{6}-)?issue-/, ''));
+      const wanted = {
+        git: new Git(place.top, this.env),
+        folder: place.folders.project,
+        id: idOf(issueName(issue)),
+        issue,
+        source: null,
+      };
+      const recalled = await (await import('../runs/recall.js')).recall(this.home, client, wanted);
+      if (recalled) return recalled.record;
+      for (const end of [experimentName(name), name]) {
+        const record = client && (await describeRun(client, idOf(end)));
+        if (record && record.view.kind !== 'issue') return record;
       }
     }
     throw new UserError({
@@ -87,26 +113,36 @@ export class RunReader {
 
   /** Open and recent runs: of the `project` option if that was given, otherwise of every project. */
   async list(ended = RECENT_RUNS): Promise<RunRecord[]> {
-    const { project } = this.options;
-    return this.listIn(project ? await findProjectDir(project, this.env) : null, ended);
+    const records = await this.listIn(this.options.project ? await this.place() : null, ended);
+    return Promise.all(records.map((record) => this.checked(record)));
   }
 
-  private async listIn(dir: string | null, ended: number): Promise<RunRecord[]> {
-    if (!hasHistory(this.home, this.env)) return [];
-    const prefix = dir && `${projectAt(dir, this.home).id}-`;
-    return listRuns((await this.connection(false)).service.client, { prefix, ended });
+  /** With the current project's issues that history has lost, or has under the id of an earlier path. */
+  private async listIn(only: Place | null, ended: number): Promise<RunRecord[]> {
+    const [client, place] = await Promise.all([this.history(), this.place()]);
+    const prefix = only && `${projectAt(only.dir, this.home, only.anchor).id}-`;
+    const listed = client ? await listRuns(client, { prefix, ended }) : [];
+    if (!place) return listed;
+    const [{ readStandings }, { fromStanding }] = await Promise.all([
+      import('../runs/standings.js'),
+      import('../runs/recall.js'),
+    ]);
+    const standings = await readStandings(new Git(place.top, this.env), place.folders.project);
+    const lost = standings.filter(({ view }) => !listed.some((record) => record.view.run === view.run));
+    const room = Math.max(0, ended - listed.filter(({ open }) => !open).length);
+    return [...listed, ...lost.slice(0, room).map((standing) => fromStanding(standing).record)];
   }
 
   /** Null outside a repository, unless the project was named: then that is an error. */
-  private projectDir(): Promise<string | null> {
+  protected place(): Promise<Place | null> {
     const { project } = this.options;
-    return project ? findProjectDir(project, this.env) : findProjectDir('.', this.env).catch(() => null);
+    return project ? findPlace(project, this.env) : findPlace('.', this.env).catch(() => null);
   }
 
   /** The run that started last: in the current project, or outside any project, anywhere. */
   async latest(): Promise<RunRecord> {
-    const dir = await this.projectDir();
-    const here = (await this.listIn(dir, RECENT_RUNS)).toSorted(
+    const place = await this.place();
+    const here = (await this.listIn(place, RECENT_RUNS)).toSorted(
       (a, b) => b.startedAt.getTime() - a.startedAt.getTime(),
     );
     // A batch's children start after it, and are part of it.
@@ -117,7 +153,7 @@ export class RunReader {
     );
     if (newest) return this.status(batch ?? newest);
     throw new UserError({
-      cause: `There is no run${dir ? ` in ${dir}` : ''} yet.`,
+      cause: `There is no run${place ? ` in ${place.dir}` : ''} yet.`,
       fix: 'Start one with `autoresearch start <issue>`, or name one that `autoresearch status` lists.',
     });
   }

@@ -37,6 +37,9 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
     plan: flags.plan ?? config.plan ?? 'auto',
     merge: flags.merge ?? config.merge ?? 'auto',
     mergeIsExplicit: flags.merge !== undefined,
+    ...((flags.agents || flags.targetBranch) && {
+      explicit: (['agents', 'targetBranch'] as const).filter((name) => flags[name]),
+    }),
     gates: config.gates ?? null,
     setup: config.setup === true ? null : (config.setup ?? null),
     copy: config.copy ?? [],

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { Git } from '../adapters/git/git.js';
-import { detectSource, openSource } from '../adapters/platforms/index.js';
+import { reopenSource } from '../adapters/platforms/index.js';
 import { issueName } from '../domain/issue/issue.js';
 import type { IssueRequest } from '../domain/loop/request.js';
 import { firstIssueView, issueBranch } from '../domain/loop/view.js';
@@ -7,18 +8,22 @@ import { UserError } from '../domain/text/problems.js';
 import { readRecord } from '../system/files.js';
 import { runFolder } from './folder.js';
 import { type Connection, launch, newRequest, type Started, untilSwept } from './launch.js';
+import { outsetIn } from './outset.js';
+import { sourceAt } from './project.js';
 import type { RunRecord } from './records.js';
 import { requireFree } from './restart.js';
 
 /** Goes on from a run that ended for the owner's word, with that word given. It keeps that run's flags. */
-export async function startApproved(caller: Connection, last: RunRecord): Promise<Started> {
+export async function startApproved(caller: Connection, last: RunRecord, here: string | null): Promise<Started> {
   const { view, carry } = last;
   const before = readRecord<IssueRequest>(runFolder(caller.home, view.key).request);
   if (!before || !carry) {
     const fix = 'Go on with -c, and approve when that run asks.';
     throw new UserError({ cause: `The files of the run ${view.run} are not on this machine.`, fix });
   }
-  const { issue, source, settings, project } = before;
+  const { issue, settings, outset } = before;
+  const project = { ...before.project, dir: existsSync(before.project.dir) || !here ? before.project.dir : here };
+  const source = sourceAt(before.source, before.project.dir, project.dir);
   const [git, name] = [new Git(project.dir, caller.env), issueName(issue)];
   const branch = issueBranch(settings, issue);
   const tip = await git.commitOf(`refs/heads/${branch}`);
@@ -30,16 +35,14 @@ export async function startApproved(caller: Connection, last: RunRecord): Promis
     });
   }
   await requireFree(git, branch);
-  // This finds a token that is kept outside the environment. It may fail for want of a flag that the source has by now.
-  const found = await detectSource({ git, issue: null, flags: { issueSource: source.kind }, env: caller.env }).catch(
-    () => null,
-  );
-  const connection = { ...caller, env: { ...caller.env, ...found?.env } };
-  await (await openSource(source, { git, env: connection.env })).forge?.check();
+  const { env, forge } = await reopenSource(source, git);
+  const connection = { ...caller, env };
+  await forge?.check();
   await untilSwept(caller.home, last);
   const request: IssueRequest = {
     ...newRequest(connection, { dir: project.dir, name, title: view.title, settings }),
-    ...{ id: view.run, project, issue, source },
+    ...{ id: view.run, project, issue, source, lastKey: view.key },
+    outset: outset && { ...(await outsetIn(git, settings)), branch: outset.branch },
     resume: { carry, isApproved: true },
     pushedBefore: carry.delivery.pushed,
     builtOn: [],

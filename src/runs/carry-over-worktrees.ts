@@ -58,6 +58,14 @@ async function swap(dir: string, admin: string): Promise<void> {
   await removeAll(admin, pendingFile(dir));
 }
 
+/** For the worktree that an ended run has kept. */
+export async function adoptKept(folder: RunFolder, repository: Git): Promise<void> {
+  const admin = registrationOf(folder.work);
+  if (admin && !existsSync(pendingFile(folder.work))) await adopt(folder, repository, folder.work, admin);
+  const pending = readIfPresent(pendingFile(folder.work));
+  if (pending) await swap(folder.work, pending);
+}
+
 export function adoptWorktrees(home: Home): Promise<void> {
   const steps = openRunKeys(home).flatMap((key) => {
     const folder = runFolder(home, key);

@@ -24,16 +24,19 @@ export function newRunKey(name: string): string {
 }
 
 /** Where a run keeps its files. */
-export function runFolder(home: Home, key: string) {
+export function runFolder(home: Pick<Home, 'dir'>, key: string) {
   if (!KEY.test(key)) throw new Error(`${JSON.stringify(key)} is not a run key.`);
   const dir = join(home.dir, 'runs', key);
   const jobs = join(dir, 'jobs');
   return {
     dir,
+    homeDir: home.dir,
     open: join(home.dir, 'open', `${key}.json`),
     request: join(dir, 'request.json'),
     workspace: join(dir, 'workspace.json'),
     issue: join(dir, 'issue.json'),
+    /** The call that the agents' checkout was last handed to. */
+    call: join(dir, 'call.json'),
     excludes: join(dir, 'excludes'),
     /** What the run's own repositories need to know of the user's. */
     lender: join(dir, 'lender.json'),

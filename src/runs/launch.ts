@@ -37,9 +37,9 @@ export async function untilSwept(home: Home, { view }: RunRecord): Promise<void>
 /** What every kind of run starts with. `name` is the end of its id, as in `issue-010`. */
 export function newRequest(
   { home, env, service }: Connection,
-  run: { dir: string; name: string; title: string; settings: Settings },
+  run: { dir: string; anchor?: string; name: string; title: string; settings: Settings },
 ): RunRequest {
-  const project = projectAt(run.dir, home);
+  const project = projectAt(run.dir, home, run.anchor);
   return {
     id: runId(project, run.name),
     key: newRunKey(run.name),

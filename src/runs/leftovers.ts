@@ -7,6 +7,7 @@ import { removeAll } from '../system/remove.js';
 import { unregister } from './carry-over-worktrees.js';
 import { stateDirOf } from './checkouts.js';
 import { type RunFolder, runFolder, runKeys } from './folder.js';
+import { endOf } from './kept-work.js';
 
 /** Something that an ended run has left in the home. */
 export interface Leftover {
@@ -16,6 +17,7 @@ export interface Leftover {
 }
 
 export interface EndedRun {
+  key: string;
   /** Null where the run's record is missing or damaged. */
   projectDir: string | null;
   folder: RunFolder;
@@ -32,9 +34,9 @@ function projectDirOf(folder: RunFolder): string | null {
 /** A run is marked open before its folder is made and until its last step, so no server need be asked. */
 export function endedRuns(home: Home): EndedRun[] {
   return runKeys(home)
-    .map((key) => runFolder(home, key))
-    .filter((folder) => !existsSync(folder.open))
-    .map((folder) => ({ folder, projectDir: projectDirOf(folder) }));
+    .map((key) => ({ key, folder: runFolder(home, key) }))
+    .filter(({ folder }) => !existsSync(folder.open))
+    .map((run) => ({ ...run, projectDir: projectDirOf(run.folder) }));
 }
 
 function checkoutsIn(dir: string, folder: RunFolder): string[] {
@@ -56,9 +58,7 @@ function diskUse(path: string, without: string[] = []): number {
 export function leftoversOf({ folder }: EndedRun, logsBefore: number): Leftover[] {
   const paths = checkoutsIn(folder.dir, folder);
   const checkouts = paths.map((path): Leftover => ({ kind: 'worktree', path, bytes: diskUse(path) }));
-  // A run's end writes into its jobs folder. Its own folder's time would move with each removed checkout.
-  const endedAt = lstatSync(existsSync(folder.jobs) ? folder.jobs : folder.dir).mtimeMs;
-  if (endedAt > logsBefore) return checkouts;
+  if (endOf(folder) > logsBefore) return checkouts;
   return [...checkouts, { kind: 'logs', path: folder.dir, bytes: diskUse(folder.dir, paths) }];
 }
 

@@ -14,7 +14,7 @@ export interface RunRecord {
   /** What `-c` goes on from, for an issue or an experiment. */
   carry: Carry | null;
   lab: Lab | null;
-  /** Temporal's id of the first execution, from which the whole history can be read. */
+  /** Temporal's id of the first execution, from which the whole history can be read. Empty where history is gone. */
   firstExecution: string;
   startedAt: Date;
   endedAt: Date | null;

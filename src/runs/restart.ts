@@ -1,11 +1,11 @@
 import { branchInUse, holderOf } from '../adapters/git/branches.js';
 import type { Git } from '../adapters/git/git.js';
 import type { Flags } from '../config/load.js';
-import type { View } from '../domain/journal/view.js';
 import { decideStart, type StartMode } from '../domain/run/restart.js';
 import { UserError } from '../domain/text/problems.js';
 import { type Connection, type Started, untilSwept } from './launch.js';
 import { describeRun, type RunRecord } from './records.js';
+import { hasWorkedIn } from './refs.js';
 
 export interface StartOptions extends Flags {
   /** A path inside the project. Default: the current directory. */
@@ -29,24 +29,21 @@ export function modeOf(options: StartOptions): StartMode {
 
 interface Asked {
   mode: StartMode;
-  /** For messages, as in "issue 10". */
+  /** For messages, as in "the experiment tune". */
   what: string;
-  /** A completed run can be continued, as an experiment can. */
-  isOpenEnded?: boolean;
-  /** Whether an ended run with the same id was about the same thing. */
-  counts(view: View): boolean;
+  git: Git;
 }
 
-/** Looks at the last run with this id. `standing` is set when it is to be attached to or reported, and nothing starts. */
+/** Looks at an experiment's last run in this repository. `settled` is set when it is to be attached to or reported, and nothing starts. */
 export async function lastRunOf(
   { home, service }: Pick<Connection, 'home'> & { service: Pick<Connection['service'], 'client'> },
   id: string,
-  { mode, what, isOpenEnded, counts }: Asked,
-): Promise<{ last: RunRecord | null; standing: Started | null; goesOn: boolean }> {
+  { mode, what, git }: Asked,
+): Promise<{ last: RunRecord | null; settled: Started | null; goesOn: boolean }> {
   const found = await describeRun(service.client, id);
-  const last = found && (found.open || counts(found.view)) ? found : null;
+  const last = found && (found.open || !found.lab || (await hasWorkedIn(git, found.view.key))) ? found : null;
   const decided = decideStart(last?.view.status ?? null, mode);
-  const decision = decided === 'report' && mode === 'continue' && isOpenEnded ? 'go-on' : decided;
+  const decision = decided === 'report' && mode === 'continue' ? 'go-on' : decided;
   if (decision === 'refuse-open') {
     const fix = `Leave out --again to follow it, or stop it first: autoresearch abort ${id}`;
     throw new UserError({ cause: `A run of ${what} is still open.`, fix });
@@ -57,10 +54,10 @@ export async function lastRunOf(
     throw new UserError({ cause, fix: 'Add -c to go on from its branch, or --again to start afresh.' });
   }
   if (last && (decision === 'attach' || decision === 'report')) {
-    return { last, standing: { how: decision === 'attach' ? 'attached' : 'reported', record: last }, goesOn: false };
+    return { last, settled: { how: decision === 'attach' ? 'attached' : 'reported', record: last }, goesOn: false };
   }
   if (found) await untilSwept(home, found);
-  return { last, standing: null, goesOn: decision === 'go-on' };
+  return { last, settled: null, goesOn: decision === 'go-on' };
 }
 
 export async function requireFree(git: Git, branch: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunSummary } from '../domain/run/result.js';
 import { growingFile } from '../system/growing-file.js';
@@ -13,6 +13,7 @@ export function appendResultRow(projectDir: string, summary: RunSummary): void {
   const marker = `[run:${encodeURI(key)}]`;
   const note = `${[reason, ...notes].filter(Boolean).join('; ')} ${marker}`;
   const cells = [endedAt, issue, title, status, rounds, TESTS_PASSED[gates], score, score, branch, note];
+  if (!existsSync(projectDir)) return;
   const dir = join(projectDir, '.autoresearch');
   mkdirSync(dir, { recursive: true });
   const file = growingFile(join(dir, 'results.tsv'));

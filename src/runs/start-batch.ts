@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { Git } from '../adapters/git/git.js';
 import { withoutLogin } from '../adapters/git/lender.js';
 import { surveyBacklog } from '../adapters/platforms/backlog.js';
@@ -11,7 +12,10 @@ import { clusterVariables } from '../service/target.js';
 import { digest } from '../system/digest.js';
 import type { Environment } from '../system/environment.js';
 import { poolOf } from '../system/home.js';
+import { removeAll } from '../system/remove.js';
+import { runFolder } from './folder.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
+import { freezeFiles, outsetIn } from './outset.js';
 import { findPlace } from './project.js';
 import type { StartOptions } from './restart.js';
 import { fitToForge, settingsAt } from './settings.js';
@@ -25,7 +29,7 @@ export interface BatchOptions extends Omit<StartOptions, 'continue' | 'again'> {
 /** Everything that can be checked without starting anything, a cycle included. */
 export async function checkBatch(written: string[], options: BatchOptions, given: Environment) {
   const place = await findPlace(options.project ?? '.', given);
-  const { dir, top } = place;
+  const { dir, top, anchor } = place;
   const [settings, { forge, ...found }] = await allOrProblems([
     () => settingsAt(place, options, given),
     async () => {
@@ -39,7 +43,14 @@ export async function checkBatch(written: string[], options: BatchOptions, given
     },
   ]);
   await requireLocalTarget(new Git(dir, found.env), found.source, settings.targetBranch);
-  return { dir, top, settings: await fitToForge(settings, forge), ...found };
+  return {
+    dir,
+    top,
+    anchor,
+    outset: await outsetIn(new Git(top, found.env), settings),
+    settings: await fitToForge(settings, forge),
+    ...found,
+  };
 }
 
 export type CheckedBatch = Awaited<ReturnType<typeof checkBatch>>;
@@ -59,18 +70,24 @@ async function remotesWithoutCredentials(git: Git): Promise<Record<string, strin
 
 export async function startBatch(
   caller: Connection,
-  { dir, settings, source, selection, env }: CheckedBatch,
+  { dir, anchor, outset, settings, source, selection, env }: CheckedBatch,
 ): Promise<Started> {
   const connection = { ...caller, env };
   const which = selection.ids.length > 0 ? `Issues ${selection.ids.join(', ')}` : 'All open issues';
   const title = `${which}${selection.label ? ` labelled ${selection.label}` : ''}`;
   const isShared = isHosted(source) && Object.keys(clusterVariables(env)).length > 0;
+  const base = newRequest(connection, { dir, anchor, name: batchName(selection), title, settings });
+  const folder = runFolder(caller.home, base.key);
   const request: BatchRequest = {
-    ...newRequest(connection, { dir, name: batchName(selection), title, settings }),
+    ...base,
+    outset: { ...outset, filesDir: join(folder.dir, 'files') },
     source,
     selection,
     pool: isShared ? poolOf(caller.home) : null,
     remotes: isShared ? await remotesWithoutCredentials(new Git(dir, env)) : {},
   };
-  return launch(connection, 'BatchWorkflow', request, { view: firstBatchView(request) });
+  freezeFiles(dir, source, join(folder.dir, 'files'));
+  const started = await launch(connection, 'BatchWorkflow', request, { view: firstBatchView(request) });
+  if (started.record.view.key !== base.key) await removeAll(folder.dir);
+  return started;
 }

@@ -33,7 +33,7 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
   const cwd = resolve(options.project ?? '.');
   const named = file !== undefined && options.project === undefined;
   const place = await findPlace(named ? dirname(file) : cwd, env).catch(() => findPlace(cwd, env));
-  const { dir, top } = place;
+  const { dir, top, anchor } = place;
   const [mode, settings, research] = await allOrProblems([
     () => modeOf(options),
     () => settingsAt(place, options, env),
@@ -51,6 +51,7 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
   // The guard is an experiment's only gate.
   return {
     dir,
+    anchor,
     mode,
     settings: { ...settings, gates: {} },
     research: { ...research, notices, ...redactText({ goal: research.goal, advice: research.advice }, redact) },
@@ -61,21 +62,20 @@ export async function startExperiment(
   connection: Connection,
   checked: Awaited<ReturnType<typeof checkResearch>>,
 ): Promise<Started> {
-  const { dir, mode, settings, research } = checked;
+  const { dir, anchor, mode, settings, research } = checked;
   const name = experimentName(research.tag);
-  const base = newRequest(connection, { dir, name, title: research.goal, settings });
+  const base = newRequest(connection, { dir, anchor, name, title: research.goal, settings });
   const what = `the experiment ${research.tag}`;
-  const { last, standing, goesOn } = await lastRunOf(connection, base.id, {
+  const { last, settled, goesOn } = await lastRunOf(connection, base.id, {
     mode,
     what,
-    isOpenEnded: true,
-    counts: () => true,
+    git: new Git(dir, connection.env),
   });
-  if (standing && standing.record.view.title !== base.title) {
-    const cause = `The tag ${research.tag} belongs to an experiment with another goal: ${standing.record.view.title}`;
+  if (settled && settled.record.view.title !== base.title) {
+    const cause = `The tag ${research.tag} belongs to an experiment with another goal: ${settled.record.view.title}`;
     throw new UserError({ cause, fix: 'Name this one with --tag, or replace an ended one with --again.' });
   }
-  if (standing) return standing;
+  if (settled) return settled;
   await requireFree(new Git(dir, connection.env), experimentBranches(checked).all);
   const lab = goesOn ? (last?.lab ?? null) : null;
   const request: ExperimentRequest = { ...base, research, resume: goesOn ? { lab } : null };

@@ -1,15 +1,21 @@
 import { Git } from '../adapters/git/git.js';
+import { STILL_OPEN, whyUnmet } from '../adapters/platforms/backlog.js';
+import type { Tracker } from '../adapters/platforms/common/tracker.js';
 import { detectSource, openSource } from '../adapters/platforms/index.js';
+import { closedMeansMerged } from '../domain/batch/board.js';
+import { isLinked } from '../domain/issue/dependencies.js';
+import type { Issue } from '../domain/issue/issue.js';
 import { issueName } from '../domain/issue/issue.js';
-import { isRunOn } from '../domain/journal/view.js';
-import { type IssueRequest, settingsAfter } from '../domain/loop/request.js';
-import { firstIssueView, issueBranch } from '../domain/loop/view.js';
+import type { IssueRequest } from '../domain/loop/request.js';
+import { firstIssueView } from '../domain/loop/view.js';
 import { isHosted, type Source } from '../domain/run/request.js';
 import { allOrProblems, UserError } from '../domain/text/problems.js';
 import type { Environment } from '../system/environment.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
+import { outsetIn } from './outset.js';
 import { findPlace } from './project.js';
-import { lastRunOf, modeOf, requireFree, type StartOptions } from './restart.js';
+import { modeOf, type StartOptions } from './restart.js';
+import { resolveStart } from './resume.js';
 import { fitToForge, settingsAt } from './settings.js';
 
 /** Finds where issues live, and proves access to it. `env` gains any token that was found elsewhere. */
@@ -30,8 +36,8 @@ export async function requireLocalTarget(git: Git, source: Source, branch: strin
 /** Everything that can be checked without starting anything. All problems are reported together. */
 export async function checkIssue(written: string, options: StartOptions, given: Environment) {
   const place = await findPlace(options.project ?? '.', given);
-  const { dir, top } = place;
-  const [mode, settings, { source, issue, env, forge }] = await allOrProblems([
+  const { dir, top, anchor } = place;
+  const [mode, settings, { source, issue, env, forge, tracker }] = await allOrProblems([
     () => modeOf(options),
     () => settingsAt(place, options, given),
     async () => {
@@ -40,38 +46,48 @@ export async function checkIssue(written: string, options: StartOptions, given: 
     },
   ]);
   await requireLocalTarget(new Git(dir, env), source, settings.targetBranch);
-  return { dir, top, mode, settings: await fitToForge(settings, forge), source, issue, env };
+  return { dir, top, anchor, mode, settings: await fitToForge(settings, forge), source, issue, env, tracker, forge };
+}
+
+async function requirePrerequisites(tracker: Tracker, { id, dependencies }: Issue): Promise<void> {
+  const reasons = await Promise.all(dependencies.map((other) => whyUnmet(tracker, other)));
+  const open = dependencies.filter((other, index) => reasons[index] === STILL_OPEN && !isLinked(other));
+  const problems = dependencies.flatMap((other, index) => {
+    const why = reasons[index] === STILL_OPEN ? 'is open.' : reasons[index];
+    const fix = open.includes(other)
+      ? `To do them in order: autoresearch batch ${[...open, id].join(' ')}`
+      : `Settle that, or take the dependency out of issue ${id}.`;
+    return why ? [{ cause: `Issue ${id} depends on ${other}, which ${why.replace(/\.?$/, '.')}`, fix }] : [];
+  });
+  if (problems.length > 0) throw new UserError(...problems);
 }
 
 export async function startIssue(
   caller: Connection,
   checked: Awaited<ReturnType<typeof checkIssue>>,
 ): Promise<Started> {
-  const { dir, settings, source, issue, mode, env } = checked;
-  const connection = { ...caller, env };
-  const name = issueName(issue.id);
-  const base = newRequest(connection, { dir, name, title: issue.title, settings });
-  const [{ last, standing, goesOn }, inUse] = await Promise.all([
-    lastRunOf(connection, base.id, { mode, what: `issue ${issue.id}`, counts: isRunOn(source) }),
-    requireFree(new Git(dir, env), issueBranch(settings, issue.id)).catch((error: unknown) => error),
+  const { dir, top, anchor, settings, source, issue, env } = checked;
+  const [connection, git] = [{ ...caller, env }, new Git(top, env)];
+  const base = newRequest(connection, { dir, anchor, name: issueName(issue.id), title: issue.title, settings });
+  const [resolved, usual] = await Promise.all([
+    resolveStart(caller.home, caller.service.client, { ...checked, git, id: base.id }),
+    outsetIn(git, settings),
   ]);
-  if (standing) return standing;
-  if (issue.state === 'closed' && (isHosted(source) || mode !== 'again')) {
+  if ('record' in resolved)
+    return { how: resolved.kind === 'attach' ? 'attached' : 'reported', record: resolved.record };
+  if (resolved.kind === 'closed') {
     const fix = isHosted(source) ? 'Reopen it to work on it.' : 'Add --again to work on it all the same.';
     throw new UserError({ cause: `Issue ${issue.id} is closed.`, fix });
   }
-  if (inUse) throw inUse;
-  const carry = goesOn ? (last?.carry ?? null) : null;
-  // A version that was built on a person's commit is not ours to throw away.
-  const pushedBefore = !goesOn && last?.carry?.delivery.pinned ? [] : (last?.carry?.delivery.pushed ?? []);
+  const { resume, settings: kept } = resolved.outset;
+  if (!resume?.carry) await requirePrerequisites(checked.tracker, issue);
   const request: IssueRequest = {
     ...base,
-    settings: settingsAfter(carry, settings),
+    ...resolved.outset,
     issue: issue.id,
     source,
-    resume: goesOn ? { carry } : null,
-    pushedBefore,
-    builtOn: [],
+    outset: kept.targetBranch === settings.targetBranch ? usual : await outsetIn(git, kept),
+    builtOn: closedMeansMerged({ source, settings: kept }) ? [] : issue.dependencies,
   };
-  return launch(connection, 'IssueWorkflow', request, { view: firstIssueView(request), carry });
+  return launch(connection, 'IssueWorkflow', request, { view: firstIssueView(request), carry: resume?.carry ?? null });
 }

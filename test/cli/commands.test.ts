@@ -119,9 +119,9 @@ test('status is a table of runs, with score and cost', async () => {
   });
   const { run } = await box.start();
   const [heading, ...rows] = (await box.cli(['status', '-p', '.'])).stdout.split('\n');
-  expect(heading.split(/ +/)).toEqual(['RUN', 'STATUS', 'SCORE', 'COST', 'WHEN', 'TITLE']);
+  expect(heading.split(/ +/)).toEqual(['RUN', 'STATUS', 'SCORE', 'COST', 'WHEN', 'CHANGE', 'TITLE']);
   expect(rows.map((row) => row.split(/ {2,}/))).toEqual([
-    [run, 'completed', '88', '$0.50', expect.stringMatching(/s ago$/), 'Add subtraction'],
+    [run, 'completed', '88', '$0.50', expect.stringMatching(/s ago$/), 'waiting', 'Add subtraction'],
   ]);
 });
 

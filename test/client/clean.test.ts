@@ -33,7 +33,7 @@ test("clean removes ended runs' checkouts, then their old logs, and no ref or op
 test('clean copes with a damaged record and a deleted project, follows no link, and needs a unit', async () => {
   const dir = mkdtempSync(join(process.env.AUTORESEARCH_TEST_ROOT, 'clean-'));
   const api = new Autoresearch({ env: { AUTORESEARCH_HOME: join(dir, 'home') } });
-  expect(await api.clean()).toEqual({ dryRun: false, removed: [], freedBytes: 0, failed: [] });
+  expect(await api.clean()).toEqual({ dryRun: false, removed: [], freedBytes: 0, saved: [], failed: [] });
   const folder = runFolder(api.home, 'old');
   for (const path of [folder.work, folder.jobs]) mkdirSync(path, { recursive: true });
   utimesSync(folder.jobs, 0, 0);

@@ -10,6 +10,7 @@ import { HAPPY, SCORES, SOLUTION, sub } from '../support/scenario.js';
 import { backlog, OWN_FILE, statusesOf, turnsOf } from '../workflows/batch/backlog.js';
 import { FILES, knobs, lab, trial } from '../workflows/experiment/lab.js';
 import { PRD } from '../workflows/prd/backlog.js';
+import { expire } from '../workflows/record/owner.js';
 
 const PENDING = { runs: [{ name: 'build', status: 'in_progress', conclusion: null }] };
 const usage = { costUsd: 1 };
@@ -227,6 +228,18 @@ export const LEFT_OPEN = {
       await temporal().schedule.getHandle(id).trigger();
       await until(() => existsSync(join(box.dir, '.autoresearch/results.tsv')) && box.rows()[0].length > 1);
       expect([box.rows()[0][3], ...box.turns()]).toEqual(['completed', 'a implement', 'b review']);
+    };
+  },
+
+  async 'it has ended, and its history expires after the upgrade'({ root, context, old }) {
+    const { box, hub } = await hosted(context, { root });
+    const { run } = await old(box, 'start', '10', '--merge', 'never');
+    return async () => {
+      await until(() => box.git('for-each-ref', 'refs/autoresearch/standings'));
+      await expire(box, run);
+      expect(await box.json(['status', '10'])).toMatchObject({ status: 'completed', changeState: 'waiting' });
+      expect(statusesOf(await box.json(['batch']))).toEqual({ 10: 'completed' });
+      expect([hub.merges, box.calls().length]).toEqual([[], 2]);
     };
   },
 

@@ -39,7 +39,8 @@ export function sandbox(options = {}) {
     execFileSync('git', [...identity, ...args], { cwd: dir, env, encoding: 'utf8', stdio: 'pipe' }).trim();
   const cli = (args, more = {}) =>
     execa(options.bin ?? BIN, args, {
-      cwd: dir,
+      // The project may have been moved.
+      cwd: existsSync(dir) ? dir : folder,
       env: { ...env, ...more },
       extendEnv: false,
       reject: false,

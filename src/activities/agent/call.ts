@@ -27,6 +27,8 @@ export interface Question<T> {
   /** The role's prompt, where it is not named after the role. */
   template?: string;
   images?: string[];
+  /** A commit whose files the agent goes on from. */
+  edits?: string | null;
   /** Commands and globs that the agent must act on, and that its prompt so gives unmasked. */
   controlData?: string[];
   brief(attach: Attach): Brief | Promise<Brief>;
@@ -55,7 +57,10 @@ async function startSpec<T>(
     return path;
   };
   writeFileSync(folder.gitConfig, globalConfig(borrowedOf(context).lender, context.env));
-  const [, brief] = await Promise.all([readyAgentsCheckout(context, attempt, branch), question.brief(attach)]);
+  const [, brief] = await Promise.all([
+    readyAgentsCheckout(context, attempt, branch, question.edits),
+    question.brief(attach),
+  ]);
   writeFileSync(
     call.promptFile,
     sparing(

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAgentConfig } from '../../domain/evidence/exam/protected.js';
 import type { Attempt } from '../../domain/run/call.js';
@@ -6,14 +6,13 @@ import { upFrom } from '../../domain/text/folders.js';
 import { isCopy } from '../../project/copies.js';
 import { setUpFiles } from '../../runs/checkouts.js';
 import { exclusive } from '../../system/exclusive.js';
+import { writeAtomically } from '../../system/files.js';
 import { removeAll } from '../../system/remove.js';
 import { checkoutAt, type RunContext, workspaceOf } from '../run/context.js';
 import { restoreSetUp } from '../workspace/checkouts.js';
 
 /** What package managers and compilers keep, which no reviewer takes for the work. */
 const CACHE = /(^|\/)(node_modules|\.venv|\.gradle|\.yarn|target)(\/|$)/;
-
-const usedMarker = ({ folder }: RunContext) => join(folder.dir, 'work.used');
 
 /** In a large tree a reset takes time, so it is done while the gates run. The next call does it again if it fails. */
 export async function resetAhead(context: RunContext, commit: string): Promise<void> {
@@ -22,14 +21,20 @@ export async function resetAhead(context: RunContext, commit: string): Promise<v
   await exclusive(work, reset).catch(() => {});
 }
 
-/** Brings the agents' checkout to the commit that a call starts from, with a repository that no earlier call has touched. */
-export async function readyAgentsCheckout(context: RunContext, { from, role, step }: Attempt, branch: string | null) {
+/** Brings the agents' checkout to the commit that a call starts from, with a repository that no earlier call has touched, and with the files of `edits`. */
+export async function readyAgentsCheckout(
+  context: RunContext,
+  { from, role, step, agent }: Attempt,
+  branch: string | null,
+  edits?: string | null,
+) {
   const { folder, request } = context;
   const checkout = checkoutAt(context, folder.work);
-  const isFresh = checkout.isUntouched && !existsSync(usedMarker(context));
+  const isFresh = checkout.isUntouched && !existsSync(folder.call);
   await checkout.reset(from, { branch });
   checkout.handOver();
-  writeFileSync(usedMarker(context), '');
+  if (edits) await checkout.stage(edits);
+  writeAtomically(folder.call, JSON.stringify({ step, agent, role, from }));
   if (isFresh) return;
   await restoreSetUp(context, step);
   const fromSetUp = new Set(setUpFiles(folder));

@@ -1,6 +1,5 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { moveBranch } from '../../adapters/git/branches.js';
 import type { Checkout } from '../../adapters/git/checkout.js';
 import { commitTree } from '../../adapters/git/commits.js';
 import { commitEdits } from '../../adapters/git/overlay.js';
@@ -12,7 +11,7 @@ import type { Attempt } from '../../domain/run/call.js';
 import { oneLine } from '../../domain/text/text.js';
 import { checkoutAt, projectIn, type RunContext, workspaceOf } from '../run/context.js';
 import { writeExcludes } from '../workspace/checkouts.js';
-import { keptRef } from '../workspace/prepare.js';
+import { keptRef, moveRunBranch } from '../workspace/prepare.js';
 import { rulesFor } from './noise.js';
 
 export interface Committed extends Snapshot {
@@ -49,7 +48,7 @@ async function takeWork(checkout: Checkout, { from, role }: Attempt, rules: Rule
   return isBlank && role === 'implement' && (await unshelve(checkout, from)) ? snapshot(checkout, from, rules) : taken;
 }
 
-/** Commits what an agent left in its checkout. Repeating it gives the same commit. Unfinished work is kept off the branch. */
+/** Commits what an agent left in its checkout. Repeating it gives the same commit. */
 export async function commitAgentWork(
   context: RunContext,
   attempt: Attempt,
@@ -58,7 +57,6 @@ export async function commitAgentWork(
     at: number;
     isProtected(path: string): boolean;
     isKept?(path: string): boolean;
-    unfinished?: boolean;
   },
 ): Promise<Committed> {
   const { folder, repository: git } = context;
@@ -85,7 +83,7 @@ export async function commitAgentWork(
       { ...details, scratchDir: folder.dir },
     ));
   const refs = { [keptRef(context, attempt.step)]: aside ? aside.commit : commit };
-  await (work.unfinished ? git.setRefs(refs) : moveBranch(git, branch, commit, refs));
+  await moveRunBranch(context, branch, commit, refs);
   const withheld = aside
     ? kept.map(({ path, after }) => ({ path, commit: aside.commit, hash: after?.id ?? null }))
     : [];

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findCommand } from '../../adapters/agents/registry.js';
 import { Git } from '../../adapters/git/git.js';
@@ -7,9 +6,8 @@ import { secretsIn } from '../../config/secret-variables.js';
 import { withWebhook } from '../../config/webhook.js';
 import type { BatchRequest } from '../../domain/batch/board.js';
 import { issueName } from '../../domain/issue/issue.js';
-import { isRunOn } from '../../domain/journal/view.js';
-import { type Carry, type IssueRequest, settingsAfter } from '../../domain/loop/request.js';
-import { type IssueView, issueBranch } from '../../domain/loop/view.js';
+import type { IssueRequest } from '../../domain/loop/request.js';
+import type { IssueView } from '../../domain/loop/view.js';
 import { type Membership, runId, type Signed } from '../../domain/run/request.js';
 import type { Budget } from '../../domain/run/settings.js';
 import { foldersOf } from '../../domain/run/settings.js';
@@ -18,12 +16,14 @@ import { redactor } from '../../domain/text/secrets.js';
 import { oneLine } from '../../domain/text/text.js';
 import { isSigned, type OpenRun, recordOpenRun, runFolder, sign } from '../../runs/folder.js';
 import { newRequest } from '../../runs/launch.js';
+import { outsetIn, sourceToRead } from '../../runs/outset.js';
 import { userDirOf } from '../../runs/project.js';
-import { lastRunOf, requireFree } from '../../runs/restart.js';
+import { resolveStart } from '../../runs/resume.js';
 import type { Environment } from '../../system/environment.js';
 import { readRecord } from '../../system/files.js';
 import type { Home } from '../../system/home.js';
 import type { Dependencies } from '../run/context.js';
+import { isAtItsPath, projectLost } from '../run/project.js';
 import { guarded } from '../run/runner.js';
 import { ensureClone } from './clone.js';
 
@@ -56,15 +56,6 @@ function requireAble(home: Home, batch: Signed<BatchRequest>, env: Environment |
   return env;
 }
 
-/** A change that was left open may have been merged by a person since. */
-async function completed(batch: BatchRequest, env: Environment, view: IssueView, carry: Carry | null): Promise<Opened> {
-  const change = view.merged ? null : carry?.delivery.change;
-  if (!change || !existsSync(batch.project.dir)) return { kind: 'completed', view };
-  const { forge } = await openSource(batch.source, { git: new Git(batch.project.dir, env), env });
-  const now = await forge?.inspect(change, view.commit ?? '');
-  return { kind: 'completed', view: { ...view, merged: now?.state === 'merged' } };
-}
-
 async function open(
   dependencies: Dependencies,
   batch: BatchRequest,
@@ -75,41 +66,35 @@ async function open(
   const { source, settings, searchable } = batch;
   const name = issueName(order.issue);
   const id = runId(batch.project, name);
-  const { last, standing } = await lastRunOf({ home, service: { client } }, id, {
-    mode: 'continue',
-    what: name,
-    counts: isRunOn(source),
-  });
-  if (standing?.record.open) return { kind: 'join', host: standing.record.view.host };
-  if (standing?.record.view.kind === 'issue') return completed(batch, env, standing.record.view, last?.carry ?? null);
-  if (last?.view.declined) {
-    throw new Blocked({
-      cause: `Its last run ended because ${last.view.reason}.`,
-      fix: `To go on: autoresearch start -c ${order.issue}`,
-    });
+  const isOwn = home.host === batch.host;
+  const top = isOwn ? userDirOf(batch) : await ensureClone(home, env, batch);
+  if (!isAtItsPath(top)) throw projectLost(top);
+  const [dir, git] = [join(top, foldersOf(settings).project), new Git(top, env)];
+  const { tracker, forge } = await openSource(sourceToRead(batch), { git, env });
+  const issue = await tracker.read(order.issue);
+  const resolved = await resolveStart(home, client, { git, id, issue, source, forge, settings, mode: 'batch' });
+  if (resolved.kind === 'closed') return { kind: 'closed', abandoned: issue.abandoned === true };
+  if ('record' in resolved) {
+    const { view } = resolved.record;
+    if (resolved.kind === 'report' && view.kind === 'issue') return { kind: 'completed', view };
+    if (view.run === id) return { kind: 'join', host: view.host };
+    throw new Blocked({ cause: `Its run ${view.run} is still open.`, fix: 'Let it end first.' });
   }
-  if (batch.pool && last?.carry && last.view.host !== home.host) return { kind: 'elsewhere', host: last.view.host };
+  const { outset, lastHost } = resolved;
+  if (batch.pool && lastHost && lastHost !== home.host) return { kind: 'elsewhere', host: lastHost };
 
-  const dir =
-    home.host === batch.host
-      ? batch.project.dir
-      : join(await ensureClone(home, env, batch), foldersOf(settings).project);
-  const git = new Git(dir, env);
-  const issue = await (await openSource(source, { git, env })).tracker.read(order.issue);
-  if (issue.state === 'closed') return { kind: 'closed', abandoned: issue.abandoned === true };
-  await requireFree(git, issueBranch(settings, order.issue));
-
-  const carry = last?.carry ?? null;
+  const isAsFixed = isOwn && outset.settings.targetBranch === settings.targetBranch;
+  const filesDir = isOwn ? batch.outset?.filesDir : undefined;
   const request: IssueRequest = {
     ...newRequest({ home, env, service: { client, searchable } }, { dir, name, title: issue.title, settings }),
+    ...outset,
     // In a clone too, the run belongs to the batch's project.
     id,
     project: { ...batch.project, dir },
     source,
-    settings: { ...settingsAfter(carry, settings), budget: order.budget },
+    settings: { ...outset.settings, budget: order.budget },
+    outset: (isAsFixed && batch.outset) || { ...(await outsetIn(git, outset.settings)), filesDir },
     issue: order.issue,
-    resume: { carry },
-    pushedBefore: carry?.delivery.pushed ?? [],
     builtOn: order.builtOn,
     batch: order.batch,
     notifies: batch.notifies,

@@ -2,10 +2,11 @@ import { type Backlog, surveyBacklog } from '../../adapters/platforms/backlog.js
 import { openSource } from '../../adapters/platforms/index.js';
 import type { BatchRequest, Item } from '../../domain/batch/board.js';
 import { oneLine } from '../../domain/text/text.js';
+import { sourceToRead } from '../../runs/outset.js';
 import type { RunContext } from '../run/context.js';
 
 export async function surveyBatch({ request, repository, env, redact }: RunContext<BatchRequest>) {
-  const { tracker } = await openSource(request.source, { git: repository, env });
+  const { tracker } = await openSource(sourceToRead(request), { git: repository, env });
   const { items, skipped } = await surveyBacklog(tracker, request.selection);
   const forHistory = ({ priority, state, ...item }: Backlog['items'][number]): Item => ({
     ...item,

@@ -11,6 +11,7 @@ import { oneLine } from '../../domain/text/text.js';
 import { exclusive } from '../../system/exclusive.js';
 import { callAgent, type Question } from '../agent/call.js';
 import { commitAgentWork } from '../agent/commit.js';
+import { withEditsKept } from '../agent/unfinished.js';
 import { type ExamChange, examOf, reachAt } from '../evidence/exam.js';
 import { byproductMatcher } from './byproducts.js';
 import { type ExperimentContext, manifestOf } from './context.js';
@@ -58,7 +59,7 @@ function change(
       issue: research.tag,
       controlData: [...research.allowed, ...research.forbidden, ...commandsOf(research)],
     });
-    if (outcome.kind !== 'answer') return outcome;
+    if (outcome.kind !== 'answer') return withEditsKept(context, attempt, outcome);
     const hypothesis = work.hypothesis ?? (outcome.answer.kind === 'valid' ? outcome.answer.value : '');
     const message = `${experimentSubject(hypothesis)}${work.hypothesis === null ? '' : ' (repair)'}`;
     // Only by-products are undone: an edit that is out of bounds has the whole experiment discarded.

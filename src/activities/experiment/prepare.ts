@@ -8,7 +8,7 @@ import { globMatcher } from '../../domain/text/globs.js';
 import { UserError } from '../../domain/text/problems.js';
 import { clip } from '../../domain/text/text.js';
 import { digest } from '../../system/digest.js';
-import { keptRef, type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
+import { type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
 import { type ExperimentContext, logOf, manifestOf } from './context.js';
 
 export interface ExperimentStart extends Start {
@@ -72,7 +72,6 @@ async function findStart(context: ExperimentContext): Promise<ExperimentStart> {
   const [tip, bestTip] = await Promise.all(
     [branches.all, branches.best].map((name) => repository.commitOf(`refs/heads/${name}`)),
   );
-  if (bestTip) await repository.setRefs({ [keptRef(context, 'previous-best')]: bestTip });
 
   const start = { branch: branches.all, head, fingerprint, earlier };
   if (!resume?.lab) {

@@ -1,4 +1,3 @@
-import { moveBranch } from '../../adapters/git/branches.js';
 import { commitTree } from '../../adapters/git/commits.js';
 import { experimentSubject } from '../../domain/delivery/commit-message.js';
 import { experimentBranches, type Lab } from '../../domain/experiment/lab.js';
@@ -8,15 +7,15 @@ import type { Snapshot } from '../../domain/loop/candidate.js';
 import { inertTitle } from '../../domain/text/inert-text.js';
 import { exclusive } from '../../system/exclusive.js';
 import { borrowedOf, workspaceOf } from '../run/context.js';
-import { keptRef } from '../workspace/prepare.js';
+import { keptRef, moveRunBranch } from '../workspace/prepare.js';
 import { type ExperimentContext, logOf } from './context.js';
 
 type Tips = Pick<Lab, 'tip' | 'bestCommit' | 'tree'>;
 
 /** Returns whether it was moved. */
-function moveBestBranch(context: ExperimentContext, commit: string): Promise<boolean> {
+export function moveBestBranch(context: ExperimentContext, commit: string): Promise<boolean> {
   const { best } = experimentBranches(context.request);
-  return moveBranch(context.repository, best, commit, { [keptRef(context, 'best')]: commit });
+  return moveRunBranch(context, best, commit);
 }
 
 export async function recordBaseline(
@@ -52,7 +51,7 @@ export function recordIteration(
         `Revert "${subject}"\n\n${inertTitle(`${row.status}: ${row.notes}`, 1000)}`,
       );
     }
-    await moveBranch(repository, branch, tips.tip, { [keptRef(context, 'tip')]: tips.tip });
+    await moveRunBranch(context, branch, tips.tip, { [keptRef(context, 'tip')]: tips.tip });
     await logOf(context).record(request.key, row);
     return tips;
   });

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { linkTargets, unifiedDiff } from '../../adapters/git/diffs.js';
 import { isAgentConfig, isRunRecord, protectedMatcher } from '../../domain/evidence/exam/protected.js';
 import type { GateReport } from '../../domain/evidence/gate.js';
@@ -12,12 +11,12 @@ import {
   type WritingTask,
   writingBrief,
 } from '../../domain/prompts/issue-briefs.js';
-import { unfinishedNotice } from '../../domain/prompts/notices.js';
+import { UNFINISHED_NOTICE } from '../../domain/prompts/notices.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import { exclusive } from '../../system/exclusive.js';
-import { readIfPresent, writeAtomically } from '../../system/files.js';
 import { callAgent, type Question } from '../agent/call.js';
 import { type Committed, commitAgentWork } from '../agent/commit.js';
+import { unfinishedFor, unfinishedRef, withEditsKept } from '../agent/unfinished.js';
 import { type IssueContext, issueOf } from './context.js';
 import { uiMaterial } from './ui-gate.js';
 
@@ -77,37 +76,23 @@ export function writeCode(
   task: WritingTask,
 ): Promise<CallOutcome<Written>> {
   const { folder, request } = context;
-  const salvage = join(folder.dir, `unfinished-${attempt.round}-${attempt.from}`);
-  const brief = (attach: Attach) => {
-    const notices = [...background.notices, readIfPresent(salvage) ?? []].flat();
-    return writingBrief(materialOf(context, { ...background, notices }, attach), task);
-  };
   const message = `chore: round ${attempt.round}, ${task.role} by ${attempt.agent}`;
   return exclusive(folder.work, async () => {
     const { protect, allow } = request.settings;
     const linked = await linkTargets(context.repository, background.base, isAgentConfig);
     const isProtected = protectedMatcher({ protect: [...protect, ...linked], allow });
+    const edits = await unfinishedFor(context, attempt);
+    const notices = [...background.notices, ...(edits ? [UNFINISHED_NOTICE] : [])];
+    const brief = (attach: Attach) => writingBrief(materialOf(context, { ...background, notices }, attach), task);
     const outcome = await callAgent(context, attempt, {
+      edits,
       access: 'edit',
       format: noteAnswer,
       issue: request.issue,
       controlData: Object.values(background.gates),
       brief,
     });
-    if (outcome.kind === 'timeout') {
-      const { commit, changed } = await commitAgentWork(context, attempt, {
-        message,
-        at: Date.now(),
-        isProtected,
-        unfinished: true,
-      });
-      if (changed.length === 0) return outcome;
-      const patch = join(folder.attachments, `${attempt.step}-unfinished.diff`);
-      writeAtomically(patch, context.redact(`${await unifiedDiff(context.repository, attempt.from, commit)}\n`));
-      writeAtomically(salvage, unfinishedNotice(patch));
-      return { ...outcome, detail: `${outcome.detail}; its unfinished work is commit ${commit.slice(0, 8)}` };
-    }
-    if (outcome.kind !== 'answer') return outcome;
+    if (outcome.kind !== 'answer') return withEditsKept(context, attempt, outcome);
     const note = outcome.answer.kind === 'valid' ? outcome.answer.value : '';
     const committed = await commitAgentWork(context, attempt, {
       message,
@@ -115,6 +100,7 @@ export function writeCode(
       isProtected,
       isKept: (path) => !isRunRecord(path),
     });
+    if (edits) await context.repository.run(['update-ref', '-d', unfinishedRef(context)]);
     return { ...outcome, answer: { kind: 'valid', value: { ...committed, note } } };
   });
 }

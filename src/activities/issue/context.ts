@@ -3,6 +3,7 @@ import { openSource } from '../../adapters/platforms/index.js';
 import { commitSubject } from '../../domain/delivery/commit-message.js';
 import type { Issue } from '../../domain/issue/issue.js';
 import type { IssueRequest } from '../../domain/loop/request.js';
+import { sourceToRead } from '../../runs/outset.js';
 import { frozen, type RunContext } from '../run/context.js';
 
 export type IssueContext = RunContext<IssueRequest>;
@@ -12,7 +13,7 @@ export function issueOf({ folder }: RunContext): Issue {
 }
 
 export function sourceOf({ request, repository, env }: IssueContext) {
-  return openSource(request.source, { git: repository, env });
+  return openSource(sourceToRead(request), { git: repository, env });
 }
 
 /** The delivered commit's message, before the user's hooks have seen it. */

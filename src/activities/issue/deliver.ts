@@ -11,6 +11,7 @@ import { borrowedOf, workspaceOf } from '../run/context.js';
 import { keptRef } from '../workspace/prepare.js';
 import { forgeOf, type IssueContext, issueOf, messageFor, sourceOf } from './context.js';
 import { baseOf, fetchTarget } from './prepare.js';
+import { pushedRef, requireNoRival, rivalled } from './rival.js';
 import { isIssueWanted } from './tracking.js';
 
 export interface MergeInput {
@@ -54,6 +55,12 @@ async function messageOn(context: IssueContext, commit: string, series: string):
   return lastHookedMessage(context, await context.repository.treeOf(commit)) ?? messageFor(context, series);
 }
 
+/** A run's commit ends with the line that names its issue. */
+async function isByARun(context: IssueContext, commit: string, series: string): Promise<boolean> {
+  const line = (await messageFor(context, series)).split('\n').at(-1) ?? '';
+  return (await context.repository.run(['cat-file', 'commit', commit])).split('\n').includes(line);
+}
+
 export async function proposeChange(
   context: IssueContext,
   input: {
@@ -71,9 +78,10 @@ export async function proposeChange(
   const files = (await changedFiles(context.repository, input.base, commit)).map(({ path }) => path);
   const [title = ''] = (await messageOn(context, commit, input.series)).split('\n');
   const body = describeChange(issue, redactText(facts, context.redact), files.map(context.redact), forge.longestText);
-  await context.repository.setRefs({ [keptRef(context, `pushed-${commit.slice(0, 12)}`)]: commit });
+  if (!change) await requireNoRival(context);
+  await context.repository.setRefs({ [pushedRef(context, commit)]: commit });
   const { branch } = workspaceOf(context);
-  return forge.propose({
+  const proposed = await forge.propose({
     issue,
     branch,
     target,
@@ -84,6 +92,9 @@ export async function proposeChange(
     body,
     draft: facts.unfinished !== null,
   });
+  if (proposed.kind === 'foreign' && !change && (await isByARun(context, proposed.commit, input.series)))
+    throw rivalled(context, `it has pushed ${branch}`);
+  return proposed;
 }
 
 export async function inspectChange(context: IssueContext, change: Change, commit: string) {

@@ -1,17 +1,23 @@
 import { emptyBase } from '../../adapters/git/commits.js';
 import type { Git } from '../../adapters/git/git.js';
 import type { Forge } from '../../adapters/platforms/common/forge.js';
-import { issueBranch } from '../../domain/loop/view.js';
+import { firstIssueView, issueBranch } from '../../domain/loop/view.js';
 import { UserError } from '../../domain/text/problems.js';
+import { runFolder } from '../../runs/folder.js';
+import { saveKeptWork } from '../../runs/kept-work.js';
+import { runRefs } from '../../runs/refs.js';
+import { remembered } from '../../system/files.js';
+import { unfinishedRef } from '../agent/unfinished.js';
 import { requireWorkingHooks } from '../hooks/trial.js';
 import { type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
 import { type IssueContext, messageFor, sourceOf } from './context.js';
 import { withPrerequisites } from './prerequisites.js';
+import { recordStanding } from './tracking.js';
 
 export interface IssueStart extends Start {
   /** The forge's branch to merge into; null in local mode. */
   target: string | null;
-  /** A commit that someone else pushed to the issue's branch, and that the work starts from. */
+  /** A commit that a person has put on the issue's branch, and that the work starts from. */
   pinned: string | null;
 }
 
@@ -30,7 +36,7 @@ async function findTarget({ repository, request }: IssueContext, forge: Forge | 
     const target = targetBranch ?? defaultBranch;
     return { target, tip: await fetchTarget(forge, target) };
   }
-  const tip = await repository.commitOf(targetBranch ?? 'HEAD');
+  const tip = request.outset ? request.outset.commit : await repository.commitOf(targetBranch ?? 'HEAD');
   return {
     target: null,
     tip: tip ?? (targetBranch === null ? await emptyBase(repository) : noSuchTarget(targetBranch)),
@@ -44,13 +50,18 @@ export async function baseOf(git: Git, work: string, targetTip: string, earlier:
   return fork && fork !== work && (await git.isAncestor(earlier, fork)) ? fork : earlier;
 }
 
-/** Where `-c` goes on from, if there is any work to go on from. */
-async function continuedTip({ repository, request }: IssueContext, branch: string): Promise<string | null> {
+/** Where `-c` goes on from, if there is any work to go on from, and whether that is a person's commit. */
+async function continuedTip({ repository, request }: IssueContext, branch: string, target: string) {
   if (!request.resume) return null;
-  const { carry } = request.resume;
-  const tip =
-    (await repository.commitOf(`refs/heads/${branch}`)) ?? (carry && (await repository.commitOf(carry.best.commit)));
-  return tip === carry?.base ? null : tip;
+  const { carry, tip: left } = request.resume;
+  const [tip, best] = await Promise.all([
+    repository.commitOf(`refs/heads/${branch}`),
+    carry && repository.commitOf(carry.best.commit),
+  ]);
+  // The last run could not move a branch that was checked out.
+  const commit = (tip === left ? best : tip) ?? tip ?? best;
+  if (!commit || commit === carry?.base || (!carry && (await repository.isAncestor(commit, target)))) return null;
+  return { commit, isPersons: !best || !(await repository.isAncestor(commit, best)) };
 }
 
 async function findStart(context: IssueContext): Promise<IssueStart> {
@@ -58,12 +69,14 @@ async function findStart(context: IssueContext): Promise<IssueStart> {
   const { forge } = await sourceOf(context);
   const branch = issueBranch(request.settings, request.issue);
   const { target, tip } = await findTarget(context, forge);
-  const ours = await continuedTip(context, branch);
+  const continued = await continuedTip(context, branch, tip);
+  const ours = continued?.commit;
   const remote = (await forge?.fetch(branch)) ?? null;
   // One that has diverged from our work is merged in at the next push.
   const isAhead =
     remote && !request.pushedBefore.includes(remote) && (!ours || (await repository.isAncestor(ours, remote)));
-  const pinned = isAhead && !(await repository.isAncestor(remote, tip)) ? remote : null;
+  const local = continued?.isPersons ? continued.commit : null;
+  const pinned = isAhead && !(await repository.isAncestor(remote, tip)) ? remote : local;
   const commit = pinned ?? ours;
   if (!commit) {
     const base = await withPrerequisites(context, forge, tip);
@@ -72,8 +85,33 @@ async function findStart(context: IssueContext): Promise<IssueStart> {
   return { branch, target, pinned, commit, base: await baseOf(repository, commit, tip, request.resume?.carry?.base) };
 }
 
+/** Saves what a person did in the last run's checkout, and takes over that run's unfinished edits. Returns notes. */
+async function inherit(context: IssueContext): Promise<{ notes: string[] }> {
+  const { request, repository, folder } = context;
+  if (!request.lastKey) return { notes: [] };
+  const last = runFolder({ dir: folder.homeDir }, request.lastKey);
+  const note = (refs: string[]) =>
+    refs
+      .filter((ref) => ref.includes('/saved/'))
+      .map((ref) => `What was changed in ${last.work} is not in this run. It is kept as ${ref}.`);
+  const notes = await saveKeptWork(last, repository).then(note, () => [
+    `${last.work} could not be read, and is left as it is.`,
+  ]);
+  const edits = request.resume && (await repository.commitOf(`${runRefs(request.lastKey)}/unfinished`));
+  if (edits) await repository.setRefs({ [unfinishedRef(context)]: edits });
+  return { notes };
+}
+
 export async function prepareIssue(context: IssueContext, step: string): Promise<Prepared<IssueStart>> {
-  const prepared = await prepareWorkspace(context, step, () => findStart(context));
-  await requireWorkingHooks(context, step, prepared.base, () => messageFor(context, context.request.key));
-  return prepared;
+  const { request, folder } = context;
+  const inheriting = remembered(folder.evidence('inherited'), async () => {
+    await recordStanding(context, { view: firstIssueView(request), carry: request.resume?.carry ?? null });
+    return inherit(context);
+  });
+  const preparing = prepareWorkspace(context, step, () => findStart(context));
+  // Neither may still be at work when the other's failure closes the run.
+  await Promise.allSettled([preparing, inheriting]);
+  const [prepared, { notes }] = [await preparing, await inheriting];
+  await requireWorkingHooks(context, step, prepared.base, () => messageFor(context, request.key));
+  return { ...prepared, notes: [...prepared.notes, ...notes] };
 }

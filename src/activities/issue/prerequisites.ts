@@ -1,10 +1,32 @@
 import { join } from 'node:path';
 import { identityOf } from '../../adapters/git/commits.js';
+import { holdsChange } from '../../adapters/git/landed.js';
 import { mergeCommits } from '../../adapters/git/merge.js';
 import type { Forge } from '../../adapters/platforms/common/forge.js';
 import { issueBranch } from '../../domain/loop/view.js';
+import { foldersOf } from '../../domain/run/settings.js';
 import { Blocked } from '../../domain/text/problems.js';
+import { placeOf } from '../../runs/facts.js';
+import { readStandings } from '../../runs/standings.js';
 import type { IssueContext } from './context.js';
+
+/** The commit to merge in for a prerequisite. Null where `tip` has its work, or no run is known to have done any. */
+async function workOf({ repository, request }: IssueContext, forge: Forge | null, id: string, tip: string) {
+  const branch = issueBranch(request.settings, id);
+  const held = await (forge ? forge.fetch(branch) : repository.commitOf(`refs/heads/${branch}`));
+  const standings = await readStandings(repository, foldersOf(request.settings).project, id);
+  const standing = standings.find(({ view }) => view.source === request.source.kind);
+  const { base, commit, status } = standing?.view ?? {};
+  if (!standing || !base || !commit || status !== 'completed') return held;
+  const isThere = await repository.commitOf(commit);
+  if (isThere && (held ?? commit) === commit && (await holdsChange(repository, tip, base, commit))) return null;
+  const { change } = await placeOf(repository, standing, forge);
+  if (change !== 'gone') return held ?? (forge ? null : commit);
+  throw new Blocked({
+    cause: `The change of its prerequisite ${id} is gone, and was never merged.`,
+    fix: `Bring it back with \`autoresearch start -c ${id}\`, or take the dependency out.`,
+  });
+}
 
 /** The target's tip, with the branches of the prerequisites that it does not hold merged in. */
 export async function withPrerequisites(context: IssueContext, forge: Forge | null, tip: string): Promise<string> {
@@ -14,7 +36,7 @@ export async function withPrerequisites(context: IssueContext, forge: Forge | nu
   let base = tip;
   for (const id of request.builtOn) {
     const branch = issueBranch(request.settings, id);
-    const other = await (forge ? forge.fetch(branch) : repository.commitOf(`refs/heads/${branch}`));
+    const other = await workOf(context, forge, id, tip);
     if (!other) continue;
     const { commit, conflicts } = await mergeCommits(repository, {
       scratchDir: join(folder.dir, 'merge'),

@@ -1,17 +1,28 @@
+import { existsSync } from 'node:fs';
+import { openSource } from '../../adapters/platforms/index.js';
 import { visualCriteria } from '../../domain/evidence/ui.js';
+import type { Issue } from '../../domain/issue/issue.js';
 import { needsPlan } from '../../domain/loop/plan.js';
+import type { Standing } from '../../domain/loop/standing.js';
+import { isHosted } from '../../domain/run/request.js';
 import type { RunSummary } from '../../domain/run/result.js';
+import { isOpen } from '../../domain/run/result.js';
+import { foldersOf } from '../../domain/run/settings.js';
 import type { IssueOutline } from '../../domain/state/work.js';
 import { redactText } from '../../domain/text/control-data.js';
+import { UserError } from '../../domain/text/problems.js';
 import { oneLine } from '../../domain/text/text.js';
+import { hashOf, standingOf, writeStanding } from '../../runs/standings.js';
 import { digest } from '../../system/digest.js';
-import { createOnce } from '../../system/files.js';
+import { createOnce, readRecord } from '../../system/files.js';
 import { type IssueContext, issueOf, sourceOf } from './context.js';
+import { requireNoRival, rivalChange, rivalMark } from './rival.js';
 
 export async function readIssue(context: IssueContext): Promise<IssueOutline> {
   const { request, folder, redact } = context;
   const { tracker } = await sourceOf(context);
-  createOnce(folder.issue, JSON.stringify(redactText(await tracker.read(request.issue), redact)));
+  const read = await tracker.read(request.issue);
+  createOnce(folder.issue, JSON.stringify({ ...redactText(read, redact), hash: hashOf(read) }));
   const issue = issueOf(context);
   return {
     title: oneLine(issue.title, 200),
@@ -26,8 +37,46 @@ export async function isIssueWanted(context: IssueContext): Promise<boolean> {
   return (await sourceOf(context)).tracker.isOpen(context.request.issue);
 }
 
+/** For a run that has no change yet. */
+export async function isStillWanted(context: IssueContext): Promise<boolean> {
+  await requireNoRival(context);
+  return isIssueWanted(context);
+}
+
 export async function reportToIssue(context: IssueContext, summary: RunSummary): Promise<void> {
-  await (await sourceOf(context)).tracker.report(redactText(summary, context.redact));
+  const { request, repository, env, redact, folder } = context;
+  if (!summary.changeUrl && (existsSync(rivalMark(context)) || (await rivalChange(context)))) return;
+  const { tracker } = await openSource(request.source, { git: repository, env });
+  // After `git switch`, the file of that number may be another issue.
+  const [now, then] = isHosted(request.source)
+    ? []
+    : [await tracker.read(request.issue).catch(() => null), readRecord<Issue>(folder.issue)];
+  if (
+    now &&
+    then &&
+    redact(now.title) !== then.title &&
+    !now.criteria.some(({ text }) => then.criteria.some((old) => old.text === text))
+  )
+    throw new UserError({
+      cause: `Its file now holds another issue, "${now.title}".`,
+      fix: 'The result is in `status`.',
+    });
+  await tracker.report(redactText(summary, redact));
+}
+
+/** Written when the run begins, so that the owner's choices outlive one that never ends, and again at its end. */
+export async function recordStanding(context: IssueContext, run: Pick<Standing, 'view' | 'carry'>): Promise<void> {
+  const { request, repository, folder, redact } = context;
+  const { view, carry } = run;
+  const hasEnded = !isOpen(view.status);
+  // Guidance from the Web UI is not masked in history.
+  const masked = {
+    view: { ...view, phase: null, awaitsDecision: false },
+    carry: carry && { ...carry, guidance: carry.guidance.map(redact) },
+  };
+  const tip = hasEnded && view.branch ? await repository.commitOf(`refs/heads/${view.branch}`) : null;
+  const standing = { ...standingOf(masked, folder, hasEnded ? new Date() : null), tip };
+  await writeStanding(repository, foldersOf(request.settings).project, standing);
 }
 
 export async function closeIssue(context: IssueContext): Promise<void> {

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { extname } from 'node:path';
+import { basename, extname, join } from 'node:path';
 import { loadLibrary } from '../../adapters/agents/prompt-library.js';
 import { emptyBase } from '../../adapters/git/commits.js';
 import { keepSupervisor } from '../../adapters/jobs/launch.js';
@@ -17,6 +17,7 @@ import type { Home } from '../../system/home.js';
 import { createTextFile } from '../../system/text-file.js';
 import { callAgent, type Question } from '../agent/call.js';
 import { type CallWorkspace, frozen, type RunContext } from '../run/context.js';
+import { isAtItsPath } from '../run/project.js';
 
 export type PrdContext = RunContext<PrdRequest>;
 
@@ -61,7 +62,10 @@ export function answerPrd(home: Home, context: PrdContext, attempt: Attempt): Pr
     });
   if (task.role === 'prd') {
     return ask({ format: prdAnswer, brief: () => prdBrief(task.idea) }, (text) =>
-      writeBeside(task.file, context.redact(text)),
+      writeBeside(
+        isAtItsPath(context.repository.dir) ? task.file : join(context.folder.dir, basename(task.file)),
+        context.redact(text),
+      ),
     );
   }
   const saved = savedSplit(home, task.name);

@@ -8,6 +8,7 @@ import { excerpt } from '../../domain/text/text.js';
 import { isDiskFull } from '../../system/disk.js';
 import type { Home } from '../../system/home.js';
 import { loadContext, type RunContext } from './context.js';
+import { hasLostProject, isAtItsPath, projectLost } from './project.js';
 
 const HEARTBEAT_MS = 500;
 /** Temporal's own count of attempts also goes up when a worker dies, so unexpected errors are counted here. */
@@ -58,7 +59,7 @@ function hasEnded(): never {
   throw new UserError({ cause: 'This run has ended, or its folder in the home is gone.', fix: 'Go on with -c.' });
 }
 
-/** Makes an activity, called with its run's key, from a function of the run's context. Its result's text is redacted. */
+/** Makes an activity, called with its run's key, from a function of the run's context. Its result's text is redacted. One with `ifEnded` closes runs, and does without the project. */
 export function forRun<R extends RunRequest, Input extends unknown[], Output>(
   home: Home,
   body: (context: RunContext<R>, ...input: Input) => Promise<Output>,
@@ -67,6 +68,13 @@ export function forRun<R extends RunRequest, Input extends unknown[], Output>(
   return async (key: string, ...input: Input): Promise<Output> => {
     const context = loadContext<R>(home, key, Context.current().cancellationSignal);
     if (!context) return guarded(redactor([]), async () => ifEnded());
-    return guarded(context.redact, async () => redactText(await body(context, ...input), context.redact));
+    const lost = () => projectLost(context.repository.dir, context.folder.work);
+    return guarded(context.redact, async () => {
+      if (ifEnded === hasEnded && !isAtItsPath(context.repository.dir)) throw lost();
+      const output = await body(context, ...input).catch(async (error: unknown) => {
+        throw (await hasLostProject(context)) ? lost() : error;
+      });
+      return redactText(output, context.redact);
+    });
   };
 }

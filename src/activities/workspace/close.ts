@@ -1,29 +1,40 @@
 import { lstatSync, mkdtempSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { moveBranch } from '../../adapters/git/branches.js';
 import { closeJobs } from '../../adapters/jobs/index.js';
 import { folderOf, upFrom } from '../../domain/text/folders.js';
+import { messageOf } from '../../domain/text/problems.js';
 import { stateDirOf } from '../../runs/checkouts.js';
+import { savedRefs } from '../../runs/refs.js';
 import { attemptAll } from '../../system/attempt-all.js';
 import { exclusive } from '../../system/exclusive.js';
 import { removeAll } from '../../system/remove.js';
 import type { RunContext } from '../run/context.js';
-import { keptRef } from './prepare.js';
+import { hasLostProject } from '../run/project.js';
+import { keptRef, moveRunBranch } from './prepare.js';
 
 const LONGEST_REMOVAL_MS = 250;
 
-/** Ends the run's processes, and points its branch at the work to keep. Returns a note, if any. */
-export async function settleBranch(context: RunContext, branch: string | null, commit: string | null) {
-  const { folder, repository } = context;
-  let note: string | null = null;
+/** Ends the run's processes, and points its branch at the work to keep. Returns a note, with what `first` has to say. */
+export async function settleBranch(
+  context: RunContext,
+  branch: string | null,
+  commit: string | null,
+  first: () => Promise<string | null> = async () => null,
+): Promise<string | null> {
+  const { folder, repository, request } = context;
+  const notes: (string | null)[] = [];
   const settle = async () => {
-    if (!branch || !commit || (await moveBranch(repository, branch, commit, {}))) return;
-    await repository.setRefs({ [keptRef(context, 'end')]: commit });
-    note = `${branch} was checked out, so it was not moved to ${commit}.`;
+    if (!branch || !commit || (await hasLostProject(context))) return;
+    notes.push(await first().catch((error: unknown) => `Could not keep the last edits: ${messageOf(error)}`));
+    if (!(await moveRunBranch(context, branch, commit, { [keptRef(context, 'best')]: commit })))
+      notes.push(`${branch} was checked out, so it was not moved to ${commit}.`);
+    const saved = await savedRefs(repository, request.key);
+    if (saved.length > 0)
+      notes.push(`Commits that were on the branch, and are not in the result, are kept as ${saved.join(', ')}.`);
   };
   await attemptAll([() => closeJobs(folder.jobs), () => exclusive(folder.work, settle)]);
-  return note;
+  return notes.filter(Boolean).join(' ') || null;
 }
 
 /** A job may have put a link to the user's own folder on the way. */

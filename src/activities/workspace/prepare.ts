@@ -7,6 +7,7 @@ import type { Gates } from '../../domain/evidence/gate.js';
 import { messageOf, UserError } from '../../domain/text/problems.js';
 import { excerpt, oneLine } from '../../domain/text/text.js';
 import { borrow, noteSetUpFiles } from '../../runs/checkouts.js';
+import { runRefs } from '../../runs/refs.js';
 import { isDiskFull } from '../../system/disk.js';
 import { exclusive } from '../../system/exclusive.js';
 import { writeAtomically } from '../../system/files.js';
@@ -30,15 +31,16 @@ export type Prepared<S extends Start = Start> = S & {
 };
 
 export function keptRef({ request }: RunContext, name: string): string {
-  return `refs/autoresearch/${request.key}/${name}`;
+  return `${runRefs(request.key)}/${name}`;
 }
 
-/** Points the branch at the start, and keeps its old tip. */
+export function moveRunBranch(context: RunContext, branch: string, commit: string, kept: Record<string, string> = {}) {
+  return moveBranch(context.repository, { branch, own: runRefs(context.request.key) }, commit, kept);
+}
+
 async function takeBranch(context: RunContext, { branch, commit }: Start): Promise<void> {
   const { repository } = context;
-  const tip = await repository.commitOf(`refs/heads/${branch}`);
-  const kept = tip && tip !== commit ? { [keptRef(context, 'previous-tip')]: tip } : {};
-  if (await moveBranch(repository, branch, commit, kept)) return;
+  if (await moveRunBranch(context, branch, commit, { [keptRef(context, 'start')]: commit })) return;
   throw new UserError(branchInUse(branch, (await holderOf(repository, branch)) ?? 'another folder'));
 }
 
@@ -79,7 +81,7 @@ async function createWorkspace(context: RunContext, start: Start): Promise<void>
   const gates = hardGate
     ? (request.settings.gates ?? (start.commit !== start.base ? projectIn(context, folder.gates) : project).gates)
     : {};
-  const library = loadLibrary(request.project.dir, agents, project.languages[0]);
+  const library = loadLibrary(request.outset?.filesDir ?? request.project.dir, agents, project.languages[0]);
   const needsSetup = setupCommand(context, project) !== null;
   const notes = missing.map((path) => `${path} is listed under copy, but does not exist.`);
   if (request.settings.hadUncommitted)

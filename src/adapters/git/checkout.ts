@@ -182,6 +182,13 @@ export class Checkout {
     });
   }
 
+  /** Puts the files of `commit` in it, as staged edits. */
+  async stage(commit: string): Promise<void> {
+    await this.git.run(['read-tree', '--reset', '-u', commit], {
+      env: { GIT_INDEX_FILE: join(this.dir, '.git/index') },
+    });
+  }
+
   /** The ignored files, with a folder that is ignored whole as one entry. */
   async ignored(): Promise<string[]> {
     const listed = await this.git.run(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);

@@ -1,28 +1,43 @@
 // Work that an agent has put on a branch or in the stash, and not in its files. Its refs and objects are read as data.
+
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from './checkout.js';
+import type { Git } from './git.js';
 
-/** The newest first. */
-function looseTips(dir: string): string[] {
+/** The commits that its `.git` has a loose ref to, with when each was set, the newest first. */
+export function tipsIn({ dir }: Checkout): { commit: string; at: number }[] {
   try {
-    return readdirSync(dir, { recursive: true, encoding: 'utf8' })
-      .filter((name) => /^(stash$|heads\/)/.test(name))
-      .map((name) => ({ file: join(dir, name), stats: statSync(join(dir, name)) }))
-      .filter(({ stats }) => stats.isFile())
-      .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)
-      .flatMap(({ file }) => /^[\da-f]+$/m.exec(readFileSync(file, 'utf8'))?.[0] ?? []);
+    const refs = readdirSync(join(dir, '.git/refs'), { recursive: true, encoding: 'utf8' });
+    return ['HEAD', ...refs.filter((name) => /^(stash$|heads\/|tags\/)/.test(name)).map((name) => `refs/${name}`)]
+      .map((name) => ({ file: join(dir, '.git', name), stats: statSync(join(dir, '.git', name)) }))
+      .flatMap(({ file, stats }) => {
+        const commit = stats.isFile() && /^[\da-f]+$/m.exec(readFileSync(file, 'utf8'))?.[0];
+        return commit ? [{ commit, at: stats.mtimeMs }] : [];
+      })
+      .sort((a, b) => b.at - a.at);
   } catch {
     return [];
   }
 }
 
+function withItsObjects({ git, dir }: Checkout): Git {
+  return git.with({ place: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(dir, '.git/objects')) } });
+}
+
+/** Copies a commit that was made in the checkout, with its history, into the lender. */
+export async function bringCommit(checkout: Checkout, commit: string): Promise<void> {
+  const known = checkout.plan.lender.refs.split('\n').flatMap((line) => line.match(/^\w+/) ?? []);
+  const input = [commit, ...[...known, checkout.commit ?? []].flat().map((id) => `^${id}`), ''].join('\n');
+  const pack = join(checkout.plan.lender.objects, 'pack/pack');
+  await withItsObjects(checkout).run(['pack-objects', '--quiet', '--revs', pack], { input });
+}
+
 /** Writes the files of the agent's newest commit on top of `from` into its checkout. False if it made none. */
 export async function unshelve(checkout: Checkout, from: string): Promise<boolean> {
   const index = join(checkout.plan.stateDir, 'scratch', 'shelved');
-  const objects = JSON.stringify(join(checkout.dir, '.git/objects'));
-  const git = checkout.git.with({ place: { GIT_INDEX_FILE: index, GIT_ALTERNATE_OBJECT_DIRECTORIES: objects } });
-  for (const tip of looseTips(join(checkout.dir, '.git/refs'))) {
+  const git = withItsObjects(checkout).with({ place: { GIT_INDEX_FILE: index } });
+  for (const { commit: tip } of tipsIn(checkout)) {
     if (tip === from || (await checkout.git.commitOf(tip)) || !(await git.isAncestor(from, tip))) continue;
     rmSync(`${index}.lock`, { force: true });
     // A stash keeps its new files in a third parent.

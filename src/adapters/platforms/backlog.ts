@@ -13,11 +13,13 @@ export interface Backlog {
 
 type Selected = Issue & { obstacle?: string | null };
 
+export const STILL_OPEN = 'is open, and not in this batch';
+
 /** Why a prerequisite outside the batch does not count as done. */
-async function whyUnmet(tracker: Tracker, id: string): Promise<string | null> {
+export async function whyUnmet(tracker: Tracker, id: string): Promise<string | null> {
   try {
-    const { state, abandoned } = await tracker.read(id);
-    if (state === 'open') return 'is open, and not in this batch';
+    const { state, abandoned } = await (tracker.stateOf ?? tracker.read)(id);
+    if (state === 'open') return STILL_OPEN;
     return abandoned ? ABANDONED : null;
   } catch (error) {
     if (error instanceof UserError) return `cannot be read: ${error.problems[0]?.cause}`;

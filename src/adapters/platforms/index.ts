@@ -1,6 +1,8 @@
 import { canonicalId } from '../../domain/issue/issue.js';
 import type { Source } from '../../domain/run/request.js';
 import { UserError } from '../../domain/text/problems.js';
+import type { Environment } from '../../system/environment.js';
+import type { Git } from '../git/git.js';
 import { remotesOf } from '../git/remote-address.js';
 import type { DetectedSource, OpenSource, Platform, SourceQuery, Surroundings } from './common/platform.js';
 import { PLATFORMS, SOURCE_NAMES } from './declared.js';
@@ -40,4 +42,14 @@ export async function detectSource(query: SourceQuery): Promise<DetectedSource> 
 export async function openSource(source: Source, surroundings: Surroundings): Promise<OpenSource> {
   if (source.kind === 'local') return { tracker: localTracker(source.options.dir ?? ''), forge: null };
   return (await platformNamed(source.kind)).open(source, surroundings);
+}
+
+/** Opens a source that an earlier run has found, with any token that is kept outside the environment. */
+export async function reopenSource(source: Source, git: Git): Promise<OpenSource & { env: Environment }> {
+  // It may fail for want of a flag that the source has by now.
+  const found = await detectSource({ git, issue: null, flags: { issueSource: source.kind }, env: git.env }).catch(
+    () => null,
+  );
+  const env = { ...git.env, ...found?.env };
+  return { ...(await openSource(source, { git, env })), env };
 }

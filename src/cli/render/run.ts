@@ -20,6 +20,8 @@ const GATES = {
   'not run': 'not run',
 };
 
+const STATES = { merged: 'merged', waiting: 'waiting to be merged', gone: 'gone' };
+
 function branchLine({ branch, commit }: IssueView | ExperimentView): Line {
   return ['Branch', branch && `${branch}${commit ? ` at ${commit.slice(0, 8)}` : ''}`];
 }
@@ -28,6 +30,7 @@ function describeIssue(view: IssueView) {
   const lines: Line[] = [
     branchLine(view),
     ['Change', view.changeUrl],
+    ['State', view.changeState ? STATES[view.changeState] : null],
     ['Gates', GATES[view.gates]],
     ['Proof', view.provenTests > 0 ? `${count(view.provenTests, 'test')} went from failing to passing` : null],
     ...view.doubts.map((doubt): Line => ['Doubt', oneLine(`${doubt.summary}. Answer: ${describeAnswer(doubt)}`, 400)]),

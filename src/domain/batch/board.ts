@@ -59,7 +59,7 @@ export type Readiness =
   { kind: 'ready'; builtOn: string[] } | { kind: 'not-yet' } | { kind: 'blocked'; reason: string };
 
 /** A local issue is closed by any completed run, also by one that left its change open. */
-export function closedMeansMerged({ source, settings }: BatchRequest): boolean {
+export function closedMeansMerged({ source, settings }: Pick<BatchRequest, 'source' | 'settings'>): boolean {
   return source.hasForge && !(source.localIssues && settings.merge === 'never');
 }
 

@@ -17,6 +17,9 @@ export interface Delivery {
   conflicts: string[];
   /** Once it has had checks, having none means that they are late. */
   hadChecks: boolean;
+  /** When this run first pushed its latest commit, and when the forge accepted the merge. The waits count from there. */
+  proposed?: { commit: string; at: number };
+  queuedAt?: number;
   /** How often CI has sent the work back. */
   redCi: number;
 }

@@ -10,12 +10,18 @@ export interface HostedIssue
 }
 
 /** Comments are part of the task, checkboxes included. Each is parsed alone, so that an open fence hides no other. */
-export function issueFrom({ comments, ...hosted }: HostedIssue): Issue {
+export function issueFrom(
+  { comments, ...hosted }: HostedIssue,
+  idOfLink: (link: string) => string[] = () => [],
+): Issue {
   const main = parseIssue(hosted.id, hosted.body, hosted.title);
   const added = comments.map(({ author, body }) => ({ author, ...parseIssue(hosted.id, body, hosted.title) }));
   const parts = [main, ...added];
   const criteria = new Set(parts.flatMap((part) => part.criteria.map(({ text }) => text)));
-  const dependencies = new Set([...hosted.dependencies, ...parts.flatMap((part) => part.dependencies)]);
+  const dependencies = new Set([
+    ...hosted.dependencies,
+    ...parts.flatMap((part) => [...part.dependencies, ...(part.linked ?? []).flatMap(idOfLink)]),
+  ]);
   const sections = added.filter(({ body }) => body).map(({ author, body }) => `## Comment by ${author}\n\n${body}`);
   return {
     ...hosted,

@@ -19,6 +19,10 @@ export interface Issue {
   state: 'open' | 'closed';
   /** Closed without being done, where the tracker can tell. */
   abandoned?: boolean;
+  /** Open again after it was closed, where the tracker can tell. */
+  reopened?: boolean;
+  /** Prerequisites that are named with their repository, as `owner/repo#3` or `host/owner/repo#3`. */
+  linked?: string[];
   url: string | null;
 }
 

@@ -3,7 +3,7 @@ import { readFrontMatter } from '../text/front-matter.js';
 import { fieldsNamed, proseLines, sectionsNamed, withoutSpans } from '../text/markdown.js';
 import { type Block, blocksOf } from '../text/markdown-blocks.js';
 import { oneLine } from '../text/text.js';
-import { DEPENDENCIES, dependenciesStatedIn, referencesIn } from './dependencies.js';
+import { DEPENDENCIES, dependenciesStatedIn, isLinked, referencesIn, withoutAddresses } from './dependencies.js';
 import { canonicalId, type Issue } from './issue.js';
 import { priorityNamed, priorityOfLabels } from './priority.js';
 import { additionsTo, findResultBlocks, meansDone, reportsSuccess } from './result-block.js';
@@ -73,11 +73,14 @@ export function parseIssue(id: string, markdown: string, title?: string): Issue 
   const parts = title === undefined ? splitTitle(task, front.values(/^(?:title|标题)$/i)[0]) : { title, body: task };
 
   const blocks = blocksOf(withTidyCheckboxes(parts.body));
-  const lines = blocks.flatMap(proseLines);
+  // Prose leaves out where a link leads.
+  const linking = withoutAddresses(parts.body);
+  const stated = linking === parts.body ? blocks : blocksOf(withTidyCheckboxes(linking));
+  const lines = stated.flatMap(proseLines);
   const valuesOf = (name: RegExp) => [
     ...front.values(name),
     ...fieldsNamed(lines, name),
-    ...sectionsNamed(blocks, name).flatMap(proseLines),
+    ...sectionsNamed(stated, name).flatMap(proseLines),
   ];
   const dependencies = [...valuesOf(DEPENDENCIES).flatMap(referencesIn), ...lines.flatMap(dependenciesStatedIn)];
   const labels = valuesOf(LABELS).flatMap((value) =>
@@ -93,7 +96,8 @@ export function parseIssue(id: string, markdown: string, title?: string): Issue 
     title: oneLine(parts.title),
     body: parts.body,
     criteria: criteriaIn(blocks),
-    dependencies: [...new Set(dependencies)].filter((other) => other !== canonicalId(id)),
+    dependencies: [...new Set(dependencies)].filter((other) => other !== canonicalId(id) && !isLinked(other)),
+    ...(dependencies.some(isLinked) && { linked: [...new Set(dependencies.filter(isLinked))] }),
     labels: [...new Set(labels)],
     priority: priority ?? priorityOfLabels(labels),
     state: isClosed ? 'closed' : 'open',

@@ -2,16 +2,10 @@ import { type BatchView, batchResultOf, batchTotalsOf } from '../batch/view.js';
 import { type ExperimentView, experimentResultOf } from '../experiment/view.js';
 import { type IssueView, resultOf } from '../loop/view.js';
 import { type PrdView, prdResultOf } from '../prd/run.js';
-import type { Source } from '../run/request.js';
 import type { EndStatus, News } from '../run/result.js';
 
 export type View = IssueView | ExperimentView | BatchView | PrdView;
 export type EndedView = View & { status: EndStatus };
-
-/** A local issue and a hosted one may have the same number, and so the same run id. */
-export function isRunOn(source: Source): (view: View) => boolean {
-  return (view) => view.kind === 'issue' && view.source === source.kind;
-}
 
 function singleResultOf(view: Exclude<View, BatchView>) {
   if (view.kind === 'prd') return prdResultOf(view);
@@ -20,6 +14,7 @@ function singleResultOf(view: Exclude<View, BatchView>) {
 
 /** What `--json` prints for any kind of run. */
 export function jsonOf(view: View): object {
+  if (view.kind === 'issue' && view.changeState) return { ...resultOf(view), changeState: view.changeState };
   return view.kind === 'batch' ? batchResultOf(view) : singleResultOf(view);
 }
 

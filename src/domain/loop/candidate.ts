@@ -46,9 +46,9 @@ export function compareCandidates(a: Candidate, b: Candidate): number {
   return Math.sign(differences.find((difference) => difference !== 0) ?? 0);
 }
 
-export type Standing = 'progress' | 'tie' | 'worse' | 'roll-back';
+export type Ranking = 'progress' | 'tie' | 'worse' | 'roll-back';
 
-export function standingOf(candidate: Candidate, best: Candidate | null): Standing {
+export function rankingOf(candidate: Candidate, best: Candidate | null): Ranking {
   if (candidate.gate?.empty) return 'worse';
   if (!best) return 'progress';
   const order = compareCandidates(candidate, best);

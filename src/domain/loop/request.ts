@@ -1,7 +1,7 @@
 import type { Delivery } from '../delivery/delivery.js';
 import type { Gates } from '../evidence/gate.js';
 import type { RunRequest, Source } from '../run/request.js';
-import { foldersOf, type MergePolicy, type Settings } from '../run/settings.js';
+import { foldersOf, type MergePolicy, type Seat, type Settings } from '../run/settings.js';
 import type { Spend } from '../run/spend.js';
 import type { Candidate } from './candidate.js';
 import type { Subtask } from './plan.js';
@@ -35,20 +35,46 @@ export interface Carry {
 export interface IssueRequest extends RunRequest {
   issue: string;
   source: Source;
-  /** Set by `-c` and by `approve`. The branch is continued even where history has nothing to carry over. */
-  resume: { carry: Carry | null; isApproved?: true } | null;
+  /** Set by `-c` and by `approve`. The branch is continued even where history has nothing to carry over. `tip` is where the last run left it. */
+  resume: { carry: Carry | null; isApproved?: true; tip?: string | null } | null;
+  /** The key of the issue's last run, whose checkout a person may have worked in. */
+  lastKey?: string;
+  /** The id of the latest change from the issue's branch when the run began. Any other is a rival's. */
+  knownChange?: string | null;
   /** What the last run pushed, which this one may replace even when it starts afresh. */
   pushedBefore: string[];
   /** Prerequisites whose branches the work starts from. */
   builtOn: string[];
 }
 
-/** Going on after `--merge never` or `-p apps/web` must not drop that just because it was not typed again. */
-export function settingsAfter(carry: Carry | null, given: Settings): Settings {
-  const folders = foldersOf(given);
-  const isDropped = carry?.folder && folders.work === folders.project;
-  const settings = isDropped ? { ...given, folders: { ...folders, work: carry.folder ?? '' } } : given;
-  return carry?.merge && !settings.mergeIsExplicit
-    ? { ...settings, merge: carry.merge, mergeIsExplicit: true }
-    : settings;
+/** What the owner chose for a run, which going on must not drop just because it was not typed again. */
+export interface Choices {
+  merge?: MergePolicy;
+  target?: string;
+  agents?: string[];
+  /** The folder that it was started in. */
+  folder?: string;
+}
+
+export function choicesIn({ merge, mergeIsExplicit, explicit, agents, targetBranch, folders }: Settings): Choices {
+  return {
+    merge: mergeIsExplicit ? merge : undefined,
+    target: targetBranch ?? undefined,
+    agents: explicit?.includes('agents') ? agents.map(({ name }) => name) : undefined,
+    folder: folders?.work,
+  };
+}
+
+/** `chosenSeats` looks up the agents that were chosen. */
+export function settingsAfter(choices: Choices, given: Settings, chosenSeats: () => Seat[]): Settings {
+  const { merge, target, agents, folder } = choices;
+  const [folders, explicit] = [foldersOf(given), given.explicit ?? []];
+  return {
+    ...given,
+    ...(folder && folders.work === folders.project && { folders: { ...folders, work: folder } }),
+    ...(merge && !given.mergeIsExplicit && { merge, mergeIsExplicit: true }),
+    ...(target && !explicit.includes('targetBranch') && { targetBranch: target }),
+    ...(agents &&
+      !explicit.includes('agents') && { agents: chosenSeats(), explicit: [...explicit, 'agents' as const] }),
+  };
 }

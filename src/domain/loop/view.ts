@@ -7,6 +7,8 @@ import type { Settings } from '../run/settings.js';
 import { type BaseView, firstView } from '../run/view.js';
 import type { IssueRequest } from './request.js';
 
+export type Whereabouts = 'merged' | 'waiting' | 'gone';
+
 export interface IssueView extends BaseView, RunResult {
   kind: 'issue';
   source: string;
@@ -16,6 +18,8 @@ export interface IssueView extends BaseView, RunResult {
   left: string[];
   /** Its change has landed on the target. */
   merged: boolean;
+  /** Where its change is now. Only `status` looks. */
+  changeState?: Whereabouts;
   /** How many tests are proof. Only the first are listed. */
   provenTests: number;
 }

@@ -8,6 +8,5 @@ export function rollbackNotice(tried: string[]): string {
   return `The last change made things worse and was rolled back. Try another way. What was tried: ${tried.join(' ')}`;
 }
 
-export function unfinishedNotice(patchFile: string): string {
-  return `The last attempt ran out of time. Its unchecked edits are in ${patchFile}: use what is sound.`;
-}
+export const UNFINISHED_NOTICE =
+  'The last call was cut short. Its unchecked edits are staged in your checkout (`git diff --cached`): go on from what is sound, and undo the rest.';

@@ -29,3 +29,5 @@ export function failureOf(outcome: CallOutcome<unknown>): string | null {
   if (outcome.kind !== 'answer') return `${outcome.kind}: ${outcome.detail}`;
   return outcome.answer.kind === 'invalid' ? `invalid answer: ${outcome.answer.why}` : null;
 }
+
+export const isWriting = ({ role }: Attempt) => ['implement', 'fix', 'experiment'].includes(role);

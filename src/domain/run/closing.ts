@@ -3,6 +3,7 @@ import type { RunRequest } from './request.js';
 const CLOSING_STEPS = [
   'settle the branch',
   'tell the issue',
+  'record the standing',
   'tell the webhook',
   'record the result',
   'remove the checkouts',
@@ -15,6 +16,7 @@ export type ClosingStep = (typeof CLOSING_STEPS)[number];
 export function closingStepsOf(kind: string, { notifies }: RunRequest): ClosingStep[] {
   const applies: Partial<Record<ClosingStep, boolean>> = {
     'tell the issue': kind === 'issue',
+    'record the standing': kind === 'issue',
     'tell the webhook': notifies === true,
   };
   return CLOSING_STEPS.filter((step) => applies[step] ?? true);

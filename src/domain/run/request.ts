@@ -24,6 +24,17 @@ export interface SpendReport {
   limitedUntil: Record<string, number>;
 }
 
+/** The user's checkout as it was when the run, or its batch, was asked for. */
+export interface UsersOutset {
+  /** What work with no forge starts from. Null in a repository with no commit. */
+  commit: string | null;
+  branch: string | null;
+  /** Its name among the repository's worktrees; empty for the main one. */
+  worktree: string;
+  /** For a batch: a copy of the project's prompts and issue files. */
+  filesDir?: string;
+}
+
 /** What every kind of run is started with. */
 export interface RunRequest {
   /** The run id, which is the workflow id. A later run of the same issue has the same one. */
@@ -40,6 +51,7 @@ export interface RunRequest {
   /** There is a webhook. Its address is a secret, so it travels with the environment. */
   notifies?: boolean;
   batch?: Membership;
+  outset?: UsersOutset;
 }
 
 /** Where an issue lives and where its change goes. */

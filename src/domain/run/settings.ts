@@ -61,6 +61,8 @@ export interface Settings {
   merge: MergePolicy;
   /** It was given as a flag, so it also holds for `-c`, unless that has the flag too. */
   mergeIsExplicit: boolean;
+  /** Which of these were given as flags, and so hold for `-c` in the same way. */
+  explicit?: ('agents' | 'targetBranch')[];
   /** Shell commands by name, in the order they run; null means detect them. */
   gates: Record<string, string> | null;
   /** A shell command; false for none; null means detect it. */

@@ -38,9 +38,13 @@ export function beforePush(work: Work, commit: string): Work {
   return { ...work, delivery: { ...delivery, pushed } };
 }
 
-export function afterProposal(work: Work, change: Change, commit: string): Work {
+export function afterProposal(
+  work: Work,
+  { change, commit, at }: { change: Change; commit: string; at: number },
+): Work {
+  const proposed = work.delivery.proposed?.commit === commit ? work.delivery.proposed : { commit, at };
   const head = { ...work.head, commit };
-  return { ...work, head, best: head, delivery: { ...work.delivery, change } };
+  return { ...work, head, best: head, delivery: { ...work.delivery, change, proposed } };
 }
 
 export function afterObjection(work: Work, { byCi, objections, requestIds }: Objected): Work {

@@ -57,7 +57,8 @@ export type IssueEvent =
   | { type: 'given-up' }
   | { type: 'squashed'; commit: string }
   | { type: 'push-begun'; commit: string }
-  | { type: 'proposed'; change: Change; commit: string }
+  | { type: 'proposed'; change: Change; commit: string; at: number }
+  | { type: 'queued'; at: number }
   | { type: 'change-found'; change: Change }
   | { type: 'checks-appeared' }
   | Objected
@@ -107,7 +108,9 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
       );
     case 'prepared': {
       const { issue, outset } = event;
-      const prepared = withWork(state, firstWork(request, issue, outset), request);
+      const work = firstWork(request, issue, outset);
+      // What the owner told an earlier run is told again.
+      const prepared = withWork({ ...state, guidance: [...work.guidance, ...state.guidance] }, work, request);
       return withNotes(withView(prepared, { branch: outset.branch }), ...outset.notes);
     }
     case 'planned':
@@ -153,9 +156,11 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
       return change((work) => beforePush(work, event.commit));
     case 'proposed':
       return withView(
-        change((work) => afterProposal(work, event.change, event.commit)),
+        change((work) => afterProposal(work, event)),
         { changeUrl: event.change.url },
       );
+    case 'queued':
+      return change((work) => ({ ...work, delivery: { ...work.delivery, queuedAt: event.at } }));
     case 'change-found':
       return withView(state, { changeUrl: event.change.url });
     case 'checks-appeared':
@@ -170,7 +175,7 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
       const used = state.guidance.slice(0, event.guidanceUsed);
       const kept =
         used.length > 0
-          ? change((work) => ({ ...work, guidance: [...work.guidance, ...used].slice(-GUIDANCE_KEPT) }))
+          ? change((work) => ({ ...work, guidance: [...new Set([...work.guidance, ...used])].slice(-GUIDANCE_KEPT) }))
           : state;
       return applyToRun(kept, event, request);
     }
@@ -190,7 +195,8 @@ function carryOf(state: IssueState, request: IssueRequest): Carry {
   const work = workOf(state);
   const { base, round, gates, todo, plannedUi, digest, challenged, guidance, issueHash, delivery, account } = work;
   return {
-    ...{ base, round, gates, todo, plannedUi, digest, challenged, guidance, issueHash, delivery, account },
+    ...{ base, round, gates, todo, plannedUi, digest, challenged, issueHash, delivery, account },
+    guidance: [...new Set([...guidance, ...state.guidance])].slice(-GUIDANCE_KEPT),
     best: work.best ?? work.head,
     unjudged: work.shelved ?? unjudgedIn(work),
     spend: totalSpend(state, request),

@@ -12,7 +12,7 @@ import {
 } from '../evidence/review.js';
 import { hasScreenshots } from '../evidence/ui.js';
 import { coversDoubts } from '../evidence/verdict.js';
-import { type Candidate, isSameTree, keptBack, type Snapshot, standingOf } from '../loop/candidate.js';
+import { type Candidate, isSameTree, keptBack, rankingOf, type Snapshot } from '../loop/candidate.js';
 import { isSameEdit, type Withheld, withEdits } from '../loop/withheld.js';
 import type { WritingTask } from '../prompts/issue-briefs.js';
 import { rollbackNotice, undoneNotice } from '../prompts/notices.js';
@@ -62,9 +62,9 @@ const CHALLENGES_KEPT = 100;
 
 /** Ranks the head, now that more is known about it, and keeps the best. */
 function ranked(work: Work): Work {
-  const standing = standingOf(work.head, work.best);
-  if (standing === 'progress') return { ...work, best: work.head, progressedIn: work.round };
-  return standing === 'tie' ? { ...work, best: work.head } : work;
+  const ranking = rankingOf(work.head, work.best);
+  if (ranking === 'progress') return { ...work, best: work.head, progressedIn: work.round };
+  return ranking === 'tie' ? { ...work, best: work.head } : work;
 }
 
 function headAfter(head: Candidate, written: Written): Candidate {
@@ -145,6 +145,6 @@ export function afterReview(before: Work, { agent, review, verdict }: Reviewed):
   );
   const head = { ...before.head, review: { ...review, earlierProbes, held } };
   const work = ranked({ ...withLesson(before, lesson), failedProbes: failedProbesOf(review), head });
-  if (verdict.kind === 'pass' || !work.best || standingOf(work.head, work.best) !== 'roll-back') return work;
+  if (verdict.kind === 'pass' || !work.best || rankingOf(work.head, work.best) !== 'roll-back') return work;
   return { ...work, head: work.best, notices: [...work.notices, rollbackNotice(work.digest.slice(-2))] };
 }

@@ -56,7 +56,7 @@ export interface Outset extends Snapshot {
   base: string;
   gates: Gates;
   target: string | null;
-  /** A commit that someone else pushed to the issue's branch. */
+  /** A commit that a person has put on the issue's branch. */
   pinned: string | null;
   notes: string[];
 }
@@ -98,7 +98,7 @@ export function firstWork(request: IssueRequest, issue: IssueOutline, outset: Ou
     accepted: false,
     account: carry?.account ?? [],
     target,
-    delivery: { ...delivery, pinned: pinned ?? delivery.pinned, redCi: 0 },
+    delivery: { ...delivery, pinned: pinned ?? delivery.pinned, redCi: 0, proposed: undefined, queuedAt: undefined },
   };
 }
 

@@ -1,6 +1,6 @@
 import { type GateReport, isGreen } from '../../domain/evidence/gate.js';
 import type { Entry } from '../../domain/journal/entry.js';
-import { type Candidate, type Snapshot, standingOf } from '../../domain/loop/candidate.js';
+import { type Candidate, rankingOf, type Snapshot } from '../../domain/loop/candidate.js';
 import type { Carry, IssueRequest } from '../../domain/loop/request.js';
 import { firstIssueView, type IssueView } from '../../domain/loop/view.js';
 import type { WritingTask } from '../../domain/prompts/issue-briefs.js';
@@ -78,7 +78,7 @@ function latestWritten(past: Past, { best }: Carry, handedOn: OldWork | undefine
   const reviewed = reviewsOf(past).findLast(({ commit }) => commit === start.commit);
   const gate = gates.findLast(({ commit }) => commit === start.commit)?.report ?? start.gate;
   const head = { ...start, gate, review: reviewed?.review ?? start.review };
-  return reviewed?.verdict.kind === 'fail' && standingOf(head, best) === 'roll-back' ? best : head;
+  return reviewed?.verdict.kind === 'fail' && rankingOf(head, best) === 'roll-back' ? best : head;
 }
 
 /** After a clean merge of the target, the review that still stood was published only with the next push. */

@@ -16,7 +16,7 @@ export async function readIssue(run: IssueRun): Promise<IssueOutline> {
 export async function prepareWorkspace(run: IssueRun, issue: IssueOutline): Promise<Prepared<IssueStart>> {
   const outset = await activities('prepare').prepareIssue(run.key, run.beginJob('prepare'));
   run.apply({ type: 'prepared', issue, outset });
-  if (outset.pinned) run.log('The branch holds commits that were pushed from elsewhere. They are built on, and kept.');
+  if (outset.pinned) run.log("The branch holds a person's commits. They are built on, and kept.");
   if (run.request.resume?.isApproved && !run.work.head.review)
     run.note('The issue has changed since the run asked for approval, so the change is judged again.');
   return outset;

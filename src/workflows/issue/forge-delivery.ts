@@ -12,6 +12,7 @@ import {
   MERGE_BACKOFF_MS,
   MOST_MERGE_TRIES,
   MOST_REBASES,
+  PATIENCE_WITH_TURN,
   PERSON_SLOWDOWN,
 } from '../run/policies.js';
 import { awaitLanding, conclude, needsApproval, needsHuman } from './land.js';
@@ -47,9 +48,11 @@ export class ForgeDelivery {
 
   async deliver(): Promise<Delivered> {
     try {
+      const { change, queuedAt } = this.run.work.delivery;
+      if (change && queuedAt) return await awaitLanding(this.run, change, () => this.renewHistory());
       let outcome: Delivered | 'again' = (await this.endedMeanwhile()) ?? 'again';
       while (outcome === 'again') {
-        if (historyIsLong() && !this.mergeTurn.isHeld) await this.run.continueAsNew();
+        await this.renewHistory();
         outcome = await this.attempt();
       }
       return outcome;
@@ -58,18 +61,33 @@ export class ForgeDelivery {
     }
   }
 
+  /** Continuing as new gives up the turn to merge, so its holder puts that off. */
+  private async renewHistory(): Promise<void> {
+    if (!historyIsLong(this.mergeTurn.isHeld ? PATIENCE_WITH_TURN : 1)) return;
+    await this.mergeTurn.giveUp();
+    await this.run.continueAsNew();
+  }
+
   private async attempt(): Promise<Delivered | 'again'> {
     const { run, target } = this;
     await this.heedPerson();
     if (this.pushed?.commit !== run.work.head.commit) {
       const proposed = await propose(run, target, null);
       if (proposed.kind === 'foreign') return takeIn(run, target, proposed.commit).then(() => 'sent-back');
-      this.pushed = { change: proposed.change, commit: run.work.head.commit, at: Date.now() };
+      this.pushed = {
+        change: proposed.change,
+        commit: run.work.head.commit,
+        at: run.work.delivery.proposed?.at ?? Date.now(),
+      };
       if (run.request.settings.merge === 'approve' && !this.reservation && !this.isApproved)
         run.apply({ type: 'decision-asked' });
     }
     const { change, at } = this.pushed;
-    const seen = await awaitChecks(run, { change, pushedAt: at, heedPerson: () => this.heedPerson() });
+    const seen = await awaitChecks(run, {
+      change,
+      pushedAt: at,
+      betweenLooks: () => this.heedPerson().then(() => this.renewHistory()),
+    });
     return (
       (await this.heed(seen)) ??
       (await this.getConsent(change)) ??
@@ -180,7 +198,7 @@ export class ForgeDelivery {
     const { run, target } = this;
     const input = { commit: run.work.head.commit, base: run.work.base, target, series: run.work.delivery.series };
     const reply = await run.uninterrupted(() => activities('merge').mergeChange(run.key, change, input));
-    if (reply.kind === 'accepted') return awaitLanding(run, change);
+    if (reply.kind === 'accepted') return awaitLanding(run, change, () => this.renewHistory());
     if (reply.kind === 'refused' || ++this.mergeTries >= MOST_MERGE_TRIES) {
       const state = await lookAt(run, change);
       if (state.state !== 'open') return conclude(run, state);

@@ -1,4 +1,4 @@
-import { sleep } from '@temporalio/workflow';
+import { ContinueAsNew, sleep } from '@temporalio/workflow';
 import type { Change, ChangeState, OpenChange } from '../../domain/delivery/change.js';
 import { nextLookMs } from '../../domain/delivery/delivery.js';
 import type { Ending } from '../../domain/run/result.js';
@@ -39,13 +39,14 @@ export async function conclude(run: IssueRun, change: Exclude<ChangeState, OpenC
 }
 
 /** Reads back what came of a merge that the forge has accepted. */
-export async function awaitLanding(run: IssueRun, change: Change): Promise<Ending> {
+export async function awaitLanding(run: IssueRun, change: Change, renew: () => Promise<void>): Promise<Ending> {
   const { timeouts } = run.request.settings;
-  const since = Date.now();
+  const since = run.work.delivery.queuedAt ?? Date.now();
   const keepLooking = async () => {
     for (let blank = 0; blank < MOST_BLANK_LOOKS; ) {
       if (Date.now() - since >= timeouts.ciMs)
         return needsHuman('the change is still in the merge queue (timeouts.ci); go on with -c');
+      await renew();
       await sleep(nextLookMs(Date.now() - since, timeouts));
       const state = await lookAt(run, change);
       if (state.state !== 'open') return conclude(run, state);
@@ -58,7 +59,9 @@ export async function awaitLanding(run: IssueRun, change: Change): Promise<Endin
   // An abort must not hide a merge that has happened.
   const state = await run.uninterrupted(() => lookAt(run, change));
   if (state.state !== 'open') return conclude(run, state);
+  run.apply({ type: 'queued', at: since });
   return run.waitingFor('the merge queue', keepLooking).catch((error) => {
+    if (error instanceof ContinueAsNew) throw error;
     run.note(`The change was left in the merge queue, and may still be merged. To stop that, close ${change.url}`);
     throw error;
   });

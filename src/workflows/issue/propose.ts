@@ -39,7 +39,7 @@ export async function propose(run: IssueRun, target: string, unfinished: string 
   });
   if (proposed.kind !== 'open') return proposed;
   const isNews = run.view.changeUrl === null || head.commit !== commit;
-  run.apply({ type: 'proposed', change: proposed.change, commit });
+  run.apply({ type: 'proposed', change: proposed.change, commit, at: Date.now() });
   if (isNews) run.log(`Pushed ${commit.slice(0, 8)}: ${proposed.change.url}`);
   return proposed;
 }

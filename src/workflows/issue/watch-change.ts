@@ -30,7 +30,7 @@ export async function requireWanted(run: IssueRun): Promise<void> {
     const { state } = await lookAt(run, change);
     // One that was closed before this run began is only history: the next push opens another.
     if (state === 'merged' || (state === 'closed' && run.view.changeUrl)) stop(`${state} the change`);
-  } else if (run.view.agentCalls > 0 && !(await activities('look at the issue').isIssueWanted(run.key))) {
+  } else if (run.view.agentCalls > 0 && !(await activities('look at the issue').isStillWanted(run.key))) {
     stop('closed the issue');
   }
 }
@@ -38,7 +38,7 @@ export async function requireWanted(run: IssueRun): Promise<void> {
 /** Waits until CI and maintainers have had their say on the head, which was pushed at `pushedAt`. */
 export function awaitChecks(
   run: IssueRun,
-  watch: { change: Change; pushedAt: number; heedPerson(): Promise<void> },
+  watch: { change: Change; pushedAt: number; betweenLooks(): Promise<void> },
 ): Promise<Seen> {
   const { timeouts } = run.request.settings;
   const look = async () => {
@@ -51,7 +51,7 @@ export function awaitChecks(
   const keepLooking = async () => {
     for (;;) {
       await sleep(nextLookMs(Date.now() - watch.pushedAt, timeouts));
-      await watch.heedPerson();
+      await watch.betweenLooks();
       const seen = await look();
       if (seen.kind !== 'wait') return seen;
     }

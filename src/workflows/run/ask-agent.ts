@@ -146,7 +146,7 @@ export async function askAgent<T>(run: Run, turn: Turn, call: Call<T>): Promise<
     if (correction !== null && outcome.kind !== 'lost' && outcome.kind !== 'rate-limit') {
       return { agent, conversation: null, label, answer: { kind: 'invalid', why: correction } };
     }
-    // A failed call's edits are thrown away, so a conversation that remembers them would mislead.
+    // A conversation that has failed may fail again, as one that has overflowed would.
     wanted = { agent: wanted.agent, conversation: null };
     const times = (failures.get(`${agent} ${outcome.kind}`) ?? 0) + 1;
     failures.set(`${agent} ${outcome.kind}`, times);

@@ -12,7 +12,12 @@ async function close(run: Run, ending: Ending): Promise<void> {
   run.apply({ type: 'ending', ending });
   for (const step of closingStepsOf(run.view.kind, run.request)) {
     const failure = await closingActivities(step)
-      .closeRun(run.key, step, { ...run.view, ...ending })
+      .closeRun(
+        run.key,
+        step,
+        { ...run.view, ...ending },
+        step === 'settle the branch' || step === 'record the standing' ? run.checkpoint : null,
+      )
       .catch((error) => `Could not ${step}: ${causeOf(error)}`);
     if (failure) run.note(failure);
   }

@@ -36,7 +36,7 @@ export class Owner<R extends RunRequest, V extends BaseView, W, E> {
     return workOf(this.#state);
   }
 
-  protected get checkpoint(): Record<string, unknown> | null {
+  get checkpoint(): Record<string, unknown> | null {
     return (this.#state.work && this.rules.checkpoint?.(this.#state, this.request)) ?? null;
   }
 

@@ -20,6 +20,9 @@ export const MOST_BLANK_LOOKS = 4;
 /** While a person is awaited, the change is looked at this much less often. */
 export const PERSON_SLOWDOWN = 10;
 
+/** The holder of the turn to merge lets its history grow this much longer. */
+export const PATIENCE_WITH_TURN = 4;
+
 const LONGEST_HISTORY = 1000;
 /** The many attempts are for crashes and outages; an activity gives up on an error of its own much sooner. */
 const RETRY = { initialInterval: '500ms', maximumInterval: '3s', maximumAttempts: 500 } as const;
@@ -57,7 +60,8 @@ export function closingActivities(step: ClosingStep): Activities {
   return step === 'record the result' || step === 'tell the webhook' ? activities(step) : quickActivities(step);
 }
 
-export function historyIsLong(): boolean {
+/** `times` is for a moment at which continuing as new has a price. */
+export function historyIsLong(times = 1): boolean {
   const { historyLength, continueAsNewSuggested } = workflowInfo();
-  return continueAsNewSuggested || historyLength > LONGEST_HISTORY;
+  return continueAsNewSuggested || historyLength > times * LONGEST_HISTORY;
 }

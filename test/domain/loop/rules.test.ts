@@ -4,7 +4,7 @@ import { commitSubject } from '../../../src/domain/delivery/commit-message.js';
 import { BLANK_REPORT } from '../../../src/domain/evidence/gate.js';
 import { DIMENSIONS, failingReasons, SEVERITIES, scoreOf } from '../../../src/domain/evidence/review.js';
 import { noteAnswer, planAnswer, reviewAnswer } from '../../../src/domain/loop/answers.js';
-import { compareCandidates, standingOf } from '../../../src/domain/loop/candidate.js';
+import { compareCandidates, rankingOf } from '../../../src/domain/loop/candidate.js';
 import { decideStart } from '../../../src/domain/run/restart.js';
 import { nextAgent } from '../../../src/domain/run/rotation.js';
 import { finding, reviewOf, SCORES } from '../../support/scenario.js';
@@ -96,11 +96,11 @@ describe('ranking', () => {
     [82, 'tie'],
     [72, 'roll-back'],
   ])('%s against a best of 82 is %s', (score, standing) => {
-    expect(standingOf(candidate([], SCORES[score]), candidate([], SCORES[82]))).toBe(standing);
+    expect(rankingOf(candidate([], SCORES[score]), candidate([], SCORES[82]))).toBe(standing);
   });
 
   test('a drop of under ten points is not rolled back', () => {
-    expect(standingOf(candidate([], SCORES[82]), candidate([], SCORES[88]))).toBe('worse');
+    expect(rankingOf(candidate([], SCORES[82]), candidate([], SCORES[88]))).toBe('worse');
   });
 });
 

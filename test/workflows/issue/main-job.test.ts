@@ -43,7 +43,7 @@ test('reviews of 72, 82 and 88 complete in round 4 with six calls, one commit an
   expect(box.git('log', '--format=%s', 'main..autoresearch/issue-010')).toBe('feat: Add subtraction');
   expect(box.git('diff', '--name-only', 'main', result.commit).split('\n')).toEqual(Object.keys(SOLUTION));
   expect(box.delivered('src/sub.js')).toContain('second fix');
-  expect(box.git('for-each-ref', 'refs/autoresearch/').split('\n')).toHaveLength(3);
+  expect(box.git('for-each-ref', 'refs/autoresearch/*/*-round-*').split('\n')).toHaveLength(3);
   expect(checkout()).toEqual(before);
   expect(box.git('worktree', 'list').split('\n')).toHaveLength(1);
 

@@ -55,14 +55,14 @@ test('paid work is not lost: a timed-out attempt is shown to the next, and -c re
   const script = {
     implement: [
       { write: { 'half.txt': 'half done' }, waitFor: 'never' },
-      { write: SOLUTION, sh: 'test ! -e half.txt' },
+      { write: SOLUTION, sh: 'rm half.txt' },
     ],
     review: [SCORES[72], SCORES[100]],
     fix: { write: sub('paid for'), usage: { costUsd: 5 } },
   };
   const box = sandbox({ script, config: { timeouts: { agent: '3s' } } });
   expect(await box.start('--budget-usd', '3')).toMatchObject({ status: 'blocked', score: 72 });
-  expect(box.calls()[1].prompt).toMatch(/ran out of time.*unfinished\.diff/);
+  expect(box.calls()[1].prompt).toMatch(/cut short.*staged in your checkout/);
   expect(await box.start('-c')).toMatchObject({ status: 'completed', agentCalls: 1 });
   expect(box.delivered('src/sub.js')).toContain('paid for');
 });

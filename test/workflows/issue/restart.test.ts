@@ -51,5 +51,5 @@ test("-c takes in a person's commit on the branch, which was free to be checked 
   box.git('checkout', '-q', 'main');
   expect(await box.start('-c')).toMatchObject({ status: 'completed', agentCalls: 1 });
   expect(box.delivered('src/sub.js')).toContain('by hand');
-  expect(box.git('rev-list', '--count', 'main..autoresearch/issue-010')).toBe('1');
+  expect(box.git('log', '-1', '--format=%an: %s', 'autoresearch/issue-010')).toBe('Tester: chore: by a person');
 });

@@ -11,7 +11,7 @@ import { HAPPY, SOLUTION } from '../../support/scenario.js';
 import { STUBBORN } from '../../support/stubborn.js';
 
 describe.concurrent('crashes', () => {
-  test('two starts at once on a cold home share one run, whose step begins again from its commit after a power cut', async (context) => {
+  test('two starts at once on a cold home share one run, whose step goes on from its edits after a power cut', async (context) => {
     const { expect } = context;
     const service = serviceFor(context);
     const halfDone = {
@@ -19,7 +19,7 @@ describe.concurrent('crashes', () => {
       sh: 'touch "$(git rev-parse --git-path index.lock)" "$(git rev-parse --git-path "$(git symbolic-ref HEAD).lock")" "$SCRIPT_DIR/half"',
       waitFor: 'never',
     };
-    const again = { write: SOLUTION, sh: 'git status --short > "$SCRIPT_DIR/found"' };
+    const again = { write: SOLUTION, sh: 'git status --short > "$SCRIPT_DIR/found"; git reset -q --hard' };
     const box = service.sandbox({ script: { ...HAPPY, implement: [halfDone, again] } });
     const starts = await Promise.all([box.start('--detach'), box.start('--detach')]);
     expect(starts.map(({ stderr }) => /Started|Attached/.exec(stderr)?.[0]).sort()).toEqual(['Attached', 'Started']);
@@ -32,7 +32,9 @@ describe.concurrent('crashes', () => {
 
     expect(await box.start()).toMatchObject({ status: 'completed', rounds: 2, agentCalls: 3 });
     expect(box.turns()).toEqual(['a implement', 'a implement', 'b review']);
-    expect(readFileSync(join(box.folder, 'found'), 'utf8')).toBe('?? src/sub.js\n?? test/sub.test.js\n');
+    expect(readFileSync(join(box.folder, 'found'), 'utf8')).toBe(
+      'A  half.js\nM  src/add.js\n?? src/sub.js\n?? test/sub.test.js\n',
+    );
     expect(box.git('diff', '--name-only', 'main', 'autoresearch/issue-010').split('\n')).toEqual(Object.keys(SOLUTION));
     expect(box.rows()).toHaveLength(1);
     expect(existsSync(join(box.dir, halfWritten))).toBe(false);

@@ -28,7 +28,7 @@ test('the next agent stands in for a rate-limited one, uses no round, and does n
   const { box, run } = await given({ script, config: { timeouts: { rateLimit: '1h' } } });
   expect((await run({ maxRounds: 1 })).view).toMatchObject({ status: 'completed', rounds: 2, costIsPartial: true });
   expect(box.turns()).toEqual(['a implement', 'b implement', 'c review']);
-  expect(() => box.delivered('half.txt')).toThrow();
+  expect(box.delivered('half.txt')).toBe('');
 });
 
 test('a lone agent waits out rate limits on durable timers, using no round and no retry', async ({ given }) => {

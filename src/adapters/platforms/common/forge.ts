@@ -23,6 +23,11 @@ export interface Merge {
   message: string;
 }
 
+export interface FoundChange extends Change {
+  state: ChangeState['state'];
+  head: string;
+}
+
 export const ACCEPTED: MergeReply = { kind: 'accepted' };
 export const notYet = (reason: string): MergeReply => ({ kind: 'not-yet', reason });
 export const refused = (reason: string): MergeReply => ({ kind: 'refused', reason });
@@ -43,6 +48,8 @@ export interface Forge {
   commitMessage(issue: Issue, series: string): string;
   /** Pushes, then opens the change or updates the one that is open, its draft state included. */
   propose(proposal: Proposal): Promise<Proposed>;
+  /** The open change from a branch, or else the latest. Absent where changes have no branch. */
+  find?(branch: string): Promise<FoundChange | null>;
   inspect(change: Change, commit: string): Promise<ChangeState>;
   /** Merges exactly `commit`. A change that is merged already is `accepted`. */
   merge(change: Change, merge: Merge): Promise<MergeReply>;

@@ -15,6 +15,8 @@ export interface ListedIssue {
  */
 export interface Tracker {
   read(id: string): Promise<Issue>;
+  /** For a prerequisite, which may also be a change, or be in another repository. Default: `read`. */
+  stateOf?(id: string): Promise<Pick<Issue, 'state' | 'abandoned'>>;
   /** Cheaper than `read`. */
   isOpen(id: string): Promise<boolean>;
   /** Tells the issue how a run ended, in one place that a later run updates, where the service can edit. */

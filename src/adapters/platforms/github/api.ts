@@ -68,6 +68,15 @@ export class Api {
     return this.checked(what, () => this.octokit.graphql(query, variables), schema, []);
   }
 
+  /** An issue or a pull request of any repository. */
+  anyIssue<T>(
+    what: string,
+    issue: { owner: string; repo: string; issue_number: number },
+    schema: z.ZodType<T>,
+  ): Promise<T> {
+    return this.checked(what, async () => (await this.octokit.issues.get(issue)).data, schema, READ_RETRIES_MS);
+  }
+
   user<T>(what: string, schema: z.ZodType<T>): Promise<T> {
     return this.checked(what, async () => (await this.octokit.users.getAuthenticated()).data, schema, READ_RETRIES_MS);
   }

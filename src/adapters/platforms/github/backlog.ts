@@ -3,7 +3,7 @@ import { keyIn, markerOf } from '../../../domain/issue/draft.js';
 import { issueFrom } from '../../../domain/issue/hosted.js';
 import { hasLabel, type ListedIssue, type Tracker } from '../common/tracker.js';
 import { type Api, PAGE_SIZE } from './api.js';
-import { blockersOf, issueSchema } from './issues.js';
+import { blockersOf, idOfLink, issueSchema } from './issues.js';
 import { authorSchema, canWrite, ownLogin } from './people.js';
 
 const listedSchema = issueSchema.extend({
@@ -48,7 +48,7 @@ async function list(api: Api, label: string | null): Promise<ListedIssue[]> {
     // A server that gives no count has no such links.
     const dependencies = issue.issue_dependencies_summary?.total_blocked_by ? await blockersOf(api, issue) : [];
     const hosted = { id: String(number), title, body, labels, state, url, dependencies, comments: [] };
-    return { issue: issueFrom(hosted), trusted };
+    return { issue: issueFrom(hosted, (link) => idOfLink(api, link)), trusted };
   };
 
   // GitHub would take a name with a comma for two labels.

@@ -64,6 +64,12 @@ export function githubForge(api: Api, remote: GitRemote): Forge {
       return { kind: 'open', change: changeOf(open ?? (await createPull(api, proposal))) };
     },
 
+    async find(branch) {
+      const pulls = (await pullsFrom(api, branch)).sort((a, b) => b.number - a.number);
+      const pull = pulls.find(({ state }) => state === 'open') ?? pulls[0];
+      return pull ? { ...changeOf(pull), state: pull.merged_at ? 'merged' : pull.state, head: pull.head.sha } : null;
+    },
+
     inspect: ({ id }, commit) => inspect(api, id, commit),
     merge: ({ id }, merge) => mergePull(api, id, merge),
     deleteBranch: (branch, commit) => remote.delete(branch, commit),

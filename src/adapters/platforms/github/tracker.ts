@@ -8,7 +8,7 @@ import { exclusive } from '../../../system/exclusive.js';
 import type { Tracker } from '../common/tracker.js';
 import type { Api } from './api.js';
 import { githubBacklog } from './backlog.js';
-import { blockersOf, issueSchema } from './issues.js';
+import { blockersOf, idOfLink, isAbandoned, issueSchema, stateOf } from './issues.js';
 import { authorSchema, byWriters, ownLogin } from './people.js';
 
 export const LONGEST_TEXT = 65_536;
@@ -49,6 +49,7 @@ export function githubTracker(api: Api): Tracker {
   return {
     ...githubBacklog(api),
     isOpen,
+    stateOf: (id) => stateOf(api, id),
 
     async read(written) {
       const issue = await getIssue(api, written);
@@ -57,9 +58,14 @@ export function githubTracker(api: Api): Tracker {
       const byPeople = all.filter(({ body }) => !body.startsWith(MARKER));
       const comments = (await byWriters(api, byPeople)).map(({ user, body }) => ({ author: user?.login ?? '', body }));
       const { title, body, labels, state, html_url: url } = issue;
-      const abandoned = state === 'closed' && ['not_planned', 'duplicate'].includes(issue.state_reason ?? '');
-      const read = issueFrom({ id, title, body: body ?? '', labels, state, url, dependencies, comments });
-      return abandoned ? { ...read, abandoned } : read;
+      const read = issueFrom({ id, title, body: body ?? '', labels, state, url, dependencies, comments }, (link) =>
+        idOfLink(api, link),
+      );
+      return {
+        ...read,
+        ...(isAbandoned(issue) && { abandoned: true }),
+        ...(issue.state_reason === 'reopened' && { reopened: true }),
+      };
     },
 
     // An attempt that was given up on may still be under way, and two that overlap would both find no comment.

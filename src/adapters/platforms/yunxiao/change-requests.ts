@@ -49,14 +49,21 @@ export async function getRequest(api: Api, id: string): Promise<ChangeRequest> {
   return { ...request, head: latest.commitId };
 }
 
-/** All that are open, or the most recently merged. Codeup cannot filter by branch. */
-export async function requestsFor(api: Api, projectIds: number, state: 'opened' | 'merged', proposal: Proposal) {
+/** All that are open, or the most recently ended. Codeup cannot filter by branch. */
+export async function requestsFor(
+  api: Api,
+  projectIds: number,
+  state: 'opened' | 'merged' | 'closed',
+  proposal: { branch: string; target?: string },
+) {
   const [what, route] = ['list change requests', 'GET codeup/changeRequests'] as const;
   const recent = { projectIds, state, orderBy: 'updated_at', sort: 'desc', perPage: 100 };
   const all = await (state === 'opened'
     ? api.list(what, route, { projectIds, state }, listedSchema)
     : api.call(what, route, recent, z.array(listedSchema)));
-  const ours = all.filter((each) => each.sourceBranch === proposal.branch && each.targetBranch === proposal.target);
+  const ours = all.filter(
+    (each) => each.sourceBranch === proposal.branch && each.targetBranch === (proposal.target ?? each.targetBranch),
+  );
   return Promise.all(ours.map((each) => getRequest(api, each.localId)));
 }
 

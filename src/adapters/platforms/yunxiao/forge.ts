@@ -102,6 +102,16 @@ export function codeupForge(api: Api, remote: GitRemote): Forge {
       return opened(open ?? (await createRequest(api, id, proposal)));
     },
 
+    async find(branch) {
+      const { id } = await getRepository(api);
+      const found = [];
+      for (const state of ['opened', 'merged', 'closed'] as const) {
+        for (const { localId, detailUrl, head } of await requestsFor(api, id, state, { branch }))
+          found.push({ id: localId, url: detailUrl, head, state: state === 'opened' ? ('open' as const) : state });
+      }
+      return found.sort((a, b) => Number(b.id) - Number(a.id))[0] ?? null;
+    },
+
     inspect: ({ id }, commit) => inspect(api, id, commit),
     merge: ({ id }, merge) => mergeRequest(api, remote, id, merge),
     deleteBranch: (branch, commit) => remote.delete(branch, commit),

@@ -1,0 +1,108 @@
+// What a repository remembers of an issue, and what a start makes of that.
+import type { Issue } from '../issue/issue.js';
+import type { Source } from '../run/request.js';
+import type { StartMode } from '../run/restart.js';
+import type { Problem } from '../text/problems.js';
+import type { Carry, Choices } from './request.js';
+import type { IssueView, Whereabouts } from './view.js';
+
+export const STANDING_FORMAT = 1;
+
+/** How an issue's last run stands. It is a claim, which is checked before anything is done on its word. */
+export interface Standing {
+  format: number;
+  view: IssueView;
+  carry: Carry | null;
+  choices: Choices;
+  /** ISO 8601. */
+  startedAt: string;
+  endedAt: string | null;
+  // The rest is null where only history told of the run.
+  source: Source | null;
+  /** A digest of `wordingOf` the issue. */
+  hash: string | null;
+  /** The local branch that the work began from. */
+  target: string | null;
+  /** Where the run left its branch. */
+  tip: string | null;
+  /** The name of the worktree whose issue file got the result; empty for the main one. */
+  worktree: string | null;
+  /** A file that exists while the run is open, for a command with another home. */
+  path: string | null;
+}
+
+/** What an issue asks for. A ticked box, or a comment that adds no criterion, changes nothing. */
+export function wordingOf({ title, body, criteria }: Issue): string {
+  const [own = ''] = body.split(/^## Comment by /m);
+  return JSON.stringify([title, own.replace(/\[[xX]\]/g, '[ ]').trim(), criteria.map(({ text }) => text)]);
+}
+
+/** What checking a standing has found. */
+export interface Facts {
+  /** `another` is a new issue under the old number. */
+  text: 'same' | 'edited' | 'another';
+  isReopened: boolean;
+  /** Null where the run has left no work. */
+  change: Whereabouts | null;
+  /** What a person has done to the branch since: added commits, or replaced the run's. */
+  branch: 'same' | 'extended' | 'rewritten';
+}
+
+export function compareText({ view, carry, hash }: Standing, issue: Issue, now: { hash: string; title: string }) {
+  const judged = carry?.best.review?.criteria.map(({ text }) => text) ?? [];
+  if (hash === now.hash || (hash === null && view.title === now.title)) return 'same';
+  return view.title === now.title || issue.criteria.some(({ text }) => judged.includes(text)) ? 'edited' : 'another';
+}
+
+export function isReopened({ view, source, worktree }: Standing, issue: Issue, here: string): boolean {
+  if (view.status !== 'completed' || issue.state !== 'open') return false;
+  if (source && (!source.hasForge || source.localIssues))
+    return worktree === here && !view.notes.some((note) => note.startsWith('Could not tell the issue'));
+  return view.merged || issue.reopened === true;
+}
+
+function whyGone({ changeUrl, branch }: IssueView): string {
+  return changeUrl ? `a person closed ${changeUrl}` : `the branch ${branch} was deleted, and not merged`;
+}
+
+/** Why a run's `completed` no longer holds, if so. */
+export function whyNotCompleted(view: IssueView, { text, isReopened, change, branch }: Facts): string | null {
+  if (change === 'gone') return `its change is gone: ${whyGone(view)}`;
+  if (text !== 'same') return 'the issue has changed since it was judged';
+  if (isReopened) return 'the issue has been reopened';
+  return branch === 'rewritten' ? `${view.branch} no longer holds what was judged` : null;
+}
+
+export interface Situation {
+  issue: string;
+  mode: StartMode | 'batch';
+  last: { view: IssueView; facts: Facts } | null;
+  /** A branch or a change for the issue that no known run accounts for, in words. */
+  stray: string | null;
+  /** `--merge` asks for more than the last run did. */
+  wantsMerging: boolean;
+}
+
+export type IssueStartDecision = { kind: 'start' | 'go-on' | 'report' } | ({ kind: 'ask' } & Problem);
+
+/** What a start does where no run of the issue is open. Only a person's `-c` or `--again` overrules a person. */
+export function decideIssueStart({ issue, mode, last, stray, wantsMerging }: Situation): IssueStartDecision {
+  const fix = `To go on from that work: autoresearch start -c ${issue}. To start afresh: autoresearch start ${issue} --again`;
+  const ask = (cause: string): IssueStartDecision =>
+    mode === 'continue' ? { kind: 'go-on' } : { kind: 'ask', cause, fix };
+  if (mode === 'again') return { kind: 'start' };
+  if (stray) return ask(`Issue ${issue} has ${stray}, from no run that this repository knows.`);
+  if (!last) return { kind: mode === 'plain' ? 'start' : 'go-on' };
+  const { view, facts } = last;
+  const isOutdated = facts.isReopened || facts.text === 'edited';
+  if (facts.text === 'another' || (facts.change === 'merged' && isOutdated)) return { kind: 'start' };
+  if (facts.change === 'gone') return ask(`The change for issue ${issue} is gone: ${whyGone(view)}.`);
+  if (view.status === 'completed') {
+    const hasMore = mode === 'continue' && facts.change === 'waiting' && (facts.branch === 'extended' || wantsMerging);
+    return { kind: hasMore || whyNotCompleted(view, facts) ? 'go-on' : 'report' };
+  }
+  const why = (view.reason ?? '').split('\n')[0]?.replace(/\.$/, '');
+  return mode === 'plain' || view.declined
+    ? ask(`The last run of issue ${issue} ended ${view.status}: ${why}.`)
+    : { kind: 'go-on' };
+}

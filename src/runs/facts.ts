@@ -1,0 +1,77 @@
+// Checks a standing against the issue, the repository and the forge.
+import type { Git } from '../adapters/git/git.js';
+import { holdsChange, holdsCopyOf } from '../adapters/git/landed.js';
+import type { Forge } from '../adapters/platforms/common/forge.js';
+import { secretsIn } from '../config/secret-variables.js';
+import type { Issue } from '../domain/issue/issue.js';
+import { compareText, type Facts, isReopened, type Standing } from '../domain/loop/standing.js';
+import { redactor } from '../domain/text/secrets.js';
+import { oneLine } from '../domain/text/text.js';
+import { hashOf, worktreeOf } from './standings.js';
+
+type Place = Pick<Facts, 'change' | 'branch'>;
+
+const OWN_BRANCH = /^refs\/(heads|remotes\/[^/]+)\/autoresearch[/-]/;
+
+async function isMerged(git: Git, { target, view }: Standing, base: string, commit: string): Promise<boolean> {
+  const names = target ? [`refs/heads/${target}`, `${target}@{upstream}`] : [];
+  const targets = (await Promise.all(names.map((name) => git.commitOf(name)))).filter((tip) => tip !== null);
+  for (const tip of targets) if (await holdsChange(git, tip, base, commit)) return true;
+  const [head, branch] = await Promise.all([git.commitOf('HEAD'), git.ask(['symbolic-ref', '--quiet', 'HEAD'])]);
+  if (!head || !branch || OWN_BRANCH.test(branch) || !view.branch) return false;
+  // A branch that a person has made from ours holds the commit too, so that counts only for want of a target.
+  return (await git.isAncestor(commit, head)) ? targets.length === 0 : holdsCopyOf(git, head, base, commit);
+}
+
+async function placeInRepository(git: Git, standing: Standing): Promise<Place> {
+  const { commit, base, branch } = standing.view;
+  if (!commit || !base) return { change: null, branch: 'same' };
+  const [exists, tip] = await Promise.all([git.commitOf(commit), git.commitOf(`refs/heads/${branch}`)]);
+  if (exists && (await isMerged(git, standing, base, commit))) return { change: 'merged', branch: 'same' };
+  if (exists && tip && (tip === commit || tip === standing.tip)) return { change: 'waiting', branch: 'same' };
+  if (tip) return { change: 'waiting', branch: (await git.isAncestor(commit, tip)) ? 'extended' : 'rewritten' };
+  const holders = await git.ask([
+    'for-each-ref',
+    '--format=%(refname)',
+    `--contains=${commit}`,
+    'refs/heads',
+    'refs/remotes',
+  ]);
+  const isRenamed = holders?.split('\n').some((ref) => ref && !OWN_BRANCH.test(ref));
+  return { change: isRenamed ? 'waiting' : 'gone', branch: 'same' };
+}
+
+/** Where the forge and the standing disagree, the forge is right. */
+export async function placeOf(git: Git, standing: Standing, forge: Forge | null): Promise<Place> {
+  const { view, carry, source } = standing;
+  const change = carry?.delivery.change;
+  if (view.merged) return { change: 'merged', branch: 'same' };
+  if (!change) {
+    // Work that was never pushed may be in another host's clone.
+    const isAbsent = !source && view.commit && !(await git.commitOf(view.commit));
+    return isAbsent ? { change: null, branch: 'same' } : placeInRepository(git, standing);
+  }
+  const now = await forge?.inspect(change, carry.delivery.pushed.at(-1) ?? view.commit ?? '');
+  if (now?.state !== 'open')
+    return { change: now ? (now.state === 'merged' ? 'merged' : 'gone') : null, branch: 'same' };
+  const tip = await git.commitOf(`refs/heads/${view.branch}`);
+  const isSame = now.head === view.commit && (!tip || tip === standing.tip);
+  return { change: 'waiting', branch: isSame ? 'same' : 'extended' };
+}
+
+/** With no `issue`, its text is taken to be the same. */
+export async function factsAbout(
+  git: Git,
+  standing: Standing,
+  issue: Issue | null,
+  forge: Forge | null,
+): Promise<Facts> {
+  const [place, worktree] = await Promise.all([placeOf(git, standing, forge), worktreeOf(git)]);
+  if (!issue) return { ...place, text: 'same', isReopened: false };
+  const title = oneLine(redactor(secretsIn(git.env))(issue.title), 200);
+  return {
+    ...place,
+    text: compareText(standing, issue, { hash: hashOf(issue), title }),
+    isReopened: isReopened(standing, issue, worktree),
+  };
+}

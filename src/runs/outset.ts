@@ -1,0 +1,33 @@
+// What a run takes from the user's checkout, fixed when it or its batch is asked for.
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Git } from '../adapters/git/git.js';
+import { issueFiles } from '../adapters/platforms/local/issue-files.js';
+import { isHosted, type RunRequest, type Source, type UsersOutset } from '../domain/run/request.js';
+import type { Settings } from '../domain/run/settings.js';
+import { worktreeOf } from './standings.js';
+
+export async function outsetIn(git: Git, { targetBranch }: Settings): Promise<UsersOutset> {
+  const [commit, current, worktree] = await Promise.all([
+    git.commitOf(targetBranch ?? 'HEAD'),
+    git.ask(['symbolic-ref', '--quiet', '--short', 'HEAD']),
+    worktreeOf(git),
+  ]);
+  return { commit, branch: targetBranch ?? current, worktree };
+}
+
+/** Copies the project's own prompts and its issue files into `dir`. */
+export function freezeFiles(projectDir: string, source: Source, dir: string): void {
+  const copy = (from: string, to: string) =>
+    existsSync(from) && cpSync(from, to, { recursive: true, dereference: true });
+  for (const name of ['agents', 'program.md'])
+    copy(join(projectDir, '.autoresearch', name), join(dir, '.autoresearch', name));
+  const issues = isHosted(source) ? undefined : source.options.dir;
+  if (issues) for (const { name } of issueFiles(issues)) copy(join(issues, name), join(dir, 'issues', name));
+}
+
+/** The source to read issues from. Results go to the real one. */
+export function sourceToRead({ source, outset }: RunRequest & { source: Source }): Source {
+  if (!outset?.filesDir || isHosted(source)) return source;
+  return { ...source, options: { ...source.options, dir: join(outset.filesDir, 'issues') } };
+}

@@ -1,0 +1,14 @@
+// A run's refs in the user's repository.
+import type { Git } from '../adapters/git/git.js';
+
+export const runRefs = (key: string) => `refs/autoresearch/${key}`;
+
+/** A path may come to hold another repository. The one that a run has worked in has its refs. */
+export async function hasWorkedIn(git: Git, key: string): Promise<boolean> {
+  return Boolean(await git.ask(['for-each-ref', '--count=1', runRefs(key)]));
+}
+
+/** The refs that keep what a run has found on its branches, or in its checkout, and has not taken in. */
+export async function savedRefs(git: Git, key: string): Promise<string[]> {
+  return (await git.run(['for-each-ref', '--format=%(refname)', `${runRefs(key)}/saved`])).split('\n').filter(Boolean);
+}

@@ -1,0 +1,120 @@
+// What starting an issue comes to, for `start` and for a batch alike.
+import { join } from 'node:path';
+import type { Client } from '@temporalio/client';
+import { branchInUse, holderOf } from '../adapters/git/branches.js';
+import type { Git } from '../adapters/git/git.js';
+import type { Forge, FoundChange } from '../adapters/platforms/common/forge.js';
+import { loadSettings } from '../config/load.js';
+import type { Issue } from '../domain/issue/issue.js';
+import { type IssueRequest, settingsAfter } from '../domain/loop/request.js';
+import { decideIssueStart, type Facts, type Situation, type Standing } from '../domain/loop/standing.js';
+import { issueBranch } from '../domain/loop/view.js';
+import { isHosted, type Source } from '../domain/run/request.js';
+import { foldersOf, type Settings } from '../domain/run/settings.js';
+import { Blocked, UserError } from '../domain/text/problems.js';
+import type { Home } from '../system/home.js';
+import { factsAbout } from './facts.js';
+import { untilSwept } from './launch.js';
+import { type Recalled, recall } from './recall.js';
+import type { RunRecord } from './records.js';
+
+export interface Asked {
+  /** At the top of the repository. */
+  git: Git;
+  id: string;
+  issue: Issue;
+  source: Source;
+  forge: Forge | null;
+  settings: Settings;
+  mode: Situation['mode'];
+}
+
+type Outset = Pick<IssueRequest, 'settings' | 'resume' | 'pushedBefore' | 'knownChange' | 'lastKey'>;
+
+export type Resolution =
+  | { kind: 'attach' | 'report'; record: RunRecord }
+  | { kind: 'closed' }
+  | { kind: 'start'; outset: Outset; lastHost: string | null };
+
+function requireFollowable({ record: { view }, elsewhere }: Recalled, { issue, mode }: Asked): void {
+  const abort = `autoresearch abort ${view.run}`;
+  const open = `A run of issue ${issue.id} is still open`;
+  if (elsewhere === 'repository')
+    throw new Blocked({
+      cause: `${open} for another repository that was at this path.`,
+      fix: `Stop it first: ${abort}`,
+    });
+  if (elsewhere === 'home')
+    throw new Blocked({
+      cause: `${open} under another AUTORESEARCH_HOME.`,
+      fix: `Follow it there, or stop it: ${abort}`,
+    });
+  if (mode === 'again')
+    throw new UserError({ cause: `${open}.`, fix: `Leave out --again to follow it, or stop it first: ${abort}` });
+}
+
+async function strayWork({ git, forge, settings, issue }: Asked, last: Standing | null, found: FoundChange | null) {
+  const { change, pushed = [] } = last?.carry?.delivery ?? {};
+  if (found && found.state !== 'merged' && found.id !== change?.id && !pushed.includes(found.head))
+    return `${found.state === 'open' ? 'an open change' : 'a change that a person closed'}, ${found.url}`;
+  if (last) return null;
+  const branch = issueBranch(settings, issue.id);
+  for (const tip of [await git.commitOf(`refs/heads/${branch}`), await forge?.fetch(branch)]) {
+    if (tip && tip !== found?.head && !(await git.isAncestor(tip, 'HEAD'))) return `a branch, ${branch}`;
+  }
+  return null;
+}
+
+function outsetAfter({ git, settings }: Asked, { carry, choices, tip }: Standing, { isReopened }: Facts) {
+  const flags = { agents: choices.agents };
+  const projectDir = join(git.dir, foldersOf(settings).config);
+  const seats = () => loadSettings({ projectDir, flags, env: git.env }).agents;
+  const again = carry && isReopened ? { ...carry, best: { ...carry.best, review: null } } : carry;
+  return { settings: settingsAfter(choices, settings, seats), resume: { carry: again, tip } };
+}
+
+export async function resolveStart(home: Home, client: Client, asked: Asked): Promise<Resolution> {
+  const { git, id, issue, source, forge, settings, mode } = asked;
+  const branch = issueBranch(settings, issue.id);
+  const [recalled, holder, found = null] = await Promise.all([
+    recall(home, client, { git, folder: foldersOf(settings).project, id, issue: issue.id, source: source.kind }),
+    holderOf(git, branch),
+    forge?.find?.(branch),
+  ]);
+  if (recalled?.record.open || recalled?.elsewhere) {
+    requireFollowable(recalled, asked);
+    return { kind: 'attach', record: recalled.record };
+  }
+  if (recalled) await untilSwept(home, recalled.record);
+  const standing = recalled?.standing ?? null;
+  const facts = standing && mode !== 'again' ? await factsAbout(git, standing, issue, forge) : null;
+  const decision = decideIssueStart({
+    issue: issue.id,
+    mode,
+    last: standing && facts && { view: standing.view, facts },
+    stray: mode === 'again' ? null : await strayWork(asked, standing, found),
+    wantsMerging: source.hasForge && settings.mergeIsExplicit && settings.merge !== 'never',
+  });
+  if (recalled && standing && decision.kind === 'report')
+    return {
+      kind: 'report',
+      record: { ...recalled.record, view: { ...standing.view, merged: facts?.change === 'merged' } },
+    };
+  // A local issue's result block closes it, and may be out of date.
+  const isClosedByUs = !isHosted(source) && (mode === 'again' || standing?.view.status === 'completed');
+  if (issue.state === 'closed' && !isClosedByUs) return { kind: 'closed' };
+  if (decision.kind === 'ask') throw new Blocked(decision);
+  if (holder) throw new UserError(branchInUse(branch, holder));
+  const goesOn = decision.kind === 'go-on';
+  const { pushed = [], pinned } = standing?.carry?.delivery ?? {};
+  const outset = {
+    settings,
+    resume: goesOn ? { carry: null } : null,
+    ...(goesOn && standing && facts && outsetAfter(asked, standing, facts)),
+    // A version that was built on a person's commit is not ours to throw away, unless it has landed.
+    pushedBefore: [...(!goesOn && pinned ? [] : pushed), ...(found?.state === 'merged' ? [found.head] : [])],
+    knownChange: found?.id ?? null,
+    lastKey: standing?.view.key,
+  };
+  return { kind: 'start', outset, lastHost: outset.resume?.carry && standing ? standing.view.host : null };
+}
