@@ -41,5 +41,15 @@ export async function checked(home: Home, env: Environment, record: RunRecord, h
   const next = `autoresearch start ${facts.change === 'gone' ? '-c ' : ''}${view.issue}`;
   const outdated =
     why && ({ status: 'needs_human', reason: `its run completed, but ${why}. To go on: ${next}` } as const);
-  return { ...record, view: { ...view, ...outdated, ...(facts.change && { changeState: facts.change }) } };
+  const unjudged =
+    facts.branch === 'extended' ? [`The branch has newer commits, which \`start -c ${view.issue}\` would judge.`] : [];
+  return {
+    ...record,
+    view: {
+      ...view,
+      ...outdated,
+      notes: [...view.notes, ...unjudged],
+      ...(facts.change && { changeState: facts.change }),
+    },
+  };
 }

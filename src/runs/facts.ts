@@ -19,8 +19,9 @@ async function isMerged(git: Git, { target, view }: Standing, base: string, comm
   for (const tip of targets) if (await holdsChange(git, tip, base, commit)) return true;
   const [head, branch] = await Promise.all([git.commitOf('HEAD'), git.ask(['symbolic-ref', '--quiet', 'HEAD'])]);
   if (!head || !branch || OWN_BRANCH.test(branch) || !view.branch) return false;
-  // A branch that a person has made from ours holds the commit too, so that counts only for want of a target.
-  return (await git.isAncestor(commit, head)) ? targets.length === 0 : holdsCopyOf(git, head, base, commit);
+  if (!(await git.isAncestor(commit, head))) return holdsCopyOf(git, head, base, commit);
+  // A branch that a person has made from ours, to try it, holds the commit too.
+  return targets.length === 0 || !(await git.commitOf(`refs/heads/${view.branch}`));
 }
 
 async function placeInRepository(git: Git, standing: Standing): Promise<Place> {
@@ -29,7 +30,10 @@ async function placeInRepository(git: Git, standing: Standing): Promise<Place> {
   const [exists, tip] = await Promise.all([git.commitOf(commit), git.commitOf(`refs/heads/${branch}`)]);
   if (exists && (await isMerged(git, standing, base, commit))) return { change: 'merged', branch: 'same' };
   if (exists && tip && (tip === commit || tip === standing.tip)) return { change: 'waiting', branch: 'same' };
-  if (tip) return { change: 'waiting', branch: (await git.isAncestor(commit, tip)) ? 'extended' : 'rewritten' };
+  if (tip) {
+    const isExtended = (await git.isAncestor(commit, tip)) && (await git.treeOf(tip)) !== (await git.treeOf(base));
+    return { change: 'waiting', branch: isExtended ? 'extended' : 'rewritten' };
+  }
   const holders = await git.ask([
     'for-each-ref',
     '--format=%(refname)',
@@ -71,7 +75,11 @@ export async function factsAbout(
   const title = oneLine(redactor(secretsIn(git.env))(issue.title), 200);
   return {
     ...place,
-    text: compareText(standing, issue, { hash: hashOf(issue), title }),
+    text: compareText(standing, issue, {
+      hash: hashOf(issue),
+      retitled: hashOf({ ...issue, title: standing.view.title }),
+      title,
+    }),
     isReopened: isReopened(standing, issue, worktree),
   };
 }

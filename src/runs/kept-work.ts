@@ -24,7 +24,9 @@ async function save(folder: RunFolder, { key, settings }: RunRequest, repository
   const [lender, identity] = await Promise.all([readLender(repository), identityOf(repository)]);
   const checkout = openCheckout(folder, repository, { lender, identity }, folder.work);
   const tips = tipsIn(checkout);
-  const from = checkout.commit ?? tips[0]?.commit;
+  const call = readRecord<Attempt>(folder.call);
+  // With no record of a workspace, the run has ended before its checkout was whole.
+  const from = call?.from ?? readRecord<{ base: string }>(folder.workspace)?.base;
   if (!from) return [];
   const saved: Record<string, string> = {};
   for (const { commit } of tips.filter(({ at }) => at > endOf(folder))) {
@@ -40,7 +42,6 @@ async function save(folder: RunFolder, { key, settings }: RunRequest, repository
   const message = 'chore: edits in a kept checkout';
   const commit = await commitTree(repository, { tree, parents: [from], message, by: identity, at: Date.now() });
   // A run whose project had moved could not keep its last call's edits itself.
-  const call = readRecord<Attempt>(folder.call);
   const isUnfinished = call && isWriting(call) && !known.includes('/best');
   const ref = `${runRefs(key)}/${isUnfinished ? 'unfinished' : `saved/files-${tree.slice(0, 8)}`}`;
   await repository.setRefs({ [ref]: commit });

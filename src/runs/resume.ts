@@ -65,12 +65,17 @@ async function strayWork({ git, forge, settings, issue }: Asked, last: Standing 
   return null;
 }
 
-function outsetAfter({ git, settings }: Asked, { carry, choices, tip }: Standing, { isReopened }: Facts) {
+function outsetAfter(
+  { git, settings }: Asked,
+  { carry, choices, tip }: Standing,
+  { isReopened }: Facts,
+  goesOn: boolean,
+) {
   const flags = { agents: choices.agents };
   const projectDir = join(git.dir, foldersOf(settings).config);
   const seats = () => loadSettings({ projectDir, flags, env: git.env }).agents;
   const again = carry && isReopened ? { ...carry, best: { ...carry.best, review: null } } : carry;
-  return { settings: settingsAfter(choices, settings, seats), resume: { carry: again, tip } };
+  return { settings: settingsAfter(choices, settings, seats), resume: goesOn ? { carry: again, tip } : null };
 }
 
 export async function resolveStart(home: Home, client: Client, asked: Asked): Promise<Resolution> {
@@ -110,7 +115,7 @@ export async function resolveStart(home: Home, client: Client, asked: Asked): Pr
   const outset = {
     settings,
     resume: goesOn ? { carry: null } : null,
-    ...(goesOn && standing && facts && outsetAfter(asked, standing, facts)),
+    ...(standing && facts && facts.text !== 'another' && outsetAfter(asked, standing, facts, goesOn)),
     // A version that was built on a person's commit is not ours to throw away, unless it has landed.
     pushedBefore: [...(!goesOn && pinned ? [] : pushed), ...(found?.state === 'merged' ? [found.head] : [])],
     knownChange: found?.id ?? null,

@@ -3,28 +3,36 @@ import { identityOf } from '../../adapters/git/commits.js';
 import { holdsChange } from '../../adapters/git/landed.js';
 import { mergeCommits } from '../../adapters/git/merge.js';
 import type { Forge } from '../../adapters/platforms/common/forge.js';
+import { whyNotCompleted } from '../../domain/loop/standing.js';
 import { issueBranch } from '../../domain/loop/view.js';
 import { foldersOf } from '../../domain/run/settings.js';
 import { Blocked } from '../../domain/text/problems.js';
-import { placeOf } from '../../runs/facts.js';
+import { factsAbout } from '../../runs/facts.js';
 import { readStandings } from '../../runs/standings.js';
-import type { IssueContext } from './context.js';
+import { type IssueContext, sourceOf } from './context.js';
 
 /** The commit to merge in for a prerequisite. Null where `tip` has its work, or no run is known to have done any. */
-async function workOf({ repository, request }: IssueContext, forge: Forge | null, id: string, tip: string) {
+async function workOf(context: IssueContext, forge: Forge | null, id: string, tip: string) {
+  const { repository, request } = context;
   const branch = issueBranch(request.settings, id);
   const held = await (forge ? forge.fetch(branch) : repository.commitOf(`refs/heads/${branch}`));
   const standings = await readStandings(repository, foldersOf(request.settings).project, id);
   const standing = standings.find(({ view }) => view.source === request.source.kind);
   const { base, commit, status } = standing?.view ?? {};
-  if (!standing || !base || !commit || status !== 'completed') return held;
+  if (!standing || !base || !commit || status !== 'completed') {
+    // In a fresh clone, it may wait on a remote's branch.
+    const fetched = ['for-each-ref', '--count=1', '--format=%(objectname)', `refs/remotes/*/${branch}`];
+    return held ?? ((!forge && (await repository.run(fetched))) || null);
+  }
   const isThere = await repository.commitOf(commit);
   if (isThere && (held ?? commit) === commit && (await holdsChange(repository, tip, base, commit))) return null;
-  const { change } = await placeOf(repository, standing, forge);
-  if (change !== 'gone') return held ?? (forge ? null : commit);
+  const issue = await (await sourceOf(context)).tracker.read(id).catch(() => null);
+  const facts = await factsAbout(repository, standing, issue, forge);
+  const why = facts.change !== 'merged' && whyNotCompleted(standing.view, { ...facts, isReopened: false });
+  if (!why) return held ?? (forge ? null : commit);
   throw new Blocked({
-    cause: `The change of its prerequisite ${id} is gone, and was never merged.`,
-    fix: `Bring it back with \`autoresearch start -c ${id}\`, or take the dependency out.`,
+    cause: `Its prerequisite ${id} is not done: ${why}.`,
+    fix: `Run \`autoresearch start -c ${id}\`, or take the dependency out.`,
   });
 }
 

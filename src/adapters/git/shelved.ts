@@ -1,24 +1,25 @@
 // Work that an agent has put on a branch or in the stash, and not in its files. Its refs and objects are read as data.
 
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from './checkout.js';
 import type { Git } from './git.js';
 
-/** The commits that its `.git` has a loose ref to, with when each was set, the newest first. */
-export function tipsIn({ dir }: Checkout): { commit: string; at: number }[] {
-  try {
-    const refs = readdirSync(join(dir, '.git/refs'), { recursive: true, encoding: 'utf8' });
-    return ['HEAD', ...refs.filter((name) => /^(stash$|heads\/|tags\/)/.test(name)).map((name) => `refs/${name}`)]
-      .map((name) => ({ file: join(dir, '.git', name), stats: statSync(join(dir, '.git', name)) }))
-      .flatMap(({ file, stats }) => {
-        const commit = stats.isFile() && /^[\da-f]+$/m.exec(readFileSync(file, 'utf8'))?.[0];
-        return commit ? [{ commit, at: stats.mtimeMs }] : [];
-      })
-      .sort((a, b) => b.at - a.at);
-  } catch {
-    return [];
-  }
+/** The commits that its `.git` refers to and the lender's refs do not, with when each was set, the newest first. */
+export function tipsIn({ dir, plan }: Checkout): { commit: string; at: number }[] {
+  const refs = join(dir, '.git/refs');
+  const loose = existsSync(refs) ? readdirSync(refs, { recursive: true, encoding: 'utf8' }) : [];
+  const lent = new Set(plan.lender.refs.match(/^\w+/gm));
+  return ['HEAD', ...loose.map((name) => `refs/${name}`), 'packed-refs', 'logs/refs/stash']
+    .flatMap((name) => {
+      const file = join(dir, '.git', name);
+      const stats = existsSync(file) ? statSync(file) : null;
+      const ids = stats?.isFile() ? (readFileSync(file, 'utf8').match(/(?<=^|^\w+ )[\da-f]{40,64}\b/gm) ?? []) : [];
+      return ids.flatMap((commit) =>
+        lent.has(commit) || !/[^0]/.test(commit) ? [] : { commit, at: stats?.mtimeMs ?? 0 },
+      );
+    })
+    .sort((a, b) => b.at - a.at);
 }
 
 function withItsObjects({ git, dir }: Checkout): Git {

@@ -1,8 +1,10 @@
 // What a repository remembers of an issue, and what a start makes of that.
+
 import type { Issue } from '../issue/issue.js';
 import type { Source } from '../run/request.js';
 import type { StartMode } from '../run/restart.js';
 import type { Problem } from '../text/problems.js';
+import { oneLine } from '../text/text.js';
 import type { Carry, Choices } from './request.js';
 import type { IssueView, Whereabouts } from './view.js';
 
@@ -31,10 +33,10 @@ export interface Standing {
   path: string | null;
 }
 
-/** What an issue asks for. A ticked box, or a comment that adds no criterion, changes nothing. */
+/** What an issue asks for. White space, a ticked box, or a comment that adds no criterion, changes nothing. */
 export function wordingOf({ title, body, criteria }: Issue): string {
   const [own = ''] = body.split(/^## Comment by /m);
-  return JSON.stringify([title, own.replace(/\[[xX]\]/g, '[ ]').trim(), criteria.map(({ text }) => text)]);
+  return JSON.stringify([title, oneLine(own.replace(/\[[xX]\]/g, '[ ]')), criteria.map(({ text }) => text)]);
 }
 
 /** What checking a standing has found. */
@@ -48,10 +50,15 @@ export interface Facts {
   branch: 'same' | 'extended' | 'rewritten';
 }
 
-export function compareText({ view, carry, hash }: Standing, issue: Issue, now: { hash: string; title: string }) {
-  const judged = carry?.best.review?.criteria.map(({ text }) => text) ?? [];
+/** `now` has the issue's digest, that under its old title, and its title as a view has it. */
+export function compareText(standing: Standing, issue: Issue, now: { hash: string; retitled: string; title: string }) {
+  const { view, carry, hash } = standing;
   if (hash === now.hash || (hash === null && view.title === now.title)) return 'same';
-  return view.title === now.title || issue.criteria.some(({ text }) => judged.includes(text)) ? 'edited' : 'another';
+  const judged = carry?.best.review?.criteria.map(({ text }) => text) ?? [];
+  const isRelated =
+    view.title === now.title || hash === now.retitled || issue.criteria.some(({ text }) => judged.includes(text));
+  // A tracker never uses a number twice.
+  return isRelated || issue.url !== null ? 'edited' : 'another';
 }
 
 export function isReopened({ view, source, worktree }: Standing, issue: Issue, here: string): boolean {

@@ -110,3 +110,14 @@ test('a long wait for CI keeps its history short, and is readable once the earli
   expect((await following).stdout).toMatch(/Merged into main[\s\S]*completed/);
   expect([hub.pulls.length, hub.merges.length, box.calls().length]).toEqual([1, 1, 2]);
 });
+
+test('an issue that is rewritten whole keeps its choices, and its refusal', async (context) => {
+  const { box, hub, issue } = await hosted(context);
+  await box.start('--merge', 'never');
+  Object.assign(issue, { title: 'On hold', body: '- [ ] one\n- [ ] two\n' });
+  expect((await box.json(['batch'])).results).toMatchObject([{ status: 'completed', agentCalls: 1 }]);
+  hub.pulls[0].state = 'closed';
+  Object.assign(issue, { title: 'Again', body: '- [ ] three\n- [ ] four\n' });
+  expect(statusesOf(await box.json(['batch']))).toEqual({ 10: 'blocked' });
+  expect([hub.merges, hub.pulls.length, box.calls().length]).toEqual([[], 1, 3]);
+});

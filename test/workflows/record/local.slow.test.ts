@@ -152,7 +152,7 @@ test.for([['clean'], ['start', '10', '--again']])('%s saves the commits and edit
   const box = user(BLOCKING);
   await box.start();
   const mine = box.sh(
-    'echo 1 > mine.txt; git add .; git commit -qm mine; echo 2 > draft.txt; git rev-parse HEAD',
+    'echo 1 > mine.txt; git add .; git commit -qm mine; git gc -q; echo 2 > draft.txt; git rev-parse HEAD',
     box.calls()[0].cwd,
   );
   const { stdout } = await box.cli([...args, '-p', '.']);
@@ -221,7 +221,11 @@ test('start stops at an open prerequisite, builds on one that waits, and stops a
   for (const id of ['1', '2']) expect(await box.json(['start', id])).toMatchObject({ status: 'completed' });
   expect(box.delivered('done-1.txt', branchOf(2))).toBe('1');
   box.git('branch', '-D', branchOf(1));
-  const gone = { status: 'blocked', agentCalls: 0, reason: expect.stringContaining('prerequisite 1 is gone') };
+  const gone = {
+    status: 'blocked',
+    agentCalls: 0,
+    reason: expect.stringContaining('prerequisite 1 is not done: its change is gone'),
+  };
   expect((await box.json(['batch'])).results).toMatchObject([gone]);
   expect(box.calls()).toHaveLength(4);
 });
@@ -244,4 +248,32 @@ test('a batch keeps the commit, the issues and the prompts that it began with', 
     ['a implement', 'b review'],
     true,
   ]);
+});
+
+test('a squash is seen where the target has changed the lines beside it, and again since', async () => {
+  const { box } = await completed({ files: { ...PROJECT, 'list.txt': 'a\nb\nc\nd\n' }, sh: 'echo e >> list.txt' });
+  const change = (from) => `sed s/${from}/x/ list.txt > new; mv new list.txt; git commit -qam ${from}`;
+  box.sh(
+    `${change('b')}; git merge -q --squash ${BRANCH}; git commit -qm sub; ${change('e')}; git branch -qD ${BRANCH}`,
+  );
+  expect(await status(box)).toMatchObject({ status: 'completed', changeState: 'merged' });
+});
+
+test.for([
+  ['reset', `git branch -f ${branchOf(1)} main`],
+  ['reverted', `git switch -q ${branchOf(1)}; git revert --no-edit HEAD; git switch -q -`],
+  ['edited', 'f=.autoresearch/issues/issue-1-part.md; sed s/exists/is\\ empty/ $f > new; mv new $f'],
+])('a prerequisite that was %s is not met', async ([, sh]) => {
+  const box = withShell(backlog({ 1: '', 2: 'Depends on #1' }));
+  await box.json(['start', '1']);
+  box.sh(sh);
+  expect(await box.json(['start', '2'])).toMatchObject({ status: 'blocked', agentCalls: 0 });
+});
+
+test("in a fresh clone, a prerequisite's work is taken from the remote's branch", async () => {
+  const box = withShell(backlog({ 1: '', 2: 'Depends on #1' }));
+  await box.json(['start', '1']);
+  box.sh('git clone -q . ../clone; cp -r .autoresearch ../clone');
+  expect(await box.json(['start', '2', '-p', '../clone'])).toMatchObject({ status: 'completed', agentCalls: 2 });
+  expect(box.git('-C', '../clone', 'show', `${branchOf(2)}:done-1.txt`)).toBe('1');
 });
