@@ -11,7 +11,7 @@ import { expire, move } from './owner.js';
 const test = base.concurrent;
 const MORE = {
   'src/one.js': 'exports.one = 1;\n',
-  'test/one.test.js': "require('assert').equal(require('../src/one.js').one, 1);\n",
+  'test/one.test.js': "require('node:test')('one', () => require('assert').equal(require('../src/one.js').one, 1));\n",
 };
 
 function cloneOf(box, hub) {
@@ -57,7 +57,8 @@ test('a reopened issue is worked on afresh', async (context) => {
   await box.start();
   expect(await box.json(['status', '10'])).toMatchObject({ status: 'completed', changeState: 'merged' });
   issue.state = 'open';
-  expect(await box.start()).toMatchObject({ status: 'completed', agentCalls: 2 });
+  const result = await box.start();
+  expect(result, result.stderr).toMatchObject({ status: 'completed', agentCalls: 2 });
   expect(hub.merges).toHaveLength(2);
 });
 
