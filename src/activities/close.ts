@@ -14,7 +14,7 @@ import { moveBestBranch, reportExperiment } from './experiment/record.js';
 import { recordStanding, reportToIssue } from './issue/tracking.js';
 import type { RunContext } from './run/context.js';
 import { notify } from './run/notify.js';
-import { hasLostProject } from './run/project.js';
+import { hasLostProject, isAtItsPath } from './run/project.js';
 import { removeCheckouts, settleBranch } from './workspace/close.js';
 
 /** The view's kind says which of these requests the run's folder holds. */
@@ -64,7 +64,10 @@ export async function closeRun(
   carry: Carry | null,
 ): Promise<string | null> {
   const writesThere = step.startsWith('record') || (step === 'tell the issue' && !isHosted(context.request.source));
-  if (writesThere && (await hasLostProject(context))) return null;
+  // A run that has completed was in its repository a moment ago.
+  const isLost = async () =>
+    view.status === 'completed' ? !isAtItsPath(context.repository.dir) : hasLostProject(context);
+  if (writesThere && (await isLost())) return null;
   const summary = view.kind === 'issue' && summaryOf(view, view.status, new Date().toISOString());
   switch (step) {
     case 'settle the branch':

@@ -53,7 +53,10 @@ test('a worker killed just after any write leaves one pull request, one merge an
       kill?.arrive();
       await kill?.done;
     };
-    expect(await box.start()).toMatchObject({ status: 'completed', agentCalls: 2 });
+    expect(await box.start(...(hub.pulls.length > 0 ? ['-c'] : []))).toMatchObject({
+      status: 'completed',
+      agentCalls: 2,
+    });
     expect(hub.writes).toEqual([...new Set(hub.writes)]);
     expect(hub.writes).toEqual(expect.arrayContaining(killedAfter));
     expect([hub.pulls.length, hub.merges.length, hub.comments.length, box.calls().length]).toEqual([1, 1, 1, 2]);
