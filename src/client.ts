@@ -6,6 +6,7 @@ import { type ClientOptions, RunReader, type RunRef } from './client/reader.js';
 import type { SplitOptions, SplitResult } from './client/split.js';
 import { secretsIn } from './config/secret-variables.js';
 import type { View } from './domain/journal/view.js';
+import { requireFitGuidance } from './domain/run/guidance.js';
 import { SIGNALS } from './domain/run/protocol.js';
 import { UserError } from './domain/text/problems.js';
 import { redactor } from './domain/text/secrets.js';
@@ -15,9 +16,12 @@ import type { StartOptions } from './runs/restart.js';
 import type { BatchSchedule } from './runs/schedules.js';
 import type { BatchOptions } from './runs/start-batch.js';
 import type { OptimizeOptions } from './runs/start-experiment.js';
+import type { MergeOptions } from './runs/start-merge.js';
 import type { PrdOptions } from './runs/start-prd.js';
 import { hasHistory } from './service/index.js';
 
+export type { DiffOptions } from './client/diff.js';
+export type { Waiting } from './client/waiting.js';
 export type { BatchResult } from './domain/batch/view.js';
 export type { ExperimentResult } from './domain/experiment/view.js';
 export type { Entry } from './domain/journal/entry.js';
@@ -30,6 +34,7 @@ export type {
   Cleaned,
   CleanOptions,
   ClientOptions,
+  MergeOptions,
   Moment,
   OptimizeOptions,
   PrdOptions,
@@ -44,6 +49,10 @@ export type {
 };
 export { UserError };
 
+export type ReviseOptions = Omit<StartOptions, 'continue' | 'again' | 'forget'>;
+
+const idsIn = (issues: (string | number)[]) => issues.flatMap((issue) => String(issue).split(',').filter(Boolean));
+
 /** The typed API. It starts the embedded service when it first needs it; `close` it when done. */
 export class Autoresearch extends RunReader {
   /** Starts an issue, or attaches to its open run. Throws `UserError` before anything starts if the input is bad. */
@@ -51,6 +60,28 @@ export class Autoresearch extends RunReader {
     const { checkIssue, startIssue } = await import('./runs/start-issue.js');
     const checked = await checkIssue(String(issue), { project: this.options.project, ...options }, this.env);
     return startIssue(await this.connection(true), checked);
+  }
+
+  /** Answers an ended run's question, or asks it for more. The new run goes on from the kept work. */
+  async revise(issue: string | number, text: string, options: ReviseOptions = {}): Promise<Started> {
+    requireFitGuidance(text);
+    const { checkIssue, startIssue } = await import('./runs/start-issue.js');
+    const checked = await checkIssue(...(await this.withSource(issue, options)), this.env);
+    const { copiedSecrets } = await import('./project/copies.js');
+    const redact = redactor([...secretsIn(checked.env), ...copiedSecrets(checked.top, checked.settings.copy)]);
+    return startIssue(await this.connection(true), { ...checked, mode: 'revise', text: redact(text.trim()) });
+  }
+
+  /** Lands completed local changes on their target, in dependency order. Several issues make a batch. */
+  async merge(issues: string | number | (string | number)[], options: MergeOptions = {}): Promise<Started> {
+    const named = await Promise.all(idsIn([issues].flat()).map((issue) => this.withSource(issue, options)));
+    const { checkMerge } = await import('./runs/start-merge.js');
+    const start = await checkMerge(
+      named.map(([id]) => id),
+      named[0]?.[1] ?? options,
+      this.env,
+    );
+    return start(await this.connection(true));
   }
 
   /** What `start` would use, and what to beware of. Starts nothing. */
@@ -122,11 +153,11 @@ export class Autoresearch extends RunReader {
     return this.signal(run, SIGNALS.resume);
   }
 
-  /** Gives the next agent call some guidance. */
+  /** Gives guidance to every later agent call of an issue, or to an experiment's next. */
   async steer(run: RunRef, text: string): Promise<RunRecord> {
-    if (!text.trim())
-      throw new UserError({ cause: 'The guidance is empty.', fix: 'Say what the next agent should know.' });
-    const record = await this.resolve(run);
+    requireFitGuidance(text);
+    const record = await this.find(run);
+    requireFitGuidance(text, record.carry?.guidance);
     const { loadContext } = await import('./activities/run/context.js');
     // The run may know secrets that this shell does not, such as those in its `copy` files.
     const { secrets = [] } = loadContext(this.home, record.view.key, new AbortController().signal) ?? {};
@@ -166,20 +197,29 @@ export class Autoresearch extends RunReader {
     return clean(this.home, this.env, { here: await this.place(), isOnlyHere: Boolean(project) }, options);
   }
 
+  /** A run's id names its issue too. The issue is looked for where its last run found it, unless the options say otherwise. */
+  private async withSource<O extends ReviseOptions>(name: string | number, options: O): Promise<[string, O]> {
+    const asked = { project: this.options.project, ...options };
+    const { lastSource } = await import('./runs/follow-up.js');
+    const { issue, flags } = await lastSource(String(name), asked, this.env);
+    return [issue, { ...asked, ...flags }];
+  }
+
   private async checkBatch(issues: (string | number)[], options: BatchOptions) {
     const { checkBatch } = await import('./runs/start-batch.js');
-    return checkBatch(
-      issues.flatMap((issue) => String(issue).split(',').filter(Boolean)),
-      { project: this.options.project, ...options },
-      this.env,
-    );
+    return checkBatch(idsIn(issues), { project: this.options.project, ...options }, this.env);
   }
 
   private async signal(run: RunRef, name: string, ...args: unknown[]): Promise<RunRecord> {
     const record = await this.find(run);
     if (!record.open) {
       const cause = `The run ${record.view.run} has ended (${record.view.status}), so there is nothing to ${name}.`;
-      throw new UserError({ cause, fix: 'Start it again with -c or --again.' });
+      const revise =
+        name === SIGNALS.steer && record.view.kind === 'issue' && `autoresearch revise ${record.view.issue} "…"`;
+      throw new UserError({
+        cause,
+        fix: revise ? `To go on with this guidance: ${revise}` : 'Start it again with -c or --again.',
+      });
     }
     const { client } = (await this.connection(true)).service;
     await client.workflow.getHandle(record.view.run).signal(name, ...args);

@@ -76,7 +76,8 @@ export async function closeRun(
       if (summary) await reportToIssue(context, summary);
       return null;
     case 'record the standing':
-      if (view.kind === 'issue') await recordStanding(context, { view, carry });
+      if (view.kind === 'issue')
+        await recordStanding(context, { view, carry: carry ?? context.request.resume?.carry ?? null });
       return null;
     case 'tell the webhook':
       return notify(context, 'end', newsOf(view));

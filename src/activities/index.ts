@@ -19,11 +19,13 @@ import { prepareExperiment } from './experiment/prepare.js';
 import { recordBaseline, recordIteration, writeHandoff } from './experiment/record.js';
 import { checkOutput, judgeOutput, produceOutput } from './experiment/rubric.js';
 import { planIssue, reviewChange, writeCode } from './issue/calls.js';
-import { deleteBranch, inspectChange, mergeChange, mergeIn, proposeChange, squash } from './issue/deliver.js';
+import { deleteBranch, inspectChange, landChange, mergeChange, proposeChange, squash } from './issue/deliver.js';
 import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
+import { readIssue, rereadIssue } from './issue/reading.js';
 import { releaseWithheld } from './issue/release.js';
-import { closeIssue, isStillWanted, readIssue } from './issue/tracking.js';
+import { mergeIn } from './issue/take-in.js';
+import { closeIssue, isStillWanted } from './issue/tracking.js';
 import { answerPrd, type PrdContext, preparePrd } from './prd/answer.js';
 import { admit } from './run/admit.js';
 import type { Dependencies } from './run/context.js';
@@ -43,6 +45,7 @@ export function createActivities(dependencies: Dependencies) {
     ),
 
     readIssue: forRun(home, readIssue),
+    rereadIssue: forRun(home, rereadIssue),
     prepareIssue: forRun(home, prepareIssue),
     planIssue: forRun(home, planIssue),
     writeCode: forRun(home, writeCode),
@@ -56,6 +59,7 @@ export function createActivities(dependencies: Dependencies) {
     inspectChange: forRun(home, inspectChange),
     mergeIn: forRun(home, mergeIn),
     mergeChange: forRun(home, mergeChange),
+    landChange: forRun(home, landChange),
     deleteBranch: forRun(home, deleteBranch),
     isStillWanted: forRun(home, isStillWanted),
     closeIssue: forRun(home, closeIssue),

@@ -42,12 +42,14 @@ export function register(program: Command): void {
         return confirm(record, options, options.reject ? 'is rejected.' : 'is approved.');
       }),
     );
-  command(program, 'steer', 'give the next agent call some guidance', 'steer 10 "Use the existing CSV writer"')
+  command(program, 'steer', "give a run's agents guidance", 'steer 10 "Use the existing CSV writer"')
     .argument('<run>', RUN_ARGUMENT)
     .argument('<text...>', 'the guidance')
     .action((run: string, words: string[], options: CommonOptions) =>
-      withClient(options, async (client) =>
-        confirm(await client.steer(run, words.join(' ')), options, 'will pass that to its next agent call.'),
-      ),
+      withClient(options, async (client) => {
+        const record = await client.steer(run, words.join(' '));
+        const calls = record.view.kind === 'experiment' ? 'its next agent call' : 'every later agent call';
+        return confirm(record, options, `will pass that to ${calls}.`);
+      }),
     );
 }

@@ -7,6 +7,7 @@ import * as clean from './clean.js';
 import * as control from './control.js';
 import * as demo from './demo.js';
 import * as doctor from './doctor.js';
+import * as followUp from './follow-up.js';
 import * as init from './init.js';
 import * as logs from './logs.js';
 import * as optimize from './optimize.js';
@@ -30,6 +31,7 @@ const program = new Command('autoresearch')
 for (const command of [
   start,
   batch,
+  followUp,
   optimize,
   prd,
   status,

@@ -29,14 +29,20 @@ export function addRunFlags(command: Command): Command {
     .option('--budget-time <duration>', 'stop after this long, such as 4h');
 }
 
+/** Where issues are, and which branch their changes are for. */
+export function addLocalFlags(command: Command): Command {
+  return command
+    .option('--issue-source <source>', 'where issues are (default: detected)')
+    .option('--issues-dir <path>', 'local issues (default: .autoresearch/issues)')
+    .option('--target-branch <branch>', 'the branch to start from and merge into');
+}
+
 /** The flags of the issue loop. */
 export function addIssueFlags(command: Command): Command {
   addRunFlags(command)
     .option('--merge <policy>', 'auto, approve or never')
-    .option('--plan <policy>', 'auto, always or never')
-    .option('--issue-source <source>', 'where issues are (default: detected)')
-    .option('--issues-dir <path>', 'local issues (default: .autoresearch/issues)')
-    .option('--target-branch <branch>', 'the branch to start from and merge into');
+    .option('--plan <policy>', 'auto, always or never');
+  addLocalFlags(command);
   for (const [key, flag] of PLATFORM_FLAGS) command.addOption(optionOf(key, flag));
   return command
     .option('--allow <glob>', 'let agents change these protected paths or tests (repeatable)', collect)

@@ -13,12 +13,18 @@ import type { Home } from '../system/home.js';
 
 const LONGEST_CHECK_MS = 10_000;
 
+/** Null where a tracker or a forge takes too long. */
+export function inTime<T>(asking: Promise<T>): Promise<T | null> {
+  return Promise.race([asking, sleep(LONGEST_CHECK_MS, null, { ref: false })]);
+}
+
 async function check(git: Git, place: Place, standing: Standing): Promise<Facts> {
   const { source, view } = standing;
-  if (!source) return factsAbout(git, standing, null, null);
+  const folder = place.folders.project;
+  if (!source) return factsAbout(git, folder, standing, null, null);
   const { reopenSource } = await import('../adapters/platforms/index.js');
   const { tracker, forge } = await reopenSource(sourceAt(source, view.project, place.dir), new Git(place.dir, git.env));
-  return factsAbout(git, standing, await tracker.read(view.issue).catch(() => null), forge);
+  return factsAbout(git, folder, standing, await tracker.read(view.issue).catch(() => null), forge);
 }
 
 /** An ended run of an issue, with where its change is. It is `completed` only while that is still true. */
@@ -35,12 +41,13 @@ export async function checked(home: Home, env: Environment, record: RunRecord, h
   );
   const standing = fromHistory(home, record, stored)?.standing;
   const checking = standing && check(git, place, standing).catch(() => null);
-  const facts = await Promise.race([checking, sleep(LONGEST_CHECK_MS, null, { ref: false })]);
+  const facts = checking && (await inTime(checking));
   if (!facts) return unchecked('its tracker or forge did not answer');
   const why = view.status === 'completed' && whyNotCompleted(view, facts);
-  const next = `autoresearch start ${facts.change === 'gone' ? '-c ' : ''}${view.issue}`;
+  const start = `start ${facts.change === 'gone' ? '-c ' : ''}${view.issue}`;
+  const next = `autoresearch ${facts.unready.length > 0 ? `batch ${facts.unready.join(' ')} ${view.issue}` : start}`;
   const outdated =
-    why && ({ status: 'needs_human', reason: `its run completed, but ${why}. To go on: ${next}` } as const);
+    why && ({ status: 'needs_human', reason: `its run completed, but ${why}. To go on: ${next}`, next } as const);
   const unjudged =
     facts.branch === 'extended' ? [`The branch has newer commits, which \`start -c ${view.issue}\` would judge.`] : [];
   return {
@@ -49,7 +56,7 @@ export async function checked(home: Home, env: Environment, record: RunRecord, h
       ...view,
       ...outdated,
       notes: [...view.notes, ...unjudged],
-      ...(facts.change && { changeState: facts.change }),
+      ...(facts.change && { changeState: facts.stale.length > 0 ? 'stale' : facts.change }),
     },
   };
 }

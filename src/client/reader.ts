@@ -10,8 +10,10 @@ import { describeRun, listRuns, type RunRecord } from '../runs/records.js';
 import { connect, hasHistory, type Service } from '../service/index.js';
 import { type Environment, environmentOf } from '../system/environment.js';
 import { type Home, openHome } from '../system/home.js';
+import type { DiffOptions } from './diff.js';
 import { type Moment, readJournal } from './history.js';
 import { withOutcomes } from './outcomes.js';
+import type { Waiting } from './waiting.js';
 
 export interface ClientOptions {
   /** What runs will see, and where `AUTORESEARCH_HOME` is read. Default: `process.env`. */
@@ -115,6 +117,20 @@ export class RunReader {
   async list(ended = RECENT_RUNS): Promise<RunRecord[]> {
     const records = await this.listIn(this.options.project ? await this.place() : null, ended);
     return Promise.all(records.map((record) => this.checked(record)));
+  }
+
+  /** What waits for the owner, each with the command to type: among `listed` runs, and the current project's older ones. */
+  async waiting(listed?: RunRecord[]): Promise<Waiting[]> {
+    const [{ olderIssues, waitingAmong }, place] = [await import('./waiting.js'), await this.place()];
+    const recent = listed ?? (await this.list());
+    const older = place ? await olderIssues(place, this.env, recent) : [];
+    return waitingAmong([...recent, ...(await Promise.all(older.map((each) => this.checked(each))))], this.env, place);
+  }
+
+  /** The change of an issue or an experiment, as a patch. Empty where there is none. */
+  async diff(run: RunRef | number, options: DiffOptions = {}): Promise<string> {
+    const record = await this.find(typeof run === 'number' ? String(run) : run);
+    return (await import('./diff.js')).diffOf(record, await this.place(), this.env, options);
   }
 
   /** With the current project's issues that history has lost, or has under the id of an earlier path. */

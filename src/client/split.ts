@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Flags } from '../config/load.js';
 import { secretsIn } from '../config/secret-variables.js';
-import { bodyOf, type Piece } from '../domain/prd/piece.js';
-import { type Requirement, requirementsIn } from '../domain/prd/requirements.js';
+import { bodyOf, type Piece, sharedPart } from '../domain/prd/piece.js';
+import { bindingPartOf, type Requirement, requirementsIn } from '../domain/prd/requirements.js';
 import type { PrdResult } from '../domain/prd/run.js';
 import { runId } from '../domain/run/request.js';
 import { NO_SPEND } from '../domain/run/spend.js';
@@ -68,13 +68,14 @@ async function earlierIssues(prd: Prd, { before, read }: Destination) {
 
 /** Fills in `issues` as it goes, so that a failure leaves a true account. */
 async function createMissing(issues: SplitIssue[], prd: Prd, destination: Destination, labels: string[]) {
+  const shared = sharedPart(bindingPartOf(redactor(secretsIn(destination.env))(prd.text)));
   const existing = issuesOf(prd, await destination.created());
   for (const piece of issues) {
     const { title, dependsOn } = piece;
     piece.issue = existing.titled(title);
     if (piece.issue) continue;
     const dependencies = issues.flatMap(({ id, issue }) => (issue && dependsOn.includes(id) ? issue : []));
-    const body = bodyOf(piece, prd.name, dependencies);
+    const body = bodyOf(piece, prd.name, dependencies, shared);
     piece.issue = await destination.create({ key: keyOf(prd, title), title, body, labels });
     piece.created = true;
   }

@@ -108,6 +108,13 @@ export function issueReport(view: IssueView, moments: Moment[], diff: string | n
   ];
   return page(view, facts, [
     section('Criteria', table(['#', 'Verdict', 'Criterion', 'Evidence'], criteria ?? [])),
+    section(
+      'Choices that the issue left open',
+      table(
+        ['Choice'],
+        view.decisions.map((decision) => [decision]),
+      ),
+    ),
     ...evidenceSections(view, keptGate?.report, reviews),
     section('Score', scoreChart(reviews)),
     section('Findings by round', reviews.map(findingsOf)),

@@ -3,7 +3,7 @@ import { Git } from '../adapters/git/git.js';
 import { reopenSource } from '../adapters/platforms/index.js';
 import { issueName } from '../domain/issue/issue.js';
 import type { IssueRequest } from '../domain/loop/request.js';
-import { firstIssueView, issueBranch } from '../domain/loop/view.js';
+import { firstIssueView, issueBranch, lifetimeOf } from '../domain/loop/view.js';
 import { UserError } from '../domain/text/problems.js';
 import { readRecord } from '../system/files.js';
 import { runFolder } from './folder.js';
@@ -17,11 +17,11 @@ import { requireFree } from './restart.js';
 export async function startApproved(caller: Connection, last: RunRecord, here: string | null): Promise<Started> {
   const { view, carry } = last;
   const before = readRecord<IssueRequest>(runFolder(caller.home, view.key).request);
-  if (!before || !carry) {
+  if (!before || !carry || view.kind !== 'issue') {
     const fix = 'Go on with -c, and approve when that run asks.';
     throw new UserError({ cause: `The files of the run ${view.run} are not on this machine.`, fix });
   }
-  const { issue, settings, outset } = before;
+  const { issue, settings, outset, criteria, landsOn, isPastClosing } = before;
   const project = { ...before.project, dir: existsSync(before.project.dir) || !here ? before.project.dir : here };
   const source = sourceAt(before.source, before.project.dir, project.dir);
   const [git, name] = [new Git(project.dir, caller.env), issueName(issue)];
@@ -42,10 +42,14 @@ export async function startApproved(caller: Connection, last: RunRecord, here: s
   const request: IssueRequest = {
     ...newRequest(connection, { dir: project.dir, name, title: view.title, settings }),
     ...{ id: view.run, project, issue, source, lastKey: view.key },
-    outset: outset && { ...(await outsetIn(git, settings)), branch: outset.branch },
+    outset: outset && {
+      ...(await outsetIn(git, { targetBranch: landsOn ?? settings.targetBranch })),
+      branch: outset.branch,
+    },
     resume: { carry, isApproved: true },
     pushedBefore: carry.delivery.pushed,
     builtOn: [],
+    ...{ guidance: carry.guidance, criteria, landsOn, isPastClosing, earlier: lifetimeOf(view) },
   };
   return launch(connection, 'IssueWorkflow', request, { view: firstIssueView(request), carry });
 }

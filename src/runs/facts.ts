@@ -7,6 +7,7 @@ import type { Issue } from '../domain/issue/issue.js';
 import { compareText, type Facts, isReopened, type Standing } from '../domain/loop/standing.js';
 import { redactor } from '../domain/text/secrets.js';
 import { oneLine } from '../domain/text/text.js';
+import { staleIn, standingsBeside } from './stack.js';
 import { hashOf, worktreeOf } from './standings.js';
 
 type Place = Pick<Facts, 'change' | 'branch'>;
@@ -63,23 +64,41 @@ export async function placeOf(git: Git, standing: Standing, forge: Forge | null)
   return { change: 'waiting', branch: isSame ? 'same' : 'extended' };
 }
 
-/** With no `issue`, its text is taken to be the same. */
+export function textOf(git: Git, standing: Standing, issue: Issue): Facts['text'] {
+  return compareText(standing, issue, {
+    hash: hashOf(issue),
+    retitled: hashOf({ ...issue, title: standing.view.title }),
+    title: oneLine(redactor(secretsIn(git.env))(issue.title), 200),
+  });
+}
+
+async function stalenessOf(git: Git, folder: string, { view, carry, target }: Standing) {
+  const facts: Pick<Facts, 'stale' | 'unready'> = { stale: [], unready: [] };
+  if (!carry?.stack) return facts;
+  const others = await standingsBeside(git, folder, view.source);
+  const tip = await git.commitOf(target ? `refs/heads/${target}` : 'HEAD');
+  facts.stale = await staleIn(git, others, carry.stack, tip);
+  for (const { id } of facts.stale.length > 0 ? carry.stack.layers : []) {
+    const other = others.get(id);
+    const isStale = other?.carry?.stack && (await staleIn(git, others, other.carry.stack, tip)).length > 0;
+    if (other && (isStale || (facts.stale.includes(id) && other.view.status !== 'completed'))) facts.unready.push(id);
+  }
+  return facts;
+}
+
+/** `folder` is that of the project's `.autoresearch`. With no `issue`, its text is taken to be the same. */
 export async function factsAbout(
   git: Git,
+  folder: string,
   standing: Standing,
   issue: Issue | null,
   forge: Forge | null,
 ): Promise<Facts> {
   const [place, worktree] = await Promise.all([placeOf(git, standing, forge), worktreeOf(git)]);
-  if (!issue) return { ...place, text: 'same', isReopened: false };
-  const title = oneLine(redactor(secretsIn(git.env))(issue.title), 200);
   return {
     ...place,
-    text: compareText(standing, issue, {
-      hash: hashOf(issue),
-      retitled: hashOf({ ...issue, title: standing.view.title }),
-      title,
-    }),
-    isReopened: isReopened(standing, issue, worktree),
+    ...(place.change === 'waiting' ? await stalenessOf(git, folder, standing) : { stale: [], unready: [] }),
+    text: issue ? textOf(git, standing, issue) : 'same',
+    isReopened: issue !== null && isReopened(standing, issue, worktree),
   };
 }

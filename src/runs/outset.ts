@@ -7,13 +7,13 @@ import { isHosted, type RunRequest, type Source, type UsersOutset } from '../dom
 import type { Settings } from '../domain/run/settings.js';
 import { worktreeOf } from './standings.js';
 
-export async function outsetIn(git: Git, { targetBranch }: Settings): Promise<UsersOutset> {
+export async function outsetIn(git: Git, { targetBranch }: Pick<Settings, 'targetBranch'>): Promise<UsersOutset> {
   const [commit, current, worktree] = await Promise.all([
     git.commitOf(targetBranch ?? 'HEAD'),
     git.ask(['symbolic-ref', '--quiet', '--short', 'HEAD']),
     worktreeOf(git),
   ]);
-  return { commit, branch: targetBranch ?? current, worktree };
+  return { commit, branch: targetBranch ?? current, checkedOut: current, worktree };
 }
 
 /** Copies the project's own prompts and its issue files into `dir`. */

@@ -24,7 +24,11 @@ export interface RunRecord {
 function recordOf(info: Omit<WorkflowExecutionInfo, 'raw'>, firstRunId?: string | null): RunRecord | null {
   const memo: Partial<Pick<RunRecord, 'view' | 'carry' | 'lab'>> = info.memo ?? {};
   if (typeof memo.view?.key !== 'string') return null;
-  const [view, carry, lab] = [upgradedView(memo.view), memo.carry ? upgradedCarry(memo.carry) : null, memo.lab ?? null];
+  const [view, carry, lab] = [
+    upgradedView(memo.view, memo.carry),
+    memo.carry ? upgradedCarry(memo.carry) : null,
+    memo.lab ?? null,
+  ];
   const state = info.status.name;
   const open = state === 'RUNNING' || state === 'CONTINUED_AS_NEW';
   const cutShort =

@@ -14,6 +14,8 @@ export interface StartOptions extends Flags {
   continue?: boolean;
   /** Start afresh, whatever the last run did. */
   again?: boolean;
+  /** With `again`: leave out what `steer` and `revise` have said of the issue. */
+  forget?: boolean;
 }
 
 export function modeOf(options: StartOptions): StartMode {
@@ -23,6 +25,11 @@ export function modeOf(options: StartOptions): StartMode {
       fix: 'Give one of them.',
     });
   }
+  if (options.forget && !options.again)
+    throw new UserError({
+      cause: 'The work so far follows the guidance.',
+      fix: 'Give --forget together with --again.',
+    });
   if (options.again) return 'again';
   return options.continue ? 'continue' : 'plain';
 }

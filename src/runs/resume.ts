@@ -8,12 +8,13 @@ import { loadSettings } from '../config/load.js';
 import type { Issue } from '../domain/issue/issue.js';
 import { type IssueRequest, settingsAfter } from '../domain/loop/request.js';
 import { decideIssueStart, type Facts, type Situation, type Standing } from '../domain/loop/standing.js';
-import { issueBranch } from '../domain/loop/view.js';
+import { issueBranch, lifetimeOf } from '../domain/loop/view.js';
 import { isHosted, type Source } from '../domain/run/request.js';
 import { foldersOf, type Settings } from '../domain/run/settings.js';
 import { Blocked, UserError } from '../domain/text/problems.js';
 import type { Home } from '../system/home.js';
-import { factsAbout } from './facts.js';
+import { factsAbout, textOf } from './facts.js';
+import { followUp, requireLandable, requireRevisable, wordsIn } from './follow-up.js';
 import { untilSwept } from './launch.js';
 import { type Recalled, recall } from './recall.js';
 import type { RunRecord } from './records.js';
@@ -27,9 +28,13 @@ export interface Asked {
   forge: Forge | null;
   settings: Settings;
   mode: Situation['mode'];
+  /** What `revise` says. */
+  text?: string;
+  /** Leaves out all that the owner has told the issue's agents. */
+  forget?: boolean;
 }
 
-type Outset = Pick<IssueRequest, 'settings' | 'resume' | 'pushedBefore' | 'knownChange' | 'lastKey'>;
+type Outset = Pick<IssueRequest, 'settings' | 'resume' | 'pushedBefore'> & Partial<IssueRequest>;
 
 export type Resolution =
   | { kind: 'attach' | 'report'; record: RunRecord }
@@ -49,6 +54,10 @@ function requireFollowable({ record: { view }, elsewhere }: Recalled, { issue, m
       cause: `${open} under another AUTORESEARCH_HOME.`,
       fix: `Follow it there, or stop it: ${abort}`,
     });
+  if (mode === 'revise')
+    throw new UserError({ cause: `${open}.`, fix: `Tell its agents now: autoresearch steer ${issue.id} "…"` });
+  if (mode === 'land' && !(view.kind === 'issue' && view.isLanding))
+    throw new Blocked({ cause: `${open}.`, fix: 'Merge it once it has completed.' });
   if (mode === 'again')
     throw new UserError({ cause: `${open}.`, fix: `Leave out --again to follow it, or stop it first: ${abort}` });
 }
@@ -80,9 +89,9 @@ function outsetAfter(
 
 export async function resolveStart(home: Home, client: Client, asked: Asked): Promise<Resolution> {
   const { git, id, issue, source, forge, settings, mode } = asked;
-  const branch = issueBranch(settings, issue.id);
+  const [branch, folder] = [issueBranch(settings, issue.id), foldersOf(settings).project];
   const [recalled, holder, found = null] = await Promise.all([
-    recall(home, client, { git, folder: foldersOf(settings).project, id, issue: issue.id, source: source.kind }),
+    recall(home, client, { git, folder, id, issue: issue.id, source: source.kind }),
     holderOf(git, branch),
     forge?.find?.(branch),
   ]);
@@ -92,7 +101,10 @@ export async function resolveStart(home: Home, client: Client, asked: Asked): Pr
   }
   if (recalled) await untilSwept(home, recalled.record);
   const standing = recalled?.standing ?? null;
-  const facts = standing && mode !== 'again' ? await factsAbout(git, standing, issue, forge) : null;
+  const facts = standing && mode !== 'again' ? await factsAbout(git, folder, standing, issue, forge) : null;
+  const last = standing && textOf(git, standing, issue) !== 'another' ? standing : null;
+  if (mode === 'revise') requireRevisable(issue, last);
+  if (mode === 'land') requireLandable(issue.id, last, facts);
   const decision = decideIssueStart({
     issue: issue.id,
     mode,
@@ -107,12 +119,13 @@ export async function resolveStart(home: Home, client: Client, asked: Asked): Pr
     };
   // A local issue's result block closes it, and may be out of date.
   const isClosedByUs = !isHosted(source) && (mode === 'again' || standing?.view.status === 'completed');
-  if (issue.state === 'closed' && !isClosedByUs) return { kind: 'closed' };
+  const isAskedFor = mode === 'revise' || mode === 'land';
+  if (issue.state === 'closed' && !isClosedByUs && !isAskedFor) return { kind: 'closed' };
   if (decision.kind === 'ask') throw new Blocked(decision);
   if (holder) throw new UserError(branchInUse(branch, holder));
   const goesOn = decision.kind === 'go-on';
   const { pushed = [], pinned } = standing?.carry?.delivery ?? {};
-  const outset = {
+  const usual: Outset = {
     settings,
     resume: goesOn ? { carry: null } : null,
     ...(standing && facts && facts.text !== 'another' && outsetAfter(asked, standing, facts, goesOn)),
@@ -120,6 +133,9 @@ export async function resolveStart(home: Home, client: Client, asked: Asked): Pr
     pushedBefore: [...(!goesOn && pinned ? [] : pushed), ...(found?.state === 'merged' ? [found.head] : [])],
     knownChange: found?.id ?? null,
     lastKey: standing?.view.key,
+    ...(issue.state === 'closed' && { isPastClosing: true }),
+    ...(last && { earlier: lifetimeOf(last.view), ...(!asked.forget && wordsIn(last)) }),
   };
+  const outset = { ...usual, ...(last && isAskedFor && (await followUp(asked, last, usual.settings))) };
   return { kind: 'start', outset, lastHost: outset.resume?.carry && standing ? standing.view.host : null };
 }

@@ -56,7 +56,7 @@ export function standingOf(
   return {
     format: STANDING_FORMAT,
     ...{ view, carry, startedAt: startOf(view.key), endedAt: endedAt?.toISOString() ?? null },
-    choices: request ? choicesIn(request.settings) : { merge: carry?.merge ?? undefined, folder: carry?.folder },
+    choices: request ? choicesIn(request) : { merge: carry?.merge ?? undefined, folder: carry?.folder },
     source: request?.source ?? null,
     hash: issue && (issue.hash ?? hashOf(issue)),
     target: request?.outset?.branch ?? null,

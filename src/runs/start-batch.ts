@@ -21,13 +21,13 @@ import type { StartOptions } from './restart.js';
 import { fitToForge, settingsAt } from './settings.js';
 import { reachSource, requireLocalTarget } from './start-issue.js';
 
-export interface BatchOptions extends Omit<StartOptions, 'continue' | 'again'> {
+export interface BatchOptions extends Omit<StartOptions, 'continue' | 'again' | 'forget'> {
   /** Only issues with this label. Default, where no issue is named: `RUN_ALL_LABEL`. */
   label?: string;
 }
 
 /** Everything that can be checked without starting anything, a cycle included. */
-export async function checkBatch(written: string[], options: BatchOptions, given: Environment) {
+export async function checkBatch(written: string[], options: BatchOptions, given: Environment, lands?: true) {
   const place = await findPlace(options.project ?? '.', given);
   const { dir, top, anchor } = place;
   const [settings, { forge, ...found }] = await allOrProblems([
@@ -38,7 +38,7 @@ export async function checkBatch(written: string[], options: BatchOptions, given
       const ids = new Set<string>();
       for (const issue of written) ids.add((await detectSource({ ...query, issue })).id ?? issue);
       const label = options.label || (ids.size === 0 && given.RUN_ALL_LABEL) || null;
-      const selection: Selection = { ids: [...ids], label };
+      const selection: Selection = { ids: [...ids], label, ...(lands && { lands }) };
       return { source, env, forge, selection, backlog: await surveyBacklog(tracker, selection) };
     },
   ]);
@@ -56,10 +56,10 @@ export async function checkBatch(written: string[], options: BatchOptions, given
 export type CheckedBatch = Awaited<ReturnType<typeof checkBatch>>;
 
 /** The same selection has the same name, so that asking for it again attaches. */
-export function batchName({ ids, label }: Selection): string {
+export function batchName({ ids, label, lands }: Selection): string {
   const parts = [...(label ? [label] : []), ...ids.toSorted()].join('-');
   const isPlain = slug(parts) === parts.toLowerCase() && parts.length <= 24;
-  return parts ? `batch-${isPlain ? slug(parts) : digest(parts, 8)}` : 'batch';
+  return parts ? `${lands ? 'merge' : 'batch'}-${isPlain ? slug(parts) : digest(parts, 8)}` : 'batch';
 }
 
 async function remotesWithoutCredentials(git: Git): Promise<Record<string, string>> {
@@ -74,7 +74,7 @@ export async function startBatch(
 ): Promise<Started> {
   const connection = { ...caller, env };
   const which = selection.ids.length > 0 ? `Issues ${selection.ids.join(', ')}` : 'All open issues';
-  const title = `${which}${selection.label ? ` labelled ${selection.label}` : ''}`;
+  const title = `${selection.lands ? 'Merge: ' : ''}${which}${selection.label ? ` labelled ${selection.label}` : ''}`;
   const isShared = isHosted(source) && Object.keys(clusterVariables(env)).length > 0;
   const base = newRequest(connection, { dir, anchor, name: batchName(selection), title, settings });
   const folder = runFolder(caller.home, base.key);

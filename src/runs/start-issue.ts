@@ -15,7 +15,7 @@ import { type Connection, launch, newRequest, type Started } from './launch.js';
 import { outsetIn } from './outset.js';
 import { findPlace } from './project.js';
 import { modeOf, type StartOptions } from './restart.js';
-import { resolveStart } from './resume.js';
+import { type Asked, resolveStart } from './resume.js';
 import { fitToForge, settingsAt } from './settings.js';
 
 /** Finds where issues live, and proves access to it. `env` gains any token that was found elsewhere. */
@@ -46,7 +46,8 @@ export async function checkIssue(written: string, options: StartOptions, given: 
     },
   ]);
   await requireLocalTarget(new Git(dir, env), source, settings.targetBranch);
-  return { dir, top, anchor, mode, settings: await fitToForge(settings, forge), source, issue, env, tracker, forge };
+  const found = { dir, top, anchor, source, issue, env, tracker, forge };
+  return { ...found, mode, forget: options.forget, settings: await fitToForge(settings, forge) };
 }
 
 async function requirePrerequisites(tracker: Tracker, { id, dependencies }: Issue): Promise<void> {
@@ -62,10 +63,9 @@ async function requirePrerequisites(tracker: Tracker, { id, dependencies }: Issu
   if (problems.length > 0) throw new UserError(...problems);
 }
 
-export async function startIssue(
-  caller: Connection,
-  checked: Awaited<ReturnType<typeof checkIssue>>,
-): Promise<Started> {
+export type CheckedIssue = Omit<Awaited<ReturnType<typeof checkIssue>>, 'mode'> & Pick<Asked, 'mode' | 'text'>;
+
+export async function startIssue(caller: Connection, checked: CheckedIssue): Promise<Started> {
   const { dir, top, anchor, settings, source, issue, env } = checked;
   const [connection, git] = [{ ...caller, env }, new Git(top, env)];
   const base = newRequest(connection, { dir, anchor, name: issueName(issue.id), title: issue.title, settings });
@@ -86,7 +86,7 @@ export async function startIssue(
     ...resolved.outset,
     issue: issue.id,
     source,
-    outset: kept.targetBranch === settings.targetBranch ? usual : await outsetIn(git, kept),
+    outset: resolved.outset.outset ?? (kept.targetBranch === settings.targetBranch ? usual : await outsetIn(git, kept)),
     builtOn: closedMeansMerged({ source, settings: kept }) ? [] : issue.dependencies,
   };
   return launch(connection, 'IssueWorkflow', request, { view: firstIssueView(request), carry: resume?.carry ?? null });

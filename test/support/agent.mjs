@@ -32,5 +32,12 @@ if (action.sleepMs) await new Promise((resolve) => setTimeout(resolve, action.sl
 while (action.waitFor && !existsSync(join(folder, action.waitFor)))
   await new Promise((resolve) => setTimeout(resolve, 100));
 if (action.say) console.log(action.say);
+// A reviewer that answers however many criteria the prompt has. `unmet` is a part of the text of those that it fails.
+if (action.judge) {
+  const listed = prompt.split('## Acceptance criteria\n\n').at(-1).split('\n\n')[0].split('\n');
+  const isMet = (line) => !action.judge.unmet || !line.includes(action.judge.unmet);
+  const criteria = listed.map((line, at) => ({ id: at + 1, met: isMet(line), evidence: 'as read' }));
+  action.json = { criteria, findings: [], ...action.json };
+}
 if (action.json || action.usage) console.log(JSON.stringify({ ...action.json, usage: action.usage }));
 process.exitCode = action.exit ?? 0;

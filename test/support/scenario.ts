@@ -53,7 +53,7 @@ const moderate = (...dimensions) => dimensions.map((dimension) => finding(dimens
 export const SCORES = {
   72: reviewOf([...moderate('correctness', 'tests', 'quality', 'security'), finding('performance', 'suggestion')]),
   82: reviewOf(moderate('correctness', 'tests')),
-  88: reviewOf(moderate('quality', 'security', 'performance')),
+  88: reviewOf([...moderate('tests'), finding('correctness', 'suggestion'), finding('security', 'suggestion')]),
   100: reviewOf(),
 };
 

@@ -37,7 +37,7 @@ export interface ChildOrder {
 export type Opened =
   | { kind: 'start'; input: Signed<IssueRequest> }
   | { kind: 'join'; host: string }
-  | { kind: 'completed'; view: IssueView }
+  | { kind: 'reported'; view: IssueView }
   | { kind: 'closed'; abandoned: boolean }
   /** Another host than the batch's own cannot take it. */
   | { kind: 'refused'; host: string; why: string }
@@ -72,11 +72,12 @@ async function open(
   const [dir, git] = [join(top, foldersOf(settings).project), new Git(top, env)];
   const { tracker, forge } = await openSource(sourceToRead(batch), { git, env });
   const issue = await tracker.read(order.issue);
-  const resolved = await resolveStart(home, client, { git, id, issue, source, forge, settings, mode: 'batch' });
+  const mode = batch.selection.lands ? 'land' : 'batch';
+  const resolved = await resolveStart(home, client, { git, id, issue, source, forge, settings, mode });
   if (resolved.kind === 'closed') return { kind: 'closed', abandoned: issue.abandoned === true };
   if ('record' in resolved) {
     const { view } = resolved.record;
-    if (resolved.kind === 'report' && view.kind === 'issue') return { kind: 'completed', view };
+    if (resolved.kind === 'report' && view.kind === 'issue') return { kind: 'reported', view };
     if (view.run === id) return { kind: 'join', host: view.host };
     throw new Blocked({ cause: `Its run ${view.run} is still open.`, fix: 'Let it end first.' });
   }
@@ -93,7 +94,7 @@ async function open(
     project: { ...batch.project, dir },
     source,
     settings: { ...outset.settings, budget: order.budget },
-    outset: (isAsFixed && batch.outset) || { ...(await outsetIn(git, outset.settings)), filesDir },
+    outset: outset.outset ?? ((isAsFixed && batch.outset) || { ...(await outsetIn(git, outset.settings)), filesDir }),
     issue: order.issue,
     builtOn: order.builtOn,
     batch: order.batch,

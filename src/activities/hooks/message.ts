@@ -19,12 +19,13 @@ const recordOf = ({ folder }: RunContext, tree: string) => folder.evidence(`mess
 /** What the hooks made of the message for a tree. */
 export const lastHookedMessage = (context: RunContext, tree: string) => readRecord<string>(recordOf(context, tree));
 
-/** The message as the user's prepare-commit-msg and commit-msg hooks leave it. No agent could mend their refusal. */
+/** The first of `messages` that the user's prepare-commit-msg and commit-msg hooks take, as they leave it. No agent could mend their refusal. */
 export async function hookedMessage(
   context: RunContext,
   { base, tree }: { base: string; tree: string },
-  message: string,
+  messages: [string, ...string[]],
 ) {
+  const [message] = messages;
   const { folder, repository } = context;
   const hooks = usersHooks(context);
   const { 'prepare-commit-msg': prepare = [], 'commit-msg': check = [] } = hooks?.commands ?? {};
@@ -54,7 +55,7 @@ export async function hookedMessage(
   };
   return exclusive(folder.gates, async () => {
     const refusals = [];
-    for (const wording of wordingsOf(message)) {
+    for (const wording of new Set(messages.flatMap(wordingsOf))) {
       const { accepted, output } = await attempt(wording);
       refusals.push(output);
       if (!accepted) continue;

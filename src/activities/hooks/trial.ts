@@ -25,7 +25,7 @@ export async function requireWorkingHooks(
   const { folder, repository, request } = context;
   const hooks = usersHooks(context);
   if (!hooks || Object.values(hooks.commands).flat().length === 0) return;
-  await hookedMessage(context, { base, tree: await repository.treeOf(base) }, await message());
+  await hookedMessage(context, { base, tree: await repository.treeOf(base) }, [await message()]);
   if (!request.settings.hardGate || hooks.commands['pre-commit'].length === 0) return;
   const { run } = await exclusive(folder.gates, () =>
     tryPreCommit(context, hooks, { step: `${step}-hook`, base, commit: base }),

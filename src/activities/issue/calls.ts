@@ -1,7 +1,9 @@
+import { recentSubjects } from '../../adapters/git/commits.js';
 import { linkTargets, unifiedDiff } from '../../adapters/git/diffs.js';
 import { isAgentConfig, isRunRecord, protectedMatcher } from '../../domain/evidence/exam/protected.js';
 import type { GateReport } from '../../domain/evidence/gate.js';
-import { noteAnswer, planAnswer, reviewAnswer } from '../../domain/loop/answers.js';
+import { planAnswer, reviewAnswer } from '../../domain/loop/answers.js';
+import { type Handover, handoverAnswer } from '../../domain/loop/handover.js';
 import type { Attach } from '../../domain/prompts/frame.js';
 import {
   type Background,
@@ -18,12 +20,10 @@ import { callAgent, type Question } from '../agent/call.js';
 import { type Committed, commitAgentWork } from '../agent/commit.js';
 import { unfinishedFor, unfinishedRef, withEditsKept } from '../agent/unfinished.js';
 import { type IssueContext, issueOf } from './context.js';
+import { prerequisitesOf } from './prerequisite-notes.js';
 import { uiMaterial } from './ui-gate.js';
 
-export interface Written extends Committed {
-  /** The agent's own word on what it did. */
-  note: string;
-}
+export type Written = Committed & Handover;
 
 function materialOf(context: IssueContext, background: Background, attach: Attach): Material {
   return {
@@ -31,6 +31,7 @@ function materialOf(context: IssueContext, background: Background, attach: Attac
     background,
     rules: context.request.settings,
     ui: uiMaterial(context, background.plannedUi),
+    prerequisites: prerequisitesOf(context),
     attach,
   };
 }
@@ -59,12 +60,7 @@ export function reviewChange(context: IssueContext, attempt: Attempt, background
   const screenshots = gate.ui?.screenshots.map(({ path }) => path) ?? [];
   const ui = screenshots.length > 0 ? uiMaterial(context, background.plannedUi) : null;
   const { title, body, criteria } = issueOf(context);
-  const quotable = [
-    `${title}\n${body}`,
-    ...criteria.map(({ text }) => text),
-    ...background.guidance,
-    ...attempt.guidance,
-  ];
+  const quotable = [`${title}\n${body}`, ...criteria.map(({ text }) => text), ...attempt.guidance];
   const format = reviewAnswer([...criteria, ...(ui?.criteria ?? [])], gate, quotable);
   return askReadOnly(context, attempt, { format, brief, images: [...screenshots, ...(ui?.designs ?? [])] });
 }
@@ -83,17 +79,20 @@ export function writeCode(
     const isProtected = protectedMatcher({ protect: [...protect, ...linked], allow });
     const edits = await unfinishedFor(context, attempt);
     const notices = [...background.notices, ...(edits ? [UNFINISHED_NOTICE] : [])];
-    const brief = (attach: Attach) => writingBrief(materialOf(context, { ...background, notices }, attach), task);
+    const brief = async (attach: Attach) => {
+      const log = await recentSubjects(context.repository, background.base);
+      return writingBrief(materialOf(context, { ...background, notices }, attach), task, log);
+    };
     const outcome = await callAgent(context, attempt, {
       edits,
       access: 'edit',
-      format: noteAnswer,
+      format: handoverAnswer,
       issue: request.issue,
       controlData: Object.values(background.gates),
       brief,
     });
     if (outcome.kind !== 'answer') return withEditsKept(context, attempt, outcome);
-    const note = outcome.answer.kind === 'valid' ? outcome.answer.value : '';
+    const handover = outcome.answer.kind === 'valid' ? outcome.answer.value : { note: '' };
     const committed = await commitAgentWork(context, attempt, {
       message,
       at: outcome.endedAt,
@@ -101,6 +100,6 @@ export function writeCode(
       isKept: (path) => !isRunRecord(path),
     });
     if (edits) await context.repository.run(['update-ref', '-d', unfinishedRef(context)]);
-    return { ...outcome, answer: { kind: 'valid', value: { ...committed, note } } };
+    return { ...outcome, answer: { kind: 'valid', value: { ...committed, ...handover } } };
   });
 }

@@ -1,15 +1,17 @@
 import type { Forge } from '../../adapters/platforms/common/forge.js';
 import { openSource } from '../../adapters/platforms/index.js';
-import { commitSubject } from '../../domain/delivery/commit-message.js';
-import type { Issue } from '../../domain/issue/issue.js';
+import { type Naming, subjectFor } from '../../domain/delivery/commit-message.js';
+import { type Issue, withCriteria } from '../../domain/issue/issue.js';
 import type { IssueRequest } from '../../domain/loop/request.js';
+import type { RunRequest } from '../../domain/run/request.js';
 import { sourceToRead } from '../../runs/outset.js';
 import { frozen, type RunContext } from '../run/context.js';
 
 export type IssueContext = RunContext<IssueRequest>;
 
-export function issueOf({ folder }: RunContext): Issue {
-  return frozen<Issue>(folder.issue);
+/** As it was last read, with the criteria that its owner has added. */
+export function issueOf({ folder, request }: RunContext<RunRequest & Pick<IssueRequest, 'criteria'>>): Issue {
+  return withCriteria(frozen<Issue>(folder.issue), request.criteria);
 }
 
 export function sourceOf({ request, repository, env }: IssueContext) {
@@ -17,9 +19,9 @@ export function sourceOf({ request, repository, env }: IssueContext) {
 }
 
 /** The delivered commit's message, before the user's hooks have seen it. */
-export async function messageFor(context: IssueContext, series: string): Promise<string> {
+export async function messageFor(context: IssueContext, naming: Naming): Promise<string> {
   const [issue, { forge }] = [issueOf(context), await sourceOf(context)];
-  return forge?.commitMessage(issue, series) ?? `${commitSubject(issue.title, issue.labels)}\n\nIssue: ${issue.id}`;
+  return forge?.commitMessage(issue, naming) ?? `${subjectFor(issue, naming.subject)}\n\nIssue: ${issue.id}`;
 }
 
 export async function forgeOf(context: IssueContext): Promise<Forge> {

@@ -34,6 +34,8 @@ export interface GateInput extends Place {
   plannedUi: boolean;
   /** Files that a merge left in conflict. */
   conflicts: string[];
+  /** An agent says that no change is needed, so a tree with none is judged too. */
+  mayBeUnchanged?: boolean;
 }
 
 async function readChange(
@@ -95,12 +97,14 @@ export function runHardGate(context: RunContext, given: GateInput): Promise<Omit
     const { run, reformatted } = await runPreCommit(context, given, written);
     const input = { ...given, ...reformatted };
     const changed = reformatted ? await changedFiles(repository, input.base, input.commit) : written;
-    if (changed.length + input.withheld.length + (input.leftOut?.length ?? 0) === 0)
+    const isUnchanged = changed.length + input.withheld.length + (input.leftOut?.length ?? 0) === 0;
+    if (isUnchanged && !input.mayBeUnchanged)
       return { gates: input.gates, report: { ...BLANK_REPORT, empty: true }, reformatted };
     const ahead = resetAhead(context, input.commit);
     const judged = await judge(context, input, changed, run);
     await ahead;
     requireMendableRefusal(context, run, judged.report);
-    return { ...judged, reformatted, isKeptApart: isKeptApart(context) };
+    const report = { ...judged.report, ...(isUnchanged && { isUnchanged }) };
+    return { ...judged, report, reformatted, isKeptApart: isKeptApart(context) };
   });
 }

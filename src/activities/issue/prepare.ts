@@ -1,7 +1,9 @@
 import { emptyBase } from '../../adapters/git/commits.js';
 import type { Git } from '../../adapters/git/git.js';
 import type { Forge } from '../../adapters/platforms/common/forge.js';
+import { stackOn } from '../../domain/loop/stack.js';
 import { firstIssueView, issueBranch } from '../../domain/loop/view.js';
+import { isBlank } from '../../domain/state/work.js';
 import { UserError } from '../../domain/text/problems.js';
 import { runFolder } from '../../runs/folder.js';
 import { saveKeptWork } from '../../runs/kept-work.js';
@@ -11,17 +13,18 @@ import { unfinishedRef } from '../agent/unfinished.js';
 import { requireWorkingHooks } from '../hooks/trial.js';
 import { type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
 import { type IssueContext, messageFor, sourceOf } from './context.js';
-import { withPrerequisites } from './prerequisites.js';
+import { notePrerequisites } from './prerequisite-notes.js';
+import { type Footing, footingOn, restacked } from './prerequisites.js';
 import { recordStanding } from './tracking.js';
 
-export interface IssueStart extends Start {
+export interface IssueStart extends Start, Footing {
   /** The forge's branch to merge into; null in local mode. */
   target: string | null;
   /** A commit that a person has put on the issue's branch, and that the work starts from. */
   pinned: string | null;
 }
 
-function noSuchTarget(name: string): never {
+export function noSuchTarget(name: string): never {
   throw new UserError({ cause: `There is no branch ${name} to start from.`, fix: 'Check --target-branch.' });
 }
 
@@ -60,7 +63,8 @@ async function continuedTip({ repository, request }: IssueContext, branch: strin
   ]);
   // The last run could not move a branch that was checked out.
   const commit = (tip === left ? best : tip) ?? tip ?? best;
-  if (!commit || commit === carry?.base || (!carry && (await repository.isAncestor(commit, target)))) return null;
+  if (!commit || (carry && isBlank(carry, commit)) || (!carry && (await repository.isAncestor(commit, target))))
+    return null;
   return { commit, isPersons: !best || !(await repository.isAncestor(commit, best)) };
 }
 
@@ -78,11 +82,11 @@ async function findStart(context: IssueContext): Promise<IssueStart> {
   const local = continued?.isPersons ? continued.commit : null;
   const pinned = isAhead && !(await repository.isAncestor(remote, tip)) ? remote : local;
   const commit = pinned ?? ours;
-  if (!commit) {
-    const base = await withPrerequisites(context, forge, tip);
-    return { branch, target, pinned, base, commit: base };
-  }
-  return { branch, target, pinned, commit, base: await baseOf(repository, commit, tip, request.resume?.carry?.base) };
+  if (!commit) return { branch, target, pinned, ...(await footingOn(context, forge, tip, request.builtOn)) };
+  const carry = request.resume?.carry;
+  const base = await baseOf(repository, commit, tip, carry?.base);
+  const stack = carry?.stack && stackOn(carry.stack, carry.base, base);
+  return { branch, target, pinned, ...(await restacked(context, forge, tip, { commit, base, stack })) };
 }
 
 /** Saves what a person did in the last run's checkout, and takes over that run's unfinished edits. Returns notes. */
@@ -106,12 +110,13 @@ export async function prepareIssue(context: IssueContext, step: string): Promise
   const { request, folder } = context;
   const inheriting = remembered(folder.evidence('inherited'), async () => {
     await recordStanding(context, { view: firstIssueView(request), carry: request.resume?.carry ?? null });
+    await notePrerequisites(context);
     return inherit(context);
   });
   const preparing = prepareWorkspace(context, step, () => findStart(context));
   // Neither may still be at work when the other's failure closes the run.
   await Promise.allSettled([preparing, inheriting]);
   const [prepared, { notes }] = [await preparing, await inheriting];
-  await requireWorkingHooks(context, step, prepared.base, () => messageFor(context, request.key));
+  await requireWorkingHooks(context, step, prepared.base, () => messageFor(context, { series: request.key }));
   return { ...prepared, notes: [...prepared.notes, ...notes] };
 }

@@ -1,40 +1,21 @@
 import { existsSync } from 'node:fs';
 import { openSource } from '../../adapters/platforms/index.js';
-import { visualCriteria } from '../../domain/evidence/ui.js';
-import type { Issue } from '../../domain/issue/issue.js';
-import { needsPlan } from '../../domain/loop/plan.js';
+import { type Issue, isSameIssue } from '../../domain/issue/issue.js';
 import type { Standing } from '../../domain/loop/standing.js';
 import { isHosted } from '../../domain/run/request.js';
 import type { RunSummary } from '../../domain/run/result.js';
 import { isOpen } from '../../domain/run/result.js';
 import { foldersOf } from '../../domain/run/settings.js';
-import type { IssueOutline } from '../../domain/state/work.js';
 import { redactText } from '../../domain/text/control-data.js';
 import { UserError } from '../../domain/text/problems.js';
-import { oneLine } from '../../domain/text/text.js';
-import { hashOf, standingOf, writeStanding } from '../../runs/standings.js';
-import { digest } from '../../system/digest.js';
-import { createOnce, readRecord } from '../../system/files.js';
-import { type IssueContext, issueOf, sourceOf } from './context.js';
+import { standingOf, writeStanding } from '../../runs/standings.js';
+import { readRecord } from '../../system/files.js';
+import { type IssueContext, sourceOf } from './context.js';
 import { requireNoRival, rivalChange, rivalMark } from './rival.js';
-
-export async function readIssue(context: IssueContext): Promise<IssueOutline> {
-  const { request, folder, redact } = context;
-  const { tracker } = await sourceOf(context);
-  const read = await tracker.read(request.issue);
-  createOnce(folder.issue, JSON.stringify({ ...redactText(read, redact), hash: hashOf(read) }));
-  const issue = issueOf(context);
-  return {
-    title: oneLine(issue.title, 200),
-    criteria: issue.criteria.length,
-    needsPlan: needsPlan(issue, request.settings.plan),
-    hash: digest(JSON.stringify([issue.title, issue.body, visualCriteria(request.settings.ui, issue)])),
-  };
-}
 
 /** False once a person has closed the issue. */
 export async function isIssueWanted(context: IssueContext): Promise<boolean> {
-  return (await sourceOf(context)).tracker.isOpen(context.request.issue);
+  return context.request.isPastClosing || (await sourceOf(context)).tracker.isOpen(context.request.issue);
 }
 
 /** For a run that has no change yet. */
@@ -51,12 +32,7 @@ export async function reportToIssue(context: IssueContext, summary: RunSummary):
   const [now, then] = isHosted(request.source)
     ? []
     : [await tracker.read(request.issue).catch(() => null), readRecord<Issue>(folder.issue)];
-  if (
-    now &&
-    then &&
-    redact(now.title) !== then.title &&
-    !now.criteria.some(({ text }) => then.criteria.some((old) => old.text === text))
-  )
+  if (now && then && !isSameIssue(redactText(now, redact), then))
     throw new UserError({
       cause: `Its file now holds another issue, "${now.title}".`,
       fix: 'The result is in `status`.',

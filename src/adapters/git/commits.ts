@@ -10,6 +10,7 @@ export interface Identity {
 /** Leaves a passphrase prompt nowhere to appear. One that appears all the same runs into the time limit. */
 const NO_PROMPT = { GPG_TTY: '/dev/null', DISPLAY: '', WAYLAND_DISPLAY: '', SSH_ASKPASS_REQUIRE: 'never' };
 const LONGEST_SIGNING_MS = 20_000;
+const MOST_SUBJECTS = 6;
 const EMPTY_BASE = 'Empty base';
 const FALLBACK: Identity = { name: 'autoresearch', email: 'autoresearch@localhost' };
 
@@ -47,6 +48,13 @@ export async function commitTree(
 export async function emptyBase(git: Git): Promise<string> {
   const tree = await git.run(['mktree'], { input: '' });
   return commitTree(git, { tree, parents: [], message: EMPTY_BASE, by: FALLBACK, at: 1000 });
+}
+
+/** The subjects of the latest commits up to this one, merges aside. */
+export async function recentSubjects(git: Git, commit: string): Promise<string[]> {
+  const listed = await git.ask(['rev-list', '--no-merges', `--max-count=${MOST_SUBJECTS}`, '--format=> %s', commit]);
+  const subjects = [...(listed ?? '').matchAll(/^> (.+)/gm)].map(([, subject = '']) => oneLine(subject, 120));
+  return subjects.filter((subject) => subject !== EMPTY_BASE);
 }
 
 export async function isEmptyBase(git: Git, commit: string): Promise<boolean> {

@@ -27,13 +27,17 @@ async function bareOfSettings(repository: Git, dir: string): Promise<Git> {
   return new Git(dir, env, [], place);
 }
 
-/** Merges `other` into `from`. Only the files that the merge changes are written, into `scratchDir`. */
+/**
+ * Merges `other` into `from`. Given `since`, only what `from` has changed since that commit is put onto `other`, as in a
+ * rebase. Only the files that the merge changes are written, into `scratchDir`.
+ */
 export async function mergeCommits(
   repository: Git,
-  merge: { from: string; other: string; by: Identity; at: number; scratchDir: string },
+  merge: { from: string; other: string; since?: string; by: Identity; at: number; scratchDir: string },
 ): Promise<Merged> {
-  const { from, other, by, at, scratchDir } = merge;
-  const bases = ((await repository.ask(['merge-base', '--all', from, other])) ?? '').split('\n').filter(Boolean);
+  const { from, other, since, by, at, scratchDir } = merge;
+  const found = since ?? (await repository.ask(['merge-base', '--all', from, other])) ?? '';
+  const bases = found.split('\n').filter(Boolean);
   if (bases.includes(other)) return { commit: from, conflicts: [] };
   if (bases.includes(from)) return { commit: other, conflicts: [] };
   // Reading the differences has a partial clone fetch their files.

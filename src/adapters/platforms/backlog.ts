@@ -34,7 +34,10 @@ function obstacleTo({ id, state, abandoned }: Issue, skipped: string[], label: s
   return label ? `it is not labelled ${label}` : 'the tracker does not list it yet';
 }
 
-async function select(tracker: Tracker, { ids, label }: Selection): Promise<{ issues: Selected[]; skipped: string[] }> {
+async function select(
+  tracker: Tracker,
+  { ids, label, lands }: Selection,
+): Promise<{ issues: Selected[]; skipped: string[] }> {
   const open = await tracker.list(label);
   const unlisted = ids.filter((id) => !open.some(({ issue, trusted }) => trusted && issue.id === id));
   const read = await allOrProblems(unlisted.map((id) => () => tracker.read(id)));
@@ -44,7 +47,14 @@ async function select(tracker: Tracker, { ids, label }: Selection): Promise<{ is
   const taken = listed.filter(({ trusted }) => trusted).map(({ issue }) => issue);
   const skipped = listed.filter(({ trusted }) => !trusted).map(({ issue }) => issue.id);
   const left = read.filter(({ id }) => !taken.some((issue) => issue.id === id));
-  const others = left.map((issue) => ({ ...issue, dependencies: [], obstacle: obstacleTo(issue, skipped, label) }));
+  // Closed issues keep their order, since their changes may have to be landed or restacked.
+  const isOrdered = (id: string) =>
+    lands ? named.includes(id) : left.some((each) => each.id === id && each.state === 'closed');
+  const others = left.map((issue) => ({
+    ...issue,
+    dependencies: issue.state === 'closed' ? issue.dependencies.filter(isOrdered) : [],
+    obstacle: obstacleTo(issue, skipped, label),
+  }));
   return { issues: [...others, ...taken], skipped };
 }
 

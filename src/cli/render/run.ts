@@ -1,8 +1,9 @@
 import { describeProbe } from '../../domain/evidence/probe.js';
+import { describeFinding } from '../../domain/evidence/review.js';
 import { describeAnswer } from '../../domain/evidence/summary.js';
 import type { ExperimentView } from '../../domain/experiment/view.js';
 import { jsonOf, type View } from '../../domain/journal/view.js';
-import type { IssueView } from '../../domain/loop/view.js';
+import { type IssueView, lifetimeOf, nextCommandOf } from '../../domain/loop/view.js';
 import type { PrdView } from '../../domain/prd/run.js';
 import { describeStatus, isOpen } from '../../domain/run/result.js';
 import { describeSpend } from '../../domain/run/spend.js';
@@ -20,7 +21,7 @@ const GATES = {
   'not run': 'not run',
 };
 
-const STATES = { merged: 'merged', waiting: 'waiting to be merged', gone: 'gone' };
+const STATES = { merged: 'merged', waiting: 'waiting to be merged', gone: 'gone', stale: 'stale' };
 
 function branchLine({ branch, commit }: IssueView | ExperimentView): Line {
   return ['Branch', branch && `${branch}${commit ? ` at ${commit.slice(0, 8)}` : ''}`];
@@ -30,17 +31,17 @@ function describeIssue(view: IssueView) {
   const lines: Line[] = [
     branchLine(view),
     ['Change', view.changeUrl],
-    ['State', view.changeState ? STATES[view.changeState] : null],
+    ['State', view.changeState ? STATES[view.changeState] : (view.merged && STATES.merged) || null],
     ['Gates', GATES[view.gates]],
     ['Proof', view.provenTests > 0 ? `${count(view.provenTests, 'test')} went from failing to passing` : null],
     ...view.doubts.map((doubt): Line => ['Doubt', oneLine(`${doubt.summary}. Answer: ${describeAnswer(doubt)}`, 400)]),
     ...view.probes.map((probe): Line => ['Probe', describeProbe(probe)]),
+    ...view.decisions.map((decision): Line => ['Chose', decision]),
+    ...view.findings.map((finding): Line => ['Finding', describeFinding(finding)]),
     ['Score', view.score],
     ['Rounds', view.rounds],
   ];
-  const canGoOn = view.status === 'blocked' || view.status === 'failed' || view.status === 'aborted';
-  const next = canGoOn ? `autoresearch start -c ${view.issue}` : null;
-  return { name: `Issue ${view.issue}`, lines, next: view.approvable ? `autoresearch approve ${view.issue}` : next };
+  return { name: `Issue ${view.issue}`, lines, next: nextCommandOf(view) };
 }
 
 function describeExperiment(view: ExperimentView) {
@@ -73,7 +74,11 @@ function describe(view: View): { name: string; lines: Line[]; next: string | nul
   if (view.kind === 'issue') return describeIssue(view);
   if (view.kind === 'prd') return describePrd(view);
   if (view.kind === 'experiment') return describeExperiment(view);
-  return { name: 'Batch', lines: [['Issues', `${view.completed} of ${view.total} completed`]], next: null };
+  return {
+    name: 'Batch',
+    lines: [['Issues', `${view.completed} of ${view.total} completed`]],
+    next: view.next ?? null,
+  };
 }
 
 export async function printRun(view: View, { json }: { json?: boolean }): Promise<void> {
@@ -92,6 +97,7 @@ export async function printRun(view: View, { json }: { json?: boolean }): Promis
     ['Now', view.phase],
     ...lines,
     ['Spent', describeSpend(view)],
+    ['In all', view.kind === 'issue' && view.earlier.agentCalls > 0 ? describeSpend(lifetimeOf(view)) : null],
     ...notes,
     ['Next', next],
   ];

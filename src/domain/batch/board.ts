@@ -6,6 +6,8 @@ import { addSpend, NO_SPEND, type Spend } from '../run/spend.js';
 export interface Selection {
   ids: string[];
   label: string | null;
+  /** Set by `merge`: their completed changes are landed, one at a time. */
+  lands?: true;
 }
 
 export interface BatchRequest extends RunRequest {
@@ -45,7 +47,7 @@ export interface Active {
 export interface Board {
   pending: Item[];
   active: Active[];
-  ended: Record<string, { status: EndStatus; merged: boolean }>;
+  ended: Record<string, { status: EndStatus; merged: boolean; awaitsMerge?: boolean }>;
   childrenArePaused: boolean;
 }
 

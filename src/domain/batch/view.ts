@@ -1,6 +1,6 @@
 import { NO_EVIDENCE } from '../evidence/summary.js';
 import type { EndStatus, RunResult } from '../run/result.js';
-import { addSpend, type Spend } from '../run/spend.js';
+import { addSpend, NO_SPEND, type Spend, totalsOf } from '../run/spend.js';
 import { type BaseView, firstView } from '../run/view.js';
 import type { BatchRequest } from './board.js';
 
@@ -35,12 +35,13 @@ export function withRunningSpend(view: BatchView, running: BaseView[]): BatchVie
 /** The result of an issue for which no run was started. */
 export function resultWithoutRun(run: string, issue: string, status: EndStatus, reason: string): RunResult {
   const unknown = { branch: null, commit: null, score: null, tokens: null, costUsd: null, changeUrl: null };
-  return { run, issue, status, reason, rounds: 0, agentCalls: 0, ...unknown, ...NO_EVIDENCE };
+  const nothing = { ...NO_EVIDENCE, decisions: [], findings: [], lifetime: totalsOf(NO_SPEND) };
+  return { run, issue, status, reason, rounds: 0, agentCalls: 0, ...unknown, ...nothing };
 }
 
 /** Exactly the fields that `--json` promises. */
-export function batchResultOf({ run, status, outcomes }: BatchView) {
-  return { run, status, results: outcomes.map(({ result }) => result) };
+export function batchResultOf({ run, status, outcomes, next }: BatchView) {
+  return { run, status, results: outcomes.map(({ result }) => result), next: next ?? null };
 }
 
 export type BatchResult = ReturnType<typeof batchResultOf>;

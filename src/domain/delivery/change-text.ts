@@ -24,6 +24,7 @@ const ROOMS: Room[] = [
   { entries: 1, width: 60 },
 ];
 const MOST_FILES = 20;
+const DECISIONS = 'Choices that the issue left open';
 
 /** Lists and quotations give way first, so that every section survives a small limit. */
 function fitted(limit: number, write: (room: Room) => string[]): string {
@@ -114,6 +115,7 @@ export function describeChange(issue: Issue, facts: ChangeFacts, files: string[]
     `For issue ${name}: ${inertMarkdown(issue.title, room.width)}`,
     section('Take note', list(facts.notes, room)),
     section('What changed', list(facts.account.filter(Boolean), room), filesLine(files, room)),
+    section(DECISIONS, list(facts.decisions, room)),
     section('Acceptance criteria', criteriaTable(issue, facts.review, room)),
     section('Gates', gatesTable(facts.gate, room)),
     ...evidenceSections(evidenceOf(facts), facts.gate?.proof.total ?? 0, room),
@@ -139,12 +141,10 @@ const GATES = {
 
 /** The comment that tells an issue how a run ended, in Markdown. */
 export function describeOutcome(summary: RunSummary, limit: number): string {
-  const { status, reason, changeUrl, score } = summary;
+  const { status, reason, changeUrl, score, next } = summary;
   const spend = `in the last run, ${describeSpend({ ...summary, costIsPartial: false })}`;
-  const next = summary.approvable ? `approve ${summary.issue}` : `start ${summary.issue} -c`;
-  const goOn = `To go on from here: ${inertCode(`autoresearch ${next}`, 200)}`;
   return fitted(limit, (room) => [
-    `**autoresearch ${HEADLINES[status]}** (${status})${reason ? `: ${inertMarkdown(reason, room.width)}` : '.'}`,
+    `**autoresearch ${HEADLINES[status]}** (${status})${reason ? `: ${inertMarkdown(reason, room.width * 4)}` : '.'}`,
     bullets([
       ...(changeUrl ? [`Change: ${changeUrl}`] : []),
       `Gates: ${GATES[summary.gates]}`,
@@ -152,8 +152,9 @@ export function describeOutcome(summary: RunSummary, limit: number): string {
       effort(summary.rounds, summary.agents, spend),
     ]),
     ...(changeUrl ? [] : evidenceSections(summary, summary.provenTests, room)),
+    section(DECISIONS, changeUrl ? '' : list(summary.decisions, room)),
     section('What is left', list(summary.left, room)),
     section('Take note', list(summary.notes, room)),
-    status === 'completed' ? '' : goOn,
+    next ? `To go on from here: ${inertCode(next, 200)}` : '',
   ]);
 }

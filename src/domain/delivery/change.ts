@@ -18,6 +18,7 @@ export interface ChangeFacts {
   spend: Spend;
   /** What the writing agents said they did, oldest first. */
   account: string[];
+  decisions: string[];
   notes: string[];
   /** Why the work is not finished. It makes the change a draft. */
   unfinished: string | null;

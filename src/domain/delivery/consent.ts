@@ -1,13 +1,19 @@
 // What keeps a change that has passed its review from being delivered with nobody looking.
 import type { GateReport } from '../evidence/gate.js';
+import { defectsOf, describeFinding } from '../evidence/review.js';
 import { doubtsForOwner, type Judgement } from '../evidence/verdict.js';
 import type { Settings } from '../run/settings.js';
 import { count, oneLine } from '../text/text.js';
 
 export function reservationAbout(head: Judgement, { knownFailures = 'ask' }: Settings): string | null {
   const doubts = doubtsForOwner(head, knownFailures);
-  const list = oneLine(doubts.map(({ summary }) => summary).join('. '), 1000);
-  return list ? `the review has passed, and leaves ${count(doubts.length, 'doubt')} to you. ${list}` : null;
+  const defects = head.review ? defectsOf(head.review) : [];
+  const list = oneLine([...defects.map(describeFinding), ...doubts.map(({ summary }) => summary)].join('. '), 1000);
+  const left = [
+    ...(defects.length > 0 ? [`${count(defects.length, 'defect')} that no fixer could mend`] : []),
+    ...(doubts.length > 0 ? [count(doubts.length, 'doubt')] : []),
+  ];
+  return list ? `the review has passed, and leaves ${left.join(' and ')} to you. ${list}` : null;
 }
 
 /** A check that the owner counts on, and that was not made. */

@@ -13,6 +13,8 @@ export interface Delivery {
   pinned: string | null;
   /** The tree that each maintainer's request was made of, by its id. */
   requests: Record<string, string>;
+  /** With no forge: the commit that was last made to carry the change. */
+  squashed?: string;
   /** Files that the last merge left in conflict. */
   conflicts: string[];
   /** Once it has had checks, having none means that they are late. */

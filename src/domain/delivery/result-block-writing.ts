@@ -1,5 +1,6 @@
 import { describeProbe } from '../evidence/probe.js';
 import { describeProof } from '../evidence/proof.js';
+import { describeFinding } from '../evidence/review.js';
 import { describeAnswer } from '../evidence/summary.js';
 import { additionsTo, findResultBlocks, HEADINGS, LABELS, markerOf } from '../issue/result-block.js';
 import type { RunSummary } from '../run/result.js';
@@ -44,6 +45,8 @@ function render(summary: RunSummary, language: Language): string {
       summary.doubts.map((doubt) => `${doubt.summary}. Answer: ${describeAnswer(doubt)}`),
     ),
     ...each(LABELS.probe, summary.probes.map(describeProbe)),
+    ...each(LABELS.decision, summary.decisions),
+    ...each(LABELS.finding, summary.findings.map(describeFinding)),
     ...each(LABELS.notes, summary.notes),
     [LABELS.time, summary.endedAt],
   ];

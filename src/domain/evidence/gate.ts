@@ -33,6 +33,8 @@ export interface UiReport {
 /** The hard gate's evidence about one tree. */
 export interface GateReport {
   empty: boolean;
+  /** Nothing was changed, and the gates ran all the same, since an agent says that the issue is done already. */
+  isUnchanged?: true;
   runs: GateRun[];
   doubts: Doubt[];
   proof: Proof;

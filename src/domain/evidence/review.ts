@@ -35,6 +35,8 @@ export interface Review {
   held?: Doubt[];
   /** No second agent was there to give it. */
   isByAuthor?: true;
+  /** How many pieces of the owner's guidance it was given. */
+  heard?: number;
   /** The owner has since accepted all that it left open. */
   isApproved?: true;
 }
@@ -53,6 +55,13 @@ export function scoreOf(review: Review): number {
 
 export function vetoes(review: Review): Finding[] {
   return review.findings.filter(({ severity }) => severity === 'serious' || severity === 'fatal');
+}
+
+/** Findings that are no veto, but say that the code is wrong or unsafe. Only the owner can let them ship. */
+export function defectsOf({ findings, isApproved }: Review): Finding[] {
+  const isDefect = ({ severity, dimension }: Finding) =>
+    severity === 'moderate' && (dimension === 'correctness' || dimension === 'security');
+  return isApproved ? [] : findings.filter(isDefect);
 }
 
 const UNPROVEN: Finding = {
@@ -87,7 +96,7 @@ export function withProbes(review: Review, probes: Probe[]): Review {
   return { ...review, probes, findings: [...findings, ...review.findings] };
 }
 
-/** Why a review does not pass, its doubts aside. */
+/** Why a review does not pass, its doubts and defects aside. */
 export function failingReasons(review: Review, passingScore: number): string[] {
   const unmet = review.criteria.filter(({ met }) => !met).map(({ id }) => id);
   const [veto] = vetoes(review);
@@ -102,11 +111,11 @@ export function describeVerdict(verdict: Verdict): string {
   return verdict.kind === 'pass' ? 'passed' : `not passed (${verdict.why})`;
 }
 
-export function placeOf({ file, line }: Finding): string | null {
+export function placeOf({ file, line }: Pick<Finding, 'file' | 'line'>): string | null {
   return file && `${file}${line ? `:${line}` : ''}`;
 }
 
-export function describeFinding(finding: Finding): string {
+export function describeFinding(finding: Omit<Finding, 'fix'>): string {
   const place = placeOf(finding);
   return `[${finding.severity}, ${finding.dimension}]${place ? ` ${place}` : ''}: ${finding.problem}`;
 }

@@ -1,7 +1,7 @@
 // A review and the doubts that it answered, taken together.
 import { type Answer, type Doubt, isAsked } from './doubt.js';
 import type { GateReport } from './gate.js';
-import { failingReasons, type Review, type Verdict } from './review.js';
+import { defectsOf, failingReasons, type Review, type Verdict } from './review.js';
 
 export interface Judgement {
   gate: GateReport | null;
@@ -39,14 +39,21 @@ export function doubtsForOwner(judgement: Judgement, knownFailures: 'ask' | 'all
   return judgement.gate?.doubts.filter((doubt) => unsettled.includes(doubt) || isOwners(doubt)) ?? [];
 }
 
+/** All that fails a review, its defects aside. */
+export function obstaclesTo(gate: GateReport | null, review: Review, challenged: string[], passingScore: number) {
+  const ids = doubtsToMend({ gate, review }, challenged).map(({ id }) => id);
+  const doubts = ids.length > 0 ? [`${ids.length === 1 ? 'doubt' : 'doubts'} ${ids.join(', ')} not settled`] : [];
+  return [...failingReasons(review, passingScore), ...doubts];
+}
+
 export function verdictOn(
   gate: GateReport | null,
   review: Review,
   challenged: string[],
   passingScore: number,
 ): Verdict {
-  const ids = doubtsToMend({ gate, review }, challenged).map(({ id }) => id);
-  const doubts = ids.length > 0 ? [`${ids.length === 1 ? 'doubt' : 'doubts'} ${ids.join(', ')} not settled`] : [];
-  const reasons = [...failingReasons(review, passingScore), ...doubts];
-  return reasons.length === 0 ? { kind: 'pass' } : { kind: 'fail', why: reasons.join('; ') };
+  const [defect] = defectsOf(review);
+  const why = obstaclesTo(gate, review, challenged, passingScore).join('; ');
+  if (why) return { kind: 'fail', why };
+  return defect ? { kind: 'fail', why: `a moderate ${defect.dimension} finding` } : { kind: 'pass' };
 }

@@ -18,3 +18,9 @@ export function markerOf(key: string): string {
 export function keyIn(text: string): string | null {
   return MARKER.exec(text)?.[1] ?? null;
 }
+
+/** Heads the part of a PRD that holds for all of its issues. */
+export const SHARED_HEADING = "## The PRD's constraints and non-goals";
+
+/** An issue's body up to that part. */
+export const ownPartOf = (body: string) => body.split(SHARED_HEADING)[0] ?? '';

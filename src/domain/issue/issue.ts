@@ -24,6 +24,19 @@ export interface Issue {
   /** Prerequisites that are named with their repository, as `owner/repo#3` or `host/owner/repo#3`. */
   linked?: string[];
   url: string | null;
+  /** Its description as written, where the tracker must be able to tell a stranger's edit from it. */
+  description?: string;
+}
+
+/** With the criteria that the owner has added. */
+export function withCriteria(issue: Issue, added: string[] = []): Issue {
+  const more = added.map((text, index) => ({ id: issue.criteria.length + index + 1, text }));
+  return { ...issue, criteria: [...issue.criteria, ...more] };
+}
+
+/** Whether two texts under one number are versions of one issue. After `git switch`, a file may hold another. */
+export function isSameIssue(a: Issue, b: Issue): boolean {
+  return a.title === b.title || a.criteria.some(({ text }) => b.criteria.some((other) => other.text === text));
 }
 
 /** `#010` and `10` are the same issue. */

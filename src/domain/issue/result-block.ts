@@ -71,6 +71,8 @@ export const LABELS = {
   proof: { en: 'Proof', zh: '证明' },
   doubt: { en: 'Doubt', zh: '疑点' },
   probe: { en: 'Probe', zh: '探针' },
+  decision: { en: 'Decision', zh: '决定' },
+  finding: { en: 'Finding', zh: '遗留问题' },
   notes: { en: 'Note', zh: '备注' },
   time: { en: 'Time', zh: '完成时间' },
 };

@@ -4,7 +4,6 @@ import type { GateReport } from '../evidence/gate.js';
 import { LONGEST_PROBE, MOST_PROBES, type Probe } from '../evidence/probe.js';
 import { DIMENSIONS, type Review, SEVERITIES, withoutProof } from '../evidence/review.js';
 import type { Criterion } from '../issue/issue.js';
-import { withoutUsage } from '../run/agent-reply.js';
 import type { Parsed } from '../run/call.js';
 import { lastJsonObject } from '../text/last-json.js';
 import { clip, oneLine } from '../text/text.js';
@@ -130,21 +129,3 @@ export const planAnswer: AnswerFormat<Subtask[]> = jsonAnswer(planSchema, ({ sub
   }));
   return { kind: 'valid', value };
 });
-
-/** An agent that writes code answers in prose. Its last paragraph is the note for whoever comes next. */
-export const noteAnswer: AnswerFormat<string> = {
-  schema: null,
-  read(text) {
-    const prose = withoutUsage(text.slice(-4000));
-    return {
-      kind: 'valid',
-      value: oneLine(
-        prose
-          .trim()
-          .split(/\n\s*\n/)
-          .at(-1) ?? '',
-        400,
-      ),
-    };
-  },
-};

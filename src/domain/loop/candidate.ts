@@ -49,7 +49,7 @@ export function compareCandidates(a: Candidate, b: Candidate): number {
 export type Ranking = 'progress' | 'tie' | 'worse' | 'roll-back';
 
 export function rankingOf(candidate: Candidate, best: Candidate | null): Ranking {
-  if (candidate.gate?.empty) return 'worse';
+  if (candidate.gate?.empty || candidate.gate?.isUnchanged) return 'worse';
   if (!best) return 'progress';
   const order = compareCandidates(candidate, best);
   if (order >= 0) return order > 0 ? 'progress' : 'tie';

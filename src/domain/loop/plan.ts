@@ -1,3 +1,4 @@
+import { ownPartOf } from '../issue/draft.js';
 import type { Issue } from '../issue/issue.js';
 import type { Settings } from '../run/settings.js';
 
@@ -16,5 +17,5 @@ const LONG_BODY = 4000;
 
 export function needsPlan(issue: Issue, policy: Settings['plan']): boolean {
   if (policy !== 'auto') return policy === 'always';
-  return issue.criteria.length > MANY_CRITERIA || issue.body.length > LONG_BODY;
+  return issue.criteria.length > MANY_CRITERIA || ownPartOf(issue.body).length > LONG_BODY;
 }

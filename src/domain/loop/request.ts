@@ -5,6 +5,16 @@ import { foldersOf, type MergePolicy, type Seat, type Settings } from '../run/se
 import type { Spend } from '../run/spend.js';
 import type { Candidate } from './candidate.js';
 import type { Subtask } from './plan.js';
+import type { Stack } from './stack.js';
+
+/** What the owner said with `revise`, until an agent has acted on it. */
+export interface Revision {
+  text: string;
+  /** The question that it answers. */
+  question?: string;
+  /** What stood in the last run's way. */
+  left: string[];
+}
 
 /** What an ended run leaves for `-c`. */
 export interface Carry {
@@ -26,6 +36,14 @@ export interface Carry {
   /** The policy, where a flag gave it. */
   merge: MergePolicy | null;
   account: string[];
+  decisions?: string[];
+  subject?: string;
+  /** What an agent has asked the owner. */
+  question?: string;
+  revision?: Revision;
+  stack?: Stack;
+  /** See `editionOf`. */
+  edition?: string;
   /** The folder that the run was started in. */
   folder?: string;
   /** By this run and those that it continues. */
@@ -45,6 +63,15 @@ export interface IssueRequest extends RunRequest {
   pushedBefore: string[];
   /** Prerequisites whose branches the work starts from. */
   builtOn: string[];
+  /** The criteria that the owner has added with `revise`. */
+  criteria?: string[];
+  revision?: Revision;
+  /** The owner has asked for more although the issue is closed, so its being closed stops nothing. */
+  isPastClosing?: boolean;
+  /** Set by `merge`: the local branch that the change is to land on. */
+  landsOn?: string;
+  /** By all of the issue's earlier runs. */
+  earlier?: Spend;
 }
 
 /** What the owner chose for a run, which going on must not drop just because it was not typed again. */
@@ -54,10 +81,16 @@ export interface Choices {
   agents?: string[];
   /** The folder that it was started in. */
   folder?: string;
+  guidance?: string[];
+  criteria?: string[];
+  /** What the run was allowed to change. That holds for as long as its change is only revised or landed. */
+  permits?: Pick<Settings, 'allow' | 'allowTestChanges'>;
 }
 
-export function choicesIn({ merge, mergeIsExplicit, explicit, agents, targetBranch, folders }: Settings): Choices {
+export function choicesIn({ settings, guidance, criteria }: IssueRequest): Choices {
+  const { merge, mergeIsExplicit, explicit, agents, targetBranch, folders, allow, allowTestChanges } = settings;
   return {
+    ...{ guidance, criteria, permits: { allow, allowTestChanges } },
     merge: mergeIsExplicit ? merge : undefined,
     target: targetBranch ?? undefined,
     agents: explicit?.includes('agents') ? agents.map(({ name }) => name) : undefined,
@@ -77,4 +110,9 @@ export function settingsAfter(choices: Choices, given: Settings, chosenSeats: ()
     ...(agents &&
       !explicit.includes('agents') && { agents: chosenSeats(), explicit: [...explicit, 'agents' as const] }),
   };
+}
+
+export function withPermits(settings: Settings, { permits }: Choices): Settings {
+  const allow = [...new Set([...settings.allow, ...(permits?.allow ?? [])])];
+  return { ...settings, allow, allowTestChanges: settings.allowTestChanges || permits?.allowTestChanges === true };
 }

@@ -39,6 +39,11 @@ export function wordingOf({ title, body, criteria }: Issue): string {
   return JSON.stringify([title, oneLine(own.replace(/\[[xX]\]/g, '[ ]')), criteria.map(({ text }) => text)]);
 }
 
+/** What a review answers: a ticked box changes nothing, and any comment that counts does. */
+export function taskOf({ title, body }: Issue): [string, string] {
+  return [title, body.replace(/\[[xX]\]/g, '[ ]')];
+}
+
 /** What checking a standing has found. */
 export interface Facts {
   /** `another` is a new issue under the old number. */
@@ -48,6 +53,10 @@ export interface Facts {
   change: Whereabouts | null;
   /** What a person has done to the branch since: added commits, or replaced the run's. */
   branch: 'same' | 'extended' | 'rewritten';
+  /** Its prerequisites that have been revised or redone since its work was built on theirs. */
+  stale: string[];
+  /** Where it is stale: those that are unfinished, or stale themselves. */
+  unready: string[];
 }
 
 /** `now` has the issue's digest, that under its old title, and its title as a view has it. */
@@ -73,8 +82,9 @@ function whyGone({ changeUrl, branch }: IssueView): string {
 }
 
 /** Why a run's `completed` no longer holds, if so. */
-export function whyNotCompleted(view: IssueView, { text, isReopened, change, branch }: Facts): string | null {
+export function whyNotCompleted(view: IssueView, { text, isReopened, change, branch, stale }: Facts): string | null {
   if (change === 'gone') return `its change is gone: ${whyGone(view)}`;
+  if (stale.length > 0) return `it is stale: it is built on work of issue ${stale.join(', ')} that has since changed`;
   if (text !== 'same') return 'the issue has changed since it was judged';
   if (isReopened) return 'the issue has been reopened';
   return branch === 'rewritten' ? `${view.branch} no longer holds what was judged` : null;
@@ -82,7 +92,7 @@ export function whyNotCompleted(view: IssueView, { text, isReopened, change, bra
 
 export interface Situation {
   issue: string;
-  mode: StartMode | 'batch';
+  mode: StartMode | 'batch' | 'revise' | 'land';
   last: { view: IssueView; facts: Facts } | null;
   /** A branch or a change for the issue that no known run accounts for, in words. */
   stray: string | null;
@@ -95,21 +105,36 @@ export type IssueStartDecision = { kind: 'start' | 'go-on' | 'report' } | ({ kin
 /** What a start does where no run of the issue is open. Only a person's `-c` or `--again` overrules a person. */
 export function decideIssueStart({ issue, mode, last, stray, wantsMerging }: Situation): IssueStartDecision {
   const fix = `To go on from that work: autoresearch start -c ${issue}. To start afresh: autoresearch start ${issue} --again`;
-  const ask = (cause: string): IssueStartDecision =>
-    mode === 'continue' ? { kind: 'go-on' } : { kind: 'ask', cause, fix };
+  const ask = (cause: string, how = fix): IssueStartDecision =>
+    mode === 'continue' || mode === 'revise' ? { kind: 'go-on' } : { kind: 'ask', cause, fix: how };
   if (mode === 'again') return { kind: 'start' };
   if (stray) return ask(`Issue ${issue} has ${stray}, from no run that this repository knows.`);
   if (!last) return { kind: mode === 'plain' ? 'start' : 'go-on' };
   const { view, facts } = last;
-  const isOutdated = facts.isReopened || facts.text === 'edited';
+  const isOutdated = facts.isReopened || facts.text === 'edited' || mode === 'revise';
+  if (mode === 'land' && facts.change === 'merged') return { kind: 'report' };
   if (facts.text === 'another' || (facts.change === 'merged' && isOutdated)) return { kind: 'start' };
   if (facts.change === 'gone') return ask(`The change for issue ${issue} is gone: ${whyGone(view)}.`);
+  if (facts.unready.length > 0) {
+    const cause = `Issue ${issue} is stale, and is built on ${facts.unready.join(', ')}, which must be brought up to date first.`;
+    return {
+      kind: 'ask',
+      cause,
+      fix: `To do them in order: autoresearch batch ${[...facts.unready, issue].join(' ')}`,
+    };
+  }
+  if (mode === 'revise' || mode === 'land') return { kind: 'go-on' };
+  if (view.awaitsAnswer && facts.text === 'edited') return { kind: 'go-on' };
+  if (view.awaitsAnswer && mode === 'batch') return { kind: 'report' };
   if (view.status === 'completed') {
     const hasMore = mode === 'continue' && facts.change === 'waiting' && (facts.branch === 'extended' || wantsMerging);
     return { kind: hasMore || whyNotCompleted(view, facts) ? 'go-on' : 'report' };
   }
   const why = (view.reason ?? '').split('\n')[0]?.replace(/\.$/, '');
   return mode === 'plain' || view.declined
-    ? ask(`The last run of issue ${issue} ended ${view.status}: ${why}.`)
+    ? ask(
+        `The last run of issue ${issue} ended ${view.status}: ${why}.`,
+        view.awaitsAnswer && `To answer: ${view.next}`,
+      )
     : { kind: 'go-on' };
 }

@@ -1,5 +1,6 @@
+import { SHARED_HEADING } from '../issue/draft.js';
 import { parseIssue } from '../issue/parse.js';
-import { bullets, fenced } from '../text/text.js';
+import { bullets, clip, fenced } from '../text/text.js';
 
 /** One issue of a split, before any tracker has numbered it. */
 export interface Piece {
@@ -13,13 +14,19 @@ export interface Piece {
   covers: string[];
 }
 
-const CODE = /(^```[\s\S]*?^```|`[^`]+`)/m;
+const CODE = /(^```[\s\S]*?^```|``(?:[^`]|`(?!`))+``|`[^`]+`)/m;
 const MENTION = /(?<![\w/.])@\w(?:[\w/-]|\.(?=\w))*/g;
 const CHECKBOX = /^([ \t]*(?:[-*+]|\d+[.)])[ \t]*)?\[[ xX]?\][ \t]+/gm;
+const LONGEST_SHARED = 12_000;
 const MARKER = /<!--\s*autoresearch:.*?-->/g;
 
-/** `dependencies` are the tracker's ids. */
-export function bodyOf(piece: Pick<Piece, 'description' | 'criteria' | 'covers'>, prd: string, dependencies: string[]) {
+/** `dependencies` are the tracker's ids. `shared` is from `sharedPart`. */
+export function bodyOf(
+  piece: Pick<Piece, 'description' | 'criteria' | 'covers'>,
+  prd: string,
+  dependencies: string[],
+  shared = '',
+) {
   const covers = piece.covers.length > 0 ? `, for ${piece.covers.join(', ')}` : '';
   return [
     `From \`${prd}\`${covers}.`,
@@ -27,6 +34,7 @@ export function bodyOf(piece: Pick<Piece, 'description' | 'criteria' | 'covers'>
     piece.description,
     '## Acceptance criteria',
     bullets(piece.criteria.map((text) => `[ ] ${text}`)),
+    shared && `${SHARED_HEADING}\n\n${shared}`,
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -50,6 +58,18 @@ function inert(text: string): string {
     .trim();
 }
 
+/** A code span that the spans inside it cannot close. */
+function asCode(text: string): string {
+  const ticks = '`'.repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return [ticks, text, ticks].join(ticks.length > 1 ? ' ' : '');
+}
+
+/** A PRD's constraints and non-goals, in a form that adds no criterion or dependency to an issue. */
+export function sharedPart(binding: string): string {
+  const written = clip(inert(binding), LONGEST_SHARED);
+  return readsBack(written, ['probe']) ? written : fenced(written, 'text');
+}
+
 /**
  * An agent's "depends on #2" or "requires FR-1" would be read as an issue of the tracker. Text that would be
  * misread is set as code, which the reader passes over. Null if even that does not help.
@@ -58,7 +78,7 @@ export function readable(piece: Piece): Piece | null {
   const criteria = piece.criteria
     .map((text) => inert(text).replace(/\s+/g, ' '))
     .filter(Boolean)
-    .map((text) => (readsBack('', [text]) ? text : `\`${text.replaceAll('`', "'")}\``));
+    .map((text) => (readsBack('', [text]) ? text : asCode(text)));
   const written = inert(piece.description);
   const description = [written, fenced(written, 'text')].find((text) => readsBack(text, criteria));
   return description === undefined || criteria.length === 0 ? null : { ...piece, description, criteria };

@@ -1,6 +1,6 @@
 import stripAnsi from 'strip-ansi';
 import { readFrontMatter } from '../text/front-matter.js';
-import { proseLines } from '../text/markdown.js';
+import { wholeLines } from '../text/markdown.js';
 import { type Block, blocksOf } from '../text/markdown-blocks.js';
 import { oneLine } from '../text/text.js';
 
@@ -17,6 +17,8 @@ interface Section {
   isWanted: boolean;
   /** Under a heading such as "Non-goals". */
   isExcluded: boolean;
+  /** Under a heading such as "Constraints" or "Non-goals", which holds for all of the work. */
+  isBinding: boolean;
   /** Under a heading that is itself a labelled requirement, so that its lists are only detail. */
   isDetail: boolean;
   heading: string;
@@ -27,6 +29,8 @@ interface Section {
 const WANTED = /requirement|\bfeatures?\b|user stor|\bscope\b|must[ -]have|\bfunctional|需求|功能|用户故事/i;
 const EXCLUDED =
   /non[ -]?goals?|out[ -]of[ -]scope|not in scope|won['’]t (?:have|do)|open questions|future (?:work|features|ideas)|^\W*(?:future|later)\W*$|非目标|范围外|不做|待定|开放问题/i;
+const BINDING =
+  /constraints?\b|non[ -]?goals?|non[ -]?functional|out[ -]of[ -]scope|not in scope|won['’]t (?:have|do)|约束|限制|非目标|非功能|范围外|不做/i;
 const NUMBER = String.raw`\d+(?:\.\d+)*[a-z]?(?![\dA-Za-z])`;
 const KNOWN_LABEL = new RegExp(
   String.raw`^\[?((?:(?:N?FR|REQ|RQ|US|UC|[BST]?R|F)(?:-[A-Z]+)?[-_]?|(?:Requirement|Story|Feature|需求) ?)${NUMBER})`,
@@ -50,16 +54,17 @@ function labelled(line: string, isWanted: boolean): Found | null {
 
 /** A line that is only "Requirements:" heads a section too. */
 function headingOf(block: Block): { heading: string; depth: number } | null {
-  const [heading = '', ...more] = proseLines(block);
+  const [heading = '', ...more] = wholeLines(block);
   if (block.type === 'heading') return { heading, depth: block.depth };
   const isBold = /^(\*\*|__).*\1$/.test(block.text);
   const isShort = block.type === 'paragraph' && more.length === 0 && heading.length < 40;
-  const names = WANTED.test(heading) || EXCLUDED.test(heading);
+  const names = [WANTED, EXCLUDED, BINDING].some((name) => name.test(heading));
   return isShort && names && (isBold || /[:：]$/.test(heading)) ? { heading, depth: 7 } : null;
 }
 
 function sectionsOf(blocks: Block[]): Section[] {
-  const top: Section = { isWanted: false, isExcluded: false, isDetail: false, heading: '', depth: 0, blocks: [] };
+  const none = { isWanted: false, isExcluded: false, isBinding: false, isDetail: false };
+  const top: Section = { ...none, heading: '', depth: 0, blocks: [] };
   const sections = [top];
   let around: Section[] = [];
   const headings = blocks.map(headingOf);
@@ -78,19 +83,20 @@ function sectionsOf(blocks: Block[]): Section[] {
       ...named,
       isWanted: parent.isWanted || WANTED.test(named.heading),
       isExcluded: parent.isExcluded || (!isRequirement && EXCLUDED.test(named.heading)),
+      isBinding: parent.isBinding || (!isRequirement && BINDING.test(named.heading)),
       isDetail: parent.isDetail || isRequirement,
       blocks: [],
     };
     sections.push(section);
     around.push(section);
   }
-  return sections.filter(({ isExcluded }) => !isExcluded);
+  return sections;
 }
 
 /** List items, table rows and typed items, each as its lines. Prose is not `listed`. */
 function entriesOf(block: Block): { lines: string[]; listed: boolean }[] {
-  if (block.type === 'list') return block.children.map((item) => ({ lines: proseLines(item), listed: true }));
-  const lines = proseLines(block);
+  if (block.type === 'list') return block.children.map((item) => ({ lines: wholeLines(item), listed: true }));
+  const lines = wholeLines(block);
   const rule = lines.findIndex((line) => TABLE_RULE.test(line));
   if (rule > 0) return lines.slice(rule + 1).map((row) => ({ lines: [row], listed: true }));
   if (!lines.some((line) => TYPED_ITEM.test(line))) return [{ lines, listed: false }];
@@ -122,10 +128,23 @@ function foundIn({ heading, blocks, isWanted, isDetail }: Section, takesLists: b
   return isTopic ? [{ id: null, text: `${heading}: ${prose}` }] : found;
 }
 
+function contentOf(pasted: string): string {
+  const markdown = stripAnsi(pasted).replace(/\r\n?/g, '\n');
+  return markdown.slice(readFrontMatter(markdown).end);
+}
+
+/** A PRD's constraints and non-goals, as they are written. */
+export function bindingPartOf(pasted: string): string {
+  const markdown = contentOf(pasted);
+  return sectionsOf(blocksOf(markdown))
+    .filter(({ isBinding }) => isBinding)
+    .flatMap(({ heading, blocks }) => [`**${heading}**`, ...blocks.map(({ start, end }) => markdown.slice(start, end))])
+    .join('\n\n');
+}
+
 /** The requirements of a PRD, however it lays them out. One that is all prose has none. */
 export function requirementsIn(pasted: string): Requirement[] {
-  const markdown = stripAnsi(pasted);
-  const sections = sectionsOf(blocksOf(markdown.slice(readFrontMatter(markdown).end)));
+  const sections = sectionsOf(blocksOf(contentOf(pasted))).filter(({ isExcluded }) => !isExcluded);
   const named = sections.flatMap((section) => foundIn(section, section.isWanted));
   const found = named.length > 0 ? named : sections.flatMap((section) => foundIn(section, true));
   const taken = new Set(found.flatMap(({ id }) => (id ? plain(id) : [])));

@@ -46,10 +46,7 @@ function proofText(proof: Proof): string {
   return tests && `These fail on the base's code and pass on the new. Cite them for the criteria.\n\n${tests}`;
 }
 
-export function evidenceForReviewer(
-  gate: GateReport,
-  earlier: { guidance: string[]; failedProbes: Probe[] },
-): string[] {
+export function evidenceForReviewer(gate: GateReport, failedProbes: Probe[]): string[] {
   const results = gate.runs.map(
     ({ name, command, passed }) => `${name}: \`${command}\` ${passed ? 'passed' : 'fails, as it does on the base'}`,
   );
@@ -58,12 +55,11 @@ export function evidenceForReviewer(
     return doubtText(doubt, other ? '' : `Only \`${only}\` settles this one.`);
   });
   const none = 'No build, lint or test command was run. Nothing but your reading checks this.';
-  const probes = earlier.failedProbes.map(probeText).join('\n\n');
+  const probes = failedProbes.map(probeText).join('\n\n');
   return [
     ...section('Gate results', bullets(results) || none),
     ...section('Proof', proofText(gate.proof)),
     ...section('Doubts', asked.length > 0 ? [HOW_TO_ANSWER, ...asked].join('\n\n') : ''),
-    ...section("The owner's earlier guidance", asked.length > 0 ? bullets(earlier.guidance) : ''),
     ...section('Allowed by the owner', bullets(gate.doubts.flatMap((doubt) => (isAsked(doubt) ? [] : doubt.summary)))),
     ...section(
       'Probes that failed in the last review',

@@ -34,6 +34,12 @@ export function numbered(criteria: Criterion[], longest?: number): string {
   return criteria.map(({ id, text }) => `${id}. ${oneLine(text, longest)}`).join('\n');
 }
 
+function guidanceText(role: string, guidance: string[]): string {
+  const rank = "It outranks the task's own text where they differ, and a later point outranks an earlier one.";
+  const check = ' A change that goes against it has a serious finding. A criterion that it overrules counts as met.';
+  return guidance.length > 0 ? `${rank}${role === 'review' ? check : ''}\n\n${bullets(guidance)}` : '';
+}
+
 export function composePrompt(
   library: Library,
   call: { role: string; agent: string; guidance: string[]; correction: string | null },
@@ -46,7 +52,7 @@ export function composePrompt(
     // The rules for the project's code would only colour a judgement of something else.
     call.role === 'produce' || call.role === 'judge' ? '' : library.program,
     ...brief.sections,
-    ...section("Guidance from the project's owner", bullets(call.guidance)),
+    ...section("Guidance from the project's owner", guidanceText(call.role, call.guidance)),
     ...section('Your answer', correction + brief.answer),
   ];
   return `${parts.flatMap((part) => part.trim() || []).join('\n\n')}\n`;

@@ -5,6 +5,7 @@ import type { Probe } from '../evidence/probe.js';
 import type { Review } from '../evidence/review.js';
 import type { Issue } from '../issue/issue.js';
 import type { Subtask } from '../loop/plan.js';
+import type { Revision } from '../loop/request.js';
 import type { Withheld } from '../loop/withheld.js';
 import type { Settings } from '../run/settings.js';
 import { patchesOf } from '../text/diff.js';
@@ -12,6 +13,8 @@ import { bullets, clip } from '../text/text.js';
 import { diffView } from './diff-view.js';
 import { evidenceForReviewer, gateFailures, reviewAnswerText, reviewFindings } from './evidence-briefs.js';
 import { type Attach, type Brief, numbered, quoted, section } from './frame.js';
+import { claimForReviewer, handoverAnswerText, revisionForWriter } from './handover-briefs.js';
+import { type Prerequisite, prerequisiteSections } from './prerequisite-briefs.js';
 import { type UiMaterial, uiForReviewer, uiForWriter } from './ui-briefs.js';
 
 /** What the run has learned so far, for an agent that starts cold. */
@@ -23,15 +26,23 @@ export interface Background {
   digest: string[];
   /** Said once, to the next agent: an undone edit, a rollback. */
   notices: string[];
-  /** What the owner has said, and agents have acted on. A reviewer may quote it. */
-  guidance: string[];
   /** Those of the last review. */
   failedProbes: Probe[];
   withheld: Withheld[];
+  /** Files in which the prerequisites' work conflicts. */
+  conflicts?: string[];
+  revision?: Revision;
+  /** The last writing agent's word that the issue needs no change. */
+  claim?: string;
+  /** The commit's subject, and the choices that the issue left open, as agents have given them so far. */
+  subject?: string;
+  decisions?: string[];
 }
 
 export type WritingTask =
   | { role: 'implement'; subtask: Subtask; later: string[] }
+  /** It acts on the background's revision. */
+  | { role: 'fix' }
   | { role: 'fix'; gate: GateReport }
   | { role: 'fix'; gate: null; review: Review; doubts: Doubt[] };
 
@@ -40,19 +51,17 @@ export interface Material {
   background: Background;
   rules: Pick<Settings, 'allowTestChanges' | 'allow' | 'protect' | 'folders'>;
   ui: UiMaterial | null;
+  prerequisites: Prerequisite[];
   attach: Attach;
 }
 
 const LONGEST_ISSUE = 200_000;
 
-const NOTE_ANSWER =
-  'End with one short paragraph for whoever works on this next: what you changed, what you learned, and anything left undone.';
-
 const PLAN_ANSWER = `End with one JSON object, and nothing after it:
 {"subtasks":[{"title":"…","description":"…","ui":false}]}
 \`ui\` is true for a subtask that changes what a web page shows or does; the result is then checked in a browser.`;
 
-function common({ issue, background, rules, attach }: Material): string[] {
+function common({ issue, background, rules, prerequisites, attach }: Material): string[] {
   const rest = issue.body.length > LONGEST_ISSUE ? `\n\nThe whole issue is in ${attach('issue.md', issue.body)}` : '';
   const text = `# ${issue.title}\n\n${clip(issue.body, LONGEST_ISSUE)}`;
   const notices = [
@@ -71,6 +80,8 @@ function common({ issue, background, rules, attach }: Material): string[] {
   return [
     ...section(`Issue ${issue.id}`, quoted('issue', text) + rest),
     ...section('Acceptance criteria', numbered(issue.criteria, 300)),
+    ...prerequisiteSections(prerequisites, background.conflicts),
+    ...section('Choices that agents made where the issue is silent', bullets(background.decisions ?? [])),
     ...section('Earlier rounds', bullets(background.digest)),
     ...section('Take note', bullets(notices)),
   ];
@@ -86,20 +97,24 @@ export function planBrief(material: Material): Brief {
   return { sections: common(material), answer: PLAN_ANSWER };
 }
 
-export function writingBrief(material: Material, task: WritingTask): Brief {
-  const { gates, base } = material.background;
+function obstaclesIn(task: WritingTask): string[] {
+  if (!('gate' in task)) return [];
+  return task.gate ? gateFailures(task.gate) : reviewFindings(task.review, task.doubts);
+}
+
+/** `log` has the subjects of the project's latest commits. */
+export function writingBrief(material: Material, task: WritingTask, log: string[]): Brief {
+  const { gates, base, revision } = material.background;
   const work =
     task.role === 'implement'
       ? [
           ...section('Your subtask', `${task.subtask.title}\n\n${task.subtask.description}`),
           ...section('Later subtasks, not yours now', bullets(task.later)),
         ]
-      : [
-          ...section('The change so far', `\`git diff ${base.slice(0, 12)}\` shows it.`),
-          ...(task.gate ? gateFailures(task.gate) : reviewFindings(task.review, task.doubts)),
-        ];
+      : [...section('The change so far', `\`git diff ${base.slice(0, 12)}\` shows it.`), ...obstaclesIn(task)];
   const ui = material.ui ? uiForWriter(material.ui) : [];
-  return { sections: [...common(material), ...gateCommands(gates), ...ui, ...work], answer: NOTE_ANSWER };
+  const sections = [...common(material), ...gateCommands(gates), ...ui, ...work, ...revisionForWriter(revision)];
+  return { sections, answer: handoverAnswerText(material.background, log) };
 }
 
 export function reviewBrief(material: Material, change: { diff: string; gate: GateReport }): Brief {
@@ -107,7 +122,8 @@ export function reviewBrief(material: Material, change: { diff: string; gate: Ga
   const patches = patchesOf(change.diff);
   const sections = [
     ...common(material),
-    ...evidenceForReviewer(gate, material.background),
+    ...(gate.isUnchanged ? claimForReviewer(material.background.claim) : []),
+    ...evidenceForReviewer(gate, material.background.failedProbes),
     ...(material.ui && gate.ui ? uiForReviewer(material.ui, gate.ui) : []),
     ...section(
       'Worth a look',

@@ -10,3 +10,6 @@ export function rollbackNotice(tried: string[]): string {
 
 export const UNFINISHED_NOTICE =
   'The last call was cut short. Its unchecked edits are staged in your checkout (`git diff --cached`): go on from what is sound, and undo the rest.';
+
+export const UNANSWERED_NOTICE =
+  'An agent asked the owner a question, and the owner has said to go on without answering. Choose what is most likely wanted, and list it under `decisions`.';

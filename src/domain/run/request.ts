@@ -29,6 +29,8 @@ export interface UsersOutset {
   /** What work with no forge starts from. Null in a repository with no commit. */
   commit: string | null;
   branch: string | null;
+  /** The branch that was checked out, which need not be the target. */
+  checkedOut?: string | null;
   /** Its name among the repository's worktrees; empty for the main one. */
   worktree: string;
   /** For a batch: a copy of the project's prompts and issue files. */
@@ -52,6 +54,8 @@ export interface RunRequest {
   notifies?: boolean;
   batch?: Membership;
   outset?: UsersOutset;
+  /** What the owner has told its agents before it began. */
+  guidance?: string[];
 }
 
 /** Where an issue lives and where its change goes. */

@@ -1,5 +1,7 @@
 import type { GateState } from '../evidence/gate.js';
+import type { Finding } from '../evidence/review.js';
 import type { Evidence } from '../evidence/summary.js';
+import type { Spend } from './spend.js';
 
 export type OpenStatus = 'running' | 'paused' | 'waiting';
 export type EndStatus = 'completed' | 'blocked' | 'failed' | 'aborted' | 'needs_human';
@@ -12,6 +14,10 @@ export interface Ending {
   declined?: true;
   /** `approve` would deliver the change as it is. */
   approvable?: true;
+  /** Only the owner's answer, or an edit to the issue, would make another call worth its cost. */
+  awaitsAnswer?: true;
+  /** The command to type next, where the status does not tell. */
+  next?: string;
 }
 
 /** What `--json` prints for a run. Scripts rely on these names. */
@@ -28,6 +34,12 @@ export interface RunResult extends Evidence {
   tokens: number | null;
   costUsd: number | null;
   changeUrl: string | null;
+  /** The choices that the issue left open, as the agents made them. */
+  decisions: string[];
+  /** Those of the last review of the work. */
+  findings: Omit<Finding, 'fix'>[];
+  /** Over all of the issue's runs. */
+  lifetime: Omit<Spend, 'costIsPartial'>;
 }
 
 /** The least that the webhook is told. */
@@ -47,7 +59,8 @@ export interface RunSummary extends RunResult {
   left: string[];
   /** How many tests are proof. Only the first are listed. */
   provenTests: number;
-  approvable?: true;
+  /** The command that takes the issue further. */
+  next: string | null;
   /** ISO 8601. */
   endedAt: string;
 }

@@ -24,6 +24,10 @@ export function addSpend(a: Spend, b: Partial<Spend>): Spend {
   };
 }
 
+export function totalsOf({ costUsd, tokens, agentCalls }: Spend): Omit<Spend, 'costIsPartial'> {
+  return { costUsd, tokens, agentCalls };
+}
+
 export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
 }

@@ -1,9 +1,9 @@
 import type { RunRequest } from './request.js';
-import type { Status } from './result.js';
+import type { Ending, Status } from './result.js';
 import { NO_SPEND, type Spend } from './spend.js';
 
 /** A run as `status` shows it. It lives in the workflow's memo, which can be read with the worker down. */
-export interface BaseView extends Spend {
+export interface BaseView extends Spend, Pick<Ending, 'declined' | 'approvable' | 'awaitsAnswer' | 'next'> {
   run: string;
   key: string;
   project: string;
@@ -15,10 +15,6 @@ export interface BaseView extends Spend {
   phase: string | null;
   /** There is something to approve or reject. */
   awaitsDecision: boolean;
-  /** A person closed or rejected its change, so only a person may start it again. */
-  declined?: true;
-  /** It has ended, and `approve` would deliver its change as it is. */
-  approvable?: true;
   notes: string[];
 }
 

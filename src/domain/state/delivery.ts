@@ -3,6 +3,7 @@ import type { Change } from '../delivery/change.js';
 import { conflictObjection } from '../delivery/delivery.js';
 import { BLANK_REPORT } from '../evidence/gate.js';
 import type { Snapshot } from '../loop/candidate.js';
+import { stackOn } from '../loop/stack.js';
 import { type Work, withLesson } from './work.js';
 
 export interface Objected {
@@ -20,6 +21,8 @@ export interface TookIn extends Snapshot {
   foreign: string | null;
   base: string;
   conflicts: string[];
+  /** A prerequisite has landed with other work than the head was built on. */
+  wasStale?: boolean;
 }
 
 const PUSHES_KEPT = 10;
@@ -54,14 +57,16 @@ export function afterObjection(work: Work, { byCi, objections, requestIds }: Obj
 }
 
 /** Only a clean merge of the target keeps its review, and then only until its gate is red. */
-export function afterTakingIn(before: Work, { what, foreign, commit, tree, base, conflicts }: TookIn): Work {
-  const isClean = !foreign && conflicts.length === 0;
+export function afterTakingIn(before: Work, { what, foreign, commit, tree, base, conflicts, wasStale }: TookIn): Work {
+  const isClean = !foreign && conflicts.length === 0 && !wasStale;
   const { author, review, withheld } = before.head;
   const work: Work = {
     ...withLesson(before, `${what} was merged in`),
     base,
+    stack: foreign && before.stack ? stackOn(before.stack, before.base, base) : undefined,
     head: { commit, tree, author, withheld, gate: null, review: isClean ? review : null },
     best: null,
+    claim: undefined,
     green: [],
     delivery: { ...before.delivery, conflicts, pinned: foreign ?? before.delivery.pinned },
   };

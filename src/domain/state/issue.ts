@@ -5,10 +5,10 @@ import { evidenceOf } from '../evidence/summary.js';
 import { withUiNote } from '../evidence/ui.js';
 import { whatIsLeft } from '../loop/candidate.js';
 import type { Subtask } from '../loop/plan.js';
-import type { Carry, IssueRequest } from '../loop/request.js';
+import type { IssueRequest } from '../loop/request.js';
 import { firstIssueView, type IssueView } from '../loop/view.js';
-import { addSpend, NO_SPEND, type Spend } from '../run/spend.js';
 import { oneLine } from '../text/text.js';
+import { carryOf } from './carry.js';
 import {
   afterObjection,
   afterProposal,
@@ -18,8 +18,10 @@ import {
   sentBack,
   type TookIn,
 } from './delivery.js';
+import { firstWork, type Outset } from './first-work.js';
 import {
   afterGate,
+  afterNews,
   afterRelease,
   afterReview,
   afterWriting,
@@ -38,7 +40,7 @@ import {
   withView,
   workOf,
 } from './run.js';
-import { firstWork, type IssueOutline, type Outset, unjudgedIn, type Work } from './work.js';
+import { type IssueOutline, isBlank, unjudgedIn, type Work } from './work.js';
 
 export type IssueState = RunState<IssueView, Work>;
 
@@ -52,7 +54,11 @@ export type IssueEvent =
   | Gated
   | Released
   | Reviewed
+  /** The issue's text has changed, or the owner has given guidance, since the head was reviewed. */
+  | { type: 'task-changed'; issueHash: string }
   | { type: 'accepted' }
+  /** No fixer has mended the defects of the best commit, so that is offered to the owner. */
+  | { type: 'best-accepted' }
   /** The run is blocked, so its best work is what it offers. */
   | { type: 'given-up' }
   | { type: 'squashed'; commit: string }
@@ -65,7 +71,7 @@ export type IssueEvent =
   | TookIn
   | { type: 'merged' };
 
-const GUIDANCE_KEPT = 10;
+const MOST_FINDINGS = 20;
 
 /** Sets the work, and has the view show its best commit. A decision holds only for the head that was accepted. */
 export function withWork(state: IssueState, work: Work, { settings }: IssueRequest): IssueState {
@@ -84,11 +90,27 @@ export function withWork(state: IssueState, work: Work, { settings }: IssueReque
   });
 }
 
+export function hasUnheardGuidance({ work, guidance }: IssueState): boolean {
+  const review = work?.head.review;
+  return Boolean(review) && (review?.heard ?? 0) < guidance.length;
+}
+
 function withClosingNotes(state: IssueState, { settings }: IssueRequest): IssueState {
-  const { commit, base, gates, costIsPartial, costUsd } = state.view;
-  const gate = state.work?.best?.gate;
+  const { work, view } = state;
+  const { issue, commit, gates, costIsPartial, costUsd } = view;
+  const { gate, review } = work?.best ?? work?.head ?? {};
+  const findings = review?.findings
+    .slice(0, MOST_FINDINGS)
+    .map(({ fix: _, ...finding }) => ({ ...finding, problem: oneLine(finding.problem, 400) }));
   return withNotes(
-    withView(state, { commit: commit === base ? null : commit }),
+    withView(state, {
+      commit: work && (isBlank(work, commit) || gate?.isUnchanged) ? null : commit,
+      decisions: work?.decisions ?? [],
+      findings: findings ?? [],
+    }),
+    state.ending?.status === 'completed' &&
+      hasUnheardGuidance(state) &&
+      `Your last guidance came too late for any agent. To have it followed: autoresearch revise ${issue} "…"`,
     gates === 'none' && 'The project has no build, lint or test gate, so no test was run.',
     gates === 'green' &&
       gate?.hasRunTests === false &&
@@ -108,9 +130,7 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
       );
     case 'prepared': {
       const { issue, outset } = event;
-      const work = firstWork(request, issue, outset);
-      // What the owner told an earlier run is told again.
-      const prepared = withWork({ ...state, guidance: [...work.guidance, ...state.guidance] }, work, request);
+      const prepared = withWork(state, firstWork(request, issue, outset), request);
       return withNotes(withView(prepared, { branch: outset.branch }), ...outset.notes);
     }
     case 'planned':
@@ -146,12 +166,19 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
         change((work) => afterReview(work, event)),
         event.agent === workOf(state).head.author && 'self-reviewed: no second agent was available.',
       );
+    case 'task-changed':
+      return change((work) => afterNews(work, event.issueHash));
+    case 'best-accepted':
+      return change((work) => ({ ...work, accepted: true, head: work.best ?? work.head }));
     case 'accepted':
       return change((work) => ({ ...work, accepted: true, best: work.head }));
     case 'given-up':
       return change((work) => ({ ...work, shelved: unjudgedIn(work), head: work.best ?? work.head }));
     case 'squashed':
-      return change((work) => ({ ...work, best: { ...work.head, commit: event.commit } }));
+      return change((work) => {
+        const head = { ...work.head, commit: event.commit };
+        return { ...work, head, best: head, delivery: { ...work.delivery, squashed: event.commit } };
+      });
     case 'push-begun':
       return change((work) => beforePush(work, event.commit));
     case 'proposed':
@@ -171,38 +198,14 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
       return change((work) => afterTakingIn(work, event));
     case 'merged':
       return withView(state, { merged: true });
-    case 'call-ended': {
-      const used = state.guidance.slice(0, event.guidanceUsed);
-      const kept =
-        used.length > 0
-          ? change((work) => ({ ...work, guidance: [...new Set([...work.guidance, ...used])].slice(-GUIDANCE_KEPT) }))
-          : state;
-      return applyToRun(kept, event, request);
-    }
+    case 'call-ended':
+      // An issue's guidance stands, so none is used up.
+      return applyToRun(state, { ...event, guidanceUsed: 0 }, request);
     case 'ending':
       return withClosingNotes(applyToRun(state, event, request), request);
     default:
       return applyToRun(state, event, request);
   }
-}
-
-/** By this run and those that it goes on from. */
-export function totalSpend({ view }: IssueState, { resume }: IssueRequest): Spend {
-  return addSpend(resume?.carry?.spend ?? NO_SPEND, view);
-}
-
-function carryOf(state: IssueState, request: IssueRequest): Carry {
-  const work = workOf(state);
-  const { base, round, gates, todo, plannedUi, digest, challenged, guidance, issueHash, delivery, account } = work;
-  return {
-    ...{ base, round, gates, todo, plannedUi, digest, challenged, issueHash, delivery, account },
-    guidance: [...new Set([...guidance, ...state.guidance])].slice(-GUIDANCE_KEPT),
-    best: work.best ?? work.head,
-    unjudged: work.shelved ?? unjudgedIn(work),
-    spend: totalSpend(state, request),
-    folder: request.settings.folders?.work,
-    merge: request.settings.mergeIsExplicit ? request.settings.merge : null,
-  };
 }
 
 export const ISSUE_RULES: Rules<IssueRequest, IssueView, Work, IssueEvent> = {

@@ -1,61 +1,84 @@
 import { describeGate, type GateReport, isGreen, redRuns } from '../evidence/gate.js';
-import { verdictOn } from '../evidence/verdict.js';
+import { obstaclesTo, verdictOn } from '../evidence/verdict.js';
 import type { IssueRequest } from '../loop/request.js';
+import type { Ending } from '../run/result.js';
 import type { Settings } from '../run/settings.js';
 import { count } from '../text/text.js';
 import type { Work } from './work.js';
 
-export type Judged = { kind: 'passed' | 'unfinished' } | { kind: 'blocked' | 'needs_human'; reason: string };
+/** `flawed`: the best commit fails its review only for defects, and no further round will mend them. */
+export type Judged = { kind: 'passed' | 'flawed' | 'unfinished' } | { kind: 'ended'; ending: Ending };
 
 export function hasStalled(work: Work, { maxConsecutiveFailures }: Settings): boolean {
   return work.round - work.progressedIn >= maxConsecutiveFailures;
 }
 
-function blocked(work: Work, { passingScore }: Settings, why: string): Judged {
+function stuck(work: Work, { passingScore }: Settings, why: string): Judged {
   const { gate, review } = work.best ?? work.head;
+  if (gate && isGreen(gate) && review && obstaclesTo(gate, review, work.challenged, passingScore).length === 0)
+    return { kind: 'flawed' };
   const verdict = review && verdictOn(gate, review, work.challenged, passingScore);
   const reviewed = verdict?.kind === 'fail' ? `its review did not pass: ${verdict.why}` : 'it got no valid review';
   const left = gate && !isGreen(gate) ? `its gate is ${describeGate(gate)}` : reviewed;
   const reason = work.best ? `${why}. The best commit is kept; ${left}` : `${why}: the agents changed nothing`;
-  return { kind: 'blocked', reason };
+  return { kind: 'ended', ending: { status: 'blocked', reason } };
 }
 
 /** A red gate that is the owner's to decide on, since no fixer's edit to a protected file would take effect. */
-function ownersGate({ head, wasLeftAsIs }: Work, { issue, resume }: IssueRequest): string | null {
+function ownersGate({ head, wasLeftAsIs }: Work, { issue, resume }: IssueRequest): Ending | null {
   const { gate, review, withheld } = head;
   if (!gate || redRuns(gate).length === 0) return null;
   const paths = [...withheld, ...(review?.held ?? [])].flatMap(({ path }) => path ?? []);
   const goOn = `autoresearch start -c ${issue}${[...new Set(paths)].map((path) => ` --allow ${path}`).join('')}`;
   const state = `the gate is ${describeGate(gate)}`;
-  if (resume?.isApproved && review?.isApproved)
-    return `${state}, and approve calls no agent. To have it mended: ${goOn}`;
+  const ask = (why: string): Ending => ({ status: 'needs_human', reason: `${state}, and ${why}: ${goOn}`, next: goOn });
+  if (resume?.isApproved && review?.isApproved) return ask('approve calls no agent. To have it mended');
   return withheld.length > 0 && wasLeftAsIs
-    ? `${state}, and may need the edit to a protected file that is held back. To let that take effect: ${goOn}`
+    ? ask('may need the edit to a protected file that is held back. To let that take effect')
     : null;
 }
+
+function awaitingAnswer(what: string, issue: string, answer: string): Ending {
+  const next = `autoresearch revise ${issue} "${answer}"`;
+  return { status: 'needs_human', reason: `${what}: ${next}`, awaitsAnswer: true, next };
+}
+
+/** For a run whose gates and review have passed a tree that nobody changed. */
+export function alreadyDone({ claim }: Work, issue: string): Ending {
+  const said = claim ? ` The agent says: ${claim}` : '';
+  const what = `the issue is already done: the gates and a review agree that no change is needed.${said}`;
+  return awaitingAnswer(`${what}\nClose it, or say what is missing`, issue, '<what is missing>');
+}
+
+/** Whether the head is still to be written to before anything judges it. */
+export const awaitsWriter = ({ todo, revision }: Work) => todo.length > 0 || revision !== undefined;
 
 /** Whether another round is needed, and allowed. */
 export function judgeWork(work: Work, request: IssueRequest): Judged {
   const { settings } = request;
   const { head, round, lastRound } = work;
-  const reason = ownersGate(work, request);
-  if (reason) return { kind: 'needs_human', reason };
-  const reviewable = work.todo.length === 0 && head.gate !== null && isGreen(head.gate);
+  const ending = work.question
+    ? awaitingAnswer(`${work.question}\nTo answer`, request.issue, '<your answer>')
+    : ownersGate(work, request);
+  if (ending) return { kind: 'ended', ending };
+  const reviewable = !awaitsWriter(work) && head.gate !== null && isGreen(head.gate);
   const standing = reviewable && work.reviewStands && head.review;
   if (standing && verdictOn(head.gate, standing, work.challenged, settings.passingScore).kind === 'pass')
     return { kind: 'passed' };
   if (hasStalled(work, settings)) {
-    return blocked(work, settings, `no progress in ${count(round - work.progressedIn, 'round')}`);
+    return stuck(work, settings, `no progress in ${count(round - work.progressedIn, 'round')}`);
   }
   const awaitsLastReview = round === lastRound && reviewable && !head.review;
-  if (round >= lastRound && !awaitsLastReview) return blocked(work, settings, `out of rounds (${settings.maxRounds})`);
+  if (round >= lastRound && !awaitsLastReview) return stuck(work, settings, `out of rounds (${settings.maxRounds})`);
   return { kind: 'unfinished' };
 }
 
-export type Duty = { kind: 'implement' | 'fix-findings' } | { kind: 'fix-gate' | 'review'; gate: GateReport };
+export type Duty =
+  { kind: 'implement' | 'revise' | 'fix-findings' } | { kind: 'fix-gate' | 'review'; gate: GateReport };
 
 /** What the next round is for. */
-export function nextDuty({ todo, head, reviewStands }: Work): Duty {
+export function nextDuty({ todo, head, reviewStands, revision }: Work): Duty {
+  if (todo.length === 0 && revision) return { kind: 'revise' };
   if (todo.length > 0 || !head.gate) return { kind: 'implement' };
   if (!isGreen(head.gate)) return { kind: 'fix-gate', gate: head.gate };
   return reviewStands ? { kind: 'fix-findings' } : { kind: 'review', gate: head.gate };

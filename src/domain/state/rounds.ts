@@ -3,6 +3,7 @@ import { isConflict } from '../delivery/delivery.js';
 import { describeGate, type GateReport, type Gates, isGreen, redRuns } from '../evidence/gate.js';
 import type { Probe } from '../evidence/probe.js';
 import {
+  defectsOf,
   describeFinding,
   failedProbesOf,
   failingReasons,
@@ -13,14 +14,15 @@ import {
 import { hasScreenshots } from '../evidence/ui.js';
 import { coversDoubts } from '../evidence/verdict.js';
 import { type Candidate, isSameTree, keptBack, rankingOf, type Snapshot } from '../loop/candidate.js';
+import { type Handover, MOST_DECISIONS } from '../loop/handover.js';
 import { isSameEdit, type Withheld, withEdits } from '../loop/withheld.js';
 import type { WritingTask } from '../prompts/issue-briefs.js';
 import { rollbackNotice, undoneNotice } from '../prompts/notices.js';
 import type { Settings } from '../run/settings.js';
 import { oneLine } from '../text/text.js';
-import { type Work, withLesson } from './work.js';
+import { isBlank, type Work, withLesson } from './work.js';
 
-export interface Written extends Snapshot {
+export interface Written extends Snapshot, Handover {
   type: 'written';
   agent: string;
   task: WritingTask;
@@ -31,8 +33,6 @@ export interface Written extends Snapshot {
   withheld: Withheld[];
   /** Its files that git could not add, each with why. */
   leftOut?: string[];
-  /** The agent's own word on what it did. */
-  note: string;
 }
 
 export interface Released extends Snapshot {
@@ -59,6 +59,7 @@ export interface Reviewed {
 
 const GREEN_TREES_KEPT = 20;
 const CHALLENGES_KEPT = 100;
+const NOTES_KEPT = 30;
 
 /** Ranks the head, now that more is known about it, and keeps the best. */
 function ranked(work: Work): Work {
@@ -77,6 +78,18 @@ function headAfter(head: Candidate, written: Written): Candidate {
   return withheld.length < head.withheld.length ? { ...head, withheld, gate: null } : head;
 }
 
+/** What the agent said, for the commit, the result and the owner. After a revision, the choices that it names are all that hold. */
+function withHandover(work: Work, { outcome, note, subject, decisions }: Written): Work {
+  const earlier = work.revision && decisions ? [] : (work.decisions ?? []);
+  return {
+    ...work,
+    subject: subject ?? work.subject,
+    decisions: [...new Set([...earlier, ...(decisions ?? [])])].slice(-MOST_DECISIONS),
+    claim: outcome === 'already-done' ? note : undefined,
+    revision: undefined,
+  };
+}
+
 export function afterWriting(before: Work, written: Written, { passingScore }: Settings): Work {
   const { agent, task, changed, undone, withheld, note } = written;
   const head = headAfter(before.head, written);
@@ -84,20 +97,23 @@ export function afterWriting(before: Work, written: Written, { passingScore }: S
   const what = hasChanged
     ? `changed ${oneLine([...changed, ...withheld.map(({ path }) => path)].join(', '), 150)}`
     : 'changed nothing';
+  const said = written.outcome === 'question' ? 'asked' : 'said';
+  const isNews = hasChanged && note && said === 'said' && (task.role === 'implement' || before.revision);
   const work = {
-    ...withLesson(before, `${agent} ${what}${note && `, and said: ${note}`}`),
+    ...withHandover(withLesson(before, `${agent} ${what}${note && `, and ${said}: ${note}`}`), written),
     notices: undone.length > 0 ? [undoneNotice(undone)] : [],
     head,
     wasLeftAsIs: !hasChanged,
+    account: isNews ? [...before.account, note].slice(-NOTES_KEPT) : before.account,
   };
-  if (task.role === 'implement') {
-    return {
-      ...work,
-      todo: work.todo.slice(1),
-      progressedIn: hasChanged ? work.round : work.progressedIn,
-      account: hasChanged && note ? [...work.account, note] : work.account,
-    };
-  }
+  // The owner is asked about the work as it now is, so that is what the branch holds.
+  if (written.outcome === 'question') return { ...work, question: `${agent} asks: ${note}`, best: head };
+  const isBare = isBlank(before, head.commit) || head.gate?.empty;
+  if (written.outcome === 'already-done' && isBare && before.claim === undefined && !head.review)
+    return { ...work, todo: [], progressedIn: work.round, head: { ...head, gate: null } };
+  if (task.role === 'implement')
+    return { ...work, todo: work.todo.slice(1), progressedIn: hasChanged ? work.round : work.progressedIn };
+  if (!('gate' in task)) return { ...work, progressedIn: work.round };
   if (task.gate) {
     // A red gate may have been mended outside the tree. A conflict with no markers may be right as it is.
     const mayBeOver = redRuns(task.gate).length > 0 || task.gate.objections.some(isConflict);
@@ -107,7 +123,19 @@ export function afterWriting(before: Work, written: Written, { passingScore }: S
     ...work,
     challenged: [...new Set([...work.challenged, ...task.doubts.map(({ key }) => key)])].slice(-CHALLENGES_KEPT),
     // Only its doubts had held the review up, so another review of the same tree could add nothing.
-    reviewStands: head.review !== null && failingReasons(head.review, passingScore).length === 0,
+    reviewStands:
+      head.review !== null && failingReasons(head.review, passingScore).length + defectsOf(head.review).length === 0,
+  };
+}
+
+/** No review so far has judged the task as it now is. The rounds that are left allow at least one. */
+export function afterNews(work: Work, issueHash: string): Work {
+  const head = { ...work.head, review: null };
+  return {
+    ...work,
+    ...{ issueHash, head, accepted: false, reviewStands: false, progressedIn: work.round },
+    best: work.best && head,
+    lastRound: Math.max(work.lastRound, work.round),
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Usage } from '../run/agent-reply.js';
 import type { Attempt, CallOutcome } from '../run/call.js';
+import { hasRoomFor, LONGEST_GUIDANCE } from '../run/guidance.js';
 import type { RunRequest } from '../run/request.js';
 import type { Ending, OpenStatus } from '../run/result.js';
 import type { Roster } from '../run/rotation.js';
@@ -64,7 +65,6 @@ export type RunEvent =
 
 export const PAUSED_BY_PERSON = 'paused by a person';
 const MOST_NOTES = 20;
-const LONGEST_GUIDANCE = 4000;
 
 export function firstState<V extends BaseView, W>(view: V, request: RunRequest, now: number): RunState<V, W> {
   return {
@@ -74,7 +74,7 @@ export function firstState<V extends BaseView, W>(view: V, request: RunRequest, 
     begun: [],
     roster: { dropped: {}, limitedUntil: request.batch?.limitedUntil ?? {} },
     spendElsewhere: request.batch?.siblingsSpend ?? null,
-    guidance: [],
+    guidance: request.guidance ?? [],
     pause: null,
     aborted: false,
     decision: null,
@@ -145,8 +145,11 @@ export function applyToRun<V extends BaseView, W>(
       return { ...state, pause: null };
     case 'abort-asked':
       return { ...state, aborted: true };
-    case 'steered':
-      return { ...state, guidance: [...state.guidance, clip(event.text.trim(), LONGEST_GUIDANCE)] };
+    case 'steered': {
+      const text = clip(event.text.trim(), LONGEST_GUIDANCE);
+      if (!hasRoomFor(text, state.guidance)) return withNotes(state, 'Guidance was left out, as there is too much.');
+      return { ...state, guidance: [...state.guidance, text] };
+    }
     case 'decision-asked':
       return withView(state, { awaitsDecision: true });
     case 'decided':

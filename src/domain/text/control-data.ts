@@ -6,11 +6,11 @@ import type { Redact } from './secrets.js';
  */
 const CONTROL_FIELDS = new Set(
   Object.values({
-    choices: ['kind', 'state', 'status', 'event'],
+    choices: ['kind', 'state', 'status', 'event', 'outcome'],
     ids: ['id', 'key', 'run', 'issue', 'step', 'host', 'name', 'agents'],
-    listsOfIds: ['dependencies', 'dependsOn', 'covers', 'after', 'closed', 'skipped'],
+    listsOfIds: ['dependencies', 'dependsOn', 'covers', 'after', 'closed', 'skipped', 'unlanded'],
     refs: ['branch', 'target'],
-    hashes: ['base', 'commit', 'bestCommit', 'head', 'tip', 'pinned', 'tree', 'hash', 'fingerprint'],
+    hashes: ['base', 'commit', 'bestCommit', 'head', 'tip', 'pinned', 'tree', 'hash', 'fingerprint', 'edition'],
     places: ['path', 'logFile', 'conflicts', 'url', 'changeUrl'],
   }).flat(),
 );

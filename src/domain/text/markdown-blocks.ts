@@ -62,20 +62,21 @@ for (const each of [parser, inlineParser]) each.validateLink = () => true;
 /** A pasted log is one huge paragraph. Read in pieces, its tokens are freed as they come. */
 const PIECE = /[\s\S]{1,4000}(?:$|(?<=\S)(?=\n))|[\s\S]{1,4000}/g;
 
-function saidBy({ type, content }: Token): string {
+function saidBy({ type, content, markup }: Token, keepsCode: boolean): string {
   if (type === 'text') return content;
   // One word in backticks is a name; more is a quotation.
-  if (type === 'code_inline') return /\s/.test(content) ? '…' : content;
+  if (type === 'code_inline' && !/\s/.test(content)) return content;
+  if (type === 'code_inline') return keepsCode ? [markup, content, markup].join(markup.length > 1 ? ' ' : '') : '…';
   return type === 'softbreak' || type === 'hardbreak' ? '\n' : '';
 }
 
-/** What a block says, without markup. Code blocks, comments and struck-out words say nothing. */
-export function proseOf({ type, text, links, children }: Block): string {
-  if (type !== 'paragraph' && type !== 'heading') return children.map(proseOf).join('\n');
+/** What a block says, without markup. Code blocks, comments and struck-out words say nothing; nor does a quotation in backticks, unless it `keepsCode`. */
+export function proseOf({ type, text, links, children }: Block, keepsCode = false): string {
+  if (type !== 'paragraph' && type !== 'heading') return children.map((child) => proseOf(child, keepsCode)).join('\n');
   const read = (piece: string) =>
     inlineParser
       .parseInline(piece, links)[0]
-      ?.children?.map(saidBy)
+      ?.children?.map((token) => saidBy(token, keepsCode))
       .join('')
       .replace(/~~[^~\n]+~~/g, '');
   return text.match(PIECE)?.map(read).join('') ?? '';

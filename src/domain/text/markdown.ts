@@ -17,13 +17,18 @@ export function withoutSpans(text: string, spans: Span[]): string {
     .join('\n\n');
 }
 
-/** What a block says, a line at a time. */
-export function proseLines(block: Block): string[] {
-  return proseOf(block)
+function linesOf(prose: string): string[] {
+  return prose
     .split('\n')
     .map((line) => line.trim())
     .filter(Boolean);
 }
+
+/** What a block says, a line at a time. */
+export const proseLines = (block: Block) => linesOf(proseOf(block));
+
+/** The same for text that is passed on and not interpreted, so with its code spans whole. */
+export const wholeLines = (block: Block) => linesOf(proseOf(block, true));
 
 /** The blocks under a heading with this name, and a list under a line that is only the name. */
 export function sectionsNamed(blocks: Block[], name: RegExp): Block[] {

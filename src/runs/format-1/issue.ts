@@ -5,16 +5,17 @@ import type { Carry, IssueRequest } from '../../domain/loop/request.js';
 import { firstIssueView, type IssueView } from '../../domain/loop/view.js';
 import type { WritingTask } from '../../domain/prompts/issue-briefs.js';
 import { failureOf } from '../../domain/run/call.js';
+import type { Outset } from '../../domain/state/first-work.js';
 import { type IssueState, withWork } from '../../domain/state/issue.js';
 import { judgeWork } from '../../domain/state/progress.js';
 import { withoutDecision } from '../../domain/state/run.js';
-import type { Outset, Work } from '../../domain/state/work.js';
+import type { Work } from '../../domain/state/work.js';
 import { begunAfter, begunCall, type Call, callsOf } from './jobs.js';
 import type { Past } from './past.js';
 import { decisionAfter, requestOf, runStateOf } from './run.js';
 import { upgradedCandidate, upgradedCarry, upgradedEntry, upgradedReport, upgradedView } from './shapes.js';
 
-type OldWork = Omit<Work, 'needsPlan' | 'guidance' | 'failedProbes'>;
+type OldWork = Omit<Work, 'needsPlan' | 'failedProbes'>;
 type Write = Call<Snapshot & { changed: string[] }, [unknown, WritingTask]>;
 
 /** The writing calls whose results the run has taken in. */
@@ -118,13 +119,13 @@ function workOf(past: Past, { settings }: IssueRequest, view: IssueView, carry: 
     (lastWrite?.attempt.round === view.rounds && todo.length === 0) ||
     (lastReview?.round === view.rounds && lastReview.verdict.kind === 'pass');
   const round = isRoundOver ? view.rounds : view.rounds - 1;
-  const mended = lastWrite?.task.role === 'fix' && lastWrite.task.gate;
+  const mended = lastWrite && 'gate' in lastWrite.task && lastWrite.task.gate;
   const challenged = mended ? upgradedReport(mended).doubts.map(({ key }) => key) : carry.challenged;
   const isReviewInHand = callsInHand(past, view.rounds).some(({ name }) => name === 'reviewChange');
   const work: Work = {
     ...{ base, gates, todo, plannedUi, digest, issueHash, delivery, account, round, challenged },
     head: { ...head, gate: withUnchallenged(head.gate, challenged) },
-    ...{ guidance: [], failedProbes: [], notices: [], green: [], shelved: null },
+    ...{ failedProbes: [], notices: [], green: [], shelved: null },
     needsPlan: false,
     lastRound: handedOn?.lastRound ?? first.round + settings.maxRounds,
     best: carry.best.gate ? carry.best : null,
@@ -148,7 +149,7 @@ export function issueStateOf(past: Past): IssueState {
   if (!first || !carry || (!handedOn && !hasBegun)) {
     return {
       ...state,
-      work: handedOn ? { ...handedOn, needsPlan: false, guidance: [], failedProbes: [] } : null,
+      work: handedOn ? { ...handedOn, needsPlan: false, failedProbes: [] } : null,
       begun: begunAfter(past, 0),
     };
   }

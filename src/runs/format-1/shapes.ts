@@ -7,6 +7,7 @@ import type { Entry } from '../../domain/journal/entry.js';
 import type { View } from '../../domain/journal/view.js';
 import type { Candidate } from '../../domain/loop/candidate.js';
 import type { Carry } from '../../domain/loop/request.js';
+import { addSpend, NO_SPEND, totalsOf } from '../../domain/run/spend.js';
 
 /** It read the exam's text, and called what it found weakenings. */
 type OldReport = GateReport & { weakenings?: { path: string; problem: string }[] };
@@ -43,9 +44,16 @@ export function upgradedCarry({ best, unjudged, ...carry }: Omit<Carry, 'guidanc
 export function upgradedEntry(entry: Entry): Entry {
   if (entry.type === 'gate') return { ...entry, report: upgradedReport(entry.report) };
   if (entry.type === 'review') return { ...entry, review: upgradedReview(entry.review) };
-  return entry.type === 'outcome' ? { ...entry, result: { ...NO_EVIDENCE, ...entry.result } } : entry;
+  if (entry.type !== 'outcome') return entry;
+  const lifetime = totalsOf({ ...NO_SPEND, ...entry.result });
+  return { ...entry, result: Object.assign({ ...NO_EVIDENCE, decisions: [], findings: [], lifetime }, entry.result) };
 }
 
-export function upgradedView<V extends View>(view: V): V {
-  return view.kind === 'issue' ? { ...NO_EVIDENCE, provenTests: 0, ...view } : view;
+/** Of what earlier runs spent, it knew only what its `carry` has of those that it went on from. */
+export function upgradedView<V extends View>(view: V, carry?: Pick<Carry, 'spend'> | null): V {
+  if (view.kind !== 'issue') return view;
+  const { agentCalls, tokens, costUsd } = view;
+  const own = { agentCalls: -agentCalls, tokens: tokens && -tokens, costUsd: costUsd && -costUsd };
+  const earlier = carry && carry.spend.agentCalls > agentCalls ? addSpend(carry.spend, own) : NO_SPEND;
+  return { ...NO_EVIDENCE, provenTests: 0, decisions: [], findings: [], earlier, ...view };
 }

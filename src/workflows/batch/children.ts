@@ -46,7 +46,7 @@ export class Children {
     try {
       const batch = this.membershipOf(item);
       const opened = await this.hosts.open({ issue: item.id, builtOn, batch });
-      if (opened.kind === 'completed') this.record(item, resultOf(opened.view), opened.view.merged);
+      if (opened.kind === 'reported') this.record(item, resultOf(opened.view), opened.view.merged);
       else if (opened.kind === 'closed' && opened.abandoned) this.decline(item, 'blocked', `it ${ABANDONED}`);
       else if (opened.kind === 'closed') this.decline(item, 'completed', 'it is closed');
       else if (!this.isClosed) await this.follow(await this.start(item, opened, batch));
@@ -143,7 +143,9 @@ export class Children {
 
   private record(item: Item, result: RunResult, merged: boolean, spend: Spend | null = null): void {
     if (this.run.work.ended[item.id]) return;
-    this.run.apply({ type: 'issue-ended', item, status: result.status, merged, spend });
+    const { status, commit } = result;
+    const awaitsMerge = status === 'completed' && commit !== null && !merged && !this.run.request.source.hasForge;
+    this.run.apply({ type: 'issue-ended', item, status, merged, awaitsMerge, spend });
     this.run.record({ type: 'outcome', position: item.position, title: item.title, result });
     this.changes++;
   }

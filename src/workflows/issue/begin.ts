@@ -1,7 +1,7 @@
 import type { IssueStart, Prepared } from '../../activities/types.js';
 import { testGatesOf } from '../../domain/evidence/gate.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
-import type { IssueEvent } from '../../domain/state/issue.js';
+import { hasUnheardGuidance, type IssueEvent } from '../../domain/state/issue.js';
 import { backgroundOf, type IssueOutline } from '../../domain/state/work.js';
 import { askAgent } from '../run/ask-agent.js';
 import { activities, quickActivities } from '../run/policies.js';
@@ -11,6 +11,18 @@ export async function readIssue(run: IssueRun): Promise<IssueOutline> {
   const issue = await quickActivities('read the issue').readIssue(run.key);
   run.apply({ type: 'issue-read', issue });
   return issue;
+}
+
+/** Reads the issue again. If the task has changed since the head was reviewed, says so, and drops that review. */
+export async function hasTaskChanged(run: IssueRun): Promise<boolean> {
+  const reading = run.work.target === null ? quickActivities : activities;
+  const { hash, note } = await reading('read the issue again').rereadIssue(run.key);
+  if (note) run.note(note);
+  const isEdited = hash !== run.work.issueHash;
+  if (!isEdited && !hasUnheardGuidance(run.state)) return false;
+  run.apply({ type: 'task-changed', issueHash: hash });
+  run.log(`${isEdited ? 'The issue has changed' : 'There is new guidance'}, so the change is judged against that.`);
+  return true;
 }
 
 export async function prepareWorkspace(run: IssueRun, issue: IssueOutline): Promise<Prepared<IssueStart>> {

@@ -43,12 +43,15 @@ async function probed(run: IssueRun, review: Review): Promise<Review> {
 export async function review(run: IssueRun, wanted: Speaker, gate: GateReport) {
   const { author } = run.work.head;
   const turn = { ...turnOf(run, wanted), role: 'review', author, askAgain: true, writes: false } as const;
-  const { agent, conversation, label, answer } = await askAgent(run, turn, (call, attempt) =>
-    call.reviewChange(run.key, attempt, backgroundOf(run.work), gate),
-  );
+  let heard = 0;
+  const { agent, conversation, label, answer } = await askAgent(run, turn, (call, attempt) => {
+    heard = attempt.guidance.length;
+    return call.reviewChange(run.key, attempt, backgroundOf(run.work), gate);
+  });
   if (answer.kind === 'invalid') return null;
   const review: Review = {
     ...(await probed(run, answer.value)),
+    heard,
     ...(hasScreenshots(gate) && { sawScreenshots: true }),
     ...(agent === author && { isByAuthor: true }),
   };

@@ -1,24 +1,28 @@
 import { reservationAbout } from '../../domain/delivery/consent.js';
+import { alreadyDone } from '../../domain/state/progress.js';
+import { isBlank } from '../../domain/state/work.js';
 import { causeOf } from '../run/ending.js';
-import { type Delivered, ForgeDelivery } from './forge-delivery.js';
-import { needsApproval } from './land.js';
-import { propose, squash } from './propose.js';
+import { hasTaskChanged } from './begin.js';
+import { ForgeDelivery } from './forge-delivery.js';
+import type { Delivered } from './land.js';
+import { deliverLocally } from './local-delivery.js';
+import { propose } from './propose.js';
 import type { IssueRun } from './run.js';
 
 export async function deliver(run: IssueRun): Promise<Delivered> {
-  const { target } = run.work;
-  const reservation = reservationAbout(run.work.head, run.request.settings);
-  if (target !== null) return new ForgeDelivery(run, target, reservation).deliver();
+  const { target, head, delivery } = run.work;
   await run.heedPause();
-  run.apply({ type: 'squashed', commit: await squash(run) });
-  return reservation ? needsApproval(run, reservation) : { status: 'completed', reason: null };
+  if (!delivery.queuedAt && (await hasTaskChanged(run))) return 'sent-back';
+  if (head.gate?.isUnchanged) return alreadyDone(run.work, run.request.issue);
+  if (target === null) return deliverLocally(run);
+  return new ForgeDelivery(run, target, reservationAbout(head, run.request.settings)).deliver();
 }
 
 /** A blocked run offers its best work as a draft. */
 export async function leaveDraft(run: IssueRun, why: string | null): Promise<void> {
   run.apply({ type: 'given-up' });
-  const { target, head, base } = run.work;
-  if (target === null || head.commit === base || head.gate?.empty) return;
+  const { target, head } = run.work;
+  if (target === null || isBlank(run.work, head.commit) || head.gate?.empty || head.gate?.isUnchanged) return;
   const failure = await propose(run, target, why).then(
     ({ kind }) => kind === 'foreign' && 'a person has pushed to the branch',
     causeOf,

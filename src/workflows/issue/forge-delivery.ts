@@ -15,13 +15,12 @@ import {
   PATIENCE_WITH_TURN,
   PERSON_SLOWDOWN,
 } from '../run/policies.js';
-import { awaitLanding, conclude, needsApproval, needsHuman } from './land.js';
+import { hasTaskChanged } from './begin.js';
+import { awaitLanding, conclude, type Delivered, needsApproval, needsHuman } from './land.js';
 import { MergeTurn } from './merge-turn.js';
-import { propose, takeIn } from './propose.js';
+import { namingOf, propose, takeIn } from './propose.js';
 import type { IssueRun } from './run.js';
 import { awaitChecks, lookAt, type Seen } from './watch-change.js';
-
-export type Delivered = Ending | 'sent-back';
 
 /** Takes an accepted head through CI and the merge. Each step gives an end, or null to go on. */
 export class ForgeDelivery {
@@ -144,6 +143,7 @@ export class ForgeDelivery {
         return { status: 'blocked', reason: `CI is still red after ${count(redCi - 1, 'attempt')}: ${what}` };
       }
       case 'clear': {
+        if (await hasTaskChanged(run)) return 'sent-back';
         if (!seen.hasChecks) run.note('No CI check ran on the change.');
         if (this.reservation) return needsApproval(run, this.reservation);
         if (settings.merge === 'never') {
@@ -196,7 +196,7 @@ export class ForgeDelivery {
 
   private async merge(change: Change): Promise<Delivered | 'again'> {
     const { run, target } = this;
-    const input = { commit: run.work.head.commit, base: run.work.base, target, series: run.work.delivery.series };
+    const input = { commit: run.work.head.commit, base: run.work.base, target, naming: namingOf(run.work) };
     const reply = await run.uninterrupted(() => activities('merge').mergeChange(run.key, change, input));
     if (reply.kind === 'accepted') return awaitLanding(run, change, () => this.renewHistory());
     if (reply.kind === 'refused' || ++this.mergeTries >= MOST_MERGE_TRIES) {

@@ -4,12 +4,13 @@ import { activities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
 
 async function runHardGate(run: IssueRun, label: string): Promise<Gated> {
-  const { base, head, gates, green, plannedUi, delivery } = run.work;
+  const { base, head, gates, green, plannedUi, delivery, claim } = run.work;
   const known = green.find((each) => isSameTree(each, head));
   if (known && !head.leftOut) return { type: 'gated', gates, report: known.report };
   await run.heedPause();
   const { commit, tree, withheld, leftOut } = head;
-  const input = { base, commit, tree, withheld, leftOut, gates, plannedUi, conflicts: delivery.conflicts };
+  const told = { plannedUi, conflicts: delivery.conflicts, mayBeUnchanged: claim !== undefined };
+  const input = { base, commit, tree, withheld, leftOut, gates, ...told };
   return { type: 'gated', ...(await activities(label).runHardGate(run.key, { ...input, step: run.beginJob(label) })) };
 }
 

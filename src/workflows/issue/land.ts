@@ -7,6 +7,8 @@ import { activities, MOST_BLANK_LOOKS } from '../run/policies.js';
 import type { IssueRun } from './run.js';
 import { lookAt } from './watch-change.js';
 
+export type Delivered = Ending | 'sent-back';
+
 export function needsHuman(reason: string): Ending {
   return { status: 'needs_human', reason };
 }

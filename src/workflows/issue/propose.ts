@@ -1,23 +1,32 @@
 import type { ChangeFacts, Proposed } from '../../domain/delivery/change.js';
+import type { Naming } from '../../domain/delivery/commit-message.js';
 import { versionsOf } from '../../domain/delivery/delivery.js';
-import { totalSpend } from '../../domain/state/issue.js';
+import { totalSpend } from '../../domain/state/carry.js';
+import type { Work } from '../../domain/state/work.js';
 import { RunEnded } from '../run/ending.js';
 import { activities, quickActivities } from '../run/policies.js';
 import { gateHead } from './gate.js';
 import type { IssueRun } from './run.js';
 
+export const namingOf = ({ delivery, subject }: Work): Naming => ({ series: delivery.series, subject });
+
 /** The one commit that carries the head's tree. */
 export async function squash({ key, work }: IssueRun): Promise<string> {
-  const { pinned, series } = work.delivery;
-  const input = { base: work.base, tree: work.head.tree, pinned, series, at: Date.now() };
+  const input = {
+    base: work.base,
+    tree: work.head.tree,
+    pinned: work.delivery.pinned,
+    naming: namingOf(work),
+    at: Date.now(),
+  };
   return (await quickActivities('make the commit').squash(key, input)).commit;
 }
 
 function factsOf(run: IssueRun, unfinished: string | null): ChangeFacts {
-  const { head, round, account } = run.work;
+  const { head, round, account, decisions = [] } = run.work;
   const { agents, notes } = run.view;
   const spend = totalSpend(run.state, run.request);
-  return { gate: head.gate, review: head.review, rounds: round, agents, spend, account, notes, unfinished };
+  return { gate: head.gate, review: head.review, rounds: round, agents, spend, account, decisions, notes, unfinished };
 }
 
 /** Pushes the head as one commit, and opens or updates its change. */
@@ -34,7 +43,7 @@ export async function propose(run: IssueRun, target: string, unfinished: string 
     commit,
     replaces: versionsOf(delivery),
     change: delivery.change,
-    series: delivery.series,
+    naming: namingOf(run.work),
     facts: factsOf(run, unfinished),
   });
   if (proposed.kind !== 'open') return proposed;
@@ -50,14 +59,11 @@ export async function takeIn(
   target: string,
   foreign: string | null,
 ): Promise<'current' | 'rebased' | 'sent-back'> {
-  const { head, base, delivery } = run.work;
+  const { head, base, stack, delivery } = run.work;
   const what = foreign ? 'a commit that a person pushed' : target;
-  const input = { from: head.commit, base, target, foreign, versions: versionsOf(delivery), at: Date.now() };
+  const input = { from: head.commit, base, stack, target, foreign, versions: versionsOf(delivery), at: Date.now() };
   const merged = await activities(`take in ${what}`).mergeIn(run.key, { ...input, step: run.nextStep('merge') });
-  if (!merged) {
-    const reason = `${target} does not hold ${base.slice(0, 8)}, which the change is built on. Rebase the branch and go on with -c, or start --again`;
-    throw new RunEnded({ status: 'needs_human', reason });
-  }
+  if ('refusal' in merged) throw new RunEnded({ status: 'needs_human', reason: merged.refusal });
   if (!foreign && merged.base === base) return 'current';
   const { conflicts } = merged;
   run.apply({ ...merged, type: 'took-in', what, foreign });

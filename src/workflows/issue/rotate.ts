@@ -1,18 +1,21 @@
 import type { GateReport } from '../../domain/evidence/gate.js';
 import { doubtsToMend } from '../../domain/evidence/verdict.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
-import { hasStalled, judgeWork, nextDuty } from '../../domain/state/progress.js';
+import { awaitsWriter, hasStalled, judgeWork, nextDuty } from '../../domain/state/progress.js';
 import type { Speaker } from '../run/ask-agent.js';
 import { RunEnded } from '../run/ending.js';
 import { historyIsLong } from '../run/policies.js';
+import { hasTaskChanged } from './begin.js';
 import { review, write } from './calls.js';
 import { gateHead } from './gate.js';
 import type { IssueRun } from './run.js';
 import { requireWanted } from './watch-change.js';
 
 async function implement(run: IssueRun, owner: Speaker): Promise<void> {
-  for (const subtask of run.work.todo) {
-    const later = run.work.todo.slice(1).map(({ title }) => title);
+  while (!run.work.question) {
+    const [subtask, ...rest] = run.work.todo;
+    if (!subtask) return;
+    const later = rest.map(({ title }) => title);
     run.apply(await write(run, owner, { role: 'implement', subtask, later }));
   }
 }
@@ -27,6 +30,7 @@ async function fixFindings(run: IssueRun, fixer: Speaker): Promise<void> {
 }
 
 async function reviewAndFix(run: IssueRun, owner: Speaker, gate: GateReport): Promise<void> {
+  await hasTaskChanged(run);
   const { round, head } = run.work;
   const answered = await review(run, owner, gate);
   if (!answered) return;
@@ -53,6 +57,8 @@ async function playRound(run: IssueRun): Promise<void> {
   switch (duty.kind) {
     case 'implement':
       return implement(run, owner);
+    case 'revise':
+      return run.apply(await write(run, owner, { role: 'fix' }));
     case 'fix-gate':
       return run.apply(await write(run, owner, { role: 'fix', gate: duty.gate }));
     case 'fix-findings':
@@ -65,10 +71,11 @@ async function playRound(run: IssueRun): Promise<void> {
 /** Returns once the head has passed its gates and its review. Ends the run if it never will. */
 export async function rotateUntilAccepted(run: IssueRun, baseline: Promise<void>): Promise<void> {
   while (!run.work.accepted) {
-    const isImplemented = run.work.todo.length === 0;
+    const isImplemented = !awaitsWriter(run.work) && !run.work.question;
     if (isImplemented && !run.work.head.gate) await baseline.then(() => gateHead(run));
     const judged = judgeWork(run.work, run.request);
-    if ('reason' in judged) throw new RunEnded({ status: judged.kind, reason: judged.reason });
+    if (judged.kind === 'ended') throw new RunEnded(judged.ending);
+    if (judged.kind === 'flawed') return run.apply({ type: 'best-accepted' });
     if (judged.kind === 'passed') return run.apply({ type: 'accepted' });
     if (isImplemented && historyIsLong()) await run.continueAsNew();
     await playRound(run);

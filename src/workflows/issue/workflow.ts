@@ -17,7 +17,7 @@ async function resolveIssue(run: IssueRun): Promise<Ending> {
     const issue = await readIssue(run);
     const outset = await prepareWorkspace(run, issue);
     if (run.work.head.withheld.length > 0) run.apply(await releaseWithheld(run));
-    baseline = runBaseline(run, outset);
+    if (!run.work.head.gate) baseline = runBaseline(run, outset);
   }
   if (run.work.needsPlan) run.apply(await planWork(run));
   for (;;) {

@@ -25,7 +25,7 @@ export interface Turn {
   from: string;
   /** An invalid answer is asked for once more. */
   askAgain: boolean;
-  /** Guidance is repeated until an agent that can act on it has had it. */
+  /** An experiment's guidance is repeated until an agent that can act on it has had it. */
   writes: boolean;
 }
 

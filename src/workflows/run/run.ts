@@ -175,11 +175,13 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
     await this.waitingFor(reason, () => condition(() => this.state.pause !== null, this.withinTime(ms)));
   }
 
-  /** Waits up to `ms` for `approve` or `reject`. A person's time does not count against the budget. */
+  /** Waits for `approve` or `reject`; given `ms`, only for so long or until guidance comes. A person's time does not count against the budget. */
   async awaitDecision(ms?: number): Promise<Decision | null> {
     const since = Date.now();
     const isDecided = () => this.state.decision !== null;
-    await (ms === undefined ? condition(isDecided) : condition(isDecided, ms));
+    const { guidance } = this.state;
+    const isAnswered = () => isDecided() || this.state.guidance !== guidance;
+    await (ms === undefined ? condition(isDecided) : condition(isAnswered, ms));
     this.apply({ type: 'person-awaited', ms: Date.now() - since });
     return this.state.decision;
   }

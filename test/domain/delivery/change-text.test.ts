@@ -26,6 +26,7 @@ function descriptionWith(text, limit = 65_536, times = 1) {
     agents: ['claude', 'codex'],
     spend: { agentCalls: 3, tokens: 12_000, costUsd: 0.5, costIsPartial: false },
     account: many(() => text),
+    decisions: many(() => text),
     notes: [text],
     unfinished: null,
   };

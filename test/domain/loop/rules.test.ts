@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { commitSubject } from '../../../src/domain/delivery/commit-message.js';
 import { BLANK_REPORT } from '../../../src/domain/evidence/gate.js';
 import { DIMENSIONS, failingReasons, SEVERITIES, scoreOf } from '../../../src/domain/evidence/review.js';
-import { noteAnswer, planAnswer, reviewAnswer } from '../../../src/domain/loop/answers.js';
+import { planAnswer, reviewAnswer } from '../../../src/domain/loop/answers.js';
 import { compareCandidates, rankingOf } from '../../../src/domain/loop/candidate.js';
 import { decideStart } from '../../../src/domain/run/restart.js';
 import { nextAgent } from '../../../src/domain/run/rotation.js';
@@ -59,9 +59,8 @@ describe('answers', () => {
     expect(read(JSON.stringify(json)).value.criteria.map(({ met }) => met)).toEqual([false, true]);
   });
 
-  test('a plan needs a subtask, and a note is the last paragraph', () => {
+  test('a plan needs a subtask', () => {
     expect(planAnswer.read('{"subtasks": []}').kind).toBe('invalid');
-    expect(noteAnswer.read('Thinking.\n\nAdded sub.\n{"usage":{"costUsd":1}}\n').value).toBe('Added sub.');
   });
 });
 

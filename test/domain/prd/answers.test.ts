@@ -62,7 +62,7 @@ test('whatever an agent writes, the issue is read back with exactly its criteria
     const body = bodyOf(value[0], 'docs/prd.md', ['7', '8']);
     const issue = parseIssue('9', `# Add a\n\n${body}`);
     expect(issue).toMatchObject({ title: 'Add a', dependencies: ['7', '8'], labels: [], state: 'open' });
-    expect(issue.criteria.map(({ text }) => text)).toEqual([expect.stringMatching(/one`?$/), 'two']);
+    expect(issue.criteria.map(({ text }) => text)).toEqual([expect.stringMatching(/one ?`*$/), 'two']);
     expect(body).not.toContain('autoresearch:issue');
   });
   fc.assert(property, { seed: 6, numRuns: 60 });

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { ChangeState, MergeReply, Proposed } from '../../../domain/delivery/change.js';
-import { commitSubject } from '../../../domain/delivery/commit-message.js';
+import { type Naming, subjectFor } from '../../../domain/delivery/commit-message.js';
 import type { Issue } from '../../../domain/issue/issue.js';
 import { inertTitle } from '../../../domain/text/inert-text.js';
 import { allOrProblems, TryLater, UserError } from '../../../domain/text/problems.js';
@@ -20,8 +20,9 @@ interface Gerrit {
   space: string | null;
 }
 
-function commitMessage({ space }: Gerrit, { id, title, labels }: Issue, series: string): string {
-  const subject = space ? `${space}-${id} [${labels[0] ?? 'Task'}] ${title}` : commitSubject(title, labels);
+function commitMessage({ space }: Gerrit, issue: Issue, { series, subject: given }: Naming): string {
+  const { id, title, labels } = issue;
+  const subject = space ? `${space}-${id} [${labels[0] ?? 'Task'}] ${given ?? title}` : subjectFor(issue, given);
   const changeId = `I${createHash('sha1').update(series).digest('hex')}`;
   return `${inertTitle(subject, 100)}\n\n${space ? '' : `Issue: ${id}\n`}Change-Id: ${changeId}`;
 }
@@ -108,7 +109,7 @@ export function icodeForge(gerrit: Gerrit): Forge {
     amends: true,
     check: () => checkAccess(gerrit),
     fetch: (branch) => gerrit.remote.fetch(branch),
-    commitMessage: (issue, series) => commitMessage(gerrit, issue, series),
+    commitMessage: (issue, naming) => commitMessage(gerrit, issue, naming),
     propose: (proposal) => propose(gerrit, proposal),
     inspect: ({ id }, commit) => inspect(gerrit, id, commit),
     merge: ({ id }, merge) => submit(gerrit, id, merge),

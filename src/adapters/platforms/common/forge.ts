@@ -1,4 +1,5 @@
 import type { Change, ChangeState, MergeReply, Proposed } from '../../../domain/delivery/change.js';
+import type { Naming } from '../../../domain/delivery/commit-message.js';
 import type { Issue } from '../../../domain/issue/issue.js';
 
 export interface Proposal {
@@ -44,8 +45,8 @@ export interface Forge {
   check(): Promise<{ defaultBranch: string }>;
   /** The tip of a branch there, with its objects brought into the local repository. Null if there is none. */
   fetch(branch: string): Promise<string | null>;
-  /** The message of the commit that carries an issue's change. `series` is the same for every version of one change. */
-  commitMessage(issue: Issue, series: string): string;
+  /** The message of the commit that carries an issue's change. */
+  commitMessage(issue: Issue, naming: Naming): string;
   /** Pushes, then opens the change or updates the one that is open, its draft state included. */
   propose(proposal: Proposal): Promise<Proposed>;
   /** The open change from a branch, or else the latest. Absent where changes have no branch. */

@@ -15,6 +15,8 @@ export interface ListedIssue {
  */
 export interface Tracker {
   read(id: string): Promise<Issue>;
+  /** `known` as it is now, less any edit by someone who may not change the task. Default: `read`. */
+  reread?(known: Issue): Promise<{ issue: Issue; hasIgnoredEdit: boolean }>;
   /** For a prerequisite, which may also be a change, or be in another repository. Default: `read`. */
   stateOf?(id: string): Promise<Pick<Issue, 'state' | 'abandoned'>>;
   /** Cheaper than `read`. */

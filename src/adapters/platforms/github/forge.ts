@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ChangeState } from '../../../domain/delivery/change.js';
-import { commitSubject } from '../../../domain/delivery/commit-message.js';
+import { subjectFor } from '../../../domain/delivery/commit-message.js';
 import { UserError } from '../../../domain/text/problems.js';
 import type { GitRemote } from '../../git/remote.js';
 import type { Forge } from '../common/forge.js';
@@ -50,7 +50,7 @@ export function githubForge(api: Api, remote: GitRemote): Forge {
     amends: false,
     check: () => checkAccess(api, remote),
     fetch: (branch) => remote.fetch(branch),
-    commitMessage: ({ id, title, labels }) => `${commitSubject(title, labels)}\n\nIssue: #${id}`,
+    commitMessage: (issue, { subject }) => `${subjectFor(issue, subject)}\n\nIssue: #${issue.id}`,
 
     async propose(proposal) {
       const { branch, commit, replaces } = proposal;

@@ -1,11 +1,13 @@
 import * as z from 'zod';
 import { nullOn } from '../common/refusal.js';
 import type { Api } from './api.js';
+import { authorSchema } from './people.js';
 
 export const issueSchema = z.object({
   number: z.number(),
   title: z.string(),
   body: z.string().nullish(),
+  user: authorSchema.optional(),
   state: z.enum(['open', 'closed']),
   state_reason: z.string().nullish(),
   html_url: z.string(),

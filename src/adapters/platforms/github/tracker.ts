@@ -1,13 +1,14 @@
 import * as z from 'zod';
 import { describeOutcome } from '../../../domain/delivery/change-text.js';
 import { issueFrom } from '../../../domain/issue/hosted.js';
-import { canonicalId } from '../../../domain/issue/issue.js';
+import { canonicalId, type Issue } from '../../../domain/issue/issue.js';
 import type { RunSummary } from '../../../domain/run/result.js';
 import { UserError } from '../../../domain/text/problems.js';
 import { exclusive } from '../../../system/exclusive.js';
 import type { Tracker } from '../common/tracker.js';
 import type { Api } from './api.js';
 import { githubBacklog } from './backlog.js';
+import { trustedText } from './edits.js';
 import { blockersOf, idOfLink, isAbandoned, issueSchema, stateOf } from './issues.js';
 import { authorSchema, byWriters, ownLogin } from './people.js';
 
@@ -32,6 +33,20 @@ function commentsOn(api: Api, id: string) {
   return api.list(`read the comments on issue ${id}`, 'GET /issues/{id}/comments', { id }, commentSchema);
 }
 
+async function withComments(api: Api, issue: z.infer<typeof issueSchema>): Promise<Issue> {
+  const id = String(issue.number);
+  const [all, dependencies] = await Promise.all([commentsOn(api, id), blockersOf(api, issue)]);
+  const byPeople = all.filter(({ body }) => !body.startsWith(MARKER));
+  const comments = (await byWriters(api, byPeople)).map(({ user, body }) => ({ author: user?.login ?? '', body }));
+  const [{ title, labels, state, html_url: url }, body] = [issue, issue.body ?? ''];
+  return {
+    ...issueFrom({ id, title, body, labels, state, url, dependencies, comments }, (link) => idOfLink(api, link)),
+    description: body,
+    ...(isAbandoned(issue) && { abandoned: true }),
+    ...(issue.state_reason === 'reopened' && { reopened: true }),
+  };
+}
+
 async function ensureComment(api: Api, summary: RunSummary): Promise<void> {
   const id = canonicalId(summary.issue);
   const what = `comment on issue ${id}`;
@@ -51,21 +66,15 @@ export function githubTracker(api: Api): Tracker {
     isOpen,
     stateOf: (id) => stateOf(api, id),
 
-    async read(written) {
-      const issue = await getIssue(api, written);
-      const id = String(issue.number);
-      const [all, dependencies] = await Promise.all([commentsOn(api, id), blockersOf(api, issue)]);
-      const byPeople = all.filter(({ body }) => !body.startsWith(MARKER));
-      const comments = (await byWriters(api, byPeople)).map(({ user, body }) => ({ author: user?.login ?? '', body }));
-      const { title, body, labels, state, html_url: url } = issue;
-      const read = issueFrom({ id, title, body: body ?? '', labels, state, url, dependencies, comments }, (link) =>
-        idOfLink(api, link),
-      );
-      return {
-        ...read,
-        ...(isAbandoned(issue) && { abandoned: true }),
-        ...(issue.state_reason === 'reopened' && { reopened: true }),
-      };
+    read: async (id) => withComments(api, await getIssue(api, id)),
+
+    async reread(known) {
+      const now = await getIssue(api, known.id);
+      const { title, body } = await trustedText(api, now, known);
+      // A run that has read the issue under an earlier release has no description to fall back on.
+      if (body === null) return { issue: known, hasIgnoredEdit: false };
+      const hasIgnoredEdit = title !== now.title || body !== (now.body ?? '');
+      return { issue: await withComments(api, { ...now, title, body }), hasIgnoredEdit };
     },
 
     // An attempt that was given up on may still be under way, and two that overlap would both find no comment.

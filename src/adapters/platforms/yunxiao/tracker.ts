@@ -74,6 +74,15 @@ async function issueOf(api: Api, item: Item, comments: HostedIssue['comments']):
   };
 }
 
+async function withComments(api: Api, item: Item): Promise<Issue> {
+  const byPeople = (await commentsOn(api, item)).filter(({ content }) => !isStamped(content));
+  const members = byPeople.length > 0 ? await membersOf(api, item.space.id) : new Set();
+  const comments = byPeople
+    .filter(({ user }) => members.has(user?.id))
+    .map(({ user, content }) => ({ author: user?.name ?? 'a member', body: markdownOfRichText(content) }));
+  return { ...(await issueOf(api, item, comments)), description: item.description ?? '' };
+}
+
 async function list(api: Api, label: string | null): Promise<ListedIssue[]> {
   const found = (await searchItems(api, 'open')).filter((item) => hasLabel(labelsOf(item), label));
   const members = await membersOf(api, api.place.project);
@@ -104,14 +113,14 @@ export function yunxiaoTracker(api: Api): Tracker {
     list: (label) => list(api, label),
     isOpen: async (id) => isOpen(api, await getItem(api, id)),
 
-    async read(id) {
-      const item = await getItem(api, id);
-      const byPeople = (await commentsOn(api, item)).filter(({ content }) => !isStamped(content));
-      const members = byPeople.length > 0 ? await membersOf(api, item.space.id) : new Set();
-      const comments = byPeople
-        .filter(({ user }) => members.has(user?.id))
-        .map(({ user, content }) => ({ author: user?.name ?? 'a member', body: markdownOfRichText(content) }));
-      return issueOf(api, item, comments);
+    read: async (id) => withComments(api, await getItem(api, id)),
+
+    async reread(known) {
+      const item = await getItem(api, known.id);
+      const issue = await withComments(api, item);
+      const isEdited = issue.title !== known.title || issue.description !== known.description;
+      const hasIgnoredEdit = isEdited && !(await membersOf(api, item.space.id)).has(item.modifier?.id);
+      return { issue: hasIgnoredEdit ? known : issue, hasIgnoredEdit };
     },
 
     report: (summary) => exclusive(`${api.place.repository}#${summary.issue}`, () => ensureComment(api, summary)),

@@ -16,6 +16,15 @@ function rootOf(hub) {
       isMergeQueueEnabled: hub.rules.some(({ type }) => type === 'merge_queue'),
       isInMergeQueue: pullOf(id).queued,
     }),
+    repository: ({ owner, name }) => ({
+      issue({ number }) {
+        if (`${owner}/${name}` !== hub.name) throw new Error(`There is no repository ${owner}/${name}.`);
+        const { editedBy, renamedBy } = hub.issues.find((issue) => issue.number === number);
+        const user = (login) => (login ? { __typename: 'User', login } : null);
+        const nodes = renamedBy ? [{ __typename: 'RenamedTitleEvent', actor: user(renamedBy) }] : [];
+        return { editor: user(editedBy), timelineItems: { nodes } };
+      },
+    }),
     convertPullRequestToDraft: ({ input }) => setDraft(input.pullRequestId, true),
     markPullRequestReadyForReview: ({ input }) => setDraft(input.pullRequestId, false),
   };

@@ -1,0 +1,72 @@
+// The issue's text, which is read when a run begins and again before it is relied on.
+import { openSource } from '../../adapters/platforms/index.js';
+import { pathOf } from '../../adapters/platforms/local/issue-files.js';
+import { visualCriteria } from '../../domain/evidence/ui.js';
+import { type Issue, isSameIssue } from '../../domain/issue/issue.js';
+import { needsPlan } from '../../domain/loop/plan.js';
+import { taskOf } from '../../domain/loop/standing.js';
+import { isHosted } from '../../domain/run/request.js';
+import type { IssueOutline } from '../../domain/state/work.js';
+import { redactText } from '../../domain/text/control-data.js';
+import { UserError } from '../../domain/text/problems.js';
+import { oneLine } from '../../domain/text/text.js';
+import { hashOf } from '../../runs/standings.js';
+import { digest } from '../../system/digest.js';
+import { createOnce, writeAtomically } from '../../system/files.js';
+import { frozen } from '../run/context.js';
+import { type IssueContext, sourceOf } from './context.js';
+
+const recordOf = ({ redact }: IssueContext, issue: Issue) =>
+  JSON.stringify({ ...redactText(issue, redact), hash: hashOf(issue) });
+
+function outlineOf({ request, folder }: IssueContext): IssueOutline {
+  const issue = frozen<Issue>(folder.issue);
+  return {
+    title: oneLine(issue.title, 200),
+    criteria: issue.criteria.length + (request.criteria?.length ?? 0),
+    needsPlan: needsPlan(issue, request.settings.plan),
+    hash: digest(JSON.stringify([...taskOf(issue), visualCriteria(request.settings.ui, issue)])),
+  };
+}
+
+export async function readIssue(context: IssueContext): Promise<IssueOutline> {
+  const { tracker } = await sourceOf(context);
+  createOnce(context.folder.issue, recordOf(context, await tracker.read(context.request.issue)));
+  return outlineOf(context);
+}
+
+/** After `git switch`, a file may be another branch's version of the issue, or another issue. Neither is an edit. */
+async function cameWithSwitch({ request, repository }: IssueContext, known: Issue, now: Issue): Promise<boolean> {
+  const { outset, source, issue } = request;
+  const branch = await repository.ask(['symbolic-ref', '--quiet', '--short', 'HEAD']);
+  if (outset?.checkedOut === undefined || outset.checkedOut === branch) return false;
+  const status = ['--no-optional-locks', '--literal-pathspecs', 'status', '--porcelain', '--ignored', '--'];
+  return (
+    !isSameIssue(known, now) || (await repository.ask([...status, pathOf(source.options.dir ?? '', issue)])) === ''
+  );
+}
+
+async function readAgain(context: IssueContext, known: Issue): Promise<{ issue: Issue; note: string | null }> {
+  const { request, repository, env } = context;
+  const { tracker } = await openSource(request.source, { git: repository, env });
+  try {
+    const { issue, hasIgnoredEdit } = (await tracker.reread?.(known)) ?? { issue: await tracker.read(request.issue) };
+    const note = hasIgnoredEdit ? 'An edit to the issue was ignored, as it is not by someone with write access.' : null;
+    return { issue, note };
+  } catch (error) {
+    if (isHosted(request.source) || !(error instanceof UserError)) throw error;
+    return { issue: known, note: `The issue was judged as it was first read. ${error.problems[0]?.cause}` };
+  }
+}
+
+/** Takes in any edit, and returns the digest of the text that now counts. Repeating it gives the same. */
+export async function rereadIssue(context: IssueContext): Promise<{ hash: string; note: string | null }> {
+  const { request, folder, redact } = context;
+  const known = frozen<Issue>(folder.issue);
+  const { issue, note } = await readAgain(context, known);
+  const now = redactText(issue, redact);
+  const wordsOf = (each: Issue) => oneLine(taskOf(each).join(' '));
+  if (wordsOf(now) !== wordsOf(known) && (isHosted(request.source) || !(await cameWithSwitch(context, known, now))))
+    writeAtomically(folder.issue, recordOf(context, issue));
+  return { hash: outlineOf(context).hash, note };
+}

@@ -1,0 +1,78 @@
+// Brings the target's newer commits, or a person's, into the work.
+import { join } from 'node:path';
+import { commitTree } from '../../adapters/git/commits.js';
+import { tipOf } from '../../adapters/git/fast-forward.js';
+import { mergeCommits } from '../../adapters/git/merge.js';
+import type { Stack } from '../../domain/loop/stack.js';
+import { foldersOf } from '../../domain/run/settings.js';
+import type { TookIn } from '../../domain/state/delivery.js';
+import { staleIn, standingsBeside, unlandedIn } from '../../runs/stack.js';
+import { exclusive } from '../../system/exclusive.js';
+import { workspaceOf } from '../run/context.js';
+import { keptRef } from '../workspace/prepare.js';
+import { type IssueContext, sourceOf } from './context.js';
+import { baseOf, fetchTarget, noSuchTarget } from './prepare.js';
+
+export interface MergeInput {
+  step: string;
+  from: string;
+  base: string;
+  stack?: Stack;
+  target: string;
+  foreign: string | null;
+  /** Commits that the change has held, or may have. */
+  versions: string[];
+  at: number;
+}
+
+type Merged = Omit<TookIn, 'type' | 'what' | 'foreign'>;
+
+const MOST_CONFLICTS = 200;
+
+/**
+ * A person's amendment has lost its link to the version that they began with. Given that version as a parent
+ * again, it merges as the edits that they made, and not as a rival to all of ours.
+ */
+async function withAncestry(context: IssueContext, amendment: string, { from, versions, at }: MergeInput) {
+  const { repository } = context;
+  const parents = [amendment];
+  for (const version of versions) if (await repository.isAncestor(version, from)) parents.push(version);
+  const [tree, by] = [await repository.treeOf(amendment), workspaceOf(context).identity];
+  return commitTree(repository, { tree, parents, message: "A person's version", by, at });
+}
+
+/** Where the work's own part begins, if that is all that may be put onto the target; or why nothing may. */
+async function ownPart(context: IssueContext, { base, stack, target }: MergeInput, tip: string) {
+  const { repository, request } = context;
+  const { forge } = await sourceOf(context);
+  if (!stack) {
+    if (await repository.isAncestor(base, tip)) return {};
+    if (!forge) return { since: base };
+    // Merging would bring back whatever was taken out of the target.
+    return {
+      refusal: `${target} does not hold ${base.slice(0, 8)}, which the change is built on. Rebase the branch and go on with -c, or start --again`,
+    };
+  }
+  const others = await standingsBeside(repository, foldersOf(request.settings).project, request.source.kind);
+  const unlanded = await unlandedIn(repository, others, { layers: stack.layers, tip, forge });
+  if (unlanded.length > 0)
+    return { refusal: `it is built on issue ${unlanded.join(', ')}, which must land on ${target} first` };
+  return { since: stack.commit, wasStale: (await staleIn(repository, others, stack, tip)).length > 0 };
+}
+
+/** Merges `foreign`, or else the target's tip, into the work. */
+export async function mergeIn(context: IssueContext, input: MergeInput): Promise<Merged | { refusal: string }> {
+  const { folder, repository } = context;
+  const { from, foreign, target, at } = input;
+  const { forge } = await sourceOf(context);
+  const tip = forge ? await fetchTarget(forge, target) : ((await tipOf(repository, target)) ?? noSuchTarget(target));
+  const { since, wasStale, refusal } = foreign ? {} : await ownPart(context, input, tip);
+  if (refusal) return { refusal };
+  const other = foreign && forge?.amends ? await withAncestry(context, foreign, input) : (foreign ?? tip);
+  const merge = { from, other, since, by: workspaceOf(context).identity, at, scratchDir: join(folder.dir, 'merge') };
+  const { commit, conflicts } = await exclusive(merge.scratchDir, () => mergeCommits(repository, merge));
+  if (commit !== from) await repository.setRefs({ [keptRef(context, input.step)]: commit });
+  const base = foreign ? await baseOf(repository, commit, tip, input.base) : tip;
+  const tree = await repository.treeOf(commit);
+  return { commit, tree, base, wasStale, conflicts: conflicts.slice(0, MOST_CONFLICTS) };
+}
