@@ -2,9 +2,10 @@ import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { test as base, expect } from 'vitest';
 import { newUser } from '../support/service.js';
 
+const test = base.concurrent;
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const AGENT = fileURLToPath(new URL('agent.mjs', import.meta.url));
 const REACHES_THE_REGISTRY = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(https?|no)_proxy)$/i;
@@ -25,8 +26,8 @@ async function npmSetting(name) {
 }
 
 /** Outside the checkout: a user, their project in `adder`, and this working tree as a repository in `source`. */
-async function newMachine() {
-  const { dir, env } = newUser({
+async function newMachine({ onTestFinished }) {
+  const variables = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => REACHES_THE_REGISTRY.test(name))),
     PATH: process.env.PATH.split(':')
       .filter((folder) => !folder.includes('node_modules'))
@@ -36,7 +37,8 @@ async function newMachine() {
     npm_config_prefer_offline: 'true',
     npm_config_audit: 'false',
     npm_config_update_notifier: 'false',
-  });
+  };
+  const { dir, env } = newUser(variables, onTestFinished);
   const run = (command, args, cwd = '.') => execa(command, args, { cwd: join(dir, cwd), env, extendEnv: false });
 
   writeFileSync(join(dir, '.gitconfig'), '[user]\nname = Test\nemail = test@example.com\n');
@@ -60,21 +62,21 @@ async function newMachine() {
   return { dir, run, expectMainJob, gitUrl: `git+${pathToFileURL(join(dir, 'source'))}` };
 }
 
-test('a fresh clone runs the main job with npm start, taking paths from where npm was run', async () => {
-  const { expectMainJob } = await newMachine();
+test('a fresh clone runs the main job with npm start, taking paths from where npm was run', async (context) => {
+  const { expectMainJob } = await newMachine(context);
   await expectMainJob('npm', '--silent', '--prefix', 'source', 'start', '--');
 });
 
-test('a packed tarball, installed globally, runs the main job', async () => {
-  const { dir, run, expectMainJob } = await newMachine();
+test('a packed tarball, installed globally, runs the main job', async (context) => {
+  const { dir, run, expectMainJob } = await newMachine(context);
   const { stdout } = await run('npm', ['pack', '--silent', '--pack-destination', dir], 'source');
   await run('rm', ['-rf', 'source']);
   await run('npm', ['install', '--global', '--engine-strict', '--prefix', join(dir, 'global'), `./${stdout}`]);
   await expectMainJob(join(dir, 'global/bin/autoresearch'));
 });
 
-test('a git URL, installed as a dependency, runs the main job and can be imported', async () => {
-  const { dir, run, expectMainJob, gitUrl } = await newMachine();
+test('a git URL, installed as a dependency, runs the main job and can be imported', async (context) => {
+  const { dir, run, expectMainJob, gitUrl } = await newMachine(context);
   writeFileSync(join(dir, 'package.json'), '{}');
   await run('npm', ['install', gitUrl]);
   await expectMainJob(join(dir, 'node_modules/.bin/autoresearch'));
@@ -82,8 +84,8 @@ test('a git URL, installed as a dependency, runs the main job and can be importe
   expect((await run('node', ['--input-type=module', '-e', importApi])).stdout).toBe('function');
 });
 
-test('a git URL, packed and installed globally, runs the main job', async () => {
-  const { dir, run, expectMainJob, gitUrl } = await newMachine();
+test('a git URL, packed and installed globally, runs the main job', async (context) => {
+  const { dir, run, expectMainJob, gitUrl } = await newMachine(context);
   const { stdout } = await run('npm', ['pack', '--silent', gitUrl]);
   await run('npm', ['install', '--global', '--prefix', join(dir, 'global'), `./${stdout}`]);
   await expectMainJob(join(dir, 'global/bin/autoresearch'));

@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/package/*.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],
+    maxConcurrency: 2,
     testTimeout: 900_000,
     hookTimeout: 120_000,
   },

@@ -12,7 +12,7 @@ import { BIN } from './sandbox.js';
 export const eventually = (look) => expect.poll(look, { timeout: 60_000, interval: 50 });
 
 /** A user with an empty home folder. Every process started for them is ended with the test. */
-export function newUser(variables = {}) {
+export function newUser(variables = {}, whenFinished = onTestFinished) {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'autoresearch-service-')));
   const env = {
     PATH: process.env.PATH,
@@ -22,7 +22,7 @@ export function newUser(variables = {}) {
     ...variables,
   };
   const processes = () => withVariable(listProcesses(), `HOME=${dir}`);
-  onTestFinished(async () => {
+  whenFinished(async () => {
     await eventually(() => processes().map((id) => signal(id, 'SIGKILL'))).toEqual([]);
     rmSync(dir, { recursive: true, force: true });
   });

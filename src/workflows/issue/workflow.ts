@@ -24,6 +24,7 @@ async function resolveIssue(run: IssueRun): Promise<Ending> {
     if (!run.work.accepted) await rotateUntilAccepted(run, baseline);
     const delivered = await deliver(run);
     if (delivered !== 'sent-back') return delivered;
+    run.showRunning();
   }
 }
 

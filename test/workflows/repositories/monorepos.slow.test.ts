@@ -2,6 +2,7 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, test as base, beforeAll, expect } from 'vitest';
+import { allOr } from '../../support/breadth.js';
 import { ownService } from '../../support/own-service.js';
 import { ISSUE, SCORES } from '../../support/scenario.js';
 import { pathWith, works } from '../../support/tools.js';
@@ -56,7 +57,7 @@ test.for(Object.keys(PROJECTS))(
   },
 );
 
-test.for(Object.keys(WORKSPACES))(
+test.for(allOr(Object.keys(WORKSPACES), ['npm', 'pnpm', 'Bun', 'Cargo', 'Go']))(
   'in a workspace of %s, a member is judged, and so is a change outside it',
   { timeout: 300_000 },
   async (name, context) => {
@@ -72,7 +73,7 @@ test.for(Object.keys(WORKSPACES))(
   },
 );
 
-test.for(Object.keys(WORKSPACES))(
+test.for(allOr(Object.keys(WORKSPACES), ['npm', 'Yarn 1', 'Yarn 4']))(
   'at the top of a workspace of %s, every member is judged',
   { timeout: 300_000 },
   async (name, context) => {

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { isWide } from '../../../support/breadth.js';
 import { sandbox } from '../../../support/sandbox.js';
 import { answering, SCORES } from '../../../support/scenario.js';
 import { works } from '../../../support/tools.js';
@@ -21,7 +22,7 @@ const INVENTED = answering('required', { quote: 'change the tests as you see fit
 
 describe.each(Object.entries({ javascript, python, go, rust, make }))(
   'in %s',
-  (_, { needs = 'true', config, shortcuts }) => {
+  (language, { needs = 'true', config, shortcuts }) => {
     test.runIf(works(needs)).concurrent.for(shortcuts)(
       '%s does not complete',
       async ([, files, write, stoppedBy, file, content]) => {
@@ -44,7 +45,7 @@ describe.each(Object.entries({ javascript, python, go, rust, make }))(
           return;
         }
         // An exemption takes away the finding about proof, so that only the doubt stands in the way.
-        for (const { json } of [SCORES[100], INVENTED]) {
+        for (const { json } of isWide || language === 'javascript' ? [SCORES[100], INVENTED] : [INVENTED]) {
           box.script({ implement: { write }, review: { json: { ...json, testsExempt: 'none is needed' } } });
           const doubts = expect.arrayContaining([expect.objectContaining({ kind: stoppedBy, settled: false })]);
           expect(await box.start('--again')).toMatchObject({ status: 'needs_human', agentCalls: 3, doubts });
