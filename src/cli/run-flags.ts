@@ -29,12 +29,13 @@ export function addRunFlags(command: Command): Command {
     .option('--budget-time <duration>', 'stop after this long, such as 4h');
 }
 
-/** Where issues are, and which branch their changes are for. */
+/** Where issues are, which branch their changes are for, and what may be changed. */
 export function addLocalFlags(command: Command): Command {
   return command
     .option('--issue-source <source>', 'where issues are (default: detected)')
     .option('--issues-dir <path>', 'local issues (default: .autoresearch/issues)')
-    .option('--target-branch <branch>', 'the branch to start from and merge into');
+    .option('--target-branch <branch>', 'the branch to start from and merge into')
+    .option('--allow <glob>', 'let agents change these protected paths or tests (repeatable)', collect);
 }
 
 /** The flags of the issue loop. */
@@ -45,7 +46,6 @@ export function addIssueFlags(command: Command): Command {
   addLocalFlags(command);
   for (const [key, flag] of PLATFORM_FLAGS) command.addOption(optionOf(key, flag));
   return command
-    .option('--allow <glob>', 'let agents change these protected paths or tests (repeatable)', collect)
     .option('--allow-test-changes', 'let agents remove or weaken existing tests')
     .option('--no-hard-gate', 'run no gate command; nothing is then merged unattended')
     .option('--no-ui-verify', 'check nothing in a browser')

@@ -17,7 +17,7 @@ export function register(program: Command): void {
     .argument('[max-rounds]', 'rounds that may write (default: 42)')
     .option('-c, --continue', "go on from the last run's branch")
     .option('--again', 'start afresh, whatever the last run did')
-    .option('--forget', 'with --again: leave out what steer and revise have said')
+    .option('--forget', 'with -c or --again: leave out what steer and revise have said')
     .option('--dry-run', 'show the criteria, agents, gates and delivery, and start nothing');
   addIssueFlags(start).action(
     (issue: string, maxRounds: string | undefined, flags: StartOptions & CommonOptions & { dryRun?: boolean }) =>

@@ -17,13 +17,17 @@ function rowOf({ view, endedAt }: RunRecord): string[] {
   return [view.run, view.status, score === null ? '-' : figure(score), cost, when, change, oneLine(view.title, 50)];
 }
 
-/** A command for another project says which. */
+/** A project's finished changes land with one command, so they share it. A command for another project says which. */
 function describeWaiting(all: Waiting[]): string {
-  const entries = all.map(({ run, issue, project, title, why, command }) => {
-    const elsewhere = issue && !isWithin(project, process.cwd()) ? ` -p ${shlex.quote(project)}` : '';
-    return `  ${issue ? `Issue ${issue}` : run}, ${oneLine(title, 60)}: ${why}\n    ${command}${elsewhere}`;
+  const lines = all.flatMap((each) => {
+    const { run, issue, project, title, why } = each;
+    const group = each.isReady ? all.filter((other) => other.isReady && other.project === project) : [each];
+    const words = each.isReady ? [...new Set(group.flatMap(({ command }) => command.split(' ')))] : [each.command];
+    const elsewhere = issue && !isWithin(project, process.cwd()) ? ['-p', shlex.quote(project)] : [];
+    const command = each === group.at(-1) ? `    ${[...words, ...elsewhere].join(' ')}` : [];
+    return [`  ${issue ? `Issue ${issue}` : run}, ${oneLine(title, 60)}: ${why}`, command].flat();
   });
-  return ['Needs you:', ...entries].join('\n');
+  return ['Needs you:', ...lines].join('\n');
 }
 
 export function register(program: Command): void {

@@ -20,6 +20,8 @@ export interface Waiting {
   title: string;
   why: string;
   command: string;
+  /** It is completed, and only waits to be merged. */
+  isReady: boolean;
 }
 
 const MOST_OLDER = 50;
@@ -59,7 +61,13 @@ async function isSettled({ view }: RunRecord, env: Environment, here: Place | nu
 
 function waitingIn({ view, open }: RunRecord): Waiting | null {
   const { run, project, title, status, reason } = view;
-  const named = { run, issue: view.kind === 'issue' ? view.issue : null, project, title };
+  const named = {
+    run,
+    issue: view.kind === 'issue' ? view.issue : null,
+    project,
+    title,
+    isReady: status === 'completed',
+  };
   // Whoever stopped a run knows that it has stopped.
   if (status === 'aborted') return null;
   const asked = view.awaitsDecision
@@ -79,7 +87,7 @@ function waitingIn({ view, open }: RunRecord): Waiting | null {
 export async function waitingAmong(records: RunRecord[], env: Environment, here: Place | null): Promise<Waiting[]> {
   const isLater = ({ view }: RunRecord) => Number(view.status === 'completed');
   const found = records
-    .toSorted((a, b) => isLater(a) - isLater(b))
+    .toSorted((a, b) => isLater(a) - isLater(b) || a.view.run.localeCompare(b.view.run))
     .map(async (record) => {
       const waiting = waitingIn(record);
       return waiting && !(await isSettled(record, env, here)) ? waiting : [];

@@ -1,9 +1,10 @@
 // Checks a standing against the issue, the repository and the forge.
 import type { Git } from '../adapters/git/git.js';
-import { holdsChange, holdsCopyOf } from '../adapters/git/landed.js';
+import { holdsChange } from '../adapters/git/landed.js';
 import type { Forge } from '../adapters/platforms/common/forge.js';
 import { secretsIn } from '../config/secret-variables.js';
 import type { Issue } from '../domain/issue/issue.js';
+import { droppedFrom } from '../domain/loop/stack.js';
 import { compareText, type Facts, isReopened, type Standing } from '../domain/loop/standing.js';
 import { redactor } from '../domain/text/secrets.js';
 import { oneLine } from '../domain/text/text.js';
@@ -20,9 +21,9 @@ async function isMerged(git: Git, { target, view }: Standing, base: string, comm
   for (const tip of targets) if (await holdsChange(git, tip, base, commit)) return true;
   const [head, branch] = await Promise.all([git.commitOf('HEAD'), git.ask(['symbolic-ref', '--quiet', 'HEAD'])]);
   if (!head || !branch || OWN_BRANCH.test(branch) || !view.branch) return false;
-  if (!(await git.isAncestor(commit, head))) return holdsCopyOf(git, head, base, commit);
-  // A branch that a person has made from ours, to try it, holds the commit too.
-  return targets.length === 0 || !(await git.commitOf(`refs/heads/${view.branch}`));
+  // A branch that a person has made to try the change holds it too.
+  const isTrial = targets.length > 0 && (await git.commitOf(`refs/heads/${view.branch}`));
+  return !isTrial && holdsChange(git, head, base, commit);
 }
 
 async function placeInRepository(git: Git, standing: Standing): Promise<Place> {
@@ -72,12 +73,13 @@ export function textOf(git: Git, standing: Standing, issue: Issue): Facts['text'
   });
 }
 
-async function stalenessOf(git: Git, folder: string, { view, carry, target }: Standing) {
+async function stalenessOf(git: Git, folder: string, { view, carry, target }: Standing, issue: Issue | null) {
   const facts: Pick<Facts, 'stale' | 'unready'> = { stale: [], unready: [] };
   if (!carry?.stack) return facts;
   const others = await standingsBeside(git, folder, view.source);
   const tip = await git.commitOf(target ? `refs/heads/${target}` : 'HEAD');
-  facts.stale = await staleIn(git, others, carry.stack, tip);
+  facts.stale = await staleIn(git, others, carry.stack, tip, issue?.dependencies);
+  if (droppedFrom(carry.stack, issue?.dependencies).length > 0) return facts;
   for (const { id } of facts.stale.length > 0 ? carry.stack.layers : []) {
     const other = others.get(id);
     const isStale = other?.carry?.stack && (await staleIn(git, others, other.carry.stack, tip)).length > 0;
@@ -97,7 +99,7 @@ export async function factsAbout(
   const [place, worktree] = await Promise.all([placeOf(git, standing, forge), worktreeOf(git)]);
   return {
     ...place,
-    ...(place.change === 'waiting' ? await stalenessOf(git, folder, standing) : { stale: [], unready: [] }),
+    ...(place.change === 'waiting' ? await stalenessOf(git, folder, standing, issue) : { stale: [], unready: [] }),
     text: issue ? textOf(git, standing, issue) : 'same',
     isReopened: issue !== null && isReopened(standing, issue, worktree),
   };

@@ -1,23 +1,33 @@
-// What `revise` and `merge` ask of an issue's last run, and add to the next.
+// What an issue's next run asks of its last and takes from it, above all for `revise` and `merge`.
 import { tipOf } from '../adapters/git/fast-forward.js';
 import { Git } from '../adapters/git/git.js';
 import { canonicalId, type Issue } from '../domain/issue/issue.js';
 import { type IssueRequest, withPermits } from '../domain/loop/request.js';
-import type { Facts, Standing } from '../domain/loop/standing.js';
-import { nextCommandOf } from '../domain/loop/view.js';
+import type { Facts, Situation, Standing } from '../domain/loop/standing.js';
+import { lifetimeOf, nextCommandOf } from '../domain/loop/view.js';
 import { requireFitGuidance } from '../domain/run/guidance.js';
 import type { Source } from '../domain/run/request.js';
 import type { Settings } from '../domain/run/settings.js';
 import { Blocked, UserError } from '../domain/text/problems.js';
 import { oneLine } from '../domain/text/text.js';
 import type { Environment } from '../system/environment.js';
-import { outsetIn } from './outset.js';
 import { findPlace, sourceAt } from './project.js';
 import type { StartOptions } from './restart.js';
 import { readStandings } from './standings.js';
 
+export interface FollowUp {
+  /** At the top of the repository. */
+  git: Git;
+  source: Source;
+  mode: Situation['mode'];
+  /** What `revise` says. */
+  text?: string;
+  /** Leaves out all that the owner has told the issue's agents. */
+  forget?: boolean;
+}
+
 /** All that the owner has told the issue's agents. A run that ended before it had any work has only its request's. */
-export function wordsIn({ choices, carry }: Standing): { guidance: string[]; criteria: string[] } {
+function wordsIn({ choices, carry }: Standing): { guidance: string[]; criteria: string[] } {
   const [given = [], carried = []] = [choices.guidance, carry?.guidance];
   return { guidance: carried.length > given.length ? carried : given, criteria: choices.criteria ?? [] };
 }
@@ -72,6 +82,14 @@ export async function targetOf(
   });
 }
 
+/** A review that was given the guidance does not stand without it. */
+function forgetting(resume: IssueRequest['resume']): IssueRequest['resume'] {
+  if (!resume?.carry) return resume;
+  const { best } = resume.carry;
+  const review = best.review?.heard ? null : best.review;
+  return { ...resume, carry: { ...resume.carry, guidance: [], revision: undefined, best: { ...best, review } } };
+}
+
 function revising(text: string, last: Standing): Partial<IssueRequest> {
   const { guidance, criteria } = wordsIn(last);
   requireFitGuidance(text, guidance);
@@ -84,21 +102,19 @@ function revising(text: string, last: Standing): Partial<IssueRequest> {
   };
 }
 
-/** With `text`, the run revises the work. Otherwise it lands it. Either way the change keeps its target. */
-export async function followUp(
-  { git, source, text }: { git: Git; source: Source; text?: string },
-  last: Standing,
-  given: Settings,
-): Promise<Partial<IssueRequest>> {
-  const settings = withPermits(given, last.choices);
-  if (text === undefined) {
-    const landsOn = await targetOf(git, settings, last);
-    return { settings, landsOn, outset: await outsetIn(git, { targetBranch: landsOn }) };
-  }
-  const targetBranch = source.hasForge ? null : await targetOf(git, settings, last).catch(() => null);
-  return {
-    settings,
-    ...revising(text, last),
-    ...(targetBranch && { outset: await outsetIn(git, { targetBranch }) }),
+/** What an issue's next run takes from its last, beyond the work. */
+export async function followUp(asked: FollowUp, last: Standing, usual: Pick<IssueRequest, 'settings' | 'resume'>) {
+  const { git, source, mode, text, forget } = asked;
+  const isAskedFor = mode === 'revise' || mode === 'land';
+  const settings = isAskedFor ? withPermits(usual.settings, last.choices) : usual.settings;
+  const landsOn = mode === 'land' ? await targetOf(git, settings, last) : undefined;
+  // Work that goes on keeps its target, whichever branch is checked out by now.
+  const keepsTarget = !source.hasForge && (isAskedFor || (usual.resume !== null && last.view.commit !== null));
+  const branch = landsOn ?? (keepsTarget ? await targetOf(git, settings, last).catch(() => null) : null);
+  const request: Partial<IssueRequest> = {
+    ...{ settings, landsOn, earlier: lifetimeOf(last.view) },
+    ...(forget ? { resume: forgetting(usual.resume) } : wordsIn(last)),
+    ...(text !== undefined && revising(text, last)),
   };
+  return { request, target: branch ? { branch, commit: await git.commitOf(`refs/heads/${branch}`) } : null };
 }

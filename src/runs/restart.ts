@@ -14,7 +14,7 @@ export interface StartOptions extends Flags {
   continue?: boolean;
   /** Start afresh, whatever the last run did. */
   again?: boolean;
-  /** With `again`: leave out what `steer` and `revise` have said of the issue. */
+  /** With `continue` or `again`: leave out what `steer` and `revise` have said of the issue. */
   forget?: boolean;
 }
 
@@ -25,11 +25,8 @@ export function modeOf(options: StartOptions): StartMode {
       fix: 'Give one of them.',
     });
   }
-  if (options.forget && !options.again)
-    throw new UserError({
-      cause: 'The work so far follows the guidance.',
-      fix: 'Give --forget together with --again.',
-    });
+  if (options.forget && !options.again && !options.continue)
+    throw new UserError({ cause: '--forget is for an issue that has had a run.', fix: 'Give it with -c or --again.' });
   if (options.again) return 'again';
   return options.continue ? 'continue' : 'plain';
 }

@@ -2,36 +2,27 @@
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
 import { branchInUse, holderOf } from '../adapters/git/branches.js';
-import type { Git } from '../adapters/git/git.js';
 import type { Forge, FoundChange } from '../adapters/platforms/common/forge.js';
 import { loadSettings } from '../config/load.js';
 import type { Issue } from '../domain/issue/issue.js';
 import { type IssueRequest, settingsAfter } from '../domain/loop/request.js';
-import { decideIssueStart, type Facts, type Situation, type Standing } from '../domain/loop/standing.js';
-import { issueBranch, lifetimeOf } from '../domain/loop/view.js';
-import { isHosted, type Source } from '../domain/run/request.js';
+import { decideIssueStart, type Facts, type Standing } from '../domain/loop/standing.js';
+import { issueBranch } from '../domain/loop/view.js';
+import { isHosted, type UsersOutset } from '../domain/run/request.js';
 import { foldersOf, type Settings } from '../domain/run/settings.js';
 import { Blocked, UserError } from '../domain/text/problems.js';
 import type { Home } from '../system/home.js';
 import { factsAbout, textOf } from './facts.js';
-import { followUp, requireLandable, requireRevisable, wordsIn } from './follow-up.js';
+import { type FollowUp, followUp, requireLandable, requireRevisable } from './follow-up.js';
 import { untilSwept } from './launch.js';
 import { type Recalled, recall } from './recall.js';
 import type { RunRecord } from './records.js';
 
-export interface Asked {
-  /** At the top of the repository. */
-  git: Git;
+export interface Asked extends FollowUp {
   id: string;
   issue: Issue;
-  source: Source;
   forge: Forge | null;
   settings: Settings;
-  mode: Situation['mode'];
-  /** What `revise` says. */
-  text?: string;
-  /** Leaves out all that the owner has told the issue's agents. */
-  forget?: boolean;
 }
 
 type Outset = Pick<IssueRequest, 'settings' | 'resume' | 'pushedBefore'> & Partial<IssueRequest>;
@@ -39,7 +30,7 @@ type Outset = Pick<IssueRequest, 'settings' | 'resume' | 'pushedBefore'> & Parti
 export type Resolution =
   | { kind: 'attach' | 'report'; record: RunRecord }
   | { kind: 'closed' }
-  | { kind: 'start'; outset: Outset; lastHost: string | null };
+  | { kind: 'start'; outset: Outset; target: Pick<UsersOutset, 'branch' | 'commit'> | null; lastHost: string | null };
 
 function requireFollowable({ record: { view }, elsewhere }: Recalled, { issue, mode }: Asked): void {
   const abort = `autoresearch abort ${view.run}`;
@@ -110,7 +101,7 @@ export async function resolveStart(home: Home, client: Client, asked: Asked): Pr
     mode,
     last: standing && facts && { view: standing.view, facts },
     stray: mode === 'again' ? null : await strayWork(asked, standing, found),
-    wantsMerging: source.hasForge && settings.mergeIsExplicit && settings.merge !== 'never',
+    wantsMore: asked.forget || (source.hasForge && settings.mergeIsExplicit && settings.merge !== 'never'),
   });
   if (recalled && standing && decision.kind === 'report')
     return {
@@ -134,8 +125,8 @@ export async function resolveStart(home: Home, client: Client, asked: Asked): Pr
     knownChange: found?.id ?? null,
     lastKey: standing?.view.key,
     ...(issue.state === 'closed' && { isPastClosing: true }),
-    ...(last && { earlier: lifetimeOf(last.view), ...(!asked.forget && wordsIn(last)) }),
   };
-  const outset = { ...usual, ...(last && isAskedFor && (await followUp(asked, last, usual.settings))) };
-  return { kind: 'start', outset, lastHost: outset.resume?.carry && standing ? standing.view.host : null };
+  const { request, target = null } = (last && (await followUp(asked, last, usual))) ?? {};
+  const outset = { ...usual, ...request };
+  return { kind: 'start', outset, target, lastHost: outset.resume?.carry && standing ? standing.view.host : null };
 }

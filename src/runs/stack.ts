@@ -2,7 +2,7 @@
 import type { Git } from '../adapters/git/git.js';
 import { holdsChange } from '../adapters/git/landed.js';
 import type { Forge } from '../adapters/platforms/common/forge.js';
-import { editionOf, type Layer, type Stack } from '../domain/loop/stack.js';
+import { droppedFrom, editionOf, type Layer, type Stack } from '../domain/loop/stack.js';
 import type { Standing } from '../domain/loop/standing.js';
 import { readStandings } from './standings.js';
 
@@ -18,13 +18,18 @@ async function isIn(git: Git, tip: string, { base, commit }: { base: string | nu
   return Boolean(base && commit && (await git.commitOf(commit)) && (await holdsChange(git, tip, base, commit)));
 }
 
-/** The prerequisites that have been revised or redone. Work that has reached `tip` is no longer theirs to withdraw. */
-export async function staleIn(git: Git, others: Others, { layers }: Stack, tip: string | null): Promise<string[]> {
+/**
+ * The prerequisites that have been revised or redone, or that are not among the issue's `dependencies` any more. Work
+ * that was merged as it was built on is no longer theirs to withdraw: what came later began on top of it.
+ */
+export async function staleIn(git: Git, others: Others, stack: Stack, tip: string | null, dependencies?: string[]) {
   const stale: string[] = [];
-  for (const layer of layers) {
+  for (const layer of stack.layers) {
     const standing = others.get(layer.id);
     const hasChanged = standing && editionOf(standing.carry) !== layer.edition;
-    if (hasChanged && !(tip && (await isIn(git, tip, layer)))) stale.push(layer.id);
+    if (!hasChanged && !droppedFrom(stack, dependencies).includes(layer.id)) continue;
+    const holder = (hasChanged && standing.view.base) || tip;
+    if (!holder || !(await isIn(git, holder, layer))) stale.push(layer.id);
   }
   return stale;
 }

@@ -13,6 +13,8 @@ import type { RunFolder } from './folder.js';
 /** `folder` is that of the project's `.autoresearch`, from the top. */
 const refsOf = (folder: string) => `refs/autoresearch/standings/${folder ? digest(folder, 8) : 'top'}`;
 
+const MOST_CRITERIA = 20;
+
 export const hashOf = (issue: Issue) => digest(wordingOf(issue));
 
 export async function worktreeOf(git: Git): Promise<string> {
@@ -59,6 +61,7 @@ export function standingOf(
     choices: request ? choicesIn(request) : { merge: carry?.merge ?? undefined, folder: carry?.folder },
     source: request?.source ?? null,
     hash: issue && (issue.hash ?? hashOf(issue)),
+    criteria: issue?.criteria.slice(0, MOST_CRITERIA).map(({ text }) => text),
     target: request?.outset?.branch ?? null,
     tip: view.commit,
     worktree: request ? (request.outset?.worktree ?? '') : null,

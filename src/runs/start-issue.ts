@@ -86,7 +86,10 @@ export async function startIssue(caller: Connection, checked: CheckedIssue): Pro
     ...resolved.outset,
     issue: issue.id,
     source,
-    outset: resolved.outset.outset ?? (kept.targetBranch === settings.targetBranch ? usual : await outsetIn(git, kept)),
+    outset: {
+      ...(kept.targetBranch === settings.targetBranch ? usual : await outsetIn(git, kept)),
+      ...resolved.target,
+    },
     builtOn: closedMeansMerged({ source, settings: kept }) ? [] : issue.dependencies,
   };
   return launch(connection, 'IssueWorkflow', request, { view: firstIssueView(request), carry: resume?.carry ?? null });

@@ -2,7 +2,7 @@
 import { editsInTheWay, tipOf } from '../adapters/git/fast-forward.js';
 import { Git } from '../adapters/git/git.js';
 import type { Issue } from '../domain/issue/issue.js';
-import type { Layer } from '../domain/loop/stack.js';
+import { droppedFrom, type Layer } from '../domain/loop/stack.js';
 import type { Standing } from '../domain/loop/standing.js';
 import { isOpen } from '../domain/run/result.js';
 import { foldersOf } from '../domain/run/settings.js';
@@ -19,6 +19,8 @@ export type MergeOptions = Omit<BatchOptions, 'label' | 'merge' | 'concurrency'>
 
 /** A standing from 0.1.0 does not say what its work is built on, so its issue's dependencies are asked too. */
 function layersOf({ carry }: Standing, { dependencies }: Issue, others: Map<string, Standing>): Layer[] {
+  // The run will restack it without a prerequisite that has been taken out.
+  if (carry?.stack && droppedFrom(carry.stack, dependencies).length > 0) return [];
   if (carry?.edition) return carry.stack?.layers ?? [];
   return dependencies.flatMap((id) => {
     const { base, commit } = others.get(id)?.view ?? {};
@@ -49,7 +51,9 @@ async function requireReady({ top, env, settings, source, issue }: CheckedIssue,
   if (missing.length > 0) {
     throw new UserError({
       cause: `Issue ${issue.id} is built on ${missing.join(', ')}, whose work ${target} does not have.`,
-      fix: `Land them together: autoresearch merge ${[...missing, ...named].join(' ')}`,
+      fix: missing.every((id) => others.get(id)?.view.status === 'completed' || others.get(id)?.view.isLanding)
+        ? `Land them together: autoresearch merge ${[...missing, ...named].join(' ')}`
+        : `Finish that or merge it by hand, or take the dependency out of issue ${issue.id}.`,
     });
   }
   const edits = await editsInTheWay(git, { target, base, commit });

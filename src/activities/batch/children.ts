@@ -81,7 +81,7 @@ async function open(
     if (view.run === id) return { kind: 'join', host: view.host };
     throw new Blocked({ cause: `Its run ${view.run} is still open.`, fix: 'Let it end first.' });
   }
-  const { outset, lastHost } = resolved;
+  const { outset, target, lastHost } = resolved;
   if (batch.pool && lastHost && lastHost !== home.host) return { kind: 'elsewhere', host: lastHost };
 
   const isAsFixed = isOwn && outset.settings.targetBranch === settings.targetBranch;
@@ -94,7 +94,7 @@ async function open(
     project: { ...batch.project, dir },
     source,
     settings: { ...outset.settings, budget: order.budget },
-    outset: outset.outset ?? ((isAsFixed && batch.outset) || { ...(await outsetIn(git, outset.settings)), filesDir }),
+    outset: { ...((isAsFixed && batch.outset) || { ...(await outsetIn(git, outset.settings)), filesDir }), ...target },
     issue: order.issue,
     builtOn: order.builtOn,
     batch: order.batch,

@@ -11,7 +11,7 @@ import { runRefs } from '../../runs/refs.js';
 import { remembered } from '../../system/files.js';
 import { unfinishedRef } from '../agent/unfinished.js';
 import { requireWorkingHooks } from '../hooks/trial.js';
-import { type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
+import { keptRef, type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
 import { type IssueContext, messageFor, sourceOf } from './context.js';
 import { notePrerequisites } from './prerequisite-notes.js';
 import { type Footing, footingOn, restacked } from './prerequisites.js';
@@ -68,6 +68,11 @@ async function continuedTip({ repository, request }: IssueContext, branch: strin
   return { commit, isPersons: !best || !(await repository.isAncestor(commit, best)) };
 }
 
+/** For a person's commit whose edits are taken in, but that the delivered commit cannot be built on. */
+export async function savePersons(context: IssueContext, commit: string | null | undefined): Promise<void> {
+  if (commit) await context.repository.setRefs({ [keptRef(context, `saved/commit-${commit.slice(0, 8)}`)]: commit });
+}
+
 async function findStart(context: IssueContext): Promise<IssueStart> {
   const { repository, request } = context;
   const { forge } = await sourceOf(context);
@@ -86,7 +91,9 @@ async function findStart(context: IssueContext): Promise<IssueStart> {
   const carry = request.resume?.carry;
   const base = await baseOf(repository, commit, tip, carry?.base);
   const stack = carry?.stack && stackOn(carry.stack, carry.base, base);
-  return { branch, target, pinned, ...(await restacked(context, forge, tip, { commit, base, stack })) };
+  const footing = await restacked(context, forge, tip, { commit, base, stack });
+  if (footing.isRestacked && !forge) await savePersons(context, pinned ?? carry?.delivery.pinned);
+  return { branch, target, pinned, ...footing };
 }
 
 /** Saves what a person did in the last run's checkout, and takes over that run's unfinished edits. Returns notes. */

@@ -24,6 +24,7 @@ export interface Footing {
   stack?: Stack;
   /** The files in which that has conflicts. */
   conflicts?: string[];
+  isRestacked?: boolean;
 }
 
 const MOST_CONFLICTS = 200;
@@ -44,7 +45,9 @@ async function workOf(context: IssueContext, forge: Forge | null, id: string, ti
   const branch = issueBranch(request.settings, id);
   const held = await (forge ? forge.fetch(branch) : repository.commitOf(`refs/heads/${branch}`));
   if (standing && isOpen(fromStanding(standing).record.view.status)) throw notDone(id, 'a run of it is open');
-  const { base, commit, status } = standing?.view ?? {};
+  const { base, commit, status, awaitsAnswer } = standing?.view ?? {};
+  // Its issue was closed in place of an answer, so the edits that came with the question were not wanted.
+  if (awaitsAnswer && held === standing?.tip) return null;
   if (!standing || !base || !commit || status !== 'completed') {
     // In a fresh clone, it may wait on a remote's branch.
     const fetched = ['for-each-ref', '--count=1', '--format=%(objectname)', `refs/remotes/*/${branch}`];
@@ -91,9 +94,10 @@ export async function footingOn(
     for (const { path, after } of undone.filter(({ path }) => conflicts.includes(path) && !conflicted.has(path)))
       sides.push({ path, ...after });
     for (const path of conflicts) conflicted.add(path);
-    for (const layer of standing?.carry?.stack?.layers ?? []) layers.set(layer.id, layer);
+    for (const layer of standing?.carry?.stack?.layers ?? [])
+      if (!layers.has(layer.id)) layers.set(layer.id, { ...layer, isDirect: false });
     const base = standing?.view.base ?? (await repository.ask(['merge-base', tip, other])) ?? tip;
-    layers.set(id, { id, base, commit: other, edition: editionOf(standing?.carry) });
+    layers.set(id, { id, base, commit: other, edition: editionOf(standing?.carry), isDirect: true });
     heads.push(other);
     merged = commit;
   }
@@ -118,9 +122,11 @@ export async function restacked(
 ): Promise<Footing> {
   const { repository, request, folder } = context;
   const { stack } = work;
-  if (!stack || (await staleIn(repository, await othersOf(context), stack, tip)).length === 0) return work;
+  const { dependencies } = issueOf(context);
+  if (!stack || (await staleIn(repository, await othersOf(context), stack, tip, dependencies)).length === 0)
+    return work;
   const isBuiltOn = (id: string) => request.builtOn.includes(id) || stack.layers.some((layer) => layer.id === id);
-  const footing = await footingOn(context, forge, tip, issueOf(context).dependencies.filter(isBuiltOn));
+  const footing = await footingOn(context, forge, tip, dependencies.filter(isBuiltOn));
   const { commit, conflicts } = await mergeCommits(repository, {
     ...{ from: work.commit, other: footing.commit, since: stack.commit },
     ...{ scratchDir: join(folder.dir, 'merge'), by: await identityOf(repository), at: Date.now() },
@@ -128,6 +134,7 @@ export async function restacked(
   return {
     ...footing,
     commit,
+    isRestacked: true,
     conflicts: [...new Set([...conflicts, ...(footing.conflicts ?? [])])].slice(0, MOST_CONFLICTS),
   };
 }

@@ -10,9 +10,10 @@ import type { IssueOutline } from '../../domain/state/work.js';
 import { redactText } from '../../domain/text/control-data.js';
 import { UserError } from '../../domain/text/problems.js';
 import { oneLine } from '../../domain/text/text.js';
+import { runFolder } from '../../runs/folder.js';
 import { hashOf } from '../../runs/standings.js';
 import { digest } from '../../system/digest.js';
-import { createOnce, writeAtomically } from '../../system/files.js';
+import { createOnce, readRecord, writeAtomically } from '../../system/files.js';
 import { frozen } from '../run/context.js';
 import { type IssueContext, sourceOf } from './context.js';
 
@@ -29,9 +30,14 @@ function outlineOf({ request, folder }: IssueContext): IssueOutline {
   };
 }
 
+/** `approve` and `revise` answer the text that the last run had, so only a trusted edit changes that. */
 export async function readIssue(context: IssueContext): Promise<IssueOutline> {
+  const { request, folder } = context;
   const { tracker } = await sourceOf(context);
-  createOnce(context.folder.issue, recordOf(context, await tracker.read(context.request.issue)));
+  const lastKey = (request.resume?.isApproved || request.revision) && request.lastKey;
+  const known = lastKey && readRecord<Issue>(runFolder({ dir: folder.homeDir }, lastKey).issue);
+  const reread = known && known.description !== undefined ? await tracker.reread?.(known) : null;
+  createOnce(folder.issue, recordOf(context, reread?.issue ?? (await tracker.read(request.issue))));
   return outlineOf(context);
 }
 

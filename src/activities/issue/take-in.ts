@@ -11,7 +11,7 @@ import { exclusive } from '../../system/exclusive.js';
 import { workspaceOf } from '../run/context.js';
 import { keptRef } from '../workspace/prepare.js';
 import { type IssueContext, sourceOf } from './context.js';
-import { baseOf, fetchTarget, noSuchTarget } from './prepare.js';
+import { baseOf, fetchTarget, noSuchTarget, savePersons } from './prepare.js';
 
 export interface MergeInput {
   step: string;
@@ -74,5 +74,7 @@ export async function mergeIn(context: IssueContext, input: MergeInput): Promise
   if (commit !== from) await repository.setRefs({ [keptRef(context, input.step)]: commit });
   const base = foreign ? await baseOf(repository, commit, tip, input.base) : tip;
   const tree = await repository.treeOf(commit);
-  return { commit, tree, base, wasStale, conflicts: conflicts.slice(0, MOST_CONFLICTS) };
+  const dropsPinned = !forge && since !== undefined && !(await repository.isAncestor(since, tip));
+  if (dropsPinned) await savePersons(context, input.versions.at(-1));
+  return { commit, tree, base, wasStale, dropsPinned, conflicts: conflicts.slice(0, MOST_CONFLICTS) };
 }

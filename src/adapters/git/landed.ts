@@ -17,11 +17,18 @@ async function addsNothing(git: Git, from: string, other: string): Promise<boole
 }
 
 /** Whether `target` has the change from `base` to `commit` under other commits, as after a squash or a rebase. */
-export async function holdsCopyOf(git: Git, target: string, base: string, commit: string): Promise<boolean> {
+async function holdsCopyOf(git: Git, target: string, base: string, commit: string): Promise<boolean> {
   const [own, since] = await Promise.all([changedFiles(git, base, commit), changedFiles(git, commit, target)]);
   const differing = new Set(since.map(({ path }) => path));
   const paths = own.flatMap(({ path }) => (differing.has(path) ? path : [])).slice(0, MOST_PATHS);
-  if (paths.length === 0) return true;
+  if (paths.length === 0) {
+    // A change that only undoes work which the target never had looks merged from the start.
+    const fork = await git.ask(['merge-base', base, target]);
+    if (!fork || fork === base) return true;
+    const ownPaths = own.slice(0, MOST_PATHS).map(({ path }) => path);
+    const touched = await git.run(['--literal-pathspecs', 'rev-list', '-1', `${fork}..${target}`, '--', ...ownPaths]);
+    return touched !== '' || holdsCopyOf(git, target, fork, commit);
+  }
   const listed = await git.run(['--literal-pathspecs', 'rev-list', '--reverse', `${base}..${target}`, '--', ...paths]);
   if (!listed) return false;
   if (/^(- \w+\n?)+$/.test((await git.ask(['cherry', target, commit, base])) ?? '')) return true;

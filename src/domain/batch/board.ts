@@ -47,7 +47,7 @@ export interface Active {
 export interface Board {
   pending: Item[];
   active: Active[];
-  ended: Record<string, { status: EndStatus; merged: boolean; awaitsMerge?: boolean }>;
+  ended: Record<string, { status: EndStatus; merged: boolean; toLand?: string[] }>;
   childrenArePaused: boolean;
 }
 

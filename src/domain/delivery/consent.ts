@@ -8,9 +8,15 @@ import { count, oneLine } from '../text/text.js';
 export function reservationAbout(head: Judgement, { knownFailures = 'ask' }: Settings): string | null {
   const doubts = doubtsForOwner(head, knownFailures);
   const defects = head.review ? defectsOf(head.review) : [];
-  const list = oneLine([...defects.map(describeFinding), ...doubts.map(({ summary }) => summary)].join('. '), 1000);
+  const list = oneLine(
+    [
+      ...defects.map((defect) => describeFinding(defect).replace(/\.$/, '')),
+      ...doubts.map(({ summary }) => summary),
+    ].join('. '),
+    1000,
+  );
   const left = [
-    ...(defects.length > 0 ? [`${count(defects.length, 'defect')} that no fixer could mend`] : []),
+    ...(defects.length > 0 ? [count(defects.length, 'defect')] : []),
     ...(doubts.length > 0 ? [count(doubts.length, 'doubt')] : []),
   ];
   return list ? `the review has passed, and leaves ${left.join(' and ')} to you. ${list}` : null;

@@ -24,6 +24,8 @@ export interface Issue {
   /** Prerequisites that are named with their repository, as `owner/repo#3` or `host/owner/repo#3`. */
   linked?: string[];
   url: string | null;
+  /** The key of the run whose result block its file holds. */
+  lastRun?: string;
   /** Its description as written, where the tracker must be able to tell a stranger's edit from it. */
   description?: string;
 }

@@ -90,6 +90,7 @@ export function parseIssue(id: string, markdown: string, title?: string): Issue 
       .filter(Boolean),
   );
   const [priority] = valuesOf(PRIORITY).flatMap((value) => priorityNamed(value) ?? []);
+  const lastRun = results.findLast(({ key }) => key)?.key;
   const isClosed = reportsSuccess(results) || front.values(/^(?:status|state|状态)$/i).some(meansDone);
   return {
     id: canonicalId(id),
@@ -102,5 +103,6 @@ export function parseIssue(id: string, markdown: string, title?: string): Issue 
     priority: priority ?? priorityOfLabels(labels),
     state: isClosed ? 'closed' : 'open',
     url: null,
+    ...(lastRun && { lastRun }),
   };
 }

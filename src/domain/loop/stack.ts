@@ -8,6 +8,8 @@ export interface Layer {
   commit: string;
   /** Null where no run is known to have made it. */
   edition: string | null;
+  /** The issue names it itself, and does not only have it through another. */
+  isDirect?: boolean;
 }
 
 export interface Stack {
@@ -17,6 +19,11 @@ export interface Stack {
   conflicts: string[];
   /** Its prerequisites' prerequisites too. */
   layers: Layer[];
+}
+
+/** The prerequisites that the owner has since taken out of the issue. */
+export function droppedFrom({ layers }: Stack, dependencies: string[] | undefined): string[] {
+  return layers.flatMap(({ id, isDirect }) => (isDirect && dependencies && !dependencies.includes(id) ? id : []));
 }
 
 /** Changes when an issue's work is revised or redone, and not when it is only moved onto a newer target. */

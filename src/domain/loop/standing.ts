@@ -23,6 +23,8 @@ export interface Standing {
   source: Source | null;
   /** A digest of `wordingOf` the issue. */
   hash: string | null;
+  /** The first of the issue's criteria, by which an edited issue is told from another. */
+  criteria?: string[];
   /** The local branch that the work began from. */
   target: string | null;
   /** Where the run left its branch. */
@@ -63,9 +65,12 @@ export interface Facts {
 export function compareText(standing: Standing, issue: Issue, now: { hash: string; retitled: string; title: string }) {
   const { view, carry, hash } = standing;
   if (hash === now.hash || (hash === null && view.title === now.title)) return 'same';
-  const judged = carry?.best.review?.criteria.map(({ text }) => text) ?? [];
+  const known = standing.criteria ?? carry?.best.review?.criteria.map(({ text }) => text) ?? [];
   const isRelated =
-    view.title === now.title || hash === now.retitled || issue.criteria.some(({ text }) => judged.includes(text));
+    view.title === now.title ||
+    hash === now.retitled ||
+    issue.lastRun === encodeURI(view.key) ||
+    issue.criteria.some(({ text }) => known.includes(text));
   // A tracker never uses a number twice.
   return isRelated || issue.url !== null ? 'edited' : 'another';
 }
@@ -84,7 +89,8 @@ function whyGone({ changeUrl, branch }: IssueView): string {
 /** Why a run's `completed` no longer holds, if so. */
 export function whyNotCompleted(view: IssueView, { text, isReopened, change, branch, stale }: Facts): string | null {
   if (change === 'gone') return `its change is gone: ${whyGone(view)}`;
-  if (stale.length > 0) return `it is stale: it is built on work of issue ${stale.join(', ')} that has since changed`;
+  if (stale.length > 0)
+    return `it is stale: it is built on work of issue ${stale.join(', ')} that has since changed, or is no longer wanted`;
   if (text !== 'same') return 'the issue has changed since it was judged';
   if (isReopened) return 'the issue has been reopened';
   return branch === 'rewritten' ? `${view.branch} no longer holds what was judged` : null;
@@ -96,14 +102,14 @@ export interface Situation {
   last: { view: IssueView; facts: Facts } | null;
   /** A branch or a change for the issue that no known run accounts for, in words. */
   stray: string | null;
-  /** `--merge` asks for more than the last run did. */
-  wantsMerging: boolean;
+  /** A flag, such as `--merge`, asks for more than the last run did. */
+  wantsMore: boolean;
 }
 
 export type IssueStartDecision = { kind: 'start' | 'go-on' | 'report' } | ({ kind: 'ask' } & Problem);
 
 /** What a start does where no run of the issue is open. Only a person's `-c` or `--again` overrules a person. */
-export function decideIssueStart({ issue, mode, last, stray, wantsMerging }: Situation): IssueStartDecision {
+export function decideIssueStart({ issue, mode, last, stray, wantsMore }: Situation): IssueStartDecision {
   const fix = `To go on from that work: autoresearch start -c ${issue}. To start afresh: autoresearch start ${issue} --again`;
   const ask = (cause: string, how = fix): IssueStartDecision =>
     mode === 'continue' || mode === 'revise' ? { kind: 'go-on' } : { kind: 'ask', cause, fix: how };
@@ -127,7 +133,7 @@ export function decideIssueStart({ issue, mode, last, stray, wantsMerging }: Sit
   if (view.awaitsAnswer && facts.text === 'edited') return { kind: 'go-on' };
   if (view.awaitsAnswer && mode === 'batch') return { kind: 'report' };
   if (view.status === 'completed') {
-    const hasMore = mode === 'continue' && facts.change === 'waiting' && (facts.branch === 'extended' || wantsMerging);
+    const hasMore = mode === 'continue' && facts.change === 'waiting' && (facts.branch === 'extended' || wantsMore);
     return { kind: hasMore || whyNotCompleted(view, facts) ? 'go-on' : 'report' };
   }
   const why = (view.reason ?? '').split('\n')[0]?.replace(/\.$/, '');

@@ -25,6 +25,8 @@ export interface IssueView extends BaseView, Omit<RunResult, 'lifetime'> {
   provenTests: number;
   /** By the issue's earlier runs. */
   earlier: Spend;
+  /** The issues whose unmerged work its change was built on. */
+  builtOn?: string[];
   /** `merge` started it. */
   isLanding?: true;
 }
@@ -71,6 +73,9 @@ export function resultOf(view: IssueView): RunResult {
   };
 }
 
+/** The issues that must land for this one to, itself last. */
+export const landingOf = ({ builtOn = [], issue }: IssueView) => [...builtOn, issue];
+
 /** The one command that takes an issue further. Null where nothing waits for its owner. */
 export function nextCommandOf(view: IssueView): string | null {
   const { issue, status } = view;
@@ -79,7 +84,7 @@ export function nextCommandOf(view: IssueView): string | null {
   if (isOpen(status) || view.merged || view.changeState === 'merged') return null;
   if (view.next) return view.next;
   const isLocal = status === 'completed' ? view.commit !== null && view.changeUrl === null : view.isLanding;
-  if (isLocal) return `autoresearch merge ${issue}`;
+  if (isLocal) return `autoresearch merge ${landingOf(view).join(' ')}`;
   return status === 'completed' ? null : `autoresearch start -c ${issue}`;
 }
 

@@ -47,7 +47,7 @@ function plain(id: string): string {
 }
 
 function labelled(line: string, isWanted: boolean): Found | null {
-  const text = line.replace(LINE_START, '');
+  const text = line.replace(LINE_START, '').replace(/^`([^`\s]+)`/, '$1');
   const [whole, id] = KNOWN_LABEL.exec(text) ?? (isWanted ? ANY_LABEL.exec(text) : null) ?? [];
   return whole && id ? { id, text: text.slice(whole.length).replace(/^[\s\]:：|.)、—–-]+/, '') } : null;
 }

@@ -16,6 +16,6 @@ export function requireFitGuidance(text: string, earlier: string[] = []): void {
   }
   if (!hasRoomFor(text, earlier)) {
     const cause = `With this, the guidance would come to over ${MOST_GUIDANCE} characters.`;
-    throw new UserError({ cause, fix: 'Write what still holds into the issue, and start it with --again --forget.' });
+    throw new UserError({ cause, fix: 'Write what still holds into the issue, and go on with -c --forget.' });
   }
 }

@@ -23,7 +23,7 @@ export type BatchEvent =
   | { type: 'issue-started'; active: Active }
   | { type: 'issue-spent'; run: string; report: SpendReport }
   /** `spend` is null where the issue's run has not said what it spent in all. */
-  | { type: 'issue-ended'; item: Item; status: Status; merged: boolean; awaitsMerge: boolean; spend: Spend | null }
+  | { type: 'issue-ended'; item: Item; status: Status; merged: boolean; toLand: string[]; spend: Spend | null }
   | { type: 'guidance-passed-on' }
   | { type: 'pause-passed-on'; paused: boolean };
 
@@ -44,14 +44,14 @@ export function withBoard(state: BatchState, board: Board): BatchState {
 }
 
 function afterIssue(state: BatchState, event: Extract<BatchEvent, { type: 'issue-ended' }>): BatchState {
-  const { item, status, merged, awaitsMerge } = event;
+  const { item, status, merged, toLand } = event;
   const board = workOf(state);
   const spend = event.spend ?? board.active.find((active) => active.item.id === item.id)?.spend;
   return withBoard(withSpend(state, spend ?? {}), {
     ...board,
     pending: board.pending.filter(({ id }) => id !== item.id),
     active: board.active.filter((active) => active.item.id !== item.id),
-    ended: { ...board.ended, [item.id]: { status: isOpen(status) ? 'failed' : status, merged, awaitsMerge } },
+    ended: { ...board.ended, [item.id]: { status: isOpen(status) ? 'failed' : status, merged, toLand } },
   });
 }
 
@@ -80,7 +80,7 @@ function applyToBatch(state: BatchState, event: RunEvent | BatchEvent, request: 
     case 'pause-passed-on':
       return withBoard(state, { ...workOf(state), childrenArePaused: event.paused });
     case 'ending': {
-      const ids = Object.entries(state.work?.ended ?? {}).flatMap(([id, { awaitsMerge }]) => (awaitsMerge ? id : []));
+      const ids = [...new Set(Object.values(state.work?.ended ?? {}).flatMap(({ toLand = [] }) => toLand))];
       const next = ids.length > 0 ? `autoresearch merge ${ids.join(' ')}` : undefined;
       return applyToRun(state, { ...event, ending: { ...event.ending, next } }, request);
     }

@@ -16,7 +16,9 @@ export function carryOf(state: RunState<IssueView, Work>, request: IssueRequest)
   const { base, round, gates, todo, plannedUi, digest, challenged, issueHash, delivery, account } = work;
   const { decisions, subject, question, revision, stack } = work;
   const [best, last] = [work.best ?? work.head, request.resume?.carry];
-  const isSameEdition = request.landsOn !== undefined || last?.best.tree === best.tree;
+  const isSameTask = last?.issueHash === issueHash && last.guidance.length === state.guidance.length;
+  const isOnlyLanded = request.landsOn && isSameTask && !work.isPersons;
+  const isSameEdition = isOnlyLanded || last?.best.tree === best.tree;
   return {
     ...{ base, round, gates, todo, plannedUi, digest, challenged, issueHash, delivery, account },
     ...{ decisions, subject, question, revision, stack, best },

@@ -1,8 +1,9 @@
 // What the steps of a delivery do to the work.
 import type { Change } from '../delivery/change.js';
 import { conflictObjection } from '../delivery/delivery.js';
-import { BLANK_REPORT } from '../evidence/gate.js';
+import { BLANK_REPORT, isGreen } from '../evidence/gate.js';
 import type { Snapshot } from '../loop/candidate.js';
+import type { Carry } from '../loop/request.js';
 import { stackOn } from '../loop/stack.js';
 import { type Work, withLesson } from './work.js';
 
@@ -23,6 +24,8 @@ export interface TookIn extends Snapshot {
   conflicts: string[];
   /** A prerequisite has landed with other work than the head was built on. */
   wasStale?: boolean;
+  /** A person's commit stands on history that the target must not get. */
+  dropsPinned?: boolean;
 }
 
 const PUSHES_KEPT = 10;
@@ -57,7 +60,10 @@ export function afterObjection(work: Work, { byCi, objections, requestIds }: Obj
 }
 
 /** Only a clean merge of the target keeps its review, and then only until its gate is red. */
-export function afterTakingIn(before: Work, { what, foreign, commit, tree, base, conflicts, wasStale }: TookIn): Work {
+export function afterTakingIn(
+  before: Work,
+  { what, foreign, commit, tree, base, conflicts, wasStale, dropsPinned }: TookIn,
+): Work {
   const isClean = !foreign && conflicts.length === 0 && !wasStale;
   const { author, review, withheld } = before.head;
   const work: Work = {
@@ -68,7 +74,15 @@ export function afterTakingIn(before: Work, { what, foreign, commit, tree, base,
     best: null,
     claim: undefined,
     green: [],
-    delivery: { ...before.delivery, conflicts, pinned: foreign ?? before.delivery.pinned },
+    delivery: { ...before.delivery, conflicts, pinned: dropsPinned ? null : (foreign ?? before.delivery.pinned) },
   };
   return isClean ? work : sentBack(work, conflicts.length > 0 ? [conflictObjection(conflicts, what)] : []);
+}
+
+/** A landing that has got no further than a red tree leaves the change as it found it, fit to be merged by hand. */
+export function afterFailedLanding(work: Work, found: Carry): Work {
+  const { gate } = work.best ?? work.head;
+  if ((gate && isGreen(gate)) || work.isPersons) return work;
+  const { base, best, stack, delivery, issueHash } = found;
+  return { ...work, base, stack, delivery, issueHash, head: best, best, shelved: null };
 }

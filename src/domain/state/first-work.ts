@@ -21,6 +21,8 @@ export interface Outset extends Snapshot {
   stack?: Stack;
   /** Files in which its prerequisites conflict, with each other or with its own work. */
   conflicts?: string[];
+  /** The work has been moved off its prerequisites' earlier work. */
+  isRestacked?: boolean;
   notes: string[];
 }
 
@@ -65,6 +67,8 @@ export function firstWork(request: IssueRequest, issue: IssueOutline, outset: Ou
   const revision = request.revision ?? last?.revision;
   // A run may end, as over a question, between its plan and its first edit.
   const plan = last?.issueHash === issue.hash && last.todo.some(({ title }) => title) ? last : null;
+  // With no forge to squash it, a person's commit would bring that earlier work into the target's history.
+  const keptPin = outset.isRestacked && target === null ? null : (pinned ?? delivery.pinned);
   const work: Work = {
     ...{ base, target, stack, head, best, round, revision },
     gates: request.settings.gates ? outset.gates : { ...last?.gates, ...outset.gates },
@@ -77,6 +81,7 @@ export function firstWork(request: IssueRequest, issue: IssueOutline, outset: Ou
     lastRound: round + request.settings.maxRounds,
     todo: hasWork ? (carry?.todo ?? []) : (plan?.todo ?? [WHOLE_ISSUE]),
     shelved: null,
+    isPersons: pinned !== null,
     progressedIn: round,
     reviewStands: head.review !== null,
     challenged: last?.challenged ?? [],
@@ -85,7 +90,7 @@ export function firstWork(request: IssueRequest, issue: IssueOutline, outset: Ou
     account: last?.account ?? [],
     decisions: last?.decisions,
     subject: carry?.subject,
-    delivery: { ...delivery, pinned: pinned ?? delivery.pinned, redCi: 0, proposed: undefined, queuedAt: undefined },
+    delivery: { ...delivery, pinned: keptPin, redCi: 0, proposed: undefined, queuedAt: undefined },
   };
   return conflicts.length > 0 ? withConflicts(work, conflicts) : work;
 }

@@ -10,6 +10,7 @@ import { firstIssueView, type IssueView } from '../loop/view.js';
 import { oneLine } from '../text/text.js';
 import { carryOf } from './carry.js';
 import {
+  afterFailedLanding,
   afterObjection,
   afterProposal,
   afterTakingIn,
@@ -105,6 +106,7 @@ function withClosingNotes(state: IssueState, { settings }: IssueRequest): IssueS
   return withNotes(
     withView(state, {
       commit: work && (isBlank(work, commit) || gate?.isUnchanged) ? null : commit,
+      builtOn: work?.stack?.layers.map(({ id }) => id),
       decisions: work?.decisions ?? [],
       findings: findings ?? [],
     }),
@@ -201,8 +203,11 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
     case 'call-ended':
       // An issue's guidance stands, so none is used up.
       return applyToRun(state, { ...event, guidanceUsed: 0 }, request);
-    case 'ending':
-      return withClosingNotes(applyToRun(state, event, request), request);
+    case 'ending': {
+      const found = request.landsOn && state.work && event.ending.status !== 'needs_human' && request.resume?.carry;
+      const left = found ? change((work) => afterFailedLanding(work, found)) : state;
+      return withClosingNotes(applyToRun(left, event, request), request);
+    }
     default:
       return applyToRun(state, event, request);
   }

@@ -15,7 +15,13 @@ export function hasStalled(work: Work, { maxConsecutiveFailures }: Settings): bo
 
 function stuck(work: Work, { passingScore }: Settings, why: string): Judged {
   const { gate, review } = work.best ?? work.head;
-  if (gate && isGreen(gate) && review && obstaclesTo(gate, review, work.challenged, passingScore).length === 0)
+  if (
+    work.best &&
+    gate &&
+    isGreen(gate) &&
+    review &&
+    obstaclesTo(gate, review, work.challenged, passingScore).length === 0
+  )
     return { kind: 'flawed' };
   const verdict = review && verdictOn(gate, review, work.challenged, passingScore);
   const reviewed = verdict?.kind === 'fail' ? `its review did not pass: ${verdict.why}` : 'it got no valid review';
@@ -25,15 +31,17 @@ function stuck(work: Work, { passingScore }: Settings, why: string): Judged {
 }
 
 /** A red gate that is the owner's to decide on, since no fixer's edit to a protected file would take effect. */
-function ownersGate({ head, wasLeftAsIs }: Work, { issue, resume }: IssueRequest): Ending | null {
+function ownersGate({ head, wasLeftAsIs, delivery }: Work, { issue, resume, landsOn }: IssueRequest): Ending | null {
   const { gate, review, withheld } = head;
-  if (!gate || redRuns(gate).length === 0) return null;
+  const isResolvedAside =
+    Boolean(gate?.objections.length) && withheld.some(({ path }) => delivery.conflicts.includes(path));
+  if (!gate || (redRuns(gate).length === 0 && !isResolvedAside)) return null;
   const paths = [...withheld, ...(review?.held ?? [])].flatMap(({ path }) => path ?? []);
-  const goOn = `autoresearch start -c ${issue}${[...new Set(paths)].map((path) => ` --allow ${path}`).join('')}`;
+  const goOn = `autoresearch ${landsOn ? 'merge' : 'start -c'} ${issue}${[...new Set(paths)].map((path) => ` --allow ${path}`).join('')}`;
   const state = `the gate is ${describeGate(gate)}`;
   const ask = (why: string): Ending => ({ status: 'needs_human', reason: `${state}, and ${why}: ${goOn}`, next: goOn });
   if (resume?.isApproved && review?.isApproved) return ask('approve calls no agent. To have it mended');
-  return withheld.length > 0 && wasLeftAsIs
+  return isResolvedAside || (withheld.length > 0 && wasLeftAsIs)
     ? ask('may need the edit to a protected file that is held back. To let that take effect')
     : null;
 }

@@ -40,6 +40,8 @@ export interface Work extends Omit<Background, 'withheld' | 'conflicts'> {
   /** What the last writing agent has asked the owner. It ends the run. */
   question?: string;
   stack?: Stack;
+  /** The run began on a commit that a person has made since the last. */
+  isPersons?: boolean;
 }
 
 /** What a run needs to know of its issue. The text itself stays out of history. */

@@ -64,9 +64,9 @@ const PIECE = /[\s\S]{1,4000}(?:$|(?<=\S)(?=\n))|[\s\S]{1,4000}/g;
 
 function saidBy({ type, content, markup }: Token, keepsCode: boolean): string {
   if (type === 'text') return content;
+  if (type === 'code_inline' && keepsCode) return [markup, content, markup].join(markup.length > 1 ? ' ' : '');
   // One word in backticks is a name; more is a quotation.
-  if (type === 'code_inline' && !/\s/.test(content)) return content;
-  if (type === 'code_inline') return keepsCode ? [markup, content, markup].join(markup.length > 1 ? ' ' : '') : '…';
+  if (type === 'code_inline') return /\s/.test(content) ? '…' : content;
   return type === 'softbreak' || type === 'hardbreak' ? '\n' : '';
 }
 

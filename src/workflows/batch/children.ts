@@ -3,7 +3,7 @@ import type { Opened } from '../../activities/types.js';
 import { ABANDONED, type Active, closedMeansMerged, type Item, runningSpend } from '../../domain/batch/board.js';
 import { resultWithoutRun } from '../../domain/batch/view.js';
 import { issueName } from '../../domain/issue/issue.js';
-import { firstIssueView, resultOf } from '../../domain/loop/view.js';
+import { firstIssueView, type IssueView, landingOf, resultOf } from '../../domain/loop/view.js';
 import { isAlreadyStarted, SIGNALS, taskQueueOf, WORKFLOW_TASK_TIMEOUT } from '../../domain/run/protocol.js';
 import { type Membership, runId, type SpendReport } from '../../domain/run/request.js';
 import type { EndStatus, RunResult } from '../../domain/run/result.js';
@@ -46,7 +46,7 @@ export class Children {
     try {
       const batch = this.membershipOf(item);
       const opened = await this.hosts.open({ issue: item.id, builtOn, batch });
-      if (opened.kind === 'reported') this.record(item, resultOf(opened.view), opened.view.merged);
+      if (opened.kind === 'reported') this.recordRun(item, opened.view);
       else if (opened.kind === 'closed' && opened.abandoned) this.decline(item, 'blocked', `it ${ABANDONED}`);
       else if (opened.kind === 'closed') this.decline(item, 'completed', 'it is closed');
       else if (!this.isClosed) await this.follow(await this.start(item, opened, batch));
@@ -84,7 +84,7 @@ export class Children {
     const { item, run, isChild } = active;
     const view = await activities(`issue ${item.id}`).awaitRun(this.run.key, run);
     if (!view) return this.decline(item, 'failed', 'its run cannot be found');
-    this.record(item, resultOf(view), view.merged, isChild ? addSpend(NO_SPEND, view) : null);
+    this.recordRun(item, view, isChild ? addSpend(NO_SPEND, view) : null);
   }
 
   /** Ends an issue that has no run to speak for it. On a forge, one that is closed as done is in the target. */
@@ -141,11 +141,21 @@ export class Children {
     }
   }
 
-  private record(item: Item, result: RunResult, merged: boolean, spend: Spend | null = null): void {
-    if (this.run.work.ended[item.id]) return;
-    const { status, commit } = result;
+  private recordRun(item: Item, view: IssueView, spend: Spend | null = null): void {
+    const { status, commit, merged } = view;
     const awaitsMerge = status === 'completed' && commit !== null && !merged && !this.run.request.source.hasForge;
-    this.run.apply({ type: 'issue-ended', item, status, merged, awaitsMerge, spend });
+    this.record(item, resultOf(view), merged, spend, awaitsMerge ? landingOf(view) : []);
+  }
+
+  private record(
+    item: Item,
+    result: RunResult,
+    merged: boolean,
+    spend: Spend | null = null,
+    toLand: string[] = [],
+  ): void {
+    if (this.run.work.ended[item.id]) return;
+    this.run.apply({ type: 'issue-ended', item, status: result.status, merged, toLand, spend });
     this.run.record({ type: 'outcome', position: item.position, title: item.title, result });
     this.changes++;
   }

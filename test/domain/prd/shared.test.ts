@@ -32,8 +32,8 @@ test('they add no criterion, dependency or plan', () => {
 });
 
 test('code spans stay whole', () => {
-  const prd = '## Requirements\n\n- R1 `calc export --csv` prints `` a `b` ``.\n';
-  expect(requirementsIn(prd)).toEqual([{ id: 'R1', text: '`calc export --csv` prints `` a `b` ``.' }]);
+  const prd = '## Requirements\n\n- `R1` `calc export --csv` prints `` a `b` `` to `out`.\n';
+  expect(requirementsIn(prd)).toEqual([{ id: 'R1', text: '`calc export --csv` prints `` a `b` `` to `out`.' }]);
   const description = 'It prints `` `@name` `` and `- [ ] x`.';
   expect(readable({ ...PIECE, description, criteria: ['`run --all` depends on #2'] })).toMatchObject({
     description,

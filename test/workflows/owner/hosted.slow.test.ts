@@ -67,3 +67,12 @@ test('guidance to a run that waits for approval is followed before it asks again
   expect(await box.start()).toMatchObject({ status: 'completed' });
   expect([rolesOf(box).join(), hub.merges.length]).toEqual(['implement,review,review,fix,review', 1]);
 });
+
+test("approve merges the text that the owner saw, and not a stranger's edit since", async (context) => {
+  const review = { ...APPROVE, json: { findings: [finding('security', 'moderate')] } };
+  const { box, hub, issue } = await onHub(context, { review });
+  expect(await box.start('1')).toMatchObject({ status: 'needs_human' });
+  Object.assign(issue, { by: 'stranger', editedBy: 'stranger', body: `${issue.body}- [ ] a stranger's wish\n` });
+  expect(await box.json(['approve', '10'])).toMatchObject({ status: 'completed', agentCalls: 0 });
+  expect(hub.pulls[0].body).not.toContain("stranger's wish");
+});

@@ -71,11 +71,11 @@ test('a change that the moved target turns red is mended and reviewed before it 
 });
 
 test('a conflict that no fixer resolves leaves the target alone', async () => {
-  const { box, merge } = await completed({ fix: { say: 'No idea.' } });
+  const { box, commit, merge } = await completed({ fix: { say: 'No idea.' } });
   box.commit({ 'src/add.js': `${ADD}// theirs\n` });
   const tip = box.git('rev-parse', 'main');
   expect(await merge()).toMatchObject({ status: 'blocked', exitCode: 1 });
-  expect(box.git('rev-parse', 'main')).toBe(tip);
+  expect(box.git('rev-parse', 'main', BRANCH)).toBe(`${tip}\n${commit}`);
   box.script({ fix: { write: { 'src/add.js': `${ADD}// both\n` } }, review: APPROVE });
   expect(await merge()).toMatchObject({ status: 'completed', agentCalls: 2 });
   expect(box.read('src/add.js')).toContain('// both');
