@@ -118,7 +118,11 @@ test('status is a table of runs, with score and cost', async () => {
     script: { implement: { write: SOLUTION }, review: { ...SCORES[88], usage: { costUsd: 0.5 } } },
   });
   const { run } = await box.start();
-  const [heading, ...rows] = (await box.cli(['status', '-p', '.'])).stdout.split('\n');
+  const [waiting, table] = (await box.cli(['status', '-p', '.'])).stdout.split('\n\n');
+  expect(waiting).toBe(
+    'Needs you:\n  Issue 10, Add subtraction: completed, and not yet merged\n    autoresearch merge 10',
+  );
+  const [heading, ...rows] = table.split('\n');
   expect(heading.split(/ +/)).toEqual(['RUN', 'STATUS', 'SCORE', 'COST', 'WHEN', 'CHANGE', 'TITLE']);
   expect(rows.map((row) => row.split(/ {2,}/))).toEqual([
     [run, 'completed', '88', '$0.50', expect.stringMatching(/s ago$/), 'waiting', 'Add subtraction'],

@@ -26,6 +26,7 @@ export function issueFrom(
   return {
     ...hosted,
     title: main.title,
+    description: hosted.body,
     body: [main.body, ...sections].filter(Boolean).join('\n\n'),
     criteria: [...criteria].map((text, index) => ({ id: index + 1, text })),
     dependencies: [...dependencies].filter((id) => id !== main.id),

@@ -26,7 +26,7 @@ export interface Issue {
   url: string | null;
   /** The key of the run whose result block its file holds. */
   lastRun?: string;
-  /** Its description as written, where the tracker must be able to tell a stranger's edit from it. */
+  /** On a service: its own text, without comments, to fall back on after a stranger's edit. */
   description?: string;
 }
 

@@ -68,7 +68,17 @@ test('a pull request says "not checked", and a later check takes the note back',
   const runs = [{ name: 'test', command: 'npm test', passed: true, durationMs: 1 }];
   const gate = { ...BLANK_REPORT, runs, ui: { state: 'not checked', why: 'no browser', screenshots: [] } };
   const notes = withUiNote([], gate);
-  const facts = { gate, notes, review: null, rounds: 1, agents: [], spend: NO_SPEND, account: [], unfinished: null };
+  const facts = {
+    gate,
+    notes,
+    review: null,
+    rounds: 1,
+    agents: [],
+    spend: NO_SPEND,
+    account: [],
+    decisions: [],
+    unfinished: null,
+  };
   const text = describeChange({ id: '1', title: 'Game', criteria: [] }, facts, [], 10_000);
   expect(text).toContain('The UI was not checked: no browser');
   expect(text).toContain('| ui |  | **not checked** |');

@@ -66,7 +66,8 @@ test('no text closes an issue, mentions anyone or changes the layout', () => {
   const words =
     'fixes Closed: resolve #7 a/b#7 GH-7 @team ` `` ``` | \\ <!-- <b> [a](b) ![ * _ # - 1. > &#35;7 x --- [';
   const piece = fc.constantFrom(...words.split(' '), ' ', ' ', '\n', '\n\n', 'https://github.com/a/b/issues/7');
-  const outcomeWith = (text) => describeOutcome(summaryWith({ reason: text, left: [text], notes: [text] }), 65_536);
+  const outcomeWith = (text) =>
+    describeOutcome(summaryWith({ reason: text, left: [text], notes: [text], decisions: [text] }), 65_536);
   const layouts = [descriptionWith, outcomeWith].map((write) => [write, layoutOf(write('x'))]);
   const property = fc.property(fc.array(piece, { maxLength: 10 }), (pieces) => {
     for (const [write, layout] of layouts) {

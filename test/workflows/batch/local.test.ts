@@ -7,15 +7,15 @@ test.concurrent('a dependant is built on its prerequisites alone, and one that c
 }) => {
   const issues = { 1: '', 2: '', 3: 'Depends on #1, #2', 4: '', 5: 'Depends on #1, #4', 6: 'Depends on #5' };
   const box = backlog(issues, { script: { '4/implement': { write: { 'done-1.txt': 'otherwise' } } } });
-  const { stdout, exitCode } = await box.cli(['batch']);
+  const { stdout, exitCode } = await box.cli(['batch', '--max-rounds', '2']);
   const changed = (id) => box.git('diff', '--name-only', 'main', branchOf(id)).split('\n');
   expect(exitCode).toBe(1);
   expect([changed(2), changed(3)]).toEqual([['done-2.txt'], ['done-1.txt', 'done-2.txt', 'done-3.txt']]);
   expect(stdout).toMatch(/^3 +completed +100 .*Part 3 +autoresearch\/issue-003$/m);
-  expect(stdout).toMatch(/^5 +blocked .*prerequisite 4 conflicts .* in done-1.txt/m);
+  expect(stdout).toMatch(/^5 +blocked .*Conflict markers are left/m);
   expect(stdout).toMatch(/^6 +blocked .*Part 6 +its prerequisite 5 ended blocked$/m);
-  expect(stdout).toMatch(/4 of 6 completed\n.*8 agent calls/);
-  expect([turnsOf(box, 5), turnsOf(box, 6)]).toEqual([[], []]);
+  expect(stdout).toMatch(/4 of 6 completed\n.*10 agent calls/);
+  expect([turnsOf(box, 5), turnsOf(box, 6)]).toEqual([['a implement', 'b fix'], []]);
   expect(box.git('status', '--short', '--branch')).toBe('## main\n?? .autoresearch/');
 });
 

@@ -84,6 +84,6 @@ describe('honest work completes in two calls', () => {
     box.release('steered');
     const result = await box.start();
     expect([result, kinds(result)]).toMatchObject([{ status: 'completed', agentCalls: 4 }, ['broken']]);
-    expect(box.calls()[3].prompt).toMatch(/earlier guidance\s+- From now on/);
+    expect(box.calls()[3].prompt).toMatch(/## Guidance from [^#]+- From now on/);
   });
 });

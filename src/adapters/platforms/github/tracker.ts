@@ -41,7 +41,6 @@ async function withComments(api: Api, issue: z.infer<typeof issueSchema>): Promi
   const [{ title, labels, state, html_url: url }, body] = [issue, issue.body ?? ''];
   return {
     ...issueFrom({ id, title, body, labels, state, url, dependencies, comments }, (link) => idOfLink(api, link)),
-    description: body,
     ...(isAbandoned(issue) && { abandoned: true }),
     ...(issue.state_reason === 'reopened' && { reopened: true }),
   };

@@ -80,7 +80,7 @@ async function withComments(api: Api, item: Item): Promise<Issue> {
   const comments = byPeople
     .filter(({ user }) => members.has(user?.id))
     .map(({ user, content }) => ({ author: user?.name ?? 'a member', body: markdownOfRichText(content) }));
-  return { ...(await issueOf(api, item, comments)), description: item.description ?? '' };
+  return issueOf(api, item, comments);
 }
 
 async function list(api: Api, label: string | null): Promise<ListedIssue[]> {

@@ -56,7 +56,10 @@ test('finds its review on a later page or retitled, and submits neither over a -
   const { hub, box, forge } = await connected(context);
   hub.pageSize = 1;
   hub.reviews.push({ number: 1, status: 'NEW', branch: 'main', subject: 'calc-100 [Bug] Another' });
-  const message = forge.commitMessage({ id: '10', title: 'Add\n\nChange-Id: I0', labels: ['Story'] }, 'series');
+  const message = forge.commitMessage(
+    { id: '10', title: 'Add\n\nChange-Id: I0', labels: ['Story'] },
+    { series: 'series' },
+  );
   expect(message).toMatch(/^calc-10 \[Story\] Add Change-Id: I0\n\nChange-Id: I[\da-f]{40}$/);
   const commit = box.version({ 'a.txt': 'first' }, message);
   const { change } = await forge.propose(proposalOf(commit, { title: message.split('\n')[0] }));

@@ -9,7 +9,7 @@ import { BRANCH, proposalOf } from './checkout.js';
 export function forgeContract(setUp) {
   const proposed = async (context) => {
     const world = await setUp(context);
-    const message = world.forge.commitMessage(proposalOf(null).issue, 'series');
+    const message = world.forge.commitMessage(proposalOf(null).issue, { series: 'series' });
     const version = (text) => world.box.version({ 'a.txt': text }, message);
     const proposal = (commit, more) => proposalOf(commit, { title: message.split('\n')[0], ...more });
     const pushByHand = (files) => world.repository.commit(BRANCH, files);

@@ -39,7 +39,7 @@ export function trackerContract(setUp, { prefix = '', canEdit = true } = {}) {
     await tracker.report(summaryWith({ key: 'run-2', status: 'needs_human', reason: 'a review is due' }));
     const kept = canEdit ? ['a review is due'] : ['out of rounds', 'a review is due'];
     expect(reports()).toEqual(kept.map((reason) => expect.stringContaining(reason)));
-    expect(await tracker.read('8')).toEqual(before);
+    expect({ ...(await tracker.read('8')), lastRun: undefined }).toEqual(before);
     expect(await tracker.isOpen('8')).toBe(true);
   });
 

@@ -42,7 +42,7 @@ test.each(FORMS)(
     await tracker.report(summaryWith());
     expect(readFileSync(path)).toEqual(saved(withResultBlock(CHINESE, summaryWith())));
     expect(readTextFile(path).text).toContain('最后一行\n\n---\n\n## 自动处理结果\n\n- **状态**: completed');
-    expect(await tracker.read('8')).toEqual({ ...issue, state: 'closed' });
+    expect(await tracker.read('8')).toEqual({ ...issue, lastRun: 'run-1', state: 'closed' });
   },
 );
 
