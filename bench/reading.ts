@@ -12,7 +12,8 @@ import { addedPlaceholders, addedSuppressions } from '../src/domain/evidence/mar
 import { hypothesisAnswer } from '../src/domain/experiment/answers.js';
 import { readEvaluatorOutput } from '../src/domain/experiment/evaluator-output.js';
 import { parseIssue } from '../src/domain/issue/parse.js';
-import { noteAnswer, planAnswer } from '../src/domain/loop/answers.js';
+import { planAnswer } from '../src/domain/loop/answers.js';
+import { handoverAnswer } from '../src/domain/loop/handover.js';
 import { prdAnswer } from '../src/domain/prd/answers.js';
 import { requirementsIn } from '../src/domain/prd/requirements.js';
 import { patchesOf } from '../src/domain/text/diff.js';
@@ -137,7 +138,7 @@ const READERS: [name: string, size: number, read: (text: string) => unknown][] =
   [
     "an agent's answer",
     750 * KB,
-    (text) => [noteAnswer, planAnswer, hypothesisAnswer, prdAnswer].map(({ read }) => read(`x${text}x`)),
+    (text) => [handoverAnswer, planAnswer, hypothesisAnswer, prdAnswer].map(({ read }) => read(`x${text}x`)),
   ],
 ];
 

@@ -122,3 +122,14 @@ test('heeds required checks, statuses, reviewers and drafts, and passes a refusa
   hub.failNext('merge', refuse(403, '没有合并权限'));
   expect(await merge()).toEqual({ kind: 'refused', reason: '没有合并权限' });
 });
+
+test.for([
+  ['maintainer', 'Edited', false],
+  ['stranger', 'First', true],
+])('an edit by %s is read again as %s', async ([id, title, hasIgnoredEdit], context) => {
+  const { hub, tracker } = await connected(context);
+  const item = hub.item(4, { subject: 'First' });
+  const known = await tracker.read('CALC-4');
+  Object.assign(item, { subject: 'Edited', modifier: { id } });
+  expect(await tracker.reread(known)).toMatchObject({ issue: { title }, hasIgnoredEdit });
+});
