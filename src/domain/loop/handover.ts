@@ -18,7 +18,7 @@ export interface Handover {
   decisions?: string[];
 }
 
-export const MOST_DECISIONS = 20;
+const MOST_DECISIONS = 20;
 const LONGEST_ANSWER = 100_000;
 const FIELDS = ['outcome', 'summary', 'commit', 'decisions'];
 /** At the start of a subject, these tell git or a forge that the work is not to be merged. */

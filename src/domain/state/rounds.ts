@@ -14,7 +14,7 @@ import {
 import { hasScreenshots } from '../evidence/ui.js';
 import { coversDoubts } from '../evidence/verdict.js';
 import { type Candidate, isSameTree, keptBack, rankingOf, type Snapshot } from '../loop/candidate.js';
-import { type Handover, MOST_DECISIONS } from '../loop/handover.js';
+import type { Handover } from '../loop/handover.js';
 import { isSameEdit, type Withheld, withEdits } from '../loop/withheld.js';
 import type { WritingTask } from '../prompts/issue-briefs.js';
 import { rollbackNotice, undoneNotice } from '../prompts/notices.js';
@@ -60,6 +60,7 @@ export interface Reviewed {
 const GREEN_TREES_KEPT = 20;
 const CHALLENGES_KEPT = 100;
 const NOTES_KEPT = 30;
+const DECISIONS_KEPT = 30;
 
 /** Ranks the head, now that more is known about it, and keeps the best. */
 function ranked(work: Work): Work {
@@ -84,7 +85,7 @@ function withHandover(work: Work, { outcome, note, subject, decisions }: Written
   return {
     ...work,
     subject: subject ?? work.subject,
-    decisions: [...new Set([...earlier, ...(decisions ?? [])])].slice(-MOST_DECISIONS),
+    decisions: [...new Set([...earlier, ...(decisions ?? [])])].slice(-DECISIONS_KEPT),
     claim: outcome === 'already-done' ? note : undefined,
     revision: undefined,
   };
