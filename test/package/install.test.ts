@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { test as base, expect } from 'vitest';
+import { isWide } from '../support/breadth.js';
 import { newUser } from '../support/service.js';
 
 const test = base.concurrent;
@@ -84,7 +85,7 @@ test('a git URL, installed as a dependency, runs the main job and can be importe
   expect((await run('node', ['--input-type=module', '-e', importApi])).stdout).toBe('function');
 });
 
-test('a git URL, packed and installed globally, runs the main job', async (context) => {
+test.runIf(isWide)('a git URL, packed and installed globally, runs the main job', async (context) => {
   const { dir, run, expectMainJob, gitUrl } = await newMachine(context);
   const { stdout } = await run('npm', ['pack', '--silent', gitUrl]);
   await run('npm', ['install', '--global', '--prefix', join(dir, 'global'), `./${stdout}`]);

@@ -21,7 +21,7 @@ const step = fc.tuple(
   fc.array(fc.constantFrom(...MOVES), { minLength: 1, maxLength: 3 }),
   fc.constantFrom(...Object.keys(STARTS)),
 );
-const SEQUENCES = fc.sample(fc.array(step, { minLength: 4, maxLength: 4 }), { seed: 15, numRuns: allOr(10, 4) });
+const SEQUENCES = fc.sample(fc.array(step, { minLength: 4, maxLength: 4 }), { seed: 15, numRuns: allOr(10, 2) });
 
 const script = {
   implement: { write: SOLUTION, sh: 'echo $$ > work.txt' },

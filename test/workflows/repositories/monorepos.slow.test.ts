@@ -43,7 +43,7 @@ function given({ files, lock = ':', program, needs, env }, [implement, ...fixes]
 
 const shippedPaths = (box, branch) => box.shipped(branch).map((line) => line.slice(2));
 
-test.for(Object.keys(PROJECTS))(
+test.for(allOr(Object.keys(PROJECTS), ['pnpm', 'Yarn 1', 'Bun', 'uv', 'Poetry', 'Go']))(
   'the commands detected for %s run, and tell red from green',
   { timeout: 300_000 },
   async (name, context) => {
@@ -57,7 +57,7 @@ test.for(Object.keys(PROJECTS))(
   },
 );
 
-test.for(allOr(Object.keys(WORKSPACES), ['npm', 'pnpm', 'Bun', 'Cargo', 'Go']))(
+test.for(allOr(Object.keys(WORKSPACES), ['npm', 'Cargo', 'Go']))(
   'in a workspace of %s, a member is judged, and so is a change outside it',
   { timeout: 300_000 },
   async (name, context) => {
@@ -73,7 +73,7 @@ test.for(allOr(Object.keys(WORKSPACES), ['npm', 'pnpm', 'Bun', 'Cargo', 'Go']))(
   },
 );
 
-test.for(allOr(Object.keys(WORKSPACES), ['npm', 'Yarn 1', 'Yarn 4']))(
+test.for(allOr(Object.keys(WORKSPACES), ['pnpm', 'Yarn 4']))(
   'at the top of a workspace of %s, every member is judged',
   { timeout: 300_000 },
   async (name, context) => {
