@@ -34,7 +34,7 @@ export const LEFT_OPEN = {
         false,
         false,
         true,
-        false,
+        true,
       ]);
       expect([box.delivered('second.txt'), box.delivered('src/sub.js')]).toEqual([
         '',

@@ -7,6 +7,7 @@ import { serviceStatus } from '../../src/service/control.js';
 import { connect } from '../../src/service/index.js';
 import { openHome } from '../../src/system/home.js';
 import { listProcesses, signal, withVariable } from '../../src/system/processes.js';
+import { waitUntil } from '../../src/system/wait.js';
 import { BIN } from './sandbox.js';
 
 export const eventually = (look) => expect.poll(look, { timeout: 60_000, interval: 50 });
@@ -23,7 +24,8 @@ export function newUser(variables = {}, whenFinished = onTestFinished) {
   };
   const processes = () => withVariable(listProcesses(), `HOME=${dir}`);
   whenFinished(async () => {
-    await eventually(() => processes().map((id) => signal(id, 'SIGKILL'))).toEqual([]);
+    await waitUntil(() => processes().map((id) => signal(id, 'SIGKILL')).length === 0, 60_000);
+    expect(processes()).toEqual([]);
     rmSync(dir, { recursive: true, force: true });
   });
   return {
