@@ -168,11 +168,9 @@ export class Autoresearch extends RunReader {
   async approve(run: RunRef, { reject = false } = {}): Promise<RunRecord> {
     const record = await this.find(run);
     if (!record.open && record.view.approvable && !reject) {
-      return (
-        await (
-          await import('./runs/approve.js')
-        ).startApproved(await this.connection(true), record, (await this.place())?.dir ?? null)
-      ).record;
+      const { startApproved } = await import('./runs/approve.js');
+      const started = await startApproved(await this.connection(true), record, (await this.place())?.dir ?? null);
+      return started.record;
     }
     if (record.open && !record.view.awaitsDecision) {
       const cause = `The run ${record.view.run} has nothing to approve yet.`;

@@ -48,7 +48,7 @@ async function placeInRepository(git: Git, standing: Standing): Promise<Place> {
 }
 
 /** Where the forge and the standing disagree, the forge is right. */
-export async function placeOf(git: Git, standing: Standing, forge: Forge | null): Promise<Place> {
+async function placeOf(git: Git, standing: Standing, forge: Forge | null): Promise<Place> {
   const { view, carry, source } = standing;
   const change = carry?.delivery.change;
   if (view.merged) return { change: 'merged', branch: 'same' };

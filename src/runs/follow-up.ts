@@ -1,4 +1,5 @@
 // What an issue's next run asks of its last and takes from it, above all for `revise` and `merge`.
+import { currentBranch } from '../adapters/git/branches.js';
 import { tipOf } from '../adapters/git/fast-forward.js';
 import { Git } from '../adapters/git/git.js';
 import { canonicalId, type Issue } from '../domain/issue/issue.js';
@@ -74,7 +75,7 @@ export async function targetOf(
   { target, view }: Standing,
 ): Promise<string> {
   const named = explicit?.includes('targetBranch') ? targetBranch : (target ?? targetBranch);
-  const branch = named ?? (await git.ask(['symbolic-ref', '--quiet', '--short', 'HEAD']));
+  const branch = named ?? (await currentBranch(git));
   if (branch && branch !== view.branch && (await tipOf(git, branch))) return branch;
   throw new Blocked({
     cause: `There is no local branch ${branch && branch !== view.branch ? `${branch} ` : ''}for issue ${view.issue} to land on.`,

@@ -13,7 +13,7 @@ import { readRecord } from '../system/files.js';
 import { adoptKept } from './carry-over-worktrees.js';
 import { openCheckout } from './checkouts.js';
 import type { RunFolder } from './folder.js';
-import { runRefs } from './refs.js';
+import { runRefs, savedCommitRef, unfinishedRefOf } from './refs.js';
 
 /** A run's end writes into its jobs folder. Its own folder's time would move with each removed checkout. */
 export const endOf = (folder: RunFolder) => statSync(existsSync(folder.jobs) ? folder.jobs : folder.dir).mtimeMs;
@@ -32,7 +32,7 @@ async function save(folder: RunFolder, { key, settings }: RunRequest, repository
   for (const { commit } of tips.filter(({ at }) => at > endOf(folder))) {
     if (await repository.ask(['for-each-ref', '--count=1', `--contains=${commit}`])) continue;
     await bringCommit(checkout, commit);
-    saved[`${runRefs(key)}/saved/commit-${commit.slice(0, 8)}`] = commit;
+    saved[savedCommitRef(key, commit)] = commit;
   }
   if (Object.keys(saved).length > 0) await repository.setRefs(saved);
   const isNoise = (path: string, { isNew }: { isNew: boolean }) => isNew && isCopy(path, settings.copy);
@@ -43,7 +43,7 @@ async function save(folder: RunFolder, { key, settings }: RunRequest, repository
   const commit = await commitTree(repository, { tree, parents: [from], message, by: identity, at: Date.now() });
   // A run whose project had moved could not keep its last call's edits itself.
   const isUnfinished = call && isWriting(call) && !known.includes('/best');
-  const ref = `${runRefs(key)}/${isUnfinished ? 'unfinished' : `saved/files-${tree.slice(0, 8)}`}`;
+  const ref = isUnfinished ? unfinishedRefOf(key) : `${runRefs(key)}/saved/files-${tree.slice(0, 8)}`;
   await repository.setRefs({ [ref]: commit });
   return [...Object.keys(saved), ref];
 }

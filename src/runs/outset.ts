@@ -1,6 +1,8 @@
 // What a run takes from the user's checkout, fixed when it or its batch is asked for.
+
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { currentBranch } from '../adapters/git/branches.js';
 import type { Git } from '../adapters/git/git.js';
 import { issueFiles } from '../adapters/platforms/local/issue-files.js';
 import { isHosted, type RunRequest, type Source, type UsersOutset } from '../domain/run/request.js';
@@ -10,7 +12,7 @@ import { worktreeOf } from './standings.js';
 export async function outsetIn(git: Git, { targetBranch }: Pick<Settings, 'targetBranch'>): Promise<UsersOutset> {
   const [commit, current, worktree] = await Promise.all([
     git.commitOf(targetBranch ?? 'HEAD'),
-    git.ask(['symbolic-ref', '--quiet', '--short', 'HEAD']),
+    currentBranch(git),
     worktreeOf(git),
   ]);
   return { commit, branch: targetBranch ?? current, checkedOut: current, worktree };

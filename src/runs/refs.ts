@@ -3,6 +3,9 @@ import type { Git } from '../adapters/git/git.js';
 
 export const runRefs = (key: string) => `refs/autoresearch/${key}`;
 
+export const unfinishedRefOf = (key: string) => `${runRefs(key)}/unfinished`;
+export const savedCommitRef = (key: string, commit: string) => `${runRefs(key)}/saved/commit-${commit.slice(0, 8)}`;
+
 /** A path may come to hold another repository. The one that a run has worked in has its refs. */
 export async function hasWorkedIn(git: Git, key: string): Promise<boolean> {
   return Boolean(await git.ask(['for-each-ref', '--count=1', runRefs(key)]));

@@ -1,15 +1,17 @@
 // The edits of a call that was cut short. The next call that writes goes on from them.
+
 import { join } from 'node:path';
 import { commitTree } from '../../adapters/git/commits.js';
 import { mergeCommits } from '../../adapters/git/merge.js';
 import { snapshot } from '../../adapters/git/snapshot.js';
 import type { Attempt } from '../../domain/run/call.js';
+import { unfinishedRefOf } from '../../runs/refs.js';
 import { readRecord } from '../../system/files.js';
 import { checkoutAt, type RunContext, workspaceOf } from '../run/context.js';
 import { keptRef } from '../workspace/prepare.js';
 import { rulesFor } from './noise.js';
 
-export const unfinishedRef = (context: RunContext) => keptRef(context, 'unfinished');
+export const unfinishedRef = ({ request }: RunContext) => unfinishedRefOf(request.key);
 
 /** The call that the agents' checkout was last handed to, if it still holds what that call left. */
 export function lastCall(context: RunContext): Attempt | null {

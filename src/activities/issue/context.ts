@@ -4,7 +4,9 @@ import { type Naming, subjectFor } from '../../domain/delivery/commit-message.js
 import { type Issue, withCriteria } from '../../domain/issue/issue.js';
 import type { IssueRequest } from '../../domain/loop/request.js';
 import type { RunRequest } from '../../domain/run/request.js';
+import { foldersOf } from '../../domain/run/settings.js';
 import { sourceToRead } from '../../runs/outset.js';
+import { standingsBeside } from '../../runs/stack.js';
 import { frozen, type RunContext } from '../run/context.js';
 
 export type IssueContext = RunContext<IssueRequest>;
@@ -16,6 +18,11 @@ export function issueOf({ folder, request }: RunContext<RunRequest & Pick<IssueR
 
 export function sourceOf({ request, repository, env }: IssueContext) {
   return openSource(sourceToRead(request), { git: repository, env });
+}
+
+/** The standings of the issues that its own may be built on. */
+export function othersOf({ repository, request }: IssueContext) {
+  return standingsBeside(repository, foldersOf(request.settings).project, request.source.kind);
 }
 
 /** The delivered commit's message, before the user's hooks have seen it. */

@@ -7,11 +7,11 @@ import { isBlank } from '../../domain/state/work.js';
 import { UserError } from '../../domain/text/problems.js';
 import { runFolder } from '../../runs/folder.js';
 import { saveKeptWork } from '../../runs/kept-work.js';
-import { runRefs } from '../../runs/refs.js';
+import { savedCommitRef, unfinishedRefOf } from '../../runs/refs.js';
 import { remembered } from '../../system/files.js';
 import { unfinishedRef } from '../agent/unfinished.js';
 import { requireWorkingHooks } from '../hooks/trial.js';
-import { keptRef, type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
+import { type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
 import { type IssueContext, messageFor, sourceOf } from './context.js';
 import { notePrerequisites } from './prerequisite-notes.js';
 import { type Footing, footingOn, restacked } from './prerequisites.js';
@@ -70,7 +70,7 @@ async function continuedTip({ repository, request }: IssueContext, branch: strin
 
 /** For a person's commit whose edits are taken in, but that the delivered commit cannot be built on. */
 export async function savePersons(context: IssueContext, commit: string | null | undefined): Promise<void> {
-  if (commit) await context.repository.setRefs({ [keptRef(context, `saved/commit-${commit.slice(0, 8)}`)]: commit });
+  if (commit) await context.repository.setRefs({ [savedCommitRef(context.request.key, commit)]: commit });
 }
 
 async function findStart(context: IssueContext): Promise<IssueStart> {
@@ -108,7 +108,7 @@ async function inherit(context: IssueContext): Promise<{ notes: string[] }> {
   const notes = await saveKeptWork(last, repository).then(note, () => [
     `${last.work} could not be read, and is left as it is.`,
   ]);
-  const edits = request.resume && (await repository.commitOf(`${runRefs(request.lastKey)}/unfinished`));
+  const edits = request.resume && (await repository.commitOf(unfinishedRefOf(request.lastKey)));
   if (edits) await repository.setRefs({ [unfinishedRef(context)]: edits });
   return { notes };
 }

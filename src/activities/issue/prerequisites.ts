@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { commitTree, identityOf } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
 import { holdsChange } from '../../adapters/git/landed.js';
-import { mergeCommits } from '../../adapters/git/merge.js';
+import { MOST_CONFLICTS, mergeCommits } from '../../adapters/git/merge.js';
 import { commitEdits, type Edit } from '../../adapters/git/overlay.js';
 import type { Forge } from '../../adapters/platforms/common/forge.js';
 import { editionOf, type Layer, type Stack } from '../../domain/loop/stack.js';
@@ -14,8 +14,8 @@ import { foldersOf } from '../../domain/run/settings.js';
 import { Blocked } from '../../domain/text/problems.js';
 import { factsAbout } from '../../runs/facts.js';
 import { fromStanding } from '../../runs/recall.js';
-import { staleIn, standingsBeside } from '../../runs/stack.js';
-import { type IssueContext, issueOf, sourceOf } from './context.js';
+import { staleIn } from '../../runs/stack.js';
+import { type IssueContext, issueOf, othersOf, sourceOf } from './context.js';
 
 export interface Footing {
   base: string;
@@ -26,11 +26,6 @@ export interface Footing {
   conflicts?: string[];
   isRestacked?: boolean;
 }
-
-const MOST_CONFLICTS = 200;
-
-const othersOf = ({ repository, request }: IssueContext) =>
-  standingsBeside(repository, foldersOf(request.settings).project, request.source.kind);
 
 function notDone(id: string, why: string): Blocked {
   return new Blocked({

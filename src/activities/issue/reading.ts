@@ -1,4 +1,5 @@
 // The issue's text, which is read when a run begins and again before it is relied on.
+import { currentBranch } from '../../adapters/git/branches.js';
 import { openSource } from '../../adapters/platforms/index.js';
 import { pathOf } from '../../adapters/platforms/local/issue-files.js';
 import { visualCriteria } from '../../domain/evidence/ui.js';
@@ -44,7 +45,7 @@ export async function readIssue(context: IssueContext): Promise<IssueOutline> {
 /** After `git switch`, a file may be another branch's version of the issue, or another issue. Neither is an edit. */
 async function cameWithSwitch({ request, repository }: IssueContext, known: Issue, now: Issue): Promise<boolean> {
   const { outset, source, issue } = request;
-  const branch = await repository.ask(['symbolic-ref', '--quiet', '--short', 'HEAD']);
+  const branch = await currentBranch(repository);
   if (outset?.checkedOut === undefined || outset.checkedOut === branch) return false;
   const status = ['--no-optional-locks', '--literal-pathspecs', 'status', '--porcelain', '--ignored', '--'];
   return (

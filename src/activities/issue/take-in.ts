@@ -2,15 +2,14 @@
 import { join } from 'node:path';
 import { commitTree } from '../../adapters/git/commits.js';
 import { tipOf } from '../../adapters/git/fast-forward.js';
-import { mergeCommits } from '../../adapters/git/merge.js';
+import { MOST_CONFLICTS, mergeCommits } from '../../adapters/git/merge.js';
 import type { Stack } from '../../domain/loop/stack.js';
-import { foldersOf } from '../../domain/run/settings.js';
 import type { TookIn } from '../../domain/state/delivery.js';
-import { staleIn, standingsBeside, unlandedIn } from '../../runs/stack.js';
+import { staleIn, unlandedIn } from '../../runs/stack.js';
 import { exclusive } from '../../system/exclusive.js';
 import { workspaceOf } from '../run/context.js';
 import { keptRef } from '../workspace/prepare.js';
-import { type IssueContext, sourceOf } from './context.js';
+import { type IssueContext, othersOf, sourceOf } from './context.js';
 import { baseOf, fetchTarget, noSuchTarget, savePersons } from './prepare.js';
 
 export interface MergeInput {
@@ -27,8 +26,6 @@ export interface MergeInput {
 
 type Merged = Omit<TookIn, 'type' | 'what' | 'foreign'>;
 
-const MOST_CONFLICTS = 200;
-
 /**
  * A person's amendment has lost its link to the version that they began with. Given that version as a parent
  * again, it merges as the edits that they made, and not as a rival to all of ours.
@@ -43,7 +40,7 @@ async function withAncestry(context: IssueContext, amendment: string, { from, ve
 
 /** Where the work's own part begins, if that is all that may be put onto the target; or why nothing may. */
 async function ownPart(context: IssueContext, { base, stack, target }: MergeInput, tip: string) {
-  const { repository, request } = context;
+  const { repository } = context;
   const { forge } = await sourceOf(context);
   if (!stack) {
     if (await repository.isAncestor(base, tip)) return {};
@@ -53,7 +50,7 @@ async function ownPart(context: IssueContext, { base, stack, target }: MergeInpu
       refusal: `${target} does not hold ${base.slice(0, 8)}, which the change is built on. Rebase the branch and go on with -c, or start --again`,
     };
   }
-  const others = await standingsBeside(repository, foldersOf(request.settings).project, request.source.kind);
+  const others = await othersOf(context);
   const unlanded = await unlandedIn(repository, others, { layers: stack.layers, tip, forge });
   if (unlanded.length > 0)
     return { refusal: `it is built on issue ${unlanded.join(', ')}, which must land on ${target} first` };

@@ -5,6 +5,11 @@ import { basename } from 'node:path';
 import { messageOf, type Problem } from '../../domain/text/problems.js';
 import type { Git } from './git.js';
 
+/** Null where HEAD is detached. */
+export function currentBranch(git: Git): Promise<string | null> {
+  return git.ask(['symbolic-ref', '--quiet', '--short', 'HEAD']);
+}
+
 /** Where `branch` is checked out, if anywhere. */
 export async function holderOf(repository: Git, branch: string): Promise<string | null> {
   const entries = (await repository.run(['worktree', 'list', '--porcelain'])).split('\n\n');

@@ -6,6 +6,9 @@ import { entriesOf, Git } from './git.js';
 import { readLender } from './lender.js';
 import { writeRepository } from './own-repository.js';
 
+/** How many files of a conflict a run keeps track of. */
+export const MOST_CONFLICTS = 200;
+
 export interface Merged {
   commit: string;
   /** These files are committed with their conflict markers. */

@@ -66,7 +66,7 @@ export interface IssueRequest extends RunRequest {
   /** The criteria that the owner has added with `revise`. */
   criteria?: string[];
   revision?: Revision;
-  /** The owner has asked for more although the issue is closed, so its being closed stops nothing. */
+  /** The issue was closed already when the run began, so its being closed stops nothing. */
   isPastClosing?: boolean;
   /** Set by `merge`: the local branch that the change is to land on. */
   landsOn?: string;

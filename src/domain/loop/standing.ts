@@ -35,15 +35,17 @@ export interface Standing {
   path: string | null;
 }
 
+const unticked = (text: string) => text.replace(/\[[xX]\]/g, '[ ]');
+
 /** What an issue asks for. White space, a ticked box, or a comment that adds no criterion, changes nothing. */
 export function wordingOf({ title, body, criteria }: Issue): string {
   const [own = ''] = body.split(/^## Comment by /m);
-  return JSON.stringify([title, oneLine(own.replace(/\[[xX]\]/g, '[ ]')), criteria.map(({ text }) => text)]);
+  return JSON.stringify([title, oneLine(unticked(own)), criteria.map(({ text }) => text)]);
 }
 
 /** What a review answers: a ticked box changes nothing, and any comment that counts does. */
 export function taskOf({ title, body }: Issue): [string, string] {
-  return [title, body.replace(/\[[xX]\]/g, '[ ]')];
+  return [title, unticked(body)];
 }
 
 /** What checking a standing has found. */
