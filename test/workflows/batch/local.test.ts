@@ -1,4 +1,5 @@
 import { test } from 'vitest';
+import { identify, isAlive } from '../../../src/system/processes.js';
 import { apiOf, ownerOf, until } from '../../support/owner.js';
 import { backlog, branchOf, independent, OWN_FILE, PASS, statusesOf, turnsOf } from './backlog.js';
 
@@ -93,10 +94,12 @@ test.concurrent('pause, steer, resume and abort reach the children, also after c
   await api.resume('batch');
   await until(() => box.calls().length === 4);
   expect(box.calls().map(({ prompt }) => prompt.includes('Mind the gap.'))).toEqual([false, false, true, true]);
+  const reviewers = box.calls().flatMap(({ pid }, call) => (call < 2 ? [] : [identify(pid)]));
+  expect(reviewers.map(isAlive)).toEqual([true, true]);
   const { view } = await api.abort('batch');
   expect(view).toMatchObject({ status: 'aborted', agentCalls: 4 });
   expect(statusesOf(view)).toEqual({ 1: 'aborted', 2: 'aborted', 3: 'aborted' });
-  for (const { pid } of box.calls()) expect(() => process.kill(pid, 0)).toThrow();
+  expect(reviewers.map(isAlive)).toEqual([false, false]);
   expect([box.delivered('done-2.txt', branchOf(2)), turnsOf(box, 3)]).toEqual(['2', []]);
 });
 
