@@ -5,5 +5,4 @@ export type Activities = ReturnType<typeof createActivities>;
 export type { ChildOrder, Opened } from './batch/children.js';
 export type { Trial } from './experiment/change.js';
 export type { Measured } from './experiment/measure.js';
-export type { IssueStart } from './issue/prepare.js';
-export type { Prepared } from './workspace/prepare.js';
+export type { PreparedIssue } from './issue/prepare.js';

@@ -48,8 +48,8 @@ export async function startPolling(home: Home, { options, namespace }: Target, a
     interceptors: { activity: [handBackOn(stopping.signal)] },
     // Most activities only wait for a job.
     maxConcurrentActivityTaskExecutions: 1000,
-    // Cancellation arrives with the answer to a heartbeat.
-    maxHeartbeatThrottleInterval: '1s',
+    // Each heartbeat is a write to the server's database, and cancellation arrives with the answer to one.
+    maxHeartbeatThrottleInterval: '2s',
     // How long a workflow task waits for a worker that has died.
     stickyQueueScheduleToStartTimeout: '1s',
     // The process is gone long before this, so stopping never cancels an activity, which would end its job.

@@ -31,6 +31,7 @@ export function writeAtomically(path: string, data: string | Uint8Array, mode = 
 
 /** Creates the file whole, unless it exists. Of several callers at once, exactly one gets true. */
 export function createOnce(path: string, data: string, mode = 0o600): boolean {
+  if (existsSync(path)) return false;
   try {
     viaTemporary(path, data, mode, (temporary) => linkSync(temporary, path));
     return true;

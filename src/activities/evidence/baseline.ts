@@ -2,13 +2,15 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasJob } from '../../adapters/jobs/index.js';
-import { testGatesOf, withPrerequisites } from '../../domain/evidence/gate.js';
+import { type Gates, testGatesOf, withPrerequisites } from '../../domain/evidence/gate.js';
 import { failuresOf, hasTimedOut, type Outcome } from '../../domain/evidence/outcome.js';
+import type { IssueRequest } from '../../domain/loop/request.js';
 import { digest } from '../../system/digest.js';
 import { exclusive } from '../../system/exclusive.js';
 import { readRecord, writeAtomically } from '../../system/files.js';
 import { judgedFolders, type RunContext, workspaceOf } from '../run/context.js';
 import { readyGatesCheckout } from '../workspace/checkouts.js';
+import type { Prepared } from '../workspace/prepare.js';
 import { runAndConfirm } from './confirm.js';
 
 interface Baseline {
@@ -37,22 +39,35 @@ function share(dir: string, file: string, baseline: Baseline): void {
   writeAtomically(file, JSON.stringify(baseline));
 }
 
-/** Empty where the base cannot be set up. The caller holds the gates' checkout. */
-export async function baselineOf(context: RunContext, { step, base, names, mustBeOwn }: Wanted): Promise<Outcome[]> {
+/** Where the results of these gates on `base` are kept, and which of them a run may use. */
+function recordsOf(context: RunContext, gates: Gates, { base, mustBeOwn }: Pick<Wanted, 'base' | 'mustBeOwn'>) {
   const { folder, request } = context;
-  const gates = withPrerequisites(workspaceOf(context).gates, names);
-  if (Object.keys(gates).length === 0) return [];
   const { setup, copy, timeouts } = request.settings;
   const key = digest(
     JSON.stringify([request.project.dir, judgedFolders(context)[0], base, gates, setup, copy, timeouts.gateMs]),
     32,
   );
-  const [own, shared] = [folder.evidence(`baseline-${key}`), join(folder.baselines, `${key}.json`)];
   const by = request.batch?.key ?? request.key;
   const usable = (file: string) => {
     const found = readRecord<Baseline>(file);
     return found && (found.by === by || (!mustBeOwn && !found.outcomes.some(isRed))) ? found : null;
   };
+  return { own: folder.evidence(`baseline-${key}`), shared: join(folder.baselines, `${key}.json`), by, usable };
+}
+
+/** Whether `runBaseline` has tests to run. A continued run may also have a job to collect. */
+export function lacksBaseline(context: RunContext<IssueRequest>, { base, gates }: Prepared): boolean {
+  const tests = withPrerequisites(gates, testGatesOf(gates));
+  const { shared, usable } = recordsOf(context, tests, { base });
+  return Object.keys(tests).length > 0 && (Boolean(context.request.resume?.carry) || !usable(shared));
+}
+
+/** Empty where the base cannot be set up. The caller holds the gates' checkout. */
+export async function baselineOf(context: RunContext, wanted: Wanted): Promise<Outcome[]> {
+  const [{ folder }, { step, base, names, mustBeOwn }] = [context, wanted];
+  const gates = withPrerequisites(workspaceOf(context).gates, names);
+  if (Object.keys(gates).length === 0) return [];
+  const { own, shared, by, usable } = recordsOf(context, gates, wanted);
   return exclusive(shared, async () => {
     // A job that an earlier attempt began may still be using the checkout.
     const hasBegun = hasJob(folder.job(step)) || hasJob(folder.job(`${step}-setup`));

@@ -10,6 +10,7 @@ import { saveKeptWork } from '../../runs/kept-work.js';
 import { savedCommitRef, unfinishedRefOf } from '../../runs/refs.js';
 import { remembered } from '../../system/files.js';
 import { unfinishedRef } from '../agent/unfinished.js';
+import { lacksBaseline } from '../evidence/baseline.js';
 import { requireWorkingHooks } from '../hooks/trial.js';
 import { type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
 import { type IssueContext, messageFor, sourceOf } from './context.js';
@@ -113,7 +114,12 @@ async function inherit(context: IssueContext): Promise<{ notes: string[] }> {
   return { notes };
 }
 
-export async function prepareIssue(context: IssueContext, step: string): Promise<Prepared<IssueStart>> {
+export interface PreparedIssue extends Prepared<IssueStart> {
+  /** The gates' checkout has work to do before the first gate. */
+  needsBaseline: boolean;
+}
+
+export async function prepareIssue(context: IssueContext, step: string): Promise<PreparedIssue> {
   const { request, folder } = context;
   const inheriting = remembered(folder.evidence('inherited'), async () => {
     await recordStanding(context, { view: firstIssueView(request), carry: request.resume?.carry ?? null });
@@ -125,5 +131,6 @@ export async function prepareIssue(context: IssueContext, step: string): Promise
   await Promise.allSettled([preparing, inheriting]);
   const [prepared, { notes }] = [await preparing, await inheriting];
   await requireWorkingHooks(context, step, prepared.base, () => messageFor(context, { series: request.key }));
-  return { ...prepared, notes: [...prepared.notes, ...notes] };
+  const needsBaseline = prepared.needsSetup || lacksBaseline(context, prepared);
+  return { ...prepared, needsBaseline, notes: [...prepared.notes, ...notes] };
 }

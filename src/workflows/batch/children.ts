@@ -33,8 +33,14 @@ export class Children {
     });
   }
 
-  get busy(): number {
-    return this.opening.size + this.run.work.active.length;
+  /**
+   * One host opens its issues in turn. Runs that begin together stay in step, and then want the processor at the
+   * same moments. In a pool, an opening may wait long for a host, so none waits for another.
+   */
+  get hasRoom(): boolean {
+    const { pool, settings } = this.run.request;
+    if (!pool && this.opening.size > 0) return false;
+    return this.opening.size + this.run.work.active.length < settings.concurrency;
   }
 
   runOf(item: Item): string {
@@ -130,6 +136,7 @@ export class Children {
       this.opening.delete(item.id);
       this.hosts.settle(item.id);
       this.run.apply({ type: 'issue-started', active });
+      this.changes++;
       const place = host === this.run.request.host ? '' : ` on ${host}`;
       this.run.log(`Issue ${item.id}: ${isChild ? `started${place}` : 'joined its open run'}.`);
       if (this.run.work.childrenArePaused) void this.tellOne(active, SIGNALS.pause);

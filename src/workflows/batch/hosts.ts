@@ -16,7 +16,7 @@ export class Hosts {
 
   /** Offers an issue to the least busy host, then to the batch's own. Earlier work decides for the host that has it. */
   async open(order: Omit<ChildOrder, 'budget'>): Promise<Exclude<Opened, { kind: 'elsewhere' | 'refused' }>> {
-    const { settings, host: own } = this.run.request;
+    const { settings, source, host: own } = this.run.request;
     const summary = `open issue ${order.issue}`;
     const ask = (on: ReturnType<typeof activities>) => {
       const timeMs = settings.budget.timeMs && this.run.withinTime(settings.budget.timeMs);
@@ -24,7 +24,7 @@ export class Hosts {
     };
     const host = await this.choose(order.issue);
     let opened = host === own ? null : await this.offer(host, () => ask(activitiesOn(host, summary, 'briefly')));
-    opened ??= await ask(activities(summary));
+    opened ??= await ask((source.hasForge ? activities : quickActivities)(summary));
     while (opened.kind === 'elsewhere') {
       const holder: string = opened.host;
       const back = () => this.offer(holder, () => ask(activitiesOn(holder, summary, 'for a while')));

@@ -23,7 +23,7 @@ function takeNext(run: BatchRun, children: Children): void {
   for (const item of run.work.pending.filter(({ id }) => !children.opening.has(id))) {
     const readiness = readinessOf(item, run.work, run.request);
     if (readiness.kind === 'blocked') children.decline(item, 'blocked', readiness.reason);
-    if (readiness.kind !== 'ready' || children.busy >= run.request.settings.concurrency) continue;
+    if (readiness.kind !== 'ready' || !children.hasRoom) continue;
     if (run.exhaustion) children.decline(item, 'blocked', `not started: ${run.exhaustion}`);
     else void children.take(item, readiness.builtOn);
   }

@@ -1,5 +1,4 @@
-import type { IssueStart, Prepared } from '../../activities/types.js';
-import { testGatesOf } from '../../domain/evidence/gate.js';
+import type { PreparedIssue } from '../../activities/types.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
 import { hasUnheardGuidance, type IssueEvent } from '../../domain/state/issue.js';
 import { backgroundOf, type IssueOutline } from '../../domain/state/work.js';
@@ -25,7 +24,7 @@ export async function hasTaskChanged(run: IssueRun): Promise<boolean> {
   return true;
 }
 
-export async function prepareWorkspace(run: IssueRun, issue: IssueOutline): Promise<Prepared<IssueStart>> {
+export async function prepareWorkspace(run: IssueRun, issue: IssueOutline): Promise<PreparedIssue> {
   const outset = await activities('prepare').prepareIssue(run.key, run.beginJob('prepare'));
   run.apply({ type: 'prepared', issue, outset });
   if (outset.pinned) run.log("The branch holds a person's commits. They are built on, and kept.");
@@ -35,8 +34,8 @@ export async function prepareWorkspace(run: IssueRun, issue: IssueOutline): Prom
 }
 
 /** Goes on while the first agent works. A failure is met again, and reported, by the first gate. */
-export async function runBaseline(run: IssueRun, { needsSetup, gates, base, commit }: Prepared): Promise<void> {
-  if (!needsSetup && testGatesOf(gates).length === 0) return;
+export async function runBaseline(run: IssueRun, { needsBaseline, base, commit }: PreparedIssue): Promise<void> {
+  if (!needsBaseline) return;
   await activities('run the tests on the base')
     .runBaseline(run.key, { step: run.nextStep('gates', commit), base })
     .catch(() => {});
