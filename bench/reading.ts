@@ -108,37 +108,37 @@ function additionOf(text: string): string {
 }
 
 const READERS: [name: string, size: number, read: (text: string) => unknown][] = [
-  ['an issue', 750 * KB, (text) => parseIssue('1', `# Title\n\n${text}x\n\n- [ ] a`)],
-  ['its heading and its item', 375 * KB, (text) => parseIssue('1', `# Title\n\n## a${text}x\n\n- [ ] a${text}x`)],
-  ['front matter', 750 * KB, (text) => parseIssue('1', `---\nlabels: ${text}x\n---\n# Title`)],
-  ['an issue, to add its result', 750 * KB, (text) => withResultBlock(`# Title\n\n${text}x`, summaryWith())],
-  ['rich text', 750 * KB, (text) => markdownOfHtml(`<ol>${text}x</ol>`)],
-  ['a PRD', 750 * KB, (text) => requirementsIn(`# Title\n\n## Requirements\n\n- a${text}x`)],
+  ['an issue', 750 * KB, (text) => parseIssue('1', `# Title\n\n${text}\n\n- [ ] a`)],
+  ['its heading and its item', 375 * KB, (text) => parseIssue('1', `# Title\n\n## a${text}\n\n- [ ] a${text}`)],
+  ['front matter', 750 * KB, (text) => parseIssue('1', `---\nlabels: ${text}\n---\n# Title`)],
+  ['an issue, to add its result', 750 * KB, (text) => withResultBlock(`# Title\n\n${text}`, summaryWith())],
+  ['rich text', 750 * KB, (text) => markdownOfHtml(`<ol>${text}</ol>`)],
+  ['a PRD', 750 * KB, (text) => requirementsIn(`# Title\n\n## Requirements\n\n- a${text}`)],
   [
     'a research file',
     30 * KB,
-    (text) => readDocument(saved('research.md', `# R\n\na${text}x\n\n- Goal: a`), 'research.md'),
+    (text) => readDocument(saved('research.md', `# R\n\na${text}\n\n- Goal: a`), 'research.md'),
   ],
-  ['its History table', 750 * KB, (text) => withHistoryRow(`## History\n\n${text}x`, 'ms', 'a#1', ROW)],
-  ['a rubric', 60 * KB, (text) => saved('rubric.md', `## Checks\n\n- a${text}x`) && readRubric(dir, 'rubric.md')],
-  ['a config file', 60 * KB, (text) => saved('.autoresearch/config.yaml', `${text}x`) && readConfig(dir)],
-  ['a results file', 750 * KB, (text) => readResults(saved('results.tsv', `status\tdescription\n${text}x`), 'ms')],
-  ["a gate's output", 750 * KB, (text) => redactor(['a-secret-1'])(`${text}x`)],
-  ["an evaluator's output", 750 * KB, (text) => readEvaluatorOutput(`${text}x`, 'ms')],
+  ['its History table', 750 * KB, (text) => withHistoryRow(`## History\n\n${text}`, 'ms', 'a#1', ROW)],
+  ['a rubric', 60 * KB, (text) => saved('rubric.md', `## Checks\n\n- a${text}`) && readRubric(dir, 'rubric.md')],
+  ['a config file', 60 * KB, (text) => saved('.autoresearch/config.yaml', text) && readConfig(dir)],
+  ['a results file', 750 * KB, (text) => readResults(saved('results.tsv', `status\tdescription\n${text}`), 'ms')],
+  ["a gate's output", 750 * KB, (text) => redactor(['a-secret-1'])(text)],
+  ["an evaluator's output", 750 * KB, (text) => readEvaluatorOutput(text, 'ms')],
   [
     'a diff',
     750 * KB,
-    (text) => [addedPlaceholders, addedSuppressions].map((find) => find(patchesOf(additionOf(`${text}x`)))),
+    (text) => [addedPlaceholders, addedSuppressions].map((find) => find(patchesOf(additionOf(text)))),
   ],
   [
     'a Makefile',
     60 * KB,
-    (text) => reachOf(['make test'], (path) => (path === 'Makefile' ? `test:\n\t${text}x` : null)),
+    (text) => reachOf(['make test'], (path) => (path === 'Makefile' ? `test:\n\t${text}` : null)),
   ],
   [
     "an agent's answer",
     750 * KB,
-    (text) => [handoverAnswer, planAnswer, hypothesisAnswer, prdAnswer].map(({ read }) => read(`x${text}x`)),
+    (text) => [handoverAnswer, planAnswer, hypothesisAnswer, prdAnswer].map(({ read }) => read(`x${text}`)),
   ],
 ];
 
@@ -157,7 +157,8 @@ function attempt(read: (text: string) => unknown, text: string): void {
  */
 function timesOf(read: (text: string) => unknown, shape: string, size: number) {
   const timeOf = (readings: number) => {
-    const text = shape.repeat(size / readings / Buffer.byteLength(shape));
+    // Through a buffer, so that V8 does not join the repeats while the clock runs.
+    const text = Buffer.from(`${shape.repeat(size / readings / Buffer.byteLength(shape))}x`).toString();
     const start = performance.now();
     for (let reading = 0; reading < readings; reading++) attempt(read, text);
     return (performance.now() - start) / readings;

@@ -1,5 +1,5 @@
-import { parse, type SyntaxNode } from 'unbash';
-import { nodesOf } from './nodes.js';
+import type { SyntaxNode } from 'unbash';
+import { nodesOf, parseScript } from './nodes.js';
 
 const INTERPRETER = /(^|\/)(sh|bash|zsh|dash|source|\.|node|tsx|ts-node|bun|python[\d.]*|ruby|perl)$/;
 const WRAPPER = /^(\w+=.*|env|exec|time|npx|cross-env|c8|nyc|uv|poetry|run)$/;
@@ -26,12 +26,12 @@ const fileOf = (words: string[]) => executedBy(words)?.replace(/^\.\//, '') ?? [
 
 /** The files that a script executes, as opposed to those that it hands to a tool. Nothing is expanded. */
 export function executedFiles(script: string): string[] {
-  return nodesOf(parse(script)).map(wordsOf).flatMap(fileOf);
+  return nodesOf(parseScript(script)).map(wordsOf).flatMap(fileOf);
 }
 
 /** Those that get no argument and whose output nothing reads, so that their exit code is the verdict. */
 export function filesRunAlone(script: string): string[] {
-  return parse(script)
+  return parseScript(script)
     .commands.flatMap(({ command }): readonly SyntaxNode[] => (command.type === 'AndOr' ? command.commands : [command]))
     .filter((node) => node.type === 'Command' && node.suffix.every(({ type }) => type === 'Word'))
     .map(wordsOf)

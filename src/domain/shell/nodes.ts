@@ -1,4 +1,14 @@
-import { forEachChild, type SyntaxNode } from 'unbash';
+import { forEachChild, parse, type SyntaxNode } from 'unbash';
+
+/** Text that nests deeper than the parser's stack, such as a log pasted into a rule, reads as no commands. */
+export function parseScript(text: string): ReturnType<typeof parse> {
+  try {
+    return parse(text);
+  } catch (error) {
+    if (error instanceof RangeError) return parse('');
+    throw error;
+  }
+}
 
 /** A script between backticks has positions of its own, so it is left out. */
 export function childrenOf(node: SyntaxNode): SyntaxNode[] {

@@ -1,6 +1,6 @@
 // A shell reports only the last stage of its last line. A check must be red when any of them is.
-import { type AndOr, type Pipeline, parse, type Statement, type SyntaxNode } from 'unbash';
-import { childrenOf, nodesOf } from './nodes.js';
+import type { AndOr, Pipeline, Statement, SyntaxNode } from 'unbash';
+import { childrenOf, nodesOf, parseScript } from './nodes.js';
 
 const BROKEN_PIPE = 141;
 /** How much more a stage may print once its reader has gone. Only one that never ends prints more. */
@@ -96,7 +96,7 @@ function insertionsIn(node: SyntaxNode, command: string, given: Use): Insertion[
 
 /** The command as a bash script that fails when any stage or line does. Null where it does that already. */
 export function strictScript(command: string): string | null {
-  const script = parse(command);
+  const script = parseScript(command);
   const nodes = nodesOf(script);
   const hasStages = nodes.some((node) => node.type === 'Pipeline' && node.commands.length > 1);
   if (!hasStages && nodes.filter(({ type }) => type === 'Statement').length < 2) return null;

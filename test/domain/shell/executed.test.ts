@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { filesRunAlone } from '../../../src/domain/shell/executed.js';
+import { executedFiles, filesRunAlone } from '../../../src/domain/shell/executed.js';
 
 test.for([
   ['sh all.sh', ['all.sh']],
@@ -11,4 +11,9 @@ test.for([
   ['. ./calc.sh', []],
 ])('%j runs %j for the exit code alone', ([script, files]) => {
   expect(filesRunAlone(script)).toEqual(files);
+});
+
+test('a pasted log that nests deeper than the stack runs no file', () => {
+  const log = 'at run (a.js:1:2) '.repeat(20_000);
+  expect([executedFiles(log), filesRunAlone(log)]).toEqual([[], []]);
 });
