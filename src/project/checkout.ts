@@ -28,10 +28,10 @@ function listFiles(dir: string): string[] {
   const folders = [''];
   for (const folder of folders) {
     for (const entry of orElse<Dirent[]>([], () => readdirSync(join(dir, folder), { withFileTypes: true }))) {
-      const path = join(folder, entry.name);
+      const path = `${folder}${entry.name}`;
       if (!entry.isDirectory()) files.push(path);
       else if (!GENERATED.test(entry.name) && path.split('/').length <= MAX_DEPTH && folders.length < MAX_FOLDERS) {
-        folders.push(path);
+        folders.push(`${path}/`);
       }
     }
   }

@@ -33,7 +33,10 @@ export const mayBeProject = (dir: string) => MANIFESTS.split(' ').some((name) =>
 const hasTests = ({ gates }: Pick<Part, 'gates'>) => Object.keys(gates).some((name) => name.endsWith('test'));
 
 function findToolchains(checkout: Checkout): Found[] {
-  const size = ({ sources }: Detector) => checkout.files.filter((path) => sources.test(path)).length;
+  const sizes = new Map(
+    DETECTORS.map((each) => [each, checkout.files.filter((path) => each.sources.test(path)).length]),
+  );
+  const size = (detector: Detector) => sizes.get(detector) ?? 0;
   const bySize = DETECTORS.toSorted((a, b) => size(b) - size(a));
   const found = bySize.flatMap((detector) => {
     const toolchain = detector.detect(checkout);

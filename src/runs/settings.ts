@@ -3,21 +3,25 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { LOG_FILES } from '../adapters/experiment-log/names.js';
 import { isBranchName } from '../adapters/git/branches.js';
-import { Git } from '../adapters/git/git.js';
+import { entriesOf, Git } from '../adapters/git/git.js';
 import { type Flags, loadSettings } from '../config/load.js';
 import type { Settings } from '../domain/run/settings.js';
 import { commandIn } from '../domain/text/folders.js';
+import { globMatcher } from '../domain/text/globs.js';
 import { UserError } from '../domain/text/problems.js';
 import { slug } from '../domain/text/text.js';
 import type { Environment } from '../system/environment.js';
 import type { Place } from './project.js';
 
 const NAME = 'autoresearch';
-/** Pathspecs that leave out what runs themselves write in the user's checkout. */
-const NOT_OURS = [
-  ':(exclude,glob)**/.autoresearch/**',
-  ...[...LOG_FILES, 'research.md'].map((name) => `:(exclude,glob)**/${name}`),
-];
+/** What runs themselves write in the user's checkout. */
+const isOurs = globMatcher(['.autoresearch', ...LOG_FILES, 'research.md'].map((name) => `**/${name}`));
+
+async function hasUncommitted(git: Git): Promise<boolean> {
+  // Pathspecs would make git take twice as long.
+  const status = ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'];
+  return entriesOf((await git.ask(status)) ?? '').some((entry) => !isOurs(entry.slice(3)));
+}
 
 /** A run with no config file must not be one whose file a sparse checkout hides, budget and gates with it. */
 async function requireConfigInSight({ top, folders }: Place, git: Git): Promise<void> {
@@ -56,7 +60,7 @@ export async function settingsAt(place: Place, flags: Flags, env: Environment): 
   const { top, folders } = place;
   const git = new Git(top, env);
   const [uncommitted, isTaken] = await Promise.all([
-    git.ask(['--no-optional-locks', 'status', '--porcelain', '--', ...NOT_OURS]),
+    hasUncommitted(git),
     isBranchName(git, NAME),
     requireConfigInSight(place, git),
   ]);

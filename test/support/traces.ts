@@ -3,8 +3,11 @@ import { dirname, join } from 'node:path';
 import { connect } from '../../src/service/index.js';
 import { openHome } from '../../src/system/home.js';
 import { historyText } from '../workflows/replay/histories.js';
+import { until } from './owner.js';
 
-export function textUnder(dir) {
+export async function textUnder(dir) {
+  // A run's checkouts may still be being removed after its end.
+  await until(() => !readdirSync(dir).some((name) => name.startsWith('removed-')));
   const files = readdirSync(dir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   return files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8')).join('\n');
 }
@@ -15,5 +18,5 @@ export async function tracesOf(box, run) {
   const service = await connect(home, box.env, { worker: false });
   const history = await service.client.workflow.getHandle(run).fetchHistory();
   await service.close();
-  return `${historyText(history)}\n${textUnder(dirname(box.calls()[0].cwd))}`;
+  return `${historyText(history)}\n${await textUnder(dirname(box.calls()[0].cwd))}`;
 }

@@ -13,7 +13,7 @@ import type { RunContext } from '../run/context.js';
 import { hasLostProject } from '../run/project.js';
 import { keptRef, moveRunBranch } from './prepare.js';
 
-const LONGEST_REMOVAL_MS = 250;
+const LONGEST_REMOVAL_MS = 100;
 
 /** Ends the run's processes, and points its branch at the work to keep. Returns a note, with what `first` has to say. */
 export async function settleBranch(

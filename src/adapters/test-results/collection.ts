@@ -4,6 +4,8 @@ export interface Collection {
   /** An empty folder for one gate's reports, outside the checkout. */
   dir: string;
   checkout: string;
+  /** The checkout has no Maven or Gradle build, so it is not searched for their reports. */
+  lacksJava?: boolean;
 }
 
 export const JUNIT_FILE = 'junit.xml';

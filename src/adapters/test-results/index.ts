@@ -13,7 +13,7 @@ import { type Sources, sourcesOf } from './sources.js';
 import { type Mask, tidy } from './tidy.js';
 
 export type { Collection } from './collection.js';
-export { clearReports } from './java-reports.js';
+export { clearReports, JAVA_BUILDS } from './java-reports.js';
 
 /** Gives null for a text that is no report. */
 type Reader = (text: string, sources: Sources) => TestResult[] | null;
@@ -34,14 +34,14 @@ export function collectingEnv(collection: Collection, env: Environment, inject: 
  * milliseconds, by which Maven's and Gradle's reports are told from another gate's.
  */
 export function readResults(
-  { dir, checkout }: Collection,
+  { dir, checkout, lacksJava }: Collection,
   ran: { from: number; to: number },
   mask: Mask = String,
 ): TestResult[] | null {
   const sources = sourcesOf(checkout);
   const fromRunners = () => [
     ...reportNames(dir).map((name) => READERS[name.split('.').at(-1) ?? '']?.(textOf(join(dir, name)), sources)),
-    ...reportsWritten(checkout, ran).map((path) => readJunit(textOf(path), sources)),
+    ...(lacksJava ? [] : reportsWritten(checkout, ran)).map((path) => readJunit(textOf(path), sources)),
   ];
   const own = readJunit(textOf(join(dir, JUNIT_FILE)), sources);
   const reports = own ? [own] : fromRunners().flatMap((report) => (report ? [report] : []));

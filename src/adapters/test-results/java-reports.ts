@@ -3,6 +3,9 @@ import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf } from './collection.js';
 
+/** Pathspecs of what shows that a tree has a Maven or Gradle build, or may have one in a submodule. */
+export const JAVA_BUILDS = ['*pom*.xml', '*.gradle', '*.gradle.kts', '.gitmodules'];
+
 const REPORT = /(^|\/)(target\/(surefire|failsafe)-reports|build\/test-results(\/[^/]+)?)\/TEST-[^/]*\.xml$/;
 /** No module lies in these. The second part keeps the search out of compiled output. */
 const PASSED_OVER =
@@ -13,8 +16,8 @@ const CLOCK_TICK_MS = 10;
 /** Paths from the checkout's root. Links are not followed. */
 function reportsIn(checkout: string, folder = ''): string[] {
   return entriesOf(join(checkout, folder)).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return PASSED_OVER.test(path) ? [] : reportsIn(checkout, path);
+    const path = `${folder}${entry.name}`;
+    if (entry.isDirectory()) return PASSED_OVER.test(path) ? [] : reportsIn(checkout, `${path}/`);
     return entry.isFile() && REPORT.test(path) ? [path] : [];
   });
 }

@@ -34,14 +34,14 @@ test('a secret that agents and gates print reaches no history, log, prompt, comm
 
   const showsLeak = {
     history: historyText(await handle(record).fetchHistory()),
-    folder: textUnder(runFolder(api.home, view.key).dir),
+    folder: await textUnder(runFolder(api.home, view.key).dir),
     prompts: JSON.stringify(box.calls().map(({ prompt }) => prompt)),
   };
   for (const text of Object.values(showsLeak)) expect(text).toContain('saw [redacted] and DB_PASSWORD=[redacted]');
   const places = {
     ...showsLeak,
     service: ['server', 'worker'].map((name) => readFileSync(join(api.home.dir, `service/${name}.log`))).join(),
-    results: textUnder(join(box.dir, '.autoresearch')),
+    results: await textUnder(join(box.dir, '.autoresearch')),
     commits: box.git('log', '--all', '--patch'),
   };
   const secrets = [...Object.values(SECRETS), api.home.key];
