@@ -30,7 +30,8 @@ export function endingOf(error: unknown): Ending {
   if (error instanceof ContinueAsNew) throw error;
   if (error instanceof RunEnded) return error.ending;
   if (isCancellation(error)) return { status: 'aborted', reason: 'stopped by a person' };
-  const isBlocked =
-    error instanceof ActivityFailure && error.cause instanceof ApplicationFailure && error.cause.type === 'Blocked';
+  // A local activity's failure comes with no wrapper.
+  const failure = error instanceof ActivityFailure ? error.cause : error;
+  const isBlocked = failure instanceof ApplicationFailure && failure.type === 'Blocked';
   return { status: isBlocked ? 'blocked' : 'failed', reason: causeOf(error) };
 }
