@@ -11,6 +11,9 @@ import { reachOf } from '../src/domain/evidence/exam/reach.js';
 import { addedPlaceholders, addedSuppressions } from '../src/domain/evidence/markers.js';
 import { hypothesisAnswer } from '../src/domain/experiment/answers.js';
 import { readEvaluatorOutput } from '../src/domain/experiment/evaluator-output.js';
+import { withoutUnanswered } from '../src/domain/issue/forms.js';
+import { imagesIn } from '../src/domain/issue/images.js';
+import { closedBy } from '../src/domain/issue/links.js';
 import { parseIssue } from '../src/domain/issue/parse.js';
 import { planAnswer } from '../src/domain/loop/answers.js';
 import { handoverAnswer } from '../src/domain/loop/handover.js';
@@ -19,6 +22,7 @@ import { requirementsIn } from '../src/domain/prd/requirements.js';
 import { patchesOf } from '../src/domain/text/diff.js';
 import { UserError } from '../src/domain/text/problems.js';
 import { redactor } from '../src/domain/text/secrets.js';
+import { visibleText } from '../src/domain/text/visible.js';
 import { readDocument } from '../src/research/document.js';
 import { readRubric } from '../src/research/rubric.js';
 import { summaryWith } from '../test/adapters/platforms/local/project.js';
@@ -110,6 +114,8 @@ function additionOf(text: string): string {
 const READERS: [name: string, size: number, read: (text: string) => unknown][] = [
   ['an issue', 750 * KB, (text) => parseIssue('1', `# Title\n\n${text}\n\n- [ ] a`)],
   ['its heading and its item', 375 * KB, (text) => parseIssue('1', `# Title\n\n## a${text}\n\n- [ ] a${text}`)],
+  ['an issue on a forge', 750 * KB, (text) => imagesIn(withoutUnanswered(visibleText(`${text}\n\n- [ ] a`)))],
+  ["another's pull request", 750 * KB, (text) => closedBy({ server: 'a', path: 'b/c' }, `Fixes ${text}`)],
   ['front matter', 750 * KB, (text) => parseIssue('1', `---\nlabels: ${text}\n---\n# Title`)],
   ['an issue, to add its result', 750 * KB, (text) => withResultBlock(`# Title\n\n${text}`, summaryWith())],
   ['rich text', 750 * KB, (text) => markdownOfHtml(`<ol>${text}</ol>`)],

@@ -43,6 +43,7 @@ const SELDOM_USED = [
   'turndown',
   'marked',
   'jstat',
+  'undici',
 ];
 
 /** Every command starts the CLI and every job a supervisor, and one file loads much faster than hundreds. */

@@ -8,9 +8,11 @@ import { isWriting } from '../domain/run/call.js';
 import type { ClosingStep } from '../domain/run/closing.js';
 import { SIGNALS } from '../domain/run/protocol.js';
 import { isHosted } from '../domain/run/request.js';
+import { TryLater, UserError } from '../domain/text/problems.js';
 import { appendResultRow } from '../runs/results.js';
 import { keepUnfinished, lastCall, unfinishedRef } from './agent/unfinished.js';
 import { moveBestBranch, reportExperiment } from './experiment/record.js';
+import { leaveQueue } from './issue/deliver.js';
 import { recordStanding, reportToIssue } from './issue/tracking.js';
 import type { RunContext } from './run/context.js';
 import { notify } from './run/notify.js';
@@ -69,11 +71,18 @@ export async function closeRun(
     view.status === 'completed' ? !isAtItsPath(context.repository.dir) : hasLostProject(context);
   if (writesThere && (await isLost())) return null;
   const summary = view.kind === 'issue' && summaryOf(view, view.status, new Date().toISOString());
+  // Whoever has typed `abort` does not wait for the end of an outage.
+  const withoutRetry = (error: unknown): never => {
+    const isAwaited = view.status === 'aborted' && !view.declined && error instanceof TryLater;
+    throw isAwaited ? new UserError({ cause: error.message, fix: 'Look at it there once it answers.' }) : error;
+  };
   switch (step) {
     case 'settle the branch':
       return settle(client, context, view, carry);
+    case 'leave the merge queue':
+      return leaveQueue(context, (carry ?? context.request.resume?.carry)?.delivery.change).catch(withoutRetry);
     case 'tell the issue':
-      if (summary) await reportToIssue(context, summary);
+      if (summary) await reportToIssue(context, summary).catch(withoutRetry);
       return null;
     case 'record the standing':
       if (view.kind === 'issue')

@@ -19,7 +19,15 @@ import { prepareExperiment } from './experiment/prepare.js';
 import { recordBaseline, recordIteration, writeHandoff } from './experiment/record.js';
 import { checkOutput, judgeOutput, produceOutput } from './experiment/rubric.js';
 import { planIssue, reviewChange, writeCode } from './issue/calls.js';
-import { deleteBranch, inspectChange, landChange, mergeChange, proposeChange, squash } from './issue/deliver.js';
+import {
+  deleteBranch,
+  inspectChange,
+  landChange,
+  leaveQueue,
+  mergeChange,
+  proposeChange,
+  squash,
+} from './issue/deliver.js';
 import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
 import { readIssue, rereadIssue } from './issue/reading.js';
@@ -59,6 +67,7 @@ export function createActivities(dependencies: Dependencies) {
     inspectChange: forRun(home, inspectChange),
     mergeIn: forRun(home, mergeIn),
     mergeChange: forRun(home, mergeChange),
+    leaveQueue: forRun(home, leaveQueue),
     landChange: forRun(home, landChange),
     deleteBranch: forRun(home, deleteBranch),
     isStillWanted: forRun(home, isStillWanted),

@@ -28,7 +28,7 @@ async function sweepRun({ home, client }: Dependencies, key: string): Promise<vo
   }
   const ended = { ...view, status: view.status };
   let isFull = false;
-  const steps = closingStepsOf(view.kind, context.request).map((step) => async () => {
+  const steps = closingStepsOf(view, context.request).map((step) => async () => {
     // The run stays open, so that a later sweep that finds room can write its result.
     if (isFull && step === 'delete its environment') return;
     await closeRun(client, context, step, ended, record?.carry ?? null).catch((error) => {

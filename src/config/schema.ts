@@ -103,6 +103,16 @@ export const configSchema = section({
   hooks: z
     .preprocess(asSwitch, z.boolean({ error: 'true or false' }))
     .describe('Whether your git hooks apply to the change. Default: true.'),
+  signOff: z
+    .preprocess(asSwitch, z.boolean({ error: 'true or false' }))
+    .describe('Whether the delivered commit gets a Signed-off-by line in your name. Default: false.'),
+  ignoreChecks: z
+    .preprocess(
+      (names) => (typeof names === 'string' ? [names] : names),
+      z.array(value.text("a check's name"), { error: "a list of checks' names" }),
+    )
+    .meta({ type: ['array', 'string'] })
+    .describe('CI checks that do not count, by name. * stands for any text.'),
   protect: value
     .listOf(value.glob, 'a list of globs')
     .describe('Paths whose edits wait for your word, beyond the usual.'),
@@ -126,7 +136,7 @@ export const configSchema = section({
     rateLimit: value.duration.describe('The first wait after a rate limit that names no time. Default: 1m.'),
     ci: value.duration.describe('The longest wait for CI on one commit. Default: 2h.'),
     ciGrace: value.duration.describe('How long checks may take to appear before a change has none. Default: 1m.'),
-    ciPoll: value.duration.describe('The longest time between two looks at CI. Default: 20s.'),
+    ciPoll: value.duration.describe('The longest time between two looks at CI. Default: 1m.'),
   }).describe('Time limits and waits.'),
   webhook: z
     .url({ protocol: /^https?$/, error: 'an http or https address' })

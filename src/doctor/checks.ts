@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { agentOf, findCommand } from '../adapters/agents/registry.js';
 import { BROWSER_FIX, findBrowser } from '../adapters/browser/browser.js';
 import { Git } from '../adapters/git/git.js';
+import { type Forge, unsigned } from '../adapters/platforms/common/forge.js';
 import { readConfig } from '../config/config-file.js';
 import type { Flags } from '../config/load.js';
 import { withoutTrackerTokens } from '../config/secret-variables.js';
@@ -83,15 +84,23 @@ export async function checkAgent(seat: Seat, dir: string, env: Environment): Pro
   });
 }
 
+async function unmetDemand(forge: Forge, git: Git, branch: string): Promise<string | undefined> {
+  const { needsSignature = false, mayMerge = true } = (await forge.demandsOf?.(branch)) ?? {};
+  if (!mayMerge) return `The token may not merge into ${branch}. Give it that right, or set merge: never.`;
+  const isUnsigned = needsSignature && (await git.ask(['config', '--type=bool', 'commit.gpgSign'])) !== 'true';
+  return isUnsigned ? new UserError(unsigned(branch)).message : undefined;
+}
+
 export async function checkTracker(dir: string, flags: Flags, env: Environment): Promise<Found> {
-  const { source, tracker } = await reachSource(dir, null, flags, env);
+  const { source, tracker, forge, defaultBranch } = await reachSource(dir, null, flags, env);
   const listed = await tracker.list(null).catch((error: unknown) => error);
   if (source.hasForge && listed instanceof UserError)
     return { detail: `${source.kind}, but a batch could not list its issues`, worry: listed.message };
   if (!Array.isArray(listed)) throw listed;
   const open = listed.length;
   const detail = `${source.kind}${source.hasForge ? ` (${source.options.repository}), with access to push` : ''}; ${count(open, 'open issue')}`;
-  return open > 0 || source.hasForge
+  if (forge && defaultBranch) return { detail, worry: await unmetDemand(forge, new Git(dir, env), defaultBranch) };
+  return open > 0
     ? { detail }
     : { detail, worry: 'Write .autoresearch/issues/issue-001-<name>.md; `init` puts an example beside it.' };
 }

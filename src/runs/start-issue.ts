@@ -24,8 +24,7 @@ export async function reachSource(dir: string, issue: string | null, options: St
   const { source, id, env: found } = await detectSource({ git, issue, flags: options, env: given });
   const env = { ...given, ...found };
   const { tracker, forge } = await openSource(source, { git, env });
-  await forge?.check();
-  return { source, id, env, tracker, forge };
+  return { source, id, env, tracker, forge, ...(await forge?.check()) };
 }
 
 export async function requireLocalTarget(git: Git, source: Source, branch: string | null): Promise<void> {

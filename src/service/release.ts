@@ -5,14 +5,15 @@ import { pipeline } from 'node:stream/promises';
 import { execa } from 'execa';
 import { messageOf } from '../domain/text/problems.js';
 import type { Environment } from '../system/environment.js';
+import { fetchWith, type Response } from '../system/web.js';
 import type { Progress } from './binary.js';
 import { minimalEnvironment } from './detached.js';
 import { PINNED } from './version.js';
 
 const RELEASES = 'https://github.com/temporalio/cli/releases/download';
 
-async function get(url: string): Promise<Response> {
-  const response = await fetch(url).catch((error: unknown) => {
+async function get(env: Environment, url: string): Promise<Response> {
+  const response = await fetchWith(env, url).catch((error: unknown) => {
     throw new Error(`${url}: ${messageOf(error instanceof Error && error.cause ? error.cause : error)}`);
   });
   if (!response.ok) throw new Error(`${url}: HTTP ${response.status}`);
@@ -43,12 +44,12 @@ export async function downloadRelease(dir: string, env: Environment, onProgress:
   const base = `${(env.AUTORESEARCH_TEMPORAL_MIRROR || RELEASES).replace(/\/+$/, '')}/v${PINNED.cli}`;
   const name = `temporal_cli_${PINNED.cli}_${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}.tar.gz`;
 
-  const checksums = (await (await get(`${base}/checksums.txt`)).text()).split('\n');
+  const checksums = (await (await get(env, `${base}/checksums.txt`)).text()).split('\n');
   const expected = checksums.map((line) => line.trim().split(/\s+\*?/)).find(([, file]) => file === name)?.[0];
   if (!expected) throw new Error(`${base}/checksums.txt does not list ${name}`);
 
   const archive = join(dir, name);
-  const actual = await save(await get(`${base}/${name}`), archive, onProgress);
+  const actual = await save(await get(env, `${base}/${name}`), archive, onProgress);
   if (actual !== expected) throw new Error(`${name} has checksum ${actual}, not the published ${expected}`);
 
   await execa('tar', ['-xzf', archive, '-C', dir, 'temporal'], { env: minimalEnvironment(env), extendEnv: false });

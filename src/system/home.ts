@@ -1,12 +1,24 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { accessSync, chmodSync, constants, mkdirSync, statSync } from 'node:fs';
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { homedir, hostname } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { taskQueueOf } from '../domain/run/protocol.js';
 import { codeOf, messageOf, UserError } from '../domain/text/problems.js';
 import { isDiskFull } from './disk.js';
 import type { Environment } from './environment.js';
-import { createOnce, readIfPresent } from './files.js';
+import { createOnce, readIfPresent, readRecord } from './files.js';
+import { isAlive, type ProcessId } from './processes.js';
 
 /** The folder that holds the database, checkouts and logs. */
 export interface Home {
@@ -21,19 +33,42 @@ export interface Home {
 const FORMAT = 1;
 const UNWRITABLE: unknown[] = ['EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'EEXIST', 'ENOENT'];
 
-function platformDir(env: Environment, xdg: string, linux: string, mac: string): string {
-  const usual = join(env.HOME || homedir(), process.platform === 'darwin' ? mac : linux);
-  return resolve(env[xdg] || usual, 'autoresearch');
+const userDir = (env: Environment, path: string) => join(env.HOME || homedir(), path);
+
+/** Where 0.1.0 kept the home on macOS, if it is still there. node-gyp and many Makefiles fail in a path with a space. */
+function spacedHome(env: Environment): string | null {
+  if (process.platform !== 'darwin' || env.AUTORESEARCH_HOME || env.XDG_STATE_HOME) return null;
+  const dir = userDir(env, 'Library/Application Support/autoresearch');
+  return lstatSync(dir, { throwIfNoEntry: false })?.isDirectory() && !existsSync(usualHome(env)) ? dir : null;
 }
 
+const usualHome = (env: Environment) => resolve(env.XDG_STATE_HOME || userDir(env, '.local/state'), 'autoresearch');
+
 export function homeDir(env: Environment): string {
-  if (env.AUTORESEARCH_HOME) return resolve(env.AUTORESEARCH_HOME);
-  return platformDir(env, 'XDG_STATE_HOME', '.local/state', 'Library/Application Support');
+  return env.AUTORESEARCH_HOME ? resolve(env.AUTORESEARCH_HOME) : (spacedHome(env) ?? usualHome(env));
+}
+
+/** Moves it once nothing is at work in it. A link keeps good the paths that its files and the user's worktrees hold. */
+function moveSpacedHome(env: Environment): void {
+  const dir = spacedHome(env);
+  if (!dir) return;
+  const hasOpenRun = existsSync(join(dir, 'open')) && readdirSync(join(dir, 'open')).length > 0;
+  const service = ['server', 'worker'].map((name) => readRecord<ProcessId>(join(dir, 'service', `${name}.json`)));
+  if (hasOpenRun || service.some((each) => each && isAlive(each))) return;
+  mkdirSync(dirname(usualHome(env)), { recursive: true });
+  try {
+    renameSync(dir, usualHome(env));
+  } catch {
+    // Another command has moved it, or it is on another disk and stays.
+    return;
+  }
+  symlinkSync(usualHome(env), dir);
 }
 
 /** Shared among the user's homes. */
 export function cacheDir(env: Environment): string {
-  return platformDir(env, 'XDG_CACHE_HOME', '.cache', 'Library/Caches');
+  const usual = userDir(env, process.platform === 'darwin' ? 'Library/Caches' : '.cache');
+  return resolve(env.XDG_CACHE_HOME || usual, 'autoresearch');
 }
 
 /** Turns a failure to write under `dir` into advice. Any other error comes back as it is. */
@@ -98,6 +133,7 @@ function keyIn(path: string): string {
 
 /** Opens the home, making it on first use. */
 export function openHome(env: Environment): Home {
+  moveSpacedHome(env);
   const dir = homeDir(env);
   try {
     mkdirSync(dir, { recursive: true, mode: 0o700 });

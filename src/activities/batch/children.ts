@@ -8,7 +8,7 @@ import type { BatchRequest } from '../../domain/batch/board.js';
 import { issueName } from '../../domain/issue/issue.js';
 import type { IssueRequest } from '../../domain/loop/request.js';
 import type { IssueView } from '../../domain/loop/view.js';
-import { type Membership, runId, type Signed } from '../../domain/run/request.js';
+import { isHosted, type Membership, runId, type Signed } from '../../domain/run/request.js';
 import type { Budget } from '../../domain/run/settings.js';
 import { foldersOf } from '../../domain/run/settings.js';
 import { Blocked, messageOf, UserError } from '../../domain/text/problems.js';
@@ -97,6 +97,7 @@ async function open(
     outset: { ...((isAsFixed && batch.outset) || { ...(await outsetIn(git, outset.settings)), filesDir }), ...target },
     issue: order.issue,
     builtOn: order.builtOn,
+    ...(isHosted(source) && mode === 'batch' && { offeredBy: { label: batch.selection.label } }),
     batch: order.batch,
     notifies: batch.notifies,
   };

@@ -20,6 +20,7 @@ import { callAgent, type Question } from '../agent/call.js';
 import { type Committed, commitAgentWork } from '../agent/commit.js';
 import { unfinishedFor, unfinishedRef, withEditsKept } from '../agent/unfinished.js';
 import { type IssueContext, issueOf } from './context.js';
+import { imagesOf } from './images.js';
 import { prerequisitesOf } from './prerequisite-notes.js';
 import { uiMaterial } from './ui-gate.js';
 
@@ -32,9 +33,12 @@ function materialOf(context: IssueContext, background: Background, attach: Attac
     rules: context.request.settings,
     ui: uiMaterial(context, background.plannedUi),
     prerequisites: prerequisitesOf(context),
+    images: imagesOf(context),
     attach,
   };
 }
+
+const imageFiles = (context: IssueContext) => imagesOf(context).flatMap(({ path }) => path ?? []);
 
 function askReadOnly<T>(
   context: IssueContext,
@@ -42,8 +46,9 @@ function askReadOnly<T>(
   question: Pick<Question<T>, 'format' | 'brief' | 'images'>,
 ) {
   const { folder, request } = context;
+  const images = [...imageFiles(context), ...(question.images ?? [])];
   return exclusive(folder.work, () =>
-    callAgent(context, attempt, { ...question, access: 'read', issue: request.issue }),
+    callAgent(context, attempt, { ...question, images, access: 'read', issue: request.issue }),
   );
 }
 
@@ -86,6 +91,7 @@ export function writeCode(
     const outcome = await callAgent(context, attempt, {
       edits,
       access: 'edit',
+      images: imageFiles(context),
       format: handoverAnswer,
       issue: request.issue,
       controlData: Object.values(background.gates),

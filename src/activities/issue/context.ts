@@ -7,7 +7,7 @@ import type { RunRequest } from '../../domain/run/request.js';
 import { foldersOf } from '../../domain/run/settings.js';
 import { sourceToRead } from '../../runs/outset.js';
 import { standingsBeside } from '../../runs/stack.js';
-import { frozen, type RunContext } from '../run/context.js';
+import { borrowedOf, frozen, type RunContext } from '../run/context.js';
 
 export type IssueContext = RunContext<IssueRequest>;
 
@@ -16,8 +16,8 @@ export function issueOf({ folder, request }: RunContext<RunRequest & Pick<IssueR
   return withCriteria(frozen<Issue>(folder.issue), request.criteria);
 }
 
-export function sourceOf({ request, repository, env }: IssueContext) {
-  return openSource(sourceToRead(request), { git: repository, env });
+export function sourceOf({ request, repository, env, cancelled }: IssueContext) {
+  return openSource(sourceToRead(request), { git: repository, env, cancelled });
 }
 
 /** The standings of the issues that its own may be built on. */
@@ -28,7 +28,10 @@ export function othersOf({ repository, request }: IssueContext) {
 /** The delivered commit's message, before the user's hooks have seen it. */
 export async function messageFor(context: IssueContext, naming: Naming): Promise<string> {
   const [issue, { forge }] = [issueOf(context), await sourceOf(context)];
-  return forge?.commitMessage(issue, naming) ?? `${subjectFor(issue, naming.subject)}\n\nIssue: ${issue.id}`;
+  const message = forge?.commitMessage(issue, naming) ?? `${subjectFor(issue, naming.subject)}\n\nIssue: ${issue.id}`;
+  if (!context.request.settings.signOff) return message;
+  const { name, email } = borrowedOf(context).identity;
+  return `${message}\nSigned-off-by: ${name} <${email}>`;
 }
 
 export async function forgeOf(context: IssueContext): Promise<Forge> {

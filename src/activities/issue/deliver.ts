@@ -1,9 +1,11 @@
 import { commitTree, isEmptyBase } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
 import { fastForward, type Landing } from '../../adapters/git/fast-forward.js';
+import { entriesOf } from '../../adapters/git/git.js';
 import type { Change, ChangeFacts, MergeReply } from '../../domain/delivery/change.js';
-import { describeChange } from '../../domain/delivery/change-text.js';
+import { answersFor, describeChange } from '../../domain/delivery/change-text.js';
 import type { Naming } from '../../domain/delivery/commit-message.js';
+import { LONGEST_TEMPLATE, templateAmong } from '../../domain/delivery/template.js';
 import { redactText } from '../../domain/text/control-data.js';
 import { exclusive } from '../../system/exclusive.js';
 import { hookedMessage, lastHookedMessage } from '../hooks/message.js';
@@ -12,6 +14,9 @@ import { forgeOf, type IssueContext, issueOf, messageFor, sourceOf } from './con
 import { fetchTarget } from './prepare.js';
 import { pushedRef, requireNoRival, rivalled } from './rival.js';
 import { isIssueWanted } from './tracking.js';
+
+/** Of a description's length. The rest is for a template, and for what people add. */
+const REPORT_SHARE = 0.7;
 
 async function parentsOf({ repository }: IssueContext, base: string, pinned: string | null): Promise<string[]> {
   if (pinned) return (await repository.isAncestor(base, pinned)) ? [pinned] : [pinned, base];
@@ -43,10 +48,20 @@ async function messageOn(context: IssueContext, commit: string, naming: Naming):
   return lastHookedMessage(context, await context.repository.treeOf(commit)) ?? messageFor(context, naming);
 }
 
-/** A run's commit ends with the line that names its issue. */
+/** A run's commit has a last line, before any sign-off, that names its issue. */
 async function isByARun(context: IssueContext, commit: string, naming: Naming): Promise<boolean> {
-  const line = (await messageFor(context, naming)).split('\n').at(-1) ?? '';
+  const line =
+    (await messageFor(context, naming)).split('\n').findLast((each) => !each.startsWith('Signed-off-by: ')) ?? '';
   return (await context.repository.run(['cat-file', 'commit', commit])).split('\n').includes(line);
+}
+
+/** That of the base, which no agent has written. */
+async function templateAt({ repository }: IssueContext, base: string): Promise<string | null> {
+  const folders = ['.', 'docs/', '.github/', '.gitea/', '.forgejo/', '.gitlab/merge_request_templates/'];
+  const listed = await repository.run(['ls-tree', '-z', '--name-only', '--full-tree', base, '--', ...folders]);
+  const path = templateAmong(entriesOf(listed));
+  const template = path && (await repository.ask(['cat-file', 'blob', `${base}:${path}`]));
+  return template && template.length <= LONGEST_TEMPLATE ? template : null;
 }
 
 export async function proposeChange(
@@ -65,7 +80,10 @@ export async function proposeChange(
   const [forge, issue] = [await forgeOf(context), issueOf(context)];
   const files = (await changedFiles(context.repository, input.base, commit)).map(({ path }) => path);
   const [title = ''] = (await messageOn(context, commit, input.naming)).split('\n');
-  const body = describeChange(issue, redactText(facts, context.redact), files.map(context.redact), forge.longestText);
+  const told = [issue, redactText(facts, context.redact), files.map(context.redact)] as const;
+  const template = await templateAt(context, input.base);
+  const answers = answersFor(...told);
+  const body = describeChange(...told, Math.floor(forge.longestText * REPORT_SHARE));
   if (!change) await requireNoRival(context);
   await context.repository.setRefs({ [pushedRef(context, commit)]: commit });
   const { branch } = workspaceOf(context);
@@ -78,6 +96,8 @@ export async function proposeChange(
     change,
     title,
     body,
+    template,
+    answers,
     draft: facts.unfinished !== null,
   });
   if (proposed.kind === 'foreign' && !change && (await isByARun(context, proposed.commit, input.naming)))
@@ -85,24 +105,44 @@ export async function proposeChange(
   return proposed;
 }
 
-export async function inspectChange(context: IssueContext, change: Change, commit: string) {
+export async function inspectChange(
+  context: IssueContext,
+  change: Change,
+  ours: { commit: string; base: string; target: string; isLanding: boolean },
+) {
+  const { commit, base, target, isLanding } = ours;
+  const forge = await forgeOf(context);
   // In this order, an issue that the merge itself has closed is never taken for one that a person closed.
   const issueIsOpen = await isIssueWanted(context);
-  return { issueIsOpen, state: await (await forgeOf(context)).inspect(change, commit) };
+  const state = await forge.inspect(change, commit, {
+    base,
+    isLanding,
+    ignored: context.request.settings.ignoreChecks,
+  });
+  // A forge may still tell of a conflict that the last push has ended.
+  const isOver = state.state === 'open' && state.conflicts && (await fetchTarget(forge, target)) === base;
+  return { issueIsOpen, state: isOver ? { ...state, conflicts: false } : state };
 }
 
+/** `base` is the target's tip with which the commit has passed its gates, or null where a merge queue takes any. */
 export async function mergeChange(
   context: IssueContext,
   change: Change,
-  input: { commit: string; base: string; target: string; naming: Naming },
+  input: { commit: string; base: string | null; target: string; naming: Naming },
 ): Promise<MergeReply> {
   const forge = await forgeOf(context);
   // Checked at every attempt, since an outage can put a long time between two.
-  if ((await fetchTarget(forge, input.target)) !== input.base) {
-    const state = await forge.inspect(change, input.commit);
+  if (input.base && (await fetchTarget(forge, input.target)) !== input.base) {
+    const state = await forge.inspect(change, input.commit, { isLanding: true });
     if (state.state === 'open' && !state.queued) return { kind: 'not-yet', reason: `${input.target} has moved` };
   }
   return forge.merge(change, { ...input, message: await messageOn(context, input.commit, input.naming) });
+}
+
+/** Returns a note, if the change was in a merge queue. */
+export async function leaveQueue(context: IssueContext, change: Change | null | undefined): Promise<string | null> {
+  const wasQueued = change && (await (await forgeOf(context)).withdraw?.(change));
+  return wasQueued ? 'The change was taken out of the merge queue.' : null;
 }
 
 export async function deleteBranch(context: IssueContext, commit: string): Promise<void> {

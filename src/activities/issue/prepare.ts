@@ -1,10 +1,10 @@
 import { emptyBase } from '../../adapters/git/commits.js';
 import type { Git } from '../../adapters/git/git.js';
-import type { Forge } from '../../adapters/platforms/common/forge.js';
+import { type Forge, unsigned } from '../../adapters/platforms/common/forge.js';
 import { stackOn } from '../../domain/loop/stack.js';
 import { firstIssueView, issueBranch } from '../../domain/loop/view.js';
 import { isBlank } from '../../domain/state/work.js';
-import { UserError } from '../../domain/text/problems.js';
+import { Blocked, UserError } from '../../domain/text/problems.js';
 import { runFolder } from '../../runs/folder.js';
 import { saveKeptWork } from '../../runs/kept-work.js';
 import { savedCommitRef, unfinishedRefOf } from '../../runs/refs.js';
@@ -12,6 +12,7 @@ import { remembered } from '../../system/files.js';
 import { unfinishedRef } from '../agent/unfinished.js';
 import { lacksBaseline } from '../evidence/baseline.js';
 import { requireWorkingHooks } from '../hooks/trial.js';
+import { borrowedOf } from '../run/context.js';
 import { type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
 import { type IssueContext, messageFor, sourceOf } from './context.js';
 import { notePrerequisites } from './prerequisite-notes.js';
@@ -114,6 +115,12 @@ async function inherit(context: IssueContext): Promise<{ notes: string[] }> {
   return { notes };
 }
 
+async function requireSignature(context: IssueContext, target: string | null): Promise<void> {
+  if (target === null || context.request.settings.merge === 'never' || borrowedOf(context).lender.signsCommits) return;
+  if (!(await (await sourceOf(context)).forge?.demandsOf?.(target))?.needsSignature) return;
+  throw new Blocked(unsigned(target));
+}
+
 export interface PreparedIssue extends Prepared<IssueStart> {
   /** The gates' checkout has work to do before the first gate. */
   needsBaseline: boolean;
@@ -130,6 +137,7 @@ export async function prepareIssue(context: IssueContext, step: string): Promise
   // Neither may still be at work when the other's failure closes the run.
   await Promise.allSettled([preparing, inheriting]);
   const [prepared, { notes }] = [await preparing, await inheriting];
+  await requireSignature(context, prepared.target);
   await requireWorkingHooks(context, step, prepared.base, () => messageFor(context, { series: request.key }));
   const needsBaseline = prepared.needsSetup || lacksBaseline(context, prepared);
   return { ...prepared, needsBaseline, notes: [...prepared.notes, ...notes] };

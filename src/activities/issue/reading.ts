@@ -1,15 +1,18 @@
 // The issue's text, which is read when a run begins and again before it is relied on.
 import { currentBranch } from '../../adapters/git/branches.js';
+import type { Tracker } from '../../adapters/platforms/common/tracker.js';
 import { openSource } from '../../adapters/platforms/index.js';
 import { pathOf } from '../../adapters/platforms/local/issue-files.js';
+import { notOffered } from '../../domain/batch/board.js';
 import { visualCriteria } from '../../domain/evidence/ui.js';
 import { type Issue, isSameIssue } from '../../domain/issue/issue.js';
 import { needsPlan } from '../../domain/loop/plan.js';
+import type { IssueRequest } from '../../domain/loop/request.js';
 import { taskOf } from '../../domain/loop/standing.js';
 import { isHosted } from '../../domain/run/request.js';
 import type { IssueOutline } from '../../domain/state/work.js';
 import { redactText } from '../../domain/text/control-data.js';
-import { UserError } from '../../domain/text/problems.js';
+import { Blocked, UserError } from '../../domain/text/problems.js';
 import { oneLine } from '../../domain/text/text.js';
 import { runFolder } from '../../runs/folder.js';
 import { hashOf } from '../../runs/standings.js';
@@ -17,6 +20,7 @@ import { digest } from '../../system/digest.js';
 import { createOnce, readRecord, writeAtomically } from '../../system/files.js';
 import { frozen } from '../run/context.js';
 import { type IssueContext, sourceOf } from './context.js';
+import { saveImages } from './images.js';
 
 const recordOf = ({ redact }: IssueContext, issue: Issue) =>
   JSON.stringify({ ...redactText(issue, redact), hash: hashOf(issue) });
@@ -31,6 +35,15 @@ function outlineOf({ request, folder }: IssueContext): IssueOutline {
   };
 }
 
+/** A batch may reach an issue hours after it has listed it. */
+async function readAsAsked(tracker: Tracker, { issue, offeredBy }: IssueRequest): Promise<Issue> {
+  if (!offeredBy || !tracker.readOffered) return tracker.read(issue);
+  const offered = await tracker.readOffered(issue, offeredBy.label);
+  if (offered) return offered;
+  const cause = `Issue ${issue} has changed since the batch began: ${notOffered(offeredBy.label)}.`;
+  throw new Blocked({ cause, fix: 'Read it, and put the label on again.' });
+}
+
 /** `approve` and `revise` answer the text that the last run had, so only a trusted edit changes that. */
 export async function readIssue(context: IssueContext): Promise<IssueOutline> {
   const { request, folder } = context;
@@ -38,7 +51,8 @@ export async function readIssue(context: IssueContext): Promise<IssueOutline> {
   const lastKey = (request.resume?.isApproved || request.revision) && request.lastKey;
   const known = lastKey && readRecord<Issue>(runFolder({ dir: folder.homeDir }, lastKey).issue);
   const reread = known && known.description !== undefined ? await tracker.reread?.(known) : null;
-  createOnce(folder.issue, recordOf(context, reread?.issue ?? (await tracker.read(request.issue))));
+  createOnce(folder.issue, recordOf(context, reread?.issue ?? (await readAsAsked(tracker, request))));
+  await saveImages(context, tracker);
   return outlineOf(context);
 }
 
@@ -75,5 +89,6 @@ export async function rereadIssue(context: IssueContext): Promise<{ hash: string
   const wordsOf = (each: Issue) => oneLine(taskOf(each).join(' '));
   if (wordsOf(now) !== wordsOf(known) && (isHosted(request.source) || !(await cameWithSwitch(context, known, now))))
     writeAtomically(folder.issue, recordOf(context, issue));
+  if (isHosted(request.source)) await saveImages(context, (await sourceOf(context)).tracker);
   return { hash: outlineOf(context).hash, note };
 }

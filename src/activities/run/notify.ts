@@ -5,14 +5,16 @@ import { describeStatus, isOpen, type News } from '../../domain/run/result.js';
 import { redactText } from '../../domain/text/control-data.js';
 import { messageOf } from '../../domain/text/problems.js';
 import { oneLine } from '../../domain/text/text.js';
+import type { Environment } from '../../system/environment.js';
+import { fetchWith } from '../../system/web.js';
 import type { RunContext } from './context.js';
 
 const ATTEMPTS = 3;
 const TIMEOUT_MS = 10_000;
 
-async function post(url: string, id: string, body: string): Promise<void> {
+async function post(env: Environment, url: string, id: string, body: string): Promise<void> {
   const headers = { 'content-type': 'application/json', 'idempotency-key': id };
-  const response = await fetch(url, {
+  const response = await fetchWith(env, url, {
     method: 'POST',
     headers,
     body,
@@ -38,7 +40,7 @@ export async function notify(context: RunContext, occasion: string, news: News):
   const text = `${request.title} (${news.run}): ${oneLine(describeStatus(news), 400)}`.replace(/[<@]/g, '$&\u200b');
   const id = `${request.key}/${occasion}`;
   for (let attempt = 1; ; attempt++) {
-    const failure = await post(url, id, JSON.stringify(redactText({ id, event, text, ...news }, redact))).then(
+    const failure = await post(env, url, id, JSON.stringify(redactText({ id, event, text, ...news }, redact))).then(
       () => null,
       messageOf,
     );

@@ -33,7 +33,8 @@ function asFailure(error: unknown, activity: string, redact: Redact): Applicatio
   else errorCounts.set(activity, errors);
   const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** errors, LONGEST_BACKOFF_MS);
   const nextRetryDelay = Math.max(backoff, (error instanceof TryLater && error.afterMs) || 0);
-  return ApplicationFailure.create({ message, nonRetryable, nextRetryDelay });
+  const type = error instanceof TryLater ? error.name : undefined;
+  return ApplicationFailure.create({ message, type, nonRetryable, nextRetryDelay });
 }
 
 /** Runs an activity's body with heartbeats, and turns what it throws into a redacted failure. */

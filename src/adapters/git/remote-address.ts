@@ -5,6 +5,8 @@ export interface Remote {
   name: string;
   /** Lower case, with the port of a web address. Null for a path on this machine. */
   host: string | null;
+  /** Such as `https://example.com`, for a web address. */
+  origin?: string;
   /** Such as `owner/name`. */
   path: string;
 }
@@ -12,10 +14,11 @@ export interface Remote {
 const WITH_SCHEME = /^[a-z][a-z+]*:\/\//i;
 const SCP_STYLE = /^(?:[^@/]+@)?(\w[\w.-]*):(.*)$/;
 
-function addressOf(url: string): { host: string | null; path: string; ssh: boolean } {
+function addressOf(url: string): Omit<Remote, 'name'> & { ssh: boolean } {
   if (WITH_SCHEME.test(url) && URL.canParse(url)) {
-    const { protocol, host, hostname, pathname } = new URL(url);
-    return { host: (protocol.startsWith('http') ? host : hostname) || null, path: pathname, ssh: /ssh/.test(protocol) };
+    const { protocol, origin, host, hostname, pathname: path } = new URL(url);
+    if (protocol.startsWith('http')) return { host, origin, path, ssh: false };
+    return { host: hostname || null, path, ssh: /ssh/.test(protocol) };
   }
   const [, host, path] = SCP_STYLE.exec(url) ?? [];
   return { host: host ?? null, path: path ?? url, ssh: host !== undefined };
@@ -41,10 +44,10 @@ export async function remotesOf(git: Git): Promise<Remote[]> {
   const distinct = [...new Map(entries.map((entry) => [`${entry.name} ${entry.url}`, entry])).values()];
   const remotes = await Promise.all(
     distinct.map(async ({ name, url }) => {
-      const { host, path, ssh } = addressOf(url);
+      const { host, origin, path, ssh } = addressOf(url);
       const hosts = new Set(ssh && host ? [await behindAlias(git, host), host] : [host]);
       const bare = path.replace(/^\/+|(\.git)?\/*$/g, '');
-      return [...hosts].map((each) => ({ name, host: each?.toLowerCase() ?? null, path: bare }));
+      return [...hosts].map((each) => ({ name, origin, host: each?.toLowerCase() ?? null, path: bare }));
     }),
   );
   return remotes.flat().sort((a, b) => Number(b.name === 'origin') - Number(a.name === 'origin'));

@@ -1,5 +1,6 @@
 import { TryLater, UserError } from '../../domain/text/problems.js';
 import { oneLine } from '../../domain/text/text.js';
+import { certificateFile } from '../../system/certificates.js';
 import type { Git } from './git.js';
 
 export interface WebLogin {
@@ -28,15 +29,18 @@ export function failure(what: string, stderr: string): Error {
 /** As configuration in the environment, since anyone on the machine can read a command's arguments. */
 function loginEnv(git: Git, { origin, user, password }: WebLogin): Record<string, string> {
   const first = Number(git.env.GIT_CONFIG_COUNT) || 0;
-  const key = `http.${origin}/.extraHeader`;
-  return {
-    GIT_CONFIG_COUNT: String(first + 2),
+  const certificates = certificateFile(git.env);
+  const settings = [
     // The empty value drops a header that a CI checkout has left: servers refuse two.
-    [`GIT_CONFIG_KEY_${first}`]: key,
-    [`GIT_CONFIG_VALUE_${first}`]: '',
-    [`GIT_CONFIG_KEY_${first + 1}`]: key,
-    [`GIT_CONFIG_VALUE_${first + 1}`]: `Authorization: Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`,
-  };
+    ['extraHeader', ''],
+    ['extraHeader', `Authorization: Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`],
+    ...(certificates ? [['sslCAInfo', certificates]] : []),
+  ];
+  const variables = settings.flatMap(([name, value], index) => [
+    [`GIT_CONFIG_KEY_${first + index}`, `http.${origin}/.${name}`],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return { GIT_CONFIG_COUNT: String(first + settings.length), ...Object.fromEntries(variables) };
 }
 
 /** The branches of one remote. Every verb is safe to repeat, and to run beside another run's. */

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { redactor } from '../../domain/text/secrets.js';
 import { writeAtomically } from '../../system/files.js';
 import { identify, type ProcessId } from '../../system/processes.js';
+import { awakeClock } from './clock.js';
 import { endFamily, familyOf } from './family.js';
 import { watchIdleness } from './idleness.js';
 import { type CommandResult, JOB_VARIABLE, type JobCommand, type JobSpec, jobFiles, jobMark } from './job.js';
@@ -42,8 +43,7 @@ export async function runCommand(
   { name, argv: [program = '', ...args], env, deadlineMs, inBackground }: JobCommand,
 ): Promise<CommandResult> {
   const { dir, spec, room } = job;
-  // This clock stands still while the machine sleeps, as the command does.
-  const [files, redact, start] = [jobFiles(dir), redactor(spec.secrets), performance.now()];
+  const [files, redact, elapsed] = [jobFiles(dir), redactor(spec.secrets), awakeClock()];
   const mark = `${jobMark(dir)}.${name}`;
   const known = () => job.families.get(name) ?? [];
   const stdin = spec.stdinFile ? openSync(spec.stdinFile, 'r') : 'ignore';
@@ -66,14 +66,14 @@ export async function runCommand(
   if (leader && inBackground) lowerPriority(leader.pid);
   job.families.set(name, leader ? [leader] : []);
 
-  const idleness = watchIdleness(spec.cwd, spec.idleMs ?? Number.POSITIVE_INFINITY);
+  const idleness = watchIdleness(spec.cwd, spec.idleMs ?? Number.POSITIVE_INFINITY, elapsed);
   const finalLine = spec.finalLine ? new RegExp(spec.finalLine, 'm') : null;
   let finishedAt = Number.POSITIVE_INFINITY;
   const drained = Promise.all([
     child.stdout &&
       stdout.record(child.stdout, (text) => {
         idleness.sawWork();
-        if (finalLine?.test(text)) finishedAt = performance.now();
+        if (finalLine?.test(text)) finishedAt = elapsed();
       }),
     child.stderr && stderr.record(child.stderr, () => idleness.sawWork()),
   ]);
@@ -84,8 +84,8 @@ export async function runCommand(
     const hasNewcomer = family.some(({ pid }) => !known().some((seen) => seen.pid === pid));
     job.families.set(name, family);
     if (hasNewcomer) room.attempt(() => writeAtomically(files.family, JSON.stringify(knownProcesses(job))));
-    if (performance.now() - finishedAt >= LINGER_MS) stopped = 'lingered';
-    else if (performance.now() - start >= deadlineMs) stopped = 'deadline';
+    if (elapsed() - finishedAt >= LINGER_MS) stopped = 'lingered';
+    else if (elapsed() >= deadlineMs) stopped = 'deadline';
     else if (idleness.isIdle(family)) stopped = 'idle';
     if (stopped) {
       clearInterval(watch);
@@ -94,7 +94,7 @@ export async function runCommand(
   }, LOOK_EVERY_MS);
 
   const code = await exit;
-  const [durationMs, endedAt] = [Math.round(performance.now() - start), Date.now()];
+  const [durationMs, endedAt] = [Math.round(elapsed()), Date.now()];
   clearInterval(watch);
   await endFamily(mark, known(), child.pid);
   await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);

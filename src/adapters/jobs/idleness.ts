@@ -26,11 +26,11 @@ function lastWriteIn(dir: string): number {
 }
 
 /** Output, processor time and writes to the checkout are each a sign of work. */
-export function watchIdleness(cwd: string, idleMs: number) {
-  let lastSign = performance.now();
+export function watchIdleness(cwd: string, idleMs: number, now: () => number) {
+  let lastSign = now();
   let cpuSinceSign = 0;
   let cpuByPid = new Map<number, number>();
-  const sawWork = (at = performance.now()) => {
+  const sawWork = (at = now()) => {
     lastSign = Math.max(lastSign, at);
     cpuSinceSign = 0;
   };
@@ -40,10 +40,10 @@ export function watchIdleness(cwd: string, idleMs: number) {
       for (const { pid, cpuMs } of family) cpuSinceSign += Math.max(0, cpuMs - (cpuByPid.get(pid) ?? 0));
       cpuByPid = new Map(family.map(({ pid, cpuMs }) => [pid, cpuMs]));
       if (cpuSinceSign > idleMs * BUSY_SHARE) sawWork();
-      if (performance.now() - lastSign < idleMs) return false;
+      if (now() - lastSign < idleMs) return false;
       const lastWrite = lastWriteIn(cwd);
-      sawWork(performance.now() - Math.max(0, Date.now() - lastWrite));
-      return performance.now() - lastSign >= idleMs;
+      sawWork(now() - Math.max(0, Date.now() - lastWrite));
+      return now() - lastSign >= idleMs;
     },
   };
 }

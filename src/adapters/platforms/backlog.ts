@@ -1,4 +1,4 @@
-import { ABANDONED, type Item, type Selection } from '../../domain/batch/board.js';
+import { ABANDONED, type Item, notOffered, type Selection } from '../../domain/batch/board.js';
 import { orderIssues } from '../../domain/batch/order.js';
 import type { Issue } from '../../domain/issue/issue.js';
 import { allOrProblems, UserError } from '../../domain/text/problems.js';
@@ -7,8 +7,10 @@ import type { Tracker } from './common/tracker.js';
 export interface Backlog {
   /** In order. */
   items: (Item & Pick<Issue, 'priority' | 'state'>)[];
-  /** Issues that nobody with write access has written or labelled. */
+  /** Issues that nobody with write access has offered, or that are others' to do. */
   skipped: string[];
+  /** A sentence for each reason. */
+  whySkipped: string[];
 }
 
 type Selected = Issue & { obstacle?: string | null };
@@ -30,22 +32,28 @@ export async function whyUnmet(tracker: Tracker, id: string): Promise<string | n
 /** An issue that was asked for by name is always accounted for, even where it cannot be taken. */
 function obstacleTo({ id, state, abandoned }: Issue, skipped: string[], label: string | null): string | null {
   if (state === 'closed') return abandoned ? `it ${ABANDONED}` : null;
-  if (skipped.includes(id)) return 'nobody with write access wrote or labelled it';
+  if (skipped.includes(id)) return notOffered(label);
   return label ? `it is not labelled ${label}` : 'the tracker does not list it yet';
 }
 
 async function select(
   tracker: Tracker,
   { ids, label, lands }: Selection,
-): Promise<{ issues: Selected[]; skipped: string[] }> {
+): Promise<{ issues: Selected[] } & Omit<Backlog, 'items'>> {
   const open = await tracker.list(label);
   const unlisted = ids.filter((id) => !open.some(({ issue, trusted }) => trusted && issue.id === id));
   const read = await allOrProblems(unlisted.map((id) => () => tracker.read(id)));
   // An issue may have several names, of which only its tracker knows the canonical one.
   const named = [...ids, ...read.map(({ id }) => id)];
   const listed = open.filter(({ issue }) => ids.length === 0 || named.includes(issue.id));
-  const taken = listed.filter(({ trusted }) => trusted).map(({ issue }) => issue);
-  const skipped = listed.filter(({ trusted }) => !trusted).map(({ issue }) => issue.id);
+  const reasons = new Map<string, string[]>();
+  for (const { issue, trusted, busy } of listed) {
+    const why = trusted ? ids.length === 0 && busy : notOffered(label);
+    if (why) reasons.set(why, [...(reasons.get(why) ?? []), issue.id]);
+  }
+  const passed = new Set([...reasons.values()].flat());
+  const skipped = listed.map(({ issue }) => issue.id).filter((id) => passed.has(id));
+  const taken = listed.map(({ issue }) => issue).filter(({ id }) => !passed.has(id));
   const left = read.filter(({ id }) => !taken.some((issue) => issue.id === id));
   // Closed issues keep their order, since their changes may have to be landed or restacked.
   const isOrdered = (id: string) =>
@@ -55,12 +63,13 @@ async function select(
     dependencies: issue.state === 'closed' ? issue.dependencies.filter(isOrdered) : [],
     obstacle: obstacleTo(issue, skipped, label),
   }));
-  return { issues: [...others, ...taken], skipped };
+  const whySkipped = [...reasons].map(([why, which]) => `Skipped ${which.join(', ')}: ${why}.`);
+  return { issues: [...others, ...taken], skipped, whySkipped };
 }
 
 /** What a batch would do, and in what order. A cycle is refused. */
 export async function surveyBacklog(tracker: Tracker, selection: Selection): Promise<Backlog> {
-  const { issues, skipped } = await select(tracker, selection);
+  const { issues, ...passedOver } = await select(tracker, selection);
   const ordered = orderIssues(issues);
   if (ordered.kind === 'cycle') {
     throw new UserError({
@@ -80,5 +89,5 @@ export async function surveyBacklog(tracker: Tracker, selection: Selection): Pro
     const closed = dependencies.filter((other) => outside.get(other) === null);
     return { id, title, priority, state, position, after, closed, obstacle };
   });
-  return { items, skipped };
+  return { items, ...passedOver };
 }

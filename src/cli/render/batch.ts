@@ -1,5 +1,5 @@
 import type { Backlog, BatchSchedule } from '../../client.js';
-import { describeSkipped, type Outcome } from '../../domain/batch/view.js';
+import type { Outcome } from '../../domain/batch/view.js';
 import { costCell } from '../../domain/run/spend.js';
 import { oneLine } from '../../domain/text/text.js';
 import { printable } from './printable.js';
@@ -16,12 +16,12 @@ function why({ state, after, closed, obstacle, priority }: Backlog['items'][numb
   return reasons.filter(Boolean).join('; ') || 'by number';
 }
 
-export function printBacklog({ items, skipped }: Backlog, { json }: { json?: boolean }): void {
+export function printBacklog({ items, skipped, whySkipped }: Backlog, { json }: { json?: boolean }): void {
   const order = items.map((item) => ({ issue: item.id, title: item.title, why: why(item) }));
   const rows = order.map(({ issue, title, why }) => [issue, why, oneLine(title, 60)]);
   const lines = [
     rows.length > 0 ? table([['ISSUE', 'WHY HERE', 'TITLE'], ...rows]) : 'There is no issue to work on.',
-    ...(skipped.length > 0 ? [describeSkipped(skipped)] : []),
+    ...whySkipped,
   ];
   console.log(json ? JSON.stringify({ order, skipped }) : printable(lines.join('\n')));
 }

@@ -21,6 +21,11 @@ export interface BatchRequest extends RunRequest {
 
 export const ABANDONED = 'was closed without being done';
 
+export function notOffered(label: string | null): string {
+  const labelled = label ? `or put the label ${label} on its present text` : 'and no --label vouches for it';
+  return `nobody with write access wrote it, ${labelled}`;
+}
+
 export interface Item {
   id: string;
   title: string;

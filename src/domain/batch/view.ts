@@ -51,7 +51,3 @@ export function batchTotalsOf({ run, status, reason, total, completed }: BatchVi
 }
 
 export type BatchTotals = ReturnType<typeof batchTotalsOf>;
-
-export function describeSkipped(ids: string[]): string {
-  return `Skipped, as nobody with write access wrote or labelled them: ${ids.join(', ')}`;
-}

@@ -9,6 +9,8 @@ import { describeSpend } from '../run/spend.js';
 import { inertCode, inertMarkdown } from '../text/inert-text.js';
 import { bullets, clip, count, duration } from '../text/text.js';
 import type { ChangeFacts } from './change.js';
+import { publicNotes } from './public-text.js';
+import type { Topic } from './template.js';
 
 /** How many entries a list may have, and how long each may be. */
 interface Room {
@@ -107,13 +109,26 @@ function effort(rounds: number, agents: string[], spend: string): string {
   return `${count(rounds, 'round')}${by}; ${spend}.`;
 }
 
+function issueLine({ id, title }: Issue, { width }: Room): string {
+  return `For issue ${/^\d+$/.test(id) ? '#' : ''}${id}: ${inertMarkdown(title, width)}`;
+}
+
+/** Short answers for the headings of a repository's template. */
+export function answersFor(issue: Issue, facts: ChangeFacts, files: string[]): Record<Topic, string> {
+  const room = { entries: 5, width: 300 };
+  return {
+    issue: issueLine(issue, room),
+    summary: [list(facts.account.filter(Boolean), room), filesLine(files, room)].filter(Boolean).join('\n\n'),
+    testing: gatesTable(facts.gate, room),
+  };
+}
+
 /** The description of a change, in Markdown. `files` are the changed paths. */
 export function describeChange(issue: Issue, facts: ChangeFacts, files: string[], limit: number): string {
-  const name = /^\d+$/.test(issue.id) ? `#${issue.id}` : issue.id;
   return fitted(limit, (room) => [
     facts.unfinished === null ? '' : `**Not finished:** ${inertMarkdown(facts.unfinished, room.width)}`,
-    `For issue ${name}: ${inertMarkdown(issue.title, room.width)}`,
-    section('Take note', list(facts.notes, room)),
+    issueLine(issue, room),
+    section('Take note', list(publicNotes(facts.notes), room)),
     section('What changed', list(facts.account.filter(Boolean), room), filesLine(files, room)),
     section(DECISIONS, list(facts.decisions, room)),
     section('Acceptance criteria', criteriaTable(issue, facts.review, room)),
@@ -141,7 +156,8 @@ const GATES = {
 
 /** The comment that tells an issue how a run ended, in Markdown. */
 export function describeOutcome(summary: RunSummary, limit: number): string {
-  const { status, reason, changeUrl, score, next } = summary;
+  const { status, changeUrl, score, next, publicReason } = summary;
+  const reason = publicReason ?? summary.reason;
   const spend = `in the last run, ${describeSpend({ ...summary, costIsPartial: false })}`;
   return fitted(limit, (room) => [
     `**autoresearch ${HEADLINES[status]}** (${status})${reason ? `: ${inertMarkdown(reason, room.width * 4)}` : '.'}`,
@@ -154,7 +170,10 @@ export function describeOutcome(summary: RunSummary, limit: number): string {
     ...(changeUrl ? [] : evidenceSections(summary, summary.provenTests, room)),
     section(DECISIONS, changeUrl ? '' : list(summary.decisions, room)),
     section('What is left', list(summary.left, room)),
-    section('Take note', list(summary.notes, room)),
+    section('Take note', list(publicNotes(summary.notes), room)),
+    publicReason
+      ? `The details stay on the machine that ran it: ${inertCode(`autoresearch logs ${summary.issue}`, 200)}`
+      : '',
     next ? `To go on from here: ${inertCode(next, 200)}` : '',
   ]);
 }

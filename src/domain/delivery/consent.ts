@@ -4,6 +4,15 @@ import { defectsOf, describeFinding } from '../evidence/review.js';
 import { doubtsForOwner, type Judgement } from '../evidence/verdict.js';
 import type { Settings } from '../run/settings.js';
 import { count, oneLine } from '../text/text.js';
+import { wordsOf } from './checks.js';
+
+const HOLD = /\b(do not merge|don ?t merge|donotmerge|dnm|no merge|not ready|hold|wip|work in progress|blocked)\b/;
+
+/** How people have said that a change is not to be merged. */
+export function holdsOn({ isDraft, labels }: { isDraft: boolean; labels: string[] }): string[] {
+  const held = labels.filter((label) => HOLD.test(wordsOf(label)));
+  return [...(isDraft ? ['it is a draft'] : []), ...held.map((label) => `it is labelled "${oneLine(label, 60)}"`)];
+}
 
 export function reservationAbout(head: Judgement, { knownFailures = 'ask' }: Settings): string | null {
   const doubts = doubtsForOwner(head, knownFailures);

@@ -6,8 +6,8 @@ export const DEPENDENCIES =
 
 const STANDARD = /^(?:UTF|SHA|ISO|RFC|CVE|CWE|PEP|AES|RSA|HTTP|TLS|IEEE|ECMA|ES|GPT|JDK|GPL)-/;
 const ADDRESS =
-  /(?:\[[^\]\n]{0,200}\]\(|<)?https?:\/\/([\w.:-]+\/[\w.-]+\/[\w.-]+)\/(?:issues|pull)\/(\d+)[\w#/?=-]*[)>]?/g;
-const LINKED = /(?<![\w./:-])(?:[\w.:-]{1,100}\/)?[\w.-]{1,100}\/[\w.-]{1,100}#\d+\b/g;
+  /(?:\[[^\]\n]{0,200}\]\(|<)?https?:\/\/([\w.:-]+(?:\/[\w.][\w.-]*){2,8})(?:\/-)?\/(?:issues|pulls?|work_items)\/(\d+)[\w#/?=-]*[)>]?/g;
+const LINKED = /(?<![\w./:-])(?:[\w.:-]{1,100}\/)?(?:[\w.-]{1,100}\/){1,7}[\w.-]{1,100}#\d+\b/g;
 // `#3b82f6` is a colour.
 const REFERENCE =
   /(?<![\w/-])(?:(?:[#＃]|(?:[Ii]ssues?|ISSUE|local|Local)[ -]?#?|LOCAL-)(\d+)|([A-Z][A-Z\d]+-\d+))(?!\w|\.\d)/g;

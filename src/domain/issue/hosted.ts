@@ -1,3 +1,5 @@
+import { visibleText, visibleTitle } from '../text/visible.js';
+import { isFormBox, withoutUnanswered } from './forms.js';
 import type { Issue } from './issue.js';
 import { parseIssue } from './parse.js';
 import { priorityOfLabels } from './priority.js';
@@ -7,17 +9,21 @@ export interface HostedIssue
   extends Pick<Issue, 'id' | 'title' | 'body' | 'labels' | 'dependencies' | 'state' | 'abandoned' | 'url'> {
   /** Oldest first, and only from people who may change the task. */
   comments: { author: string; body: string }[];
+  /** The labels of the tick boxes in the repository's issue forms. */
+  formBoxes?: string[];
 }
 
 /** Comments are part of the task, checkboxes included. Each is parsed alone, so that an open fence hides no other. */
 export function issueFrom(
-  { comments, ...hosted }: HostedIssue,
+  { comments, formBoxes = [], ...hosted }: HostedIssue,
   idOfLink: (link: string) => string[] = () => [],
 ): Issue {
-  const main = parseIssue(hosted.id, hosted.body, hosted.title);
-  const added = comments.map(({ author, body }) => ({ author, ...parseIssue(hosted.id, body, hosted.title) }));
+  const title = visibleTitle(hosted.title);
+  const main = parseIssue(hosted.id, withoutUnanswered(visibleText(hosted.body)), title);
+  const added = comments.map(({ author, body }) => ({ author, ...parseIssue(hosted.id, visibleText(body), title) }));
   const parts = [main, ...added];
-  const criteria = new Set(parts.flatMap((part) => part.criteria.map(({ text }) => text)));
+  const asked = main.criteria.filter(({ text }) => !isFormBox(text, formBoxes));
+  const criteria = new Set([...asked, ...added.flatMap((part) => part.criteria)].map(({ text }) => text));
   const dependencies = new Set([
     ...hosted.dependencies,
     ...parts.flatMap((part) => [...part.dependencies, ...(part.linked ?? []).flatMap(idOfLink)]),

@@ -66,6 +66,8 @@ export interface IssueRequest extends RunRequest {
   /** The criteria that the owner has added with `revise`. */
   criteria?: string[];
   revision?: Revision;
+  /** A batch has chosen it, by this label or by none, so its text must be one that a writer has offered. */
+  offeredBy?: { label: string | null };
   /** The issue was closed already when the run began, so its being closed stops nothing. */
   isPastClosing?: boolean;
   /** Set by `merge`: the local branch that the change is to land on. */

@@ -89,7 +89,8 @@ export function nextCommandOf(view: IssueView): string | null {
 }
 
 export function summaryOf(view: IssueView, status: RunSummary['status'], endedAt: string): RunSummary {
-  const { key, title, agents, gates, notes, left, provenTests } = view;
+  const { key, title, agents, gates, notes, left, provenTests, publicReason } = view;
   const next = nextCommandOf({ ...view, status, awaitsDecision: false });
-  return { ...resultOf(view), status, key, title, agents, gates, notes, endedAt, left, provenTests, next };
+  const told = { key, title, agents, gates, notes, left, provenTests, publicReason };
+  return { ...resultOf(view), ...told, status, endedAt, next };
 }

@@ -3,6 +3,7 @@ import { describeFlaky, type GateReport, type Gates } from '../evidence/gate.js'
 import { addedPlaceholders } from '../evidence/markers.js';
 import type { Probe } from '../evidence/probe.js';
 import type { Review } from '../evidence/review.js';
+import type { IssueImage } from '../issue/images.js';
 import type { Issue } from '../issue/issue.js';
 import type { Subtask } from '../loop/plan.js';
 import type { Revision } from '../loop/request.js';
@@ -52,6 +53,7 @@ export interface Material {
   rules: Pick<Settings, 'allowTestChanges' | 'allow' | 'protect' | 'folders'>;
   ui: UiMaterial | null;
   prerequisites: Prerequisite[];
+  images?: IssueImage[];
   attach: Attach;
 }
 
@@ -61,7 +63,7 @@ const PLAN_ANSWER = `End with one JSON object, and nothing after it:
 {"subtasks":[{"title":"…","description":"…","ui":false}]}
 \`ui\` is true for a subtask that changes what a web page shows or does; the result is then checked in a browser.`;
 
-function common({ issue, background, rules, prerequisites, attach }: Material): string[] {
+function common({ issue, background, rules, prerequisites, images = [], attach }: Material): string[] {
   const rest = issue.body.length > LONGEST_ISSUE ? `\n\nThe whole issue is in ${attach('issue.md', issue.body)}` : '';
   const text = `# ${issue.title}\n\n${clip(issue.body, LONGEST_ISSUE)}`;
   const notices = [
@@ -79,6 +81,10 @@ function common({ issue, background, rules, prerequisites, attach }: Material): 
   ];
   return [
     ...section(`Issue ${issue.id}`, quoted('issue', text) + rest),
+    ...section(
+      'Images in the issue',
+      bullets(images.map(({ address, path }) => `${address} ${path ? `is saved as ${path}` : 'could not be fetched'}`)),
+    ),
     ...section('Acceptance criteria', numbered(issue.criteria, 300)),
     ...prerequisiteSections(prerequisites, background.conflicts),
     ...section('Choices that agents made where the issue is silent', bullets(background.decisions ?? [])),

@@ -10,6 +10,8 @@ export type Status = OpenStatus | EndStatus;
 export interface Ending {
   status: EndStatus;
   reason: string | null;
+  /** What to post in its place, where the reason quotes an error or a command's output. */
+  publicReason?: string;
   /** A person closed or rejected the change. */
   declined?: true;
   /** `approve` would deliver the change as it is. */
@@ -46,7 +48,7 @@ export interface RunResult extends Evidence {
 export type News = Pick<RunResult, 'run' | 'status' | 'reason'>;
 
 /** An ended run, as told to its issue and to `results.tsv`. */
-export interface RunSummary extends RunResult {
+export interface RunSummary extends RunResult, Pick<Ending, 'publicReason'> {
   status: EndStatus;
   /** Unique to this run of the issue: the marker that makes writing it twice harmless. */
   key: string;

@@ -84,6 +84,10 @@ export interface Settings {
   timeouts: Timeouts;
   concurrency: number;
   targetBranch: string | null;
+  /** Globs of CI checks that do not count. */
+  ignoreChecks?: string[];
+  /** The delivered commit gets a `Signed-off-by` line. */
+  signOff?: true;
   /** False leaves out the user's git hooks. */
   hooks?: boolean;
   /** The user's checkout had uncommitted changes when the run, or its batch, began. */

@@ -3,7 +3,9 @@ import type { Ending, Status } from './result.js';
 import { NO_SPEND, type Spend } from './spend.js';
 
 /** A run as `status` shows it. It lives in the workflow's memo, which can be read with the worker down. */
-export interface BaseView extends Spend, Pick<Ending, 'declined' | 'approvable' | 'awaitsAnswer' | 'next'> {
+export interface BaseView
+  extends Spend,
+    Pick<Ending, 'publicReason' | 'declined' | 'approvable' | 'awaitsAnswer' | 'next'> {
   run: string;
   key: string;
   project: string;

@@ -1,9 +1,8 @@
 import { type Active, type BatchRequest, type Board, type Item, runningSpend } from '../batch/board.js';
-import { type BatchView, describeSkipped, firstBatchView } from '../batch/view.js';
+import { type BatchView, firstBatchView } from '../batch/view.js';
 import type { SpendReport } from '../run/request.js';
 import { isOpen, type Status } from '../run/result.js';
 import type { Spend } from '../run/spend.js';
-import { clip } from '../text/text.js';
 import {
   applyToRun,
   type Rules,
@@ -19,7 +18,7 @@ import {
 export type BatchState = RunState<BatchView, Board>;
 
 export type BatchEvent =
-  | { type: 'surveyed'; items: Item[]; skipped: string[] }
+  | { type: 'surveyed'; items: Item[]; whySkipped: string[] }
   | { type: 'issue-started'; active: Active }
   | { type: 'issue-spent'; run: string; report: SpendReport }
   /** `spend` is null where the issue's run has not said what it spent in all. */
@@ -60,7 +59,7 @@ function applyToBatch(state: BatchState, event: RunEvent | BatchEvent, request: 
     case 'surveyed':
       return withNotes(
         withBoard(state, { pending: event.items, active: [], ended: {}, childrenArePaused: false }),
-        event.skipped.length > 0 && clip(describeSkipped(event.skipped), 2000),
+        ...event.whySkipped,
       );
     case 'issue-started': {
       const board = workOf(state);

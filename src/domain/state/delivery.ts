@@ -11,6 +11,8 @@ export interface Objected {
   type: 'objected';
   byCi: boolean;
   objections: string[];
+  /** Of every complaint, and of those by maintainers. */
+  ids: string[];
   requestIds: string[];
 }
 
@@ -37,11 +39,11 @@ export function sentBack(work: Work, objections: string[]): Work {
   return { ...work, head, best: head, accepted: false, progressedIn: work.round, reviewStands: false };
 }
 
-export function beforePush(work: Work, commit: string): Work {
+export function beforePush(work: Work, commit: string, isSignedOff: boolean | undefined): Work {
   const { delivery } = work;
   if (commit === delivery.pinned) return work;
   const pushed = [...delivery.pushed.filter((old) => old !== commit), commit].slice(-PUSHES_KEPT);
-  return { ...work, delivery: { ...delivery, pushed } };
+  return { ...work, delivery: { ...delivery, pushed, isSignedOff } };
 }
 
 export function afterProposal(
@@ -53,18 +55,30 @@ export function afterProposal(
   return { ...work, head, best: head, delivery: { ...work.delivery, change, proposed } };
 }
 
-export function afterObjection(work: Work, { byCi, objections, requestIds }: Objected): Work {
+export function afterObjection(work: Work, { byCi, objections, ids, requestIds }: Objected): Work {
   const { delivery, head } = work;
   const requests = { ...delivery.requests, ...Object.fromEntries(requestIds.map((id) => [id, head.tree])) };
-  return sentBack({ ...work, delivery: { ...delivery, requests, redCi: delivery.redCi + Number(byCi) } }, objections);
+  const redCi = delivery.redCi + Number(byCi);
+  return sentBack({ ...work, delivery: { ...delivery, requests, redCi, complaints: ids } }, objections);
 }
 
-/** Only a clean merge of the target keeps its review, and then only until its gate is red. */
+/** Work that a fixer has left as it was goes back to the forge with its review, and nobody is asked the same again. */
+export function afterFixForForge(work: Work, treeBefore: string): Work {
+  const { complaints = [], ...delivery } = work.delivery;
+  const { tree, review } = work.head;
+  if (tree !== treeBefore) return { ...work, delivery };
+  const earlier = delivery.unmended?.tree === tree ? delivery.unmended.ids : [];
+  const head = { ...work.head, gate: null };
+  const unmended = { tree, ids: [...new Set([...earlier, ...complaints])] };
+  return { ...work, head, reviewStands: review !== null, delivery: { ...delivery, unmended } };
+}
+
+/** A review is kept by a clean merge of the target, or of a person's commit that changes no file, until the gate is red. */
 export function afterTakingIn(
   before: Work,
   { what, foreign, commit, tree, base, conflicts, wasStale, dropsPinned }: TookIn,
 ): Work {
-  const isClean = !foreign && conflicts.length === 0 && !wasStale;
+  const isClean = (!foreign || tree === before.head.tree) && conflicts.length === 0 && !wasStale;
   const { author, review, withheld } = before.head;
   const work: Work = {
     ...withLesson(before, `${what} was merged in`),
@@ -78,6 +92,9 @@ export function afterTakingIn(
   };
   return isClean ? work : sentBack(work, conflicts.length > 0 ? [conflictObjection(conflicts, what)] : []);
 }
+
+/** What a merge with the target that was only a trial must put back. */
+export type Untried = Pick<Work, 'base' | 'head'>;
 
 /** A landing that has got no further than a red tree leaves the change as it found it, fit to be merged by hand. */
 export function afterFailedLanding(work: Work, found: Carry): Work {

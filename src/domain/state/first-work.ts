@@ -91,7 +91,14 @@ export function firstWork(request: IssueRequest, issue: IssueOutline, outset: Ou
     account: last?.account ?? [],
     decisions: last?.decisions,
     subject: carry?.subject,
-    delivery: { ...delivery, pinned: keptPin, redCi: 0, proposed: undefined, queuedAt: undefined },
+    delivery: {
+      ...delivery,
+      pinned: keptPin,
+      redCi: 0,
+      complaints: undefined,
+      proposed: undefined,
+      queuedAt: undefined,
+    },
   };
   return conflicts.length > 0 ? withConflicts(work, conflicts) : work;
 }

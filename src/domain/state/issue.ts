@@ -18,6 +18,7 @@ import {
   type Objected,
   sentBack,
   type TookIn,
+  type Untried,
 } from './delivery.js';
 import { firstWork, type Outset } from './first-work.js';
 import {
@@ -67,7 +68,9 @@ export type IssueEvent =
   | { type: 'proposed'; change: Change; commit: string; at: number }
   | { type: 'queued'; at: number }
   | { type: 'change-found'; change: Change }
-  | { type: 'checks-appeared' }
+  | { type: 'checks-appeared' | 'checks-missed' }
+  /** The head has passed its gates together with the target, and is merged as it was pushed. */
+  | { type: 'trial-passed'; untried: Untried }
   | Objected
   | TookIn
   | { type: 'merged' };
@@ -182,7 +185,7 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
         return { ...work, head, best: head, delivery: { ...work.delivery, squashed: event.commit } };
       });
     case 'push-begun':
-      return change((work) => beforePush(work, event.commit));
+      return change((work) => beforePush(work, event.commit, request.settings.signOff));
     case 'proposed':
       return withView(
         change((work) => afterProposal(work, event)),
@@ -194,6 +197,10 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
       return withView(state, { changeUrl: event.change.url });
     case 'checks-appeared':
       return change((work) => ({ ...work, delivery: { ...work.delivery, hadChecks: true } }));
+    case 'checks-missed':
+      return change((work) => ({ ...work, delivery: { ...work.delivery, missedChecks: true } }));
+    case 'trial-passed':
+      return change((work) => ({ ...work, ...event.untried, best: event.untried.head }));
     case 'objected':
       return change((work) => afterObjection(work, event));
     case 'took-in':

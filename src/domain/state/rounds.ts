@@ -20,6 +20,7 @@ import type { WritingTask } from '../prompts/issue-briefs.js';
 import { rollbackNotice, undoneNotice } from '../prompts/notices.js';
 import type { Settings } from '../run/settings.js';
 import { oneLine } from '../text/text.js';
+import { afterFixForForge } from './delivery.js';
 import { isBlank, type Work, withLesson } from './work.js';
 
 export interface Written extends Snapshot, Handover {
@@ -116,6 +117,7 @@ export function afterWriting(before: Work, written: Written, { passingScore }: S
     return { ...work, todo: work.todo.slice(1), progressedIn: hasChanged ? work.round : work.progressedIn };
   if (!('gate' in task)) return { ...work, progressedIn: work.round };
   if (task.gate) {
+    if (before.delivery.complaints) return afterFixForForge(work, before.head.tree);
     // A red gate may have been mended outside the tree. A conflict with no markers may be right as it is.
     const mayBeOver = redRuns(task.gate).length > 0 || task.gate.objections.some(isConflict);
     return mayBeOver ? { ...work, head: { ...head, gate: null } } : work;

@@ -8,7 +8,7 @@ const CONTROL_FIELDS = new Set(
   Object.values({
     choices: ['kind', 'state', 'status', 'event', 'outcome'],
     ids: ['id', 'key', 'run', 'issue', 'step', 'host', 'name', 'agents'],
-    listsOfIds: ['dependencies', 'dependsOn', 'covers', 'after', 'closed', 'skipped', 'builtOn'],
+    listsOfIds: ['dependencies', 'dependsOn', 'covers', 'after', 'closed', 'builtOn'],
     refs: ['branch', 'target'],
     hashes: ['base', 'commit', 'bestCommit', 'head', 'tip', 'pinned', 'tree', 'hash', 'fingerprint', 'edition'],
     places: ['path', 'logFile', 'conflicts', 'url', 'changeUrl'],

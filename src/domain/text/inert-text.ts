@@ -14,11 +14,13 @@ const CODE_SPAN = /(?<!`)(`[^`]+`)(?!`)/;
 
 /** One line for a title or a commit subject. It closes no issue, mentions nobody and does not turn CI off. */
 export function inertTitle(title: string, limit = 200): string {
-  const line = oneLine(title.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, ' '), limit)
-    .replace(CLOSING, (lead) => `${lead}${/\S$/.test(lead) ? ' ' : ''}ticket `)
-    .replace(MENTION, '@\u200b')
-    .replace(SKIP_CI, '($1$2)');
-  return oneLine(line, limit);
+  const line = oneLine(title.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, ' '), limit);
+  return oneLine(inertLines(line).replace(MENTION, '@\u200b'), limit);
+}
+
+/** The project's own text, with its markup and its mentions. It closes no issue and does not turn CI off. */
+export function inertLines(text: string): string {
+  return text.replace(CLOSING, (lead) => `${lead}${/\S$/.test(lead) ? ' ' : ''}ticket `).replace(SKIP_CI, '($1$2)');
 }
 
 function withoutLocalPaths(text: string): string {

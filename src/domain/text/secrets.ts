@@ -1,5 +1,6 @@
 const MASK = '[redacted]';
-const SECRET_SHAPE = /\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|sk-(?:ant|proj|or)-[\w-]{20,}|AIza[\w-]{35})/g;
+const SECRET_SHAPE =
+  /\b(?:gh[pousr]_[A-Za-z0-9]{30,}|glpat-[\w.-]{20,}|github_pat_\w{30,}|sk-(?:ant|proj|or)-[\w-]{20,}|AIza[\w-]{35})/g;
 /** Long and with a digit, so that `guest:guest@` in an issue or a template in code is left as it is. */
 const URL_PASSWORD = /(:\/\/[^\s/:@"'\\]{0,200}:)(?=[^@\s]{0,400}\d)[\w%.~+=!*-]{10,400}@/g;
 

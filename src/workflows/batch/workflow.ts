@@ -13,8 +13,8 @@ import { Children } from './children.js';
 import type { BatchRun } from './run.js';
 
 async function survey(run: BatchRun): Promise<void> {
-  const { items, skipped } = await activities('list the issues').surveyBatch(run.key);
-  run.apply({ type: 'surveyed', items, skipped });
+  const { items, whySkipped } = await activities('list the issues').surveyBatch(run.key);
+  run.apply({ type: 'surveyed', items, whySkipped });
   if (items.length > 0) run.log(clip(`${count(items.length, 'issue')}: ${items.map(({ id }) => id).join(', ')}`, 400));
 }
 

@@ -1,4 +1,5 @@
 import type { PreparedIssue } from '../../activities/types.js';
+import { isHosted } from '../../domain/run/request.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
 import { hasUnheardGuidance, type IssueEvent } from '../../domain/state/issue.js';
 import { backgroundOf, type IssueOutline } from '../../domain/state/work.js';
@@ -7,7 +8,9 @@ import { activities, quickActivities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
 
 export async function readIssue(run: IssueRun): Promise<IssueOutline> {
-  const issue = await quickActivities('read the issue').readIssue(run.key);
+  // An abort is not heard during a quick step, and a service may be down for long.
+  const reading = isHosted(run.request.source) ? activities : quickActivities;
+  const issue = await reading('read the issue').readIssue(run.key);
   run.apply({ type: 'issue-read', issue });
   return issue;
 }

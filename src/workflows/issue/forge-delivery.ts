@@ -1,10 +1,8 @@
 import { sleep } from '@temporalio/workflow';
-import type { Change } from '../../domain/delivery/change.js';
-import { missedCheck, restsOnOpinion } from '../../domain/delivery/consent.js';
-import { nextLookMs } from '../../domain/delivery/delivery.js';
-import { headline } from '../../domain/evidence/gate.js';
+import type { Change, OpenChange } from '../../domain/delivery/change.js';
+import { nextLookMs } from '../../domain/delivery/look.js';
 import type { Ending } from '../../domain/run/result.js';
-import { count, duration } from '../../domain/text/text.js';
+import { duration } from '../../domain/text/text.js';
 import { RunEnded } from '../run/ending.js';
 import {
   activities,
@@ -15,8 +13,8 @@ import {
   PATIENCE_WITH_TURN,
   PERSON_SLOWDOWN,
 } from '../run/policies.js';
-import { hasTaskChanged } from './begin.js';
-import { awaitLanding, conclude, type Delivered, needsApproval, needsHuman } from './land.js';
+import { beyondEdits, leftUnmended, sendBack, weighClear } from './heed.js';
+import { awaitLanding, conclude, type Delivered, heldBack, needsApproval, needsHuman } from './land.js';
 import { MergeTurn } from './merge-turn.js';
 import { namingOf, propose, takeIn } from './propose.js';
 import type { IssueRun } from './run.js';
@@ -28,6 +26,8 @@ export class ForgeDelivery {
   private pushed: { change: Change; commit: string; at: number } | null = null;
   private mergeTries = 0;
   private rebases = 0;
+  /** The target's rules have refused the change for not holding its tip. */
+  private wasBehind = false;
 
   constructor(
     private readonly run: IssueRun,
@@ -87,12 +87,13 @@ export class ForgeDelivery {
       pushedAt: at,
       betweenLooks: () => this.heedPerson().then(() => this.renewHistory()),
     });
+    if (seen.kind !== 'ended') this.heedRejection();
+    if (seen.kind !== 'clear') return this.heed(seen);
     return (
-      (await this.heed(seen)) ??
+      (await weighClear(run, seen, this.reservation)) ??
       (await this.getConsent(change)) ??
       (await this.takeTurn()) ??
-      (await this.catchUp()) ??
-      this.merge(change)
+      this.catchUpAndMerge(change, seen.keepsHead)
     );
   }
 
@@ -118,10 +119,9 @@ export class ForgeDelivery {
       throw new RunEnded({ status: 'aborted', reason: 'a person rejected the change', declined: true });
   }
 
-  private async heed(seen: Seen): Promise<Delivered | 'again' | null> {
+  private async heed(seen: Exclude<Seen, { kind: 'clear' }>): Promise<Delivered | 'again'> {
     const { run } = this;
     const { settings } = run.request;
-    if (seen.kind !== 'ended') this.heedRejection();
     switch (seen.kind) {
       case 'ended':
         return conclude(run, seen.change);
@@ -133,31 +133,24 @@ export class ForgeDelivery {
         this.pushed = null;
         await sleep(nextLookMs(0, settings.timeouts));
         return 'again';
-      case 'objected': {
-        const { byCi, objections, requestIds } = seen;
-        const what = objections.map(headline).join('; ');
-        run.apply({ type: 'objected', byCi, objections, requestIds });
-        run.log(what);
-        const { redCi } = run.work.delivery;
-        if (!byCi || redCi <= settings.maxConsecutiveFailures) return 'sent-back';
-        return { status: 'blocked', reason: `CI is still red after ${count(redCi - 1, 'attempt')}: ${what}` };
-      }
-      case 'clear': {
-        if (await hasTaskChanged(run)) return 'sent-back';
-        if (!seen.hasChecks) run.note('No CI check ran on the change.');
-        if (this.reservation) return needsApproval(run, this.reservation);
-        if (settings.merge === 'never') {
-          run.note('The change is open and not merged (--merge never).');
-          return { status: 'completed', reason: null };
-        }
-        const missed = settings.merge === 'auto' && missedCheck(settings, run.work.head.gate);
-        if (missed) return needsHuman(missed);
-        const opinion = settings.merge === 'auto' && restsOnOpinion(run.work.head, settings, seen.hasChecks);
-        if (opinion) return needsApproval(run, opinion);
-        return seen.awaitsMaintainer
-          ? needsHuman('the requested changes are made, and await a new review; then go on with -c')
-          : null;
-      }
+      case 'conflict':
+        return (await this.catchUp()) ?? sleep(nextLookMs(0, settings.timeouts)).then(() => 'again');
+      case 'objected':
+        return sendBack(run, seen);
+      case 'unmended':
+        // What a fixer did change may be a file that is held back.
+        return this.reservation ? needsApproval(run, this.reservation) : leftUnmended(seen.reasons);
+      case 'stuck':
+        // What is wrong may have been mended on the target.
+        return (this.rebases === 0 && (await this.catchUp())) || beyondEdits(seen.reasons);
+      case 'held':
+        return heldBack(seen.reasons);
+      case 'no-ci':
+        run.apply({ type: 'checks-missed' });
+        return needsApproval(
+          run,
+          ['the project has CI, but none has started on the change', this.reservation].filter(Boolean).join('. Also, '),
+        );
     }
   }
 
@@ -194,10 +187,23 @@ export class ForgeDelivery {
       : needsHuman(`${this.target} keeps moving faster than CI runs; go on with -c`);
   }
 
-  private async merge(change: Change): Promise<Delivered | 'again'> {
+  /** A change that is to keep its head is only tried with the target here. The forge's merge gives that same tree. */
+  private async catchUpAndMerge(change: Change, keepsHead: OpenChange['keepsHead']): Promise<Delivered | 'again'> {
+    const { run } = this;
+    const { base, stack, head } = run.work;
+    const caughtUp = await this.catchUp();
+    const triedOn = run.work.base;
+    if (caughtUp === 'again' && keepsHead && !stack && !this.wasBehind)
+      run.apply({ type: 'trial-passed', untried: { base, head } });
+    else if (caughtUp) return caughtUp;
+    return this.merge(change, keepsHead === 'queue' ? null : triedOn);
+  }
+
+  private async merge(change: Change, base: string | null): Promise<Delivered | 'again'> {
     const { run, target } = this;
-    const input = { commit: run.work.head.commit, base: run.work.base, target, naming: namingOf(run.work) };
-    const reply = await run.uninterrupted(() => activities('merge').mergeChange(run.key, change, input));
+    const input = { commit: run.work.head.commit, base, target, naming: namingOf(run.work) };
+    const reply = await run.withForge(() => activities('merge').mergeChange(run.key, change, input));
+    this.wasBehind ||= reply.kind === 'behind';
     if (reply.kind === 'accepted') return awaitLanding(run, change, () => this.renewHistory());
     if (reply.kind === 'refused' || ++this.mergeTries >= MOST_MERGE_TRIES) {
       const state = await lookAt(run, change);

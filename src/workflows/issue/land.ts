@@ -1,6 +1,6 @@
-import { ContinueAsNew, sleep } from '@temporalio/workflow';
+import { sleep } from '@temporalio/workflow';
 import type { Change, ChangeState, OpenChange } from '../../domain/delivery/change.js';
-import { nextLookMs } from '../../domain/delivery/delivery.js';
+import { nextLookMs } from '../../domain/delivery/look.js';
 import type { Ending } from '../../domain/run/result.js';
 import { causeOf } from '../run/ending.js';
 import { activities, MOST_BLANK_LOOKS } from '../run/policies.js';
@@ -20,6 +20,10 @@ export function needsApproval(run: IssueRun, why: string): Ending {
   };
 }
 
+export function heldBack(reasons: string[]): Ending {
+  return needsHuman(`a person holds the change back: ${reasons.join(', and ')}. Go on with -c when it may be merged`);
+}
+
 /** The change is no longer open. The issue is closed only if what was merged is what was judged. */
 export async function conclude(run: IssueRun, change: Exclude<ChangeState, OpenChange>): Promise<Ending> {
   if (change.state === 'closed') return { status: 'aborted', reason: 'a person closed the change', declined: true };
@@ -30,14 +34,13 @@ export async function conclude(run: IssueRun, change: Exclude<ChangeState, OpenC
   }
   run.apply({ type: 'merged' });
   run.log(`Merged into ${run.work.target}.`);
-  return run.uninterrupted(async () => {
-    const tidying = activities('delete the branch').deleteBranch(run.key, change.head);
-    await tidying.catch((error) => run.note(`The branch was not deleted: ${causeOf(error)}`));
-    return activities('close the issue')
-      .closeIssue(run.key)
-      .then((): Ending => ({ status: 'completed', reason: null }))
-      .catch((error) => needsHuman(`the change is merged, but the issue could not be closed: ${causeOf(error)}`));
-  });
+  const tidying = run.withForge(() => activities('delete the branch').deleteBranch(run.key, change.head));
+  await tidying.catch((error) => run.note(`The branch was not deleted: ${causeOf(error)}`));
+  const publicReason = 'the change is merged, but the issue could not be closed';
+  return run
+    .withForge(() => activities('close the issue').closeIssue(run.key))
+    .then((): Ending => ({ status: 'completed', reason: null }))
+    .catch((error) => ({ ...needsHuman(`${publicReason}: ${causeOf(error)}`), publicReason }));
 }
 
 /** Reads back what came of a merge that the forge has accepted. */
@@ -50,8 +53,13 @@ export async function awaitLanding(run: IssueRun, change: Change, renew: () => P
         return needsHuman('the change is still in the merge queue (timeouts.ci); go on with -c');
       await renew();
       await sleep(nextLookMs(Date.now() - since, timeouts));
-      const state = await lookAt(run, change);
+      const state = await lookAt(run, change, true);
       if (state.state !== 'open') return conclude(run, state);
+      const objections = [...(state.holds ?? []), ...(state.requests.length > 0 ? ['changes were asked for'] : [])];
+      if (objections.length > 0) {
+        await activities('leave the merge queue').leaveQueue(run.key, change);
+        return heldBack(objections);
+      }
       blank = state.queued ? 0 : blank + 1;
     }
     return needsHuman(
@@ -59,12 +67,8 @@ export async function awaitLanding(run: IssueRun, change: Change, renew: () => P
     );
   };
   // An abort must not hide a merge that has happened.
-  const state = await run.uninterrupted(() => lookAt(run, change));
+  const state = await run.withForge(() => lookAt(run, change, true));
   if (state.state !== 'open') return conclude(run, state);
   run.apply({ type: 'queued', at: since });
-  return run.waitingFor('the merge queue', keepLooking).catch((error) => {
-    if (error instanceof ContinueAsNew) throw error;
-    run.note(`The change was left in the merge queue, and may still be merged. To stop that, close ${change.url}`);
-    throw error;
-  });
+  return run.waitingFor('the merge queue', keepLooking);
 }

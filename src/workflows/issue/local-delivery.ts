@@ -24,8 +24,7 @@ async function landOn(run: IssueRun, target: string): Promise<Delivered | null> 
   // An abort must not hide a landing that has happened.
   return run.uninterrupted(async () => {
     const reply = await activities(`land on ${target}`).landChange(run.key, input);
-    if (reply.kind === 'not-yet') return null;
-    if (reply.kind === 'refused') return needsHuman(reply.reason);
+    if (reply.kind !== 'accepted') return reply.kind === 'refused' ? needsHuman(reply.reason) : null;
     run.apply({ type: 'merged' });
     run.log(`Merged into ${target}.`);
     return committed;

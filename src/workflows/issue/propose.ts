@@ -32,7 +32,9 @@ function factsOf(run: IssueRun, unfinished: string | null): ChangeFacts {
 /** Pushes the head as one commit, and opens or updates its change. */
 export async function propose(run: IssueRun, target: string, unfinished: string | null): Promise<Proposed> {
   const { head, base } = run.work;
-  const commit = run.work.delivery.pushed.at(-1) === head.commit ? head.commit : await squash(run);
+  const { pushed, isSignedOff } = run.work.delivery;
+  const isMade = pushed.at(-1) === head.commit && isSignedOff === run.request.settings.signOff;
+  const commit = isMade ? head.commit : await squash(run);
   // Published first, so that a later run knows the commit for ours even if this one is terminated mid-push.
   run.apply({ type: 'push-begun', commit });
   run.apply({ type: 'phase-begun', phase: 'deliver' });

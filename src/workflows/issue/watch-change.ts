@@ -1,6 +1,6 @@
 import { sleep } from '@temporalio/workflow';
 import type { Change } from '../../domain/delivery/change.js';
-import { judgeChange, type Look, nextLookMs } from '../../domain/delivery/delivery.js';
+import { judgeChange, type Look, nextLookMs } from '../../domain/delivery/look.js';
 import { RunEnded } from '../run/ending.js';
 import { activities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
@@ -12,12 +12,10 @@ function stop(what: string): never {
 }
 
 /** The change as it is now. Ends the run if a person has closed the issue. */
-export async function lookAt(run: IssueRun, change: Change) {
-  const { state, issueIsOpen } = await activities('look at the change').inspectChange(
-    run.key,
-    change,
-    run.work.head.commit,
-  );
+export async function lookAt(run: IssueRun, change: Change, isLanding = false) {
+  const { head, base, target } = run.work;
+  const ours = { commit: head.commit, base, target: target ?? '', isLanding };
+  const { state, issueIsOpen } = await activities('look at the change').inspectChange(run.key, change, ours);
   if (!issueIsOpen && state.state !== 'merged') stop('closed the issue');
   return state;
 }
@@ -43,10 +41,11 @@ export function awaitChecks(
   const { timeouts } = run.request.settings;
   const look = async () => {
     const state = await lookAt(run, watch.change);
-    const hasChecks = state.state === 'open' && state.checks !== 'none';
+    const hasChecks = state.state === 'open' && state.head === run.work.head.commit && state.checks !== 'none';
     if (hasChecks && !run.work.delivery.hadChecks) run.apply({ type: 'checks-appeared' });
     const { head, delivery } = run.work;
-    return judgeChange(state, { ...head, waitedMs: Date.now() - watch.pushedAt }, delivery, timeouts);
+    const ours = { ...head, waitedMs: Date.now() - watch.pushedAt, isApproved: head.review?.isApproved === true };
+    return judgeChange(state, ours, delivery, run.request.settings);
   };
   const keepLooking = async () => {
     for (;;) {

@@ -30,7 +30,7 @@ async function resolveIssue(run: IssueRun): Promise<Ending> {
 
 async function steps(run: IssueRun): Promise<Ending> {
   const ending = await resolveIssue(run).catch(asEnding);
-  if (ending.status === 'blocked') await leaveDraft(run, ending.reason);
+  if (ending.status === 'blocked') await leaveDraft(run, ending.publicReason ?? ending.reason);
   return ending;
 }
 

@@ -50,7 +50,8 @@ async function availableAgent(run: Run, turn: Turn, askedAtMs: number): Promise<
     if (next.kind === 'agent') return next.agent;
     if (next.kind === 'nobody') {
       const reasons = Object.entries(run.state.roster.dropped).map(([agent, why]) => `${agent}: ${why}`);
-      throw new RunEnded({ status: 'failed', reason: `no agent is left (${reasons.join('; ')})` });
+      const publicReason = 'no agent is left';
+      throw new RunEnded({ status: 'failed', reason: `${publicReason} (${reasons.join('; ')})`, publicReason });
     }
     if (run.elapsedMs - askedAtMs + (next.until - Date.now()) > LONGEST_RATE_LIMIT_MS) {
       throw new RunEnded({ status: 'blocked', reason: `rate limits last for over ${duration(LONGEST_RATE_LIMIT_MS)}` });

@@ -1,24 +1,24 @@
 import { CancellationScope, workflowInfo } from '@temporalio/workflow';
 import type { View } from '../../domain/journal/view.js';
-import { closingStepsOf } from '../../domain/run/closing.js';
+import { type ClosingStep, closingStepsOf, needsForge } from '../../domain/run/closing.js';
 import type { RunRequest, Signed } from '../../domain/run/request.js';
 import type { Ending } from '../../domain/run/result.js';
 import { firstState, type Rules, type RunState } from '../../domain/state/run.js';
 import { causeOf } from './ending.js';
-import { closingActivities, quickActivities } from './policies.js';
+import { activities, closingActivities, quickActivities } from './policies.js';
 import { Run } from './run.js';
+
+const NEED_CHECKPOINT: ClosingStep[] = ['leave the merge queue', 'settle the branch', 'record the standing'];
 
 async function close(run: Run, ending: Ending): Promise<void> {
   run.apply({ type: 'ending', ending });
-  for (const step of closingStepsOf(run.view.kind, run.request)) {
-    const failure = await closingActivities(step)
-      .closeRun(
-        run.key,
-        step,
-        { ...run.view, ...ending },
-        step === 'settle the branch' || step === 'record the standing' ? run.checkpoint : null,
-      )
-      .catch((error) => `Could not ${step}: ${causeOf(error)}`);
+  const view = () => ({ ...run.view, ...ending });
+  for (const step of closingStepsOf(view(), run.request)) {
+    const checkpoint = NEED_CHECKPOINT.includes(step) ? run.checkpoint : null;
+    const taking = needsForge(step, run.request)
+      ? run.withForge(() => activities(step).closeRun(run.key, step, view(), checkpoint))
+      : closingActivities(step).closeRun(run.key, step, view(), checkpoint);
+    const failure = await taking.catch((error) => `Could not ${step}: ${causeOf(error)}`);
     if (failure) run.note(failure);
   }
   run.apply({ type: 'closed' });

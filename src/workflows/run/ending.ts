@@ -6,6 +6,7 @@ import {
   rootCause,
   TemporalFailure,
 } from '@temporalio/workflow';
+import { kindOfFailure } from '../../domain/delivery/public-text.js';
 import type { Ending } from '../../domain/run/result.js';
 import { messageOf } from '../../domain/text/problems.js';
 
@@ -32,6 +33,9 @@ export function endingOf(error: unknown): Ending {
   if (isCancellation(error)) return { status: 'aborted', reason: 'stopped by a person' };
   // A local activity's failure comes with no wrapper.
   const failure = error instanceof ActivityFailure ? error.cause : error;
-  const isBlocked = failure instanceof ApplicationFailure && failure.type === 'Blocked';
-  return { status: isBlocked ? 'blocked' : 'failed', reason: causeOf(error) };
+  const type = failure instanceof ApplicationFailure && failure.type;
+  const reason = causeOf(error);
+  const isOwnWords = type === 'Blocked' || type === 'UserError' || type === 'TryLater';
+  const publicReason = isOwnWords ? kindOfFailure(reason) : 'an unexpected error';
+  return { status: type === 'Blocked' ? 'blocked' : 'failed', reason, publicReason };
 }

@@ -1,10 +1,12 @@
 import {
   CancellationScope,
+  CancelledFailure,
   condition,
   defineSignal,
   getExternalWorkflowHandle,
   makeContinueAsNewFunc,
   setHandler,
+  sleep,
 } from '@temporalio/workflow';
 import type { View } from '../../domain/journal/view.js';
 import type { Usage } from '../../domain/run/agent-reply.js';
@@ -16,7 +18,7 @@ import { type Decision, PAUSED_BY_PERSON, type Rules, type RunState } from '../.
 import { slug } from '../../domain/text/text.js';
 import { causeOf, endingOf, RunEnded } from './ending.js';
 import { Owner } from './owner.js';
-import { activities } from './policies.js';
+import { activities, PATIENCE_WITH_FORGE } from './policies.js';
 
 /** What every kind of run shares: its signals, its steps' names, its budget and its waits. */
 export class Run<R extends RunRequest = RunRequest, V extends View = View, W = unknown, E = never> extends Owner<
@@ -26,6 +28,7 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
   E
 > {
   private readonly scope = new CancellationScope();
+  private hasGivenUpOnForge = false;
 
   constructor(
     readonly input: Signed<R>,
@@ -87,6 +90,27 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
   /** Runs steps that an abort must not cut in two. */
   uninterrupted<T>(work: () => Promise<T>): Promise<T> {
     return CancellationScope.nonCancellable(work);
+  }
+
+  /** The same for a step that needs the forge. That may be down, so after an abort it is given only a moment. */
+  withForge<T>(work: () => Promise<T>): Promise<T> {
+    return this.uninterrupted(async () => {
+      const [step, watch] = [new CancellationScope(), new CancellationScope()];
+      const losePatience = async () => {
+        await this.scope.cancelRequested.catch(() => sleep(PATIENCE_WITH_FORGE));
+        this.hasGivenUpOnForge = true;
+        step.cancel();
+      };
+      try {
+        if (this.hasGivenUpOnForge) step.cancel();
+        else watch.run(losePatience).catch(() => {});
+        return await step.run(work);
+      } catch (error) {
+        throw this.hasGivenUpOnForge ? new CancelledFailure('the forge does not answer.') : error;
+      } finally {
+        watch.cancel();
+      }
+    });
   }
 
   /** Starts a fresh history from the present state. */

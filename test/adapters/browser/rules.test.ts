@@ -80,7 +80,7 @@ test('a pull request says "not checked", and a later check takes the note back',
     unfinished: null,
   };
   const text = describeChange({ id: '1', title: 'Game', criteria: [] }, facts, [], 10_000);
-  expect(text).toContain('The UI was not checked: no browser');
+  expect(text).toContain('The UI was not checked.');
   expect(text).toContain('| ui |  | **not checked** |');
   expect(withUiNote(notes, { ui: { state: 'passed' } })).toEqual([]);
 });

@@ -54,16 +54,15 @@ test('on a hosted tracker, strangers and work that was given up stay out, and na
     return { ...Object.fromEntries(items.map(({ id, obstacle }) => [id, obstacle])), skipped };
   };
   expect(await survey([])).toEqual({
-    4: null,
     5: 'its prerequisite 2 was closed without being done',
     6: 'its prerequisite 3 is open, and not in this batch',
     10: null,
-    skipped: ['3'],
+    skipped: ['3', '4'],
   });
   expect(await survey(['1', '2', '3', '4', '10'], 'tonight')).toEqual({
     1: null,
     2: 'it was closed without being done',
-    3: 'nobody with write access wrote or labelled it',
+    3: 'nobody with write access wrote it, or put the label tonight on its present text',
     4: null,
     10: 'it is not labelled tonight',
     skipped: ['3'],

@@ -86,7 +86,7 @@ export const SCENARIOS = {
     async box() {
       const { box, hub } = await hosted(untilExit, { script: { ...HAPPY, fix: { write: sub('fixed') } } });
       const red = { runs: [{ name: 'build', conclusion: 'failure', summary: 'It is broken.' }] };
-      hub.ci = ({ file }) => (file('src/sub.js')?.includes('fixed') ? PASSING : red);
+      hub.ci = ({ file, pull }) => (!pull || file('src/sub.js').includes('fixed') ? PASSING : red);
       duringCi(hub, () => hub.repository.commit('main', { 'other.txt': 'meanwhile' }));
       return box;
     },

@@ -13,6 +13,8 @@ const cardSchema = z.object({
   isFinishedStatus: z.boolean().nullish(),
   type: z.object({ name: z.string() }),
   createdUser: personSchema.nullish(),
+  lastModifiedUser: personSchema.nullish(),
+  parent: z.object({ sequence: z.coerce.number().nullish() }).nullish(),
   responsiblePeople: z.array(personSchema).nullish(),
   properties: z.array(z.object({ propertyName: text, displayValue: text })).nullish(),
 });
@@ -23,6 +25,7 @@ const statusesSchema = z.object({ result: z.array(z.object({ statusName: z.strin
 export type Card = z.infer<typeof cardSchema>;
 
 const DONE = ['已完成', '已关闭'];
+export const CANCELLED = /取消|废弃|拒绝|cancel|reject/i;
 const PAGE_SIZE = 100;
 const MOST_PAGES = 100;
 const NO_CARD = [404, 601];
@@ -36,7 +39,16 @@ export class Cards {
   ) {}
 
   isOpen({ status, isFinishedStatus }: Card): boolean {
-    return !isFinishedStatus && ![...DONE, this.doneStatus].includes(status);
+    return !isFinishedStatus && !CANCELLED.test(status) && ![...DONE, this.doneStatus].includes(status);
+  }
+
+  /** Whether this space is in the tree of those that a person may write to. To file a card takes less. */
+  async canWrite(username: string): Promise<boolean> {
+    const flags = { username, permission: 'permission.write' };
+    const tree = await this.cli.call(`look up the access of ${username}`, 'space tree', flags, z.unknown());
+    return JSON.stringify(tree)
+      .toLowerCase()
+      .includes(`"prefixcode":${JSON.stringify(this.space.toLowerCase())}`);
   }
 
   /** The flags that name a card. */

@@ -6,8 +6,8 @@ import { inertTitle } from '../../../domain/text/inert-text.js';
 import { allOrProblems, TryLater, UserError } from '../../../domain/text/problems.js';
 import type { Git } from '../../git/git.js';
 import type { GitRemote } from '../../git/remote.js';
-import { verdictOf } from '../common/check-verdict.js';
-import { ACCEPTED, type Forge, type Merge, notYet, type Proposal, refused } from '../common/forge.js';
+import { counted, NO_VERDICT, verdictOf } from '../common/check-verdict.js';
+import { ACCEPTED, type Forge, type Merge, notYet, type Proposal, refused, type Watch } from '../common/forge.js';
 import { Refusal } from '../common/refusal.js';
 import { CONSOLE } from './hosts.js';
 import type { Review, Reviews } from './reviews.js';
@@ -61,7 +61,12 @@ async function propose({ git, remote, reviews }: Gerrit, proposal: Proposal): Pr
   };
 }
 
-async function inspect({ git, remote, reviews }: Gerrit, id: string, commit: string): Promise<ChangeState> {
+async function inspect(
+  { git, remote, reviews }: Gerrit,
+  id: string,
+  commit: string,
+  watch?: Watch,
+): Promise<ChangeState> {
   const { status, head } = await reviews.get(id);
   if (status === 'ABANDONED') return { state: 'closed' };
   if (status === 'MERGED') {
@@ -69,10 +74,8 @@ async function inspect({ git, remote, reviews }: Gerrit, id: string, commit: str
     const isOurs = head === commit || (await git.treeOf(await remote.bring(head))) === (await git.treeOf(commit));
     return { state: 'merged', head: isOurs ? commit : head };
   }
-  const open = { state: 'open' as const, head, requests: [], queued: false };
-  return head === commit
-    ? { ...open, ...verdictOf(await reviews.checks(id)) }
-    : { ...open, checks: 'pending', failures: [] };
+  const verdict = head === commit ? await verdictOf(counted(await reviews.checks(id), watch?.ignored)) : NO_VERDICT;
+  return { state: 'open', head, requests: [], queued: false, ...verdict };
 }
 
 /** The answer, where the review's own state gives it. */
@@ -111,7 +114,7 @@ export function icodeForge(gerrit: Gerrit): Forge {
     fetch: (branch) => gerrit.remote.fetch(branch),
     commitMessage: (issue, naming) => commitMessage(gerrit, issue, naming),
     propose: (proposal) => propose(gerrit, proposal),
-    inspect: ({ id }, commit) => inspect(gerrit, id, commit),
+    inspect: ({ id }, commit, watch) => inspect(gerrit, id, commit, watch),
     merge: ({ id }, merge) => submit(gerrit, id, merge),
     // No branch was pushed.
     async deleteBranch() {},

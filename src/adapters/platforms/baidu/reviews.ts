@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Check } from '../common/check-verdict.js';
+import type { Check } from '../../../domain/delivery/checks.js';
 import { type Cli, text } from './cli.js';
 
 // The published reference and a third party's adapter name several fields differently. Both are read.

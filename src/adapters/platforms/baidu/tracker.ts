@@ -8,8 +8,15 @@ import { exclusive } from '../../../system/exclusive.js';
 import { nullOn } from '../common/refusal.js';
 import { htmlOfMarkdown, markdownOfHtml } from '../common/rich-text.js';
 import { isStamped, stampedOutcome } from '../common/stamped-outcome.js';
-import { hasLabel, type Tracker } from '../common/tracker.js';
-import type { Card, Cards } from './cards.js';
+import {
+  askingOnce,
+  byLastModifier,
+  HAS_OPEN_PARTS,
+  hasLabel,
+  type ListedIssue,
+  type Tracker,
+} from '../common/tracker.js';
+import { CANCELLED, type Card, type Cards } from './cards.js';
 import { CONSOLE } from './hosts.js';
 
 const commentSchema = z.object({
@@ -18,7 +25,6 @@ const commentSchema = z.object({
   username: z.string(),
   isDeleted: z.boolean().nullish(),
 });
-const CANCELLED = /取消|废弃|拒绝|cancel|reject/i;
 const NOT_OWN_COMMENT = 101;
 
 /** Oldest first. */
@@ -67,24 +73,48 @@ async function ensureComment(cards: Cards, summary: RunSummary): Promise<void> {
 }
 
 export function icafeTracker(cards: Cards): Tracker {
+  const isWriter = askingOnce((username) => cards.canWrite(username));
+  const isOffered = async ({ createdUser, lastModifiedUser }: Card, label: string | null) =>
+    byLastModifier(label, {
+      author: await isWriter(createdUser?.username),
+      modifier: await isWriter(lastModifiedUser?.username),
+    });
+  const withComments = async (card: Card) => {
+    const comments = [];
+    for (const { username, content } of await commentsOn(cards, String(card.sequence)))
+      if (!isStamped(content) && (await isWriter(username)))
+        comments.push({ author: username, body: markdownOfHtml(content) });
+    return issueOf(cards, card, comments);
+  };
   return {
     isOpen: async (id) => cards.isOpen(await cards.get(id)),
     close: (id) => cards.close(id),
+    read: async (id) => withComments(await cards.get(id)),
 
-    async read(id) {
+    async readOffered(id, label) {
       const card = await cards.get(id);
-      const owners = [card.createdUser, ...(card.responsiblePeople ?? [])].map((person) => person?.username);
-      const comments = (await commentsOn(cards, id))
-        .filter(({ username, content }) => owners.includes(username) && !isStamped(content))
-        .map(({ username, content }) => ({ author: username, body: markdownOfHtml(content) }));
-      return issueOf(cards, card, comments);
+      return (await isOffered(card, label)) ? withComments(card) : null;
     },
 
-    // Filing a card takes permission in the space, and the CLI cannot tell more about its author than that.
+    async reread(known) {
+      const card = await cards.get(known.id);
+      const issue = await withComments(card);
+      const isEdited = issue.title !== known.title || issue.description !== known.description;
+      const hasIgnoredEdit = isEdited && !(await isWriter(card.lastModifiedUser?.username));
+      return { issue: hasIgnoredEdit ? known : issue, hasIgnoredEdit };
+    },
+
     async list(label) {
-      return (await cards.open())
-        .map((card) => ({ issue: issueOf(cards, card, []), trusted: true }))
-        .filter(({ issue }) => hasLabel(issue.labels, label));
+      const open = await cards.open();
+      const parents = new Set(open.map(({ parent }) => parent?.sequence));
+      const listed: ListedIssue[] = [];
+      for (const card of open) {
+        const issue = issueOf(cards, card, []);
+        if (!hasLabel(issue.labels, label)) continue;
+        const busy = parents.has(card.sequence) && { busy: HAS_OPEN_PARTS };
+        listed.push({ issue, trusted: await isOffered(card, label), ...busy });
+      }
+      return listed;
     },
 
     report: (summary) => exclusive(`icafe ${cards.space}-${summary.issue}`, () => ensureComment(cards, summary)),

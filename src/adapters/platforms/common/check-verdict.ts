@@ -1,34 +1,52 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { OpenChange } from '../../../domain/delivery/change.js';
+import { type Check, hasFailed, obstacleIn, progressOf } from '../../../domain/delivery/checks.js';
 import { clip } from '../../../domain/text/text.js';
 
-export type Verdict = Pick<OpenChange, 'checks' | 'failures'>;
+export type Verdict = Pick<OpenChange, 'checks' | 'failures' | 'obstacles'>;
 
-export interface Check {
-  name: string;
-  /** In the forge's own word. */
-  result: string;
-  details: (string | null | undefined)[];
+export interface Reported extends Check {
+  /** Details that cost requests, and so are only fetched for a failure. */
+  more?(): Promise<string[]>;
 }
 
-const PASSED = /^(success|succ|pass(ed)?|ok)$/i;
-const FAILED = /^(fail(ed|ure)?|error|timed_out|timeout|cancel(l?ed)?|aborted|stale|startup_failure)$/i;
-const IGNORED = /^(neutral|skip(ped)?)$/i;
+export const NO_VERDICT: Verdict = { checks: 'pending', failures: [], obstacles: [] };
+export const LONGEST_DETAIL = 2500;
+
 const LONGEST_FAILURE = 8000;
+const MOST_DETAILED = 5;
 
-export function hasFailed(result: string): boolean {
-  return FAILED.test(result);
+/** For names as people list them, where `*` stands for any text. */
+export function nameMatcher(globs: string[]): (name: string) => boolean {
+  const sources = globs.map((glob) => glob.replace(/[^\w\s*]/g, '\\$&').replace(/\*+/g, '.*'));
+  const pattern = new RegExp(`^(?:${sources.join('|')})$`, 'i');
+  return (name) => globs.length > 0 && pattern.test(name);
 }
 
-/** A result that is not known here is pending, so that it never passes for green. */
-export function verdictOf(all: Check[]): Verdict {
-  const counted = all.filter(({ result }) => !IGNORED.test(result));
-  const failures = counted
-    .filter(({ result }) => hasFailed(result))
-    .map(({ name, result, details }) => [`${name}: ${result}`, ...details].filter(Boolean).join('\n'))
-    .map((failure) => clip(failure, LONGEST_FAILURE));
-  if (failures.length > 0) return { checks: 'red', failures };
-  if (counted.length === 0) return { checks: all.length > 0 ? 'skipped' : 'none', failures };
-  return { checks: counted.every(({ result }) => PASSED.test(result)) ? 'green' : 'pending', failures };
+export const counted = <C extends Check>(checks: C[], ignored: string[] = []) => {
+  const isIgnored = nameMatcher(ignored);
+  return checks.filter(({ name }) => !isIgnored(name));
+};
+
+/** `onTarget` gives the target's own checks. It is only called where one has failed. */
+export async function verdictOf(all: Reported[], onTarget: () => Promise<Check[]> = async () => []): Promise<Verdict> {
+  const red = new Set(all.some(hasFailed) ? (await onTarget()).filter(hasFailed).map(({ name }) => name) : []);
+  const obstacleTo = (check: Check) => obstacleIn(check, (name) => red.has(name));
+  const isMendable = (check: Check) => hasFailed(check) && !obstacleTo(check);
+  const detailed = all.filter(isMendable).slice(0, MOST_DETAILED);
+  const checks = await Promise.all(
+    all.map(async (check) => {
+      const more = detailed.includes(check) ? await check.more?.() : [];
+      return { ...check, details: [...check.details, ...(more ?? [])] };
+    }),
+  );
+  const failures = checks.filter(isMendable).map(({ name, result, details }) => ({
+    id: name,
+    text: clip([`${name}: ${result}`, ...details].filter(Boolean).join('\n'), LONGEST_FAILURE),
+  }));
+  const obstacles = checks.flatMap((check) => obstacleTo(check) ?? []);
+  if (failures.length > 0) return { checks: 'red', failures, obstacles };
+  return { checks: obstacles.length > 0 ? 'stuck' : progressOf(checks), failures, obstacles };
 }
 
 /** One that is known to come, and has not reported yet. */
@@ -38,5 +56,14 @@ export function awaited(name: string): Check {
 
 /** Of a check run, which GitHub and Codeup describe alike. */
 export function resultOfRun({ status, conclusion }: { status: string; conclusion?: string | null }): string {
-  return (status === 'completed' && conclusion) || 'pending';
+  return (status === 'completed' && conclusion) || (status === 'waiting' ? 'action_required' : 'pending');
+}
+
+/** The end of a job's log, without its times and colours. */
+export function endOfLog(log: string): string {
+  const last = stripVTControlCharacters(log.slice(-LONGEST_DETAIL * 4));
+  return last
+    .replace(/^\d{4}-\S+Z (\d\d[OE][ +])?|section_(start|end):\S+\r?/gm, '')
+    .trim()
+    .slice(-LONGEST_DETAIL);
 }

@@ -1,6 +1,8 @@
 import type { Change, ChangeState, MergeReply, Proposed } from '../../../domain/delivery/change.js';
 import type { Naming } from '../../../domain/delivery/commit-message.js';
+import type { Topic } from '../../../domain/delivery/template.js';
 import type { Issue } from '../../../domain/issue/issue.js';
+import type { Problem } from '../../../domain/text/problems.js';
 
 export interface Proposal {
   issue: Issue;
@@ -13,8 +15,11 @@ export interface Proposal {
   /** What an earlier version was proposed as, for a forge that has no branch to find it by. */
   change: Change | null;
   title: string;
-  /** Markdown, at most `longestText` characters. */
+  /** The run's own report, in Markdown. */
   body: string;
+  /** The repository's template for a description, and what to put under its headings. */
+  template?: string | null;
+  answers?: Partial<Record<Topic, string>>;
   draft: boolean;
 }
 
@@ -24,6 +29,28 @@ export interface Merge {
   message: string;
 }
 
+/** What a look at a change goes by. */
+export interface Watch {
+  /** The commit of the target that the change is built on. */
+  base?: string;
+  /** Globs of checks that do not count. */
+  ignored?: string[];
+  /** The forge has accepted its merge. */
+  isLanding?: boolean;
+}
+
+/** What a target branch asks that no agent can give. */
+export interface Demands {
+  needsSignature: boolean;
+  /** False where the token is known to lack that right. */
+  mayMerge: boolean;
+}
+
+export const unsigned = (target: string): Problem => ({
+  cause: `${target} takes only signed commits, and git does not sign yours.`,
+  fix: 'Set commit.gpgSign, with a key that the forge knows, or pass --merge never.',
+});
+
 export interface FoundChange extends Change {
   state: ChangeState['state'];
   head: string;
@@ -31,6 +58,7 @@ export interface FoundChange extends Change {
 
 export const ACCEPTED: MergeReply = { kind: 'accepted' };
 export const notYet = (reason: string): MergeReply => ({ kind: 'not-yet', reason });
+export const behind = (target: string): MergeReply => ({ kind: 'behind', reason: `${target} has moved` });
 export const refused = (reason: string): MergeReply => ({ kind: 'refused', reason });
 
 /**
@@ -43,17 +71,21 @@ export interface Forge {
   readonly amends: boolean;
   /** Proves that changes can be pushed and merged, and gives the branch that they go to by default. */
   check(): Promise<{ defaultBranch: string }>;
+  demandsOf?(target: string): Promise<Demands>;
   /** The tip of a branch there, with its objects brought into the local repository. Null if there is none. */
   fetch(branch: string): Promise<string | null>;
   /** The message of the commit that carries an issue's change. */
   commitMessage(issue: Issue, naming: Naming): string;
-  /** Pushes, then opens the change or updates the one that is open, its draft state included. */
+  /** Pushes, then opens the change or updates the one that is open. What a person has changed in it stays. */
   propose(proposal: Proposal): Promise<Proposed>;
   /** The open change from a branch, or else the latest. Absent where changes have no branch. */
   find?(branch: string): Promise<FoundChange | null>;
-  inspect(change: Change, commit: string): Promise<ChangeState>;
+  /** While the change is at another commit, only that is told. */
+  inspect(change: Change, commit: string, watch?: Watch): Promise<ChangeState>;
   /** Merges exactly `commit`. A change that is merged already is `accepted`. */
   merge(change: Change, merge: Merge): Promise<MergeReply>;
+  /** Takes a change out of any merge queue, and gives whether it was in one. */
+  withdraw?(change: Change): Promise<boolean>;
   /** After a merge. It leaves a branch whose tip is no longer `commit`. */
   deleteBranch(branch: string, commit: string): Promise<void>;
 }

@@ -9,6 +9,8 @@ export interface Surroundings {
   /** The user's checkout. */
   git: Git;
   env: Environment;
+  /** Ends any request that is under way. */
+  cancelled?: AbortSignal;
 }
 
 /** The flags that say where issues are. */

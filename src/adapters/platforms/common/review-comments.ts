@@ -1,6 +1,16 @@
+import type { Complaint } from '../../../domain/delivery/change.js';
 import { clip } from '../../../domain/text/text.js';
+import { visibleText } from '../../../domain/text/visible.js';
 
 type Optional<T> = T | null | undefined;
+
+/** A review thread that nobody has resolved. */
+export interface Thread {
+  path?: Optional<string>;
+  line?: Optional<number>;
+  /** Oldest first. */
+  comments: { id: string | number; author: string | null; body: string }[];
+}
 
 const LONGEST_REQUEST = 8000;
 
@@ -11,8 +21,53 @@ export function commentAt(path: Optional<string>, line: Optional<number>, text: 
 
 /** What an agent is told of a reviewer's request for changes. */
 export function requestText(reviewer: Optional<string>, comments: string[]): string {
-  return clip(
-    [`${reviewer ?? 'A reviewer'} requested changes.`, ...comments].filter(Boolean).join('\n'),
-    LONGEST_REQUEST,
-  );
+  const lines = [`${reviewer ?? 'A reviewer'} requested changes.`, ...comments.map(visibleText)];
+  return clip(lines.filter(Boolean).join('\n'), LONGEST_REQUEST);
+}
+
+/** What writers have said in each thread. A writer's reply makes it a new request. */
+export async function requestsIn(
+  threads: Thread[],
+  canWrite: (login: string) => Promise<boolean>,
+  reviews: Complaint[],
+): Promise<Complaint[]> {
+  const requests: Complaint[] = [];
+  for (const { path, line, comments } of threads) {
+    const said = [];
+    for (const comment of comments) if (comment.author && (await canWrite(comment.author))) said.push(comment);
+    const last = said.at(-1);
+    if (!last) continue;
+    const lines = said.map(({ body }) => commentAt(path, line, visibleText(body)));
+    const isRepeated = lines.every((text) => reviews.some((review) => review.text.includes(text)));
+    requests.push({ id: `thread-${last.id}`, text: isRepeated ? '' : requestText(last.author, lines) });
+  }
+  return requests;
+}
+
+/** A review that only comments is no verdict. */
+export interface Review {
+  id: number;
+  author: string | null;
+  verdict: 'approval' | 'request' | 'dismissed' | null;
+  body: string;
+}
+
+/** Writers' standing verdicts, from all reviews in order. A request stands until its author gives another verdict. */
+export async function verdictsIn(
+  reviews: Review[],
+  canWrite: (login: string) => Promise<boolean>,
+  commentsOf: (review: number) => Promise<string[]>,
+) {
+  const given = reviews.filter(({ verdict }) => verdict);
+  const requests: Complaint[] = [];
+  let isApproved = false;
+  for (const [index, { id, author, verdict, body }] of given.entries()) {
+    const isOverruled = given
+      .slice(index + 1)
+      .some((later) => later.author === author && !(verdict === 'request' && later.verdict === 'request'));
+    if (isOverruled || verdict === 'dismissed' || !author || !(await canWrite(author))) continue;
+    if (verdict === 'approval') isApproved = true;
+    else requests.push({ id: String(id), text: requestText(author, [body, ...(await commentsOf(id))]) });
+  }
+  return { requests, isApproved };
 }

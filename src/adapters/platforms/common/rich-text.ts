@@ -9,6 +9,7 @@ const STARTS_AS_HTML = new RegExp(`^\\s*<(?:${TAGS})[\\s/>]`, 'i');
 const STARTS_ESCAPED = new RegExp(`^\\s*&(?:amp;)?lt;(?:${TAGS})(?:[\\s/]|&(?:amp;)?gt;)`, 'i');
 const HAS_TAG = /<\/[a-z][a-z\d]*>|<(?:br|img|input|p|li)[\s/>]/i;
 const NEEDS_NO_END = /^(?:br|hr|img|input|col|p|li|t[rdh])$/i;
+const UNSEEN = /display\s*:\s*none|visibility\s*:\s*hidden|(?:font-size|opacity)\s*:\s*0(?![.\d])/i;
 const MOST_ELEMENTS = 20_000;
 const DEEPEST = 200;
 const ENTITIES = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
@@ -56,6 +57,10 @@ const turndown = new TurndownService({ headingStyle: 'atx', codeBlockStyle: 'fen
   .addRule('image', {
     filter: (node) => node.nodeName === 'IMG' && /^data:/.test(node.getAttribute('src') ?? ''),
     replacement: () => '(an image)',
+  })
+  .addRule('hidden', {
+    filter: (node) => node.hasAttribute('hidden') || UNSEEN.test(node.getAttribute('style') ?? ''),
+    replacement: () => '',
   });
 // People type "- [ ]" and `snake_case` into rich editors and mean them. Only a tag could hide the lines after it.
 turndown.escape = (text) => text.replace(/^</, '\\<');

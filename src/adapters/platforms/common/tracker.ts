@@ -5,8 +5,10 @@ import type { RunSummary } from '../../../domain/run/result.js';
 export interface ListedIssue {
   /** Without what its comments add, which only `read` gives. Unless it is trusted, its body may be left out too. */
   issue: Issue;
-  /** Written by someone with write access, or labelled by one: with the label asked for, if there is one. */
+  /** Someone with write access wrote it, or put the label that was asked for on the text that it has now. */
   trusted: boolean;
+  /** Why it is left to others unless it is named. */
+  busy?: string;
 }
 
 /**
@@ -15,6 +17,10 @@ export interface ListedIssue {
  */
 export interface Tracker {
   read(id: string): Promise<Issue>;
+  /** `read`, but null unless `list(label)` would trust the text that it gives. */
+  readOffered?(id: string, label: string | null): Promise<Issue | null>;
+  /** An image in an issue, by its address there. Null unless it is kept on the service itself. */
+  image?(address: string): Promise<Buffer | null>;
   /** `known` as it is now, less any edit by someone who may not change the task. Default: `read`. */
   reread?(known: Issue): Promise<{ issue: Issue; hasIgnoredEdit: boolean }>;
   /** For a prerequisite, which may also be a change, or be in another repository. Default: `read`. */
@@ -36,4 +42,25 @@ export interface Tracker {
 /** Whether an issue with these labels is one that `list(label)` asks for. */
 export function hasLabel(labels: string[], label: string | null): boolean {
   return label === null || labels.some((name) => name.toLowerCase() === label.toLowerCase());
+}
+
+export const HAS_OPEN_PARTS = 'it has open sub-issues';
+
+/** Asks once for each person. */
+export function askingOnce(canWrite: (login: string) => Promise<boolean>) {
+  const known = new Map<string, Promise<boolean>>();
+  return (login: string | null | undefined): Promise<boolean> => {
+    if (!login) return Promise.resolve(false);
+    const answer = known.get(login) ?? canWrite(login);
+    known.set(login, answer);
+    return answer;
+  };
+}
+
+/** For a service that tells only who changed an issue last, in whatever way. */
+export function byLastModifier(
+  label: string | null,
+  { author, modifier }: Record<'author' | 'modifier', boolean>,
+): boolean {
+  return author || (label !== null && modifier);
 }

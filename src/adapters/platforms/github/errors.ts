@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { messageOf, TryLater } from '../../../domain/text/problems.js';
 import { duration, oneLine } from '../../../domain/text/text.js';
+import { unanswered } from '../common/http.js';
 import { Refusal } from '../common/refusal.js';
 import type { Place } from './locate.js';
 
@@ -28,15 +29,22 @@ export function classify(error: unknown, what: string, place: Place): unknown {
   const failure = failureSchema.safeParse(error).data;
   if (!failure || (failure.status === 200 && !failure.response)) return error;
   const { status, response } = failure;
-  const said = oneLine(messageOf(error).replace(/ - https:\/\/docs\.github\.com\S*$/, ''), 500);
+  const said = oneLine(
+    messageOf(error).replace(
+      /^Request failed due to following response errors:\s+- | - https:\/\/docs\.github\.com\S*$/g,
+      '',
+    ),
+    500,
+  );
   const wait = waitAskedFor(response?.headers ?? {});
   if (status === 429 || ([200, 403].includes(status) && (wait !== null || /rate limit/i.test(said)))) {
     const afterMs = wait ?? MINUTE_MS;
     return new TryLater(`Could not ${what}: GitHub's rate limit lasts another ${duration(afterMs)}.`, afterMs);
   }
   if (status >= 500 || status === 408 || (status === 200 && /something went wrong/i.test(said))) {
-    const how = response ? `answered ${status}` : `did not answer (${said})`;
-    return new TryLater(`Could not ${what}: GitHub at ${place.apiUrl} ${how}.`, wait);
+    const lead = `Could not ${what}: GitHub at ${place.apiUrl}`;
+    if (response) return new TryLater(`${lead} answered ${status}.`, wait);
+    return unanswered(lead, (error instanceof Error && error.cause) || error);
   }
   const cause = `Could not ${what} in ${place.owner}/${place.repo}: GitHub answered ${status} (${said}).`;
   return new Refusal(status, said, { cause, fix: fixFor(status, place) });

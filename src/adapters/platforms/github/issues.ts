@@ -1,47 +1,131 @@
 import * as z from 'zod';
+import { UserError } from '../../../domain/text/problems.js';
+import type { Filed, IssueHost } from '../common/issue-host.js';
 import { nullOn } from '../common/refusal.js';
-import type { Api } from './api.js';
-import { authorSchema } from './people.js';
+import { HAS_OPEN_PARTS } from '../common/tracker.js';
+import { type Api, PAGE_SIZE } from './api.js';
+import { historyOf } from './history.js';
+import { authorSchema, canWrite, ownLogin } from './people.js';
+import { LONGEST_TEXT, labelsSchema, openChanges } from './pulls.js';
 
-export const issueSchema = z.object({
+const issueSchema = z.object({
   number: z.number(),
   title: z.string(),
   body: z.string().nullish(),
-  user: authorSchema.optional(),
+  user: authorSchema,
   state: z.enum(['open', 'closed']),
   state_reason: z.string().nullish(),
   html_url: z.string(),
   repository_url: z.string().optional(),
-  labels: z.array(z.union([z.string(), z.object({ name: z.string().default('') }).transform(({ name }) => name)])),
+  labels: labelsSchema,
   pull_request: z.object({ merged_at: z.string().nullish() }).nullish(),
+  issue_dependencies_summary: z.object({ total_blocked_by: z.number() }).nullish(),
+  sub_issues_summary: z.object({ total: z.number(), completed: z.number() }).nullish(),
 });
+const commentSchema = z.object({ id: z.number(), body: z.string().default(''), user: authorSchema });
+type Answered = z.infer<typeof issueSchema>;
 
-/** Older Enterprise servers have no such links. */
-export async function blockersOf(
-  api: Api,
-  { number: id, repository_url }: z.infer<typeof issueSchema>,
-): Promise<string[]> {
-  const route = 'GET /issues/{id}/dependencies/blocked_by';
-  const blockers = await api.list(`read what blocks issue ${id}`, route, { id }, issueSchema).catch(nullOn(404));
-  return (blockers ?? []).filter((each) => each.repository_url === repository_url).map(({ number }) => String(number));
-}
-
-export function isAbandoned({ state, state_reason, pull_request }: z.infer<typeof issueSchema>): boolean {
+function isAbandoned({ state, state_reason, pull_request }: Answered): boolean {
   return (
     state === 'closed' &&
     (pull_request ? !pull_request.merged_at : ['not_planned', 'duplicate'].includes(state_reason ?? ''))
   );
 }
 
-/** The number for one of this repository, `owner/repo#3` for another's, and nothing for another server's. */
-export function idOfLink({ place }: Api, link: string): string[] {
-  const [, host, name = '', number = ''] = /^(?:(.+)\/)?([^/]+\/[^/]+)#0*(\d+)$/.exec(link.toLowerCase()) ?? [];
-  if (host && host.replace(/^www\./, '') !== new URL(place.webUrl).host) return [];
-  return [name === `${place.owner}/${place.repo}`.toLowerCase() ? number : `${name}#${number}`];
+function filedOf(issue: Answered): Filed {
+  const { number, title, body, labels, state, html_url: url, user: author, sub_issues_summary: parts } = issue;
+  return {
+    ...{ id: String(number), title, body: body ?? '', labels, state, url, author },
+    abandoned: isAbandoned(issue),
+    reopened: issue.state_reason === 'reopened',
+    // A server that gives no count has no such links.
+    mayBeBlocked: Boolean(issue.issue_dependencies_summary?.total_blocked_by),
+    busy: parts && parts.completed < parts.total ? HAS_OPEN_PARTS : undefined,
+  };
 }
 
-export async function stateOf(api: Api, id: string) {
-  const [, owner = api.place.owner, repo = api.place.repo, number] = /^(?:(.+)\/(.+)#)?(\d+)$/.exec(id) ?? [];
-  const issue = await api.anyIssue(`read issue ${id}`, { owner, repo, issue_number: Number(number) }, issueSchema);
-  return { state: issue.state, abandoned: isAbandoned(issue) };
+const issuesAmong = (found: Answered[]) => found.filter(({ pull_request }) => !pull_request).map(filedOf);
+
+async function getIssue(api: Api, id: string): Promise<Filed> {
+  const issue = await api.call(`read issue ${id}`, 'GET /issues/{id}', { id }, issueSchema);
+  if (issue.pull_request) {
+    throw new UserError({ cause: `${issue.html_url} is a pull request.`, fix: 'Give the number of an issue.' });
+  }
+  if (String(issue.number) !== id) {
+    throw new UserError({ cause: `Issue ${id} has moved to ${issue.html_url}.`, fix: 'Work on it in that project.' });
+  }
+  return filedOf(issue);
+}
+
+/** Older Enterprise servers have no such links. */
+async function blockersOf(api: Api, id: string): Promise<string[]> {
+  const [what, route] = [`read what blocks issue ${id}`, 'GET /issues/{id}/dependencies/blocked_by'] as const;
+  const blockers = (await api.list(what, route, { id }, issueSchema).catch(nullOn(404))) ?? [];
+  if (blockers.length === 0) return [];
+  // After a transfer, the repository has another name than the remote says.
+  const { repository_url: own } = await api.call(what, 'GET /issues/{id}', { id }, issueSchema);
+  return blockers.filter((each) => each.repository_url === own).map(({ number }) => String(number));
+}
+
+export function githubIssues(api: Api): IssueHost {
+  const anything = z.unknown();
+  return {
+    webUrl: api.place.webUrl,
+    path: `${api.place.owner}/${api.place.repo}`,
+    longestText: LONGEST_TEXT,
+    login: () => ownLogin(api),
+    canWrite: (login) => canWrite(api, login),
+    get: (id) => getIssue(api, id),
+    blockersOf: (id) => blockersOf(api, id),
+    historyOf: (id) => historyOf(api, id),
+    openChanges: () => openChanges(api),
+    image: (address) => api.image(address),
+
+    async stateOf(path, id) {
+      const [owner = '', repo = ''] = path.split('/');
+      const issue = await api.anyIssue(`read issue ${id}`, { owner, repo, issue_number: Number(id) }, issueSchema);
+      return { state: issue.state, abandoned: isAbandoned(issue) };
+    },
+
+    async open(label) {
+      // GitHub would take a name with a comma for two labels.
+      const filter = label === null || label.includes(',') ? {} : { labels: label };
+      return issuesAmong(
+        await api.list('list the open issues', 'GET /issues', { state: 'open', ...filter }, issueSchema),
+      );
+    },
+
+    async filedBy(creator, pages) {
+      const [what, query] = [
+        'look for issues that were created before',
+        { creator, state: 'all', per_page: PAGE_SIZE },
+      ];
+      return issuesAmong(
+        await (pages === 'all'
+          ? api.list(what, 'GET /issues', query, issueSchema)
+          : api.call(what, 'GET /issues', query, z.array(issueSchema))),
+      );
+    },
+
+    async commentsOn(id) {
+      const found = await api.list(
+        `read the comments on issue ${id}`,
+        'GET /issues/{id}/comments',
+        { id },
+        commentSchema,
+      );
+      return found.map(({ user, ...comment }) => ({ ...comment, author: user }));
+    },
+
+    comment: (id, body, replaces) =>
+      replaces === undefined
+        ? api.call(`comment on issue ${id}`, 'POST /issues/{id}/comments', { id, body }, anything)
+        : api.call(`comment on issue ${id}`, 'PATCH /issues/comments/{id}', { id: replaces, body }, anything),
+
+    create: async (fields) =>
+      String((await api.call(`create the issue "${fields.title}"`, 'POST /issues', { ...fields }, issueSchema)).number),
+
+    close: (id) =>
+      api.call(`close issue ${id}`, 'PATCH /issues/{id}', { id, state: 'closed', state_reason: 'completed' }, anything),
+  };
 }

@@ -4,20 +4,14 @@ import type { Api } from './api.js';
 
 const account = z.object({ login: z.string() });
 /** Null for a deleted account. */
-export const authorSchema = account.nullable();
+export const authorSchema = account.nullish().transform((user) => user?.login ?? null);
 
+/** `author_association` would be cheaper, but a member or collaborator may have only read access. */
 export async function canWrite(api: Api, username: string): Promise<boolean> {
   const schema = z.object({ permission: z.string() });
   const route = 'GET /collaborators/{username}/permission';
   const found = await api.call(`look up the access of ${username}`, route, { username }, schema).catch(nullOn(404));
   return found?.permission === 'admin' || found?.permission === 'write';
-}
-
-/** `author_association` would be cheaper, but a member or collaborator may have only read access. */
-export async function byWriters<T extends { user: z.infer<typeof authorSchema> }>(api: Api, items: T[]): Promise<T[]> {
-  const logins = [...new Set(items.flatMap(({ user }) => user?.login ?? []))];
-  const access = await Promise.all(logins.map((login) => canWrite(api, login)));
-  return items.filter(({ user }) => user && access[logins.indexOf(user.login)]);
 }
 
 /** Whose token this is. An app's token has no user, but GraphQL names its bot. */

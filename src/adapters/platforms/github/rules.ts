@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { nullOn } from '../common/refusal.js';
 import type { Api } from './api.js';
-import type { Pull } from './pulls.js';
 
 const ruleSchema = z.object({
   type: z.string(),
@@ -16,19 +15,17 @@ const branchSchema = z.object({
   protected: z.boolean().optional(),
   protection: z.object({ required_status_checks: z.object({ contexts: z.array(z.string()) }).optional() }).optional(),
 });
-const queueSchema = z.object({ node: z.object({ isMergeQueueEnabled: z.boolean(), isInMergeQueue: z.boolean() }) });
-const QUEUE = 'query($id: ID!) { node(id: $id) { ... on PullRequest { isMergeQueueEnabled isInMergeQueue } } }';
-
-export interface Rules {
-  requiredChecks: string[];
-  allows(method: string): boolean;
-  hasQueue: boolean;
-  queued: boolean;
-}
+const signingSchema = z.object({
+  repository: z.object({
+    ref: z.object({ refUpdateRule: z.object({ requiresSignatures: z.boolean() }).nullable() }).nullable(),
+  }),
+});
+const SIGNING = `query($owner: String!, $repo: String!, $ref: String!) {
+  repository(owner: $owner, name: $repo) { ref(qualifiedName: $ref) { refUpdateRule { requiresSignatures } } }
+}`;
 
 /** What rulesets and classic protection ask of a pull request. Some plans and servers have neither. */
-export async function rulesFor(api: Api, pull: Pull): Promise<Rules> {
-  const branch = pull.base.ref;
+export async function rulesFor(api: Api, branch: string) {
   const what = `read the rules of ${branch}`;
   const [listed, classic] = await Promise.all([
     api.list(what, 'GET /rules/branches/{branch}', { branch }, ruleSchema).catch(nullOn(403, 404)),
@@ -36,19 +33,26 @@ export async function rulesFor(api: Api, pull: Pull): Promise<Rules> {
   ]);
   const rules = listed ?? [];
   const has = (type: string) => rules.some((rule) => rule.type === type);
-  const queue =
-    has('merge_queue') || classic?.protected
-      ? await api.graphql(what, QUEUE, { id: pull.node_id }, queueSchema).catch(nullOn(200, 404))
-      : null;
   return {
+    has,
+    isProtected: classic?.protected === true,
     requiredChecks: [
       ...rules.flatMap(({ parameters }) => parameters?.required_status_checks?.map(({ context }) => context) ?? []),
       ...(classic?.protection?.required_status_checks?.contexts ?? []),
     ],
-    allows: (method) =>
+    allows: (method: string) =>
       !(method === 'merge' && has('required_linear_history')) &&
       rules.every(({ parameters }) => parameters?.allowed_merge_methods?.includes(method) ?? true),
-    hasQueue: queue?.node.isMergeQueueEnabled ?? has('merge_queue'),
-    queued: queue?.node.isInMergeQueue ?? false,
   };
+}
+
+/** REST shows classic protection's part of this only to an administrator. */
+export async function needsSignature(api: Api, branch: string): Promise<boolean> {
+  const { has, isProtected } = await rulesFor(api, branch);
+  if (has('required_signatures') || !isProtected) return has('required_signatures');
+  const variables = { owner: api.place.owner, repo: api.place.repo, ref: `refs/heads/${branch}` };
+  const found = await api
+    .graphql(`read the rules of ${branch}`, SIGNING, variables, signingSchema)
+    .catch(nullOn(200, 404));
+  return found?.repository.ref?.refUpdateRule?.requiresSignatures === true;
 }

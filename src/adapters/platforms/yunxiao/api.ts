@@ -1,8 +1,10 @@
 import * as z from 'zod';
-import { messageOf, TryLater, UserError } from '../../../domain/text/problems.js';
+import { UserError } from '../../../domain/text/problems.js';
 import { redactor } from '../../../domain/text/secrets.js';
 import { oneLine } from '../../../domain/text/text.js';
 import { jsonIn } from '../../../system/json.js';
+import { exchange, parsedReply, requireService, unanswered } from '../common/http.js';
+import type { Surroundings } from '../common/platform.js';
 import { Refusal } from '../common/refusal.js';
 import type { Place } from './locate.js';
 
@@ -12,7 +14,6 @@ type Fields = Record<string, unknown>;
 
 const PAGE_SIZE = 100;
 const MOST_PAGES = 100;
-const LONGEST_REQUEST_MS = 30_000;
 const FIXES: Record<number, string> = {
   401: 'Put a valid personal access token in CODEUP_TOKEN.',
   403: 'Give the token the permissions that docs/yunxiao.md lists.',
@@ -35,6 +36,7 @@ export class Api {
   constructor(
     readonly place: Place,
     private readonly token: string,
+    private readonly surroundings: Surroundings,
   ) {
     this.repo = `codeup/repositories/${encodeURIComponent(place.repo)}`;
   }
@@ -54,33 +56,29 @@ export class Api {
     throw new UserError({ cause, fix: 'Archive or close some.' });
   }
 
-  private async send(route: Route, fields: Fields) {
+  private send(route: Route, fields: Fields) {
     const [, method, product, path] = /^(\w+) (\w+)\/(.*)$/.exec(route) ?? [];
     const { apiUrl, organization } = this.place;
     const scope = organization ? `organizations/${encodeURIComponent(organization)}/` : '';
     const url = new URL(`${apiUrl}/oapi/v1/${product}/${scope}${path}`);
     if (method === 'GET') for (const [name, value] of Object.entries(fields)) url.searchParams.set(name, String(value));
-    const response = await fetch(url, {
+    return exchange(this.surroundings, url, {
       method,
       headers: { 'x-yunxiao-token': this.token, 'content-type': 'application/json' },
       body: method === 'GET' ? undefined : JSON.stringify(fields),
       // A redirect would take the token along to any host.
       redirect: 'manual',
-      signal: AbortSignal.timeout(LONGEST_REQUEST_MS),
     });
-    return { status: response.status, headers: response.headers, body: await response.text() };
   }
 
   private async exchange<T>(what: string, route: Route, fields: Fields, schema: z.ZodType<T>) {
     const lead = `Could not ${what}: Yunxiao at ${this.place.apiUrl}`;
-    const { status, headers, body } = await this.send(route, fields).catch((error: Error) => {
-      throw new TryLater(`${lead} did not answer (${messageOf(error.cause ?? error)}).`);
+    const answered = await this.send(route, fields).catch((error: unknown) => {
+      throw unanswered(lead, error);
     });
-    if (status >= 500 || status === 429 || status === 408) {
-      const afterMs = Number(headers.get('retry-after')) * 1000 || (status === 429 ? 60_000 : null);
-      throw new TryLater(`${lead} answered ${status}.`, afterMs);
-    }
-    const reply = jsonIn(body);
+    requireService(lead, answered);
+    const { status, headers, body } = answered;
+    const reply = jsonIn(body.toString());
     const envelope = envelopeSchema.safeParse(reply).data;
     if (status >= 300 || envelope?.success === false) {
       const reason = envelope?.errorMessage || envelope?.errorDescription || 'no reason given';
@@ -88,9 +86,7 @@ export class Api {
       const fix = FIXES[status] ?? 'Put that right on Yunxiao, then try again.';
       throw new Refusal(status, said, { cause: `${lead} answered ${status} (${said}).`, fix });
     }
-    const { data, error } = schema.safeParse(envelope?.result ?? reply);
-    if (!error) return { data, pages: Number(headers.get('x-total-pages')) };
-    const cause = `${lead} does not answer as its API should (${oneLine(z.prettifyError(error), 200)}).`;
-    throw new UserError({ cause, fix: 'Check CODEUP_API_URL, and any proxy on the way.' });
+    const data = parsedReply(lead, 'CODEUP_API_URL', schema, envelope?.result ?? reply);
+    return { data, pages: Number(headers['x-total-pages']) };
   }
 }

@@ -2,9 +2,10 @@ import * as z from 'zod';
 import type { OpenChange } from '../../../domain/delivery/change.js';
 import { TryLater } from '../../../domain/text/problems.js';
 import { clip } from '../../../domain/text/text.js';
-import type { Proposal } from '../common/forge.js';
+import type { Pull } from '../common/pull-forge.js';
 import { commentAt, requestText } from '../common/review-comments.js';
 import { markdownOfRichText } from '../common/rich-text.js';
+import { type ChangeText, readTitle, titleWith } from '../common/shared-text.js';
 import { type Api, text } from './api.js';
 
 const localId = z.union([z.number(), z.string()]).transform(String);
@@ -30,7 +31,19 @@ const commentSchema = z.object({
   line_number: z.number().nullish(),
 });
 
-export type ChangeRequest = z.infer<typeof requestSchema> & { head: string };
+export type ChangeRequest = z.infer<typeof requestSchema> & Pull;
+
+const ENDED: Record<string, Pull['state']> = { MERGED: 'merged', CLOSED: 'closed' };
+
+function asPull(request: z.infer<typeof requestSchema>, head: string): ChangeRequest {
+  const { localId: id, detailUrl: url, status, targetBranch: target, description } = request;
+  return {
+    ...{ ...request, id, url, head, target, body: description ?? '', labels: [] },
+    ...readTitle(request.title, status === 'UNDER_DEV'),
+    state: ENDED[status] ?? 'open',
+    conflicts: request.conflictCheckStatus === 'HAS_CONFLICT',
+  };
+}
 
 export function getRepository(api: Api) {
   const schema = z.object({ id: z.number(), defaultBranch: text, archived: z.boolean().nullish() });
@@ -40,42 +53,32 @@ export function getRepository(api: Api) {
 export async function getRequest(api: Api, id: string): Promise<ChangeRequest> {
   const what = `read change request ${id}`;
   const request = await api.call(what, `GET ${api.repo}/changeRequests/${id}`, {}, requestSchema);
-  if (request.sourceCommitId) return { ...request, head: request.sourceCommitId };
+  if (request.sourceCommitId) return asPull(request, request.sourceCommitId);
   const patches = await api.call(what, `GET ${api.repo}/changeRequests/${id}/diffs/patches`, {}, z.array(patchSchema));
   const [latest] = patches
     .filter(({ relatedMergeItemType }) => relatedMergeItemType === 'MERGE_SOURCE')
     .sort((a, b) => b.versionNo - a.versionNo);
   if (!latest) throw new TryLater(`Change request ${id} has no version yet.`);
-  return { ...request, head: latest.commitId };
+  return asPull(request, latest.commitId);
 }
 
 /** All that are open, or the most recently ended. Codeup cannot filter by branch. */
-export async function requestsFor(
-  api: Api,
-  projectIds: number,
-  state: 'opened' | 'merged' | 'closed',
-  proposal: { branch: string; target?: string },
-) {
+export async function listRequests(api: Api, state: 'opened' | 'merged' | 'closed') {
   const [what, route] = ['list change requests', 'GET codeup/changeRequests'] as const;
+  const { id: projectIds } = await getRepository(api);
   const recent = { projectIds, state, orderBy: 'updated_at', sort: 'desc', perPage: 100 };
-  const all = await (state === 'opened'
+  return state === 'opened'
     ? api.list(what, route, { projectIds, state }, listedSchema)
-    : api.call(what, route, recent, z.array(listedSchema)));
-  const ours = all.filter(
-    (each) => each.sourceBranch === proposal.branch && each.targetBranch === (proposal.target ?? each.targetBranch),
-  );
-  return Promise.all(ours.map((each) => getRequest(api, each.localId)));
+    : api.call(what, route, recent, z.array(listedSchema));
 }
 
 /** The title is what marks a change request as work in progress. */
-function textOf({ title, body, draft }: Proposal) {
-  return { title: clip(draft ? `WIP: ${title}` : title, 256), description: body };
-}
+const fieldsOf = (text: ChangeText) => ({ title: clip(titleWith('WIP', text), 256), description: text.body });
 
-export async function createRequest(api: Api, repository: number, proposal: Proposal): Promise<ChangeRequest> {
-  const source = { sourceProjectId: repository, sourceBranch: proposal.branch };
-  const target = { targetProjectId: repository, targetBranch: proposal.target };
-  const fields = { ...textOf(proposal), ...source, ...target, createFrom: 'WEB' };
+export async function createRequest(api: Api, sourceBranch: string, text: ChangeText): Promise<ChangeRequest> {
+  const { id } = await getRepository(api);
+  const branches = { sourceProjectId: id, sourceBranch, targetProjectId: id, targetBranch: text.target };
+  const fields = { ...fieldsOf(text), ...branches, createFrom: 'WEB' };
   const made = await api.call(
     'open a change request',
     `POST ${api.repo}/changeRequests`,
@@ -85,19 +88,13 @@ export async function createRequest(api: Api, repository: number, proposal: Prop
   return getRequest(api, made.localId);
 }
 
-export async function updateRequest(api: Api, request: ChangeRequest, proposal: Proposal): Promise<void> {
-  const [id, fields] = [request.localId, textOf(proposal)];
-  if (request.title === fields.title && request.description === fields.description) return;
-  await api.call(`update change request ${id}`, `PUT ${api.repo}/changeRequests/${id}`, fields, z.unknown());
-}
-
-export function objectorsTo({ reviewers }: ChangeRequest) {
-  return (reviewers ?? []).filter(({ reviewOpinionStatus }) => reviewOpinionStatus === 'NOT_PASS');
+export async function updateRequest(api: Api, { id }: ChangeRequest, text: ChangeText): Promise<void> {
+  await api.call(`update change request ${id}`, `PUT ${api.repo}/changeRequests/${id}`, fieldsOf(text), z.unknown());
 }
 
 /** Each reviewer who has turned the change down, with their unresolved comments. */
 export async function requestedChanges(api: Api, request: ChangeRequest): Promise<OpenChange['requests']> {
-  const objectors = objectorsTo(request);
+  const objectors = (request.reviewers ?? []).filter(({ reviewOpinionStatus }) => reviewOpinionStatus === 'NOT_PASS');
   if (objectors.length === 0) return [];
   const unresolved = (commentType: string) =>
     api.call(

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { awaited, type Check, resultOfRun } from '../common/check-verdict.js';
+import type { Check } from '../../../domain/delivery/checks.js';
+import { awaited, resultOfRun } from '../common/check-verdict.js';
 import { commentAt } from '../common/review-comments.js';
 import { type Api, text } from './api.js';
 import type { ChangeRequest } from './change-requests.js';

@@ -1,15 +1,18 @@
 import { GitRemote } from '../../git/remote.js';
 import type { Platform } from '../common/platform.js';
+import { pullForge } from '../common/pull-forge.js';
 import { Api } from './api.js';
-import { codeupForge } from './forge.js';
+import { codeupRequests } from './forge.js';
 import { locate, placeSchema } from './locate.js';
 import { yunxiaoTracker } from './tracker.js';
 
 export const platform: Platform = {
   locate,
-  open(source, { git, env }) {
+  open(source, surroundings) {
+    const { git, env } = surroundings;
     const place = placeSchema.parse(source.options);
-    const api = new Api(place, env.CODEUP_TOKEN || env.YUNXIAO_ACCESS_TOKEN || '');
-    return { tracker: yunxiaoTracker(api), forge: codeupForge(api, new GitRemote(git, place.remote)) };
+    const api = new Api(place, env.CODEUP_TOKEN || env.YUNXIAO_ACCESS_TOKEN || '', surroundings);
+    const remote = new GitRemote(git, place.remote);
+    return { tracker: yunxiaoTracker(api), forge: pullForge(codeupRequests(api, remote), remote) };
   },
 };

@@ -16,6 +16,7 @@ const itemSchema = z.object({
   statusStageId: z.coerce.string().nullish(),
   logicalStatus: text,
   space: z.object({ id: z.string() }),
+  parentId: text,
   creator: personSchema,
   modifier: personSchema,
   labels: z.array(z.object({ name: text })).nullish(),

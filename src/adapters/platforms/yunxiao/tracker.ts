@@ -7,7 +7,7 @@ import { exclusive } from '../../../system/exclusive.js';
 import { nullOn } from '../common/refusal.js';
 import { escapeHtml, markdownOfRichText } from '../common/rich-text.js';
 import { isStamped, stampedOutcome } from '../common/stamped-outcome.js';
-import { hasLabel, type ListedIssue, type Tracker } from '../common/tracker.js';
+import { byLastModifier, HAS_OPEN_PARTS, hasLabel, type ListedIssue, type Tracker } from '../common/tracker.js';
 import { type Api, text } from './api.js';
 import { CANCELLED_STAGE, getItem, type Item, isOpen, markDone, personSchema, searchItems } from './items.js';
 
@@ -83,15 +83,20 @@ async function withComments(api: Api, item: Item): Promise<Issue> {
   return issueOf(api, item, comments);
 }
 
+const isOffered = ({ creator, modifier }: Item, members: Set<unknown>, label: string | null) =>
+  byLastModifier(label, { author: members.has(creator?.id), modifier: members.has(modifier?.id) });
+
 async function list(api: Api, label: string | null): Promise<ListedIssue[]> {
-  const found = (await searchItems(api, 'open')).filter((item) => hasLabel(labelsOf(item), label));
+  const open = await searchItems(api, 'open');
+  const parents = new Set(open.map(({ parentId }) => parentId));
+  const found = open.filter((item) => hasLabel(labelsOf(item), label));
   const members = await membersOf(api, api.place.project);
   const listed: ListedIssue[] = [];
   // One at a time: each takes two requests, and Yunxiao limits their rate.
   for (const { id } of found.sort((a, b) => numberOf(a) - numberOf(b))) {
     const item = await getItem(api, id);
-    const trusted = members.has(item.creator?.id) || (labelsOf(item).length > 0 && members.has(item.modifier?.id));
-    listed.push({ issue: await issueOf(api, item, []), trusted });
+    const trusted = isOffered(item, members, label);
+    listed.push({ issue: await issueOf(api, item, []), trusted, ...(parents.has(id) && { busy: HAS_OPEN_PARTS }) });
   }
   return listed;
 }
@@ -114,6 +119,11 @@ export function yunxiaoTracker(api: Api): Tracker {
     isOpen: async (id) => isOpen(api, await getItem(api, id)),
 
     read: async (id) => withComments(api, await getItem(api, id)),
+
+    async readOffered(id, label) {
+      const item = await getItem(api, id);
+      return isOffered(item, await membersOf(api, item.space.id), label) ? withComments(api, item) : null;
+    },
 
     async reread(known) {
       const item = await getItem(api, known.id);

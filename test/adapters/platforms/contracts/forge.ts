@@ -44,7 +44,7 @@ export function forgeContract(setUp) {
     for (const _ of [1, 2]) await forge.deleteBranch(BRANCH, second);
     expect(await forge.propose(proposal(second))).toEqual({ kind: 'open', change });
     expect(await forge.fetch(BRANCH)).toBeNull();
-    expect(changes()).toHaveLength(1);
+    expect(await changes()).toHaveLength(1);
   });
 
   test("neither overwrites nor deletes a person's commit", async (context) => {
@@ -62,21 +62,31 @@ export function forgeContract(setUp) {
     const { forge, repository, commit, change, merge, setCi, closeChange } = await proposed(context);
     for (const checks of ['none', 'skipped', 'pending', 'red', 'green']) {
       setCi(checks);
-      const failures = checks === 'red' ? [expect.any(String)] : [];
-      expect(await forge.inspect(change, commit)).toMatchObject({ checks, failures, requests: [], queued: false });
+      const failures = checks === 'red' ? [{ id: expect.any(String), text: expect.any(String) }] : [];
+      expect(await forge.inspect(change, commit)).toMatchObject({ checks, failures, requests: [] });
     }
     const tip = repository.commit('main', { 'a.txt': 'theirs' });
     expect((await merge(commit)).kind).not.toBe('accepted');
-    closeChange();
+    await closeChange();
     expect(await forge.inspect(change, commit)).toEqual({ state: 'closed' });
     expect(await merge(commit)).toMatchObject({ kind: 'refused' });
     expect(repository.tip('main')).toBe(tip);
   });
 }
 
-const CONCLUSIONS = { none: [], skipped: ['skipped'], pending: [null], green: ['success'], red: [null, 'failure'] };
+const RESULTS = {
+  none: [],
+  skipped: ['skipped'],
+  pending: ['pending'],
+  green: ['success'],
+  red: ['failure', 'pending'],
+};
 
-/** For `setCi` on a forge that has check runs. */
-export function runsFor(state) {
-  return { runs: CONCLUSIONS[state].map((conclusion, index) => ({ name: `job ${index}`, conclusion })) };
+/** For `setCi`. The target's own CI is green, where there is any. */
+export function checksFor(state, isChange) {
+  const results = isChange || state === 'none' ? RESULTS[state] : RESULTS.green;
+  return (isChange && state === 'green' ? ['success', 'success'] : results).map((result, index) => ({
+    name: `job ${index}`,
+    result,
+  }));
 }

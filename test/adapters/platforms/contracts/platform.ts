@@ -15,7 +15,10 @@ const HOSTILE = '--help $(touch pwned) `id` <img src=x onerror=alert(1)>';
 export function platformContract(setUp) {
   const hosted = async (context, script) => {
     const box = sandbox({ issue: null, script, config: { timeouts: { ciGrace: '200ms', ciPoll: '200ms' } } });
-    return { box, prefix: '', secrets: [], ...(await setUp(box, context)) };
+    const world = await setUp(box, context);
+    const requireReview = (needsReview) => Object.assign(world.hub, { needsReview });
+    const loseReplies = () => Object.assign(world.hub, { lost: [] }).lost;
+    return { box, prefix: '', secrets: [], requireReview, loseReplies, ...world };
   };
 
   test.concurrent('red CI is fixed, a refused merge leaves the issue open, and -c closes it, repeating no lost write', async (context) => {
@@ -23,36 +26,37 @@ export function platformContract(setUp) {
     const implement = { write: SOLUTION, sh: 'ps -A -ww -o args > "$SCRIPT_DIR/processes"' };
     const world = await hosted(context, { ...HAPPY, implement, fix: { write: sub('mended') } });
     const { box, hub, flags } = world;
-    const issue = world.file({ id: '10', title: HOSTILE, body: BODY });
-    world.redUnless(({ file }) => file('src/sub.js')?.includes('mended'));
-    Object.assign(hub, { needsReview: true, lost: [] });
+    const issue = await world.file({ id: '10', title: HOSTILE, body: BODY });
+    world.redUnless(({ file }) => !file('src/sub.js') || file('src/sub.js').includes('mended'));
+    await world.requireReview(true);
+    const lost = world.loseReplies();
     box.env.GIT_TRACE = `${box.folder}/git-commands`;
     const start = hub.repository.tip('main');
 
     const refused = await box.start(...flags);
     expect(refused).toMatchObject({ status: 'needs_human', exitCode: 3, reason: expect.stringContaining('refused') });
-    expect([issue.isOpen(), hub.repository.tip('main')]).toEqual([true, start]);
+    expect([await issue.isOpen(), hub.repository.tip('main')]).toEqual([true, start]);
     expect(box.calls()[2].prompt).toContain('One style problem');
     const traces = await tracesOf(box, refused.run);
 
-    hub.needsReview = false;
+    await world.requireReview(false);
     const merged = await box.start('-c', ...flags);
     expect(merged).toMatchObject({ status: 'completed', issue: `${world.prefix}10`, changeUrl: refused.changeUrl });
     expect(box.turns()).toEqual(['a implement', 'b review', 'c fix', 'a review']);
     expect(hub.repository.git('rev-parse', 'main^{tree}')).toBe(box.git('rev-parse', `${merged.commit}^{tree}`));
     expect(hub.repository.git('log', '--format=%s', `${start}..main`)).toMatch(/^.* --help \$\(touch pwned\).*$/);
-    expect([issue.isOpen(), world.changes().length]).toEqual([false, 1]);
-    expect(issue.reports().at(-1)).toContain('has finished');
+    expect([await issue.isOpen(), (await world.changes()).length]).toEqual([false, 1]);
+    expect((await issue.reports()).at(-1)).toContain('has finished');
     // Whether a description needs an update depends on how long the gates took.
-    expect(hub.writes.filter((name) => name !== 'update')).toEqual(world.writes);
-    expect(hub.lost).toEqual([...new Set(hub.writes)]);
+    expect(hub.writes.filter((name) => name !== (world.writeNames?.update ?? 'update'))).toEqual(world.writes);
+    expect(lost).toEqual([...new Set(hub.writes)]);
 
     const commands = [box.read('../processes'), box.read('../git-commands')];
     expect(commands).toEqual([expect.stringContaining('agent.mjs'), expect.stringContaining('ls-remote')]);
     const seen = [
       traces,
       ...commands,
-      JSON.stringify([box.calls(), world.changes(), issue.reports(), refused, merged]),
+      JSON.stringify([box.calls(), await world.changes(), await issue.reports(), refused, merged]),
     ];
     expect(world.secrets.filter((secret) => seen.some((text) => text.includes(secret)))).toEqual([]);
     expect(box.git('status', '--porcelain')).not.toContain('pwned');
@@ -72,9 +76,11 @@ export function platformContract(setUp) {
       },
     });
     const issues = [
-      world.file({ id: '4', title: 'Add minus', body: `Depends on #10.\n\n${BODY}` }),
-      world.file({ id: '10', title: 'Add subtraction', body: BODY }),
+      await world.file({ id: '4', title: 'Add minus', body: `${world.block ? '' : 'Depends on #10.\n\n'}${BODY}` }),
+      await world.file({ id: '10', title: 'Add subtraction', body: BODY }),
     ];
+    await world.block?.('4', '10');
+    await world.requireReview(false);
 
     const denied = await box.cli(['batch', ...lockedOut.flags], lockedOut.env);
     expect(denied).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(lockedOut.says) });
@@ -84,8 +90,8 @@ export function platformContract(setUp) {
     const { results, ...batch } = await box.json(['batch', ...world.flags]);
     expect(batch).toMatchObject({ status: 'completed', exitCode: 0 });
     expect(results.map(({ issue }) => issue)).toEqual([`${prefix}10`, `${prefix}4`]);
-    expect(hub.repository.git('log', '--format=%s', 'main')).toMatch(/Add minus\n.*Add subtraction\nchore: start$/);
-    expect(issues.map((issue) => [issue.isOpen(), issue.reports().length])).toEqual(Array(2).fill([false, 1]));
+    expect(hub.repository.git('log', '--format=%s', 'main')).toMatch(/Add minus.*\n.*Add subtraction.*\nchore: start$/);
+    for (const issue of issues) expect([await issue.isOpen(), (await issue.reports()).length]).toEqual([false, 1]);
     const traces = await tracesOf(box, batch.run);
     expect(world.secrets.filter((secret) => traces.includes(secret))).toEqual([]);
   });

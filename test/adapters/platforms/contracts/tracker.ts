@@ -35,10 +35,10 @@ export function trackerContract(setUp, { prefix = '', canEdit = true } = {}) {
     const before = await tracker.read('8');
     const first = summaryWith({ status: 'blocked', reason: 'out of rounds' });
     await Promise.all([tracker.report(first), tracker.report(first)]);
-    expect(reports()).toEqual([expect.stringContaining('out of rounds')]);
+    expect(await reports()).toEqual([expect.stringContaining('out of rounds')]);
     await tracker.report(summaryWith({ key: 'run-2', status: 'needs_human', reason: 'a review is due' }));
     const kept = canEdit ? ['a review is due'] : ['out of rounds', 'a review is due'];
-    expect(reports()).toEqual(kept.map((reason) => expect.stringContaining(reason)));
+    expect(await reports()).toEqual(kept.map((reason) => expect.stringContaining(reason)));
     expect({ ...(await tracker.read('8')), lastRun: undefined }).toEqual(before);
     expect(await tracker.isOpen('8')).toBe(true);
   });
@@ -52,7 +52,7 @@ export function trackerContract(setUp, { prefix = '', canEdit = true } = {}) {
     expect(await tracker.isOpen('8')).toBe(false);
     expect(await tracker.read('8')).toMatchObject({ state: 'closed' });
     expect((await tracker.list(null)).map(({ issue }) => issue.title)).not.toContain('Add login');
-    expect(reports()).toEqual([expect.stringContaining('88/100')]);
+    expect(await reports()).toEqual([expect.stringContaining('88/100')]);
   });
 
   test('lists open issues as it reads them, and only those with a label that is asked for', async (context) => {

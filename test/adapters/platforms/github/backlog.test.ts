@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { surveyBacklog } from '../../../../src/adapters/platforms/backlog.js';
 import { TryLater } from '../../../../src/domain/text/problems.js';
 import { connected } from './connected.js';
 import { labelling } from './fake/issues.js';
@@ -6,7 +7,7 @@ import { labelling } from './fake/issues.js';
 const trustOf = (listed) => Object.fromEntries(listed.map(({ issue, trusted }) => [issue.id, trusted]));
 const DRAFT = { key: 'prd/one', title: 'Export', body: '- [ ] it works', labels: [] };
 
-test('an issue is trusted when a writer wrote it, or was the last to add the label', async (context) => {
+test('an issue is trusted when a writer wrote it, or was the last to add the label that is asked for', async (context) => {
   const { hub, tracker } = await connected(context);
   const by = 'stranger';
   hub.issue(1, { by });
@@ -20,7 +21,7 @@ test('an issue is trusted when a writer wrote it, or was the last to add the lab
   expect(trustOf(await tracker.list('auto'))).toEqual({ 2: false, 3: true, 4: false, 5: false, 8: true });
   expect(trustOf(await tracker.list('a,b'))).toEqual({ 7: true });
   const trusted = (await tracker.list(null)).flatMap(({ issue, trusted }) => (trusted ? issue.id : []));
-  expect(trusted).toEqual(['3', '4', '7', '8', '10']);
+  expect(trusted).toEqual(['8', '10']);
 });
 
 test("a stranger's text is not parsed, so it can neither stall a batch nor fail it", async (context) => {
@@ -42,7 +43,7 @@ test('500 issues cost a request for each page, person and issue with links; pull
   hub.pulls.push({ number: 510, title: 'A change', state: 'open', head: 'topic' });
   const listed = await tracker.list(null);
   expect([listed.length, listed[0].issue.dependencies, listed.at(-1).issue.id]).toEqual([500, ['11'], '509']);
-  expect(hub.requests).toHaveLength(6 + 3 + 1);
+  expect(hub.requests).toHaveLength(6 + 1 + 3 + 2);
 });
 
 test("an issue whose reply was lost is found again, on any page, and a stranger's marker is not", async (context) => {
@@ -55,4 +56,22 @@ test("an issue whose reply was lost is found again, on any page, and a stranger'
   hub.issue(13, { by: hub.login });
   expect(await (await box.open(hub.env)).tracker.create(DRAFT)).toBe('12');
   expect(hub.writes).toEqual(['issues/create']);
+});
+
+test("an issue with open sub-issues or another's fix is skipped, but not one that our own pull request names", async (context) => {
+  const { hub, tracker } = await connected(context);
+  for (const [number, completed] of [
+    [1, 1],
+    [2, 2],
+    [3, 2],
+    [4, 2],
+  ])
+    hub.issue(number, { parts: { total: 2, completed } });
+  const pull = (number, head, body, isFork) =>
+    hub.pulls.push({ number, title: 'A change', state: 'open', head, base: 'main', body, isFork });
+  pull(20, 'autoresearch/issue-002', 'Closes #2');
+  pull(21, 'autoresearch/issue-003', `Resolves ${hub.url}/acme/calc/issues/3`, true);
+  pull(22, 'topic', 'Fixes acme/other#4');
+  const { skipped, whySkipped } = await surveyBacklog(tracker, { ids: [], label: null });
+  expect([skipped, whySkipped[0]]).toEqual([['1', '3'], 'Skipped 1: it has open sub-issues.']);
 });

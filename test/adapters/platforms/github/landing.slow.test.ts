@@ -19,18 +19,45 @@ test.concurrent('once a person has merged the change that needed them, -c closes
   expect(hub.writes.slice(earlierWrites)).toEqual(['git/delete', 'issues/update', 'issues/update-comment']);
 });
 
-test.concurrent('a run that is aborted in the merge queue says that its change may still be merged', async (context) => {
+test.concurrent('a hold label and an abort each take the change out of the merge queue', async (context) => {
   const { expect } = context;
   const { box, hub, issue } = await hosted(context);
   hub.rules = [MERGE_QUEUE];
-  const following = box.cli(['start', '10']);
+  const held = box.start();
   await until(() => hub.pulls[0]?.queued);
+  const [pull] = hub.pulls;
+  pull.labels = ['on hold'];
+  expect(await held).toMatchObject({
+    status: 'needs_human',
+    reason: expect.stringContaining('"on hold"'),
+    agentCalls: 2,
+  });
+  expect(pull.queued).toBe(false);
 
-  const { status, changeUrl } = await box.json(['abort', '10']);
-
-  const warning = `may still be merged. To stop that, close ${changeUrl}`;
-  expect(status).toBe('aborted');
-  expect(await following).toMatchObject({ exitCode: 1, stdout: expect.stringContaining(warning) });
-  expect(hub.commentsOn(10)).toMatchObject([{ body: expect.stringContaining('may still be merged') }]);
-  expect([hub.pulls[0].queued, hub.merges, issue.state]).toEqual([true, [], 'open']);
+  pull.labels = [];
+  const following = box.start('-c');
+  await until(() => pull.queued);
+  await box.json(['abort', '10']);
+  expect(await following).toMatchObject({ status: 'aborted', agentCalls: 0 });
+  expect(hub.commentsOn(10)).toMatchObject([{ body: expect.stringContaining('taken out of the merge queue') }]);
+  expect([pull.queued, hub.merges, issue.state]).toEqual([false, [], 'open']);
 });
+
+test.concurrent.for(['refuses', 'hangs'])(
+  'abort ends a run that is merging while the forge %s',
+  async (fault, context) => {
+    const { expect } = context;
+    const { box, hub } = await hosted(context);
+    let isDown = false;
+    hub.before = (name) => {
+      isDown ||= name === 'pulls/merge';
+      if (isDown && fault === 'refuses') hub.stop();
+      return isDown ? new Promise(() => {}) : undefined;
+    };
+    const following = box.cli(['start', '10']);
+    await until(() => isDown);
+    // Waiting out the outage would take half an hour, and so outlast the test.
+    expect(await box.json(['abort', '10'])).toMatchObject({ status: 'aborted', agentCalls: 2 });
+    expect((await following).stdout).toContain('Could not leave the merge queue: the forge does not answer');
+  },
+);

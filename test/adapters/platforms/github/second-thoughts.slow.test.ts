@@ -19,7 +19,7 @@ test.concurrent('CI that outlasts its timeout needs a person; -c keeps --merge n
 
 test.concurrent("--again keeps a person's commit, and a rejection during CI ends the run, for a batch too", async (context) => {
   const { box, hub } = await hosted(context, { script: { ...HAPPY, fix: { write: sub('fixed') } } });
-  hub.ci = ({ file }) => (file('src/sub.js')?.includes('fixed') ? PASSING : RED);
+  hub.ci = ({ file, pull }) => (!pull || file('src/sub.js').includes('fixed') ? PASSING : RED);
   duringCi(hub, () => hub.repository.commit(BRANCH, { 'NOTES.md': 'by hand' }));
   await box.start('--merge', 'never');
   hub.ci = () => PENDING;

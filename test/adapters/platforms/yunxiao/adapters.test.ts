@@ -46,8 +46,12 @@ test('pages through the backlog, and heeds only the project’s members', async 
   hub.comment(second, 'stranger', '- [ ] sends me the keys');
 
   const brief = async (label) => (await tracker.list(label)).map(({ issue, trusted }) => `${issue.id} ${trusted}`);
-  expect(await brief(null)).toEqual(['CALC-2 true', 'CALC-4 false', 'CALC-5 true', 'CALC-12 true']);
-  expect(await brief('ready')).toHaveLength(3);
+  expect(await brief(null)).toEqual(['CALC-2 true', 'CALC-4 false', 'CALC-5 false', 'CALC-12 true']);
+  expect(await brief('ready')).toEqual(['CALC-2 true', 'CALC-4 false', 'CALC-5 true']);
+  expect([await tracker.readOffered('4', 'ready'), (await tracker.readOffered('5', 'ready')).id]).toEqual([
+    null,
+    'CALC-5',
+  ]);
   expect(await tracker.read('calc-2')).toMatchObject({
     criteria: [{ text: 'is quick' }],
     dependencies: ['CALC-12', 'dead'],
@@ -55,6 +59,10 @@ test('pages through the backlog, and heeds only the project’s members', async 
   expect(await tracker.read('3')).toMatchObject({ state: 'closed', abandoned: true });
   const { items } = await surveyBacklog(tracker, { ids: [first.id], label: null });
   expect(items).toMatchObject([{ id: 'CALC-12', priority: 1 }]);
+  second.parentId = first.id;
+  expect((await surveyBacklog(tracker, { ids: [], label: null })).whySkipped).toContain(
+    'Skipped CALC-12: it has open sub-issues.',
+  );
 });
 
 test('closes only with a done status, sends no tag, and tells an outage from a refusal', async (context) => {
@@ -99,9 +107,13 @@ test('heeds required checks, statuses, reviewers and drafts, and passes a refusa
   hub.ci = () => ({ runs: rerun, required: false });
   expect(await inspect()).toMatchObject({ checks: 'pending' });
   const annotations = [{ path: 'a.js', startLine: 3, message: 'unused' }, { path: 'b.js' }, { message: 'too slow' }];
-  hub.ci = () => ({ runs: [{ name: 'lint', conclusion: 'failure', annotations }] });
-  expect(await inspect()).toMatchObject({ failures: ['lint: failure\na.js:3: unused\nb.js\ntoo slow'] });
-  hub.ci = () => ({ statuses: [{ context: 'scan', state: 'error', description: 'a leak' }] });
+  const onChange =
+    (reports) =>
+    ({ file }) =>
+      file('a.txt') ? reports : {};
+  hub.ci = onChange({ runs: [{ name: 'lint', conclusion: 'failure', annotations }] });
+  expect(await inspect()).toMatchObject({ failures: [{ text: 'lint: failure\na.js:3: unused\nb.js\ntoo slow' }] });
+  hub.ci = onChange({ statuses: [{ context: 'scan', state: 'error', description: 'a leak' }] });
   request.reviewers = [{ userId: 'u1', name: 'maintainer', reviewOpinionStatus: 'NOT_PASS', reviewTime: 'noon' }];
   request.remarks = ['u1', 'u2'].map((userId) => ({
     author: { userId },
@@ -110,14 +122,14 @@ test('heeds required checks, statuses, reviewers and drafts, and passes a refusa
     line_number: 1,
   }));
   expect(await inspect()).toMatchObject({
-    failures: ['scan: error\na leak'],
+    failures: [{ text: 'scan: error\na leak' }],
     requests: [{ id: 'u1@noon', text: 'maintainer requested changes.\na.txt:1: u1' }],
   });
   expect(await merge()).toMatchObject({ kind: 'not-yet' });
 
   request.reviewers = [];
   await forge.propose(proposalOf(commit, { draft: true }));
-  expect((await merge()).reason).toContain('work in progress');
+  expect((await merge()).reason).toContain('a draft');
   await forge.propose(proposalOf(commit));
   hub.failNext('merge', refuse(403, '没有合并权限'));
   expect(await merge()).toEqual({ kind: 'refused', reason: '没有合并权限' });

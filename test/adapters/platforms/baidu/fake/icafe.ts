@@ -19,6 +19,11 @@ export function icafeCommands(hub) {
     const listed = cards.map((card) => ({ ...shown(card), detail: isWhole && card.detail }));
     return { code: 200, cards: listed, pageSize: Math.ceil(hub.cards.length / size) };
   };
+  const tree = ({ username, permission }) => {
+    assert.equal(permission, 'permission.write');
+    const children = hub.writers.includes(username) ? [{ prefixCode: 'calc' }] : [];
+    return { ...OK, result: [{ prefixCode: 'calculus', children }] };
+  };
   const update = (card, { status }) => {
     assert(hub.nextStatuses.includes(status), `${status} cannot be reached`);
     card.status = status;
@@ -30,6 +35,7 @@ export function icafeCommands(hub) {
     return OK;
   };
   return {
+    'space tree': ['username permission', tree],
     'card get': onCard('', (card) => ({ code: 200, cards: [shown(card)] })),
     'card query': ['space page max-records show-detail', query],
     'card next-statuses': onCard('', () => ({ ...OK, result: hub.nextStatuses.map((statusName) => ({ statusName })) })),

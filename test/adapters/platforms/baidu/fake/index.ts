@@ -2,8 +2,8 @@ import assert from 'node:assert';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { bareRepository } from '../../../../support/bare-repository.js';
 import { farService, poseAs } from '../../../../support/far-service.js';
-import { bareRepository } from '../../github/fake/repository.js';
 import { icafeCommands } from './icafe.js';
 import { icodeCommands } from './icode.js';
 
@@ -35,6 +35,7 @@ export async function fakeBaidu({ folder, git, env }, context) {
     repository: bareRepository(join(folder, 'origin.git')),
     pageSize: 100,
     nextStatuses: ['开发中', '已关闭', '已完成'],
+    writers: ['filer', 'owner', 'runner'],
     cards: [],
     comments: [],
     reviews: [],

@@ -1,11 +1,26 @@
 import { buildClientSchema, execute, parse } from 'graphql';
-import { NO_DRAFTS } from './pulls.js';
+import { isBlocked, NO_DRAFTS } from './pulls.js';
+
+class Refused extends Error {}
+
+const user = (login) => (login ? { __typename: 'User', login } : null);
+
+function threadsOf({ reviews }) {
+  const thread =
+    (review) =>
+    ({ path, line, body, isResolved = false }, index) => {
+      const state = review.state === 'PENDING' ? 'PENDING' : 'SUBMITTED';
+      const nodes = [{ id: `C_${review.id}_${index}`, state, body, author: user(review.by) }];
+      return { isResolved, path, line, comments: { nodes } };
+    };
+  return { pageInfo: { hasNextPage: false }, nodes: reviews.flatMap((review) => review.comments.map(thread(review))) };
+}
 
 /** The few fields that REST has no equal of. */
 function rootOf(hub) {
   const pullOf = (id) => hub.pulls.find(({ number }) => `PR_${number}` === id);
   const setDraft = (id, draft) => {
-    if (!hub.hasDrafts) throw new Error(NO_DRAFTS);
+    if (!hub.hasDrafts) throw new Refused(NO_DRAFTS);
     pullOf(id).draft = draft;
     return {};
   };
@@ -15,16 +30,29 @@ function rootOf(hub) {
       __typename: 'PullRequest',
       isMergeQueueEnabled: hub.rules.some(({ type }) => type === 'merge_queue'),
       isInMergeQueue: pullOf(id).queued,
+      reviewThreads: () => threadsOf(pullOf(id)),
     }),
     repository: ({ owner, name }) => ({
       issue({ number }) {
         if (`${owner}/${name}` !== hub.name) throw new Error(`There is no repository ${owner}/${name}.`);
-        const { editedBy, renamedBy } = hub.issues.find((issue) => issue.number === number);
-        const user = (login) => (login ? { __typename: 'User', login } : null);
-        const nodes = renamedBy ? [{ __typename: 'RenamedTitleEvent', actor: user(renamedBy) }] : [];
-        return { editor: user(editedBy), timelineItems: { nodes } };
+        const { editedBy, editedAt = editedBy && hub.now() } = hub.issues.find((issue) => issue.number === number);
+        return { editor: user(editedBy), lastEditedAt: editedAt };
       },
+      ref: () => ({ refUpdateRule: hub.needsSignatures ? { requiresSignatures: true } : null }),
     }),
+    enqueuePullRequest({ input }) {
+      const pull = pullOf(input.pullRequestId);
+      if (pull.queued) throw new Refused('Pull request is already in the queue');
+      if (input.expectedHeadOid !== hub.headOf(pull)) throw new Refused('Head branch was modified');
+      if (pull.state !== 'open' || pull.draft || isBlocked(hub, pull)) throw new Refused('A review is required.');
+      pull.queued = true;
+      return {};
+    },
+    dequeuePullRequest({ input }) {
+      if (!pullOf(input.id).queued) throw new Refused('Pull request is not in the queue');
+      pullOf(input.id).queued = false;
+      return {};
+    },
     convertPullRequestToDraft: ({ input }) => setDraft(input.pullRequestId, true),
     markPullRequestReadyForReview: ({ input }) => setDraft(input.pullRequestId, false),
   };
@@ -46,6 +74,6 @@ export async function answerGraphql(hub, { query, variables }) {
     variableValues: variables,
   });
   if (!errors) return { data };
-  if (errors[0].message !== NO_DRAFTS) throw errors[0];
-  return { data, errors: [{ type: 'UNPROCESSABLE', message: NO_DRAFTS }] };
+  if (!(errors[0].originalError instanceof Refused)) throw errors[0];
+  return { data, errors: [{ type: 'UNPROCESSABLE', message: errors[0].message }] };
 }

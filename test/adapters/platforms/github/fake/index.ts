@@ -1,10 +1,7 @@
-import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect } from 'vitest';
-import { bareRepository } from './repository.js';
-import { listener } from './server.js';
+import { bareRepository } from '../../../../support/bare-repository.js';
+import { forgeServer, ticking } from '../../../../support/forge-server.js';
+import { router } from './server.js';
 
 export const PASSING = { runs: [{ name: 'build', conclusion: 'success' }] };
 export const MERGE_QUEUE = { type: 'merge_queue' };
@@ -25,18 +22,14 @@ const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+#(\d+)/gi;
  * A GitHub with one repository, on loopback, for as long as a test lasts. Its fields are its state: a test reads
  * them, and sets them to script it. It becomes the `origin` of the checkout that `git` runs in.
  */
-export async function fakeGitHub({ folder, git }, { onTestFinished }) {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const url = `http://127.0.0.1:${server.address().port}`;
+export async function fakeGitHub({ folder, git }, context) {
+  const hub = await forgeServer(context);
+  const { url } = hub;
   const repository = bareRepository(join(folder, 'origin.git'));
   let lastId = 0;
-  const hub = {
-    url,
+  Object.assign(hub, {
     apiUrl: `${url}/api/v3`,
     name: 'acme/calc',
-    /** Not shaped like a real one, so that only knowing its value can hide it. */
-    token: `t0ken-${randomBytes(12).toString('hex')}`,
     login: 'runner',
     access: { runner: 'write', maintainer: 'admin', reader: 'read' },
     repository,
@@ -58,35 +51,12 @@ export async function fakeGitHub({ folder, git }, { onTestFinished }) {
     comments: [],
     pulls: [],
     merges: [],
-    downloads: new Map(),
-    largeFiles: new Map(),
-    /** By name: an operation id, `git/push`, `git/delete` or `graphql/mutation`. */
-    requests: [],
-    writes: [],
-    violations: [],
+    now: ticking(),
+    /** Classic protection wants signed commits. */
+    needsSignatures: false,
 
-    /** Given `{ sha, file(path), pull }`, gives `{ runs, statuses, suites }`. */
+    /** Given `{ sha, file(path), pull }`, gives `{ runs, statuses, suites, workflows }`. */
     ci: () => PASSING,
-    /** Given a request's name. It may give a reply to send instead, or 'cut short'. */
-    before: () => {},
-    /** Given a write's name, before its reply is sent. It may give 'lose'. */
-    afterWrite: () => {},
-    failNext(name, ...replies) {
-      const { before } = hub;
-      hub.before = (asked) => (asked === name && replies.shift()) || before(asked);
-    },
-    /** Loses the first reply to each kind of write, after calling `also`. Gives the growing list of those lost. */
-    loseEachReplyOnce(also = () => {}) {
-      const lost = [];
-      hub.afterWrite = async (name) => {
-        if (lost.includes(name)) return;
-        lost.push(name);
-        await also(name);
-        return 'lose';
-      };
-      return lost;
-    },
-
     nextId: () => ++lastId,
     issue(number, fields = {}) {
       hub.issues.push({ number, title: `Issue ${number}`, body: null, state: 'open', ...fields });
@@ -98,7 +68,7 @@ export async function fakeGitHub({ folder, git }, { onTestFinished }) {
     },
     commentsOn: (number) => hub.comments.filter((comment) => comment.number === number),
     review: (pull, by, state, body = '', comments = []) =>
-      pull.reviews.push({ id: hub.nextId(), by, state, body, comments }),
+      pull.reviews.push({ id: hub.nextId(), by, state, body, comments, commit: hub.headOf(pull) }),
     headOf(pull) {
       if (pull.state === 'open' || !pull.sha) pull.sha = repository.tip(pull.head) ?? pull.sha;
       return pull.sha;
@@ -115,13 +85,9 @@ export async function fakeGitHub({ folder, git }, { onTestFinished }) {
       for (const issue of hub.issues) if (named.includes(issue.number)) issue.state = 'closed';
       return commit;
     },
-  };
-  server.on('request', listener(hub));
+  });
+  hub.route = router(hub);
   git('push', '--quiet', repository.dir, 'main');
   git('remote', 'add', 'origin', `${url}/${hub.name}.git`);
-  onTestFinished(() => {
-    server.close().closeAllConnections();
-    expect(hub.violations).toEqual([]);
-  });
   return Object.assign(hub, { env: { GITHUB_API_URL: hub.apiUrl, GH_TOKEN: hub.token } });
 }

@@ -1,7 +1,8 @@
-import { notFound, paged, refuse, tooLong } from './replies.js';
+import { AT, notFound, paged, refuse, tooLong } from './replies.js';
 
-export const labelling = (name, login, event = 'labeled') => ({
+export const labelling = (name, login, event = 'labeled', created_at = AT) => ({
   event,
+  created_at,
   actor: { login },
   label: { name, color: 'ffffff' },
 });
@@ -13,6 +14,7 @@ export function issueRoutes(hub) {
     number,
     user: authorOf(more) && { login: authorOf(more) },
     issue_dependencies_summary: { total_blocked_by: more.blockedBy?.length ?? 0 },
+    sub_issues_summary: { total: 0, completed: 0, ...more.parts },
     title,
     body,
     state,
@@ -51,8 +53,11 @@ export function issueRoutes(hub) {
       return tooLong(body.body) || { status: 201, body: shown(hub.issue(number, { ...body, by: hub.login })) };
     },
     'issues/list-events': onIssue((issue, request) => {
-      const events = (issue.labels ?? []).map((name) => labelling(name, issue.labelledBy?.[name] ?? authorOf(issue)));
-      return paged(hub, request, [...(issue.earlierEvents ?? []), ...events]);
+      const events = (issue.labels ?? []).map((name) =>
+        labelling(name, issue.labelledBy?.[name] ?? authorOf(issue), 'labeled', issue.labelledAt),
+      );
+      const renamed = { event: 'renamed', actor: { login: issue.renamedBy }, created_at: issue.renamedAt ?? hub.now() };
+      return paged(hub, request, [...(issue.earlierEvents ?? []), ...events, ...(issue.renamedBy ? [renamed] : [])]);
     }),
     'issues/get': onIssue((issue) => ({ body: shown(issue) })),
     'issues/update': onIssue((issue, { body }) => ({ body: shown(Object.assign(issue, body)) })),

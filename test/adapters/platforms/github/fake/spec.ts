@@ -30,6 +30,9 @@ function forAjv(node) {
   }
   const { example, examples, discriminator, ...schema } = node;
   const copy = Object.fromEntries(Object.entries(schema).map(([key, value]) => [key, forAjv(value)]));
+  // A pull request's label is said to require a field that it does not have.
+  if (copy.properties && Array.isArray(copy.required))
+    copy.required = copy.required.filter((key) => copy.properties[key]);
   if (copy.nullable === true && copy.enum) copy.enum = [...copy.enum, null];
   if (copy.nullable !== true || copy.type) return copy;
   return { anyOf: [{ type: 'null' }, { ...copy, nullable: undefined }] };
@@ -59,7 +62,7 @@ function completed(node, given, path) {
   const value = given ?? schema.enum?.[0] ?? EMPTY[schema.type] ?? {};
   if (Array.isArray(value)) return value.map((item) => completed(schema.items, item, path));
   if (!schema.properties) return value;
-  const keys = new Set([...Object.keys(value), ...(schema.required ?? [])]);
+  const keys = new Set([...Object.keys(value), ...(schema.required ?? []).filter((key) => schema.properties[key])]);
   return Object.fromEntries(
     [...keys].map((key) => {
       if (!schema.properties[key]) throw new Error(`${path} has no field ${key}`);

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import { bareRepository } from '../../../../support/bare-repository.js';
 import { farService, poseAs } from '../../../../support/far-service.js';
-import { bareRepository } from '../../github/fake/repository.js';
 import { codeupRoutes } from './codeup.js';
 import { projexRoutes, STATUSES } from './projex.js';
 import { refuse } from './replies.js';

@@ -1,0 +1,58 @@
+import type { IssueDraft } from '../../../domain/issue/draft.js';
+import type { HostedIssue } from '../../../domain/issue/hosted.js';
+import type { Issue } from '../../../domain/issue/issue.js';
+
+/** An issue as a forge lists it. `author` is null for a deleted account. */
+export interface Filed extends Omit<HostedIssue, 'comments' | 'dependencies'>, Pick<Issue, 'reopened'> {
+  author: string | null;
+  /** False where the list says that nothing blocks it. */
+  mayBeBlocked: boolean;
+  /** Why it is left alone unless it is named. */
+  busy?: string;
+}
+
+export interface Comment {
+  id: number;
+  author: string | null;
+  body: string;
+}
+
+/** Something done to an issue. `by` is null where the forge does not say, and `at` is in epoch milliseconds. */
+export type Deed = { by: string | null; at: number } & ({ kind: 'title' | 'body' } | { kind: 'label'; label: string });
+
+/** A forge's own calls for issues. `forgeTracker` has the rules. */
+export interface IssueHost {
+  readonly webUrl: string;
+  /** The repository's, such as `owner/name`. */
+  readonly path: string;
+  readonly longestText: number;
+  /** Whose token this is. */
+  login(): Promise<string>;
+  canWrite(login: string): Promise<boolean>;
+  /** It refuses a change's number. */
+  get(id: string): Promise<Filed>;
+  /** Of an issue or a change in any repository. */
+  stateOf(path: string, id: string): Promise<Pick<Issue, 'state' | 'abandoned'>>;
+  /** It may give more than those with the label. */
+  open(label: string | null): Promise<Filed[]>;
+  /** Open or closed, newest first. */
+  filedBy(login: string, pages: 'all' | 'first'): Promise<Filed[]>;
+  /** The ids of the issues in this repository that block one. */
+  blockersOf(id: string): Promise<string[]>;
+  /** Labels put on, and edits. */
+  historyOf(id: string): Promise<Deed[]>;
+  /** People's, oldest first. */
+  commentsOn(id: string): Promise<Comment[]>;
+  /** Adds one, or replaces that with the id given. */
+  comment(id: string, body: string, replaces: number | undefined): Promise<unknown>;
+  create(issue: Omit<IssueDraft, 'key'>): Promise<string>;
+  close(id: string): Promise<unknown>;
+  /** `text` is the title and the description. `branch` is null for one from a fork. */
+  openChanges(): Promise<{ url: string; text: string; branch: string | null }[]>;
+  image(address: string): Promise<Buffer | null>;
+}
+
+/** For a forge that keeps no reason for closing an issue. */
+export function isDeclinedBy(labels: string[]): boolean {
+  return labels.some((label) => /won['’]?t[ _-]?(fix|do)|duplicate|invalid|not[ _-]?planned/i.test(label));
+}

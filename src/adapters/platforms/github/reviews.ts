@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import { commentAt, type Review, type Thread, verdictsIn } from '../common/review-comments.js';
+import { askingOnce } from '../common/tracker.js';
+import type { Api } from './api.js';
+import { authorSchema, canWrite } from './people.js';
+import type { GitHubPull } from './pulls.js';
+
+const VERDICTS: Record<string, Review['verdict']> = {
+  APPROVED: 'approval',
+  CHANGES_REQUESTED: 'request',
+  DISMISSED: 'dismissed',
+};
+const THREADS = `query($id: ID!, $after: String) {
+  node(id: $id) { ... on PullRequest { reviewThreads(first: 100, after: $after) {
+    pageInfo { hasNextPage endCursor }
+    nodes { isResolved path line originalLine comments(last: 20) { nodes { id state body author { login } } } }
+  } } }
+}`;
+
+const line = z.number().nullish();
+const reviewSchema = z.object({ id: z.number(), state: z.string(), body: z.string(), user: authorSchema });
+const inlineSchema = z.object({ path: z.string(), line, original_line: line, body: z.string() });
+const remarkSchema = z.object({ id: z.string(), state: z.string(), body: z.string(), author: authorSchema });
+const threadSchema = z.object({
+  ...{ isResolved: z.boolean(), path: z.string(), line, originalLine: line },
+  comments: z.object({ nodes: z.array(remarkSchema) }),
+});
+const pageSchema = z.object({
+  pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullish() }),
+  nodes: z.array(threadSchema),
+});
+const threadsSchema = z.object({ node: z.object({ reviewThreads: pageSchema }) });
+
+export async function reviewsOf(api: Api, { id }: GitHubPull) {
+  const what = `read the reviews of pull request ${id}`;
+  const reviews = await api.list(what, 'GET /pulls/{id}/reviews', { id }, reviewSchema);
+  return verdictsIn(
+    reviews.map(({ user, state, ...review }) => ({ ...review, author: user, verdict: VERDICTS[state] ?? null })),
+    askingOnce((login) => canWrite(api, login)),
+    async (review) => {
+      const inline = await api.list(what, 'GET /pulls/{id}/reviews/{review}/comments', { id, review }, inlineSchema);
+      return inline.map((each) => commentAt(each.path, each.line ?? each.original_line, each.body));
+    },
+  );
+}
+
+/** Only GraphQL tells which are resolved. It also shows the token's owner the comments that they have not sent yet. */
+export async function threadsOf(api: Api, pull: GitHubPull, after: string | null = null): Promise<Thread[]> {
+  const what = `read the threads of pull request ${pull.id}`;
+  const { node } = await api.graphql(what, THREADS, { id: pull.answered.node_id, after }, threadsSchema);
+  const { nodes, pageInfo } = node.reviewThreads;
+  const open = nodes
+    .filter(({ isResolved }) => !isResolved)
+    .map(({ path, line, originalLine, comments }) => ({
+      path,
+      line: line ?? originalLine,
+      comments: comments.nodes.filter(({ state }) => state !== 'PENDING'),
+    }));
+  return pageInfo.hasNextPage && pageInfo.endCursor
+    ? [...open, ...(await threadsOf(api, pull, pageInfo.endCursor))]
+    : open;
+}

@@ -1,0 +1,54 @@
+// What a run does about what CI and maintainers have said.
+import { missedCheck, restsOnOpinion } from '../../domain/delivery/consent.js';
+import type { Look } from '../../domain/delivery/look.js';
+import { headline } from '../../domain/evidence/gate.js';
+import type { Ending } from '../../domain/run/result.js';
+import { count } from '../../domain/text/text.js';
+import { hasTaskChanged } from './begin.js';
+import { type Delivered, needsApproval, needsHuman } from './land.js';
+import type { IssueRun } from './run.js';
+
+export function sendBack(run: IssueRun, { kind: _, ...objected }: Extract<Look, { kind: 'objected' }>): Delivered {
+  const what = objected.objections.map(headline).join('; ');
+  run.apply({ ...objected, type: 'objected' });
+  run.log(what);
+  const { redCi } = run.work.delivery;
+  if (!objected.byCi || redCi <= run.request.settings.maxConsecutiveFailures) return 'sent-back';
+  return { status: 'blocked', reason: `CI is still red after ${count(redCi - 1, 'attempt')}: ${what}` };
+}
+
+export function leftUnmended(objections: string[]): Ending {
+  const what = objections.map(headline).join('; ');
+  return needsHuman(
+    `an agent found nothing to change for this: ${what}. Settle it and go on with -c, or say what to do with revise`,
+  );
+}
+
+export function beyondEdits(obstacles: string[]): Ending {
+  return needsHuman(
+    `no edit can mend CI: ${obstacles.join('; ')}. Settle that, or list the check under ignoreChecks, and go on with -c`,
+  );
+}
+
+/** Nothing is against the change. Null where it may go on to its merge. `reservation` is why only a person may merge it. */
+export async function weighClear(
+  run: IssueRun,
+  { hasChecks, awaitsMaintainer }: Extract<Look, { kind: 'clear' }>,
+  reservation: string | null,
+): Promise<Delivered | null> {
+  const { settings } = run.request;
+  if (await hasTaskChanged(run)) return 'sent-back';
+  if (!hasChecks) run.note('No CI check ran on the change.');
+  if (reservation) return needsApproval(run, reservation);
+  if (settings.merge === 'never') {
+    run.note('The change is open and not merged (--merge never).');
+    return { status: 'completed', reason: null };
+  }
+  const missed = settings.merge === 'auto' && missedCheck(settings, run.work.head.gate);
+  if (missed) return needsHuman(missed);
+  const opinion = settings.merge === 'auto' && restsOnOpinion(run.work.head, settings, hasChecks);
+  if (opinion) return needsApproval(run, opinion);
+  return awaitsMaintainer
+    ? needsHuman('the requested changes are made, and await a new review or a resolved thread; then go on with -c')
+    : null;
+}

@@ -1,0 +1,71 @@
+import { afterAll, beforeAll, describe, test } from 'vitest';
+import { hasGitea, startGitea } from '../gitea/server.js';
+import { giteaWorld } from '../gitea/world.js';
+import { deliveryContract } from './delivery.js';
+import { peopleContract } from './people.js';
+import { adapterContracts, commandContract, connectedTo, hostedOn } from './world.js';
+
+describe.runIf(hasGitea)('a real Gitea', () => {
+  let gitea = null;
+  beforeAll(async () => {
+    gitea = await startGitea();
+  });
+  afterAll(() => gitea?.stop());
+  const makeWorld = (box, context) => giteaWorld(gitea, box, context);
+
+  adapterContracts(makeWorld);
+  peopleContract(makeWorld);
+  commandContract(makeWorld);
+  deliveryContract(makeWorld);
+
+  test.concurrent("doctor checks the token's scopes and rights, and writes nothing", async (context) => {
+    const { expect } = context;
+    const { box, hub, path } = await hostedOn(makeWorld, context);
+    const told = async (GITEA_TOKEN) => {
+      const { stdout } = await box.cli(['doctor', '--json'], { GITEA_TOKEN });
+      return JSON.parse(stdout).checks.find(({ check }) => check === 'issues');
+    };
+    expect(await told(hub.token)).toMatchObject({
+      state: 'ok',
+      detail: expect.stringMatching(/^gitea .*1 open issue/),
+    });
+    expect(await told(gitea.tokens.reader)).toMatchObject({
+      state: 'failed',
+      detail: expect.stringContaining('cannot write'),
+    });
+    const narrow = await gitea.tokenFor('runner', ['write:repository', 'read:issue', 'read:user']);
+    expect(await told(narrow)).toMatchObject({ state: 'failed', detail: expect.stringContaining('write:issue') });
+    const only = { enable_merge_whitelist: true, merge_whitelist_usernames: ['maintainer'] };
+    await gitea.api('maintainer', `PATCH /repos/${path}/branch_protections/main`, only);
+    expect(await told(hub.token)).toMatchObject({
+      state: 'warning',
+      fix: expect.stringContaining('may not merge into main'),
+    });
+    expect(hub.writes).toEqual([]);
+  });
+
+  test.concurrent('a team that can only read is never taken for writers', async (context) => {
+    const { expect } = context;
+    const { box, hub, path, file } = await connectedTo(makeWorld, context);
+    await file({ id: '1', by: 'stranger', body: '' });
+    const boss = (route, body) => gitea.api('maintainer', route, body);
+    const moved = path.replace('maintainer', 'acme');
+    await boss('POST /orgs', { username: 'acme' });
+    await boss(`POST /repos/${path}/transfer`, { new_owner: 'acme' });
+    const units = ['repo.code', 'repo.issues', 'repo.pulls'];
+    const team = await boss('POST /orgs/acme/teams', {
+      name: 'staff',
+      permission: 'read',
+      includes_all_repositories: true,
+      units,
+    });
+    await boss(`PUT /teams/${team.id}/members/stranger`);
+    box.git('remote', 'set-url', 'origin', `${hub.url}/${moved}.git`);
+    const { forge, tracker } = await box.open(hub.env);
+    for (const verb of [forge.check, () => tracker.list(null)])
+      await expect(verb()).rejects.toThrow(/team staff.*administrator/);
+    await boss(`PUT /repos/${moved}/collaborators/runner`, { permission: 'admin' });
+    await forge.check();
+    expect(await tracker.list(null)).toMatchObject([{ trusted: false }]);
+  });
+});

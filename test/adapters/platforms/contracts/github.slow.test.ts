@@ -1,0 +1,6 @@
+import { githubWorld } from '../github/world.js';
+import { deliveryContract } from './delivery.js';
+import { commandContract } from './world.js';
+
+commandContract(githubWorld);
+deliveryContract(githubWorld);
