@@ -6,7 +6,15 @@ import { isWide } from './test/support/breadth.js';
 const SLOW = ['test/**/*.slow.test.ts'];
 
 /** Whole runs of what other tests cover in parts. CI has no time for them. */
-const ONLY_WIDE = ['experiment/examples', 'batch/from-prd'].map((name) => `test/workflows/${name}.slow.test.ts`);
+const ONLY_WIDE = [
+  'experiment/examples',
+  'batch/from-prd',
+  'batch/other-host',
+  'issue/languages',
+  'owner/kills',
+  'owner/second-thoughts',
+  'repositories/neighbours',
+].map((name) => `test/workflows/${name}.slow.test.ts`);
 
 export default defineConfig(({ mode }) => ({
   test: {

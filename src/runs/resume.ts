@@ -101,6 +101,7 @@ export async function resolveStart(home: Home, client: Client, asked: Asked): Pr
     mode,
     last: standing && facts && { view: standing.view, facts },
     stray: mode === 'again' ? null : await strayWork(asked, standing, found),
+    awaitsClosing: isHosted(source) && issue.state === 'open',
     wantsMore: asked.forget || (source.hasForge && settings.mergeIsExplicit && settings.merge !== 'never'),
   });
   if (recalled && standing && decision.kind === 'report')

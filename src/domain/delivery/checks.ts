@@ -17,18 +17,19 @@ const NOT_RUN: [result: RegExp, why: string][] = [
   [/^action_required$/i, 'awaits approval'],
   [/^(cancel(l?ed)?|aborted|stale)$/i, 'was cancelled'],
 ];
-/** Actions says this in a note on a failed job, as when the account's minutes are used up. */
-const NEVER_BEGAN = /\bjob was not (started|acquired)\b/i;
+/** What some services say in a note on a failure, as when the account's minutes are used up. */
+const NEVER_RAN =
+  /\bjob was not (started|acquired)\b|^((build|pipeline|step) was|has been) (killed|cancell?ed|declined|aborted)\b/i;
 const RULES: [name: RegExp, about: string][] = [
   [/\b(dco|sign(ed)? ?off)\b/, 'sign-off, which `signOff: true` in the config adds'],
   [/\b(cla|easycla)\b/, 'a licence agreement'],
   [
-    /\b(semantic|conventional|lint|check|validate|verify) (pr|mr|(pull|merge) request)s?( title)?$|\b(pr|mr|request) title\b|\btitle (check|lint)|^((check|lint|validate) )?title$/,
+    /\b(semantic|conventional) (pr|mr|(pull|merge) request)s?$|\b(pr|mr|request) title\b|\btitle (check|lint)|^((check|lint|validate) )?title$/,
     'the title',
   ],
   [/\b(commit ?lint|commit (message|msg)s?|conventional commits?)\b/, 'the commit message'],
   [
-    /\b(require[sd]?|check|enforce|verify|validate|ensure|has|pr|mr) labels?\b|\blabels? (check(er)?|required|enforcer?)\b|^(labels?|wip|do not merge)$/,
+    /\b(require[sd]?|check|enforce|verify|validate|ensure|has|pr|mr) labels?\b|\blabels? (check(er)?|required|enforcer?)\b|^(labels?|wip|hold|do not merge|block merge|merge blocker)$/,
     'labels',
   ],
 ];
@@ -50,7 +51,7 @@ export function obstacleIn(check: Check, isRedOnTarget: (name: string) => boolea
   const [, why] = NOT_RUN.find(([result]) => result.test(check.result)) ?? [];
   if (why) return `${name} ${why}`;
   if (!hasFailed(check)) return null;
-  if (check.details.some((text) => NEVER_BEGAN.test(text?.slice(0, 300) ?? ''))) return `${name} failed to start`;
+  if (check.details.some((text) => NEVER_RAN.test(text?.slice(0, 300) ?? ''))) return `${name} did not run`;
   // A name may be its workflow's and then its job's.
   const names = [check.name, check.name.split('/').at(-1) ?? ''].map(wordsOf);
   const [, about] = RULES.find(([rule]) => names.some((words) => rule.test(words))) ?? [];

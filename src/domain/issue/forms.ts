@@ -4,7 +4,9 @@ import { oneLine } from '../text/text.js';
 
 /** What an author vouches for before filing. "I can log in" is a criterion. */
 const ATTESTATION =
-  /^(?:yes,? )?I(?:['’](?:ve|m|d)| have| am| would)?(?: (?:already|also|carefully))? (?:searched|looked|checked|read|reviewed|agree|accept|confirm|understand|acknowledge|verified|tried|tested|reproduced|using|running|willing|interested|like to (?:work|submit|contribute|help|implement)|(?:can|could) (?:reproduce|submit|contribute|help))\b|^我(?:已经?)?(?:搜索|检索|阅读|确认|同意|愿意|查看|查阅)/i;
+  /^(?:yes,? )?I(?:['’](?:ve|m|d)| have| am| would)?(?: (?:already|also|carefully))? (?:searched|looked|checked|read|reviewed|agree|accept(?= the)|confirm(?= (?:that|this|I)\b)|confirmed|understand|acknowledge|verified|tried|tested|reproduced|using|running|willing|interested|like to (?:work|submit|contribute|help|implement)|(?:can|could) (?:reproduce|contribute|submit an? (?:PR|pull|patch|fix)))\b|^我(?:已经?)?(?:搜索|检索|阅读|确认|同意|愿意|查看|查阅)/i;
+/** The heading of a section in which every box is the author's own. */
+export const CRITERIA_HEADING = /acceptance|criteria|done when|definition of done|验收/i;
 const UNANSWERED = /^### [^\n]*\n\s*_No response_[ \t]*(?:\n+|$)/gm;
 
 /** Markup aside, as a form's label may hold a link. */

@@ -1,5 +1,7 @@
+import { sectionsNamed } from '../text/markdown.js';
+import { blocksOf } from '../text/markdown-blocks.js';
 import { visibleText, visibleTitle } from '../text/visible.js';
-import { isFormBox, withoutUnanswered } from './forms.js';
+import { CRITERIA_HEADING, isFormBox, withoutUnanswered } from './forms.js';
 import type { Issue } from './issue.js';
 import { parseIssue } from './parse.js';
 import { priorityOfLabels } from './priority.js';
@@ -13,6 +15,14 @@ export interface HostedIssue
   formBoxes?: string[];
 }
 
+function withoutFormBoxes({ id, title, body, criteria }: Issue, boxes: string[]): Issue['criteria'] {
+  const others = criteria.filter(({ text }) => !isFormBox(text, boxes));
+  if (others.length === criteria.length) return criteria;
+  const section = sectionsNamed(blocksOf(body), CRITERIA_HEADING).map(({ start, end }) => body.slice(start, end));
+  const kept = new Set([...others, ...parseIssue(id, section.join('\n\n'), title).criteria].map(({ text }) => text));
+  return criteria.filter(({ text }) => kept.has(text));
+}
+
 /** Comments are part of the task, checkboxes included. Each is parsed alone, so that an open fence hides no other. */
 export function issueFrom(
   { comments, formBoxes = [], ...hosted }: HostedIssue,
@@ -22,7 +32,7 @@ export function issueFrom(
   const main = parseIssue(hosted.id, withoutUnanswered(visibleText(hosted.body)), title);
   const added = comments.map(({ author, body }) => ({ author, ...parseIssue(hosted.id, visibleText(body), title) }));
   const parts = [main, ...added];
-  const asked = main.criteria.filter(({ text }) => !isFormBox(text, formBoxes));
+  const asked = withoutFormBoxes(main, formBoxes);
   const criteria = new Set([...asked, ...added.flatMap((part) => part.criteria)].map(({ text }) => text));
   const dependencies = new Set([
     ...hosted.dependencies,

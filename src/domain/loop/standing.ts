@@ -106,12 +106,15 @@ export interface Situation {
   stray: string | null;
   /** A flag, such as `--merge`, asks for more than the last run did. */
   wantsMore: boolean;
+  /** The issue is open on its tracker, where only a merge has a run close it. */
+  awaitsClosing?: boolean;
 }
 
 export type IssueStartDecision = { kind: 'start' | 'go-on' | 'report' } | ({ kind: 'ask' } & Problem);
 
 /** What a start does where no run of the issue is open. Only a person's `-c` or `--again` overrules a person. */
-export function decideIssueStart({ issue, mode, last, stray, wantsMore }: Situation): IssueStartDecision {
+export function decideIssueStart(situation: Situation): IssueStartDecision {
+  const { issue, mode, last, stray, wantsMore, awaitsClosing } = situation;
   const fix = `To go on from that work: autoresearch start -c ${issue}. To start afresh: autoresearch start ${issue} --again`;
   const ask = (cause: string, how = fix): IssueStartDecision =>
     mode === 'continue' || mode === 'revise' ? { kind: 'go-on' } : { kind: 'ask', cause, fix: how };
@@ -135,7 +138,8 @@ export function decideIssueStart({ issue, mode, last, stray, wantsMore }: Situat
   if (view.awaitsAnswer && facts.text === 'edited') return { kind: 'go-on' };
   if (view.awaitsAnswer && mode === 'batch') return { kind: 'report' };
   if (view.status === 'completed') {
-    const hasMore = mode === 'continue' && facts.change === 'waiting' && (facts.branch === 'extended' || wantsMore);
+    const isExtended = facts.change === 'waiting' && (facts.branch === 'extended' || wantsMore);
+    const hasMore = mode === 'continue' && (isExtended || (facts.change === 'merged' && awaitsClosing));
     return { kind: hasMore || whyNotCompleted(view, facts) ? 'go-on' : 'report' };
   }
   const why = (view.reason ?? '').split('\n')[0]?.replace(/\.$/, '');

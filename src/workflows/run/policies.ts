@@ -11,8 +11,8 @@ export const PASSED_OVER_MS = 5 * 60_000;
 export const LONGEST_OPENING = '10s';
 export const LONGEST_STOP = '1m';
 
-/** After an abort, how long a step that needs the forge is waited for. */
-export const PATIENCE_WITH_FORGE = '7s';
+/** After an abort, how long a step that needs the forge is waited for, and the next once that was in vain. */
+export const PATIENCE_WITH_FORGE = { first: '6s', again: '2s' } as const;
 
 export const MOST_MERGE_TRIES = 10;
 /** Each refused try adds this much to the wait that the next look is worked out from. */

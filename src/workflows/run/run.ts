@@ -97,16 +97,17 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
     return this.uninterrupted(async () => {
       const [step, watch] = [new CancellationScope(), new CancellationScope()];
       const losePatience = async () => {
-        await this.scope.cancelRequested.catch(() => sleep(PATIENCE_WITH_FORGE));
+        await this.scope.cancelRequested.catch(() =>
+          sleep(PATIENCE_WITH_FORGE[this.hasGivenUpOnForge ? 'again' : 'first']),
+        );
         this.hasGivenUpOnForge = true;
         step.cancel();
       };
+      watch.run(losePatience).catch(() => {});
       try {
-        if (this.hasGivenUpOnForge) step.cancel();
-        else watch.run(losePatience).catch(() => {});
         return await step.run(work);
       } catch (error) {
-        throw this.hasGivenUpOnForge ? new CancelledFailure('the forge does not answer.') : error;
+        throw step.consideredCancelled ? new CancelledFailure('the forge does not answer.') : error;
       } finally {
         watch.cancel();
       }

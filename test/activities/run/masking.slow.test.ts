@@ -40,8 +40,8 @@ test.concurrent("a hosted run keeps its change's address and target, and masks w
   const { expect } = context;
   const { box, hub, issue } = await hosted(context, { script: { ...HAPPY, fix: { write: sub('mended') } } });
   const secret = 'deploy-key-7f31c9';
-  const red = { runs: [{ name: 'deploy', conclusion: 'failure', summary: `It used ${secret}` }] };
-  hub.ci = ({ file }) => (file('src/sub.js')?.includes('mended') ? PASSING : red);
+  const red = { runs: [{ name: 'build', conclusion: 'failure', summary: `It used ${secret}` }] };
+  hub.ci = ({ file, pull }) => (!pull || file('src/sub.js').includes('mended') ? PASSING : red);
   withSecrets(box, secret, BRANCH, 'acme/calc', hub.url, 'needs_human', 'not-yet');
 
   const result = await box.start();

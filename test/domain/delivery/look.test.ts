@@ -49,6 +49,10 @@ test('a check is taken for a rule only where its name says so', () => {
     'lint',
     'PR checks / test',
     'clang',
+    'Validate PR',
+    'check-pr',
+    'verify:mr',
+    'buildkite/check/pr',
     'declarations',
     'Check PR / unit tests',
   ];

@@ -31,6 +31,12 @@ test.for([
   'a ![HIDDEN](x.png "HIDDEN") [b](x \'HIDDEN\')',
   'a <img alt="HIDDEN" src="x.png"> <span title=HIDDEN>b</span>',
   'a <x HIDDEN words> b',
+  'a\n\n[^1]: HIDDEN words\n\n    HIDDEN too\n\nb\n[^2]: HIDDEN words',
+  '| a |\n|---|\n| b | HIDDEN |',
+  'a | x\n-|-\n| ` | <!-- HIDDEN --> ` b |',
+  'a <span title="x > HIDDEN">b</span>',
+  '<div title="> HIDDEN">a\n</div HIDDEN words>b',
+  '[a](x (HIDDEN)) ![x [y] HIDDEN](x.png) [b](x "\\") HIDDEN")',
   'a <?HIDDEN?> <![CDATA[HIDDEN]]> <!HIDDEN> b',
   'a\n\n<script>\nHIDDEN\n</SCRIPT>\n\nb',
   'a\n\n```js HIDDEN\nb\n```',
@@ -45,6 +51,7 @@ test.for([
   'Use `<!-- x -->` and ``a ` <!-- y -->``.',
   '```html\n<!-- x -->\n<a title="y">\n```',
   '- item\n\n      <!-- x -->\n\n- [ ] next',
+  'A note[^1], and a![0] or [c](d).\n\n[^1]: It is used.',
   'When a <b and c, d> e, or x <!-- y',
   '<details>\n<summary>Log</summary>\n\nA `Map<string, number>` at <https://example.com> 👩‍💻\n\n</details>',
   '| a | b |\n| - | - |\n| [c](d) | e! [f] |\n\n---\n\nTitle\n=====\n\n1. one\n   - two\n\n> three',
@@ -73,13 +80,14 @@ test("a form's own boxes and its empty answers are no criteria", () => {
     "I'm willing to submit a PR",
     "I agree to follow this project's Code of Conduct",
     '我已经搜索过现有的 issue',
-    'I can log in with a passkey',
+    'I can submit the form with Enter',
     'it is fast',
   ];
   const body = `### Boxes\r\n\r\n${boxes.map((box) => `- [x] ${box}`).join('\r\n')}\r\n\r\n### Done when\r\n\r\n_No response_\r\n\r\n### More\r\n\r\n_No response_`;
   const issue = read(body, { formBoxes: [form, '{ broken', ''].flatMap(boxesOfForm) });
   expect(issue.criteria).toEqual(boxes.slice(-2).map((text, index) => ({ id: index + 1, text })));
   expect(issue.body).not.toMatch(/No response|Done when/);
+  expect(read('## Acceptance criteria\n\n- [ ] I read a file, and see it').criteria).toHaveLength(1);
 });
 
 test.for([

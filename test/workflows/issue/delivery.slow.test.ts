@@ -75,7 +75,7 @@ test.concurrent("a person's draft outlives a fix, a conflict is taken in with no
   const files = { ...PROJECT, '.github/PULL_REQUEST_TEMPLATE.md': '# Summary\r\n\r\n# How was it tested?\r\n' };
   const script = {
     ...HAPPY,
-    implement: { write: SOLUTION, json: { outcome: 'done', note: 'Added sub.' } },
+    implement: { write: SOLUTION, say: 'Added sub.' },
     fix: { write: sub('both') },
   };
   const world = await hosted(context, { files, script });

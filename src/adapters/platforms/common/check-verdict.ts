@@ -33,13 +33,15 @@ export async function verdictOf(all: Reported[], onTarget: () => Promise<Check[]
   const red = new Set(all.some(hasFailed) ? (await onTarget()).filter(hasFailed).map(({ name }) => name) : []);
   const obstacleTo = (check: Check) => obstacleIn(check, (name) => red.has(name));
   const isMendable = (check: Check) => hasFailed(check) && !obstacleTo(check);
-  const detailed = all.filter(isMendable).slice(0, MOST_DETAILED);
-  const checks = await Promise.all(
-    all.map(async (check) => {
-      const more = detailed.includes(check) ? await check.more?.() : [];
-      return { ...check, details: [...check.details, ...(more ?? [])] };
-    }),
-  );
+  const checks: Check[] = [];
+  let detailed = 0;
+  for (const { more, ...check } of all) {
+    // Only its details may tell that a job never ran.
+    const wantsMore = more && detailed < MOST_DETAILED && isMendable(check);
+    const whole = wantsMore ? { ...check, details: [...check.details, ...(await more())] } : check;
+    if (isMendable(whole)) detailed++;
+    checks.push(whole);
+  }
   const failures = checks.filter(isMendable).map(({ name, result, details }) => ({
     id: name,
     text: clip([`${name}: ${result}`, ...details].filter(Boolean).join('\n'), LONGEST_FAILURE),

@@ -131,7 +131,8 @@ async function mergePull<P extends Pull>(host: PullHost<P>, id: string, merge: M
     if (error instanceof Refusal && error.status !== 401) return (error.status === 409 ? notYet : refused)(error.said);
     throw error;
   });
-  return (reply.kind !== 'accepted' && answerFrom(host.noun, await host.get(id), merge)) || reply;
+  if (reply.kind === 'accepted' || reply.kind === 'behind') return reply;
+  return answerFrom(host.noun, await host.get(id), merge) ?? reply;
 }
 
 const changeOf = ({ id, url }: Pull) => ({ id, url });

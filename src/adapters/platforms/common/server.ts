@@ -12,8 +12,8 @@ export interface Server {
   title: string;
   tokenVariable: string;
   urlVariable: string;
-  /** The hosts that are taken for one without being named. */
-  hosts: RegExp;
+  /** Its public services. Any other host gets the token only where the user has asked for that. */
+  hosts: string[];
   /** How many parts a repository's path has. Null where groups nest. */
   depth: number | null;
 }
@@ -22,6 +22,8 @@ export interface Server {
 export type ServerPlace = Record<'webUrl' | 'path' | 'remote' | 'repository', string>;
 
 const ISSUE_URL = /^https?:\/\/(.+?)(?:\/-)?\/(?:issues|work_items)\/(\d+)(?:[/?#].*)?$/i;
+
+const PUBLIC_FORGES = ['github.com', 'gitlab.com', 'gitea.com', 'codeberg.org', 'bitbucket.org'];
 
 const hostnameOf = (host: string | null) => host?.replace(/:\d+$/, '');
 
@@ -33,7 +35,7 @@ function namedUrl({ urlVariable }: Server, env: Environment): URL | null {
 
 function isOn(server: Server, { host }: Remote, env: Environment): boolean {
   const named = namedUrl(server, env);
-  return named ? hostnameOf(host) === named.hostname : server.hosts.test(hostnameOf(host) ?? '');
+  return named ? hostnameOf(host) === named.hostname : server.hosts.includes(hostnameOf(host) ?? '');
 }
 
 /** With no token, the project's issues stay local files. */
@@ -48,8 +50,8 @@ function placeOf(server: Server, remotes: Remote[], env: Environment): ServerPla
     const fix = 'Use one such as https://git.example.com, with no password in it.';
     throw new UserError({ cause: `${urlVariable} is not the address of a server.`, fix });
   }
-  // A server's ssh often has another name than its pages. The token must not go to github.com.
-  const mayBe = ({ host, origin }: Remote) => host !== null && host !== 'github.com' && !(named && origin);
+  // A server's ssh often has another name than its pages.
+  const mayBe = ({ host, origin }: Remote) => host !== null && !PUBLIC_FORGES.includes(host) && !(named && origin);
   const remote = remotes.find((each) => isOn(server, each, env)) ?? remotes.find(mayBe);
   if (!remote?.path.includes('/')) {
     const cause = `No git remote names a repository on ${named ? named.host : title}.`;

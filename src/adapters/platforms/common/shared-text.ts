@@ -63,7 +63,7 @@ export function textFor(proposal: Proposal, now: ChangeText | null, limit: numbe
   const [, setTitle, setTarget, setDraft] = OURS.exec(now?.body ?? '') ?? [];
   const ours = readTitle(proposal.title).title;
   const title = now && setTitle !== hashOf(now.title) ? now.title : ours;
-  const target = now && setTarget === hashOf(proposal.target) ? now.target : proposal.target;
+  const target = now && [undefined, hashOf(proposal.target)].includes(setTarget) ? now.target : proposal.target;
   const isPersonsDraft = now?.isDraft === true && setDraft !== 'yes';
   const draft = proposal.draft && !isPersonsDraft ? 'yes' : 'no';
   const mark = `<!-- autoresearch:set title=${hashOf(ours)} target=${hashOf(proposal.target)} draft=${draft} -->`;

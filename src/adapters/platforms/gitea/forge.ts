@@ -33,7 +33,7 @@ async function checksOn(api: Rest, ref: string): Promise<Reported[]> {
   const latest = new Map(all.sort((a, b) => a.id - b.id).map((status) => [status.context, status]));
   return [...latest.values()].map(({ context, status, description, target_url }) => ({
     name: withoutEvent(context),
-    result: description === 'Has been cancelled' ? 'cancelled' : status,
+    result: status,
     details: [description, target_url],
   }));
 }
@@ -43,8 +43,22 @@ function getBranch(api: Rest, branch: string) {
   return api.call(`read the rules of ${branch}`, route, {}, branchSchema).catch(nullOn(404));
 }
 
-async function mergePull(api: Rest, id: string, { commit, target, message }: Merge): Promise<MergeReply> {
-  const repository = await getRepository(api);
+/** Gitea answers a merge that this forbids with an error of the server's, which would pass for an outage. */
+async function openDependency(api: Rest, id: string): Promise<string | undefined> {
+  const schema = z.object({ state: z.string(), html_url: z.string() });
+  const found = await api
+    .list(`read what blocks pull request ${id}`, `GET issues/${id}/dependencies`, {}, schema)
+    .catch(nullOn(404));
+  return found?.find(({ state }) => state === 'open')?.html_url;
+}
+
+async function mergePull(
+  api: Rest,
+  { id, isBehind }: GiteaPull,
+  { commit, target, message }: Merge,
+): Promise<MergeReply> {
+  const [repository, dependency] = await Promise.all([getRepository(api), openDependency(api, id)]);
+  if (dependency) return refused(`it depends on ${dependency}, which is open`);
   const styles = {
     squash: repository.allow_squash_merge,
     rebase: repository.allow_rebase,
@@ -54,6 +68,7 @@ async function mergePull(api: Rest, id: string, { commit, target, message }: Mer
   };
   const [style] = Object.entries(styles).find(([, isAllowed]) => isAllowed) ?? [];
   if (!style) return refused('the repository allows no merge style');
+  if (style === 'fast-forward-only' && isBehind) return behind(target);
   const [subject, ...rest] = message.split('\n');
   const text = { MergeTitleField: `${subject} (#${id})`, MergeMessageField: rest.join('\n').trim() };
   const fields = { Do: style, head_commit_id: commit, delete_branch_after_merge: false, ...text };
@@ -64,7 +79,7 @@ async function mergePull(api: Rest, id: string, { commit, target, message }: Mer
         // A conflict that Gitea has not noticed yet is an error of the server's.
         const read = () => getPull(api, id);
         if (error instanceof TryLater && (await settled(await read(), ({ conflicts }) => conflicts, read)).conflicts)
-          return refused(`it conflicts with ${target}`);
+          return behind(target);
         // Every reason has this status. The first is Gitea's word for still checking.
         const said = error instanceof Refusal && error.status === 405 ? error.said : '';
         if (/try again later/i.test(said)) return notYet('Gitea is still working out whether it can be merged');
@@ -89,7 +104,7 @@ export function giteaPulls(api: Rest): PullHost<GiteaPull> {
     reviewsOf: ({ id }) => reviewsOf(api, id),
     threadsOf: ({ id }) => threadsOf(api, id),
     canWrite: (login) => canWrite(api, login),
-    merge: ({ id }, merge) => mergePull(api, id, merge),
+    merge: (pull, merge) => mergePull(api, pull, merge),
 
     // Where a branch wants signatures, it is the server that signs the merge.
     demandsOf: async (target) => ({

@@ -27,6 +27,8 @@ const answerSchema = z.object({
 export interface GiteaPull extends Pull {
   /** Null for one from a fork. */
   branch: string | null;
+  /** It does not hold the target's tip. */
+  isBehind: boolean;
 }
 
 const pullSchema = answerSchema.transform((pull): GiteaPull => {
@@ -36,6 +38,7 @@ const pullSchema = answerSchema.transform((pull): GiteaPull => {
     ...readTitle(pull.title, pull.draft),
     state: pull.merged ? 'merged' : pull.state,
     branch: head.repo_id === base.repo_id ? head.label : null,
+    isBehind: pull.merge_base !== base.sha,
     // A draft is not mergeable either, nor is one that Gitea is still checking.
     conflicts: !pull.mergeable && !pull.draft && pull.merge_base !== base.sha,
   };

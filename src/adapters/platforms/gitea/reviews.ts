@@ -16,6 +16,7 @@ const reviewSchema = z.object({
 });
 const inlineSchema = z.object({
   id: z.number(),
+  pull_request_review_id: z.number(),
   path: z.string(),
   /** Its line in the new text, or else in the old. The other is 0. */
   position: z.number(),
@@ -37,10 +38,13 @@ function commentsIn(api: Rest, id: string, review: number) {
 }
 
 export async function reviewsOf(api: Rest, id: string) {
-  const reviews = (await reviewsOn(api, id)).map(
-    ({ id, body, user, state, dismissed }): Review => ({
+  const given = (await reviewsOn(api, id)).filter(({ state }) => VERDICTS[state]);
+  const latest = new Map(given.map((review) => [review.user, review]));
+  // Gitea itself dismisses each verdict that its author follows with another, so only the last one's mark tells anything.
+  const reviews = given.map(
+    ({ id, body, user, state }): Review => ({
       ...{ id, body, author: user },
-      verdict: (VERDICTS[state] && dismissed ? 'dismissed' : VERDICTS[state]) ?? null,
+      verdict: latest.get(user)?.dismissed ? 'dismissed' : (VERDICTS[state] ?? null),
     }),
   );
   return verdictsIn(
@@ -53,13 +57,13 @@ export async function reviewsOf(api: Rest, id: string) {
   );
 }
 
-/** A thread is all that is said of one line. Its first comment tells whether it is resolved. */
+/** A thread is what one review says of one line, with the replies. Its first comment tells whether it is resolved. */
 export async function threadsOf(api: Rest, id: string): Promise<Thread[]> {
   const reviews = (await reviewsOn(api, id)).filter(({ comments_count }) => comments_count > 0);
   const all = (await Promise.all(reviews.map((review) => commentsIn(api, id, review.id)))).flat();
   const threads = new Map<string, Thread & { isResolved: boolean }>();
   for (const { path, position, original_position, resolver, user, ...comment } of all.sort((a, b) => a.id - b.id)) {
-    const key = `${position} ${original_position} ${path}`;
+    const key = `${comment.pull_request_review_id} ${position} ${original_position} ${path}`;
     const thread = threads.get(key) ?? {
       path,
       line: position || original_position,

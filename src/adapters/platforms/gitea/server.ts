@@ -6,10 +6,10 @@ export const GITEA: Server = {
   title: 'Gitea',
   tokenVariable: 'GITEA_TOKEN',
   urlVariable: 'GITEA_URL',
-  hosts: /^(gitea\.|forgejo\.|codeberg\.org$)/,
+  hosts: ['gitea.com', 'codeberg.org'],
   depth: 2,
 };
 
 export const PAGE_SIZE = 50;
-/** Gitea sets none. This is what a MySQL `text` column holds of three-byte characters. */
-export const LONGEST_TEXT = 21_000;
+/** Gitea sets no limit, but nobody would read more. */
+export const LONGEST_TEXT = 65_536;

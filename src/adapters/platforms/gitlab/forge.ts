@@ -22,11 +22,15 @@ const noteSchema = z.object({
   body: z.string(),
   author: authorSchema,
   system: z.boolean(),
+  internal: z.boolean().nullish(),
   resolvable: z.boolean().nullish(),
   resolved: z.boolean().nullish(),
   position: z.object({ new_path: z.string().nullish(), new_line: line, old_line: line }).nullish(),
 });
-const discussionSchema = z.object({ notes: z.array(noteSchema) });
+/** What an agent makes of an internal note would be told in the description, which more people can read. */
+const discussionSchema = z.object({
+  notes: z.array(noteSchema).transform((notes) => notes.filter(({ internal }) => !internal)),
+});
 
 const discussionsOn = (api: Rest, id: string) =>
   api.list(`read the threads of merge request ${id}`, `GET merge_requests/${id}/discussions`, {}, discussionSchema);

@@ -5,7 +5,7 @@ export const GITLAB: Server = {
   title: 'GitLab',
   tokenVariable: 'GITLAB_TOKEN',
   urlVariable: 'GITLAB_URL',
-  hosts: /^gitlab\./,
+  hosts: ['gitlab.com'],
   depth: null,
 };
 

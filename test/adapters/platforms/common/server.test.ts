@@ -12,7 +12,13 @@ function detect(remote, env, issue = null, flags = {}) {
 test.for([
   ['git@gitlab.com:acme/tools/calc.git', {}, 'gitlab', 'https://gitlab.com', 'acme/tools/calc'],
   ['https://codeberg.org/acme/calc', {}, 'gitea', 'https://codeberg.org', 'acme/calc'],
-  ['http://gitea.lan:3000/git/acme/calc.git', {}, 'gitea', 'http://gitea.lan:3000/git', 'acme/calc'],
+  [
+    'http://gitea.lan:3000/git/acme/calc.git',
+    { GITEA_URL: 'http://gitea.lan:3000/git' },
+    'gitea',
+    'http://gitea.lan:3000/git',
+    'acme/calc',
+  ],
   [
     'ssh://git@code.lan:2222/acme/calc.git',
     { GITEA_URL: 'http://code.lan:3000/api/v1/' },
@@ -38,7 +44,9 @@ test.for([
 
 test('with no token, or on a host that nobody has named, issues stay local', async () => {
   expect((await detect('git@gitlab.com:acme/calc.git', {})).source.kind).toBe('local');
-  expect((await detect('https://code.lan/acme/calc.git', TOKENS)).source.kind).toBe('local');
+  expect((await detect('https://gitlab.other.example/acme/calc.git', TOKENS)).source.kind).toBe('local');
+  const asked = await detect('http://code.lan:3000/git/acme/calc.git', TOKENS, null, { issueSource: 'gitea' });
+  expect(asked.source.options).toMatchObject({ webUrl: 'http://code.lan:3000/git', path: 'acme/calc' });
 });
 
 test.for([
@@ -50,6 +58,12 @@ test.for([
     { GITEA_URL: 'https://other.lan' },
     '7',
     'No git remote names a repository on other.lan',
+  ],
+  [
+    'git@codeberg.org:acme/calc.git',
+    { GITEA_URL: 'https://code.lan' },
+    '7',
+    'No git remote names a repository on code.lan',
   ],
   ['git@github.com:acme/calc.git', {}, '7', 'No git remote names a repository on Gitea'],
   ['https://code.lan/acme/calc.git', {}, 'https://code.lan/acme/other/issues/7', 'another repository'],

@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, describe, test } from 'vitest';
+import { until } from '../../../support/owner.js';
 import { hasGitea, startGitea } from '../gitea/server.js';
 import { giteaWorld } from '../gitea/world.js';
+import { withChange } from './checkout.js';
 import { deliveryContract } from './delivery.js';
 import { peopleContract } from './people.js';
 import { adapterContracts, commandContract, connectedTo, hostedOn } from './world.js';
@@ -42,6 +44,24 @@ describe.runIf(hasGitea)('a real Gitea', () => {
       fix: expect.stringContaining('may not merge into main'),
     });
     expect(hub.writes).toEqual([]);
+  });
+
+  test.concurrent('what Gitea would answer with an error of its own is told beforehand', async (context) => {
+    const { expect } = context;
+    const { path, file, block, merge, repository } = await withChange(await connectedTo(makeWorld, context));
+    await gitea.api('maintainer', `PATCH /repos/${path}`, {
+      has_pull_requests: true,
+      allow_squash_merge: false,
+      allow_rebase: false,
+    });
+    repository.commit('main', { 'NEWS.md': '' });
+    await until(async () => (await merge()).kind === 'behind');
+    await file({ id: '1' });
+    await block('1', '2');
+    expect(await merge()).toMatchObject({
+      kind: 'refused',
+      reason: expect.stringMatching(/depends on \S+\/issues\/2/),
+    });
   });
 
   test.concurrent('a team that can only read is never taken for writers', async (context) => {

@@ -48,7 +48,14 @@ test('CI is every page of check runs and statuses, and what is required or still
     ['stuck', { runs: [run('a', null, { status: 'waiting' })] }],
     ['stuck', { runs: [run('a', 'cancelled')] }],
     ['red', { runs: [run('a', 'cancelled'), run('b', 'failure')] }],
-    ['stuck', { runs: [run('a', 'failure', { summary: 'The job was not started because payments have failed.' })] }],
+    [
+      'stuck',
+      {
+        runs: [...'abcdefg'].map((name) =>
+          run(name, 'failure', { summary: 'The job was not started because payments have failed.' }),
+        ),
+      },
+    ],
     ...['startup_failure', 'failure', 'action_required'].map((conclusion) => ['stuck', { suites: [dead(conclusion)] }]),
     ['stuck', { runs, suites: [dead('startup_failure')] }],
     [
@@ -63,6 +70,7 @@ test('CI is every page of check runs and statuses, and what is required or still
     ['red', { runs: twice, workflows: [workflow(1, 7), workflow(2, 8)] }],
     ['red', { runs: twice, workflows: [workflow(1, 7), workflow(2, 7, 'push')] }],
     ['red', { runs: twice }],
+    ['stuck', { statuses: [{ context: 'ci', state: 'error', description: 'Build was killed' }] }],
     ['green', { runs: [run('a', 'cancelled'), ...runs] }],
     ['pending', { runs, suites: [suite('github-actions', 1)] }],
     ['green', { runs, suites: [suite('never-reports', 0)] }],

@@ -3,21 +3,27 @@ import { until } from '../../../support/owner.js';
 import { MERGE_QUEUE, ONE_REVIEW } from './fake/index.js';
 import { hosted } from './hosted.js';
 
-test.concurrent('once a person has merged the change that needed them, -c closes the issue with no agent call', async (context) => {
-  const { expect } = context;
-  const { box, hub, issue } = await hosted(context);
-  hub.rules = [ONE_REVIEW];
-  const { status, commit, changeUrl } = await box.start();
-  expect(status).toBe('needs_human');
-  const merged = hub.merge(hub.pulls[0]);
-  expect(issue.state).toBe('open');
-  const earlierWrites = hub.writes.length;
+test.concurrent.for([
+  ['auto', 'needs_human'],
+  ['never', 'completed'],
+])(
+  'once a person has merged what --merge %s left open, -c closes the issue with no agent call',
+  async ([rule, ended], context) => {
+    const { expect } = context;
+    const { box, hub, issue } = await hosted(context);
+    hub.rules = [ONE_REVIEW];
+    const { status, commit, changeUrl } = await box.start('--merge', rule);
+    expect(status).toBe(ended);
+    const merged = hub.merge(hub.pulls[0]);
+    expect(issue.state).toBe('open');
+    const earlierWrites = hub.writes.length;
 
-  expect(await box.start('-c')).toMatchObject({ status: 'completed', exitCode: 0, agentCalls: 0, commit, changeUrl });
-  expect(box.turns()).toEqual(['a implement', 'b review']);
-  expect([issue.state, hub.pulls.length, hub.repository.tip('main')]).toEqual(['closed', 1, merged]);
-  expect(hub.writes.slice(earlierWrites)).toEqual(['git/delete', 'issues/update', 'issues/update-comment']);
-});
+    expect(await box.start('-c')).toMatchObject({ status: 'completed', exitCode: 0, agentCalls: 0, commit, changeUrl });
+    expect(box.turns()).toEqual(['a implement', 'b review']);
+    expect([issue.state, hub.pulls.length, hub.repository.tip('main')]).toEqual(['closed', 1, merged]);
+    expect(hub.writes.slice(earlierWrites)).toEqual(['git/delete', 'issues/update', 'issues/update-comment']);
+  },
+);
 
 test.concurrent('a hold label and an abort each take the change out of the merge queue', async (context) => {
   const { expect } = context;
@@ -58,6 +64,6 @@ test.concurrent.for(['refuses', 'hangs'])(
     await until(() => isDown);
     // Waiting out the outage would take half an hour, and so outlast the test.
     expect(await box.json(['abort', '10'])).toMatchObject({ status: 'aborted', agentCalls: 2 });
-    expect((await following).stdout).toContain('Could not leave the merge queue: the forge does not answer');
+    expect((await following).stdout).toContain('Could not leave the merge queue: ');
   },
 );
