@@ -61,7 +61,7 @@ async function templateAt({ repository }: IssueContext, base: string): Promise<s
   const listed = await repository.run(['ls-tree', '-z', '--name-only', '--full-tree', base, '--', ...folders]);
   const path = templateAmong(entriesOf(listed));
   const template = path && (await repository.ask(['cat-file', 'blob', `${base}:${path}`]));
-  return template && template.length <= LONGEST_TEMPLATE ? template : null;
+  return template && template.length <= LONGEST_TEMPLATE && !template.includes('\0') ? template : null;
 }
 
 export async function proposeChange(

@@ -11,6 +11,8 @@ import { additionsTo, findResultBlocks, meansDone, reportsSuccess } from './resu
 const LABELS = /^(?:labels?|tags|标签)$/i;
 const PRIORITY = /^(?:priority|优先级)$/i;
 const CHECKBOX = /^(?:\[\s*[xX✓✔√]?\s*\](?![([])|【\s*[xX✓✔√]?\s*】|[☐☑☒□])\s*/;
+const GIVEN_UP =
+  /^[^\p{L}]*(?:(?:won['’]?t[ _-]?(?:fix|do)|cancell?ed|rejected|duplicate|invalid|not[ _-]?planned)\b|已?(?:取消|废弃|拒绝))/iu;
 const MAX_TITLE = 200;
 
 /** `-[ ] text` and `1、[ ] text` are no list items to Markdown, but they are to whoever typed them. */
@@ -91,7 +93,9 @@ export function parseIssue(id: string, markdown: string, title?: string): Issue 
   );
   const [priority] = valuesOf(PRIORITY).flatMap((value) => priorityNamed(value) ?? []);
   const lastRun = results.findLast(({ key }) => key)?.key;
-  const isClosed = reportsSuccess(results) || front.values(/^(?:status|state|状态)$/i).some(meansDone);
+  const statuses = front.values(/^(?:status|state|状态)$/i);
+  const abandoned = statuses.some((status) => GIVEN_UP.test(status));
+  const isClosed = abandoned || reportsSuccess(results) || statuses.some(meansDone);
   return {
     id: canonicalId(id),
     title: oneLine(parts.title),
@@ -102,6 +106,7 @@ export function parseIssue(id: string, markdown: string, title?: string): Issue 
     labels: [...new Set(labels)],
     priority: priority ?? priorityOfLabels(labels),
     state: isClosed ? 'closed' : 'open',
+    ...(abandoned && { abandoned }),
     url: null,
     ...(lastRun && { lastRun }),
   };

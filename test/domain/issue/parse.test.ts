@@ -150,3 +150,10 @@ describe('an earlier result block', () => {
     expect(criteria('## 自动处理结果\n- [ ] 显示结果')).toEqual(['显示结果']);
   });
 });
+
+test.for(["won't fix", 'Cancelled', 'not-planned', '已取消'])(
+  'a local issue whose status is %s is closed, and not done',
+  (status) => {
+    expect(parseIssue('1', `---\nstatus: ${status}\n---\n# A`)).toMatchObject({ state: 'closed', abandoned: true });
+  },
+);

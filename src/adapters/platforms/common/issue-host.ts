@@ -11,7 +11,7 @@ export interface Filed extends Omit<HostedIssue, 'comments' | 'dependencies'>, P
   busy?: string;
 }
 
-export interface Comment {
+interface Comment {
   id: number;
   author: string | null;
   body: string;
