@@ -3,6 +3,7 @@ import { TryLater } from '../../../domain/text/problems.js';
 import type { Pull } from '../common/pull-forge.js';
 import { nullOn } from '../common/refusal.js';
 import type { Rest } from '../common/rest.js';
+import { settled } from '../common/settled.js';
 import { type ChangeText, readTitle, titleWith } from '../common/shared-text.js';
 import { labelsSchema } from './repository.js';
 import { PAGE_SIZE } from './server.js';
@@ -44,8 +45,11 @@ const pullSchema = answerSchema.transform((pull): GiteaPull => {
   };
 });
 
-export const getPull = (api: Rest, id: string) =>
-  api.call(`read pull request ${id}`, `GET pulls/${id}`, {}, pullSchema);
+/** After the target has moved, Gitea's check of a pull request looks like a conflict for a moment. */
+export async function getPull(api: Rest, id: string): Promise<GiteaPull> {
+  const read = () => api.call(`read pull request ${id}`, `GET pulls/${id}`, {}, pullSchema);
+  return settled(await read(), ({ state, conflicts }) => state !== 'open' || !conflicts, read);
+}
 
 const openPulls = (api: Rest) => api.list('list pull requests', 'GET pulls', { state: 'open' }, pullSchema);
 

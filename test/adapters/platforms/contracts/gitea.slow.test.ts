@@ -58,10 +58,9 @@ describe.runIf(hasGitea)('a real Gitea', () => {
     await until(async () => (await merge()).kind === 'behind');
     await file({ id: '1' });
     await block('1', '2');
-    expect(await merge()).toMatchObject({
-      kind: 'refused',
-      reason: expect.stringMatching(/depends on \S+\/issues\/2/),
-    });
+    const refusal = { kind: 'refused', reason: expect.stringMatching(/depends on \S+\/issues\/2/) };
+    // While Gitea checks it again, the answer is "not yet".
+    await expect.poll(merge, { timeout: 60_000 }).toMatchObject(refusal);
   });
 
   test.concurrent('a team that can only read is never taken for writers', async (context) => {

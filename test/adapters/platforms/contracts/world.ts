@@ -21,7 +21,13 @@ export const RED = [{ name: 'build', result: 'failure', summary: 'One style prob
 export async function connectedTo(makeWorld, context) {
   const box = checkout();
   const world = await makeWorld(box, context);
-  return { ...world, box, repository: world.hub.repository, ...(await box.open(world.hub.env)) };
+  const { tracker, forge } = await box.open(world.hub.env);
+  // As a run does. A real server checks a change in the background, for as long as that takes.
+  const merge = async (...input) => {
+    const reply = await forge.merge(...input);
+    return /still working out/.test(reply.reason) ? merge(...input) : reply;
+  };
+  return { ...world, box, repository: world.hub.repository, tracker, forge: { ...forge, merge } };
 }
 
 /** A sandbox whose issue 1 is in that world, where main is protected and needs the check `build`. */
