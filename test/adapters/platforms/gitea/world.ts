@@ -119,13 +119,7 @@ export async function giteaWorld(gitea, box, context) {
     ).id;
   // Gitea's times are whole seconds, so each deed gets the start of one to itself.
   const nextSecond = () => sleep(1020 - (Date.now() % 1000));
-  const review = async (by, fields) => {
-    const { number, head } = await last();
-    // Gitea takes in a push in the background, and then dismisses any approval that it finds.
-    const isTakenIn = ({ type, body }) => type === 'pull_push' && body.includes(head.sha);
-    await until(async () => (await boss(`GET issues/${number}/timeline`)).some(isTakenIn));
-    return api(by, `POST pulls/${number}/reviews`, fields);
-  };
+  const review = async (by, fields) => api(by, `POST pulls/${(await last()).number}/reviews`, fields);
   return {
     hub,
     path,
@@ -183,7 +177,8 @@ export async function giteaWorld(gitea, box, context) {
           push_whitelist_usernames: ['maintainer'],
         },
         ...(check && { enable_status_check: true, status_check_contexts: [check] }),
-        ...(needsReview && { required_approvals: 1, dismiss_stale_approvals: true }),
+        // Gitea takes in a push in the background. Dismissing would also hit an approval that is given meanwhile.
+        ...(needsReview && { required_approvals: 1, ignore_stale_approvals: true }),
         block_on_outdated_branch: isLinear,
       });
     },
