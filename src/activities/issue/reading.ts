@@ -67,9 +67,11 @@ async function cameWithSwitch({ request, repository }: IssueContext, known: Issu
   );
 }
 
-async function readAgain(context: IssueContext, known: Issue): Promise<{ issue: Issue; note: string | null }> {
-  const { request, repository, env } = context;
-  const { tracker } = await openSource(request.source, { git: repository, env });
+async function readAgain(
+  tracker: Tracker,
+  request: IssueRequest,
+  known: Issue,
+): Promise<{ issue: Issue; note: string | null }> {
   try {
     const { issue, hasIgnoredEdit } = (await tracker.reread?.(known)) ?? { issue: await tracker.read(request.issue) };
     const note = hasIgnoredEdit ? 'An edit to the issue was ignored, as it is not by someone with write access.' : null;
@@ -82,13 +84,14 @@ async function readAgain(context: IssueContext, known: Issue): Promise<{ issue: 
 
 /** Takes in any edit, and returns the digest of the text that now counts. Repeating it gives the same. */
 export async function rereadIssue(context: IssueContext): Promise<{ hash: string; note: string | null }> {
-  const { request, folder, redact } = context;
+  const { request, folder, redact, repository, env, cancelled } = context;
+  const { tracker } = await openSource(request.source, { git: repository, env, cancelled });
   const known = frozen<Issue>(folder.issue);
-  const { issue, note } = await readAgain(context, known);
+  const { issue, note } = await readAgain(tracker, request, known);
   const now = redactText(issue, redact);
   const wordsOf = (each: Issue) => oneLine(taskOf(each).join(' '));
   if (wordsOf(now) !== wordsOf(known) && (isHosted(request.source) || !(await cameWithSwitch(context, known, now))))
     writeAtomically(folder.issue, recordOf(context, issue));
-  if (isHosted(request.source)) await saveImages(context, (await sourceOf(context)).tracker);
+  await saveImages(context, tracker);
   return { hash: outlineOf(context).hash, note };
 }

@@ -2,7 +2,7 @@ import type { Change, ChangeState, MergeReply, Proposed } from '../../../domain/
 import type { Naming } from '../../../domain/delivery/commit-message.js';
 import type { Topic } from '../../../domain/delivery/template.js';
 import type { Issue } from '../../../domain/issue/issue.js';
-import type { Problem } from '../../../domain/text/problems.js';
+import { type Problem, UserError } from '../../../domain/text/problems.js';
 
 export interface Proposal {
   issue: Issue;
@@ -44,6 +44,10 @@ export interface Demands {
   needsSignature: boolean;
   /** False where the token is known to lack that right. */
   mayMerge: boolean;
+}
+
+export function requireUnarchived(name: string, isArchived: boolean | null | undefined): void {
+  if (isArchived) throw new UserError({ cause: `${name} is archived.`, fix: 'Unarchive it first.' });
 }
 
 export const unsigned = (target: string): Problem => ({

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { IssueDraft } from '../../../domain/issue/draft.js';
 import type { HostedIssue } from '../../../domain/issue/hosted.js';
 import type { Issue } from '../../../domain/issue/issue.js';
@@ -16,6 +17,9 @@ interface Comment {
   author: string | null;
   body: string;
 }
+
+/** For a deed's `at`. */
+export const timeSchema = z.string().transform(Date.parse);
 
 /** Something done to an issue. `by` is null where the forge does not say, and `at` is in epoch milliseconds. */
 export type Deed = { by: string | null; at: number } & ({ kind: 'title' | 'body' } | { kind: 'label'; label: string });

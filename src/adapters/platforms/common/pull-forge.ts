@@ -1,4 +1,5 @@
 // What holds for every forge whose changes are branches. Each gives only its own calls, as a `PullHost`.
+
 import type { ChangeState, Complaint, MergeReply, OpenChange } from '../../../domain/delivery/change.js';
 import { subjectFor } from '../../../domain/delivery/commit-message.js';
 import { holdsOn } from '../../../domain/delivery/consent.js';
@@ -10,6 +11,7 @@ import { ACCEPTED, type Forge, type Merge, notYet, type Proposal, refused, type 
 import { nullOn, Refusal } from './refusal.js';
 import { requestsIn, type Thread } from './review-comments.js';
 import { type ChangeText, hasPersonsTitle, textFor } from './shared-text.js';
+import { askingOnce, type IsWriter } from './tracker.js';
 
 export interface Pull extends ChangeText {
   id: string;
@@ -39,7 +41,7 @@ export interface PullHost<P extends Pull> extends Pick<Forge, 'longestText' | 'd
   /** Globs of the checks that the target's rules require. */
   requiredChecks?(pull: P): Promise<string[]>;
   /** Writers' standing verdicts. */
-  reviewsOf(pull: P): Promise<{ requests: Complaint[]; isApproved: boolean }>;
+  reviewsOf(pull: P, isWriter: IsWriter): Promise<{ requests: Complaint[]; isApproved: boolean }>;
   threadsOf?(pull: P): Promise<Thread[]>;
   canWrite?(login: string): Promise<boolean>;
   /** Null where the target has no merge queue. */
@@ -51,14 +53,17 @@ export interface PullHost<P extends Pull> extends Pick<Forge, 'longestText' | 'd
 /** How many merged changes tell which checks a project's changes usually get. */
 const SAMPLES = 3;
 
+/** Those on each of these. A commit that the forge does not have has none. */
+function checksOnEach<P extends Pull>(host: PullHost<P>, refs: string[]): Promise<Reported[][]> {
+  return Promise.all(refs.map(async (ref) => (await host.checksOn(ref).catch(nullOn(404, 422))) ?? []));
+}
+
 /** The checks that each of the last merged changes had, or else the target. Null where none of them had any. */
 async function usualChecks<P extends Pull>(host: PullHost<P>, { target }: P, { base, ignored }: Watch) {
   const merged = (await host.mergedInto(target)).slice(0, SAMPLES);
-  const samples = await Promise.all(
-    (merged.length > 0 ? merged : [base ?? target]).map((ref) => host.checksOn(ref).catch(nullOn(404, 422))),
-  );
+  const samples = await checksOnEach(host, merged.length > 0 ? merged : [base ?? target]);
   const [first, ...rest] = samples
-    .map((checks) => counted(checks ?? [], ignored).map(({ name }) => name))
+    .map((checks) => counted(checks, ignored).map(({ name }) => name))
     .filter((names) => names.length > 0);
   return first?.filter((name) => rest.every((names) => names.includes(name))) ?? null;
 }
@@ -68,10 +73,7 @@ async function ciOf<P extends Pull>(host: PullHost<P>, pull: P, watch: Watch) {
     checks: await host.checksOn(pull.head),
   };
   const checks = counted(all, watch.ignored);
-  const onTarget = async () => {
-    const refs = [pull.target, ...(watch.base ? [watch.base] : [])];
-    return (await Promise.all(refs.map((ref) => host.checksOn(ref).catch(nullOn(404, 422))))).flatMap((on) => on ?? []);
-  };
+  const onTarget = async () => (await checksOnEach(host, [pull.target, ...(watch.base ? [watch.base] : [])])).flat();
   const verdict = await verdictOf(checks, onTarget);
   if (!['none', 'skipped', 'green'].includes(verdict.checks)) return verdict;
   const hasReported = (glob: string) => all.map(({ name }) => name).some(nameMatcher([glob]));
@@ -82,9 +84,11 @@ async function ciOf<P extends Pull>(host: PullHost<P>, pull: P, watch: Watch) {
   return { ...verdict, expectsChecks: isPromised || lacksUsual };
 }
 
-async function withThreads<P extends Pull>(host: PullHost<P>, pull: P, reviews: Complaint[]): Promise<Complaint[]> {
-  const canWrite = async (login: string) => (await host.canWrite?.(login)) ?? false;
-  return [...reviews, ...(await requestsIn((await host.threadsOf?.(pull)) ?? [], canWrite, reviews))];
+const writersOf = <P extends Pull>(host: PullHost<P>) =>
+  askingOnce(async (login) => (await host.canWrite?.(login)) ?? false);
+
+async function withThreads<P extends Pull>(host: PullHost<P>, pull: P, isWriter: IsWriter, reviews: Complaint[]) {
+  return [...reviews, ...(await requestsIn((await host.threadsOf?.(pull)) ?? [], isWriter, reviews))];
 }
 
 function ended({ state, head }: Pull): ChangeState {
@@ -97,10 +101,11 @@ async function inspect<P extends Pull>(host: PullHost<P>, id: string, commit: st
   const open = { state: 'open' as const, head: pull.head, holds: holdsOn(pull), conflicts: pull.conflicts };
   // A forge refuses to tell of a commit that was never pushed.
   if (pull.head !== commit) return { ...open, ...NO_VERDICT, requests: [] };
-  const [ci, { requests, isApproved }] = await Promise.all([ciOf(host, pull, watch), host.reviewsOf(pull)]);
+  const isWriter = writersOf(host);
+  const [ci, { requests, isApproved }] = await Promise.all([ciOf(host, pull, watch), host.reviewsOf(pull, isWriter)]);
   // The rest may cost requests that count, and can wait for CI.
   if (ci.checks === 'pending' && requests.length === 0 && !watch.isLanding) return { ...open, ...ci, requests };
-  const [all, queued = null] = await Promise.all([withThreads(host, pull, requests), host.isQueued?.(pull)]);
+  const [all, queued = null] = await Promise.all([withThreads(host, pull, isWriter, requests), host.isQueued?.(pull)]);
   // "Open and not queued" must not be the mix of a read before the queue merged it and one after.
   const now = queued === false ? await host.get(id) : pull;
   const keepsHead: OpenChange['keepsHead'] = queued === null ? (isApproved ? 'approval' : undefined) : 'queue';
@@ -124,7 +129,8 @@ async function mergePull<P extends Pull>(host: PullHost<P>, id: string, merge: M
   const answer = answerFrom(host.noun, pull, merge);
   if (answer) return answer;
   // Without branch rules, a forge would merge over a request that was made since the last look.
-  const requests = await withThreads(host, pull, (await host.reviewsOf(pull)).requests);
+  const isWriter = writersOf(host);
+  const requests = await withThreads(host, pull, isWriter, (await host.reviewsOf(pull, isWriter)).requests);
   if (requests.length > 0) return notYet('a maintainer has requested changes');
   const message = hasPersonsTitle(pull) ? merge.message.replace(/^.*/, () => inertTitle(pull.title)) : merge.message;
   const reply = await host.merge(pull, { ...merge, message }).catch((error: unknown) => {

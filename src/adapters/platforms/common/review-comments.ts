@@ -1,6 +1,7 @@
 import type { Complaint } from '../../../domain/delivery/change.js';
 import { clip } from '../../../domain/text/text.js';
 import { visibleText } from '../../../domain/text/visible.js';
+import type { IsWriter } from './tracker.js';
 
 type Optional<T> = T | null | undefined;
 
@@ -26,15 +27,11 @@ export function requestText(reviewer: Optional<string>, comments: string[]): str
 }
 
 /** What writers have said in each thread. A writer's reply makes it a new request. */
-export async function requestsIn(
-  threads: Thread[],
-  canWrite: (login: string) => Promise<boolean>,
-  reviews: Complaint[],
-): Promise<Complaint[]> {
+export async function requestsIn(threads: Thread[], isWriter: IsWriter, reviews: Complaint[]): Promise<Complaint[]> {
   const requests: Complaint[] = [];
   for (const { path, line, comments } of threads) {
     const said = [];
-    for (const comment of comments) if (comment.author && (await canWrite(comment.author))) said.push(comment);
+    for (const comment of comments) if (await isWriter(comment.author)) said.push(comment);
     const last = said.at(-1);
     if (!last) continue;
     const lines = said.map(({ body }) => commentAt(path, line, visibleText(body)));
@@ -55,7 +52,7 @@ export interface Review {
 /** Writers' standing verdicts, from all reviews in order. A request stands until its author gives another verdict. */
 export async function verdictsIn(
   reviews: Review[],
-  canWrite: (login: string) => Promise<boolean>,
+  isWriter: IsWriter,
   commentsOf: (review: number) => Promise<string[]>,
 ) {
   const given = reviews.filter(({ verdict }) => verdict);
@@ -65,7 +62,7 @@ export async function verdictsIn(
     const isOverruled = given
       .slice(index + 1)
       .some((later) => later.author === author && !(verdict === 'request' && later.verdict === 'request'));
-    if (isOverruled || verdict === 'dismissed' || !author || !(await canWrite(author))) continue;
+    if (isOverruled || verdict === 'dismissed' || !(await isWriter(author))) continue;
     if (verdict === 'approval') isApproved = true;
     else requests.push({ id: String(id), text: requestText(author, [body, ...(await commentsOf(id))]) });
   }

@@ -1,9 +1,11 @@
 // Finds a repository on a forge that people also host themselves.
+
 import { canonicalId } from '../../../domain/issue/issue.js';
 import { allOrProblems, UserError } from '../../../domain/text/problems.js';
 import type { Environment } from '../../../system/environment.js';
 import type { Remote } from '../../git/remote-address.js';
-import type { DetectedSource, SourceQuery } from './platform.js';
+import type { Declaration } from './declaration.js';
+import type { DetectedSource, Platform, SourceQuery } from './platform.js';
 import { checkedToken } from './token.js';
 
 export interface Server {
@@ -38,9 +40,15 @@ function isOn(server: Server, { host }: Remote, env: Environment): boolean {
   return named ? hostnameOf(host) === named.hostname : server.hosts.includes(hostnameOf(host) ?? '');
 }
 
-/** With no token, the project's issues stay local files. */
-export function isClaimedBy(server: Server, remotes: Remote[], env: Environment): boolean {
-  return Boolean(env[server.tokenVariable]) && remotes.some((remote) => isOn(server, remote, env));
+export function declarationOf(server: Server, load: () => Promise<Platform>) {
+  return {
+    name: server.name,
+    flags: {},
+    secretVariables: [server.tokenVariable],
+    // With no token, the project's issues stay local files.
+    claims: (remotes, env) => Boolean(env[server.tokenVariable]) && remotes.some((remote) => isOn(server, remote, env)),
+    load,
+  } satisfies Declaration;
 }
 
 function placeOf(server: Server, remotes: Remote[], env: Environment): ServerPlace {

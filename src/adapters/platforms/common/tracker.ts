@@ -46,10 +46,13 @@ export function hasLabel(labels: string[], label: string | null): boolean {
 
 export const HAS_OPEN_PARTS = 'it has open sub-issues';
 
+/** False for a deleted account. */
+export type IsWriter = (login: string | null | undefined) => Promise<boolean>;
+
 /** Asks once for each person. */
-export function askingOnce(canWrite: (login: string) => Promise<boolean>) {
+export function askingOnce(canWrite: (login: string) => Promise<boolean>): IsWriter {
   const known = new Map<string, Promise<boolean>>();
-  return (login: string | null | undefined): Promise<boolean> => {
+  return (login) => {
     if (!login) return Promise.resolve(false);
     const answer = known.get(login) ?? canWrite(login);
     known.set(login, answer);

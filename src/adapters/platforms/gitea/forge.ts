@@ -101,7 +101,7 @@ export function giteaPulls(api: Rest): PullHost<GiteaPull> {
     update: (pull, text) => updatePull(api, pull, text),
     mergedInto: (target) => mergedInto(api, target),
     checksOn: (ref) => checksOn(api, ref),
-    reviewsOf: ({ id }) => reviewsOf(api, id),
+    reviewsOf: ({ id }, isWriter) => reviewsOf(api, id, isWriter),
     threadsOf: ({ id }) => threadsOf(api, id),
     canWrite: (login) => canWrite(api, login),
     merge: (pull, merge) => mergePull(api, pull, merge),

@@ -1,13 +1,12 @@
 import * as z from 'zod';
 import { UserError } from '../../../domain/text/problems.js';
-import { type Deed, type Filed, type IssueHost, isDeclinedBy } from '../common/issue-host.js';
+import { type Deed, type Filed, type IssueHost, isDeclinedBy, timeSchema } from '../common/issue-host.js';
 import { nullOn } from '../common/refusal.js';
 import type { Rest } from '../common/rest.js';
 import { openChanges } from './pulls.js';
 import { authorSchema, canWrite, getRepository, labelsSchema, ownLogin } from './repository.js';
 import { LONGEST_TEXT, PAGE_SIZE } from './server.js';
 
-const time = z.string().transform(Date.parse);
 const issueSchema = z.object({
   number: z.number(),
   title: z.string(),
@@ -17,7 +16,7 @@ const issueSchema = z.object({
   state: z.enum(['open', 'closed']),
   html_url: z.string(),
   labels: labelsSchema,
-  updated_at: time,
+  updated_at: timeSchema,
   repository: z.object({ id: z.number() }).nullish(),
   pull_request: z.object({ merged: z.boolean() }).nullish(),
 });
@@ -32,7 +31,7 @@ const eventSchema = z.object({
   type: z.string(),
   user: authorSchema,
   body: z.string(),
-  created_at: time,
+  created_at: timeSchema,
   label: labelSchema.nullish(),
 });
 type Answered = z.infer<typeof issueSchema>;

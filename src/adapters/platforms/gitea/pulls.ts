@@ -34,14 +34,15 @@ export interface GiteaPull extends Pull {
 
 const pullSchema = answerSchema.transform((pull): GiteaPull => {
   const { number, html_url: url, head, base, body, labels } = pull;
+  const isBehind = pull.merge_base !== base.sha;
   return {
     ...{ id: String(number), url, head: head.sha, target: base.label, body, labels },
     ...readTitle(pull.title, pull.draft),
     state: pull.merged ? 'merged' : pull.state,
     branch: head.repo_id === base.repo_id ? head.label : null,
-    isBehind: pull.merge_base !== base.sha,
+    isBehind,
     // A draft is not mergeable either, nor is one that Gitea is still checking.
-    conflicts: !pull.mergeable && !pull.draft && pull.merge_base !== base.sha,
+    conflicts: !pull.mergeable && !pull.draft && isBehind,
   };
 });
 

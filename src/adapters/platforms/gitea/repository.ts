@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { UserError } from '../../../domain/text/problems.js';
+import { requireUnarchived } from '../common/forge.js';
 import { nullOn, Refusal } from '../common/refusal.js';
 import type { Rest } from '../common/rest.js';
 
@@ -66,7 +67,7 @@ export async function canWrite(api: Rest, login: string): Promise<boolean> {
 export async function checkAccess(api: Rest): Promise<string> {
   const { path } = api.place;
   const { default_branch, archived, permissions, has_issues, has_pull_requests } = await getRepository(api);
-  if (archived) throw new UserError({ cause: `${path} is archived.`, fix: 'Unarchive it first.' });
+  requireUnarchived(path, archived);
   if (!permissions.push)
     throw new UserError({ cause: `The token cannot write to ${path}.`, fix: 'Use one of somebody with write access.' });
   if (!has_issues || !has_pull_requests)

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Rest } from '../common/rest.js';
 import { commentAt, type Review, type Thread, verdictsIn } from '../common/review-comments.js';
-import { askingOnce } from '../common/tracker.js';
-import { authorSchema, canWrite } from './repository.js';
+import type { IsWriter } from '../common/tracker.js';
+import { authorSchema } from './repository.js';
 
 const VERDICTS: Record<string, Review['verdict']> = { APPROVED: 'approval', REQUEST_CHANGES: 'request' };
 
@@ -37,7 +37,7 @@ function commentsIn(api: Rest, id: string, review: number) {
   return api.call(whatOf(id), `GET pulls/${id}/reviews/${review}/comments`, {}, z.array(inlineSchema));
 }
 
-export async function reviewsOf(api: Rest, id: string) {
+export async function reviewsOf(api: Rest, id: string, isWriter: IsWriter) {
   const given = (await reviewsOn(api, id)).filter(({ state }) => VERDICTS[state]);
   const latest = new Map(given.map((review) => [review.user, review]));
   // Gitea itself dismisses each verdict that its author follows with another, so only the last one's mark tells anything.
@@ -47,13 +47,10 @@ export async function reviewsOf(api: Rest, id: string) {
       verdict: latest.get(user)?.dismissed ? 'dismissed' : (VERDICTS[state] ?? null),
     }),
   );
-  return verdictsIn(
-    reviews,
-    askingOnce((login) => canWrite(api, login)),
-    async (review) =>
-      (await commentsIn(api, id, review)).map((each) =>
-        commentAt(each.path, each.position || each.original_position, each.body),
-      ),
+  return verdictsIn(reviews, isWriter, async (review) =>
+    (await commentsIn(api, id, review)).map((each) =>
+      commentAt(each.path, each.position || each.original_position, each.body),
+    ),
   );
 }
 

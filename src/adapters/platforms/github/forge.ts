@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { UserError } from '../../../domain/text/problems.js';
+import { requireUnarchived } from '../common/forge.js';
 import type { PullHost } from '../common/pull-forge.js';
 import type { Api } from './api.js';
 import { checksOn, checksWithSuites } from './checks.js';
@@ -14,7 +15,7 @@ import { needsSignature, rulesFor } from './rules.js';
 async function checkAccess(api: Api): Promise<string> {
   const { default_branch: defaultBranch, archived, permissions } = await getRepository(api);
   const name = `${api.place.owner}/${api.place.repo}`;
-  if (archived) throw new UserError({ cause: `${name} is archived.`, fix: 'Unarchive it first.' });
+  requireUnarchived(name, archived);
   // An app's token has no role, and is shown as unable even to pull.
   if (permissions && !permissions.push && permissions.pull !== false) {
     throw new UserError({ cause: `The token cannot write to ${name}.`, fix: 'Use one of somebody with write access.' });
@@ -37,7 +38,7 @@ export function githubPulls(api: Api): PullHost<GitHubPull> {
     checksOn: (ref) => checksOn(api, ref),
     checksOf: ({ head }) => checksWithSuites(api, head),
     requiredChecks: async ({ target }) => (await rulesFor(api, target)).requiredChecks,
-    reviewsOf: (pull) => reviewsOf(api, pull),
+    reviewsOf: (pull, isWriter) => reviewsOf(api, pull, isWriter),
     threadsOf: (pull) => threadsOf(api, pull),
     canWrite: (login) => canWrite(api, login),
     isQueued: (pull) => isQueued(api, pull),

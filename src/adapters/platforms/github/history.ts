@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Deed } from '../common/issue-host.js';
+import { type Deed, timeSchema } from '../common/issue-host.js';
 import { nullOn } from '../common/refusal.js';
 import type { Api } from './api.js';
 import { authorSchema } from './people.js';
@@ -8,15 +8,14 @@ const LAST_EDIT = `query($owner: String!, $repo: String!, $number: Int!) {
   repository(owner: $owner, name: $repo) { issue(number: $number) { lastEditedAt editor { login } } }
 }`;
 
-const time = z.string().transform(Date.parse);
 const eventSchema = z.object({
   event: z.string(),
   actor: authorSchema,
-  created_at: time,
+  created_at: timeSchema,
   label: z.object({ name: z.string().nullable() }).nullish(),
 });
 const editSchema = z.object({
-  repository: z.object({ issue: z.object({ lastEditedAt: time.nullable(), editor: authorSchema }) }),
+  repository: z.object({ issue: z.object({ lastEditedAt: timeSchema.nullable(), editor: authorSchema }) }),
 });
 
 /** A template's label counts as put on by the issue's author. Only GraphQL tells who edited the description. */

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { commentAt, type Review, type Thread, verdictsIn } from '../common/review-comments.js';
-import { askingOnce } from '../common/tracker.js';
+import type { IsWriter } from '../common/tracker.js';
 import type { Api } from './api.js';
-import { authorSchema, canWrite } from './people.js';
+import { authorSchema } from './people.js';
 import type { GitHubPull } from './pulls.js';
 
 const VERDICTS: Record<string, Review['verdict']> = {
@@ -31,12 +31,12 @@ const pageSchema = z.object({
 });
 const threadsSchema = z.object({ node: z.object({ reviewThreads: pageSchema }) });
 
-export async function reviewsOf(api: Api, { id }: GitHubPull) {
+export async function reviewsOf(api: Api, { id }: GitHubPull, isWriter: IsWriter) {
   const what = `read the reviews of pull request ${id}`;
   const reviews = await api.list(what, 'GET /pulls/{id}/reviews', { id }, reviewSchema);
   return verdictsIn(
     reviews.map(({ user, state, ...review }) => ({ ...review, author: user, verdict: VERDICTS[state] ?? null })),
-    askingOnce((login) => canWrite(api, login)),
+    isWriter,
     async (review) => {
       const inline = await api.list(what, 'GET /pulls/{id}/reviews/{review}/comments', { id, review }, inlineSchema);
       return inline.map((each) => commentAt(each.path, each.line ?? each.original_line, each.body));

@@ -6,9 +6,9 @@ import { nullOn } from '../common/refusal.js';
 import type { Rest } from '../common/rest.js';
 import { requestText, type Thread } from '../common/review-comments.js';
 import { settled } from '../common/settled.js';
-import { askingOnce } from '../common/tracker.js';
+import type { IsWriter } from '../common/tracker.js';
 import { checksFor, checksOn } from './pipelines.js';
-import { authorSchema, canWrite, checkAccess, demandsOf, getProject } from './project.js';
+import { authorSchema, canWrite, checkAccess, demandsOf, getProject, noteSchema } from './project.js';
 import { createRequest, getRequest, type MergeRequest, mergedInto, requestsFrom, updateRequest } from './requests.js';
 import { LONGEST_TEXT } from './server.js';
 
@@ -17,32 +17,26 @@ const UNSETTLED = ['unchecked', 'checking', 'preparing', 'approvals_syncing', 'c
 const line = z.number().nullish();
 const reviewerSchema = z.object({ user: authorSchema, state: z.string() });
 const approvalsSchema = z.object({ approved_by: z.array(z.unknown()).nullish() });
-const noteSchema = z.object({
-  id: z.number(),
-  body: z.string(),
-  author: authorSchema,
-  system: z.boolean(),
-  internal: z.boolean().nullish(),
+const threadNoteSchema = noteSchema.extend({
   resolvable: z.boolean().nullish(),
   resolved: z.boolean().nullish(),
   position: z.object({ new_path: z.string().nullish(), new_line: line, old_line: line }).nullish(),
 });
 /** What an agent makes of an internal note would be told in the description, which more people can read. */
 const discussionSchema = z.object({
-  notes: z.array(noteSchema).transform((notes) => notes.filter(({ internal }) => !internal)),
+  notes: z.array(threadNoteSchema).transform((notes) => notes.filter(({ internal }) => !internal)),
 });
 
 const discussionsOn = (api: Rest, id: string) =>
   api.list(`read the threads of merge request ${id}`, `GET merge_requests/${id}/discussions`, {}, discussionSchema);
 
 /** A request has no text of its own, so its author's comments stand for that. */
-async function reviewsOf(api: Rest, { id }: MergeRequest) {
+async function reviewsOf(api: Rest, { id }: MergeRequest, isWriter: IsWriter) {
   const what = `read the reviews of merge request ${id}`;
   const [reviewers, { approved_by }] = await Promise.all([
     api.call(what, `GET merge_requests/${id}/reviewers`, {}, z.array(reviewerSchema)),
     api.call(what, `GET merge_requests/${id}/approvals`, {}, approvalsSchema),
   ]);
-  const isWriter = askingOnce((login) => canWrite(api, login));
   const requests = [];
   for (const { user, state } of reviewers) {
     if (state !== 'requested_changes' || !(await isWriter(user))) continue;
@@ -97,7 +91,7 @@ export function gitlabRequests(api: Rest): PullHost<MergeRequest> {
     mergedInto: (target) => mergedInto(api, target),
     checksOn: (ref) => checksOn(api, ref),
     checksOf: ({ pipeline, head }) => checksFor(api, pipeline, head),
-    reviewsOf: (request) => reviewsOf(api, request),
+    reviewsOf: (request, isWriter) => reviewsOf(api, request, isWriter),
     threadsOf: (request) => threadsOf(api, request),
     canWrite: (login) => canWrite(api, login),
     merge: (request, merge) => mergeRequest(api, request, merge),

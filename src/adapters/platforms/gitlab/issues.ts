@@ -1,15 +1,14 @@
 import * as z from 'zod';
 import { UserError } from '../../../domain/text/problems.js';
-import { type Deed, type Filed, type IssueHost, isDeclinedBy } from '../common/issue-host.js';
+import { type Deed, type Filed, type IssueHost, isDeclinedBy, timeSchema } from '../common/issue-host.js';
 import { nullOn } from '../common/refusal.js';
 import type { Rest } from '../common/rest.js';
 import { HAS_OPEN_PARTS } from '../common/tracker.js';
-import { authorSchema, canWrite, getProject, ownLogin } from './project.js';
+import { authorSchema, canWrite, getProject, noteSchema, ownLogin } from './project.js';
 import { openChanges } from './requests.js';
 import { LONGEST_TEXT, PAGE_SIZE, withoutQuickActions } from './server.js';
 import { parentsOfOpenTasks } from './tasks.js';
 
-const time = z.string().transform(Date.parse);
 const issueSchema = z.object({
   iid: z.number(),
   title: z.string(),
@@ -24,18 +23,11 @@ const issueSchema = z.object({
   moved_to_id: z.number().nullish(),
   _links: z.object({ closed_as_duplicate_of: z.string().nullish() }).nullish(),
 });
-const noteSchema = z.object({
-  id: z.number(),
-  body: z.string(),
-  author: authorSchema,
-  system: z.boolean(),
-  internal: z.boolean().nullish(),
-  updated_at: time,
-});
+const datedNoteSchema = noteSchema.extend({ updated_at: timeSchema });
 const eventSchema = z.object({
   action: z.string(),
   user: authorSchema,
-  created_at: time,
+  created_at: timeSchema,
   label: z.object({ name: z.string() }).nullish(),
 });
 const linkSchema = z.object({ iid: z.number(), project_id: z.number(), link_type: z.string() });
@@ -60,7 +52,7 @@ const isSecret = async (api: Rest, { confidential }: Answered) =>
   confidential === true && (await getProject(api)).visibility !== 'private';
 
 function notesOn(api: Rest, id: string) {
-  return api.list(`read the comments on issue ${id}`, `GET issues/${id}/notes`, { sort: 'asc' }, noteSchema);
+  return api.list(`read the comments on issue ${id}`, `GET issues/${id}/notes`, { sort: 'asc' }, datedNoteSchema);
 }
 
 /** An edit leaves a note by the system. One that soon follows it only updates that note. */

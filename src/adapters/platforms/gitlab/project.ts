@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { UserError } from '../../../domain/text/problems.js';
-import type { Demands } from '../common/forge.js';
+import { type Demands, requireUnarchived } from '../common/forge.js';
 import { nullOn } from '../common/refusal.js';
 import type { Rest } from '../common/rest.js';
 
@@ -8,6 +8,15 @@ const DEVELOPER = 30;
 
 const account = z.object({ username: z.string() });
 export const authorSchema = account.nullish().transform((user) => user?.username ?? null);
+
+/** On an issue or on a merge request. */
+export const noteSchema = z.object({
+  id: z.number(),
+  body: z.string(),
+  author: authorSchema,
+  system: z.boolean(),
+  internal: z.boolean().nullish(),
+});
 
 const projectSchema = z.object({
   id: z.number(),
@@ -50,7 +59,7 @@ export async function checkAccess(api: Rest): Promise<string> {
       .call("read the token's scopes", 'GET /personal_access_tokens/self', {}, scopesSchema)
       .catch(nullOn(400, 401, 403, 404, 405)),
   ]);
-  if (archived) throw new UserError({ cause: `${path} is archived.`, fix: 'Unarchive it first.' });
+  requireUnarchived(path, archived);
   if (!isWriter)
     throw new UserError({
       cause: `The token cannot write to ${path}.`,

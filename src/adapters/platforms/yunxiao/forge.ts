@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import type { MergeReply } from '../../../domain/delivery/change.js';
-import { UserError } from '../../../domain/text/problems.js';
 import type { GitRemote } from '../../git/remote.js';
-import { ACCEPTED, type Merge, notYet, refused } from '../common/forge.js';
+import { ACCEPTED, type Merge, notYet, refused, requireUnarchived } from '../common/forge.js';
 import type { PullHost } from '../common/pull-forge.js';
 import type { Api } from './api.js';
 import {
@@ -19,7 +18,7 @@ import { checksOn, requiredChecksOf } from './checks.js';
 async function checkAccess(api: Api): Promise<string> {
   const { repo, target } = api.place;
   const { id, archived, defaultBranch } = await getRepository(api);
-  if (archived) throw new UserError({ cause: `${repo} is archived.`, fix: 'Unarchive it first.' });
+  requireUnarchived(repo, archived);
   await api.call('list change requests', 'GET codeup/changeRequests', { projectIds: id, perPage: 1 }, z.unknown());
   return target || defaultBranch || 'master';
 }
