@@ -89,6 +89,7 @@ export function platformContract(setUp) {
 
     const { results, ...batch } = await box.json(['batch', ...world.flags]);
     expect(batch).toMatchObject({ status: 'completed', exitCode: 0 });
+    expect(box.calls()).toHaveLength(4);
     expect(results.map(({ issue }) => issue)).toEqual([`${prefix}10`, `${prefix}4`]);
     expect(hub.repository.git('log', '--format=%s', 'main')).toMatch(/Add minus.*\n.*Add subtraction.*\nchore: start$/);
     for (const issue of issues) expect([await issue.isOpen(), (await issue.reports()).length]).toEqual([false, 1]);

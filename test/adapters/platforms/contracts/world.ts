@@ -6,7 +6,7 @@
 // - to the repository: `protect({ check, review, isLinear })`, `openChange`, and `setCi`, whose function is given
 //   `{ file(path), isChange }` and gives `{ name, result, summary }` for each check;
 // - to the latest change: `edit`, `review`, `thread`, `resolve`. `changes()` lists them all.
-import { describe } from 'vitest';
+import { describe, test } from 'vitest';
 import { sandbox } from '../../../support/sandbox.js';
 import { ISSUE } from '../../../support/scenario.js';
 import { checkout } from './checkout.js';
@@ -79,6 +79,15 @@ export function adapterContracts(makeWorld) {
 }
 
 export function commandContract(makeWorld) {
+  test.concurrent('doctor tells a good token from a bad one', async (context) => {
+    const { box, tokenVariable } = await hostedOn(makeWorld, context);
+    const told = async (env) => (await box.json(['doctor'], env)).checks.find(({ check }) => check === 'issues');
+    context.expect([await told({}), await told({ [tokenVariable]: 'wr0ng-t0ken' })]).toMatchObject([
+      { state: 'ok', detail: context.expect.stringContaining('with access to push') },
+      { state: 'failed', fix: context.expect.stringContaining(tokenVariable) },
+    ]);
+  });
+
   describe('the platform contract', () =>
     platformContract(async (box, context) => {
       const world = await makeWorld(box, context);
