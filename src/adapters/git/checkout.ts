@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from '../../system/digest.js';
 import { createOnce, readIfPresent } from '../../system/files.js';
 import { makeWritable, removeAll } from '../../system/remove.js';
@@ -46,6 +47,11 @@ export interface ResetOptions {
 /** A submodule that was left as it was, since its commit is not to be had. */
 export type Missing = Submodule & { why: string };
 
+/** How far the times of files may trail the clock. */
+const CLOCK_LAG_MS = 10;
+/** Several commands of a run read such files again, each in about the time that writing them took. */
+const REREADING_OVER_WRITING = 3;
+
 export const isAttributes = ({ path }: { path: string }) => /(^|\/)\.gitattributes$/.test(path);
 const untouchedFile = (stateDir: string) => join(stateDir, 'untouched');
 const sparing = (patterns: string[]) => patterns.flatMap((pattern) => ['-e', pattern]);
@@ -55,6 +61,22 @@ export function copyIndex(from: string, to: string): void {
   const { atime, mtime } = statSync(from);
   copyFileSync(from, to);
   utimesSync(to, atime, mtime);
+}
+
+/**
+ * git reads each file again that was written in the same second as the index, which after a large checkout is
+ * thousands. So where waiting out that second is quicker, we wait, and date the index after the files. No job may have
+ * run since the index was written.
+ */
+async function settleIndex(index: string, writingMs: number): Promise<void> {
+  const passedMs = Date.now() % 1000;
+  const leftMs = 1000 + CLOCK_LAG_MS - passedMs;
+  if (REREADING_OVER_WRITING * Math.min(writingMs, passedMs) > leftMs) await sleep(leftMs);
+  // The file system's clock dates a job's edits, so it must date the index too.
+  const stamp = `${index}.stamp`;
+  writeFileSync(stamp, 'now');
+  const { mtime } = statSync(stamp);
+  utimesSync(index, mtime, Math.floor(mtime.getTime() / 1000));
 }
 
 /**
@@ -130,12 +152,14 @@ export class Checkout {
     this.ensureFolder();
     const clean = readdirSync(this.dir).length > 0 ? [['clean', '-ffdq']] : [];
     const fill = () => this.runEvenIfReadOnly(['read-tree', '--reset', '-u', commit], ...clean);
+    const began = Date.now();
     const [changes] = await Promise.all([
       before === commit ? [] : before === null ? null : changedFiles(this.plan.source, before, commit),
       fill(),
     ]);
     // New attributes change how files are written that have not changed themselves.
     if (changes?.some(isAttributes)) await removeAll(this.index).then(fill);
+    await settleIndex(this.index, before === null ? Date.now() - began : 0);
     const submodules = existsSync(join(this.dir, '.gitmodules')) ? await submodulesAt(this.plan.source, commit) : [];
     const missing: Missing[] = [];
     for (const submodule of submodules.filter(({ isWanted }) => isWanted))

@@ -49,6 +49,7 @@ test.each([
   ['a forced file that is only announced', '', 'echo 1 > x.gen; git add -fN x.gen', ['A 100644 x.gen']],
   ["no file in the agent's own exclude list", '', 'echo 1 > notes; echo notes >> .git/info/exclude', []],
   ['no forced file that is gone again', '', 'echo > x.gen; git add -f x.gen; rm x.gen', []],
+  ['an edit of the same size, in the second of the checkout', '', 'echo uno > a.js', ['M 100644 a.js']],
   ['+x under core.fileMode=false', 'git config core.fileMode false', 'chmod +x run.sh', ['M 100755 run.sh']],
   [
     '+x in the index alone',
