@@ -2,6 +2,7 @@ import type { Settings } from '../domain/run/settings.js';
 import { UserError } from '../domain/text/problems.js';
 import { readConfig } from './config-file.js';
 import { type Flags, readFlags, readVariables } from './overrides.js';
+import { sandboxSettings } from './sandbox.js';
 import { chooseSeats } from './seats.js';
 import { uiProblems, uiSettings } from './ui.js';
 
@@ -43,6 +44,7 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
     gates: config.gates ?? null,
     setup: config.setup === true ? null : (config.setup ?? null),
     copy: config.copy ?? [],
+    sandbox: sandboxSettings(config, { projectDir, env }),
     hooks: config.hooks ?? true,
     ...(config.ignoreChecks && { ignoreChecks: config.ignoreChecks }),
     ...(config.signOff && { signOff: true }),

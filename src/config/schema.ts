@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { sandboxKeys } from './sandbox.js';
 import { secretsIn } from './secret-variables.js';
 import { uiKeys } from './ui.js';
 import * as value from './values.js';
@@ -100,6 +101,7 @@ export const configSchema = section({
     .preprocess(asSwitch, z.union([z.boolean(), value.text('a shell command')], { error: 'a shell command, or false' }))
     .describe('The command that makes a checkout ready, or false for none. Default: detected from the lockfile.'),
   copy: value.listOf(value.projectPath, 'a list of paths').describe('Ignored files that each checkout needs.'),
+  ...sandboxKeys,
   hooks: z
     .preprocess(asSwitch, z.boolean({ error: 'true or false' }))
     .describe('Whether your git hooks apply to the change. Default: true.'),

@@ -78,7 +78,7 @@ export async function connect(home: Home, env: Environment, options: ConnectOpti
     if (lastRestartSucceeded) service.revive().catch(() => {});
     return lastRestartSucceeded && !wasFull;
   };
-  let client = clientFor(target, cluster, onOutage);
+  let client = clientFor(home, target, cluster, onOutage);
   const clients = [client];
 
   async function revive(): Promise<void> {
@@ -97,7 +97,7 @@ export async function connect(home: Home, env: Environment, options: ConnectOpti
     // A follower outwaits a full disk, since nobody else may be there to start the service afterwards.
     const revived = await ensureRunning(again).catch((error) => (isFull ? target : Promise.reject(error)));
     if (revived.options.address !== target.options.address) {
-      client = clientFor(revived, null, onOutage);
+      client = clientFor(home, revived, null, onOutage);
       clients.push(client);
     }
     target = revived;

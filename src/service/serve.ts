@@ -79,7 +79,7 @@ export async function serve(
   const target = await findServer(home, env, outside, foreground);
   if (foreground) await takeOver(home, self, target, outside !== null);
 
-  const client = clientFor(target, cluster);
+  const client = clientFor(home, target, cluster);
   const work = createWork(client);
   const polling = await startPolling(home, target, work.activities, foreground && outside !== null);
   const { drain } = polling;

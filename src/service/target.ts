@@ -3,6 +3,7 @@ import { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor }
 import type { NativeConnectionOptions } from '@temporalio/worker';
 import { messageOf, UserError } from '../domain/text/problems.js';
 import type { Environment } from '../system/environment.js';
+import type { Home } from '../system/home.js';
 import { LOOPBACK } from '../system/ports.js';
 import type { ServerRecord } from './records.js';
 
@@ -41,7 +42,7 @@ export function embeddedConnection({ options }: Target, onOutage = () => true): 
 }
 
 /** `cluster` is the connection to an outside cluster, or null for the embedded server. */
-export function clientFor(target: Target, cluster: Connection | null, onOutage?: () => boolean): Client {
+export function clientFor(_home: Home, target: Target, cluster: Connection | null, onOutage?: () => boolean): Client {
   return new Client({ connection: cluster ?? embeddedConnection(target, onOutage), namespace: target.namespace });
 }
 

@@ -4,13 +4,10 @@ import type { AgentCall } from '../../adapters/agents/agent.js';
 import { agentOf, findCommand } from '../../adapters/agents/registry.js';
 import { globalConfig } from '../../adapters/git/own-repository.js';
 import { hasJob, runJob } from '../../adapters/jobs/index.js';
-import { type CommandResult, type JobSpec, jobFiles } from '../../adapters/jobs/job.js';
-import { forEachLine } from '../../adapters/jobs/lines.js';
-import { readLog } from '../../adapters/jobs/log-file.js';
+import type { JobSpec } from '../../adapters/jobs/job.js';
 import { seatEnv } from '../../config/seat-env.js';
 import type { AnswerFormat } from '../../domain/loop/answers.js';
 import { type Attach, type Brief, composePrompt } from '../../domain/prompts/frame.js';
-import type { AgentReply } from '../../domain/run/agent-reply.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import type { Seat } from '../../domain/run/settings.js';
 import { sparing } from '../../domain/text/secrets.js';
@@ -18,6 +15,7 @@ import { duration, oneLine } from '../../domain/text/text.js';
 import { borrowedOf, type CallWorkspace, frozen, jobEnv, type RunContext } from '../run/context.js';
 import { refuseIfClosed } from '../workspace/commands.js';
 import { readyAgentsCheckout } from './checkout.js';
+import { allowanceOf, OUTPUT, readReply } from './reply.js';
 
 export interface Question<T> {
   access: AgentCall['access'];
@@ -33,8 +31,6 @@ export interface Question<T> {
   controlData?: string[];
   brief(attach: Attach): Brief | Promise<Brief>;
 }
-
-const OUTPUT = 'agent';
 
 export function seatOf({ request }: RunContext, agent: string): Seat {
   const seat = request.settings.agents.find(({ name }) => name === agent);
@@ -61,13 +57,9 @@ async function startSpec<T>(
     readyAgentsCheckout(context, attempt, branch, question.edits),
     question.brief(attach),
   ]);
-  writeFileSync(
-    call.promptFile,
-    sparing(
-      question.controlData ?? [],
-      redact,
-    )(composePrompt(library, { ...attempt, role: question.template ?? attempt.role }, brief)),
-  );
+  const composed = composePrompt(library, { ...attempt, role: question.template ?? attempt.role }, brief);
+  const prompt = sparing(question.controlData ?? [], redact)(composed);
+  writeFileSync(call.promptFile, agent.escapePrompt?.(prompt) ?? prompt);
   const { argv, env, files = {} } = agent.invoke(call);
   for (const [name, text] of Object.entries(files)) writeFileSync(join(call.scratchDir, name), text);
   return {
@@ -85,17 +77,6 @@ async function startSpec<T>(
     idleMs: context.request.settings.timeouts.idleMs,
     finalLine: agent.finalLine?.source,
   };
-}
-
-async function readReply(
-  seat: Seat,
-  call: AgentCall,
-  exit: Pick<CommandResult, 'code' | 'stopped'>,
-): Promise<AgentReply> {
-  const files = jobFiles(call.scratchDir);
-  const reader = agentOf(seat.kind).read(call);
-  await forEachLine(files.stdout(OUTPUT), (line) => reader.line(line));
-  return reader.finish({ ...exit, stderrTail: readLog(files.stderr(OUTPUT), 8000) });
 }
 
 /** Runs an agent in the run's checkout, or attaches to the job that an earlier attempt of this step began. */
@@ -124,7 +105,8 @@ export async function callAgent<T>(
     model: seat.model,
     resume: attempt.resume,
     schema: question.format.schema,
-    budgetUsd: attempt.budgetUsd,
+    ...allowanceOf(seat, attempt),
+    isConfined: false,
     dir: folder.work,
     promptFile: join(jobDir, 'prompt.md'),
     attachmentsDir: folder.attachments,

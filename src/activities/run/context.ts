@@ -2,15 +2,13 @@ import type { Client } from '@temporalio/client';
 import type { Checkout } from '../../adapters/git/checkout.js';
 import type { Identity } from '../../adapters/git/commits.js';
 import { Git, withoutRepositoryVariables } from '../../adapters/git/git.js';
-import { seatEnv } from '../../config/seat-env.js';
-import { secretsIn, withoutTrackerTokens } from '../../config/secret-variables.js';
+import { withoutTrackerTokens } from '../../config/secret-variables.js';
 import type { Gates } from '../../domain/evidence/gate.js';
 import type { Library } from '../../domain/prompts/frame.js';
 import type { RunRequest } from '../../domain/run/request.js';
 import { foldersOf } from '../../domain/run/settings.js';
 import { UserError } from '../../domain/text/problems.js';
 import { type Redact, redactor, sparingPaths } from '../../domain/text/secrets.js';
-import { copiedSecrets } from '../../project/copies.js';
 import { trustVariables } from '../../project/folder-env.js';
 import { checkoutEnv, detectProject, type Project } from '../../project/index.js';
 import { type Borrowed, openCheckout, stateDirOf } from '../../runs/checkouts.js';
@@ -19,6 +17,7 @@ import { userDirOf } from '../../runs/project.js';
 import type { Environment } from '../../system/environment.js';
 import { readRecord } from '../../system/files.js';
 import type { Home } from '../../system/home.js';
+import { secretsOfRun } from './secrets.js';
 
 export interface Dependencies {
   home: Home;
@@ -67,13 +66,7 @@ export function loadContext<R extends RunRequest>(
   const request = readRecord<R>(folder.request);
   const env = readRecord<OpenRun>(folder.open)?.env;
   if (!request || !env) return null;
-  const secrets = [
-    home.key,
-    ...secretsIn(env),
-    ...request.settings.agents.flatMap((seat) => secretsIn(seatEnv(seat, env).values)),
-    // The user's files may have changed since the agents' checkout got its copies.
-    ...[userDirOf(request), folder.work].flatMap((dir) => copiedSecrets(dir, request.settings.copy)),
-  ];
+  const secrets = secretsOfRun(home, request, folder, env);
   const repository = new Git(userDirOf(request), env);
   return { request, folder, env, secrets, redact: sparingPaths(folder.dir, redactor(secrets)), repository, cancelled };
 }

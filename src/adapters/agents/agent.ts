@@ -10,6 +10,8 @@ export interface AgentCall {
   schema: Record<string, unknown> | null;
   /** Dollars left in the run's budget. */
   budgetUsd: number | null;
+  /** It runs inside our sandbox. */
+  isConfined?: boolean;
   /** The checkout, which is the process's directory. */
   dir: string;
   /** The prompt, which also arrives on stdin. */
@@ -60,6 +62,8 @@ export interface Agent {
   finalLine: RegExp | null;
   /** Globs that the CLI itself writes into a checkout. They are undone without blaming the agent. */
   litter: string[];
+  /** For a CLI that would rewrite parts of a prompt. */
+  escapePrompt?(prompt: string): string;
   invoke(call: AgentCall): Invocation;
   read(call: AgentCall): ReplyReader;
   /** One stdout line as a person would want it in a log, or null for noise. */

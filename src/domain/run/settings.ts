@@ -1,4 +1,5 @@
 import type { UiSettings } from '../evidence/ui.js';
+import type { SandboxSettings } from './sandbox.js';
 
 export type MergePolicy = 'auto' | 'approve' | 'never';
 
@@ -68,6 +69,7 @@ export interface Settings {
   /** A shell command; false for none; null means detect it. */
   setup: string | false | null;
   copy: string[];
+  sandbox?: SandboxSettings;
   /** Added to the default protected paths. */
   protect: string[];
   /** Globs of files that are exam, beyond those known by convention. */

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Client } from '@temporalio/client';
 import { describe, test } from 'vitest';
-import { clientFor, embeddedTarget } from '../../../src/service/target.js';
+import { embeddedConnection, embeddedTarget } from '../../../src/service/target.js';
 import { identify, isAlive } from '../../../src/system/processes.js';
 import { kill, serviceFor } from '../../support/own-service.js';
 import { until } from '../../support/owner.js';
@@ -52,7 +53,7 @@ describe.concurrent('crashes', () => {
 
     await kill(service.living('worker'));
     // As from the Web UI: the command would start the worker before it sent the signal.
-    const temporal = clientFor(embeddedTarget(service.living('server')), null);
+    const temporal = new Client({ connection: embeddedConnection(embeddedTarget(service.living('server'))) });
     await temporal.workflow.getHandle(run).signal('abort');
     await temporal.connection.close();
     expect(family.map(isAlive)).toEqual([true, true]);

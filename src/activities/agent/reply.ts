@@ -1,0 +1,27 @@
+import type { AgentCall } from '../../adapters/agents/agent.js';
+import { agentOf } from '../../adapters/agents/registry.js';
+import { type CommandResult, jobFiles } from '../../adapters/jobs/job.js';
+import { forEachLine } from '../../adapters/jobs/lines.js';
+import { readLog } from '../../adapters/jobs/log-file.js';
+import type { AgentReply } from '../../domain/run/agent-reply.js';
+import type { Attempt } from '../../domain/run/call.js';
+import type { Seat } from '../../domain/run/settings.js';
+
+/** The name of an agent's command in its job. */
+export const OUTPUT = 'agent';
+
+/** What a call may spend. */
+export function allowanceOf(_seat: Seat, { budgetUsd }: Attempt): Pick<AgentCall, 'budgetUsd'> {
+  return { budgetUsd };
+}
+
+export async function readReply(
+  seat: Seat,
+  call: AgentCall,
+  exit: Pick<CommandResult, 'code' | 'stopped'>,
+): Promise<AgentReply> {
+  const files = jobFiles(call.scratchDir);
+  const reader = agentOf(seat.kind).read(call);
+  await forEachLine(files.stdout(OUTPUT), (line) => reader.line(line));
+  return reader.finish({ ...exit, stderrTail: readLog(files.stderr(OUTPUT), 8000) });
+}
