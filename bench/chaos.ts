@@ -1,38 +1,54 @@
-// `npm run chaos [seed] [services]`
+// `npm run chaos [kills] [seed] [homes]`
 import jStat from 'jstat';
-import { chaos, TARGETS, undisturbedOutcome } from '../test/support/chaos.js';
+import { chaos, isCounted, undisturbedOutcome } from '../test/support/chaos.js';
 import setup from '../test/support/global-setup.js';
 import { report } from './measure.js';
 
-const [seed = '1', services = '8'] = process.argv.slice(2);
-const MOMENTS = ['start-up', 'mid-run', 'last steps', 'mid-run', 'result row', 'mid-run'];
-const RUNS_AT_ONCE = 2;
-const SERVICES_AT_ONCE = 2;
+const [wanted = '1000', seed = '1', homesAtOnce = '4'] = process.argv.slice(2);
+const KILLS_PER_HOME = 50;
+const RUNS_AT_ONCE = 1;
 
+const begun = performance.now();
 const teardown = await setup();
-const expected = await undisturbedOutcome().finally(teardown);
-if (expected.result.status !== 'completed') throw new Error(`An undisturbed run ended ${expected.result.status}.`);
-
-const waiting = Array.from({ length: Number(services) }, (_, index) => index);
 const results = [];
-async function lane() {
-  for (let index = waiting.shift(); index !== undefined; index = waiting.shift()) {
-    const bursts = MOMENTS.map((moment, place) => ({ moment, kills: place === 0 ? 4 : 1 + ((index + place) % 3) }));
-    const result = await chaos({ seed: `${seed}.${index}`, bursts, runsAtOnce: RUNS_AT_ONCE, expected });
-    const times = result.resumes.map((seconds) => seconds.toFixed(1)).join(', ');
-    console.log(`Service ${index + 1}: ${result.runs} runs, ${result.kills.length} kills, resumed after ${times} s`);
-    for (const problem of result.problems) console.log(`  ${problem}`);
-    results.push(result);
-  }
-}
-await Promise.all(Array.from({ length: SERVICES_AT_ONCE }, lane));
+try {
+  const expected = await undisturbedOutcome();
+  if (expected.result.status !== 'completed') throw new Error(`An undisturbed run ended ${expected.result.status}.`);
 
-const [kills, resumes, problems] = ['kills', 'resumes', 'problems'].map((name) => results.flatMap((all) => all[name]));
-const count = (key, value) => kills.filter((kill) => kill[key] === value).length;
-console.log(`Seed ${seed}: ${results.reduce((sum, { runs }) => sum + runs, 0)} runs`);
-report('kills', kills.length, '', { atLeast: 100 });
-for (const target of TARGETS) report(`  of the ${target}`, count('target', target), '');
-for (const moment of new Set(MOMENTS)) report(`  in bursts aimed at: ${moment}`, count('moment', moment), '');
-report('time to resume, median', jStat.median(resumes), 's');
-report('time to resume, worst', Math.max(...resumes), 's', { atMost: 20 });
-report('differences from an undisturbed run', problems.length, '', { atMost: 0 });
+  // Most of a recovery is waiting, so several homes are struck at once.
+  const homes = Math.max(Number(homesAtOnce), Math.ceil(Number(wanted) / KILLS_PER_HOME));
+  const waiting = Array.from({ length: homes }, (_, index) => index + 1);
+  const lane = async () => {
+    for (let home = waiting.shift(); home; home = waiting.shift()) {
+      const kills = Math.ceil(Number(wanted) / homes);
+      const result = await chaos({ seed: `${seed}.${home}`, kills, runsAtOnce: RUNS_AT_ONCE, expected });
+      const worst = Math.max(...result.heals).toFixed(1);
+      console.log(
+        `Home ${home} of ${homes}: ${result.runs} runs, ${result.kills.length} kills, healed within ${worst} s`,
+      );
+      for (const problem of result.problems) console.log(`  ${problem}`);
+      results.push(result);
+    }
+  };
+  await Promise.all(Array.from({ length: Number(homesAtOnce) }, lane));
+} finally {
+  await teardown();
+}
+
+const all = (name) => results.flatMap((result) => result[name]);
+const tally = (key, label) => {
+  for (const value of new Set(all('kills').map((kill) => kill[key])))
+    report(`  ${label} ${value}`, all('kills').filter((kill) => kill[key] === value).length, '');
+};
+console.log(
+  `Seed ${seed}: ${jStat.sum(all('runs'))} runs in ${((performance.now() - begun) / 60_000).toFixed(1)} minutes`,
+);
+report('kills of worker and server', all('kills').filter(isCounted).length, '', { atLeast: Number(wanted) });
+tally('target', 'kills of the');
+tally('moment', 'in bursts aimed at:');
+report('kills of a `start` command', jStat.sum(all('commandsKilled')), '');
+report('time to heal, median', jStat.median(all('heals')), 's');
+report('time to heal, worst', Math.max(...all('heals')), 's', { atMost: 30 });
+report('time until runs have moved on, median', jStat.median(all('resumes')), 's');
+report('time until runs have moved on, worst', Math.max(...all('resumes')), 's');
+report('differences from an undisturbed run', all('problems').length, '', { atMost: 0 });

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import jStat from 'jstat';
+import { living } from '../src/service/records.js';
+import { listProcesses } from '../src/system/processes.js';
 import { sandbox } from '../test/support/sandbox.js';
 import { PROJECT, THREE_REVIEWS } from '../test/support/scenario.js';
 import { report, residentMb, timed } from './measure.js';
@@ -32,7 +34,12 @@ export default async function issueBench() {
   report('cold start of the service', await timed(() => first.json(['service', 'start'])), 's');
   const { serverPid, workerPid } = await first.json(['service', 'status']);
   await sleep(3000);
-  report('idle memory, server and worker', residentMb(serverPid, workerPid), 'MB', { atMost: 400 });
+  const watcher = living({ dir: first.env.AUTORESEARCH_HOME }, 'watcher');
+  const watching = listProcesses().flatMap(({ pid, group }) => (group === watcher.pid ? pid : []));
+  report('idle memory, server, worker and watcher', residentMb(serverPid, workerPid, ...watching), 'MB', {
+    atMost: 400,
+  });
+  report('  of that, the watcher', residentMb(...watching), 'MB');
   expectEnd(await first.start(), END);
 
   const pairs = [];

@@ -4,6 +4,7 @@ import type { Home } from '../system/home.js';
 import { LOOPBACK } from '../system/ports.js';
 import { stopProcess } from './detached.js';
 import { exclusively, living, servicePath } from './records.js';
+import { dismissWatcher } from './watcher.js';
 
 export interface ServiceStatus {
   /** Whether runs make progress: the worker is alive, and so is its server if that is the embedded one. */
@@ -27,11 +28,12 @@ export function serviceStatus(home: Home): ServiceStatus {
   };
 }
 
-/** Stops the worker, then the server. Jobs go on, and open runs take them up at the next start. */
+/** Stops the worker, its watcher and the server. Jobs go on, and open runs take them up at the next start. */
 export async function stopService(home: Home): Promise<void> {
   if (!existsSync(servicePath(home, ''))) return;
   const stop = async () => {
     await stopProcess(living(home, 'worker'));
+    await dismissWatcher(home);
     await stopProcess(living(home, 'server'));
   };
   // Stopping must work on a full disk too, where the lock cannot be taken.

@@ -10,6 +10,11 @@ import { beginLog, endOfLog } from './log.js';
 const HARMLESS = /^(PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|XDG_(CACHE|CONFIG)_HOME)$/;
 const WHEN_RECORDED = 'read -r _ && exec "$0" "$@" </dev/null';
 
+let kills = 0;
+
+/** How many of the processes that this one has launched were ended by SIGKILL. */
+export const killsSoFar = () => kills;
+
 /** A process that never came up, for a reason that another try may not meet. */
 export class StartFailure extends UserError {
   constructor(what: string, log: string, otherwise: string) {
@@ -44,6 +49,9 @@ export async function launch<T>(
   closeSync(output);
   await once(child, 'spawn');
   child.unref();
+  child.once('exit', (_code, name) => {
+    if (name === 'SIGKILL') kills++;
+  });
   // A process that is killed this early is noticed by whoever waits for it.
   child.stdin?.on('error', () => {});
   try {

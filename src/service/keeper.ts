@@ -1,13 +1,15 @@
 import type { Client } from '@temporalio/client';
 import type { Environment } from '../system/environment.js';
 import { type Home, homeExists } from '../system/home.js';
-import { isAlive, type ProcessId } from '../system/processes.js';
+import { isAlive, type ProcessId, signal } from '../system/processes.js';
 import { stopProcess } from './detached.js';
 import { hasWork, idleLimitMs } from './idle.js';
-import { logPath, trimLog } from './log.js';
+import { log, logPath, trimLog } from './log.js';
 import { exclusively, lastUsed, living, recorded, setServing } from './records.js';
+import { Restarts } from './restarts.js';
 import { startService } from './startup.js';
 import { embeddedTarget, type Target } from './target.js';
+import { CRASHED_EARLY, dismissWatcher, launchWatcher, STILL_AT_WORK, stopWatcher } from './watcher.js';
 import { launchWorker } from './worker-process.js';
 
 export interface Post {
@@ -18,33 +20,41 @@ export interface Post {
   outside: Target | null;
   target: Target;
   client: Client;
-  log(line: string): void;
   /** Stops taking tasks, and hands back those in hand. */
   drain(): Promise<void>;
 }
 
 const MAX_PAUSE_MS = 30_000;
+const EARLY_S = 60;
+/** With the pauses between them, these make about 20 s. They are counted, so that a machine's sleep is no hang. */
+const PING_PATIENCE_MS = 3000;
+const MOST_MISSED_PINGS = 4;
 
 /** The worker's care of the service around it. Each duty that decides to leave ends the process. */
-export function createKeeper({ home, env, self, foreground, outside, target, client, log, drain }: Post) {
+export function createKeeper({ home, env, self, foreground, outside, target, client, drain }: Post) {
   const idleMs = foreground ? Number.POSITIVE_INFINITY : idleLimitMs(env);
   // Remembered, because a deleted home takes the record with it.
   let server = outside ? null : living(home, 'server');
   let lastBusy = Date.now();
   let lastAsked = 0;
-  let failures = 0;
-  let nextRestart = 0;
+  let watcher: ProcessId | null = null;
+  let missedPings = 0;
+  const restarts = new Restarts();
   let leaving = false;
 
   // While a home is being deleted, its files go in any order.
   const disowned = () => !homeExists(home) || recorded(home, 'worker')?.pid !== self.pid;
 
-  async function leave(reason: string, andServer = true): Promise<never> {
+  /** A worker that leaves alone is replaced, by a command or else by its watcher. */
+  async function leave(reason: string, withService = true): Promise<never> {
     leaving = true;
     log(`Stopping: ${reason}`);
     if (!disowned()) setServing(home, null);
     await drain();
-    if (andServer) await stopProcess(server ?? living(home, 'server'));
+    if (withService) {
+      await stopProcess(server ?? living(home, 'server'));
+      await (disowned() ? stopWatcher(watcher) : dismissWatcher(home));
+    }
     process.exit(0);
   }
 
@@ -89,15 +99,39 @@ export function createKeeper({ home, env, self, foreground, outside, target, cli
       // With its record gone, a living server must not be joined by a second.
       if (server && isAlive(server) && !recorded(home, 'server')) return;
       if (!living(home, 'server')?.ready) {
-        if (Date.now() < nextRestart) return;
-        nextRestart = Date.now() + Math.min(MAX_PAUSE_MS, 500 * 2 ** failures++);
-        await startService({ home, env, outside, need: 'none', sameBinary: true, onProgress: log });
+        if (!restarts.areDue()) return;
+        await restarts.attempt(() =>
+          startService({ home, env, outside, need: 'none', sameBinary: true, onProgress: log }),
+        );
       }
-      failures = 0;
-      nextRestart = 0;
       server = living(home, 'server') ?? server;
       const now = server && embeddedTarget(server);
       if (now && now.options.address !== target.options.address) await followMovedServer(now);
+    },
+
+    /** A server that hangs is killed, and so restarted. */
+    async pingServer(): Promise<void> {
+      const asked = outside || leaving ? null : living(home, 'server');
+      if (!asked?.ready) return;
+      const ping = client.withDeadline(Date.now() + PING_PATIENCE_MS, () => client.workflowService.getSystemInfo({}));
+      const hangs = await ping.then(
+        () => false,
+        () => isAlive(asked),
+      );
+      missedPings = hangs ? missedPings + 1 : 0;
+      if (missedPings < MOST_MISSED_PINGS) return;
+      missedPings = 0;
+      log(`Server ${asked.pid} hangs`);
+      signal(asked, 'SIGKILL');
+    },
+
+    async keepWatcher(): Promise<void> {
+      if (watcher && isAlive(watcher)) signal(watcher, STILL_AT_WORK);
+      else if (!foreground && !leaving && !disowned()) watcher = await launchWatcher(home, env, self);
+    },
+
+    reportExit(code: number): void {
+      if (watcher && code !== 0 && !leaving && process.uptime() < EARLY_S) signal(watcher, CRASHED_EARLY);
     },
 
     async watchIdleness(): Promise<void> {

@@ -5,7 +5,12 @@ import { servicePath } from './records.js';
 
 const LIMIT_BYTES = 2 * 1024 * 1024;
 
-export function logPath(home: Home, name: 'server' | 'worker'): string {
+/** A line in this process's log. */
+export function log(line: string): void {
+  console.error(`${new Date().toISOString()} ${line}`);
+}
+
+export function logPath(home: Pick<Home, 'dir'>, name: 'server' | 'worker' | 'watcher'): string {
   return servicePath(home, `${name}.log`);
 }
 

@@ -32,6 +32,8 @@ export function isOutdated({ format = 0 }: WorkerRecord): boolean {
 interface Records {
   server: ServerRecord;
   worker: WorkerRecord;
+  /** Removed by whoever stops the service on purpose. */
+  watcher: ProcessId;
 }
 
 export function servicePath(home: Pick<Home, 'dir'>, name: string): string {
@@ -43,7 +45,7 @@ export function recorded<K extends keyof Records>(home: Pick<Home, 'dir'>, name:
   return text ? JSON.parse(text) : null;
 }
 
-export function living<K extends keyof Records>(home: Home, name: K): Records[K] | null {
+export function living<K extends keyof Records>(home: Pick<Home, 'dir'>, name: K): Records[K] | null {
   const entry = recorded(home, name);
   return entry && isAlive(entry) ? entry : null;
 }

@@ -6,11 +6,13 @@ import type { Home } from '../system/home.js';
 import { identify, type ProcessId } from '../system/processes.js';
 import { stopProcess } from './detached.js';
 import { createKeeper } from './keeper.js';
+import { log } from './log.js';
 import { ensureSearchAttributes } from './namespace.js';
 import { exclusively, living, record, setServing } from './records.js';
 import { startService } from './startup.js';
 import { clientFor, embeddedTarget, outsideTarget, reach, type Target } from './target.js';
 import { startPolling } from './temporal-worker.js';
+import { dismissWatcher } from './watcher.js';
 import { describeWorker, LEAVE_IF_IDLE, releaseOtherCluster } from './worker-process.js';
 
 export interface Work {
@@ -20,12 +22,9 @@ export interface Work {
 }
 
 const WATCH_MS = 500;
+const PING_MS = 2000;
 const SWEEP_MS = 2000;
 const CARRY_OVER_MS = 5000;
-
-function log(line: string): void {
-  console.error(`${new Date().toISOString()} ${line}`);
-}
 
 /** A worker that no longer polls must not look alive. */
 function crash(error: unknown): never {
@@ -44,7 +43,7 @@ async function repeat(pauseMs: number, duty: () => Promise<void>): Promise<never
   }
 }
 
-/** A foreground worker takes the place of the background one. */
+/** A foreground worker takes the place of the background one. Whoever runs it decides whether it comes back. */
 function takeOver(home: Home, self: ProcessId, target: Target, outside: boolean): Promise<void> {
   return exclusively(home, async () => {
     const other = living(home, 'worker');
@@ -55,6 +54,7 @@ function takeOver(home: Home, self: ProcessId, target: Target, outside: boolean)
       });
     }
     await stopProcess(other);
+    await dismissWatcher(home);
     record(home, 'worker', { ...self, ...describeWorker(home, target, outside), foreground: true });
   });
 }
@@ -83,11 +83,13 @@ export async function serve(
   const work = createWork(client);
   const polling = await startPolling(home, target, work.activities, foreground && outside !== null);
   const { drain } = polling;
-  const keeper = createKeeper({ home, env, self, foreground, outside, target, client, log, drain });
+  const keeper = createKeeper({ home, env, self, foreground, outside, target, client, drain });
 
   // A background worker is signalled to be replaced, or by a command that stops the server itself.
   for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(name, () => keeper.leave(name, foreground));
   process.on(LEAVE_IF_IDLE, () => keeper.leaveIfIdle(0).catch((error: unknown) => log(messageOf(error))));
+  process.on('exit', keeper.reportExit);
+  await keeper.keepWatcher().catch((error: unknown) => log(messageOf(error)));
   setServing(home, self);
   log(`Serving ${home.taskQueue} at ${target.options.address}`);
 
@@ -95,6 +97,9 @@ export async function serve(
     polling.ended.catch(crash),
     repeat(CARRY_OVER_MS, work.carryOver),
     repeat(SWEEP_MS, work.sweep),
-    ...[keeper.watchHome, keeper.watchServer, keeper.watchIdleness].map((duty) => repeat(WATCH_MS, duty)),
+    repeat(PING_MS, keeper.pingServer),
+    ...[keeper.watchHome, keeper.watchServer, keeper.keepWatcher, keeper.watchIdleness].map((duty) =>
+      repeat(WATCH_MS, duty),
+    ),
   ]);
 }

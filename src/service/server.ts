@@ -1,9 +1,10 @@
 import { messageOf, UserError } from '../domain/text/problems.js';
+import { digest } from '../system/digest.js';
 import type { Environment } from '../system/environment.js';
 import { readIfPresent } from '../system/files.js';
 import type { Home } from '../system/home.js';
 import { freePort, isListening, LOOPBACK } from '../system/ports.js';
-import { isAlive } from '../system/processes.js';
+import { isAlive, listProcesses, withVariable } from '../system/processes.js';
 import { waitUntil } from '../system/wait.js';
 import type { Binary, Progress } from './binary.js';
 import { damagedDatabase, databaseFile, markDatabaseInUse, prepareDatabase } from './database.js';
@@ -41,6 +42,14 @@ function commandFor(home: Home, binary: string, port: number, uiPort: number): s
   ];
 }
 
+const MARK = 'AUTORESEARCH_SERVER_OF';
+const markOf = ({ dir, host }: Pick<Home, 'dir' | 'host'>) => digest(`${host} ${dir}`);
+
+/** For a home that has been deleted, and the server's record with it. */
+export async function stopServerOf(home: Pick<Home, 'dir' | 'host'>): Promise<void> {
+  await Promise.all(withVariable(listProcesses(), `${MARK}=${markOf(home)}`).map(stopProcess));
+}
+
 /** Starts the server, on its last ports if they are free. The caller holds the lock, and has seen no server alive. */
 export async function launchServer(
   home: Home,
@@ -53,7 +62,7 @@ export async function launchServer(
   const port = await freePort(last?.port);
   const uiPort = await freePort(last?.uiPort, port);
   const command = commandFor(home, binary.path, port, uiPort);
-  const quiet = { ...minimalEnvironment(env), TEMPORAL_VERSION_CHECK_DISABLED: '1' };
+  const quiet = { ...minimalEnvironment(env), TEMPORAL_VERSION_CHECK_DISABLED: '1', [MARK]: markOf(home) };
   return launch({ command, env: quiet, log: logPath(home, 'server') }, (id) => {
     const server = { ...id, binary: binary.path, port, uiPort, ready: false };
     record(home, 'server', server);

@@ -31,11 +31,18 @@ export function describeWorker(home: Home, target: Target, outside: boolean) {
   };
 }
 
+/** Those of the variables that say how the service is to run. Some are secret. */
+export function serviceVariables(env: Environment): Environment {
+  return {
+    ...minimalEnvironment(env),
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => OWN_VARIABLES.test(name))),
+  };
+}
+
 /** The caller holds the lock, and has seen no worker alive. */
 export function launchWorker(home: Home, env: Environment, target: Target, outside: boolean): Promise<WorkerRecord> {
   const workerEnv = {
-    ...minimalEnvironment(env),
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => OWN_VARIABLES.test(name))),
+    ...serviceVariables(env),
     ...(outside ? clusterVariables(env) : {}),
     AUTORESEARCH_HOME: home.dir,
   };

@@ -148,7 +148,7 @@ export function openHome(env: Environment): Home {
 }
 
 /** False once the home has been deleted, even if a new one stands in its place. */
-export function homeExists(home: Home): boolean {
+export function homeExists(home: Pick<Home, 'dir' | 'host'>): boolean {
   return readIfPresent(join(home.dir, 'home.json'))?.includes(home.host) ?? false;
 }
 

@@ -77,11 +77,20 @@ export function withVariable(entries: ProcessEntry[], assignment: string): Proce
   return entries.filter(({ pid }) => pids.has(pid));
 }
 
-/** Signals the process if it is still the one that `id` names. */
-export function signal(id: ProcessId, name: NodeJS.Signals): void {
+function send(id: ProcessId, target: number, name: NodeJS.Signals): void {
   try {
-    if (isAlive(id)) process.kill(id.pid, name);
+    if (isAlive(id)) process.kill(target, name);
   } catch {
     // It ended in between, which is what was wanted.
   }
+}
+
+/** Signals the process if it is still the one that `id` names. */
+export function signal(id: ProcessId, name: NodeJS.Signals): void {
+  send(id, id.pid, name);
+}
+
+/** The same for the whole group that it leads. */
+export function signalGroup(leader: ProcessId, name: NodeJS.Signals): void {
+  send(leader, -leader.pid, name);
 }

@@ -17,6 +17,13 @@ async function kill(...pids) {
   await eventually(() => pids.filter(identify)).toEqual([]);
 }
 
+/** The worker is frozen first, or it would start another watcher. */
+async function killWhole(user) {
+  const { workerPid, serverPid } = user.status();
+  process.kill(workerPid, 'SIGSTOP');
+  await kill(living(user.home(), 'watcher').pid, workerPid, serverPid);
+}
+
 test('two cold starts at once give one private service, set up for runs, that stops on request', async () => {
   const user = newUser({ SOME_API_KEY: 'hush' });
   const stopped = { running: false, address: null, uiUrl: null, serverPid: null, workerPid: null };
@@ -27,7 +34,7 @@ test('two cold starts at once give one private service, set up for runs, that st
   const [first, second] = starts.map(({ stdout }) => JSON.parse(stdout));
   expect(first).toMatchObject({ running: true, address: expect.stringMatching(/^127\.0\.0\.1:/) });
   expect(second).toEqual(first);
-  expect(new Set(user.processes().map(({ pid }) => pid))).toEqual(new Set([first.serverPid, first.workerPid]));
+  expect(new Set(user.mainProcesses().map(({ pid }) => pid))).toEqual(new Set([first.serverPid, first.workerPid]));
   expect(withVariable(user.processes(), 'SOME_API_KEY=')).toEqual([]);
   expect(hasHistory(user.home(), user.env)).toBe(true);
 
@@ -57,7 +64,7 @@ test('whatever is killed, even in the first start, comes back on the same ports 
   await kill(user.status().serverPid);
 
   const service = await user.connect();
-  expect(user.processes()).toHaveLength(2);
+  expect(user.mainProcesses()).toHaveLength(2);
   await openWorkflow(service.client);
   const state = async () => (await service.client.workflow.getHandle('open/1').describe()).status.name;
   const before = user.status();
@@ -67,13 +74,13 @@ test('whatever is killed, even in the first start, comes back on the same ports 
   expect(user.status()).toEqual({ ...before, serverPid: expect.any(Number) });
   expect(await state()).toBe('RUNNING');
 
-  await kill(before.workerPid, user.status().serverPid);
+  await killWhole(user);
   // With nobody left to restart the server, the call that misses it does.
   expect(await state()).toBe('RUNNING');
   expect(user.status()).toMatchObject({ running: true, address: before.address, uiUrl: before.uiUrl });
-  await service.revive();
+  await user.connect();
 
-  await kill(user.status().workerPid, user.status().serverPid);
+  await killWhole(user);
   const squatter = createServer((socket) => socket.destroy());
   onTestFinished(() => void squatter.close());
   const port = Number(before.address.split(':')[1]);

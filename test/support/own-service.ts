@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { living } from '../../src/service/records.js';
+import { openRunKeys } from '../../src/runs/folder.js';
+import { isServing, living } from '../../src/service/records.js';
 import { isAlive, listProcesses, signal, withVariable } from '../../src/system/processes.js';
 import { waitUntil } from '../../src/system/wait.js';
 import { sandbox } from './sandbox.js';
@@ -46,10 +47,17 @@ export function ownService() {
     killAll,
     sandbox: (options = {}) => sandbox({ ...options, root }),
     living: (name) => living(home, name),
-    /** What runs beside the server and the worker, once the last supervisor has had time to leave. */
+    /** Server, worker and watcher are all at their posts. Like `living`, it only reads files. */
+    isWhole() {
+      const worker = living(home, 'worker');
+      return Boolean(worker && isServing(home, worker) && living(home, 'server')?.ready && living(home, 'watcher'));
+    },
+    openRuns: () => openRunKeys(home).length,
+    /** What runs beside the server, the worker and its watcher, once the last supervisor has had time to leave. */
     async strays() {
       const service = ['server', 'worker'].map((name) => living(home, name)?.pid);
-      const strays = () => processes().filter(({ pid }) => !service.includes(pid));
+      const watcher = living(home, 'watcher')?.pid;
+      const strays = () => processes().filter(({ pid, group }) => !service.includes(pid) && group !== watcher);
       await waitUntil(() => strays().length === 0, 10_000);
       return strays();
     },

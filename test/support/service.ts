@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { serviceStatus } from '../../src/service/control.js';
 import { connect } from '../../src/service/index.js';
+import { living } from '../../src/service/records.js';
 import { openHome } from '../../src/system/home.js';
 import { listProcesses, signal, withVariable } from '../../src/system/processes.js';
 import { waitUntil } from '../../src/system/wait.js';
@@ -32,6 +33,9 @@ export function newUser(variables = {}, whenFinished = onTestFinished) {
     dir,
     env,
     processes,
+    /** Without the watcher and its naps. */
+    mainProcesses: () =>
+      processes().filter(({ group }) => group !== living({ dir: env.AUTORESEARCH_HOME }, 'watcher')?.pid),
     home: () => openHome(env),
     status: () => serviceStatus(openHome(env)),
     cli: (args, more = {}) =>

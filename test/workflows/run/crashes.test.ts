@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Client } from '@temporalio/client';
 import { describe, test } from 'vitest';
 import { embeddedConnection, embeddedTarget } from '../../../src/service/target.js';
-import { identify, isAlive } from '../../../src/system/processes.js';
+import { identify, isAlive, signal } from '../../../src/system/processes.js';
 import { kill, serviceFor } from '../../support/own-service.js';
 import { until } from '../../support/owner.js';
 import { ISSUE_FILE } from '../../support/sandbox.js';
@@ -51,7 +51,8 @@ describe.concurrent('crashes', () => {
     await until(() => existsSync(childFile) && readFileSync(childFile, 'utf8') !== '');
     const family = [box.calls()[0].pid, Number(readFileSync(childFile, 'utf8'))].map(identify);
 
-    await kill(service.living('worker'));
+    signal(service.living('worker'), 'SIGSTOP');
+    await kill(service.living('watcher'), service.living('worker'));
     // As from the Web UI: the command would start the worker before it sent the signal.
     const temporal = new Client({ connection: embeddedConnection(embeddedTarget(service.living('server'))) });
     await temporal.workflow.getHandle(run).signal('abort');
