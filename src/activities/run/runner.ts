@@ -1,6 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
 import type { RunRequest } from '../../domain/run/request.js';
+import { outageType, UNEXPECTED } from '../../domain/run/setbacks.js';
 import { redactText } from '../../domain/text/control-data.js';
 import { messageOf, TryLater, UserError } from '../../domain/text/problems.js';
 import { type Redact, redactor } from '../../domain/text/secrets.js';
@@ -11,46 +12,28 @@ import { loadContext, type RunContext } from './context.js';
 import { hasLostProject, isAtItsPath, projectLost } from './project.js';
 
 const HEARTBEAT_MS = 500;
-/** Temporal's own count of attempts also goes up when a worker dies, so unexpected errors are counted here. */
-const MOST_ERRORS = 4;
-/** With the backoff, this sits out half an hour of a far-away service's outage. */
-const MOST_OUTAGES = 17;
-const FIRST_BACKOFF_MS = 125;
-const LONGEST_BACKOFF_MS = 5 * 60_000;
-const errorCounts = new Map<string, number>();
 
-/** The one place where errors become Temporal failures. */
-function asFailure(error: unknown, activity: string, redact: Redact): ApplicationFailure {
+/** The one place where errors become Temporal failures. The workflow takes a step again after the last two kinds. */
+function asFailure(error: unknown, redact: Redact): ApplicationFailure {
   const message = excerpt(redact(messageOf(error)), 4000);
   if (error instanceof UserError) return ApplicationFailure.nonRetryable(message, error.name);
   if (isDiskFull(error)) {
     const advice = `The disk is full. Free some space, and the run goes on. (${message})`;
     return ApplicationFailure.create({ message: advice, type: 'DiskFull', nextRetryDelay: '10s' });
   }
-  const errors = (errorCounts.get(activity) ?? 0) + 1;
-  const nonRetryable = errors >= (error instanceof TryLater ? MOST_OUTAGES : MOST_ERRORS);
-  if (nonRetryable) errorCounts.delete(activity);
-  else errorCounts.set(activity, errors);
-  const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** errors, LONGEST_BACKOFF_MS);
-  const nextRetryDelay = Math.max(backoff, (error instanceof TryLater && error.afterMs) || 0);
-  const type = error instanceof TryLater ? error.name : undefined;
-  return ApplicationFailure.create({ message, type, nonRetryable, nextRetryDelay });
+  if (error instanceof TryLater) return ApplicationFailure.nonRetryable(message, outageType(error.afterMs));
+  return ApplicationFailure.nonRetryable(message, UNEXPECTED);
 }
 
 /** Runs an activity's body with heartbeats, and turns what it throws into a redacted failure. */
 export async function guarded<T>(redact: Redact, body: () => Promise<T>): Promise<T> {
   const activity = Context.current();
-  const { workflowExecution, isLocal, activityType, activityId } = activity.info;
-  // A local activity gets a new id after each long backoff.
-  const name = `${workflowExecution?.runId}/${isLocal ? activityType : activityId}`;
-  const heartbeat = setInterval(() => isLocal || activity.heartbeat(), HEARTBEAT_MS);
+  const heartbeat = setInterval(() => activity.info.isLocal || activity.heartbeat(), HEARTBEAT_MS);
   try {
-    const result = await body();
-    errorCounts.delete(name);
-    return result;
+    return await body();
   } catch (error) {
     activity.cancellationSignal.throwIfAborted();
-    throw asFailure(error, name, redact);
+    throw asFailure(error, redact);
   } finally {
     clearInterval(heartbeat);
   }

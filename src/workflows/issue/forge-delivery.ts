@@ -1,29 +1,32 @@
 import { sleep } from '@temporalio/workflow';
-import type { Change, OpenChange } from '../../domain/delivery/change.js';
+import type { Change, MergeReply, OpenChange } from '../../domain/delivery/change.js';
 import { nextLookMs } from '../../domain/delivery/look.js';
 import type { Ending } from '../../domain/run/result.js';
 import { duration } from '../../domain/text/text.js';
 import { RunEnded } from '../run/ending.js';
+import { outlastOutage, timeLostMs } from '../run/persist.js';
 import {
-  activities,
   historyIsLong,
+  impatientActivities,
   MERGE_BACKOFF_MS,
   MOST_MERGE_TRIES,
   MOST_REBASES,
-  PATIENCE_WITH_TURN,
+  NOTABLE_OUTAGE_MS,
+  PATIENCE_WITH_HISTORY,
   PERSON_SLOWDOWN,
 } from '../run/policies.js';
+import { hasTaskChanged } from './begin.js';
 import { beyondEdits, leftUnmended, sendBack, weighClear } from './heed.js';
 import { awaitLanding, conclude, type Delivered, heldBack, needsApproval, needsHuman } from './land.js';
 import { MergeTurn } from './merge-turn.js';
 import { namingOf, propose, takeIn } from './propose.js';
 import type { IssueRun } from './run.js';
-import { awaitChecks, lookAt, type Seen } from './watch-change.js';
+import { awaitChecks, lookAt, type Seen, stopwatch } from './watch-change.js';
 
 /** Takes an accepted head through CI and the merge. Each step gives an end, or null to go on. */
 export class ForgeDelivery {
   private readonly mergeTurn: MergeTurn;
-  private pushed: { change: Change; commit: string; at: number } | null = null;
+  private pushed: { change: Change; commit: string; sincePushMs(): number } | null = null;
   private mergeTries = 0;
   private rebases = 0;
   /** The target's rules have refused the change for not holding its tip. */
@@ -60,9 +63,10 @@ export class ForgeDelivery {
     }
   }
 
-  /** Continuing as new gives up the turn to merge, so its holder puts that off. */
+  /** Continuing as new gives up the turn to merge, and forgets the time that outages have cost, so either puts it off. */
   private async renewHistory(): Promise<void> {
-    if (!historyIsLong(this.mergeTurn.isHeld ? PATIENCE_WITH_TURN : 1)) return;
+    const hasPrice = this.mergeTurn.isHeld || timeLostMs() >= NOTABLE_OUTAGE_MS;
+    if (!historyIsLong(hasPrice ? PATIENCE_WITH_HISTORY : 1)) return;
     await this.mergeTurn.giveUp();
     await this.run.continueAsNew();
   }
@@ -76,15 +80,15 @@ export class ForgeDelivery {
       this.pushed = {
         change: proposed.change,
         commit: run.work.head.commit,
-        at: run.work.delivery.proposed?.at ?? Date.now(),
+        sincePushMs: stopwatch(run.work.delivery.proposed?.at ?? Date.now()),
       };
       if (run.request.settings.merge === 'approve' && !this.reservation && !this.isApproved)
         run.apply({ type: 'decision-asked' });
     }
-    const { change, at } = this.pushed;
+    const { change, sincePushMs } = this.pushed;
     const seen = await awaitChecks(run, {
       change,
-      pushedAt: at,
+      sincePushMs,
       betweenLooks: () => this.heedPerson().then(() => this.renewHistory()),
     });
     if (seen.kind !== 'ended') this.heedRejection();
@@ -199,10 +203,27 @@ export class ForgeDelivery {
     return this.merge(change, keepsHead === 'queue' ? null : triedOn);
   }
 
+  /** An outage can put hours between the last look and the merge. Null where nothing has happened in them. */
+  private async whatCameBetween(change: Change): Promise<MergeReply | 'sent-back' | null> {
+    const { run } = this;
+    const state = await lookAt(run, change, true);
+    // Only the reply may have been lost.
+    if (state.state !== 'open' || state.queued) return { kind: 'accepted' };
+    if (await hasTaskChanged(run)) return 'sent-back';
+    const { pause, decision, aborted } = run.state;
+    const isHeldUp = pause !== null || decision === 'reject' || aborted || state.holds?.length || state.requests.length;
+    return isHeldUp ? { kind: 'not-yet', reason: 'a person has stepped in' } : null;
+  }
+
   private async merge(change: Change, base: string | null): Promise<Delivered | 'again'> {
     const { run, target } = this;
     const input = { commit: run.work.head.commit, base, target, naming: namingOf(run.work) };
-    const reply = await run.withForge(() => activities('merge').mergeChange(run.key, change, input));
+    let tries = 0;
+    const tryToMerge = async () =>
+      (tries++ > 0 && (await this.whatCameBetween(change))) ||
+      impatientActivities('merge').mergeChange(run.key, change, input);
+    const reply = await run.withForge(() => outlastOutage(tryToMerge));
+    if (reply === 'sent-back') return reply;
     this.wasBehind ||= reply.kind === 'behind';
     if (reply.kind === 'accepted') return awaitLanding(run, change, () => this.renewHistory());
     if (reply.kind === 'refused' || ++this.mergeTries >= MOST_MERGE_TRIES) {

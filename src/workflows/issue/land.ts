@@ -5,7 +5,7 @@ import type { Ending } from '../../domain/run/result.js';
 import { causeOf } from '../run/ending.js';
 import { activities, MOST_BLANK_LOOKS } from '../run/policies.js';
 import type { IssueRun } from './run.js';
-import { lookAt } from './watch-change.js';
+import { lookAt, stopwatch } from './watch-change.js';
 
 export type Delivered = Ending | 'sent-back';
 
@@ -47,12 +47,13 @@ export async function conclude(run: IssueRun, change: Exclude<ChangeState, OpenC
 export async function awaitLanding(run: IssueRun, change: Change, renew: () => Promise<void>): Promise<Ending> {
   const { timeouts } = run.request.settings;
   const since = run.work.delivery.queuedAt ?? Date.now();
+  const waitedMs = stopwatch(since);
   const keepLooking = async () => {
     for (let blank = 0; blank < MOST_BLANK_LOOKS; ) {
-      if (Date.now() - since >= timeouts.ciMs)
+      if (waitedMs() >= timeouts.ciMs)
         return needsHuman('the change is still in the merge queue (timeouts.ci); go on with -c');
       await renew();
-      await sleep(nextLookMs(Date.now() - since, timeouts));
+      await sleep(nextLookMs(waitedMs(), timeouts));
       const state = await lookAt(run, change, true);
       if (state.state !== 'open') return conclude(run, state);
       const objections = [...(state.holds ?? []), ...(state.requests.length > 0 ? ['changes were asked for'] : [])];

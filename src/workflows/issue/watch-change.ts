@@ -2,10 +2,17 @@ import { sleep } from '@temporalio/workflow';
 import type { Change } from '../../domain/delivery/change.js';
 import { judgeChange, type Look, nextLookMs } from '../../domain/delivery/look.js';
 import { RunEnded } from '../run/ending.js';
+import { timeLostMs } from '../run/persist.js';
 import { activities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
 
 export type Seen = Exclude<Look, { kind: 'wait' }>;
+
+/** Gives how long it has been since `at`, less the outages that are waited out from now on. */
+export function stopwatch(at: number): () => number {
+  const lostBefore = timeLostMs();
+  return () => Date.now() - at - (timeLostMs() - lostBefore);
+}
 
 function stop(what: string): never {
   throw new RunEnded({ status: 'aborted', reason: `a person ${what}`, declined: true });
@@ -33,10 +40,10 @@ export async function requireWanted(run: IssueRun): Promise<void> {
   }
 }
 
-/** Waits until CI and maintainers have had their say on the head, which was pushed at `pushedAt`. */
+/** Waits until CI and maintainers have had their say on the head, which was pushed `sincePushMs` ago. */
 export function awaitChecks(
   run: IssueRun,
-  watch: { change: Change; pushedAt: number; betweenLooks(): Promise<void> },
+  watch: { change: Change; sincePushMs(): number; betweenLooks(): Promise<void> },
 ): Promise<Seen> {
   const { timeouts } = run.request.settings;
   const look = async () => {
@@ -44,12 +51,12 @@ export function awaitChecks(
     const hasChecks = state.state === 'open' && state.head === run.work.head.commit && state.checks !== 'none';
     if (hasChecks && !run.work.delivery.hadChecks) run.apply({ type: 'checks-appeared' });
     const { head, delivery } = run.work;
-    const ours = { ...head, waitedMs: Date.now() - watch.pushedAt, isApproved: head.review?.isApproved === true };
+    const ours = { ...head, waitedMs: watch.sincePushMs(), isApproved: head.review?.isApproved === true };
     return judgeChange(state, ours, delivery, run.request.settings);
   };
   const keepLooking = async () => {
     for (;;) {
-      await sleep(nextLookMs(Date.now() - watch.pushedAt, timeouts));
+      await sleep(nextLookMs(watch.sincePushMs(), timeouts));
       await watch.betweenLooks();
       const seen = await look();
       if (seen.kind !== 'wait') return seen;

@@ -2,6 +2,7 @@ import { proxyActivities, proxyLocalActivities, workflowInfo } from '@temporalio
 import type { Activities } from '../../activities/types.js';
 import type { ClosingStep } from '../../domain/run/closing.js';
 import { taskQueueOf } from '../../domain/run/protocol.js';
+import { outlastErrors, outlastOutage } from './persist.js';
 
 /** The longest that a run waits out rate limits for one call. */
 export const LONGEST_RATE_LIMIT_MS = 24 * 60 * 60_000;
@@ -23,11 +24,13 @@ export const MOST_BLANK_LOOKS = 4;
 /** While a person is awaited, the change is looked at this much less often. */
 export const PERSON_SLOWDOWN = 10;
 
-/** The holder of the turn to merge lets its history grow this much longer. */
-export const PATIENCE_WITH_TURN = 4;
+/** Where continuing as new has a price, history may grow this much longer. */
+export const PATIENCE_WITH_HISTORY = 4;
+/** Less time than this lost to outages is not worth that. */
+export const NOTABLE_OUTAGE_MS = 60_000;
 
 const LONGEST_HISTORY = 1000;
-/** The many attempts are for crashes and outages; an activity gives up on an error of its own much sooner. */
+/** The many attempts are for crashes and a full disk. After any other failure, `persist.ts` decides. */
 const RETRY = { initialInterval: '500ms', maximumInterval: '3s', maximumAttempts: 500 } as const;
 const JOB = {
   startToCloseTimeout: '30 days',
@@ -36,18 +39,37 @@ const JOB = {
   retry: RETRY,
 } as const;
 
+/** The same activities, each taken through `persist`. */
+function persisting(proxy: Activities, persist: (step: () => Promise<unknown>) => Promise<unknown>): Activities {
+  return new Proxy(proxy, {
+    get:
+      (_, name) =>
+      (...input: unknown[]) =>
+        persist(() => Reflect.get(proxy, name)(...input)),
+  });
+}
+
+const patient = (proxy: Activities) => persisting(proxy, (step) => outlastOutage(() => outlastErrors(step)));
+
 /**
  * Activities, with the summary that the Web UI shows. Jobs keep their own deadlines, so the timeout that
  * matters is the heartbeat's: it is how soon a dead worker's step is taken up again.
  */
 export function activities(summary: string): Activities {
-  return proxyActivities<Activities>({ summary, ...JOB });
+  return patient(proxyActivities<Activities>({ summary, ...JOB }));
+}
+
+/** For a step that must not be repeated blindly after an outage, which its caller therefore waits out. */
+export function impatientActivities(summary: string): Activities {
+  return persisting(proxyActivities<Activities>({ summary, ...JOB }), outlastErrors);
 }
 
 /** Another host's activities. `patience` is how long it has to take a step up. */
 export function activitiesOn(host: string, summary: string, patience: 'briefly' | 'for a while'): Activities {
   const scheduleToStartTimeout = patience === 'briefly' ? '20s' : '30m';
-  return proxyActivities<Activities>({ summary, ...JOB, taskQueue: taskQueueOf(host), scheduleToStartTimeout });
+  return patient(
+    proxyActivities<Activities>({ summary, ...JOB, taskQueue: taskQueueOf(host), scheduleToStartTimeout }),
+  );
 }
 
 /**
@@ -55,7 +77,7 @@ export function activitiesOn(host: string, summary: string, patience: 'briefly' 
  * ordinary activity, so after a crash all since the last one run again.
  */
 export function quickActivities(summary: string): Activities {
-  return proxyLocalActivities<Activities>({ summary, startToCloseTimeout: '10m', retry: RETRY });
+  return patient(proxyLocalActivities<Activities>({ summary, startToCloseTimeout: '10m', retry: RETRY }));
 }
 
 /** A run is not closed on the strength of steps that history may yet lose, so its result is recorded by an ordinary one. */

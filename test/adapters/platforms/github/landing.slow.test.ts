@@ -62,7 +62,7 @@ test.concurrent.for(['refuses', 'hangs'])(
     };
     const following = box.cli(['start', '10']);
     await until(() => isDown);
-    // Waiting out the outage would take half an hour, and so outlast the test.
+    // Waiting out the outage would take a day, and so outlast the test.
     expect(await box.json(['abort', '10'])).toMatchObject({ status: 'aborted', agentCalls: 2 });
     expect((await following).stdout).toContain('Could not leave the merge queue: ');
   },
