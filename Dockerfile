@@ -2,6 +2,8 @@
 FROM node:20.20.2-bookworm
 WORKDIR /opt/autoresearch
 
+RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap && rm -rf /var/lib/apt/lists/*
+
 ARG AGENT_PACKAGES=
 RUN if [ -n "$AGENT_PACKAGES" ]; then npm install --global $AGENT_PACKAGES; fi
 

@@ -95,6 +95,9 @@ services:
         USER_ID: ${AUTORESEARCH_USER_ID:-1000}
         AGENT_PACKAGES: ${AUTORESEARCH_AGENT_PACKAGES-@anthropic-ai/claude-code}
     init: true
+    # Docker's default profiles refuse the user namespaces and mounts that the sandbox is made of. With `sandbox: off`,
+    # remove this line.
+    security_opt: [seccomp=unconfined, apparmor=unconfined]
     restart: unless-stopped
     depends_on:
       namespace: { condition: service_completed_successfully }

@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Git } from '../adapters/git/git.js';
+import { openSandbox } from '../adapters/sandbox/index.js';
 import type { Environment } from '../system/environment.js';
 import { packagePath } from '../system/package-path.js';
 
@@ -9,7 +10,12 @@ import { packagePath } from '../system/package-path.js';
 export async function createDemoProject(env: Environment): Promise<string> {
   const dir = join(realpathSync(mkdtempSync(join(tmpdir(), 'autoresearch-'))), 'demo');
   const agent = { command: [process.execPath, packagePath('templates/demo/agent.mjs')] };
-  const config = { agents: ['script-a', 'script-b'], customAgents: { 'script-a': agent, 'script-b': agent } };
+  // These agents are our own scripts, so the demo does without a sandbox where none can start.
+  const sandbox = await openSandbox(env).then(
+    () => 'guard',
+    () => 'off',
+  );
+  const config = { agents: ['script-a', 'script-b'], customAgents: { 'script-a': agent, 'script-b': agent }, sandbox };
   mkdirSync(dir);
   cpSync(packagePath('templates/demo/package.json'), join(dir, 'package.json'));
   cpSync(packagePath('templates/demo/issues'), join(dir, '.autoresearch/issues'), { recursive: true });

@@ -10,8 +10,9 @@ export type Locate = (path: PropertyKey[]) => string;
 function keysAt(path: PropertyKey[]): string[] {
   const found = path.reduce<unknown>((schema, key) => {
     const child = schema instanceof z.ZodObject ? schema.shape[String(key)] : undefined;
-    if (child instanceof z.ZodOptional) return child.unwrap();
-    return schema instanceof z.ZodRecord ? schema.valueType : child;
+    const inner = child instanceof z.ZodOptional ? child.unwrap() : child;
+    if (inner instanceof z.ZodPipe) return inner.out;
+    return schema instanceof z.ZodRecord ? schema.valueType : inner;
   }, configSchema);
   return found instanceof z.ZodObject ? Object.keys(found.shape) : [];
 }

@@ -5,9 +5,11 @@ import { agentOf, findCommand } from '../adapters/agents/registry.js';
 import { BROWSER_FIX, findBrowser } from '../adapters/browser/browser.js';
 import { Git } from '../adapters/git/git.js';
 import { type Forge, unsigned } from '../adapters/platforms/common/forge.js';
+import { openSandbox } from '../adapters/sandbox/index.js';
 import { readConfig } from '../config/config-file.js';
 import type { Flags } from '../config/load.js';
 import { withoutTrackerTokens } from '../config/secret-variables.js';
+import type { SandboxMode } from '../domain/run/sandbox.js';
 import type { Seat } from '../domain/run/settings.js';
 import { UserError } from '../domain/text/problems.js';
 import { count, oneLine } from '../domain/text/text.js';
@@ -63,6 +65,14 @@ export function checkDisk(env: Environment): Found {
   ];
   if (free < 0.2) throw new UserError({ cause: `Only ${detail}.`, fix });
   return free < 2 ? { detail, worry: fix } : { detail };
+}
+
+export async function checkSandbox(mode: SandboxMode, env: Environment): Promise<Found> {
+  if (mode !== 'off') return { detail: `${mode}, with ${(await openSandbox(env)).name}; the network stays open` };
+  return {
+    detail: 'off, so agents and gates have all your rights',
+    worry: 'Remove `sandbox: off` from .autoresearch/config.yaml before you leave it alone.',
+  };
 }
 
 /** A custom agent is not started, since it may know no `--version` and go to work. */

@@ -16,6 +16,7 @@ import {
   checkDisk,
   checkGates,
   checkGit,
+  checkSandbox,
   checkServer,
   checkTracker,
   type Found,
@@ -60,9 +61,10 @@ async function diagnoseProject(path: string, flags: Flags, env: Environment): Pr
   const place = await finding.catch(() => null);
   if (!place) return [...project, ...(await diagnoseAgents(path, flags, env))];
   const configDir = join(place.top, place.folders.config);
-  const { ui } = readConfig(configDir).config;
+  const { ui, sandbox } = readConfig(configDir).config;
   const rest = [
     diagnoseAgents(configDir, flags, env),
+    diagnose('sandbox', () => checkSandbox(sandbox?.mode ?? 'guard', env)),
     diagnose('issues', () => checkTracker(place.dir, flags, env)),
     diagnose('gates', () => checkGates(place, env)),
     ui ? diagnose('browser', () => checkBrowser(typeof ui === 'object' ? ui.browser : undefined, env)) : [],

@@ -34,7 +34,15 @@ export interface Project {
 }
 
 /** For every project, since an agent may bring in a language. The first two may also be links to the user's. */
-const ARTIFACTS = ['node_modules', '.venv', '__pycache__/', '*.egg-info/', '.pytest_cache/', '.ruff_cache/'];
+const ARTIFACTS = [
+  'node_modules',
+  '.venv',
+  '__pycache__/',
+  '*.egg-info/',
+  '.pytest_cache/',
+  '.ruff_cache/',
+  '.pnpm-store/',
+];
 
 function gatesOf(parts: Part[], main: string): Gates {
   const byCommand = new Map<string, string>();

@@ -40,8 +40,6 @@ export function runFolder(home: Pick<Home, 'dir'>, key: string) {
     excludes: join(dir, 'excludes'),
     /** What the run's own repositories need to know of the user's. */
     lender: join(dir, 'lender.json'),
-    /** Stands in for the user's global git config in an agent's call. */
-    gitConfig: join(dir, 'gitconfig'),
     /** Submodules that were fetched for this run. */
     stores: join(dir, 'submodules'),
     attachments: join(dir, 'attachments'),

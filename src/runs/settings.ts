@@ -4,6 +4,7 @@ import { join, posix } from 'node:path';
 import { LOG_FILES } from '../adapters/experiment-log/names.js';
 import { isBranchName } from '../adapters/git/branches.js';
 import { entriesOf, Git } from '../adapters/git/git.js';
+import { openSandbox } from '../adapters/sandbox/index.js';
 import { type Flags, loadSettings } from '../config/load.js';
 import type { Settings } from '../domain/run/settings.js';
 import { commandIn } from '../domain/text/folders.js';
@@ -59,9 +60,10 @@ export async function fitToForge(settings: Settings, forge: { fetch(branch: stri
 export async function settingsAt(place: Place, flags: Flags, env: Environment): Promise<Settings> {
   const { top, folders } = place;
   const git = new Git(top, env);
-  const [uncommitted, isTaken] = await Promise.all([
+  const [uncommitted, isTaken, [sandbox]] = await Promise.all([
     hasUncommitted(git),
     isBranchName(git, NAME),
+    Promise.allSettled([openSandbox(env)]),
     requireConfigInSight(place, git),
   ]);
   const settings = {
@@ -71,5 +73,6 @@ export async function settingsAt(place: Place, flags: Flags, env: Environment): 
     // Two projects of one repository may both have an issue 10.
     ...(folders.project && { branchPrefix: `${NAME}/${slug(folders.project) || 'project'}-` }),
   };
+  if (sandbox.status === 'rejected' && settings.sandbox?.mode !== 'off') throw sandbox.reason;
   return isTaken ? avoidingBranch(settings) : settings;
 }

@@ -3,10 +3,15 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFi
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { openSandbox } from '../../src/adapters/sandbox/index.js';
 import { HAPPY, ISSUE, PROJECT } from './scenario.js';
 
 export const BIN = fileURLToPath(new URL('../../bin/autoresearch.js', import.meta.url));
 export const AGENT = fileURLToPath(new URL('./agent.mjs', import.meta.url));
+
+/** Runs have the default sandbox where one can start. `npm test` needs none. */
+export const CAN_CONFINE = await openSandbox({ PATH: process.env.PATH }).then(Boolean, () => false);
+export const UNLESS_CONFINED = CAN_CONFINE ? {} : { sandbox: 'off' };
 
 export const ISSUE_FILE = '.autoresearch/issues/issue-010-sub.md';
 
@@ -70,7 +75,9 @@ export function sandbox(options = {}) {
       const timeouts = { retry: '10ms', rateLimit: '200ms', ...more.timeouts };
       const gates = { test: 'for file in test/*.js; do node $file || exit 1; done' };
       const seats = agents.length > 0 ? { agents, customAgents } : {};
-      write({ '.autoresearch/config.yaml': JSON.stringify({ ...seats, gates, ...more, timeouts }) });
+      write({
+        '.autoresearch/config.yaml': JSON.stringify({ ...UNLESS_CONFINED, ...seats, gates, ...more, timeouts }),
+      });
     },
     /** The JSON that a command prints, with its exit code and progress. */
     async json(args, more = {}) {

@@ -1,6 +1,7 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { AgentCall } from '../../adapters/agents/agent.js';
+import { needsOf } from '../../adapters/agents/needs.js';
 import { agentOf, findCommand } from '../../adapters/agents/registry.js';
 import { globalConfig } from '../../adapters/git/own-repository.js';
 import { hasJob, runJob } from '../../adapters/jobs/index.js';
@@ -12,6 +13,7 @@ import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import type { Seat } from '../../domain/run/settings.js';
 import { sparing } from '../../domain/text/secrets.js';
 import { duration, oneLine } from '../../domain/text/text.js';
+import { confine, sandboxOf } from '../run/confine.js';
 import { borrowedOf, type CallWorkspace, frozen, jobEnv, type RunContext } from '../run/context.js';
 import { refuseIfClosed } from '../workspace/commands.js';
 import { readyAgentsCheckout } from './checkout.js';
@@ -46,13 +48,17 @@ async function startSpec<T>(
 ): Promise<JobSpec> {
   const { folder, redact } = context;
   const { branch, library } = frozen<CallWorkspace>(folder.workspace);
-  const agent = agentOf(seatOf(context, attempt.agent).kind);
+  const seat = seatOf(context, attempt.agent);
+  const agent = agentOf(seat.kind);
   const attach: Attach = (name, text) => {
     const path = join(folder.attachments, `${attempt.step}-${name}`);
     writeFileSync(path, redact(text));
     return path;
   };
-  writeFileSync(folder.gitConfig, globalConfig(borrowedOf(context).lender, context.env));
+  // In a folder of its own, since `git config --global` writes a file beside it.
+  const gitConfig = join(call.scratchDir, 'git/config');
+  mkdirSync(dirname(gitConfig), { recursive: true });
+  writeFileSync(gitConfig, globalConfig(borrowedOf(context).lender, context.env));
   const [, brief] = await Promise.all([
     readyAgentsCheckout(context, attempt, branch, question.edits),
     question.brief(attach),
@@ -62,13 +68,13 @@ async function startSpec<T>(
   writeFileSync(call.promptFile, agent.escapePrompt?.(prompt) ?? prompt);
   const { argv, env, files = {} } = agent.invoke(call);
   for (const [name, text] of Object.entries(files)) writeFileSync(join(call.scratchDir, name), text);
-  return {
+  const spec: JobSpec = {
     commands: [{ name: OUTPUT, argv, deadlineMs: attempt.deadlineMs }],
     cwd: call.dir,
     env: {
       ...call.env,
       ...env,
-      GIT_CONFIG_GLOBAL: folder.gitConfig,
+      GIT_CONFIG_GLOBAL: gitConfig,
       AUTORESEARCH_WORKTREE: call.dir,
     },
     secrets: context.secrets,
@@ -77,6 +83,8 @@ async function startSpec<T>(
     idleMs: context.request.settings.timeouts.idleMs,
     finalLine: agent.finalLine?.source,
   };
+  const needs = { ...needsOf(seat, call.env, context.repository.dir), given: Object.keys(seat.env ?? {}) };
+  return confine(context, spec, { checkout: call.dir, jobDir: call.scratchDir, agent: needs });
 }
 
 /** Runs an agent in the run's checkout, or attaches to the job that an earlier attempt of this step began. */
@@ -106,7 +114,7 @@ export async function callAgent<T>(
     resume: attempt.resume,
     schema: question.format.schema,
     ...allowanceOf(seat, attempt),
-    isConfined: false,
+    isConfined: sandboxOf(context).mode !== 'off',
     dir: folder.work,
     promptFile: join(jobDir, 'prompt.md'),
     attachmentsDir: folder.attachments,

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { lstatSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { commitTree } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
@@ -49,7 +49,9 @@ export async function hookedMessage(
       };
       const job = { step, dir: folder.gates, commands: { 'commit-msg': script }, isLenient: true, prepare: write };
       const [run] = await runCommands(context, job);
-      const accepted = run?.exitCode === 0 ? readIfPresent(join(folder.gates, FILE))?.trim() : null;
+      // A link could lead to a file that the sandbox hid from the hook.
+      const isPlain = lstatSync(join(folder.gates, FILE), { throwIfNoEntry: false })?.isFile();
+      const accepted = run?.exitCode === 0 && isPlain ? readIfPresent(join(folder.gates, FILE))?.trim() : null;
       return { accepted, output: run ? excerptOf(run) : '' };
     });
   };

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as shlex from 'shlex';
 import { BROWSER_FIX, findBrowser } from '../../adapters/browser/browser.js';
@@ -43,6 +43,17 @@ function evidenceOf(outcome: UiOutcome, run: CommandRun | null): UiEvidence {
   };
 }
 
+/** The app could write where the screenshots are, so only plain files from there are taken. */
+function withAttached({ folder }: RunContext, outcome: UiOutcome, output: string): UiOutcome {
+  const screenshots = outcome.screenshots.flatMap(({ name, path }) => {
+    const [taken, attached] = [join(output, basename(path)), join(folder.attachments, basename(path))];
+    if (!lstatSync(taken, { throwIfNoEntry: false })?.isFile()) return [];
+    writeAtomically(attached, readFileSync(taken));
+    return [{ name, path: attached }];
+  });
+  return { ...outcome, screenshots };
+}
+
 /** Paths and commands in the config are meant for its folder. An app is detected in the run's own project. */
 export function appFolderOf(context: RunContext): string {
   const { settings } = context.request;
@@ -62,6 +73,7 @@ export async function runUiGate(context: RunContext, step: string): Promise<UiEv
   const found = findApp(dir, ui);
   // A plan may mark work on an app that cannot be detected, which no agent could mend.
   if (!found && ui.when === 'planned') return evidenceOf(notChecked(NO_APP), null);
+  const output = join(folder.job(step), 'output');
   const task: UiTask = {
     ...(found ?? { app: { static: '.' }, pages: ui.pages ?? ['/'] }),
     flows: ui.flows,
@@ -69,19 +81,26 @@ export async function runUiGate(context: RunContext, step: string): Promise<UiEv
     browser,
     port: ui.port,
     waitMs: ui.waitMs,
-    screenshotPrefix: join(folder.attachments, step),
-    outcomeFile: join(folder.dir, `${step}-outcome.json`),
+    screenshotPrefix: join(output, step),
+    outcomeFile: join(output, 'outcome.json'),
   };
   const taskFile = join(folder.dir, `${step}-task.json`);
   writeAtomically(taskFile, JSON.stringify(task));
   const commands = { ui: shlex.join([process.execPath, packagePath('dist/adapters/browser/main.js'), taskFile]) };
-  const job = () => runCommands(context, { step, dir: folder.gates, cwd: dir, commands });
+  const prepare = () => {
+    mkdirSync(output, { recursive: true });
+    return {};
+  };
+  const job = () => runCommands(context, { step, dir: folder.gates, cwd: dir, commands, prepare });
   const [run] = await (ui.port ? exclusive(`port ${ui.port}`, job) : job());
   if (!run) throw new Error(`The job ${step} ran no command.`);
   const outcome = readRecord<UiOutcome>(task.outcomeFile);
   const isWhole = outcome && (outcome.state === 'failed') === (run.exitCode !== 0);
   const cutShort: UiOutcome = { ...notChecked('The check did not run to its end.'), state: 'failed' };
-  return evidenceOf(isWhole ? outcome : cutShort, { ...run, command: describeTask(task) });
+  return evidenceOf(isWhole ? withAttached(context, outcome, output) : cutShort, {
+    ...run,
+    command: describeTask(task),
+  });
 }
 
 /** Without its test page the gate would pass with no test run. */

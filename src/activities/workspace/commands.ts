@@ -9,6 +9,7 @@ import { strictScript } from '../../domain/shell/strict.js';
 import { UserError } from '../../domain/text/problems.js';
 import { excerpt } from '../../domain/text/text.js';
 import type { Environment } from '../../system/environment.js';
+import { confine } from '../run/confine.js';
 import { checkoutAt, jobEnv, type RunContext } from '../run/context.js';
 
 export interface CommandRun {
@@ -37,7 +38,10 @@ export interface CommandJob {
   stdinFile?: string;
   /** Only the last stage of its last line decides, as in a shell. A check is never lenient. */
   isLenient?: boolean;
-  /** Called once, before the job starts. Gives each command's own variables, by its name. */
+  /**
+   * Called once, before the job starts. Gives each command's own variables, by its name. The commands may write the
+   * folders that it makes in the job's own.
+   */
   prepare?(env: Environment): Record<string, Environment>;
 }
 
@@ -91,7 +95,7 @@ export async function runCommands(context: RunContext, job: CommandJob): Promise
       secrets: context.secrets,
     };
   };
-  const result = await runJob(jobDir, spec, context.cancelled);
+  const result = await runJob(jobDir, () => confine(context, spec(), { checkout: job.dir, jobDir }), context.cancelled);
   // No agent is paid to mend what a full disk broke.
   if (!result || (result.diskWasFull && result.commands.some(({ code }) => code !== 0))) {
     refuseIfClosed(context);

@@ -1,6 +1,8 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { redactor } from '../../domain/text/secrets.js';
 import { writeAtomically } from '../../system/files.js';
@@ -8,7 +10,15 @@ import { identify, type ProcessId } from '../../system/processes.js';
 import { awakeClock } from './clock.js';
 import { endFamily, familyOf } from './family.js';
 import { watchIdleness } from './idleness.js';
-import { type CommandResult, JOB_VARIABLE, type JobCommand, type JobSpec, jobFiles, jobMark } from './job.js';
+import {
+  type CommandResult,
+  JOB_VARIABLE,
+  type JobCommand,
+  type JobSpec,
+  jobFiles,
+  jobMark,
+  STATUS_FD,
+} from './job.js';
 import { createLog } from './log-file.js';
 import type { Room } from './room.js';
 
@@ -37,10 +47,23 @@ function lowerPriority(pid: number): void {
   }
 }
 
+/** Whether the wrapper got as far as running its command. `onFork` is told the command's process. */
+async function followWrapper(wrapper: ChildProcess, onFork: (pid: number) => void): Promise<boolean> {
+  const input = wrapper.stdio[STATUS_FD];
+  if (!(input instanceof Readable)) return true;
+  let hasRun = false;
+  for await (const line of createInterface({ input })) {
+    const [, pid] = /"child-pid": *(\d+)/.exec(line) ?? [];
+    if (pid) onFork(Number(pid));
+    hasRun ||= line.includes('"exit-code"');
+  }
+  return hasRun;
+}
+
 /** Runs one command to its end or its deadline, and leaves none of its descendants. */
 export async function runCommand(
   job: RunningJob,
-  { name, argv: [program = '', ...args], env, deadlineMs, inBackground }: JobCommand,
+  { name, argv, env, deadlineMs, inBackground }: JobCommand,
 ): Promise<CommandResult> {
   const { dir, spec, room } = job;
   const [files, redact, elapsed] = [jobFiles(dir), redactor(spec.secrets), awakeClock()];
@@ -49,10 +72,11 @@ export async function runCommand(
   const stdin = spec.stdinFile ? openSync(spec.stdinFile, 'r') : 'ignore';
   const stdout = createLog(files.stdout(name), redact, room);
   const stderr = spec.splitStderr ? createLog(files.stderr(name), redact, room) : stdout;
+  const [program = '', ...args] = [...(spec.wrapper?.argv ?? []), ...argv];
   const child = spawn(program, args, {
     cwd: spec.cwd,
     env: { ...spec.env, ...env, PWD: spec.cwd, [JOB_VARIABLE]: mark },
-    stdio: [stdin, 'pipe', 'pipe'],
+    stdio: [stdin, 'pipe', 'pipe', spec.wrapper?.staysAsParent ? 'pipe' : 'ignore'],
     detached: true,
   });
   if (stdin !== 'ignore') closeSync(stdin);
@@ -64,6 +88,7 @@ export async function runCommand(
   });
   const leader = child.pid ? identify(child.pid) : null;
   if (leader && inBackground) lowerPriority(leader.pid);
+  const hasRun = followWrapper(child, (pid) => inBackground && lowerPriority(pid));
   job.families.set(name, leader ? [leader] : []);
 
   const idleness = watchIdleness(spec.cwd, spec.idleMs ?? Number.POSITIVE_INFINITY, elapsed);
@@ -93,7 +118,7 @@ export async function runCommand(
     }
   }, LOOK_EVERY_MS);
 
-  const code = await exit;
+  const exitCode = await exit;
   const [durationMs, endedAt] = [Math.round(elapsed()), Date.now()];
   clearInterval(watch);
   await endFamily(mark, known(), child.pid);
@@ -102,5 +127,7 @@ export async function runCommand(
   child.stderr?.destroy();
   await drained;
   for (const log of new Set([stdout, stderr])) await log.close();
+  // The wrapper's own failures have this code too.
+  const code = exitCode === 1 && !(await hasRun) ? CANNOT_START : exitCode;
   return { name, code, stopped, durationMs, endedAt };
 }

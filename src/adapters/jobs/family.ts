@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listProcesses, type ProcessEntry, type ProcessId, signal, withVariable } from '../../system/processes.js';
-import { JOB_VARIABLE } from './job.js';
+import { JOB_VARIABLE, WRAPPER_VARIABLE } from './job.js';
 
 const GRACE_MS = 4000;
 const GIVE_UP_MS = 8000;
@@ -33,11 +33,14 @@ export async function endFamily(mark: string, known: ProcessId[], group?: number
   const asked = new Set<number>();
   let family = familyOf(mark, known, group);
   while (family.length > 0 && Date.now() - start < GIVE_UP_MS) {
-    for (const member of family) {
-      if (Date.now() - start >= GRACE_MS) signal(member, 'SIGKILL');
-      else if (!asked.has(member.pid)) signal(member, 'SIGTERM');
+    const unasked = family.filter(({ pid }) => !asked.has(pid));
+    // A wrapper would die at once. Left alone, it ends with its command and gives that one's exit code.
+    const wrappers = unasked.length > 0 ? withVariable(unasked, `${WRAPPER_VARIABLE}=1`) : [];
+    for (const member of unasked.filter((each) => !wrappers.includes(each))) {
+      signal(member, 'SIGTERM');
       asked.add(member.pid);
     }
+    if (Date.now() - start >= GRACE_MS) for (const member of family) signal(member, 'SIGKILL');
     await sleep(25);
     family = familyOf(mark, family);
   }

@@ -25,7 +25,15 @@ export interface JobSpec {
   idleMs?: number;
   /** A pattern for the stdout line after which the command should only exit. */
   finalLine?: string;
+  /** A sandbox's program and arguments, which go before each command's. */
+  wrapper?: {
+    argv: string[];
+    /** It waits for the command as a process of its own, with `WRAPPER_VARIABLE` set, and reports on `STATUS_FD`. */
+    staysAsParent: boolean;
+  };
 }
+
+export type Wrapped = Pick<JobSpec, 'wrapper' | 'env'>;
 
 export interface CommandResult {
   name: string;
@@ -54,6 +62,8 @@ export const jobFiles = (dir: string) => ({
 });
 
 export const JOB_VARIABLE = 'AUTORESEARCH_JOB';
+export const WRAPPER_VARIABLE = 'AUTORESEARCH_WRAPPER';
+export const STATUS_FD = 3;
 
 /** Inherited by every descendant, so that one that left the process tree can still be found. Each command adds its name. */
 export function jobMark(dir: string): string {

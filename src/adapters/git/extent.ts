@@ -1,0 +1,19 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { readIfPresent } from '../../system/files.js';
+import type { Lender } from './lender.js';
+
+const linesOf = (path: string) => (readIfPresent(path) ?? '').split('\n').filter((line) => /^[^#]/.test(line));
+
+/** Every folder that is part of a repository: its git directories, all its worktrees, and the objects that it borrows. */
+export function extentOf({ gitDir, objects, hooksDir }: Pick<Lender, 'gitDir' | 'objects' | 'hooksDir'>): string[] {
+  const common = resolve(gitDir, linesOf(join(gitDir, 'commondir'))[0] ?? '.');
+  const records = join(common, 'worktrees');
+  const linked = (existsSync(records) ? readdirSync(records) : []).flatMap((name) =>
+    linesOf(join(records, name, 'gitdir')).map((file) => dirname(resolve(records, name, file))),
+  );
+  // For a submodule, this is the checkout around it.
+  const main = /^(.+?)\/\.git(\/|$)/.exec(common)?.[1] ?? common;
+  const borrowed = linesOf(join(objects, 'info/alternates')).map((path) => resolve(objects, path));
+  return [main, common, objects, ...(hooksDir.startsWith('/dev/') ? [] : [hooksDir]), ...linked, ...borrowed];
+}
