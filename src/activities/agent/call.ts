@@ -84,7 +84,9 @@ async function startSpec<T>(
     finalLine: agent.finalLine?.source,
   };
   const needs = { ...needsOf(seat, call.env, context.repository.dir), given: Object.keys(seat.env ?? {}) };
-  return confine(context, spec, { checkout: call.dir, jobDir: call.scratchDir, agent: needs });
+  // A custom agent, or a CLI that writes files of its own there, might not start in a read-only checkout.
+  const onlyReads = call.access === 'read' && seat.kind !== 'custom' && agent.litter.length === 0;
+  return confine(context, spec, { checkout: onlyReads ? null : call.dir, jobDir: call.scratchDir, agent: needs });
 }
 
 /** Runs an agent in the run's checkout, or attaches to the job that an earlier attempt of this step began. */

@@ -58,6 +58,9 @@ const PROVIDER_PREFIXES: Record<string, string[]> = {
   vercel: ['AI_GATEWAY_'],
   alibaba: ['DASHSCOPE_'],
   zai: ['ZHIPU_'],
+  zhipuai: ['ZHIPU_'],
+  moonshotai: ['MOONSHOT_'],
+  togetherai: ['TOGETHER_'],
   // Their clouds decide.
   amazon: [],
   github: [],
@@ -68,7 +71,7 @@ const USUAL_PROVIDERS = 'opencode anthropic openai google openrouter deepseek gr
 function opencodePrefixes(setup: string): string[] {
   const named = [...setup.matchAll(/"(?:small_)?model"\s*:\s*"([a-z\d]+)[^"/]*\//gi)].map(([, name = '']) => name);
   return (named.length > 0 ? named : USUAL_PROVIDERS).flatMap(
-    (name) => PROVIDER_PREFIXES[name] ?? [`${name.replace(/(?<=.{4})ai$/, '').toUpperCase()}_`],
+    (name) => PROVIDER_PREFIXES[name] ?? [`${name.toUpperCase()}_`],
   );
 }
 

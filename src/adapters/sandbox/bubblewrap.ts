@@ -36,7 +36,7 @@ function mounts({ base, rules: all, pinned, links }: Layout, isRoot: boolean): s
 }
 
 export function bubblewrap(program: string, layout: Layout, cwd: string, env: Environment): Wrapped {
-  const isRoot = process.getuid?.() === 0;
+  const isRoot = process.geteuid?.() === 0;
   const variables = Object.entries(env);
   const argv = [
     ...[program, '--unshare-user', '--cap-drop', 'ALL'],
