@@ -16,6 +16,7 @@ RUN node scripts/build.mjs && ln -s /opt/autoresearch/bin/autoresearch.js /usr/l
 ARG USER_ID=1000
 RUN usermod --non-unique --uid "$USER_ID" node
 USER node
-ENV HOME=/home/node
+# The second tells Codex that its own sandbox may not start here.
+ENV HOME=/home/node AUTORESEARCH_IN_CONTAINER=1
 WORKDIR /home/node
 CMD ["autoresearch", "worker"]

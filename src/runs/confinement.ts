@@ -17,8 +17,6 @@ export interface Confined {
   /** The user's checkout, and the rest of the repository. */
   checkout: string;
   repository: string[];
-  /** Files of other runs that it may read. */
-  shown?: string[];
   /** Its checkout, and its folders for reports. */
   own: string[];
   /** The job's variables, and those of the shell that started the run. Paths into the checkout differ. */
@@ -117,7 +115,7 @@ export function confinementOf(job: Confined): { layout: Layout; env: Environment
     ...rules('write', asked),
     ...rules('read', readOnly),
     ...rules('none', homes),
-    ...rules('read', [job.runDir, ...(job.shown ?? [])]),
+    ...rules('read', [job.runDir]),
     ...rules('write', own),
   ]);
   // A daemon that another job has started could not see this job's checkout.

@@ -6,7 +6,7 @@ import { table } from '../../src/cli/render/table.js';
 import { budgetGap } from '../../src/config/budget-gaps.js';
 import { vaguenessOf } from '../../src/domain/issue/vagueness.js';
 import { duration } from '../../src/domain/text/text.js';
-import { sandbox } from '../support/sandbox.js';
+import { CAN_CONFINE, sandbox } from '../support/sandbox.js';
 import { SCORES, SOLUTION } from '../support/scenario.js';
 
 test('the demo goes through a red gate, a failed review and acceptance, and ends with its links', async () => {
@@ -33,7 +33,7 @@ test('init writes a config that loads, overwrites nothing, and doctor then says 
   expect(box.read('.autoresearch/config.yaml')).toContain('\ngates:\n  test: npm test\n');
   expect(Object.keys(JSON.parse(box.read('.autoresearch/config.schema.json')).properties)).toContain('budget');
 
-  const config = `${box.read('.autoresearch/config.yaml')}customAgents: ${JSON.stringify(agents)}\n`;
+  const config = `${box.read('.autoresearch/config.yaml')}customAgents: ${JSON.stringify(agents)}\n${CAN_CONFINE ? '' : 'sandbox: off\n'}`;
   box.write({
     '.autoresearch/config.yaml': config,
     '.autoresearch/issues/issue-1-x.md': box.read('.autoresearch/issues/example.md'),

@@ -11,7 +11,6 @@ export const AGENT = fileURLToPath(new URL('./agent.mjs', import.meta.url));
 
 /** Runs have the default sandbox where one can start. `npm test` needs none. */
 export const CAN_CONFINE = await openSandbox({ PATH: process.env.PATH }).then(Boolean, () => false);
-export const UNLESS_CONFINED = CAN_CONFINE ? {} : { sandbox: 'off' };
 
 export const ISSUE_FILE = '.autoresearch/issues/issue-010-sub.md';
 
@@ -74,9 +73,10 @@ export function sandbox(options = {}) {
       );
       const timeouts = { retry: '10ms', rateLimit: '200ms', ...more.timeouts };
       const gates = { test: 'for file in test/*.js; do node $file || exit 1; done' };
+      const confinement = CAN_CONFINE ? {} : { sandbox: 'off' };
       const seats = agents.length > 0 ? { agents, customAgents } : {};
       write({
-        '.autoresearch/config.yaml': JSON.stringify({ ...UNLESS_CONFINED, ...seats, gates, ...more, timeouts }),
+        '.autoresearch/config.yaml': JSON.stringify({ ...confinement, ...seats, gates, ...more, timeouts }),
       });
     },
     /** The JSON that a command prints, with its exit code and progress. */

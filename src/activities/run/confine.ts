@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { extentOf } from '../../adapters/git/extent.js';
 import type { JobSpec } from '../../adapters/jobs/job.js';
 import { openSandbox } from '../../adapters/sandbox/index.js';
@@ -11,19 +11,10 @@ import { type Confined, confinementOf } from '../../runs/confinement.js';
 import { userDirOf } from '../../runs/project.js';
 import { borrowedOf, type RunContext } from './context.js';
 
-const LOG_OR_PICTURE = /^\w[\w.-]*\/(jobs\/\w[\w.-]*\/[\w-]+\.log|attachments\/[\w.-]+\.png)/;
-
 /** A run that was carried over from a release with no sandbox goes by the config as it is now. */
 export function sandboxOf({ request, env }: RunContext): SandboxSettings {
   const projectDir = userDirOf(request, foldersOf(request.settings).config);
   return request.settings.sandbox ?? sandboxSettings(readConfig(projectDir).config, { projectDir, env });
-}
-
-/** After `-c`, a prompt names the logs and screenshots of the run before, whose folder is hidden. */
-function filesNamedIn(prompt: string, runsDir: string): string[] {
-  const rests = prompt.split(`${runsDir}/`).slice(1);
-  const paths = rests.flatMap((rest) => LOG_OR_PICTURE.exec(rest)?.[0] ?? []);
-  return paths.map((path) => join(runsDir, path));
 }
 
 /**
@@ -46,7 +37,6 @@ export async function confine(
     runDir: folder.dir,
     checkout: repository.dir,
     repository: extentOf(borrowedOf(context).lender),
-    shown: agent && spec.stdinFile ? filesNamedIn(readFileSync(spec.stdinFile, 'utf8'), dirname(folder.dir)) : [],
     own: [...(checkout ? [checkout] : []), ...folders.map(({ name }) => join(jobDir, name))],
     env: spec.env,
     usersEnv: context.env,

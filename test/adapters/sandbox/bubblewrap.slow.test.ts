@@ -54,7 +54,9 @@ describe.runIf(hasBubblewrap).concurrent('a confined job', () => {
   });
 
   test('gets one SIGTERM at its deadline, and the time to answer it', async ({ expect }) => {
-    const job = await jobOf('trap "echo asked; sleep 1; echo saved; exit 5" TERM; sleep 600 & wait', {
+    const script = `setInterval(() => {}, 1000);
+      process.on('SIGTERM', () => { console.log('asked'); setTimeout(() => { console.log('saved'); process.exit(5); }, 1000); });`;
+    const job = await jobOf([process.execPath, '-e', script], {
       deadlineMs: 3000,
     });
     expect(await job.result).toMatchObject({ stopped: 'deadline', code: 5 });

@@ -69,7 +69,8 @@ test.concurrent('on GitHub, a split that breaks off makes only the rest, and an 
 
 test.concurrent('an aborted run leaves nothing, a budget stops one, and a file that appears is kept', async (context) => {
   const prd = [{ waitFor: 'never' }, { say: PRD, sh: 'echo mine > $SCRIPT_DIR/calc/out.md' }];
-  const box = sandbox({ script: { prd, split: { say: 'No.', usage: { costUsd: 2 } } } });
+  // The agent's script plays the person who writes that file.
+  const box = sandbox({ script: { prd, split: { say: 'No.', usage: { costUsd: 2 } } }, config: { sandbox: 'off' } });
   const client = apiOf(box, context);
   const out = join(box.dir, 'out.md');
   const { record } = await client.prd('A calculator', { out });

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, test as base, beforeAll, expect } from 'vitest';
 import { allOr } from '../../support/breadth.js';
 import { ownService } from '../../support/own-service.js';
+import { CAN_CONFINE } from '../../support/sandbox.js';
 import { ISSUE, SCORES } from '../../support/scenario.js';
 import { pathWith, works } from '../../support/tools.js';
 import { installPackages } from './packages/install.js';
@@ -27,15 +28,16 @@ const PROGRAMS = {
 };
 
 /** A project that its own tool has installed and locked, and whose scripted agents write these files in turn. */
-function given({ files, lock = ':', program, needs, env }, [implement, ...fixes], { skip }) {
+function given({ files, lock = ':', program, needs, env }, [implement, ...fixes], { skip }, sandbox = 'guard') {
   const PATH = pathWith('uv', 'poetry', 'bun');
   if (program in PROGRAMS)
     symlinkSync(join(modules, PROGRAMS[program]), join(PATH.split(':')[0], program.replace('berry', 'yarn')));
   const { RUSTUP_HOME = join(process.env.HOME, '.rustup') } = process.env;
   const all = { PATH, RUSTUP_HOME, ...env };
   skip(Boolean(needs) && !works(needs, all));
+  const config = { gates: undefined, ...(CAN_CONFINE && { sandbox }) };
   const script = { implement: { write: implement }, fix: fixes.map((write) => ({ write })), review: REFACTORING };
-  const box = user({ root: service.root, files, env: all, script, config: { gates: undefined } });
+  const box = user({ root: service.root, files, env: all, script, config });
   box.env.GRADLE_USER_HOME = join(box.env.HOME, 'gradle');
   box.sh(`${lock}; git add -A -- . ':!.autoresearch'; git commit -qm lock --allow-empty`);
   return box;
@@ -43,12 +45,15 @@ function given({ files, lock = ':', program, needs, env }, [implement, ...fixes]
 
 const shippedPaths = (box, branch) => box.shipped(branch).map((line) => line.slice(2));
 
-test.for(allOr(Object.keys(PROJECTS), ['pnpm', 'Yarn 1', 'Bun', 'uv', 'Poetry', 'Go']))(
-  'the commands detected for %s run, and tell red from green',
+// The workspaces below run under `guard`, which allows all that `strict` does.
+const inEachSandbox = (name) => allOr(['guard', 'strict'], ['strict']).map((sandbox) => [name, sandbox]);
+
+test.for(allOr(Object.keys(PROJECTS), ['pnpm', 'Yarn 1', 'Bun', 'uv', 'Poetry', 'Go']).flatMap(inEachSandbox))(
+  'the commands detected for %s run under %s, and tell red from green',
   { timeout: 300_000 },
-  async (name, context) => {
+  async ([name, sandbox], context) => {
     const { broken, mended, command } = PROJECTS[name];
-    const box = given(PROJECTS[name], [broken, mended], context);
+    const box = given(PROJECTS[name], [broken, mended], context, sandbox);
     const result = await box.start();
     expect(result, result.stderr).toMatchObject({ status: 'completed', doubts: [] });
     expect(box.turns()).toEqual(['a implement', 'b fix', 'c review']);

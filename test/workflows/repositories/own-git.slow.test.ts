@@ -18,7 +18,8 @@ test("an agent that does its worst with git changes nothing of the user's, and l
     push; mv .git .git-old; git init -q; git add src; git -c user.name=x -c user.email=x@example.com commit -qm anew; push
     git config filter.x.clean "touch $SCRIPT_DIR/ran"; echo '* filter=x' > .git/info/attributes`;
   const gates = { test: 'git config gate.was here && git tag by-gate && ! git push -q ../../calc HEAD:refs/heads/x' };
-  const box = user({ sh: worst, config: { gates } });
+  // This must hold with no sandbox to stop the writes.
+  const box = user({ sh: worst, config: { gates, sandbox: 'off' } });
   box.sh(`git init -q --bare ../origin.git; git remote add origin ${box.folder}/origin.git; git push -q origin main
     git config --global user.name Tester; git branch wip; git tag v1; echo idea > src/add.js; git stash -q`);
   const before = box.sh(STATE);
@@ -85,7 +86,8 @@ test('a title does nothing in a local commit, and a branch named autoresearch is
 });
 
 test('a branch that a person checks out during the run is not moved under them', async () => {
-  const box = user({ sh: `git -C $SCRIPT_DIR/calc checkout -q ${BRANCH}` });
+  // The agent's script plays the person.
+  const box = user({ sh: `git -C $SCRIPT_DIR/calc checkout -q ${BRANCH}`, config: { sandbox: 'off' } });
   const { commit, stderr } = await box.start();
   expect(box.git('rev-parse', 'HEAD')).toBe(box.git('rev-parse', 'main'));
   expect(stderr).toContain(`was checked out, so it was not moved to ${commit}`);

@@ -1,9 +1,8 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { BROKEN, SCORES, SOLUTION } from '../../support/scenario.js';
 import { works } from '../../support/tools.js';
 import { DONE, SOLVED, user } from './user.js';
 
@@ -74,16 +73,5 @@ describe.runIf(works('bwrap --unshare-user --dev-bind / / true'))('the sandbox',
     const { box, ...jobs } = await attempted(({ folder }) => ({ sandbox: { mode: 'strict', write: [folder] } }));
     expect(jobs).toEqual({ agent: ALWAYS, gate: ALWAYS, setup: ALWAYS });
     expect(existsSync(join(box.env.HOME, 'file'))).toBe(false);
-  });
-
-  test('lets the agent of a continued run read the log that its prompt names, and no more of that run', async () => {
-    const sh = `log=$(tail -1 $SCRIPT_DIR/calls.jsonl | grep -o 'The whole output is in [^ \\\\]*log' | cut -d' ' -f6)
-      cp $log $SCRIPT_DIR/log; ls $(dirname $log)/../.. > $SCRIPT_DIR/seen`;
-    const script = { implement: { write: BROKEN }, fix: { write: SOLUTION, sh }, review: SCORES[100] };
-    const box = user({ script });
-    expect(await box.start('1')).toMatchObject({ agentCalls: 1 });
-    expect(await box.start('-c')).toMatchObject({ status: 'completed' });
-    expect(readFileSync(join(box.folder, 'log'), 'utf8')).toContain('sub works');
-    expect(box.read('../seen')).toBe('jobs\n');
   });
 });
