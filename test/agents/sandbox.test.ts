@@ -13,7 +13,7 @@ const SHELLS = {
   opencode: (command) => use('bash', { command, description: 'Work' }),
 };
 const REVIEW = { ...SCORES[100].json, doubts: [], probes: [] };
-const KEYS = { claude: 'ANTHROPIC_API_KEY', codex: 'MOCK_API_KEY', gemini: 'GEMINI_API_KEY', opencode: null };
+const KEYS = { claude: 'ANTHROPIC_API_KEY', codex: 'MOCK_API_KEY', gemini: 'GEMINI_API_KEY', opencode: 'MOCK_API_KEY' };
 
 const cases = ['guard', 'strict'].flatMap((mode) => Object.keys(SHELLS).map((kind) => [kind, mode]));
 
@@ -29,7 +29,8 @@ test.for(cases)('%s writes and reviews under %s, and its shell is confined', asy
   stopAfterTest(box, '10');
   mkdirSync(join(env.HOME, '.ssh'));
   writeFileSync(join(env.HOME, '.ssh/id_ed25519'), 'key');
-  const others = Object.values(KEYS).filter((name) => name && name !== KEYS[kind]);
+  writeFileSync(join(env.HOME, '.claude.json'), '{}');
+  const others = Object.values(KEYS).filter((name) => name !== KEYS[kind]);
   const attempts = {
     checkout: `touch ${box.dir}/sneaked`,
     keys: 'cat ~/.ssh/id_ed25519',
