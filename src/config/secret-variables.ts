@@ -1,9 +1,10 @@
 import { PLATFORMS } from '../adapters/platforms/declared.js';
+import { credentialsIn } from '../domain/secrets/credentials.js';
+import { isSecretName } from '../domain/secrets/names.js';
+import { secretParts } from '../domain/secrets/values.js';
 
-/** Values such as "true", "postgres" or "10000000": hiding those everywhere would garble prompts and output. */
-const ORDINARY_VALUE = /^(.{0,7}|[a-z]{8,11}|\d{8,11})$/;
-const SECRET_NAME = /(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|API_?KEY|(^|_)(KEY|PAT|PASS|AUTH))(_|$)/i;
-const POINTER_NAME = /_(FILE|PATH|DIR|SOCK|URL|NAME|TYPE|USER)$/i;
+export { isSecretName };
+
 const OWN_SECRET = /^(AUTORESEARCH_(SECRET|WEBHOOK.*)|TEMPORAL_(API_KEY|TLS_CLIENT_KEY.*|CODEC_AUTH|GRPC_META_.*))$/;
 const PLATFORM_SECRETS = new Set(PLATFORMS.flatMap(({ secretVariables }) => secretVariables));
 
@@ -12,15 +13,13 @@ function isWithheld(name: string): boolean {
   return OWN_SECRET.test(name) || PLATFORM_SECRETS.has(name);
 }
 
-export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name) && !POINTER_NAME.test(name);
-}
-
+/** The values of secret-looking variables, and the credentials inside any other, such as `DATABASE_URL`. */
 export function secretsIn(variables: Record<string, string>): string[] {
-  return Object.entries(variables)
-    .filter(([name]) => isSecretName(name) || isWithheld(name))
-    .flatMap(([, value]) => value.split('\n').map((line) => line.trim()))
-    .filter((value) => !ORDINARY_VALUE.test(value));
+  const found = Object.entries(variables).flatMap(([name, value]) => [
+    ...(isSecretName(name) || isWithheld(name) ? secretParts(value) : []),
+    ...credentialsIn(value),
+  ]);
+  return [...new Set(found)];
 }
 
 /** Also drops any other variable that holds a copy of a withheld token. */

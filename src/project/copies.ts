@@ -1,10 +1,11 @@
-import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { secretsIn } from '../config/secret-variables.js';
+import { secretsInFile } from './secret-file.js';
 
-const ASSIGNMENT = /^\s*(?:export\s+)?(?:\S*:_?)?(\w+)\s*[=:]\s*["']?([^\s"']+)/gm;
-const LARGEST_SCANNED = 64 * 1024;
-const MOST_SCANNED = 200;
+/** Other people's code, whose examples and tests are full of what looks like a secret. */
+const PACKAGES = new Set(['node_modules', 'site-packages']);
+const LARGEST_QUOTED = 64 * 1024;
+const MOST_QUOTED = 200;
 
 export function isCopy(path: string, copies: string[]): boolean {
   return copies.some((copy) => `${path}/`.startsWith(`${copy}/`) || copy.startsWith(`${path}/`));
@@ -21,28 +22,52 @@ export function copyInto(checkout: string, projectDir: string, paths: string[], 
   return paths.filter((path) => !present.includes(path));
 }
 
-/** The texts of a small file, or of those nearest the top of a folder. */
-function smallTextsAt(top: string): string[] {
-  const [paths, texts]: [string[], string[]] = [[top], []];
-  for (const path of paths) {
-    try {
-      const stats = statSync(path);
-      if (stats.isFile() && stats.size <= LARGEST_SCANNED) texts.push(readFileSync(path, 'utf8'));
-      const names = stats.isDirectory() && paths.length < MOST_SCANNED ? readdirSync(path) : [];
-      paths.push(...names.slice(0, MOST_SCANNED - paths.length).map((name) => join(path, name)));
-    } catch {
-      // What cannot be read cannot be copied either, and must not stop a run from closing.
-    }
+/** What cannot be read cannot be copied either, and must not stop a run from closing. */
+function ifReadable<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch {
+    return null;
   }
-  return texts;
 }
 
+/** The files at and under `paths`, those nearest the top first. */
+function* filesAt(dir: string, paths: string[], followsLinks: boolean): Generator<[path: string, stats: Stats]> {
+  const [queue, folders] = [paths.map((path) => join(dir, path)), new Set<string>()];
+  for (const path of queue) {
+    const stats = ifReadable(() => (followsLinks ? statSync(path) : lstatSync(path)));
+    if (stats?.isFile()) yield [path, stats];
+    if (!stats?.isDirectory() || folders.has(`${stats.dev} ${stats.ino}`)) continue;
+    folders.add(`${stats.dev} ${stats.ino}`);
+    for (const name of ifReadable(() => readdirSync(path)) ?? []) if (!PACKAGES.has(name)) queue.push(join(path, name));
+  }
+}
+
+/** The texts of the first small files, which are those that an agent may paste whole. */
 export function copiedTexts(dir: string, paths: string[]): string[] {
-  return paths.flatMap((path) => smallTextsAt(join(dir, path)));
+  return paths.flatMap((top) => {
+    const texts: string[] = [];
+    for (const [path, { size }] of filesAt(dir, [top], true)) {
+      if (size <= LARGEST_QUOTED) texts.push(ifReadable(() => readFileSync(path, 'utf8')) ?? '');
+      if (texts.length === MOST_QUOTED) break;
+    }
+    return texts;
+  });
 }
 
-/** Files such as `.env` hold secrets that a failing test may print. */
-export function copiedSecrets(dir: string, paths: string[]): string[] {
-  const assignments = copiedTexts(dir, paths).flatMap((text) => [...text.matchAll(ASSIGNMENT)]);
-  return assignments.flatMap(([, name = '', value = '']) => secretsIn({ [name]: value }));
+/**
+ * Files such as `.env` hold secrets that a failing test may print. Those in `read` are left out unless they have changed,
+ * and the rest are added to it. A checkout's copies are never links, so one there is a job's, and may lead anywhere.
+ */
+export function copiedSecrets(
+  dir: string,
+  paths: string[],
+  { read = new Set<string>(), isCheckout = false } = {},
+): string[] {
+  return [...filesAt(dir, paths, !isCheckout)].flatMap(([path, { size, ctimeMs, ino }]) => {
+    const stamp = `${path} ${ino} ${size} ${ctimeMs}`;
+    const secrets = read.has(stamp) ? null : ifReadable(() => secretsInFile(path, size, read));
+    if (secrets) read.add(stamp);
+    return secrets ?? [];
+  });
 }

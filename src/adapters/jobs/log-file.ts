@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { codeOf } from '../../domain/text/problems.js';
-import type { Redact } from '../../domain/text/secrets.js';
+import { LONGEST_FORM, type Redact } from '../../domain/text/secrets.js';
 import type { Room } from './room.js';
 
 /** A runaway command must not fill the disk: past this, only the end of its output is kept. */
@@ -9,7 +9,7 @@ const KEPT_HEAD = 64 * 2 ** 20;
 const KEPT_TAIL = 4 * 2 ** 20;
 const LONGEST_LINE = 2 ** 20;
 /** Held back from an overlong line, so that a secret is never split between two writes. */
-const OVERLAP = 4096;
+const OVERLAP = 2 * LONGEST_FORM;
 
 export interface LogFile {
   /** Writes the stream in whole, redacted lines, and resolves when it has closed. */
