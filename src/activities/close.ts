@@ -8,9 +8,11 @@ import { isWriting } from '../domain/run/call.js';
 import type { ClosingStep } from '../domain/run/closing.js';
 import { SIGNALS } from '../domain/run/protocol.js';
 import { isHosted } from '../domain/run/request.js';
+import { describeLeak, HOW_TO_ALLOW } from '../domain/secrets/leaks.js';
 import { TryLater, UserError } from '../domain/text/problems.js';
 import { appendResultRow } from '../runs/results.js';
 import { keepUnfinished, lastCall, unfinishedRef } from './agent/unfinished.js';
+import { leaksIn, withoutLeaks } from './evidence/leaks.js';
 import { moveBestBranch, reportExperiment } from './experiment/record.js';
 import { leaveQueue } from './issue/deliver.js';
 import { recordStanding, reportToIssue } from './issue/tracking.js';
@@ -32,6 +34,21 @@ async function keepLastEdits(context: ClosingContext, view: EndedView, carry: Ca
   return `A call was cut short. Its edits are kept as ${unfinishedRef(context)}${view.kind === 'issue' ? ', and -c goes on from them' : ''}.`;
 }
 
+/** The branch is there to be pushed, so it stops short of work that holds a secret. */
+async function settleIssue(context: ClosingContext, view: EndedView & { kind: 'issue' }, carry: Carry | null) {
+  const { branch, base, commit } = view;
+  const keepEdits = () => keepLastEdits(context, view, carry);
+  if (!base || !commit || view.status === 'completed' || (await hasLostProject(context)))
+    return settleBranch(context, branch, commit ?? base, keepEdits);
+  const [sound = base] = await withoutLeaks(context, base, commit);
+  const note = await settleBranch(context, branch, sound, keepEdits);
+  const [leak] = await leaksIn(context, base, commit);
+  if (!leak) return note;
+  const where =
+    sound === commit ? `Do not push ${branch}` : `The work is in commit ${commit.slice(0, 8)}, and not on ${branch}`;
+  return [`${where}: ${describeLeak(leak)}. ${HOW_TO_ALLOW}`, note ?? []].flat().join(' ');
+}
+
 async function settle(
   client: Client,
   context: ClosingContext,
@@ -40,7 +57,7 @@ async function settle(
 ): Promise<string | null> {
   switch (view.kind) {
     case 'issue':
-      return settleBranch(context, view.branch, view.commit ?? view.base, () => keepLastEdits(context, view, carry));
+      return settleIssue(context, view, carry);
     case 'experiment':
       return settleBranch(context, experimentBranches(context.request).all, view.tip, async () => {
         if (view.commit) await moveBestBranch(context, view.commit);

@@ -9,6 +9,7 @@ import type { Snapshot } from '../../domain/loop/candidate.js';
 import type { Withheld } from '../../domain/loop/withheld.js';
 import type { Attempt } from '../../domain/run/call.js';
 import { oneLine } from '../../domain/text/text.js';
+import { leaksIn, withoutLeaks } from '../evidence/leaks.js';
 import { checkoutAt, projectIn, type RunContext, workspaceOf } from '../run/context.js';
 import { writeExcludes } from '../workspace/checkouts.js';
 import { keptRef, moveRunBranch } from '../workspace/prepare.js';
@@ -53,6 +54,8 @@ export async function commitAgentWork(
   context: RunContext,
   attempt: Attempt,
   work: {
+    /** What a secret must be new against. By default, the commit that the call began with. */
+    base?: string;
     message: string;
     at: number;
     isProtected(path: string): boolean;
@@ -72,8 +75,9 @@ export async function commitAgentWork(
     leftOut: setAside(context, leftOut.slice(0, MOST_PATHS)),
   };
   if (changed.length + kept.length === 0) return { commit: attempt.from, tree, ...paths, withheld: [] };
-  const details = { message: work.message, by: identity, at: work.at };
-  const commit = await commitTree(git, { ...details, tree, parents: [attempt.from] });
+  const details = { message: context.redact(work.message), by: identity, at: work.at };
+  const { base = attempt.from } = work;
+  const commit = await commitTree(git, { ...details, tree, parents: await withoutLeaks(context, base, attempt.from) });
   const aside =
     kept.length > 0 &&
     (await commitEdits(
@@ -83,7 +87,8 @@ export async function commitAgentWork(
       { ...details, scratchDir: folder.dir },
     ));
   const refs = { [keptRef(context, attempt.step)]: aside ? aside.commit : commit };
-  await moveRunBranch(context, branch, commit, refs);
+  if ((await leaksIn(context, base, commit)).length > 0) await git.setRefs(refs);
+  else await moveRunBranch(context, branch, commit, refs);
   const withheld = aside
     ? kept.map(({ path, after }) => ({ path, commit: aside.commit, hash: after?.id ?? null }))
     : [];

@@ -6,6 +6,7 @@ import { type FileChange, LINK, readBlobs, SUBMODULE, sizesOf } from '../../adap
 import type { Git } from '../../adapters/git/git.js';
 import { failure } from '../../adapters/git/remote.js';
 import { fetchStore, submodulesAt } from '../../adapters/git/submodules.js';
+import { describeLeak, type Leak } from '../../domain/secrets/leaks.js';
 import { bullets, clip } from '../../domain/text/text.js';
 
 /** GitHub refuses a push with a larger file, and so does GitLab's free plan. */
@@ -72,6 +73,14 @@ export async function conflictMarkers(git: Git, commit: string, conflicts: strin
   return markers ? [`Conflict markers are left\n${clip(markers.replaceAll(`${commit}:`, ''), LONGEST_LIST)}`] : [];
 }
 
+export function secretsHeld(leaks: Leak[]): string[] {
+  return objection(
+    'The change holds a secret',
+    leaks.map(describeLeak),
+    'Take it out, and read it from the environment or from a file that git ignores. In a test or an example, use a plain stand-in such as `test-token`. Do not encode or split a real one.',
+  );
+}
+
 export function leftOutFiles(lines: string[]): string[] {
   return objection(
     'git could not add these files, so they are not in the change',
@@ -92,10 +101,10 @@ export async function unpublishedSubmodules(
     ({ path, after }) => after?.mode === SUBMODULE && !now.some((each) => each.path === path),
   );
   const lines = undeclared.map(({ path }) => `${path}: .gitmodules gives it no address`);
-  for (const { path, commit: pointer, url, declaredUrl } of now) {
+  for (const { path, commit: pointer, fetchUrl, declaredUrl } of now) {
     const known = before.filter((old) => old.declaredUrl === declaredUrl);
     if (known.some((old) => old.commit === pointer)) continue;
-    const { store, error } = await fetchStore(plan, known.length > 0 ? url : declaredUrl, known.length === 0);
+    const { store, error } = await fetchStore(plan, known.length > 0 ? fetchUrl : declaredUrl, known.length === 0);
     // An outage is not the agent's to mend.
     if (error && known.length > 0) throw failure(`fetch the submodule ${path}`, error);
     if (error) lines.push(`${path}: its remote cannot be fetched: ${error}`);

@@ -100,6 +100,7 @@ export function writeCode(
     if (outcome.kind !== 'answer') return withEditsKept(context, attempt, outcome);
     const handover = outcome.answer.kind === 'valid' ? outcome.answer.value : { note: '' };
     const committed = await commitAgentWork(context, attempt, {
+      base: background.base,
       message,
       at: outcome.endedAt,
       isProtected,

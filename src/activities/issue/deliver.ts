@@ -6,8 +6,11 @@ import type { Change, ChangeFacts, MergeReply } from '../../domain/delivery/chan
 import { answersFor, describeChange } from '../../domain/delivery/change-text.js';
 import type { Naming } from '../../domain/delivery/commit-message.js';
 import { LONGEST_TEMPLATE, templateAmong } from '../../domain/delivery/template.js';
+import { HOW_TO_ALLOW } from '../../domain/secrets/leaks.js';
 import { redactText } from '../../domain/text/control-data.js';
+import { UserError } from '../../domain/text/problems.js';
 import { exclusive } from '../../system/exclusive.js';
+import { leakInHistory } from '../evidence/leaks.js';
 import { hookedMessage, lastHookedMessage } from '../hooks/message.js';
 import { borrowedOf, workspaceOf } from '../run/context.js';
 import { forgeOf, type IssueContext, issueOf, messageFor, sourceOf } from './context.js';
@@ -64,6 +67,19 @@ async function templateAt({ repository }: IssueContext, base: string): Promise<s
   return template && template.length <= LONGEST_TEMPLATE && !template.includes('\0') ? template : null;
 }
 
+/** The last look before anything leaves the machine: a draft has passed no gate, and a person's commit may never have. */
+async function requireNoLeak(context: IssueContext, base: string, commit: string): Promise<void> {
+  if (!(await leakInHistory(context, base, commit))) return;
+  // What a person has pushed already is not ours to hold back.
+  const remote = await (await forgeOf(context)).fetch(workspaceOf(context).branch);
+  const leak = await leakInHistory(context, base, commit, remote ? [remote] : []);
+  if (!leak) return;
+  throw new UserError({
+    cause: `Nothing was pushed, since ${leak}.`,
+    fix: `Take it out of that commit. ${HOW_TO_ALLOW}`,
+  });
+}
+
 export async function proposeChange(
   context: IssueContext,
   input: {
@@ -84,6 +100,7 @@ export async function proposeChange(
   const template = await templateAt(context, input.base);
   const answers = answersFor(...told);
   const body = describeChange(...told, Math.floor(forge.longestText * REPORT_SHARE));
+  await requireNoLeak(context, input.base, commit);
   if (!change) await requireNoRival(context);
   await context.repository.setRefs({ [pushedRef(context, commit)]: commit });
   const { branch } = workspaceOf(context);

@@ -9,12 +9,14 @@ import { writeAtomically } from '../../system/files.js';
 import { resetAhead } from '../agent/checkout.js';
 import { reachAt } from '../evidence/exam.js';
 import { type Place, runHead } from '../evidence/head.js';
+import { leaksIn } from '../evidence/leaks.js';
 import { headRecord } from '../evidence/probes.js';
 import { withheldEdits } from '../evidence/reading.js';
 import {
   conflictMarkers,
   largeFiles,
   leftOutFiles,
+  secretsHeld,
   strayLinks,
   unpublishedSubmodules,
 } from '../evidence/unshippable.js';
@@ -45,6 +47,7 @@ async function readChange(
 ) {
   const { repository: git } = context;
   const objections = [
+    ...secretsHeld(await leaksIn(context, base, commit)),
     ...(await conflictMarkers(git, commit, conflicts)),
     ...(await strayLinks(git, commit, changed)),
     ...(await largeFiles(git, changed)),

@@ -11,9 +11,10 @@ import { savedCommitRef, unfinishedRefOf } from '../../runs/refs.js';
 import { remembered } from '../../system/files.js';
 import { unfinishedRef } from '../agent/unfinished.js';
 import { lacksBaseline } from '../evidence/baseline.js';
+import { withoutLeaks } from '../evidence/leaks.js';
 import { requireWorkingHooks } from '../hooks/trial.js';
 import { borrowedOf } from '../run/context.js';
-import { type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
+import { moveRunBranch, type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
 import { type IssueContext, messageFor, sourceOf } from './context.js';
 import { notePrerequisites } from './prerequisite-notes.js';
 import { type Footing, footingOn, restacked } from './prerequisites.js';
@@ -137,6 +138,9 @@ export async function prepareIssue(context: IssueContext, step: string): Promise
   // Neither may still be at work when the other's failure closes the run.
   await Promise.allSettled([preparing, inheriting]);
   const [prepared, { notes }] = [await preparing, await inheriting];
+  // `-c` may go on from work that holds a secret.
+  const [sound] = await withoutLeaks(context, prepared.base, prepared.commit);
+  if (sound !== prepared.commit) await moveRunBranch(context, prepared.branch, sound ?? prepared.base);
   await requireSignature(context, prepared.target);
   await requireWorkingHooks(context, step, prepared.base, () => messageFor(context, { series: request.key }));
   const needsBaseline = prepared.needsSetup || lacksBaseline(context, prepared);

@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { text } from 'node:stream/consumers';
 import { UserError } from '../../domain/text/problems.js';
 import type { Environment } from '../../system/environment.js';
 import { NOT_FOUND, runScript } from '../../system/shell-pool.js';
@@ -39,6 +41,16 @@ export function withoutRepositoryVariables(env: Environment): Environment {
 /** The entries of output that was asked for with `-z`. */
 export const entriesOf = (output: string) => output.split('\0').filter(Boolean);
 
+/** Settings as variables, since anyone on the machine can read a command's arguments. */
+export function asVariables(env: Environment, settings: [key: string, value: string][]): Environment {
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  const variables = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return { GIT_CONFIG_COUNT: String(first + settings.length), ...Object.fromEntries(variables) };
+}
+
 /** git in one directory, with no hooks and no prompts. */
 export class Git {
   constructor(
@@ -70,11 +82,36 @@ export class Git {
     return stdout;
   }
 
-  private async spawn(commands: string[][], { env, input = '', bytes, timeoutMs, unpinned }: GitOptions) {
-    const settings = (unpinned ? [] : [...PINNED, ...this.config]).flatMap((item) => ['-c', item]);
+  private invocation({ env, unpinned }: GitOptions) {
+    return {
+      settings: (unpinned ? [] : [...PINNED, ...this.config]).flatMap((item) => ['-c', item]),
+      env: { ...withoutRepositoryVariables(this.env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...this.place, ...env },
+    };
+  }
+
+  /** For output that may be too large to hold. */
+  async *stream(args: string[], input: string): AsyncGenerator<Buffer> {
+    const { settings, env } = this.invocation({});
+    const child = spawn('git', [...settings, ...args], { cwd: this.dir, env, timeout: LONGEST_COMMAND_MS });
+    const ending = new Promise((resolve) => child.once('close', resolve).once('error', resolve));
+    const stderr = text(child.stderr).catch(String);
+    // A write that fails shows in how git ends.
+    child.stdin.on('error', () => {}).end(input);
+    try {
+      yield* child.stdout;
+      const code = await ending;
+      if (code !== 0) throw new Error(`git ${args[0]} failed in ${this.dir}: ${(await stderr) || code}`);
+    } finally {
+      child.kill();
+    }
+  }
+
+  private async spawn(commands: string[][], options: GitOptions) {
+    const { input = '', bytes, timeoutMs } = options;
+    const { settings, env } = this.invocation(options);
     const { code, ...output } = await runScript({
       dir: this.dir,
-      env: { ...withoutRepositoryVariables(this.env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...this.place, ...env },
+      env,
       commands: commands.map((args) => ['git', ...settings, ...args]),
       input: bytes ? Buffer.from(input, 'latin1') : input,
       timeoutMs: timeoutMs ?? LONGEST_COMMAND_MS,

@@ -34,7 +34,9 @@ export interface Lender {
 const AS_CONFIGURED = { unpinned: true };
 const PATHS = ['objects', 'shallow', 'info/exclude', 'info/attributes', 'hooks'];
 
-export const withoutLogin = (url: string) => url.replace(/^(https?:\/\/)[^/]*@/, '$1');
+/** A web address may have a token in the user's place. Any other keeps its user, as in `ssh://git@host`. */
+export const withoutLogin = (url: string) =>
+  url.replace(/^((?:\w+::)?[\w+-]*(?:http|ftp)s?:\/\/)[^/]*@/i, '$1').replace(/^([\w+]+:\/\/[^/:]*):[^/]*@/, '$1@');
 export const isFilter = ([key]: Setting) => key.startsWith('filter.');
 export const isOn = (value: string | undefined) => value !== undefined && !/^(false|no|off|0|)$/i.test(value);
 

@@ -1,7 +1,8 @@
 import { TryLater, UserError } from '../../domain/text/problems.js';
 import { oneLine } from '../../domain/text/text.js';
 import { certificateFile } from '../../system/certificates.js';
-import type { Git } from './git.js';
+import { asVariables, type Git } from './git.js';
+import type { Setting } from './lender.js';
 
 export interface WebLogin {
   /** Such as `https://github.com`. No other address is sent the password. */
@@ -26,21 +27,15 @@ export function failure(what: string, stderr: string): Error {
   return new TryLater(cause);
 }
 
-/** As configuration in the environment, since anyone on the machine can read a command's arguments. */
 function loginEnv(git: Git, { origin, user, password }: WebLogin): Record<string, string> {
-  const first = Number(git.env.GIT_CONFIG_COUNT) || 0;
   const certificates = certificateFile(git.env);
-  const settings = [
+  const setting = (name: string, value: string): Setting => [`http.${origin}/.${name}`, value];
+  return asVariables(git.env, [
     // The empty value drops a header that a CI checkout has left: servers refuse two.
-    ['extraHeader', ''],
-    ['extraHeader', `Authorization: Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`],
-    ...(certificates ? [['sslCAInfo', certificates]] : []),
-  ];
-  const variables = settings.flatMap(([name, value], index) => [
-    [`GIT_CONFIG_KEY_${first + index}`, `http.${origin}/.${name}`],
-    [`GIT_CONFIG_VALUE_${first + index}`, value],
+    setting('extraHeader', ''),
+    setting('extraHeader', `Authorization: Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`),
+    ...(certificates ? [setting('sslCAInfo', certificates)] : []),
   ]);
-  return { GIT_CONFIG_COUNT: String(first + settings.length), ...Object.fromEntries(variables) };
 }
 
 /** The branches of one remote. Every verb is safe to repeat, and to run beside another run's. */

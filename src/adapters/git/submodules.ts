@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { oneLine } from '../../domain/text/text.js';
 import { digest } from '../../system/digest.js';
 import { exclusive } from '../../system/exclusive.js';
-import { Git } from './git.js';
-import { type Lender, settingsOf } from './lender.js';
+import { asVariables, Git } from './git.js';
+import { type Lender, settingsOf, withoutLogin } from './lender.js';
 import { writeRepository } from './own-repository.js';
 
 export interface Submodule {
@@ -14,6 +14,8 @@ export interface Submodule {
   /** As `.gitmodules` gives it, made absolute. */
   declaredUrl: string;
   /** The user's own, where they have set one. */
+  fetchUrl: string;
+  /** The same with no login, for files that jobs can read. */
   url: string;
   /** False with `update = none`. */
   isWanted: boolean;
@@ -50,8 +52,9 @@ export async function submodulesAt(git: Git, commit: string): Promise<Submodule[
     const key = (last: string) => `submodule.${name}.${last}`;
     const declaredUrl = absoluteUrl(declared.get(key('url')) ?? '', remote ?? git.dir);
     const isWanted = (own.get(key('update')) ?? declared.get(key('update'))) !== 'none';
+    const fetchUrl = own.get(key('url')) ?? declaredUrl;
     return pointer && path
-      ? { name, path, commit: pointer, declaredUrl, url: own.get(key('url')) ?? declaredUrl, isWanted }
+      ? { name, path, commit: pointer, declaredUrl, fetchUrl, url: withoutLogin(fetchUrl), isWanted }
       : [];
   });
 }
@@ -60,13 +63,20 @@ function gitAt({ env }: Git, dir: string, gitDir: string): Git {
   return new Git(dir, env, [], { GIT_DIR: gitDir, GIT_WORK_TREE: dir });
 }
 
+/** A store lies in the run's folder, so its address has no login. Only our own git gets that. */
+function storeAt({ source, storesDir }: Stores, url: string): Git {
+  const [dir, bare] = [join(storesDir, digest(url)), withoutLogin(url)];
+  const login = bare === url ? {} : asVariables(source.env, [[`url.${url}.insteadOf`, bare]]);
+  return gitAt(source, dir, dir).with({ place: login });
+}
+
 /** The run's copy of the branches and tags at `url`, with why it could not be brought up to date. */
-export function fetchStore({ source, lender, storesDir }: Stores, url: string, isFromAgent = false) {
-  const dir = join(storesDir, digest(url));
+export function fetchStore(stores: Stores, url: string, isFromAgent = false) {
+  const store = storeAt(stores, url);
+  const { dir } = store;
   return exclusive(dir, async () => {
     if (!existsSync(join(dir, 'HEAD')))
-      writeRepository(dir, { objectFormat: lender.objectFormat }, [['remote.origin.url', url]]);
-    const store = gitAt(source, dir, dir);
+      writeRepository(dir, { objectFormat: stores.lender.objectFormat }, [['remote.origin.url', withoutLogin(url)]]);
     const refs = ['+refs/heads/*:refs/remotes/origin/*', '+refs/tags/*:refs/tags/*'];
     // As in `git submodule`, an address that no person gave may not be a folder on this machine.
     const env = { GIT_PROTOCOL_FROM_USER: isFromAgent ? '0' : '1' };
@@ -77,15 +87,14 @@ export function fetchStore({ source, lender, storesDir }: Stores, url: string, i
 
 /** git in a repository that has the submodule's commit: the user's own, or else one fetched for the run. Or why none has. */
 export async function holderOfCommit(stores: Stores, submodule: Submodule): Promise<Git | string> {
-  const { source, lender, storesDir } = stores;
+  const { source, lender } = stores;
   const { name, path, commit } = submodule;
-  const urls = [...new Set([submodule.url, submodule.declaredUrl])];
-  const checkedOut = join(source.dir, path);
+  const urls = [...new Set([submodule.fetchUrl, submodule.declaredUrl])];
+  const [checkedOut, module] = [join(source.dir, path), join(lender.gitDir, 'modules', name)];
   const known = [
     gitAt(source, checkedOut, join(checkedOut, '.git')),
-    ...[join(lender.gitDir, 'modules', name), ...urls.map((url) => join(storesDir, digest(url)))].map((dir) =>
-      gitAt(source, dir, dir),
-    ),
+    gitAt(source, module, module),
+    ...urls.map((url) => storeAt(stores, url)),
   ];
   for (const git of known) if (existsSync(git.dir) && (await git.commitOf(commit))) return git;
   let why = '';
