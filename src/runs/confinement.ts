@@ -1,10 +1,12 @@
 // The sandbox's policy: what one job of a run may write and read, and which variables it gets.
 import { mkdirSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { loginsOfAgents, type Needs } from '../adapters/agents/needs.js';
 import * as places from '../adapters/sandbox/places.js';
 import { type Access, holds, type Layout, layOut, linkedFrom, realPath, statOf } from '../adapters/sandbox/rules.js';
 import { withoutSecrets } from '../config/job-variables.js';
 import type { SandboxSettings } from '../domain/run/sandbox.js';
+import { UserError } from '../domain/text/problems.js';
 import type { Environment } from '../system/environment.js';
 import { cacheDir, homeDir } from '../system/home.js';
 import { packagePath } from '../system/package-path.js';
@@ -26,11 +28,16 @@ export interface Confined {
   agent?: Needs & { given: string[] };
 }
 
-const rules = (access: Access, paths: string[]) => paths.map((path) => ({ path, access }));
-const isIn = (folders: string[], path: string) => folders.some((folder) => holds(realPath(folder), realPath(path)));
-const andLinked = (folders: string[]) => [...folders, ...folders.flatMap(linkedFrom)];
+type Variables = Pick<Confined, 'settings' | 'agent' | 'env'>;
 
-/** Only what exists can be made writable, and the job could not make these itself. */
+const rules = (access: Access, paths: string[]) => paths.map((path) => ({ path, access }));
+const real = (paths: string[]) => [...new Set(paths)].map((path) => realPath(resolve(path)));
+/** All are real paths. */
+const isIn = (folders: string[], path: string) => folders.some((folder) => holds(folder, path));
+const andLinked = (folders: string[]) => [...folders, ...folders.flatMap(linkedFrom)];
+const passedTo = ({ settings, agent }: Variables) => [...settings.passEnv, ...(agent?.given ?? [])];
+
+/** Only what exists can be given a rule. */
 function ensure(paths: string[]): void {
   for (const path of paths.filter((each) => !statOf(each))) {
     try {
@@ -41,82 +48,93 @@ function ensure(paths: string[]): void {
   }
 }
 
-/** A variable that is passed on purpose keeps the file that it names. */
-function credentialsOf({ agent, env, usersEnv }: Confined, passed: string[]): string[] {
-  const ownClouds = agent?.clouds.map((cloud) => places.CLOUDS[cloud]) ?? [];
-  const clouds = Object.values(places.CLOUDS).filter((cloud) => !ownClouds.includes(cloud));
-  const all = [...places.CREDENTIALS, ...clouds.flatMap(({ files }) => files)];
-  const withheld = all.filter((path) => !passed.includes(path.slice(1)));
-  // A tool falls back to the usual place, where older credentials may lie.
-  const paths = [env, usersEnv, { HOME: usersEnv.HOME ?? '' }].flatMap((variables) =>
-    places.expand(withheld, variables),
-  );
-  return andLinked([...new Set(paths), ...(agent?.othersLogins ?? loginsOfAgents(env))]);
-}
-
-function variablesOf({ settings, agent, env }: Confined, passed: string[]): Environment {
-  if (!agent && settings.mode !== 'strict') return env;
+/** The job's variables, less the secrets that it is not to have. */
+export function variablesOf(job: Variables): Environment {
+  const { settings, agent, env } = job;
+  if (settings.mode === 'off' || (!agent && settings.mode === 'guard')) return env;
+  const passed = passedTo(job);
   const isOfCloud = (name: string) => agent?.clouds.some((cloud) => places.CLOUDS[cloud].variables.test(name));
   const kept = withoutSecrets(env, (name) => passed.includes(name) || isOfCloud(name) || !!agent?.isOwnVariable(name));
   if (!passed.includes('SSH_AUTH_SOCK')) delete kept.SSH_AUTH_SOCK;
   return kept;
 }
 
+/** A variable that is passed on purpose keeps the file that it names. */
+function credentialsOf(job: Confined): string[] {
+  const { settings, agent, env, usersEnv } = job;
+  if (!agent && settings.mode !== 'strict') return [];
+  const ownClouds = agent?.clouds.map((cloud) => places.CLOUDS[cloud]) ?? [];
+  const clouds = Object.values(places.CLOUDS).filter((cloud) => !ownClouds.includes(cloud));
+  const all = [...places.CREDENTIALS, ...clouds.flatMap(({ files }) => files)];
+  const withheld = all.filter((path) => !passedTo(job).includes(path.slice(1)));
+  // A tool falls back to the usual place, where older credentials may lie.
+  const paths = [env, usersEnv, { HOME: usersEnv.HOME ?? '' }].flatMap((each) => places.expand(withheld, each));
+  const sockets = settings.mode === 'strict' ? places.expand(places.SERVICE_SOCKETS, env) : [];
+  return [...andLinked(real([...paths, ...(agent?.othersLogins ?? loginsOfAgents(env))])), ...real(sockets)];
+}
+
 /** What no job may write. */
-function protectedPaths({ homeDir: own, checkout, repository, usersEnv }: Confined) {
-  const homes = andLinked([...new Set([own, homeDir({ ...usersEnv, AUTORESEARCH_HOME: '' })])]);
+function protectedPaths({ homeDir: own, checkout, repository, usersEnv }: Confined, userHome: string) {
+  if (real([userHome, checkout, packagePath(''), ...places.TEMPORARY]).includes(realPath(own))) {
+    throw new UserError({
+      cause: `The sandbox hides autoresearch's home from jobs, but ${own} also holds files that they need.`,
+      fix: 'Set AUTORESEARCH_HOME to a folder of its own.',
+    });
+  }
+  const homes = andLinked(real([own, homeDir({ ...usersEnv, AUTORESEARCH_HOME: '' })]));
+  // The checkouts of 0.1.0's runs are worktrees, and stay hidden.
+  const runs = real(homes.map((home) => join(home, 'runs')));
   // The worker runs the product's files and the server in its cache, outside any sandbox.
-  const others = [...repository, packagePath(''), cacheDir(usersEnv)];
-  return { homes, readOnly: [checkout, ...others.filter((path) => !isIn(homes, path))] };
+  const always = real([checkout, packagePath(''), cacheDir(usersEnv)]);
+  return { homes, readOnly: [...always, ...real(repository).filter((path) => !isIn(runs, path))] };
 }
 
 /** Temporary folders, caches and the agent's own state. */
-function scratchOf({ agent, own }: Confined, env: Environment, isBarred: (path: string) => boolean): string[] {
-  const folders = [...places.cachesOf(env), ...(agent?.state ?? [])].filter((path) => !isBarred(path));
-  ensure(folders.filter((path) => !isIn(own, path)));
+function scratchOf({ agent, usersEnv }: Confined, env: Environment, isFit: (path: string) => boolean): string[] {
+  const folders = real([...places.cachesOf(env), ...(agent?.state ?? [])]).filter(isFit);
+  ensure([...folders, cacheDir(usersEnv)]);
   // A cloud's SDK renews its tokens in place.
   const logins = agent?.clouds.flatMap((cloud) => places.expand(places.CLOUDS[cloud].files, env)) ?? [];
-  return [...places.TEMPORARY, ...folders, ...logins, ...(agent?.stateFiles ?? [])].filter((path) => !isBarred(path));
+  return [...places.TEMPORARY, ...folders, ...real([...logins, ...(agent?.stateFiles ?? [])]).filter(isFit)];
 }
 
 /** Settings that name commands, which would later run outside the sandbox. */
 function settingsFilesOf({ settings, agent, usersEnv }: Confined): string[] {
   const usual = [...(settings.mode === 'strict' ? places.AMONG_CACHES : []), ...(agent ? places.GIT_SETTINGS : [])];
-  return [...places.expand(usual, usersEnv), ...(agent?.settings ?? [])];
+  return real([...places.expand(usual, usersEnv), ...(agent?.settings ?? [])]);
 }
 
 export function confinementOf(job: Confined): { layout: Layout; env: Environment } {
-  const { settings, agent, own } = job;
-  const isStrict = settings.mode === 'strict';
-  const passed = [...settings.passEnv, ...(agent?.given ?? [])];
-  const [userHome = '/'] = places.expand(['~'], job.env);
-  const { homes, readOnly } = protectedPaths(job);
-  // A user's home that is itself a checkout still has to hold caches and the agents' state.
-  const barred = [...homes, ...readOnly].filter((folder) => !isIn([folder], userHome));
-  const isBarred = (path: string) => isIn(barred, path) && !isIn(own, path);
-  const isUsable = ([name, value]: [string, string]) =>
-    !(places.SCRATCH_VARIABLE.test(name) && value.startsWith('/') && isBarred(value));
-  const env = Object.fromEntries(Object.entries(variablesOf(job, passed)).filter(isUsable));
-  const asked = settings.write.filter((path) => !isIn(homes, path));
+  const base = job.settings.mode === 'strict' ? 'read' : 'write';
+  const [userHome = '/'] = real(places.expand(['~'], job.env));
+  const { homes, readOnly } = protectedPaths(job, userHome);
+  const own = real(job.own);
+  const asked = real(job.settings.write).filter((path) => !isIn(homes, path));
   ensure(asked);
-  const hidden = [
-    ...(agent || isStrict ? credentialsOf(job, passed) : []),
-    ...(isStrict ? places.expand(places.SERVICE_SOCKETS, env) : []),
-  ];
+  // A user's home that lies in a checkout still has to hold caches and the agents' state.
+  const homeAccess = isIn(readOnly, userHome) ? 'read' : base;
+  const barred = [...homes, ...readOnly].filter((folder) => !holds(folder, userHome));
+  const opened = [...own, ...asked.filter((path) => isIn(barred, dirname(path)))];
+  const isBarred = (path: string) =>
+    (isIn(barred, path) && !isIn(opened, path)) || (path === userHome && homeAccess === 'read');
+  const isUsable = ([name, value]: [string, string]) =>
+    !(places.SCRATCH_VARIABLE.test(name) && value.startsWith('/') && isBarred(realPath(value)));
+  const env = Object.fromEntries(Object.entries(variablesOf(job)).filter(isUsable));
+  const isScratch = (path: string) => !isBarred(path) && !isIn(own, path);
   // A variable may name /dev/null, a file of the checkout or the user's whole home.
-  const isApart = (path: string) => !statOf(path)?.isCharacterDevice() && !isIn(own, path) && !isIn([path], userHome);
+  const isApart = (path: string) => !statOf(path)?.isCharacterDevice() && !isIn(own, path) && !holds(path, userHome);
 
-  const layout = layOut(isStrict ? 'read' : 'write', [
-    // It may lie in a temporary folder.
-    ...rules('read', isStrict ? [userHome] : []),
-    ...rules('write', isStrict || isIn(readOnly, userHome) ? scratchOf(job, env, isBarred) : []),
+  const layout = layOut(base, [
+    // It may lie in a temporary folder, or in the product's home.
+    ...rules(homeAccess, [userHome]),
+    ...rules('write', homeAccess === 'read' ? scratchOf(job, env, isScratch) : []),
     ...rules('read', settingsFilesOf(job).filter(isApart)),
-    ...rules('none', hidden.filter(isApart)),
+    ...rules('none', credentialsOf(job).filter(isApart)),
     ...rules('write', asked),
     ...rules('read', readOnly),
     ...rules('none', homes),
     ...rules('read', [job.runDir]),
-    ...rules('write', own),
+    ...rules('write', job.own),
   ]);
   // A daemon that another job has started could not see this job's checkout.
   return { layout, env: { ...env, GRADLE_OPTS: `${env.GRADLE_OPTS ?? ''} -Dorg.gradle.daemon=false`.trim() } };

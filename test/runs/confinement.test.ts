@@ -137,6 +137,17 @@ describe('paths', () => {
     expect([...access('shop/tmp', 'uv'), existsSync(join(HOME, 'uv'))]).toEqual(['read', 'write', true]);
   });
 
+  test("a cache variable cannot open the user's whole home, nor /dev a checkout under it", () => {
+    expect(jobOf({ mode: 'strict', env: { TMPDIR: '~', X_CACHE: '~/' } }).access('notes')).toEqual(['read']);
+    const HOME = '/dev/null/user';
+    expect(jobOf({ mode: 'strict', HOME }).access('../other', 'notes', 'shop')).toEqual(['write', 'read', 'read']);
+  });
+
+  test("a checkout in the product's home can be read, but the two cannot be one folder", () => {
+    expect(jobOf({ project: 'state/clone' }).access('state/clone/a', 'state/key')).toEqual(['read', 'none']);
+    expect(() => jobOf({ project: 'state' })).toThrow(/AUTORESEARCH_HOME to a folder of its own/);
+  });
+
   test("where the user's home is the checkout, an agent still has its state", () => {
     const { access } = jobOf({ kind: 'codex', project: '' });
     expect(access('.bashrc', '.codex/sessions', 'state/key', 'state/runs/1/work')).toEqual([

@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { AgentCall } from '../../adapters/agents/agent.js';
-import { needsOf } from '../../adapters/agents/needs.js';
 import { agentOf, findCommand } from '../../adapters/agents/registry.js';
 import { globalConfig } from '../../adapters/git/own-repository.js';
 import { hasJob, runJob } from '../../adapters/jobs/index.js';
@@ -13,7 +12,7 @@ import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import type { Seat } from '../../domain/run/settings.js';
 import { sparing } from '../../domain/text/secrets.js';
 import { duration, oneLine } from '../../domain/text/text.js';
-import { confine, sandboxOf } from '../run/confine.js';
+import { agentIn, confine, sandboxAdvice, sandboxOf } from '../run/confine.js';
 import { borrowedOf, type CallWorkspace, frozen, jobEnv, type RunContext } from '../run/context.js';
 import { refuseIfClosed } from '../workspace/commands.js';
 import { readyAgentsCheckout } from './checkout.js';
@@ -83,7 +82,7 @@ async function startSpec<T>(
     idleMs: context.request.settings.timeouts.idleMs,
     finalLine: agent.finalLine?.source,
   };
-  const needs = { ...needsOf(seat, call.env, context.repository.dir), given: Object.keys(seat.env ?? {}) };
+  const needs = agentIn(context, seat, call.env);
   // A custom agent, or a CLI that writes files of its own there, might not start in a read-only checkout.
   const onlyReads = call.access === 'read' && seat.kind !== 'custom' && agent.litter.length === 0;
   return confine(context, spec, { checkout: onlyReads ? null : call.dir, jobDir: call.scratchDir, agent: needs });
@@ -140,7 +139,8 @@ export async function callAgent<T>(
         : `timed out after ${duration(attempt.deadlineMs)} (${attempt.deadlineMs < request.settings.timeouts.agentMs ? 'its budget' : 'timeouts.agent'})`;
     return { ...used, kind: 'timeout', detail };
   }
-  if (reply.kind !== 'answer') return { ...reply, ...used, detail: oneLine(reply.detail, 400) };
+  if (reply.kind !== 'answer')
+    return { ...reply, ...used, detail: oneLine(reply.detail, 400) + sandboxAdvice(context, reply.detail, env, seat) };
   const { conversation } = reply;
   return { ...used, kind: 'answer', answer: question.format.read(reply.text), conversation, endedAt: result.endedAt };
 }

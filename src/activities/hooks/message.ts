@@ -1,4 +1,4 @@
-import { lstatSync, writeFileSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { commitTree } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
@@ -44,7 +44,7 @@ export async function hookedMessage(
       const changed = await changedFiles(repository, base, commit);
       await stage(context, hooks, step, await withBaseHookFiles(context, hooks, { base, commit }, changed));
       const write = () => {
-        writeFileSync(join(folder.gates, FILE), `${wording}\n`);
+        writeAtomically(join(folder.gates, FILE), `${wording}\n`);
         return {};
       };
       const job = { step, dir: folder.gates, commands: { 'commit-msg': script }, isLenient: true, prepare: write };

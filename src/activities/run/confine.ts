@@ -1,20 +1,39 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { needsOf } from '../../adapters/agents/needs.js';
 import { extentOf } from '../../adapters/git/extent.js';
 import type { JobSpec } from '../../adapters/jobs/job.js';
 import { openSandbox } from '../../adapters/sandbox/index.js';
 import { readConfig } from '../../config/config-file.js';
 import { sandboxSettings } from '../../config/sandbox.js';
 import type { SandboxSettings } from '../../domain/run/sandbox.js';
-import { foldersOf } from '../../domain/run/settings.js';
-import { type Confined, confinementOf } from '../../runs/confinement.js';
+import { foldersOf, type Seat } from '../../domain/run/settings.js';
+import { type Confined, confinementOf, variablesOf } from '../../runs/confinement.js';
 import { userDirOf } from '../../runs/project.js';
+import type { Environment } from '../../system/environment.js';
 import { borrowedOf, type RunContext } from './context.js';
+
+const REFUSED_WRITE = /Read-only file system|EROFS|Operation not permitted|"no new privileges"/i;
 
 /** A run that was carried over from a release with no sandbox goes by the config as it is now. */
 export function sandboxOf({ request, env }: RunContext): SandboxSettings {
   const projectDir = userDirOf(request, foldersOf(request.settings).config);
   return request.settings.sandbox ?? sandboxSettings(readConfig(projectDir).config, { projectDir, env });
+}
+
+export function agentIn({ repository }: RunContext, seat: Seat, env: Environment): Confined['agent'] {
+  return { ...needsOf(seat, env, repository.dir), given: Object.keys(seat.env ?? {}) };
+}
+
+/** What to do if a job's `output` shows that the sandbox stopped it, or else ''. `env` is what it would have without one. */
+export function sandboxAdvice(context: RunContext, output: string, env: Environment, seat?: Seat): string {
+  const settings = sandboxOf(context);
+  if (settings.mode === 'off') return '';
+  const kept = variablesOf({ settings, env, agent: seat && agentIn(context, seat, env) });
+  const missed = output.match(/\w+/g)?.find((name) => Object.hasOwn(env, name) && !Object.hasOwn(kept, name));
+  if (missed) return ` The sandbox withholds ${missed}: list it under \`passEnv\` in .autoresearch/config.yaml.`;
+  if (!REFUSED_WRITE.test(output)) return '';
+  return ' If the sandbox refused a write, list that path under `sandbox.write` in .autoresearch/config.yaml.';
 }
 
 /**

@@ -11,7 +11,8 @@ import { runRefs } from '../../runs/refs.js';
 import { isDiskFull } from '../../system/disk.js';
 import { exclusive } from '../../system/exclusive.js';
 import { writeAtomically } from '../../system/files.js';
-import { checkoutAt, frozen, projectIn, type RunContext, type Workspace } from '../run/context.js';
+import { sandboxAdvice } from '../run/confine.js';
+import { checkoutAt, frozen, jobEnv, projectIn, type RunContext, type Workspace } from '../run/context.js';
 import { ensureSetUp, giveCopies, setupCommand, writeExcludes } from './checkouts.js';
 import { requireDependencies, requireTools } from './requirements.js';
 
@@ -112,9 +113,10 @@ export function prepareWorkspace<S extends Start>(
     const failed = await ensureSetUp(context, folder.work, projectIn(context, folder.work), step);
     // On a continued branch, an agent may have broken the set-up, and the next one can mend it.
     if (failed && prepared.commit === prepared.base) {
+      const advice = sandboxAdvice(context, failed.output, jobEnv(context, folder.work));
       throw new UserError({
         cause: `Setting up the checkout failed: \`${failed.command}\`\n${excerpt(failed.output.trim(), 1500)}\n`,
-        fix: 'Make that work in a fresh clone, or set `setup` in .autoresearch/config.yaml.',
+        fix: `Make that work in a fresh clone, or set \`setup\` in .autoresearch/config.yaml.${advice}`,
       });
     }
     if (!failed) requireTools(context, folder.work, prepared.gates);

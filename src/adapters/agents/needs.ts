@@ -88,7 +88,7 @@ const CLIS: Record<string, Cli> = {
   },
   gemini: {
     state: ['$GEMINI_CLI_HOME/.gemini'],
-    settings: ['$GEMINI_CLI_HOME/.gemini/settings.json'],
+    settings: ['$GEMINI_CLI_HOME/.gemini/settings.json', '$GEMINI_CLI_HOME/.gemini/.env'],
     projectSettings: ['.gemini/settings.json'],
     logins: ['$GEMINI_CLI_HOME/.gemini/oauth_creds.json', '$GEMINI_CLI_HOME/.gemini/.env'],
     prefixes: () => ['GEMINI_', 'GOOGLE_API_KEY'],

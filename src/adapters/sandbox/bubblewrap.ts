@@ -34,7 +34,8 @@ function mounts({ base, rules: all, pinned, links }: Layout, isRoot: boolean): s
     ...mount({ path: '/', access: base }),
     // A mount point cannot be renamed, even once another mount covers it. So only the outermost splits the file system.
     ...pinned.filter((path) => held.has(path)).flatMap((path) => mount({ path, access: base })),
-    ...(base === 'read' ? ['--dev-bind', '/dev', '/dev', '--bind', '/proc', '/proc'] : []),
+    // A browser or an agent that starts a sandbox of its own writes there.
+    ...(base === 'read' ? ['--bind', '/proc', '/proc'] : []),
     ...rules.flatMap(mount),
     ...(!isRoot && statOf(SSH_INCLUDES) ? ['--tmpfs', SSH_INCLUDES] : []),
     ...links.flatMap(({ path, target }) => ['--symlink', target, path]),

@@ -66,7 +66,8 @@ export const SERVICE_SOCKETS = [
 /** Our own git reads these, outside any sandbox, and runs the filters that they name. */
 export const GIT_SETTINGS = ['~/.gitconfig', '$XDG_CONFIG_HOME/git', '$GIT_CONFIG_GLOBAL'];
 
-export const TEMPORARY = ['/tmp', '/var/tmp', ...(process.platform === 'darwin' ? ['/var/folders'] : [])];
+/** `/dev` has shared memory, and the GPUs that an evaluator may need. */
+export const TEMPORARY = ['/dev', '/tmp', '/var/tmp', ...(process.platform === 'darwin' ? ['/var/folders'] : [])];
 
 /** A variable that moves a temporary folder or a cache, such as `npm_config_cache` or `UV_CACHE_DIR`. */
 export const SCRATCH_VARIABLE = /^(TMPDIR|TMP|TEMP|GOTMPDIR|\w*_store_dir|\w*CACHE(_?(DIR|FOLDER|HOME))?)$/i;

@@ -27,7 +27,7 @@ export function seatbeltProfile(layout: Layout): string {
     // Other processes have secrets in their environment and memory.
     '(deny process-info* mach-priv-task-port)',
     '(allow process-info* mach-priv-task-port (target same-sandbox))',
-    ...(base === 'read' ? ['(deny file-write*)', '(allow file-write* (subpath "/dev"))'] : []),
+    ...(base === 'read' ? ['(deny file-write*)'] : []),
     ...rules.flatMap(linesOf),
     ...[...new Set(passages)].map((path) => `(allow file-read-data (literal ${quoted(path)}))`),
     ...pinned.map((path) => `(deny file-write-unlink (literal ${quoted(path)}))`),

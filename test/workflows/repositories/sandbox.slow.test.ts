@@ -74,4 +74,16 @@ describe.runIf(works('bwrap --unshare-user --dev-bind / / true'))('the sandbox',
     expect(jobs).toEqual({ agent: ALWAYS, gate: ALWAYS, setup: ALWAYS });
     expect(existsSync(join(box.env.HOME, 'file'))).toBe(false);
   });
+
+  test('says how to let through the variable or the write that a job has failed for', async () => {
+    const env = { SHOP_TOKEN: 'made-up-value-2' };
+    const customAgents = { a: { command: ['sh', '-uc', ': $SHOP_TOKEN'] } };
+    const agent = await user({ env, agents: ['a'], config: { customAgents, maxRetries: 0 } }).start();
+    expect(agent.stderr).toContain('The sandbox withholds SHOP_TOKEN: list it under `passEnv`');
+    const setUp = await user({ config: { sandbox: 'strict', setup: 'touch ~/file' } }).start();
+    expect(setUp).toMatchObject({
+      agentCalls: 0,
+      stderr: expect.stringMatching(/Read-only file system.*sandbox\.write/s),
+    });
+  });
 });
