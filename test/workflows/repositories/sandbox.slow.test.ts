@@ -83,7 +83,7 @@ describe.runIf(works('bwrap --unshare-user --dev-bind / / true'))('the sandbox',
     const setUp = await user({ config: { sandbox: 'strict', setup: 'touch ~/file' } }).start();
     expect(setUp).toMatchObject({
       agentCalls: 0,
-      stderr: expect.stringMatching(/Read-only file system.*sandbox\.write/s),
+      reason: expect.stringMatching(/Read-only file system.*sandbox\.write/s),
     });
   });
 });
