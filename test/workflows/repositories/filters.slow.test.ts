@@ -56,7 +56,8 @@ describe.runIf(works('git lfs version'))('Git LFS', () => {
   test('so does a missing git-lfs', async () => {
     const box = user();
     box.sh(
-      `${TRACK}; git lfs uninstall; mkdir ../bin; for tool in git node sh; do ln -s $(command -v $tool) ../bin; done`,
+      `${TRACK}; git lfs uninstall; mkdir ../bin
+      for tool in git node sh bwrap sandbox-exec; do ! command -v $tool || ln -s $(command -v $tool) ../bin; done`,
     );
     expect(await box.json(['start', '10'], { PATH: `${box.folder}/bin` })).toMatchObject(stopped('git-lfs'));
   });
