@@ -1,4 +1,5 @@
 import type { Autoresearch, RunRecord, Started } from '../client.js';
+import { describeBudget } from '../domain/run/budget.js';
 import { exitCodeOf } from '../domain/run/result.js';
 import { say } from './command.js';
 import { progressLines } from './render/progress.js';
@@ -12,7 +13,7 @@ type Options = { json?: boolean; detach?: boolean };
 /** Shows a run's progress until it ends, unless detached. Ctrl-C leaves it going. */
 export async function watchStarted(client: Autoresearch, started: Started, options: Options): Promise<RunRecord> {
   let { record } = started;
-  const { run, title } = record.view;
+  const { run, title, budget } = record.view;
   const hints = `  Follow it: autoresearch logs -f ${run}\n  Stop it:   autoresearch abort ${run}`;
   const leave = () => {
     console.error(`\nThe run goes on in the background.\n${hints}`);
@@ -20,6 +21,7 @@ export async function watchStarted(client: Autoresearch, started: Started, optio
   };
   process.once('SIGINT', leave);
   say(options, `${OPENING[started.how]} ${run}: ${title}`);
+  if (budget && started.how !== 'reported') say(options, `Budget: ${describeBudget(budget)}`);
   const url = await client.url(record);
   if (url) say(options, `Web UI: ${url}`);
   if (record.open && options.detach) {

@@ -24,8 +24,8 @@ export function addRunFlags(command: Command): Command {
   return command
     .option('-a, --agents <names>', 'agents in turn order, such as claude,codex')
     .option('--detach', 'start, and return at once')
-    .option('--budget-usd <dollars>', 'stop when this much has been spent')
-    .option('--budget-tokens <count>', 'stop when this many tokens have been used')
+    .option('--budget-usd <dollars>', 'the most to spend (default: 50; 200 for a batch, 10 for a PRD)')
+    .option('--budget-tokens <count>', 'the most tokens to use')
     .option('--budget-time <duration>', 'stop after this long, such as 4h');
 }
 

@@ -12,7 +12,7 @@ import { printRun } from './render/run.js';
 function rowOf({ view, endedAt }: RunRecord): string[] {
   const when = endedAt ? `${duration(Date.now() - endedAt.getTime())} ago` : (view.phase ?? '');
   const score = view.kind === 'experiment' ? view.metric.best : 'score' in view ? view.score : null;
-  const cost = costCell(view.costUsd);
+  const cost = costCell(view);
   const change = (view.kind === 'issue' && view.changeState) || '-';
   return [view.run, view.status, score === null ? '-' : figure(score), cost, when, change, oneLine(view.title, 50)];
 }

@@ -1,4 +1,3 @@
-import { budgetGap } from '../config/budget-gaps.js';
 import { vaguenessOf } from '../domain/issue/vagueness.js';
 import { needsPlan } from '../domain/loop/plan.js';
 import { issueBranch } from '../domain/loop/view.js';
@@ -23,7 +22,6 @@ export function previewOf({ top, env, issue, settings, source }: Awaited<ReturnT
   const gates = settings.hardGate ? (settings.gates ?? project.gates) : {};
   const warnings = [
     ...vaguenessOf(issue),
-    ...[budgetGap(settings) ?? []].flat(),
     ...(issue.state === 'closed' ? ['The issue is closed.'] : []),
     ...(issue.dependencies.length > 0
       ? [`It depends on ${issue.dependencies.join(', ')}, which must be done first.`]

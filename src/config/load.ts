@@ -1,3 +1,4 @@
+import { budgetOf } from '../domain/run/budget.js';
 import type { Settings } from '../domain/run/settings.js';
 import { UserError } from '../domain/text/problems.js';
 import { readConfig } from './config-file.js';
@@ -29,10 +30,16 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
   if (distinct.size > 0) throw new UserError(...distinct.values());
 
   const { config } = file;
+  const maxRounds = flags.maxRounds ?? config.maxRounds ?? 42;
+  const limits = {
+    usd: flags.budgetUsd ?? config.budget?.usd ?? null,
+    tokens: flags.budgetTokens ?? config.budget?.tokens ?? null,
+    timeMs: flags.budgetTime ?? config.budget?.time ?? null,
+  };
   return {
     agents: seats,
     passingScore: variables.PASSING_SCORE ?? config.passingScore ?? 85,
-    maxRounds: flags.maxRounds ?? config.maxRounds ?? 42,
+    maxRounds,
     maxConsecutiveFailures: variables.MAX_CONSECUTIVE_FAILURES ?? config.maxConsecutiveFailures ?? 3,
     maxRetries: variables.MAX_RETRIES ?? config.maxRetries ?? 5,
     plan: flags.plan ?? config.plan ?? 'auto',
@@ -59,11 +66,7 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
       port: variables.UI_DEV_PORT,
       waitMs: variables.UI_VERIFY_TIMEOUT,
     }),
-    budget: {
-      usd: flags.budgetUsd ?? config.budget?.usd ?? null,
-      tokens: flags.budgetTokens ?? config.budget?.tokens ?? null,
-      timeMs: flags.budgetTime ?? config.budget?.time ?? null,
-    },
+    budget: budgetOf(limits, maxRounds),
     timeouts: {
       agentMs: variables.AGENT_TIMEOUT ?? config.timeouts?.agent ?? 30 * MINUTE_MS,
       idleMs: config.timeouts?.idle ?? 10 * MINUTE_MS,

@@ -71,6 +71,16 @@ const customAgent = z
       'a command, such as { command: [node, agent.mjs] }, or an agent to vary, such as { extends: claude, model: opus }',
   });
 
+const price = z.strictObject(
+  {
+    input: value.rate,
+    output: value.rate,
+    cacheRead: value.rate.optional().describe('Input that is read from the cache. Default: as input.'),
+    cacheWrite: value.rate.optional().describe('Input that is written to the cache. Default: as input.'),
+  },
+  { error: 'a mapping such as { input: 1.25, output: 10 }' },
+);
+
 /** YAML 1.2 reads `no` and `off` as words, but nobody means a command by them. */
 function asSwitch(setup: unknown): unknown {
   if (typeof setup !== 'string') return setup;
@@ -84,7 +94,7 @@ const gateCommand = value
 
 /** `.autoresearch/config.yaml`. Durations come out as milliseconds. */
 export const configSchema = section({
-  agents: value.agentNames.describe('The agents, in turn order. Default: those of claude, codex, opencode installed.'),
+  agents: value.agentNames.describe('The agents, in turn order. Default: those of claude, codex, opencode set up.'),
   customAgents: byName(customAgent, '{ mine: { command: [node, agent.mjs] } }').describe(
     'Any command as an agent, or a variant of a built-in one.',
   ),
@@ -129,7 +139,10 @@ export const configSchema = section({
     usd: value.dollars.describe('Dollars that one run or batch may spend.'),
     tokens: value.wholeNumber(1).describe('Tokens that one run or batch may use.'),
     time: value.duration.describe('How long one run or batch may take.'),
-  }).describe('Limits that end a run. Default: none.'),
+  }).describe('Limits that end a run. Default: $50; $200 for a batch, and $10 for a PRD.'),
+  prices: z
+    .record(z.string(), price, { error: 'a mapping such as { my-model: { input: 1.25, output: 10 } }' })
+    .describe('Dollars for a million tokens, by model or agent, where an agent reports no cost. Default: list prices.'),
   timeouts: section({
     agent: value.duration.describe('The longest agent call. Default: 30m.'),
     idle: value.duration.describe('How long an agent may show no sign of work. Default: 10m.'),

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { agentOf, BUILT_IN_AGENTS, DEFAULT_AGENTS, findCommand } from '../adapters/agents/registry.js';
+import { agentOf, BUILT_IN_AGENTS, DEFAULT_AGENTS, findCommand, modelOf } from '../adapters/agents/registry.js';
 import type { Seat } from '../domain/run/settings.js';
 import type { Problem } from '../domain/text/problems.js';
 import type { ConfigFile } from './config-file.js';
@@ -27,13 +27,17 @@ function seatOf(name: string, around: Surroundings): Seat {
   const { env, file } = around;
   const custom = new Map(Object.entries(file.config.customAgents ?? {})).get(name);
   const ownVariable = env[`AGENT_MODEL_${name.toUpperCase().replace(/[^A-Z\d]/g, '_')}`];
+  const kind = custom ? (custom.extends ?? 'custom') : name;
+  const { prices } = file.config;
   return {
     name,
-    kind: custom ? (custom.extends ?? 'custom') : name,
+    kind,
     command: custom?.command?.map((word, index) => anchored(word, index, around)) ?? null,
     // A variant exists for its model, so the variable for all agents does not replace that.
     model: ownVariable?.trim() || custom?.model || env.AGENT_MODEL?.trim() || file.config.models?.[name] || null,
     ...(custom?.env && { env: custom.env }),
+    ...(BUILT_IN_AGENTS.includes(kind) && agentOf(kind).stopsAtBudget && { stopsAtBudget: true }),
+    ...(prices && { prices }),
   };
 }
 
@@ -62,13 +66,25 @@ function unsetVariables(seat: Seat, { env, file }: Surroundings): Problem[] {
   }));
 }
 
+/** Whether its code would go to a provider that the user has named, by installing its CLI or by a model. */
+function hasChosenProvider(seat: Seat, env: Record<string, string>): boolean {
+  return !agentOf(seat.kind).picksProvider || modelOf(seat, { ...env, ...seatEnv(seat, env).values }) !== null;
+}
+
+function noProvider({ name }: Seat): Problem {
+  return {
+    cause: `No agent is chosen. ${name} is installed, but with no model it may send your code to a provider of its own choice.`,
+    fix: `Set models.${name} to a provider/model in .autoresearch/config.yaml, or accept its choice with -a ${name}.`,
+  };
+}
+
 function noneInstalled(custom: string[]): Problem {
   const installs = DEFAULT_AGENTS.map((name) => `\n  ${name}: ${agentOf(name).install}`).join('');
   const other = custom.length > 0 ? `Choose your own with -a ${custom.join(',')}, or install one:` : 'Install one:';
   return { cause: `No agent is installed: none of ${DEFAULT_AGENTS.join(', ')} is on PATH.`, fix: other + installs };
 }
 
-/** The rotation: the agents named by the flag, else by the config, else the default ones that are installed. */
+/** The rotation: the agents named by the flag, else by the config, else the default ones that are set up. */
 export function chooseSeats(flag: string[] | undefined, around: Surroundings): { seats: Seat[]; problems: Problem[] } {
   const { file, env, projectDir } = around;
   const custom = Object.keys(file.config.customAgents ?? {});
@@ -81,14 +97,15 @@ export function chooseSeats(flag: string[] | undefined, around: Surroundings): {
     unknown(name, file.locate(['models', name])),
   );
 
+  const named = flag ?? file.config.agents;
+  const defaults = named ? [] : DEFAULT_AGENTS.map((name) => seatOf(name, around));
   // One that extends an unknown agent stays in, to be reported.
-  const defaults = () =>
-    DEFAULT_AGENTS.filter((name) => {
-      const seat = seatOf(name, around);
-      return !hasKnownKind(seat) || isInstalled(seat);
-    });
-  const names = flag ?? file.config.agents ?? defaults();
-  if (names.length === 0 && !file.isBroken('agents')) problems.push(noneInstalled(custom));
+  const installed = defaults.filter((seat) => !hasKnownKind(seat) || isInstalled(seat));
+  const enrolled = installed.filter((seat) => !hasKnownKind(seat) || hasChosenProvider(seat, env));
+  const names = named ?? enrolled.map(({ name }) => name);
+  if (names.length === 0 && !file.isBroken('agents')) {
+    problems.push(installed[0] ? noProvider(installed[0]) : noneInstalled(custom));
+  }
   const seats = names.map((name) => seatOf(name, around));
   for (const [index, seat] of seats.entries()) {
     const where = flag ? '--agents' : file.locate(['agents', index]);

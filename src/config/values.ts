@@ -27,6 +27,7 @@ export function wholeNumber(least: number) {
 export const port = numeric(z.int({ error: 'a port from 1 to 65535' }).min(1).max(65_535));
 export const score = numeric(z.number({ error: 'a number from 0 to 100' }).min(0).max(100));
 export const dollars = numeric(z.number({ error: 'an amount above 0, such as 20 or 2.50' }).positive());
+export const rate = numeric(z.number({ error: 'dollars for a million tokens, such as 1.25' }).nonnegative());
 
 export function oneOf<const Names extends readonly [string, ...string[]]>(...names: Names) {
   const lowered = (value: unknown) => (typeof value === 'string' ? value.trim().toLowerCase() : value);

@@ -8,13 +8,13 @@ import { costByAgent, SCORE_CHART, timeline } from './sections.js';
 
 export function batchReport(view: BatchView, moments: Moment[], ofChildren: Moment[]): string {
   const rows = view.outcomes.map(
-    ({ title, result: { issue, status, score, rounds, costUsd, changeUrl, branch, reason } }) => [
+    ({ title, result: { issue, status, score, rounds, changeUrl, branch, reason, ...usage } }) => [
       issue,
       badge(status),
       title,
       score,
       rounds,
-      costCell(costUsd),
+      costCell(usage),
       [link(changeUrl) ?? branch, reason && html`<div>${reason}</div>`],
     ],
   );

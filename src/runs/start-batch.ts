@@ -3,8 +3,10 @@ import { Git } from '../adapters/git/git.js';
 import { withoutLogin } from '../adapters/git/lender.js';
 import { surveyBacklog } from '../adapters/platforms/backlog.js';
 import { detectSource } from '../adapters/platforms/index.js';
+import { requirePrices } from '../config/budget-gaps.js';
 import type { BatchRequest, Selection } from '../domain/batch/board.js';
 import { firstBatchView } from '../domain/batch/view.js';
+import { withDefaultFor } from '../domain/run/budget.js';
 import { isHosted } from '../domain/run/request.js';
 import { allOrProblems } from '../domain/text/problems.js';
 import { slug } from '../domain/text/text.js';
@@ -31,7 +33,7 @@ export async function checkBatch(written: string[], options: BatchOptions, given
   const place = await findPlace(options.project ?? '.', given);
   const { dir, top, anchor } = place;
   const [settings, { forge, ...found }] = await allOrProblems([
-    () => settingsAt(place, options, given),
+    async () => requirePrices(await settingsAt(place, options, given), given),
     async () => {
       const { source, env, tracker, forge } = await reachSource(dir, written[0] ?? null, options, given);
       const query = { git: new Git(dir, env), flags: { ...options, issueSource: source.kind }, env };
@@ -48,7 +50,7 @@ export async function checkBatch(written: string[], options: BatchOptions, given
     top,
     anchor,
     outset: await outsetIn(new Git(top, found.env), settings),
-    settings: await fitToForge(settings, forge),
+    settings: withDefaultFor('batch', await fitToForge(settings, forge)),
     ...found,
   };
 }

@@ -1,11 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Git } from '../adapters/git/git.js';
+import { requirePrices } from '../config/budget-gaps.js';
 import { secretsIn } from '../config/secret-variables.js';
 import { type ExperimentRequest, experimentBranches, experimentName } from '../domain/experiment/lab.js';
 import type { Research } from '../domain/experiment/research.js';
 import { executedFiles } from '../domain/experiment/scope.js';
 import { firstExperimentView } from '../domain/experiment/view.js';
+import { withDefaultFor } from '../domain/run/budget.js';
 import { redactText } from '../domain/text/control-data.js';
 import { allOrProblems, UserError } from '../domain/text/problems.js';
 import { redactor } from '../domain/text/secrets.js';
@@ -36,7 +38,7 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
   const { dir, top, anchor } = place;
   const [mode, settings, research] = await allOrProblems([
     () => modeOf(options),
-    () => settingsAt(place, options, env),
+    async () => requirePrices(await settingsAt(place, options, env), env),
     () => loadResearch({ projectDir: top, cwd: realpathSync(cwd), file, flags: options }),
     async () => {
       if (await new Git(dir, env).commitOf('HEAD')) return;
@@ -53,7 +55,7 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
     dir,
     anchor,
     mode,
-    settings: { ...settings, gates: {} },
+    settings: withDefaultFor('experiment', { ...settings, gates: {} }, research.maxIterations !== null),
     research: { ...research, notices, ...redactText({ goal: research.goal, advice: research.advice }, redact) },
   };
 }

@@ -2,6 +2,7 @@ import { Git } from '../adapters/git/git.js';
 import { STILL_OPEN, whyUnmet } from '../adapters/platforms/backlog.js';
 import type { Tracker } from '../adapters/platforms/common/tracker.js';
 import { detectSource, openSource } from '../adapters/platforms/index.js';
+import { requirePrices } from '../config/budget-gaps.js';
 import { closedMeansMerged } from '../domain/batch/board.js';
 import { isLinked } from '../domain/issue/dependencies.js';
 import type { Issue } from '../domain/issue/issue.js';
@@ -38,7 +39,7 @@ export async function checkIssue(written: string, options: StartOptions, given: 
   const { dir, top, anchor } = place;
   const [mode, settings, { source, issue, env, forge, tracker }] = await allOrProblems([
     () => modeOf(options),
-    () => settingsAt(place, options, given),
+    async () => requirePrices(await settingsAt(place, options, given), given),
     async () => {
       const reached = await reachSource(dir, written, options, given);
       return { ...reached, issue: await reached.tracker.read(reached.id ?? written) };
@@ -79,6 +80,8 @@ export async function startIssue(caller: Connection, checked: CheckedIssue): Pro
     throw new UserError({ cause: `Issue ${issue.id} is closed.`, fix });
   }
   const { resume, settings: kept } = resolved.outset;
+  // It may go on with the agents of its last run.
+  if (kept.agents !== settings.agents) requirePrices(kept, env);
   if (!resume?.carry) await requirePrerequisites(checked.tracker, issue);
   const request: IssueRequest = {
     ...base,

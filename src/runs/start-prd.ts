@@ -1,8 +1,10 @@
 import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { requirePrices } from '../config/budget-gaps.js';
 import type { Flags } from '../config/load.js';
 import { secretsIn } from '../config/secret-variables.js';
 import { firstPrdView, type PrdRequest, type PrdTask } from '../domain/prd/run.js';
+import { withDefaultFor } from '../domain/run/budget.js';
 import type { Settings } from '../domain/run/settings.js';
 import { allOrProblems, messageOf, UserError } from '../domain/text/problems.js';
 import { redactor } from '../domain/text/secrets.js';
@@ -80,6 +82,7 @@ export async function checkIdea(written: string, options: PrdOptions, env: Envir
 
 /** Attaches to the open run that has the same question, if there is one. */
 export function startPrd(connection: Connection, { task, ...run }: CheckedTask): Promise<Started> {
-  const request: PrdRequest = { ...newRequest(connection, run), task };
+  const settings = withDefaultFor('prd', requirePrices(run.settings, connection.env));
+  const request: PrdRequest = { ...newRequest(connection, { ...run, settings }), task };
   return launch(connection, 'PrdWorkflow', request, { view: firstPrdView(request) });
 }

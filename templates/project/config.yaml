@@ -2,7 +2,7 @@
 # The line above lets an editor complete and check this file: config.schema.json lists every key.
 # Every key is optional. Flags and variables win over this file.
 
-# The agents, in turn order. Default: those of claude, codex and opencode that are installed.
+# The agents, in turn order. Default: claude and codex if installed, and opencode if you have chosen its model.
 # agents: [claude, codex]
 
 # Commands that must pass before a review is paid for. Without this key they are detected at each run.
@@ -17,8 +17,11 @@
 # Your pre-commit hook is a gate, and your commit-msg hooks see the delivered commit.
 # hooks: true
 
-# There is no spending limit until you set one. It holds for one run, or for a whole batch.
+# The limit for one run, or for a whole batch. Default: $50, and $200 for a batch.
 # budget: { usd: 20, tokens: 5000000, time: 4h }
+
+# Dollars for a million tokens, for a model whose price is not known.
+# prices: { my-model: { input: 1.25, output: 10 } }
 
 # auto merges when CI is green, approve waits for `autoresearch approve`, and never leaves the change open.
 # merge: auto

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DEFAULT_AGENTS } from '../../src/adapters/agents/registry.js';
-import { say, TOKENS_PER_REPLY, TOOLS, use } from './model.js';
+import { BIN, say, TOKENS_PER_REPLY, TOOLS, use } from './model.js';
 import { workplace } from './workplace.js';
 
 const schema = {
@@ -66,6 +66,28 @@ test('codex: a review is handed its images, and still reads its prompt', async (
   expect(heard(requests)).toContain('[Image #2]');
 });
 
+test('claude: no command is left running in the background when it reports success', async () => {
+  const place = await workplace('claude');
+  const { requests } = await place.call([say('Done.')]);
+  const bash = requests[0].tools.find((tool) => tool.function.name === 'Bash');
+  expect(Object.keys(bash.function.parameters.properties)).toContain('command');
+  expect(Object.keys(bash.function.parameters.properties)).not.toContain('run_in_background');
+});
+
+test.each(['edit', 'read'])(
+  'codex: in a container that allows no namespace, it runs commands to %s',
+  async (access) => {
+    const place = await workplace('codex');
+    // As Docker's seccomp profile does, this leaves Codex no way to start its own sandbox.
+    const container = 'bwrap --dev-bind / / --unshare-user --disable-userns --cap-drop ALL'.split(' ');
+    const call = { access, command: [...container, join(BIN, 'codex')] };
+    const script = [TOOLS.codex.read('README.md'), say('Done.')];
+    expect(heard((await place.call(script, call)).requests)).not.toContain('original\\n');
+    const env = { ...place.env, AUTORESEARCH_IN_CONTAINER: '1' };
+    expect(heard((await place.call(script, { ...call, env })).requests)).toContain('original\\n');
+  },
+);
+
 test('claude: a model that ignores the schema still gives its text', async () => {
   const place = await workplace('claude');
   const { reply } = await place.call([say('Here: {"met":true}')], { access: 'read', schema });
@@ -78,7 +100,7 @@ test('claude: a call ends once it has spent the budget, and a resumed call may s
   const first = await place.call([...Array(29).fill(look), say('Done.')]);
   const budgetUsd = first.reply.usage.costUsd * 0.7;
   const { reply } = await place.call([look], { budgetUsd, resume: first.reply.conversation });
-  expect(reply).toMatchObject({ kind: 'fault', detail: expect.stringMatching(/budget/i) });
+  expect(reply).toMatchObject({ kind: 'spent', detail: expect.stringMatching(/budget/i) });
   expect(reply.usage.costUsd / budgetUsd).toBeCloseTo(1, 0.8);
 });
 

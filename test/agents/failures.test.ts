@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DEFAULT_AGENTS } from '../../src/adapters/agents/registry.js';
@@ -17,9 +18,12 @@ const WAITS = {
   opencode: { stopWhen: /stream error.*\n/, seconds: 3600 },
 };
 
+const IMPATIENT = { CLAUDE_CODE_RETRY_WATCHDOG_MAX_WAIT_MS: '2000' };
+
 describe.each(DEFAULT_AGENTS)('%s', (kind) => {
   async function replyTo(script, options) {
-    return (await (await workplace(kind)).call(script, options)).reply;
+    const place = await workplace(kind);
+    return (await place.call(script, { env: { ...place.env, ...IMPATIENT }, ...options })).reply;
   }
 
   test('a 401 makes it unusable', async () => {
@@ -47,7 +51,7 @@ describe.each(DEFAULT_AGENTS)('%s', (kind) => {
     expect(await replyTo([limited(seconds)], { stopWhen, recordAs: 'waiting' })).toMatchObject({ kind: 'rate-limit' });
   });
 
-  test('a 500 is a fault, and the work before it is counted where the CLI reports it', async () => {
+  test('a 500 is an outage, and the work before it is counted where the CLI reports it', async () => {
     // Without the header OpenCode backs off for a minute.
     const place = await workplace(kind, { headers: { 'retry-after-ms': '10' } });
     const script = [
@@ -55,12 +59,59 @@ describe.each(DEFAULT_AGENTS)('%s', (kind) => {
       refuse(500, { type: 'api_error', message: 'Broken' }),
     ];
     const { reply } = await place.call(script, { recordAs: '500' });
-    expect(reply).toMatchObject({ kind: 'fault', usage: { tokens: kind === 'codex' ? null : TOKENS_PER_REPLY } });
+    expect(reply).toMatchObject({ kind: 'outage', usage: { tokens: kind === 'codex' ? null : TOKENS_PER_REPLY } });
   });
 
   test('a prompt that is too long is an overflow', async () => {
     expect(await replyTo([tooLong], { recordAs: 'overflow' })).toMatchObject({ kind: 'overflow' });
   });
+});
+
+test.each([...DEFAULT_AGENTS, 'gemini'])('%s: a provider that cannot be reached is an outage', async (kind) => {
+  const place = await workplace(kind);
+  // Nothing listens there: the namespace is the tests' own, and its servers take higher ports.
+  const astray = (text) => text.replaceAll(place.env.ANTHROPIC_BASE_URL, 'http://127.0.0.1:19999');
+  for (const name of ['.codex/config.toml', '.config/opencode/opencode.json']) {
+    writeFileSync(join(place.env.HOME, name), astray(readFileSync(join(place.env.HOME, name), 'utf8')));
+  }
+  const env = JSON.parse(astray(JSON.stringify(place.env)));
+  const { reply } = await place.call([say('Unreached.')], { env, stopWhen: /stream error.*\n|waiting for network/ });
+  expect(reply.kind).toBe('outage');
+});
+
+test('claude: seconds of 529s do not end a call', async () => {
+  const overloaded = refuse(529, { type: 'overloaded_error', message: 'Overloaded' });
+  const { reply } = await (await workplace('claude')).call([...Array(4).fill(overloaded), say('Done.')]);
+  expect(reply).toMatchObject({ kind: 'answer', text: 'Done.' });
+});
+
+test("claude: a subscription's limit is left to the workflow to wait out", async () => {
+  const limit = {
+    status: 'rejected',
+    reset: String(Math.round(Date.now() / 1000) + 7200),
+    'representative-claim': 'five_hour',
+  };
+  const headers = Object.fromEntries(
+    Object.entries(limit).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, value]),
+  );
+  const place = await workplace('claude', { headers });
+  const { ANTHROPIC_API_KEY, ...env } = place.env;
+  const { reply, exit } = await place.call([limited(7200)], {
+    env: { ...env, CLAUDE_CODE_OAUTH_TOKEN: 'dummy' },
+    stopWhen: /api_retry/,
+  });
+  expect([reply.kind, exit.stopped]).toEqual(['rate-limit', null]);
+  expect(reply.retryAfterMs).toBeGreaterThan(3_600_000);
+});
+
+test.each([
+  ['a usage limit', 429, { type: 'usage_limit_reached', message: 'Used up' }, 'rate-limit'],
+  ['a plan without Codex', 429, { type: 'usage_not_included', message: 'Upgrade' }, 'unusable'],
+  ['a model at capacity', 503, { code: 'server_is_overloaded', message: 'Busy' }, 'outage'],
+])('codex: %s', async (_, status, error, kind) => {
+  const { reply } = await (await workplace('codex')).call([refuse(status, error)]);
+  console.log(reply);
+  expect(reply.kind).toBe(kind);
 });
 
 test.each(['claude', 'opencode'])('%s: an overflow that it recovers from ends in an answer', async (kind) => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sandbox } from '../support/sandbox.js';
-import { SCORES, SOLUTION } from '../support/scenario.js';
+import { ISSUE, PROJECT, SCORES, SOLUTION } from '../support/scenario.js';
 import { configureClis, refuse, say, serveModel, TOKENS_PER_REPLY, TOOLS, use } from './model.js';
 import { newRoot, stopAfterTest, workplace } from './workplace.js';
 
@@ -40,11 +40,27 @@ test("a review cannot write by any tool or through the repository's config; resu
 test.each([
   [401, 'unusable'],
   [429, 'rate-limit'],
-  [500, 'fault'],
+  [500, 'outage'],
+  [503, 'outage'],
   [400, 'overflow'],
 ])('a %s is %s', async (status, kind) => {
   const { reply } = await (await workplace('gemini')).call([refuse(status, { message: 'Refused' })]);
   expect(reply).toMatchObject({ kind });
+});
+
+test("an @word in the prompt is not taken for a file's name, and the cost is estimated", async () => {
+  const root = newRoot();
+  const requests = [];
+  const url = await serveModel((request) => requests.push(request) && say('Done.'));
+  const files = { ...PROJECT, 'src/SubTest.java': 'not asked for' };
+  const config = { agents: ['gemini'], models: { gemini: 'gemini-2.5-pro' }, budget: { tokens: 1 } };
+  const env = configureClis(join(root, 'user'), url, root);
+  const box = sandbox({ root, env, files, issue: `${ISSUE}\n\nMark it with @Test as usual.\n`, agents: [], config });
+  stopAfterTest(box, '10');
+  expect(await box.start()).toMatchObject({ agentCalls: 1, costUsd: 0.000225, costIsEstimate: true });
+  const heard = JSON.stringify(requests[0].messages);
+  expect(heard).toContain('Mark it with \\\\@Test as usual.');
+  expect(heard).not.toContain('not asked for');
 });
 
 test('as two variants with two models, Gemini implements and reviews an issue', async () => {

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { table } from '../../src/cli/render/table.js';
-import { budgetGap } from '../../src/config/budget-gaps.js';
 import { vaguenessOf } from '../../src/domain/issue/vagueness.js';
 import { duration } from '../../src/domain/text/text.js';
 import { CAN_CONFINE, sandbox } from '../support/sandbox.js';
@@ -105,12 +104,6 @@ test.each([
 ])('vagueness of %j', (texts, warning) => {
   const warnings = vaguenessOf({ body: '', criteria: texts.map((text, index) => ({ id: index + 1, text })) });
   expect(warnings).toEqual(warning ? [expect.stringContaining(warning)] : []);
-});
-
-test('a budget in dollars alone is said not to limit an agent that reports no cost', () => {
-  const agents = ['claude', 'codex'].map((name) => ({ name, kind: name }));
-  expect(budgetGap({ agents, budget: { usd: 5, tokens: null, timeMs: null } })).toContain('does not limit codex,');
-  expect(budgetGap({ agents, budget: { usd: 5, tokens: 1000, timeMs: null } })).toBeNull();
 });
 
 test('status is a table of runs, with score and cost', async () => {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { requirePrices } from '../../src/config/budget-gaps.js';
 import { loadSettings } from '../../src/config/load.js';
 import { configJsonSchema } from '../../src/config/schema.js';
 import { folderWith } from '../adapters/platforms/local/project.js';
@@ -30,7 +31,7 @@ test.each([null, '', '# nothing\n', 'budget:\ngates:\n'])(
       gates: null,
       setup: null,
       hardGate: true,
-      budget: { usd: null, tokens: null, timeMs: null },
+      budget: { usd: 50, tokens: null, timeMs: null, uncountedCalls: 200, isDefault: true },
       timeouts: { agentMs: 1_800_000, idleMs: 600_000, gateMs: 900_000, retryMs: 1000, rateLimitMs: 60_000 },
     });
   },
@@ -152,6 +153,43 @@ test('every problem is listed at once', () => {
   ];
   const problems = causes.map((cause) => expect.objectContaining({ cause: expect.stringMatching(cause) }));
   expect(() => load('plan: maybe\nextra: 1', input)).toThrow(expect.objectContaining({ name: 'UserError', problems }));
+});
+
+test.each([
+  ['nothing', null, {}, false],
+  ['a key alone', null, { ANTHROPIC_API_KEY: 'dummy' }, false],
+  ['a model in a comment', null, { OPENCODE_CONFIG_CONTENT: '{\n// "model": "a/b"\n}' }, false],
+  ['models.opencode', 'models: { opencode: a/b }', {}, true],
+  [
+    'a model in its config',
+    null,
+    { HOME: { '.config/opencode/opencode.jsonc': '{\n\t"model":"a/b", // mine\n}' } },
+    true,
+  ],
+  ['its name', 'agents: [claude, opencode]', {}, true],
+])('whether OpenCode is enrolled, given %s', (_, config, { HOME = {}, ...env }, isEnrolled) => {
+  const { agents } = load(config, { env: { HOME: folderWith(HOME), ...env }, installed: ['claude', 'opencode'] });
+  expect(agents.map(({ name }) => name)).toEqual(isEnrolled ? ['claude', 'opencode'] : ['claude']);
+});
+
+test('OpenCode alone, with no model, is not used unasked', () => {
+  expect(() => load(null, { installed: ['opencode'] })).toThrow(/may send your code.*models\.opencode.*-a opencode/s);
+});
+
+test.each([
+  ['models: { codex: mine }\nbudget: { usd: 5 }', /cannot limit codex.*price of mine.*--budget-tokens.*prices:/s],
+  ['agents: [deepseek]\nbudget: { usd: 5 }', /cannot limit deepseek, whose command reports no usage/],
+  ['models: { codex: mine }\nbudget: { usd: 5, tokens: 1M }', null],
+  ['models: { codex: mine }\nbudget: { usd: 5 }\nprices: { mine: { input: 1, output: 2 } }', null],
+  ['models: { codex: mine }', null],
+  ['agents: [claude, codex, gemini]\nmodels: { claude: opus, gemini: auto }\nbudget: { usd: 5 }', null],
+])('whether %j is refused for want of a price', (config, refusal) => {
+  const installed = ['claude', 'codex', 'gemini', 'deepseek-tui'];
+  const bin = folderWith({ 'deepseek-tui': '' });
+  chmodSync(join(bin, 'deepseek-tui'), 0o755);
+  const starting = expect(() => requirePrices(load(config, { installed }), { PATH: bin }));
+  if (refusal) starting.toThrow(refusal);
+  else starting.not.toThrow();
 });
 
 test('with no agent installed, it says how to install each', () => {

@@ -1,4 +1,5 @@
 import type { AgentCall } from '../../adapters/agents/agent.js';
+import { estimateCost } from '../../adapters/agents/prices.js';
 import { agentOf } from '../../adapters/agents/registry.js';
 import { type CommandResult, jobFiles } from '../../adapters/jobs/job.js';
 import { forEachLine } from '../../adapters/jobs/lines.js';
@@ -11,8 +12,11 @@ import type { Seat } from '../../domain/run/settings.js';
 export const OUTPUT = 'agent';
 
 /** What a call may spend. */
-export function allowanceOf(_seat: Seat, { budgetUsd }: Attempt): Pick<AgentCall, 'budgetUsd'> {
-  return { budgetUsd };
+export function allowanceOf(
+  _seat: Seat,
+  { budgetUsd, budgetTokens }: Attempt,
+): Pick<AgentCall, 'budgetUsd' | 'budgetTokens'> {
+  return { budgetUsd, budgetTokens };
 }
 
 export async function readReply(
@@ -23,5 +27,7 @@ export async function readReply(
   const files = jobFiles(call.scratchDir);
   const reader = agentOf(seat.kind).read(call);
   await forEachLine(files.stdout(OUTPUT), (line) => reader.line(line));
-  return reader.finish({ ...exit, stderrTail: readLog(files.stderr(OUTPUT), 8000) });
+  const reply = reader.finish({ ...exit, stderrTail: readLog(files.stderr(OUTPUT), 8000) });
+  const costUsd = reply.usage.costUsd === null ? estimateCost(seat, call.env, reader.metered()) : null;
+  return costUsd === null ? reply : { ...reply, usage: { ...reply.usage, costUsd, costIsEstimate: true } };
 }

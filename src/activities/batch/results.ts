@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { type IssueView, summaryOf } from '../../domain/loop/view.js';
 import { isOpen } from '../../domain/run/result.js';
-import { describeRun } from '../../runs/records.js';
+import { describeRun, type RunRecord } from '../../runs/records.js';
 import { appendResultRow } from '../../runs/results.js';
 import type { RunContext } from '../run/context.js';
 
@@ -17,7 +17,10 @@ export async function awaitRun(
 ): Promise<IssueView | null> {
   // The SDK adds a listener for each long poll.
   setMaxListeners(0, cancelled);
+  // A run that waits for its batch does not mean a later batch with the same id.
+  const isSuccessor = (record: RunRecord | null) => record?.view.key !== request.batch?.key;
   for (;;) {
+    if (id === request.batch?.id && (await describeRun(client, id).then(isSuccessor, () => false))) return null;
     // A terminated run and a server outage both reject; the record tells them apart.
     await client.withAbortSignal(cancelled, () => client.workflow.getHandle(id).result()).catch(() => {});
     const record = await describeRun(client, id).catch(() => ({ open: true }) as const);

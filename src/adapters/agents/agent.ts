@@ -1,4 +1,4 @@
-import type { AgentReply, Conversation } from '../../domain/run/agent-reply.js';
+import type { AgentReply, Conversation, TokenCounts } from '../../domain/run/agent-reply.js';
 
 export interface AgentCall {
   /** The executable and any leading arguments. */
@@ -8,8 +8,9 @@ export interface AgentCall {
   resume: Conversation | null;
   /** JSON Schema of the answer, where the role has one. */
   schema: Record<string, unknown> | null;
-  /** Dollars left in the run's budget. */
+  /** The call's share of the budget. */
   budgetUsd: number | null;
+  budgetTokens?: number | null;
   /** It runs inside our sandbox. */
   isConfined?: boolean;
   /** The checkout, which is the process's directory. */
@@ -41,11 +42,18 @@ export interface AgentExit {
   stderrTail: string;
 }
 
+export interface Metered extends TokenCounts {
+  /** Null where the CLI does not say. */
+  model: string | null;
+}
+
 /** Folds stdout into a reply, a line at a time and in bounded memory. */
 export interface ReplyReader {
   line(text: string): void;
-  /** After a timeout, any reply but `rate-limit`, `unusable` or `overflow` is taken as `timeout`, keeping its usage. */
+  /** After a timeout, an answer or a `fault` is taken as `timeout`, keeping its usage. */
   finish(exit: AgentExit): AgentReply;
+  /** This call's tokens, from which a cost that it has not reported is estimated. */
+  metered(): Metered[];
 }
 
 /** An agent CLI is a command builder plus a line parser. Neither does any I/O. */
@@ -56,8 +64,20 @@ export interface Agent {
   install: string;
   /** The agent whose notes it gets when it has none of its own. */
   notesOf?: string;
-  /** A dollar budget cannot see what it spends. */
-  reportsNoCost?: true;
+  /** Told `budgetUsd`, it stops there by itself. */
+  stopsAtBudget?: true;
+  /** For a CLI that never reports a cost. */
+  estimates?: {
+    /** What it is priced as when no model is named, or only one of its `aliases`. */
+    usualModel: string;
+    aliases?: RegExp;
+    /** This command reports no tokens either. */
+    isSilent?(command: string[]): boolean;
+  };
+  /** With no model named, it may pick a provider that the user never chose. */
+  picksProvider?: true;
+  /** The model that the user's own settings for the CLI name. `read` gives a file's text, or null. */
+  configuredModel?(env: Record<string, string>, read: (path: string) => string | null): string | null;
   /** Matches the stdout line after which the CLI has nothing left to do but exit. */
   finalLine: RegExp | null;
   /** Globs that the CLI itself writes into a checkout. They are undone without blaming the agent. */

@@ -1,15 +1,24 @@
 import * as z from 'zod';
 import type { AgentFailure, AgentReply, Usage } from '../../domain/run/agent-reply.js';
-import type { Agent, AgentCall, Invocation, ReplyReader } from './agent.js';
-import { count, describeTool, parseJson, since, ToolInput } from './events.js';
+import type { Agent, AgentCall, Invocation, Metered, ReplyReader } from './agent.js';
+import { addTokens, count, describeTool, NO_TOKENS, parseJson, since, ToolInput } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';
 
 const EDIT = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'];
 const READ = ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'];
 /** Hooks and MCP servers that a repository declares would run, and could write, whatever the tools are. */
 const NO_PROJECT_CONFIG = ['--setting-sources', 'user', '--strict-mcp-config'];
-/** Enough to ride out a blip without losing the conversation. Its default takes three minutes to give up. */
-const OWN_RETRIES = '2';
+/** Each yields to the user's own value. */
+const UNATTENDED = {
+  // It waits out an overloaded provider without losing the conversation. Longer waits are the workflow's.
+  CLAUDE_CODE_RETRY_WATCHDOG: '1',
+  CLAUDE_CODE_RETRY_WATCHDOG_MAX_WAIT_MS: '60000',
+  CLAUDE_CODE_RETRY_WATCHDOG_MAX_USAGE_LIMIT_WAIT_MS: '60000',
+  // For other errors. Its default takes three minutes to give up on a bad key.
+  CLAUDE_CODE_MAX_RETRIES: '2',
+  // It would report success while they still run.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+};
 const LEAST_BUDGET_USD = 0.01;
 const UNUSABLE_ERRORS = ['authentication_failed', 'billing_error'];
 const OVERFLOWS = ['prompt_too_long', 'blocking_limit'];
@@ -22,7 +31,12 @@ const MessageTokens = z
     cache_creation_input_tokens: count,
     cache_read_input_tokens: count,
   })
-  .transform(sum);
+  .transform((used) => ({
+    input: used.input_tokens + used.cache_creation_input_tokens + used.cache_read_input_tokens,
+    output: used.output_tokens,
+    cacheRead: used.cache_read_input_tokens,
+    cacheWrite: used.cache_creation_input_tokens,
+  }));
 const ModelTokens = z
   .object({ inputTokens: count, outputTokens: count, cacheCreationInputTokens: count, cacheReadInputTokens: count })
   .transform(sum);
@@ -52,7 +66,12 @@ const Event = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('assistant'),
     error: z.string().catch(''),
-    message: z.object({ id: z.string(), content: z.array(Block), usage: MessageTokens.catch(0) }),
+    message: z.object({
+      id: z.string(),
+      model: z.string().nullable().catch(null),
+      content: z.array(Block),
+      usage: MessageTokens.catch(NO_TOKENS),
+    }),
   }),
   z.object({
     type: z.literal('rate_limit_event'),
@@ -72,14 +91,24 @@ function invoke(call: AgentCall): Invocation {
   // Its validator rejects a schema that names a draft it does not know.
   if (call.schema) argv.push('--json-schema', JSON.stringify({ ...call.schema, $schema: undefined }));
   if (call.budgetUsd !== null) argv.push('--max-budget-usd', Math.max(call.budgetUsd, LEAST_BUDGET_USD).toFixed(4));
-  return { argv, env: { CLAUDE_CODE_MAX_RETRIES: call.env.CLAUDE_CODE_MAX_RETRIES ?? OWN_RETRIES } };
+  return { argv, env: Object.fromEntries(Object.entries(UNATTENDED).filter(([name]) => !(name in call.env))) };
+}
+
+/** A stream that breaks off has no status of its own. */
+function statusIn(error: string, detail: string): number | null {
+  return Number(/^API Error: (\d{3})\b/.exec(detail)?.[1]) || (error === 'server_error' ? 500 : null);
 }
 
 function failureOf(result: z.infer<typeof Result>, error: string, retryAfterMs: number | null): AgentFailure {
   const detail = brief(result.result || result.errors.join('; ') || result.subtype);
+  if (result.subtype === 'error_max_budget_usd') return { kind: 'spent', detail };
   if (OVERFLOWS.includes(result.terminal_reason)) return { kind: 'overflow', detail };
   if (UNUSABLE_ERRORS.includes(error)) return { kind: 'unusable', detail };
-  return failureOfStatus(error === 'rate_limit' ? 429 : result.api_error_status, detail, retryAfterMs);
+  return failureOfStatus(
+    error === 'rate_limit' ? 429 : (result.api_error_status ?? statusIn(error, detail)),
+    detail,
+    retryAfterMs,
+  );
 }
 
 function replyOf(result: z.infer<typeof Result>, before: Usage | undefined, failure: AgentFailure): AgentReply {
@@ -95,9 +124,11 @@ function read(call: AgentCall): ReplyReader {
   let retry: z.infer<typeof Retry> | null = null;
   let resetsAtMs: number | null = null;
   let error = '';
-  let message = { id: '', usage: 0 };
-  let tokens: number | null = null;
+  let lastMessageId = '';
+  let [counts, earlier] = [NO_TOKENS, NO_TOKENS];
+  let model: string | null = null;
   return {
+    metered: (): Metered[] => [{ ...counts, model }],
     line(text) {
       const event = parseJson(Event, text);
       if (event?.type === 'result') result = event;
@@ -108,16 +139,20 @@ function read(call: AgentCall): ReplyReader {
       }
       if (event?.type === 'assistant') {
         // Each block of a message is an event that repeats the message's usage.
-        tokens = (tokens ?? 0) + event.message.usage - (event.message.id === message.id ? message.usage : 0);
-        ({ message, error } = event);
-        if (!error) retry = null;
+        if (event.message.id !== lastMessageId) [lastMessageId, earlier] = [event.message.id, counts];
+        counts = addTokens(earlier, event.message.usage);
+        ({ error } = event);
+        if (!error) [retry, model] = [null, event.message.model];
       }
     },
     finish(exit) {
       const delayMs = retry?.error_status === 429 ? Math.round(retry.retry_delay_ms) : null;
       const waitMs = resetsAtMs !== null && resetsAtMs > Date.now() ? resetsAtMs - Date.now() : delayMs;
       if (result) return replyOf(result, call.resume?.totals, failureOf(result, error, waitMs));
-      const usage = { tokens, costUsd: null };
+      const usage = { tokens: lastMessageId ? counts.input + counts.output : null, costUsd: null };
+      if (timedOut(exit) && waitMs === null && retry && (retry.error_status ?? 500) >= 500) {
+        return { kind: 'outage', detail: 'stopped while it waited for its provider', usage };
+      }
       if (!timedOut(exit) || waitMs === null) return { ...failureOfExit(exit), usage };
       return { kind: 'rate-limit', detail: 'stopped while it waited on a rate limit', retryAfterMs: waitMs, usage };
     },
@@ -141,6 +176,7 @@ export const claude: Agent = {
   // The keys come in no fixed order, and a tool's input may hold any of them, so messages are ruled out first.
   finalLine: /^(?!\{"type":"(?!result"))(?=.*"type":"result").*"total_cost_usd":/,
   litter: [],
+  stopsAtBudget: true,
   invoke,
   read,
   narrate,

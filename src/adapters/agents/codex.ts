@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { parse as parseToml } from 'smol-toml';
 import * as z from 'zod';
-import type { AgentFailure } from '../../domain/run/agent-reply.js';
+import type { AgentFailure, TokenCounts } from '../../domain/run/agent-reply.js';
 import type { Agent, AgentCall, Invocation, ReplyReader } from './agent.js';
-import { count, describeTool, parseJson, since } from './events.js';
+import { addTokens, count, describeTool, NO_TOKENS, parseJson, since } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';
 import { strictSchema } from './strict-schema.js';
 
@@ -13,6 +14,10 @@ const STATUS = /(?:unexpected status|last status:) (\d{3})\b/;
 const OVERFLOW = /ran out of room|context_length_exceeded|exceeds the (?:context window|maximum length)/i;
 const LIMITED = /hit your usage limit|rate limit (?:reached|exceeded)/i;
 const UNUSABLE = /^Missing environment variable|^Quota exceeded|(?:log|sign) in again|model is not supported/i;
+/** These end only when somebody pays. A usage limit that merely suggests an upgrade does end. */
+const UNPAID = /is out of credits|hit your spend cap|with your ChatGPT plan, upgrade/i;
+/** In local time. The day is left out when it is today. */
+const TRY_AGAIN_AT = /try again at (?:([a-z]{3} \d{1,2})(?:st|nd|rd|th)(, \d{4}) )?(\d{1,2}:\d\d [AP]M)/i;
 const TRY_AGAIN = /try again in (\d+(?:\.\d+)?) ?(ms|s)/i;
 
 const Item = z.discriminatedUnion('type', [
@@ -22,23 +27,44 @@ const Item = z.discriminatedUnion('type', [
   z.object({ type: z.literal('mcp_tool_call'), tool: z.string() }),
   z.object({ type: z.literal('error'), message: z.string() }),
 ]);
+const Tokens = z
+  // Cached and reasoning tokens are parts of the input and the output.
+  .object({ input_tokens: count, output_tokens: count, cached_input_tokens: count, cache_write_input_tokens: count })
+  .transform((used) => ({
+    input: used.input_tokens,
+    output: used.output_tokens,
+    cacheRead: used.cached_input_tokens,
+    cacheWrite: used.cache_write_input_tokens,
+  }));
+const Model = z.object({ model: z.string().optional() });
+const Config = Model.extend({ profile: z.string().optional(), profiles: z.record(z.string(), Model).optional() });
 const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('thread.started'), thread_id: z.string() }),
   z.object({ type: z.enum(['item.started', 'item.completed']), item: Item.nullable().catch(null) }),
   z.object({
     type: z.literal('turn.completed'),
-    // Cached and reasoning tokens are parts of these two.
-    usage: z.object({ input_tokens: count, output_tokens: count }).nullable().catch(null),
+    usage: Tokens.nullable().catch(null),
   }),
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
   z.object({ type: z.literal('error'), message: z.string() }),
 ]);
 
-function accessFlags({ access, dir }: AgentCall): string[] {
-  if (access === 'edit') return ['-s', 'workspace-write'];
+/**
+ * Codex runs no command at all where its own sandbox cannot start: in a container, and inside ours on macOS or as root.
+ * A review keeps it wherever it can. Without it, what a review writes in the checkout is thrown away.
+ */
+function sandboxOf({ access, isConfined, env }: AgentCall): string {
+  const canNest = process.platform === 'linux' && process.getuid?.() !== 0;
+  const isOff = Boolean(env.AUTORESEARCH_IN_CONTAINER) || (isConfined && (access === 'edit' || !canNest));
+  if (isOff) return 'danger-full-access';
+  return access === 'edit' ? 'workspace-write' : 'read-only';
+}
+
+function accessFlags(call: AgentCall): string[] {
+  if (call.access === 'edit') return ['-s', sandboxOf(call)];
   // A trusted project's MCP servers run outside the sandbox, and the change may have added one.
-  const distrust = `projects={${JSON.stringify(dir)}={trust_level="untrusted"}}`;
-  return ['-s', 'read-only', '--ignore-rules', '-c', distrust];
+  const distrust = `projects={${JSON.stringify(call.dir)}={trust_level="untrusted"}}`;
+  return ['-s', sandboxOf(call), '--ignore-rules', '-c', distrust];
 }
 
 /** The flag splits its value at commas, and takes every word up to the next flag. A resumed thread has them already. */
@@ -63,22 +89,38 @@ function invoke(call: AgentCall): Invocation {
   return call.schema ? { argv, files: { [SCHEMA_FILE]: JSON.stringify(strictSchema(call.schema)) } } : { argv };
 }
 
+function retryAfterMs(message: string): number | null {
+  const [, amount, unit] = TRY_AGAIN.exec(message) ?? [];
+  if (amount) return Math.ceil(Number(amount) * (unit === 'ms' ? 1 : 1000));
+  const [, day, year, time] = TRY_AGAIN_AT.exec(message) ?? [];
+  if (!time) return null;
+  // It leaves out the seconds, so the limit may last to the end of that minute.
+  const ms = Date.parse(`${day ? `${day}${year}` : new Date().toDateString()} ${time}`) + 60_000 - Date.now();
+  return ms > 0 ? ms : null;
+}
+
 function failureOf(message: string): AgentFailure {
   if (OVERFLOW.test(message)) return { kind: 'overflow', detail: brief(message) };
-  if (UNUSABLE.test(message)) return { kind: 'unusable', detail: brief(message) };
+  if (UNUSABLE.test(message) || UNPAID.test(message)) return { kind: 'unusable', detail: brief(message) };
   const status = LIMITED.test(message) ? 429 : Number(STATUS.exec(message)?.[1]) || null;
-  const [, amount, unit] = TRY_AGAIN.exec(message) ?? [];
-  return failureOfStatus(status, message, amount ? Math.ceil(Number(amount) * (unit === 'ms' ? 1 : 1000)) : null);
+  return failureOfStatus(status, message, retryAfterMs(message));
 }
 
 function read(call: AgentCall): ReplyReader {
   let id: string | null = null;
   let answer = '';
-  let totalTokens: number | null = null;
+  /** Over the whole thread. */
+  let counts: TokenCounts | null = null;
   let turn: 'open' | 'completed' | 'failed' = 'open';
   /** The latest error that no work has followed. */
   let error: string | null = null;
   return {
+    metered() {
+      if (!counts) return [];
+      const before = call.resume?.counts ?? NO_TOKENS;
+      // Totals that fell were started again.
+      return [{ ...(counts.input >= before.input ? addTokens(counts, before, -1) : counts), model: null }];
+    },
     line(text) {
       const event = parseJson(Event, text);
       if (event?.type === 'thread.started') id = event.thread_id;
@@ -86,7 +128,7 @@ function read(call: AgentCall): ReplyReader {
       if (event?.type === 'turn.failed') [turn, error] = ['failed', event.error.message];
       if (event?.type === 'turn.completed') {
         turn = 'completed';
-        totalTokens = event.usage && event.usage.input_tokens + event.usage.output_tokens;
+        counts = event.usage;
       }
       if (event && 'item' in event && event.item?.type !== 'error' && turn === 'open') {
         error = null;
@@ -94,9 +136,11 @@ function read(call: AgentCall): ReplyReader {
       }
     },
     finish(exit) {
+      const totalTokens = counts && counts.input + counts.output;
       const usage = { tokens: since(totalTokens, call.resume?.totals.tokens), costUsd: null };
       if (turn === 'completed') {
-        const conversation = id === null ? null : { id, totals: { tokens: totalTokens, costUsd: null } };
+        const totals = { tokens: totalTokens, costUsd: null };
+        const conversation = id === null ? null : { id, totals, ...(counts && { counts }) };
         return { kind: 'answer', text: answer, conversation, usage };
       }
       const failure = error === null ? null : failureOf(error);
@@ -123,7 +167,13 @@ function narrate(line: string): string | null {
 export const codex: Agent = {
   executables: ['codex'],
   install: 'Run `npm install -g @openai/codex`, then `codex login`.',
-  reportsNoCost: true,
+  // Its events name no model. This is the nearest to its default that has a list price.
+  estimates: { usualModel: 'gpt-6-astra' },
+  configuredModel(env, read) {
+    const text = read(join(env.CODEX_HOME || `${env.HOME}/.codex`, 'config.toml'));
+    const { model, profile = '', profiles } = Config.parse(parseToml(text ?? ''));
+    return profiles?.[profile]?.model ?? model ?? null;
+  },
   finalLine: /^\{"type":"turn\.(?:completed|failed)"/,
   litter: [],
   invoke,

@@ -1,28 +1,40 @@
 import * as z from 'zod';
-import type { Usage } from '../../domain/run/agent-reply.js';
 import { lastJsonObject } from '../../domain/text/last-json.js';
-import type { Agent, ReplyReader } from './agent.js';
-import { lastMessage } from './events.js';
+import type { Agent, AgentCall, Invocation, ReplyReader } from './agent.js';
+import { lastMessage, NO_TOKENS } from './events.js';
 import { failureOrLimit, timedOut } from './failures.js';
 
 const amount = z.number().nonnegative().nullable().catch(null);
 const Reported = z.object({ usage: z.object({ inputTokens: amount, outputTokens: amount, costUsd: amount }) });
 
-function usageIn(text: string): Usage {
-  const reported = Reported.safeParse(lastJsonObject(text));
-  if (!reported.success) return { tokens: null, costUsd: null };
-  const { inputTokens, outputTokens, costUsd } = reported.data.usage;
-  const silent = inputTokens === null && outputTokens === null;
-  return { tokens: silent ? null : (inputTokens ?? 0) + (outputTokens ?? 0), costUsd };
+function usageIn(text: string) {
+  const nothing = { inputTokens: null, outputTokens: null, costUsd: null };
+  return Reported.safeParse(lastJsonObject(text)).data?.usage ?? nothing;
+}
+
+function invoke({ command, model, budgetUsd, budgetTokens }: AgentCall): Invocation {
+  const told = {
+    AUTORESEARCH_MODEL: model,
+    AUTORESEARCH_BUDGET_USD: budgetUsd,
+    AUTORESEARCH_BUDGET_TOKENS: budgetTokens,
+  };
+  const env = Object.entries(told).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return { argv: command, env: Object.fromEntries(env) };
 }
 
 function read(): ReplyReader {
   const stdout = lastMessage();
   return {
     line: (text) => stdout.add(`${text}\n`),
+    metered() {
+      const { inputTokens, outputTokens } = usageIn(stdout.text());
+      return [{ ...NO_TOKENS, input: inputTokens ?? 0, output: outputTokens ?? 0, model: null }];
+    },
     finish(exit) {
       const text = stdout.text();
-      const usage = usageIn(text);
+      const { inputTokens, outputTokens, costUsd } = usageIn(text);
+      const isSilent = inputTokens === null && outputTokens === null;
+      const usage = { tokens: isSilent ? null : (inputTokens ?? 0) + (outputTokens ?? 0), costUsd };
       if (exit.code === 0 && !timedOut(exit)) return { kind: 'answer', text, conversation: null, usage };
       return { ...failureOrLimit(exit), usage };
     },
@@ -35,7 +47,7 @@ export const custom: Agent = {
   install: 'Check its command under customAgents in .autoresearch/config.yaml.',
   finalLine: null,
   litter: [],
-  invoke: ({ command, model }) => ({ argv: command, ...(model !== null && { env: { AUTORESEARCH_MODEL: model } }) }),
+  invoke,
   read,
   narrate: (line) => (line.trim() ? line : null),
 };

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { TokenCounts } from '../../domain/run/agent-reply.js';
 import { oneLine } from '../../domain/text/text.js';
 import { jsonIn } from '../../system/json.js';
 
@@ -27,6 +28,14 @@ export function describeTool(name: string, input: Record<string, unknown>): stri
 /** This call's part of a running total. A total that fell was started again, and is all this call's. */
 export function since(total: number | null, before: number | null | undefined): number | null {
   return total !== null && before && total >= before ? total - before : total;
+}
+
+export const NO_TOKENS: TokenCounts = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+
+/** A `factor` of -1 subtracts. */
+export function addTokens(a: TokenCounts, b: TokenCounts, factor = 1): TokenCounts {
+  const sum = (kind: keyof TokenCounts) => Math.max(0, a[kind] + factor * b[kind]);
+  return { input: sum('input'), output: sum('output'), cacheRead: sum('cacheRead'), cacheWrite: sum('cacheWrite') };
 }
 
 /** Gathers streamed text. The answer is what was said after the last tool call. */

@@ -9,17 +9,28 @@ const DETAIL_CHARS = 600;
 const CANNOT_START = [126, 127];
 /** A bad key, no credit, no access, no such model. */
 const REFUSED = [401, 402, 403, 404];
+/** How the CLIs word an outage for which they give no status. */
+const UNREACHABLE = new RegExp(
+  [
+    'overloaded|at capacity|high demand|service unavailable|bad gateway|gateway time-?out|internal server error',
+    'connection (?:error|failed|refused|reset|closed|lost)|(?:unable to|cannot) connect|network error|fetch failed',
+    'stream disconnected|error sending request|error while reading the server response|request timed out',
+    'socket hang up|\\b(?:ECONN(?:REFUSED|RESET)|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH)\\b',
+  ].join('|'),
+  'i',
+);
 
 /** A detail enters history, so it stays short. */
 export function brief(text: string): string {
   return clip(text.trim(), DETAIL_CHARS);
 }
 
-/** What an HTTP status from the model's provider means for the run. */
+/** What an error from the model's provider means for the run. `message` is the CLI's report, never an answer. */
 export function failureOfStatus(status: number | null, message: string, retryAfterMs: number | null): AgentFailure {
   const detail = brief(message);
   if (status === 429) return { kind: 'rate-limit', detail, retryAfterMs };
   if (status === 413) return { kind: 'overflow', detail };
+  if (status === null ? UNREACHABLE.test(message) : status >= 500 || status === 408) return { kind: 'outage', detail };
   return { kind: status !== null && REFUSED.includes(status) ? 'unusable' : 'fault', detail };
 }
 

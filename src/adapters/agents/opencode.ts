@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
-import type { AgentFailure, Usage } from '../../domain/run/agent-reply.js';
+import type { AgentFailure, TokenCounts, Usage } from '../../domain/run/agent-reply.js';
 import type { Agent, AgentCall, AgentExit, Invocation, ReplyReader } from './agent.js';
-import { count, describeTool, parseJson, ToolInput } from './events.js';
+import { addTokens, count, describeTool, NO_TOKENS, parseJson, ToolInput } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';
 
 const READER = 'autoresearch-reader';
@@ -90,25 +91,37 @@ function failureInLog(exit: AgentExit, lastEventAt: number): AgentFailure | null
   const noModel = NO_MODEL.exec(exit.stderrTail)?.[1];
   if (noModel) return { kind: 'unusable', detail: brief(noModel) };
   const [, at = '', message = ''] = [...exit.stderrTail.matchAll(STREAM_ERROR)].at(-1) ?? [];
-  const waiting = timedOut(exit) && Date.parse(at) >= lastEventAt && LIMITED.test(message);
-  return waiting ? { kind: 'rate-limit', detail: brief(message), retryAfterMs: null } : null;
+  if (!timedOut(exit) || !(Date.parse(at) >= lastEventAt)) return null;
+  const failure = failureOfStatus(LIMITED.test(message) ? 429 : null, message, null);
+  return failure.kind === 'fault' ? null : failure;
 }
 
-function plus(usage: Usage, { cost, tokens }: z.infer<typeof Step>): Usage {
-  const used = tokens.input + tokens.output + tokens.reasoning + tokens.cache.read + tokens.cache.write;
+function countsOf({ tokens: { input, output, reasoning, cache } }: z.infer<typeof Step>): TokenCounts {
+  return {
+    input: input + cache.read + cache.write,
+    output: output + reasoning,
+    cacheRead: cache.read,
+    cacheWrite: cache.write,
+  };
+}
+
+function plus(usage: Usage, step: z.infer<typeof Step>): Usage {
+  const { input, output } = countsOf(step);
   // It says 0 for a model whose price it does not know, which is not the same as free.
-  return { tokens: (usage.tokens ?? 0) + used, costUsd: (usage.costUsd ?? 0) + cost || null };
+  return { tokens: (usage.tokens ?? 0) + input + output, costUsd: (usage.costUsd ?? 0) + step.cost || null };
 }
 
 function read(): ReplyReader {
   let last = { sessionID: '', timestamp: 0 };
   let usage: Usage = { tokens: null, costUsd: null };
+  let counts = NO_TOKENS;
   let answer = '';
   let done = false;
   let failure: AgentFailure | null = null;
   /** The step after an overflow only summarises the conversation, so it is no answer. */
   let summarising = false;
   return {
+    metered: () => [{ ...counts, model: null }],
     line(text) {
       const event = parseJson(Event, text);
       if (!event) return;
@@ -122,6 +135,7 @@ function read(): ReplyReader {
       if (event.type === 'text' && event.part.synthetic) done = false;
       if (event.type === 'step_finish') {
         usage = plus(usage, event.part);
+        counts = addTokens(counts, countsOf(event.part));
         if (!summarising) [done, failure] = [event.part.reason !== 'tool-calls', null];
         summarising = false;
       }
@@ -142,9 +156,25 @@ function narrate(line: string): string | null {
   return (event?.type === 'text' && !event.part.synthetic && event.part.text.trim()) || null;
 }
 
+/** Its config is JSON with comments and trailing commas. Without the comments, that is YAML. */
+function modelIn(config: string | null | undefined): string | null {
+  const plain = (config ?? '').replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1').replaceAll('\t', ' ');
+  return z.object({ model: z.string() }).safeParse(parseYaml(plain, { logLevel: 'error' })).data?.model || null;
+}
+
+/** A project's own config is not the user's choice, and a review ignores it. */
+function configuredModel(env: Record<string, string>, read: (path: string) => string | null): string | null {
+  const dir = join(env.XDG_CONFIG_HOME || `${env.HOME}/.config`, 'opencode');
+  const files = [env.OPENCODE_CONFIG, ...['opencode.jsonc', CONFIG_FILE, 'config.json'].map((name) => join(dir, name))];
+  return [env.OPENCODE_CONFIG_CONTENT, ...files.map((path) => path && read(path))].map(modelIn).find(Boolean) ?? null;
+}
+
 export const opencode: Agent = {
   executables: ['opencode'],
-  install: 'Run `npm install -g opencode-ai`, then `opencode auth login`.',
+  install: 'Run `npm install -g opencode-ai`, then `opencode auth login`, and set models.opencode.',
+  // It falls back on free hosted models, which need no login.
+  picksProvider: true,
+  configuredModel,
   finalLine: null,
   // It adds `$schema` to a config that lacks one, and installs its plugin package beside the project's plugins.
   litter: [

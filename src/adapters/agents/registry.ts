@@ -2,6 +2,7 @@ import { delimiter, resolve } from 'node:path';
 import which from 'which';
 import type { Seat } from '../../domain/run/settings.js';
 import { UserError } from '../../domain/text/problems.js';
+import { readIfPresent } from '../../system/files.js';
 import type { Agent } from './agent.js';
 import { claude, claudeMimo } from './claude.js';
 import { codex } from './codex.js';
@@ -21,7 +22,7 @@ const BUILT_IN = new Map<string, Agent>([
 
 export const BUILT_IN_AGENTS: string[] = [...BUILT_IN.keys()];
 
-/** The rotation when none is chosen: those of these that are installed. */
+/** The rotation when none is chosen: those of these that are installed, and whose provider the user has chosen. */
 export const DEFAULT_AGENTS: string[] = ['claude', 'codex', 'opencode'];
 
 export function agentOf(kind: string): Agent {
@@ -31,6 +32,16 @@ export function agentOf(kind: string): Agent {
     cause: `There is no agent named "${kind}".`,
     fix: `Use one of ${BUILT_IN_AGENTS.join(', ')}, or define it under customAgents in .autoresearch/config.yaml.`,
   });
+}
+
+/** Null leaves the choice to the CLI. */
+export function modelOf({ kind, model }: Seat, env: Record<string, string>): string | null {
+  try {
+    return model ?? agentOf(kind).configuredModel?.(env, readIfPresent) ?? null;
+  } catch {
+    // Settings that cannot be read are the CLI's to complain of.
+    return null;
+  }
 }
 
 function locate(executable: string, path: string, cwd: string): string | null {

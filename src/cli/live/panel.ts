@@ -51,15 +51,7 @@ function standing({ view, gates, scores }: Scene): string[] {
 function childRows(children: View[]): string[] {
   const rows = children.flatMap((child) =>
     child.kind === 'issue' && isOpen(child.status)
-      ? [
-          [
-            child.issue,
-            oneLine(plain(child.title), 16),
-            String(child.score ?? '-'),
-            costCell(child.costUsd),
-            phaseOf(child),
-          ],
-        ]
+      ? [[child.issue, oneLine(plain(child.title), 16), String(child.score ?? '-'), costCell(child), phaseOf(child)]]
       : [],
   );
   return rows.length > 0 ? table([['ISSUE', 'TITLE', 'SCORE', 'COST', 'NOW'].map(dim), ...rows]).split('\n') : [];

@@ -38,13 +38,13 @@ export function printSchedules(schedules: BatchSchedule[], { json }: { json?: bo
 }
 
 export function outcomeTable(outcomes: Outcome[]): string {
-  const rows = outcomes.map(({ title, result: { issue, status, score, costUsd, reason, changeUrl, branch } }) => [
-    issue,
-    status,
-    String(score ?? '-'),
-    costCell(costUsd),
+  const rows = outcomes.map(({ title, result }) => [
+    result.issue,
+    result.status,
+    String(result.score ?? '-'),
+    costCell(result),
     oneLine(title, 30),
-    oneLine([changeUrl ?? branch, reason].filter(Boolean).join(' · '), 200),
+    oneLine([result.changeUrl ?? result.branch, result.reason].filter(Boolean).join(' · '), 200),
   ]);
   return table([['ISSUE', 'STATUS', 'SCORE', 'COST', 'TITLE', 'RESULT'], ...rows]);
 }

@@ -1,17 +1,9 @@
 import type { Preview } from '../../client.js';
-import { dollars } from '../../domain/run/spend.js';
-import { duration } from '../../domain/text/text.js';
+import { describeBudget } from '../../domain/run/budget.js';
 import { printable } from './printable.js';
 import { table } from './table.js';
 
 export function printPreview(preview: Preview, { json }: { json?: boolean }): void {
-  const { usd, tokens, timeMs } = preview.budget;
-  const limits = [
-    `${preview.maxRounds} rounds`,
-    usd !== null && dollars(usd),
-    tokens !== null && `${tokens} tokens`,
-    timeMs !== null && duration(timeMs),
-  ];
   const groups: [string, string[]][] = [
     ['Criteria', preview.criteria.map(({ id, text }) => `${id}. ${text}`)],
     ['Agents', [preview.agents.map(({ name, model }) => (model ? `${name} (${model})` : name)).join(' → ')]],
@@ -20,7 +12,8 @@ export function printPreview(preview: Preview, { json }: { json?: boolean }): vo
     ['Gates', Object.entries(preview.gates).map(([name, command]) => `${name}: ${command}`)],
     ['UI gate', preview.ui === 'always' ? ['on'] : []],
     ['Passes at', [String(preview.passingScore)]],
-    ['Limits', [limits.filter(Boolean).join(', ')]],
+    ['Limits', [`${preview.maxRounds} rounds`]],
+    ['Budget', [describeBudget(preview.budget)]],
     ['Delivery', [preview.delivery]],
     ['Warning', preview.warnings],
   ];

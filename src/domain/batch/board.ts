@@ -1,4 +1,4 @@
-import type { RunRequest, Source } from '../run/request.js';
+import type { Claim, RunRequest, Source } from '../run/request.js';
 import type { Ending, EndStatus } from '../run/result.js';
 import { addSpend, NO_SPEND, type Spend } from '../run/spend.js';
 
@@ -46,6 +46,8 @@ export interface Active {
   /** False for a run that was open already: it has its own budget, and its own owner. */
   isChild: boolean;
   spend: Partial<Spend> | null;
+  uncountedCalls?: number;
+  claim?: Claim | null;
 }
 
 /** The state of a batch. Results are in its journal, so this stays small. */

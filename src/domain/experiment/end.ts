@@ -1,8 +1,7 @@
 import type { Ending } from '../run/result.js';
-import { isUnlimited } from '../run/spend.js';
 import type { ExperimentRequest, Lab } from './lab.js';
 
-/** With no cap and no budget, this is what ends a search that has run dry. */
+/** With no cap and no budget of the user's, this is what ends a search that has run dry. */
 const MOST_MISSES = 50;
 
 /** Null while the search goes on. `exhaustion` says why the budget allows no further call. */
@@ -17,7 +16,7 @@ export function endOfExperiment(request: ExperimentRequest, lab: Lab, exhaustion
   }
   if (exhaustion) return { status: 'completed', reason: exhaustion };
   const misses = Math.min(lab.misses, done);
-  return maxIterations === null && isUnlimited(settings.budget) && misses >= MOST_MISSES
+  return maxIterations === null && settings.budget.isDefault && misses >= MOST_MISSES
     ? { status: 'blocked', reason: `nothing was kept in ${misses} iterations` }
     : null;
 }

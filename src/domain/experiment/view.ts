@@ -1,3 +1,4 @@
+import { totalsOf } from '../run/spend.js';
 import { type BaseView, firstView } from '../run/view.js';
 import type { ExperimentRequest } from './lab.js';
 import type { Metric } from './research.js';
@@ -32,8 +33,8 @@ export function firstExperimentView(request: ExperimentRequest): ExperimentView 
 
 /** Exactly the fields that `--json` promises. */
 export function experimentResultOf(view: ExperimentView) {
-  const { run, status, reason, branch, commit, metric, iterations, kept, agentCalls, tokens, costUsd } = view;
-  return { run, status, reason, branch, commit, metric, iterations, kept, agentCalls, tokens, costUsd };
+  const { run, status, reason, branch, commit, metric, iterations, kept } = view;
+  return { run, status, reason, branch, commit, metric, iterations, kept, ...totalsOf(view) };
 }
 
 export type ExperimentResult = ReturnType<typeof experimentResultOf>;

@@ -1,4 +1,5 @@
 import type { RunRequest } from '../run/request.js';
+import { totalsOf } from '../run/spend.js';
 import { type BaseView, firstView } from '../run/view.js';
 
 export type PrdTask =
@@ -25,8 +26,9 @@ export function firstPrdView(request: PrdRequest): PrdView {
 }
 
 /** Exactly the fields that `--json` promises. */
-export function prdResultOf({ run, status, reason, file, agentCalls, tokens, costUsd }: PrdView) {
-  return { run, status, reason, file, agentCalls, tokens, costUsd };
+export function prdResultOf(view: PrdView) {
+  const { run, status, reason, file } = view;
+  return { run, status, reason, file, ...totalsOf(view) };
 }
 
 export type PrdResult = ReturnType<typeof prdResultOf>;

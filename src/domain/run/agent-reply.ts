@@ -4,17 +4,32 @@ export type Role = 'plan' | 'implement' | 'review' | 'fix' | 'experiment' | 'jud
 export interface Usage {
   tokens: number | null;
   costUsd: number | null;
+  /** Some or all of the cost was worked out from tokens and a price list. */
+  costIsEstimate?: true;
+}
+
+/** Tokens by their price. `input` includes the cached ones. */
+export interface TokenCounts {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
 }
 
 /** Enough to resume a conversation. Some CLIs report running totals, so those so far come along. */
 export interface Conversation {
   id: string;
   totals: Usage;
+  counts?: TokenCounts;
 }
 
 export type AgentFailure =
-  /** Worth another try: a 5xx, a crash, an unexplained exit code. */
+  /** Worth another try: a crash, an unexplained exit code. */
   | { kind: 'fault'; detail: string }
+  /** The provider is down, overloaded or out of reach. */
+  | { kind: 'outage'; detail: string }
+  /** It stopped at the dollars that it was allowed. */
+  | { kind: 'spent'; detail: string }
   | { kind: 'timeout'; detail: string }
   | { kind: 'rate-limit'; detail: string; retryAfterMs: number | null }
   /** A bad login or a missing binary: no retry can help. */

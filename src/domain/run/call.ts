@@ -16,7 +16,9 @@ export interface Attempt {
   /** Why the agent's last answer was invalid. */
   correction: string | null;
   deadlineMs: number;
+  /** Its share of the budget. */
   budgetUsd: number | null;
+  budgetTokens?: number | null;
 }
 
 export type CallOutcome<T> = { usage: Usage; durationMs: number } & (
@@ -30,4 +32,4 @@ export function failureOf(outcome: CallOutcome<unknown>): string | null {
   return outcome.answer.kind === 'invalid' ? `invalid answer: ${outcome.answer.why}` : null;
 }
 
-export const isWriting = ({ role }: Attempt) => ['implement', 'fix', 'experiment'].includes(role);
+export const isWriting = ({ role }: Pick<Attempt, 'role'>) => ['implement', 'fix', 'experiment'].includes(role);

@@ -6,7 +6,7 @@ export const SIGNALS = {
   steer: 'steer',
   approve: 'approve',
   reject: 'reject',
-  /** Between a batch and its children: what one has spent, and what all the others have. */
+  /** Between a batch and its children: what one has spent and asks for, and what it may spend. */
   spent: 'spent',
   share: 'share',
 } as const;

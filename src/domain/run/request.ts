@@ -1,5 +1,6 @@
 import type { Usage } from './agent-reply.js';
 import type { Settings } from './settings.js';
+import type { Allotment, CallKind, Peak } from './share.js';
 
 export interface Project {
   /** The top of the user's checkout, or the folder in it that has a `.autoresearch` of its own. */
@@ -16,11 +17,27 @@ export interface Membership {
   limitedUntil: Record<string, number>;
 }
 
-/** What a run tells its batch. */
+/** A run's wish to make a call, until that call has ended. */
+export interface Claim extends CallKind {
+  /** Tells it from the run's earlier claims. */
+  number: number;
+  /** The batch's answer. */
+  allotment: Allotment | null;
+}
+
+/** What a batch tells a run that has asked for a share. */
+export interface Grant extends Membership {
+  claim: Claim;
+}
+
+/** What a run tells its batch. Each report replaces the last. */
 export interface SpendReport {
   /** The batch's. */
   key: string;
   ownSpend: Usage;
+  uncountedCalls: number;
+  peaks: Peak[];
+  claim: Claim | null;
   limitedUntil: Record<string, number>;
 }
 

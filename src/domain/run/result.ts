@@ -35,6 +35,8 @@ export interface RunResult extends Evidence {
   agentCalls: number;
   tokens: number | null;
   costUsd: number | null;
+  /** Some or all of the cost was worked out from tokens and a price list. */
+  costIsEstimate?: true;
   changeUrl: string | null;
   /** The choices that the issue left open, as the agents made them. */
   decisions: string[];

@@ -4,7 +4,7 @@ import type { Settings } from './settings.js';
 /** Which agents cannot take a turn, and why. */
 export interface Roster {
   dropped: Record<string, string>;
-  /** When each rate-limited agent may be tried again, in epoch milliseconds. */
+  /** When each agent that is rate-limited, or whose provider is down, may be tried again, in epoch milliseconds. */
   limitedUntil: Record<string, number>;
 }
 
@@ -39,6 +39,10 @@ export type Remedy = { kind: 'retry'; afterMs: number } | { kind: 'bench'; forMs
 const LONGEST_BACKOFF_MS = 60_000;
 const LONGEST_BLIND_WAIT_MS = 30 * 60_000;
 const MOST_LOST_JOBS = 10;
+/** Each gets twice the share of the last. */
+const MOST_STOPS_AT_SHARE = 5;
+/** In first waits, so five minutes by default. */
+const LONGEST_OUTAGE_WAIT = 300;
 
 /** `times` counts this kind of failure by this agent in this call, the present one included. */
 export function remedyFor(failure: CallFailure, times: number, settings: Settings): Remedy {
@@ -57,6 +61,13 @@ export function remedyFor(failure: CallFailure, times: number, settings: Setting
           doubled(retryMs, rateLimitMs),
         ),
       };
+    // A blip is sat out as a fault is. After that the next agent stands in, and this one is tried now and then.
+    case 'outage':
+      return times <= settings.maxRetries
+        ? { kind: 'retry', afterMs: doubled(retryMs, LONGEST_BACKOFF_MS) }
+        : { kind: 'bench', forMs: doubled(retryMs, Math.min(LONGEST_OUTAGE_WAIT * retryMs, LONGEST_BLIND_WAIT_MS)) };
+    case 'spent':
+      return retry(MOST_STOPS_AT_SHARE, 0);
     case 'lost':
       return retry(MOST_LOST_JOBS, 0);
     // These two have used a whole timeout or context window each, so they get fewer tries.

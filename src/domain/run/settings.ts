@@ -13,12 +13,28 @@ export interface Seat {
   model: string | null;
   /** Added to its environment. `${NAME}` stands for a variable of the caller's, so that no secret is written here. */
   env?: Record<string, string>;
+  /** Told a sum of dollars, it stops there by itself. */
+  stopsAtBudget?: true;
+  /** The user's own, by the name of an agent or a model. */
+  prices?: Record<string, Price>;
+}
+
+/** Dollars for a million tokens. Cached tokens cost as much as other input, unless they have a price. */
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
 }
 
 export interface Budget {
   usd: number | null;
   tokens: number | null;
   timeMs: number | null;
+  /** The most calls whose usage neither `usd` nor `tokens` can count. */
+  uncountedCalls?: number;
+  /** The user set no limit. */
+  isDefault?: true;
 }
 
 export interface Timeouts {

@@ -1,4 +1,4 @@
-import { count, duration } from '../text/text.js';
+import { count } from '../text/text.js';
 import type { Usage } from './agent-reply.js';
 import type { Budget } from './settings.js';
 
@@ -21,11 +21,12 @@ export function addSpend(a: Spend, b: Partial<Spend>): Spend {
     tokens: sum(a.tokens, b.tokens ?? null),
     costUsd: sum(a.costUsd, b.costUsd ?? null),
     costIsPartial: a.costIsPartial || b.costIsPartial === true,
+    ...((a.costIsEstimate || b.costIsEstimate) && { costIsEstimate: true }),
   };
 }
 
-export function totalsOf({ costUsd, tokens, agentCalls }: Spend): Omit<Spend, 'costIsPartial'> {
-  return { costUsd, tokens, agentCalls };
+export function totalsOf({ agentCalls, tokens, costUsd, costIsEstimate }: Spend): Omit<Spend, 'costIsPartial'> {
+  return { agentCalls, tokens, costUsd, ...(costIsEstimate && { costIsEstimate }) };
 }
 
 export function dollars(amount: number): string {
@@ -36,28 +37,15 @@ export function isUnlimited(budget: Budget): boolean {
   return Object.values(budget).every((limit) => limit === null);
 }
 
-/** Why no further call may be made, or null while the budget lasts. */
-export function exhausted(budget: Budget, spend: Usage, elapsedMs: number): string | null {
-  if (budget.usd !== null && (spend.costUsd ?? 0) >= budget.usd) {
-    return `the budget of ${dollars(budget.usd)} is used up (${dollars(spend.costUsd ?? 0)} spent)`;
-  }
-  if (budget.tokens !== null && (spend.tokens ?? 0) >= budget.tokens) {
-    return `the budget of ${budget.tokens} tokens is used up (${spend.tokens ?? 0} spent)`;
-  }
-  if (budget.timeMs !== null && elapsedMs >= budget.timeMs) {
-    return `the time budget of ${duration(budget.timeMs)} is used up`;
-  }
-  return null;
-}
-
 /** For a table. */
-export function costCell(costUsd: number | null): string {
-  return costUsd === null ? '-' : dollars(costUsd);
+export function costCell({ costUsd, costIsEstimate }: Usage): string {
+  return costUsd === null ? '-' : `${costIsEstimate ? '~' : ''}${dollars(costUsd)}`;
 }
 
 /** Null when no call reported one. */
-export function describeCost({ costUsd, costIsPartial }: Spend): string | null {
-  return costUsd === null ? null : `${dollars(costUsd)}${costIsPartial ? ' (partial)' : ''}`;
+export function describeCost(spend: Spend): string | null {
+  const marks = [spend.costIsEstimate && 'estimated', spend.costIsPartial && 'partial'].filter(Boolean);
+  return spend.costUsd === null ? null : `${costCell(spend)}${marks.length > 0 ? ` (${marks.join(', ')})` : ''}`;
 }
 
 export function describeSpend(spend: Spend): string {

@@ -1,5 +1,6 @@
 import type { RunRequest } from './request.js';
 import type { Ending, Status } from './result.js';
+import type { Budget } from './settings.js';
 import { NO_SPEND, type Spend } from './spend.js';
 
 /** A run as `status` shows it. It lives in the workflow's memo, which can be read with the worker down. */
@@ -18,10 +19,12 @@ export interface BaseView
   /** There is something to approve or reject. */
   awaitsDecision: boolean;
   notes: string[];
+  budget?: Budget;
 }
 
 export function firstView(request: RunRequest): BaseView {
   const { id, key, project, host, title } = request;
   const open = { status: 'running', reason: null, phase: null, awaitsDecision: false } as const;
-  return { run: id, key, project: project.dir, host, title, ...open, notes: [], ...NO_SPEND };
+  const { budget } = request.settings;
+  return { run: id, key, project: project.dir, host, title, ...open, notes: [], budget, ...NO_SPEND };
 }

@@ -2,6 +2,7 @@ import { type Active, type BatchRequest, type Board, type Item, runningSpend } f
 import { type BatchView, firstBatchView } from '../batch/view.js';
 import type { SpendReport } from '../run/request.js';
 import { isOpen, type Status } from '../run/result.js';
+import { type Allotment, withPeaks } from '../run/share.js';
 import type { Spend } from '../run/spend.js';
 import {
   applyToRun,
@@ -21,6 +22,7 @@ export type BatchEvent =
   | { type: 'surveyed'; items: Item[]; whySkipped: string[] }
   | { type: 'issue-started'; active: Active }
   | { type: 'issue-spent'; run: string; report: SpendReport }
+  | { type: 'share-allotted'; run: string; allotment: Allotment }
   /** `spend` is null where the issue's run has not said what it spent in all. */
   | { type: 'issue-ended'; item: Item; status: Status; merged: boolean; toLand: string[]; spend: Spend | null }
   | { type: 'guidance-passed-on' }
@@ -54,6 +56,23 @@ function afterIssue(state: BatchState, event: Extract<BatchEvent, { type: 'issue
   });
 }
 
+function withActive(state: BatchState, run: string, change: (active: Active) => Partial<Active>): BatchState {
+  const board = workOf(state);
+  const active = board.active.map((each) => (each.run === run ? { ...each, ...change(each) } : each));
+  return withBoard(state, { ...board, active });
+}
+
+function afterReport(state: BatchState, run: string, report: SpendReport, { settings }: BatchRequest): BatchState {
+  const before = workOf(state).active.find((active) => active.run === run);
+  if (!before) return state;
+  const { ownSpend, uncountedCalls, limitedUntil } = report;
+  // The default allows each issue its own uncounted calls, since a backlog may be of any length.
+  const more = settings.budget.isDefault ? 0 : uncountedCalls - (before.uncountedCalls ?? 0);
+  const told = { ...state, peaks: withPeaks(state.peaks, report.peaks), uncountedCalls: state.uncountedCalls + more };
+  const claim = report.claim && report.claim.number === before.claim?.number ? before.claim : report.claim;
+  return withActive(withLimits(told, limitedUntil), run, () => ({ spend: ownSpend, uncountedCalls, claim }));
+}
+
 function applyToBatch(state: BatchState, event: RunEvent | BatchEvent, request: BatchRequest): BatchState {
   switch (event.type) {
     case 'surveyed':
@@ -66,11 +85,12 @@ function applyToBatch(state: BatchState, event: RunEvent | BatchEvent, request: 
       const pending = board.pending.filter(({ id }) => id !== event.active.item.id);
       return withBoard(state, { ...board, pending, active: [...board.active, event.active] });
     }
-    case 'issue-spent': {
-      const board = workOf(state);
-      const { ownSpend, limitedUntil } = event.report;
-      const active = board.active.map((each) => (each.run === event.run ? { ...each, spend: ownSpend } : each));
-      return withBoard(withLimits(state, limitedUntil), { ...board, active });
+    case 'issue-spent':
+      return afterReport(state, event.run, event.report, request);
+    case 'share-allotted': {
+      const { run, allotment } = event;
+      const refusal = allotment.kind === 'refused' ? allotment.reason : state.refusal;
+      return withActive({ ...state, refusal }, run, ({ claim }) => ({ claim: claim && { ...claim, allotment } }));
     }
     case 'issue-ended':
       return afterIssue(state, event);

@@ -1,10 +1,13 @@
 import type { Usage } from '../run/agent-reply.js';
+import { isCounted } from '../run/budget.js';
 import type { Attempt, CallOutcome } from '../run/call.js';
 import { hasRoomFor, LONGEST_GUIDANCE } from '../run/guidance.js';
-import type { RunRequest } from '../run/request.js';
+import type { Claim, RunRequest } from '../run/request.js';
 import type { Ending, OpenStatus } from '../run/result.js';
 import type { Roster } from '../run/rotation.js';
-import { addSpend, type Spend } from '../run/spend.js';
+import type { Settings } from '../run/settings.js';
+import { type CallKind, type Peak, peaksOf, withPeaks } from '../run/share.js';
+import { addSpend, NO_SPEND, type Spend } from '../run/spend.js';
 import type { BaseView } from '../run/view.js';
 import { clip } from '../text/text.js';
 
@@ -27,6 +30,16 @@ export interface RunState<V extends BaseView = BaseView, W = unknown> {
   readonly roster: Roster;
   /** What else counts against its budget: the rest of its batch, or a batch's running issues. */
   readonly spendElsewhere: Usage | null;
+  readonly peaks: Peak[];
+  /** Calls whose usage the budget could not count. */
+  readonly uncountedCalls: number;
+  /** Why a call was refused, although the budget was not used up. */
+  readonly refusal: string | null;
+  readonly claim: Claim | null;
+  /** How many claims it has made. */
+  readonly claims: number;
+  /** Its batch has ended before it. */
+  readonly isOrphan: boolean;
   readonly guidance: string[];
   /** Why it is to pause, or null if it is not. */
   readonly pause: string | null;
@@ -47,7 +60,11 @@ export type RunEvent =
   | { type: 'decision-asked' }
   | { type: 'decided'; decision: Decision }
   | { type: 'decision-used' }
-  | { type: 'batch-heard'; siblingsSpend: Usage; limitedUntil: Roster['limitedUntil'] }
+  | { type: 'batch-heard'; siblingsSpend: Usage; limitedUntil: Roster['limitedUntil']; claim?: Claim }
+  | { type: 'batch-gone' }
+  | { type: 'share-claimed'; call: CallKind }
+  | { type: 'share-released' }
+  | { type: 'call-refused'; reason: string }
   | { type: 'step-named' }
   | { type: 'job-taken-up' }
   | { type: 'phase-begun'; phase: string }
@@ -55,7 +72,7 @@ export type RunEvent =
   | { type: 'person-awaited'; ms: number }
   | { type: 'call-begun' }
   /** `guidanceUsed` counts the lines that an agent who could act on them has now had. */
-  | { type: 'call-ended'; agent: string; outcome: CallOutcome<unknown>; guidanceUsed: number }
+  | { type: 'call-ended'; agent: string; writes: boolean; outcome: CallOutcome<unknown>; guidanceUsed: number }
   | { type: 'call-cut-short' }
   | { type: 'agent-benched'; agent: string; until: number }
   | { type: 'agent-dropped'; agent: string; why: string }
@@ -74,6 +91,12 @@ export function firstState<V extends BaseView, W>(view: V, request: RunRequest, 
     begun: [],
     roster: { dropped: {}, limitedUntil: request.batch?.limitedUntil ?? {} },
     spendElsewhere: request.batch?.siblingsSpend ?? null,
+    peaks: [],
+    uncountedCalls: 0,
+    refusal: null,
+    claim: null,
+    claims: 0,
+    isOrphan: false,
     guidance: request.guidance ?? [],
     pause: null,
     aborted: false,
@@ -117,20 +140,36 @@ export function withoutDecision<V extends BaseView, W>(state: RunState<V, W>): R
 
 function afterCall<V extends BaseView, W>(
   state: RunState<V, W>,
-  { agent, outcome, guidanceUsed }: Extract<RunEvent, { type: 'call-ended' }>,
+  { agent, writes, outcome, guidanceUsed }: Extract<RunEvent, { type: 'call-ended' }>,
   { settings }: RunRequest,
 ): RunState<V, W> {
   const hasNoCost = outcome.usage.costUsd === null;
   const isFree = outcome.kind === 'unusable' || outcome.kind === 'rate-limit';
-  const escapesBudget = settings.budget.usd !== null && hasNoCost && outcome.kind === 'answer';
+  const { budget } = settings;
+  const isUncounted = (outcome.kind === 'answer' || outcome.kind === 'timeout') && !isCounted(budget, outcome.usage);
+  const escapesBudget = budget.usd !== null && !budget.isDefault && hasNoCost && outcome.kind === 'answer';
+  const counted = {
+    ...state,
+    guidance: state.guidance.slice(guidanceUsed),
+    peaks: withPeaks(state.peaks, peaksOf({ agent, writes }, outcome)),
+    uncountedCalls: state.uncountedCalls + Number(isUncounted),
+  };
   return withNotes(
-    withSpend(
-      { ...state, guidance: state.guidance.slice(guidanceUsed) },
-      { ...outcome.usage, costIsPartial: hasNoCost && !isFree },
-    ),
+    withSpend(counted, { ...outcome.usage, costIsPartial: hasNoCost && !isFree }),
     escapesBudget &&
-      `${agent} reports no cost, so the dollar budget does not count it. Set budget.tokens or budget.time.`,
+      `${agent} reports no cost, so the dollar budget does not count it. Set its price, budget.tokens or budget.time.`,
   );
+}
+
+/** With nobody to share out the budget, each run that was left behind keeps an equal part of the rest. */
+function orphaned<V extends BaseView, W>(state: RunState<V, W>, { budget, concurrency }: Settings): RunState<V, W> {
+  const elsewhere = addSpend(NO_SPEND, state.spendElsewhere ?? {});
+  const spent = addSpend(elsewhere, state.view);
+  const theirs = (limit: number | null, used: number | null) =>
+    limit && Math.max(0, limit - (used ?? 0)) * (1 - 1 / concurrency);
+  const tokens = theirs(budget.tokens, spent.tokens);
+  const kept = { costUsd: theirs(budget.usd, spent.costUsd), tokens: tokens && Math.ceil(tokens) };
+  return { ...state, isOrphan: true, claim: null, spendElsewhere: addSpend(elsewhere, kept) };
 }
 
 export function applyToRun<V extends BaseView, W>(
@@ -156,8 +195,19 @@ export function applyToRun<V extends BaseView, W>(
       return state.view.awaitsDecision ? { ...state, decision: event.decision } : state;
     case 'decision-used':
       return withoutDecision(state);
-    case 'batch-heard':
-      return withLimits({ ...state, spendElsewhere: event.siblingsSpend }, event.limitedUntil);
+    case 'batch-heard': {
+      if (state.isOrphan) return state;
+      const claim = event.claim && event.claim.number === state.claim?.number ? event.claim : state.claim;
+      return withLimits({ ...state, spendElsewhere: event.siblingsSpend, claim }, event.limitedUntil);
+    }
+    case 'batch-gone':
+      return state.isOrphan ? state : orphaned(state, request.settings);
+    case 'share-claimed':
+      return { ...state, claims: state.claims + 1, claim: { ...event.call, number: state.claims, allotment: null } };
+    case 'share-released':
+      return { ...state, claim: null };
+    case 'call-refused':
+      return { ...state, refusal: event.reason };
     case 'step-named':
       // The run has gone another way than before it was carried over, so it will not reach those jobs.
       return { ...state, steps: state.steps + 1, begun: [] };

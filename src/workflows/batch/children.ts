@@ -1,11 +1,12 @@
 import { condition, defineSignal, getExternalWorkflowHandle, setHandler, startChild } from '@temporalio/workflow';
 import type { Opened } from '../../activities/types.js';
 import { ABANDONED, type Active, closedMeansMerged, type Item, runningSpend } from '../../domain/batch/board.js';
+import { nextAllotment } from '../../domain/batch/shares.js';
 import { resultWithoutRun } from '../../domain/batch/view.js';
 import { issueName } from '../../domain/issue/issue.js';
 import { firstIssueView, type IssueView, landingOf, resultOf } from '../../domain/loop/view.js';
 import { isAlreadyStarted, SIGNALS, taskQueueOf, WORKFLOW_TASK_TIMEOUT } from '../../domain/run/protocol.js';
-import { type Membership, runId, type SpendReport } from '../../domain/run/request.js';
+import { type Grant, type Membership, runId, type SpendReport } from '../../domain/run/request.js';
 import type { EndStatus, RunResult } from '../../domain/run/result.js';
 import { addSpend, NO_SPEND, type Spend } from '../../domain/run/spend.js';
 import type { IssueWorkflow } from '../issue/workflow.js';
@@ -26,10 +27,14 @@ export class Children {
 
   constructor(private readonly run: BatchRun) {
     this.hosts = new Hosts(run);
-    setHandler(defineSignal<[string, SpendReport | undefined]>(SIGNALS.spent), (id, report) => {
+    setHandler(defineSignal<[string, SpendReport | undefined]>(SIGNALS.spent), async (id, report) => {
       if (report?.key !== run.key) return;
+      // A child on another host can be heard before its start is.
+      const isKnown = run.work.active.some((active) => active.run === id);
+      if (!isKnown) await run.uninterrupted(() => condition(() => this.starting === 0));
       run.apply({ type: 'issue-spent', run: id, report });
-      this.share();
+      if (!report.claim?.allotment) this.answer(id);
+      this.shareOut();
     });
   }
 
@@ -55,7 +60,7 @@ export class Children {
       if (opened.kind === 'reported') this.recordRun(item, opened.view);
       else if (opened.kind === 'closed' && opened.abandoned) this.decline(item, 'blocked', `it ${ABANDONED}`);
       else if (opened.kind === 'closed') this.decline(item, 'completed', 'it is closed');
-      else if (!this.isClosed) await this.follow(await this.start(item, opened, batch));
+      else if (!this.isClosed) await this.follow(await this.start(item, opened));
     } catch (error) {
       this.giveUpOn(item, error);
     } finally {
@@ -78,6 +83,8 @@ export class Children {
 
   /** Follows a run that was active when the batch continued as new. */
   watch(active: Active): void {
+    // An answer that was on its way then may have been dropped.
+    this.answer(active.run);
     this.follow(active).catch((error) => this.giveUpOn(active.item, error));
   }
 
@@ -104,9 +111,23 @@ export class Children {
     await Promise.all(this.run.work.active.map((active) => this.tellOne(active, signal, ...args)));
   }
 
-  /** Tells each child what the others have spent, and which agents are rate-limited. */
-  private share(): void {
-    for (const active of this.run.work.active) void this.tellOne(active, SIGNALS.share, this.membershipOf(active.item));
+  /** Answers as many claims as the budget allows now. The others wait for a call or a run to end. */
+  private shareOut(): void {
+    const { run } = this;
+    for (;;) {
+      const next = nextAllotment(run.work, { spent: run.spentInAll, peaks: run.state.peaks }, run.request.settings);
+      if (!next) return;
+      run.apply({ type: 'share-allotted', run: next.to.run, allotment: next.allotment });
+      this.answer(next.to.run);
+    }
+  }
+
+  /** Tells a child what it has been allotted, what the others have spent, and which agents are rate-limited. */
+  private answer(id: string): void {
+    const active = this.run.work.active.find(({ run }) => run === id);
+    if (!active?.claim?.allotment) return;
+    const grant: Grant = { ...this.membershipOf(active.item), claim: active.claim };
+    void this.tellOne(active, SIGNALS.share, grant);
   }
 
   private async tellOne({ run, isChild }: Active, signal: string, ...args: unknown[]): Promise<void> {
@@ -123,11 +144,7 @@ export class Children {
     return { id: request.id, key: request.key, siblingsSpend: { tokens, costUsd }, limitedUntil };
   }
 
-  private async start(
-    item: Item,
-    opened: Extract<Opened, { kind: 'start' | 'join' }>,
-    told: Membership,
-  ): Promise<Active> {
+  private async start(item: Item, opened: Extract<Opened, { kind: 'start' | 'join' }>): Promise<Active> {
     this.starting++;
     try {
       const isChild = opened.kind === 'start' && (await this.run.uninterrupted(() => startIssue(opened.input)));
@@ -140,8 +157,6 @@ export class Children {
       const place = host === this.run.request.host ? '' : ` on ${host}`;
       this.run.log(`Issue ${item.id}: ${isChild ? `started${place}` : 'joined its open run'}.`);
       if (this.run.work.childrenArePaused) void this.tellOne(active, SIGNALS.pause);
-      const news = this.membershipOf(item);
-      if (JSON.stringify(news) !== JSON.stringify(told)) void this.tellOne(active, SIGNALS.share, news);
       return active;
     } finally {
       this.starting--;
@@ -164,6 +179,7 @@ export class Children {
     if (this.run.work.ended[item.id]) return;
     this.run.apply({ type: 'issue-ended', item, status: result.status, merged, toLand, spend });
     this.run.record({ type: 'outcome', position: item.position, title: item.title, result });
+    this.shareOut();
     this.changes++;
   }
 }

@@ -1,11 +1,13 @@
 import { sleep } from '@temporalio/workflow';
 import type { Activities } from '../../activities/types.js';
 import type { Conversation, Role } from '../../domain/run/agent-reply.js';
-import { type Attempt, type CallOutcome, failureOf, type Parsed } from '../../domain/run/call.js';
-import { type CallFailure, nextAgent, remedyFor } from '../../domain/run/rotation.js';
+import { type Attempt, type CallOutcome, failureOf, isWriting, type Parsed } from '../../domain/run/call.js';
+import { type CallFailure, type NextAgent, nextAgent, remedyFor } from '../../domain/run/rotation.js';
+import type { Share } from '../../domain/run/share.js';
 import { duration } from '../../domain/text/text.js';
 import { RunEnded } from './ending.js';
 import { activities, LONGEST_RATE_LIMIT_MS } from './policies.js';
+import { release, reserve } from './reserve.js';
 import type { Run } from './run.js';
 
 export interface Speaker {
@@ -37,16 +39,20 @@ export interface Answered<T> extends Speaker {
 type Paid<T> = { agent: string; label: string; outcome: CallOutcome<T> };
 type Call<T> = (activities: Activities, attempt: Attempt) => Promise<CallOutcome<T>>;
 
-async function availableAgent(run: Run, turn: Turn, askedAtMs: number): Promise<string> {
+/** Failures that say nothing about the agent's answer. */
+const INTERRUPTIONS: CallFailure['kind'][] = ['lost', 'rate-limit', 'outage', 'spent'];
+
+function nextFor(run: Run, { wanted, author }: Turn): NextAgent {
   const names = run.request.settings.agents.map(({ name }) => name);
+  return nextAgent(names, run.state.roster, { wanted: wanted.agent, author, now: Date.now() });
+}
+
+/** `obstacle` is what agents are waited for through. */
+async function availableAgent(run: Run, turn: Turn, askedAtMs: number, obstacle: string): Promise<string> {
   for (;;) {
     await run.heedPause();
     run.requireBudget();
-    const next = nextAgent(names, run.state.roster, {
-      wanted: turn.wanted.agent,
-      author: turn.author,
-      now: Date.now(),
-    });
+    const next = nextFor(run, turn);
     if (next.kind === 'agent') return next.agent;
     if (next.kind === 'nobody') {
       const reasons = Object.entries(run.state.roster.dropped).map(([agent, why]) => `${agent}: ${why}`);
@@ -54,9 +60,25 @@ async function availableAgent(run: Run, turn: Turn, askedAtMs: number): Promise<
       throw new RunEnded({ status: 'failed', reason: `${publicReason} (${reasons.join('; ')})`, publicReason });
     }
     if (run.elapsedMs - askedAtMs + (next.until - Date.now()) > LONGEST_RATE_LIMIT_MS) {
-      throw new RunEnded({ status: 'blocked', reason: `rate limits last for over ${duration(LONGEST_RATE_LIMIT_MS)}` });
+      throw new RunEnded({
+        status: 'blocked',
+        reason: `${obstacle} lasts for over ${duration(LONGEST_RATE_LIMIT_MS)}`,
+      });
     }
-    await run.wait(`a rate limit, until ${new Date(next.until).toISOString()}`, next.until - Date.now());
+    await run.wait(`${obstacle}, until ${new Date(next.until).toISOString()}`, next.until - Date.now());
+  }
+}
+
+/** An agent that can take the turn now, with its share of the budget reserved. */
+async function fundedAgent(run: Run, turn: Turn, askedAtMs: number, obstacle: string) {
+  for (;;) {
+    const agent = await availableAgent(run, turn, askedAtMs, obstacle);
+    const share = await reserve(run, { agent, writes: isWriting(turn) });
+    // The batch's answer also tells of the rate limits that its other runs have met.
+    const next = nextFor(run, turn);
+    const isReady = next.kind === 'agent' && next.agent === agent && run.state.pause === null && !run.exhaustion;
+    if (share && isReady) return { agent, share };
+    await release(run);
   }
 }
 
@@ -64,8 +86,8 @@ function labelOf({ stage, role }: Turn, agent: string): string {
   return `${stage} · ${agent} · ${role}`;
 }
 
-function beginCall(run: Run, turn: Turn, who: Speaker, correction: string | null): Attempt {
-  const { agents, timeouts, budget } = run.request.settings;
+function beginCall(run: Run, turn: Turn, who: Speaker, correction: string | null, share: Share): Attempt {
+  const { agents, timeouts } = run.request.settings;
   const { role, round, from } = turn;
   run.apply({ type: 'call-begun' });
   const adapter = agents.find(({ name }) => name === who.agent)?.kind;
@@ -79,7 +101,8 @@ function beginCall(run: Run, turn: Turn, who: Speaker, correction: string | null
     guidance: run.state.guidance,
     correction,
     deadlineMs: run.withinTime(timeouts.agentMs),
-    budgetUsd: budget.usd === null ? null : budget.usd - (run.spentInAll.costUsd ?? 0),
+    budgetUsd: share.costUsd,
+    budgetTokens: share.tokens,
   };
 }
 
@@ -91,11 +114,10 @@ async function awaitCall<T>(run: Run, turn: Turn, attempt: Attempt, call: Call<T
     throw error;
   });
   const guidanceUsed = outcome.kind === 'answer' && turn.writes ? attempt.guidance.length : 0;
-  run.apply({ type: 'call-ended', agent, outcome, guidanceUsed });
+  run.apply({ type: 'call-ended', agent, writes: isWriting(attempt), outcome, guidanceUsed });
   const { usage, durationMs } = outcome;
   run.record({ type: 'call', label, agent, role, usage, durationMs, failure: failureOf(outcome) });
-  const { budget } = run.request.settings;
-  if (budget.usd !== null || budget.tokens !== null) await run.tellBatch();
+  await release(run);
   return { agent, label, outcome };
 }
 
@@ -129,10 +151,11 @@ export async function askAgent<T>(run: Run, turn: Turn, call: Call<T>): Promise<
   const askedAtMs = run.elapsedMs;
   let { wanted } = turn;
   let correction: string | null = null;
+  let obstacle = 'a rate limit';
   const pay = async () => {
-    const agent = await availableAgent(run, turn, askedAtMs);
+    const { agent, share } = await fundedAgent(run, turn, askedAtMs, obstacle);
     const who: Speaker = agent === wanted.agent ? wanted : { agent, conversation: null };
-    return awaitCall(run, turn, beginCall(run, turn, who, correction), call);
+    return awaitCall(run, turn, beginCall(run, turn, who, correction, share), call);
   };
   for (;;) {
     const { agent, label, outcome }: Paid<T> = (await collectBegun(run, turn, call)) ?? (await pay());
@@ -144,13 +167,14 @@ export async function askAgent<T>(run: Run, turn: Turn, call: Call<T>): Promise<
       correction = answer.why;
       continue;
     }
-    if (correction !== null && outcome.kind !== 'lost' && outcome.kind !== 'rate-limit') {
+    if (correction !== null && !INTERRUPTIONS.includes(outcome.kind)) {
       return { agent, conversation: null, label, answer: { kind: 'invalid', why: correction } };
     }
     // A conversation that has failed may fail again, as one that has overflowed would.
     wanted = { agent: wanted.agent, conversation: null };
     const times = (failures.get(`${agent} ${outcome.kind}`) ?? 0) + 1;
     failures.set(`${agent} ${outcome.kind}`, times);
+    obstacle = outcome.kind === 'outage' ? "a provider's outage" : 'a rate limit';
     await recover(run, agent, outcome, times);
   }
 }

@@ -4,16 +4,18 @@ import {
   condition,
   defineSignal,
   getExternalWorkflowHandle,
+  isCancellation,
   makeContinueAsNewFunc,
   setHandler,
   sleep,
 } from '@temporalio/workflow';
 import type { View } from '../../domain/journal/view.js';
 import type { Usage } from '../../domain/run/agent-reply.js';
+import { exhausted } from '../../domain/run/budget.js';
 import { SIGNALS } from '../../domain/run/protocol.js';
-import type { Membership, RunRequest, Signed, SpendReport } from '../../domain/run/request.js';
+import type { Grant, RunRequest, Signed, SpendReport } from '../../domain/run/request.js';
 import type { Ending } from '../../domain/run/result.js';
-import { addSpend, exhausted } from '../../domain/run/spend.js';
+import { addSpend } from '../../domain/run/spend.js';
 import { type Decision, PAUSED_BY_PERSON, type Rules, type RunState } from '../../domain/state/run.js';
 import { slug } from '../../domain/text/text.js';
 import { causeOf, endingOf, RunEnded } from './ending.js';
@@ -42,7 +44,7 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
       this.apply({ type: 'abort-asked' });
       this.scope.cancel();
     });
-    setHandler(defineSignal<[Membership | undefined]>(SIGNALS.share), (batch) => {
+    setHandler(defineSignal<[Grant | undefined]>(SIGNALS.share), (batch) => {
       if (batch && batch.key === this.request.batch?.key) this.apply({ ...batch, type: 'batch-heard' });
     });
     for (const decision of [SIGNALS.approve, SIGNALS.reject]) {
@@ -149,7 +151,9 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
 
   /** Why no further agent call may be made, or null while the budget lasts. */
   get exhaustion(): string | null {
-    return this.isCatchingUp ? null : exhausted(this.request.settings.budget, this.spentInAll, this.elapsedMs);
+    if (this.isCatchingUp) return null;
+    const { uncountedCalls, refusal } = this.state;
+    return exhausted(this.request.settings.budget, this.spentInAll, this.elapsedMs, uncountedCalls) ?? refusal;
   }
 
   get spentInAll(): Usage {
@@ -167,16 +171,18 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
     return timeMs === null ? ms : Math.max(1, Math.min(ms, timeMs - this.elapsedMs));
   }
 
-  /** Tells its batch what it has spent and which agents are rate-limited. A batch that has ended need not know. */
+  /** Tells its batch what it has spent, what it claims and which agents are rate-limited. */
   async tellBatch(): Promise<void> {
     const { batch, id } = this.request;
-    if (!batch) return;
+    if (!batch || this.state.isOrphan) return;
     const { tokens, costUsd } = this.view;
+    const { uncountedCalls, peaks, claim } = this.state;
     const { limitedUntil } = this.state.roster;
-    const report: SpendReport = { key: batch.key, ownSpend: { tokens, costUsd }, limitedUntil };
+    const ownSpend = { tokens, costUsd };
+    const report: SpendReport = { key: batch.key, ownSpend, uncountedCalls, peaks, claim, limitedUntil };
     await getExternalWorkflowHandle(batch.id)
       .signal(SIGNALS.spent, id, report)
-      .catch(() => {});
+      .catch((error) => isCancellation(error) || this.apply({ type: 'batch-gone' }));
   }
 
   showWaiting(reason: string): void {

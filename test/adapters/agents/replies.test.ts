@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { agentOf, BUILT_IN_AGENTS, DEFAULT_AGENTS } from '../../../src/adapters/agents/registry.js';
 import { strictSchema } from '../../../src/adapters/agents/strict-schema.js';
 
@@ -89,7 +89,7 @@ describe.each(DEFAULT_AGENTS)('every default agent: %s', (kind) => {
     ['no-key', 'unusable'],
     ['429', 'rate-limit'],
     ['waiting', 'rate-limit'],
-    ['500', 'fault'],
+    ['500', 'outage'],
     ['overflow', 'overflow'],
   ])('classifies %s as %s', (name, failure) => {
     expect(replyTo(kind, recorded(kind, name))).toMatchObject({ kind: failure, detail: expect.stringMatching(/\w/) });
@@ -131,6 +131,53 @@ test('claude: a subscription limit lasts until it resets', () => {
   const info = { status: 'rejected', resetsAt: Date.now() / 1000 + 7200 };
   const limit = JSON.stringify({ type: 'rate_limit_event', rate_limit_info: info });
   expect(replyTo('claude', { lines: [limit, ...lines], exit }).retryAfterMs).toBeGreaterThan(3_600_000);
+});
+
+const codexFailure = (message) =>
+  replyTo('codex', { lines: [JSON.stringify({ type: 'turn.failed', error: { message } })], exit: exited(1) });
+
+test.each([
+  ['Your workspace is out of credits. Add credits to continue.', 'unusable'],
+  ['You hit your spend cap set in your workspace.', 'unusable'],
+  ['To use Codex with your ChatGPT plan, upgrade to Plus: https://chatgpt.com/explore/plus.', 'unusable'],
+  ["You've hit your usage limit. Upgrade to Plus to continue using Codex, or try again later.", 'rate-limit'],
+  ['Selected model is at capacity. Please try a different model.', 'outage'],
+  ['unexpected status 502 Bad Gateway: gone', 'outage'],
+  ['stream disconnected before completion: closed', 'outage'],
+  ['internal error; agent loop died unexpectedly', 'fault'],
+])('codex: "%s" is %s', (message, kind) => expect(codexFailure(message).kind).toBe(kind));
+
+test.each([
+  ['Dec 30th, 2026 3:45 PM', 24 * 60 + 46],
+  ['3:45 PM', 46],
+  ['2:00 PM', null],
+])('codex: a limit until %s lasts %s minutes', (time, minutes) => {
+  vi.setSystemTime(new Date(2026, 11, 29, 15, 0));
+  onTestFinished(() => vi.useRealTimers());
+  expect(codexFailure(`You've hit your usage limit. Try again at ${time}.`).retryAfterMs).toBe(
+    minutes && minutes * 60_000,
+  );
+});
+
+test.each([
+  [{}, 'workspace-write'],
+  [{ access: 'read' }, 'read-only'],
+  [{ isConfined: true }, 'danger-full-access'],
+  [{ env: { AUTORESEARCH_IN_CONTAINER: '1' } }, 'danger-full-access'],
+])('codex: given %j, its own sandbox is %s', (call, mode) => {
+  expect(
+    agentOf('codex')
+      .invoke({ ...CALL, ...call })
+      .argv.join(' '),
+  ).toContain(`-s ${mode}`);
+});
+
+test('gemini: a personal login is unusable, and the advice names the key', () => {
+  const exit = exited(1, 'Error authenticating: IneligibleTierError: This client is no longer supported');
+  expect(replyTo('gemini', { lines: [], exit })).toMatchObject({
+    kind: 'unusable',
+    detail: expect.stringContaining('GEMINI_API_KEY'),
+  });
 });
 
 test('opencode: exit 1 after an overflow is an answer only if the work went on after the summary', () => {

@@ -46,6 +46,11 @@ test.each([
     ],
     { pause: 'one' },
   ],
+  [
+    'answers and timeouts that the budget cannot count are counted, and refusals are not',
+    [ended('answer', null), ended('timeout', null), ended('rate-limit', null), ended('answer', 1)],
+    { uncountedCalls: 2 },
+  ],
   ['a wait for a person is not counted as time spent', [{ type: 'person-awaited', ms: 500 }], { clockStart: 1500 }],
   [
     'a rate limit with no cost leaves the cost whole',

@@ -22,16 +22,16 @@ test.concurrent('a dependant is built on its prerequisites alone, and one that c
 
 test.concurrent('one budget covers a batch, and the next batch skips, continues and joins', async (context) => {
   const { expect } = context;
-  const paid = { ...OWN_FILE, usage: { costUsd: 3 } };
+  const paid = { ...OWN_FILE, usage: { costUsd: 2 } };
   const script = { implement: paid, '3/implement': { ...paid, waitFor: 'go' } };
   const box = backlog({ 1: '', 2: 'Depends on #1', 3: '' }, { script });
   const api = apiOf(box, context);
-  const first = await api.follow((await api.batch([], { budgetUsd: 5, concurrency: 1 })).record);
-  expect(first.view).toMatchObject({ status: 'blocked', costUsd: 6, agentCalls: 3 });
+  const first = await api.follow((await api.batch([], { budgetUsd: 4, concurrency: 1 })).record);
+  expect(first.view).toMatchObject({ status: 'blocked', costUsd: 4, agentCalls: 3 });
   expect(first.view.outcomes.map(({ result }) => result.reason)).toEqual([
     null,
-    'the budget of $5.00 is used up ($6.00 spent)',
-    'not started: the budget of $5.00 is used up ($6.00 spent)',
+    'the budget of $4.00 is used up ($4.00 spent)',
+    'not started: the budget of $4.00 is used up ($4.00 spent)',
   ]);
 
   await api.start(3);
@@ -47,12 +47,12 @@ test.concurrent("a child's rate limit and spending reach the one beside it and t
   const { expect } = context;
   const script = {
     '1/implement': [{ exit: 75, waitFor: 'limit' }, OWN_FILE],
-    '1/review': { ...PASS, usage: { costUsd: 3 } },
+    '1/review': { ...PASS, usage: { costUsd: 30 } },
     '2/implement': { ...OWN_FILE, waitFor: 'go' },
-    '2/review': { say: 'No verdict.', usage: { costUsd: 3 } },
+    '2/review': { say: 'No verdict.', usage: { costUsd: 30 } },
     '3/implement': { ...OWN_FILE, waitFor: 'end' },
   };
-  const config = { concurrency: 2, budget: { usd: 5 }, timeouts: { rateLimit: '10m' } };
+  const config = { concurrency: 2, budget: { usd: 60 }, timeouts: { rateLimit: '10m' } };
   const box = backlog(independent(3), { script, config });
   const api = apiOf(box, context);
   const { record } = await api.batch();
@@ -67,7 +67,7 @@ test.concurrent("a child's rate limit and spending reach the one beside it and t
     ['a implement', 'b review'],
     ['b implement'],
   ]);
-  expect(view.costUsd).toBe(6);
+  expect(view.costUsd).toBe(60);
 });
 
 test.concurrent('pause, steer, resume and abort reach the children, also after continue-as-new', async (context) => {

@@ -31,6 +31,16 @@ test('tokens of failed attempts use up the budget, which ends the retries', asyn
   expect(view.reason).toContain('2000 tokens is used up');
 });
 
+test('the default budget is shown at the start, counts estimates, and ends a run', async ({ given }) => {
+  const script = { ...HAPPY, implement: { write: SOLUTION, usage: { inputTokens: 5e6, outputTokens: 1e6 } } };
+  const { box } = await given({ script, config: { prices: { a: { input: 10, output: 5 } } } });
+  const result = await box.start();
+  expect(result).toMatchObject({ status: 'blocked', costUsd: 55, costIsEstimate: true, agentCalls: 1 });
+  expect(result.reason).toBe('the default budget of $50.00 is used up ($55.00 spent)');
+  expect(result.stderr).toContain('Budget: $50.00 (the default');
+  expect((await box.cli(['status', '10'])).stdout).toContain('~$55.00 (estimated)');
+});
+
 test('the time budget ends the call in hand, and blames no agent for it', async ({ given }) => {
   const script = { ...HAPPY, implement: { waitFor: 'never' } };
   const { api, run } = await given({ script, config: { maxRetries: 0 } });

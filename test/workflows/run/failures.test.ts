@@ -42,6 +42,22 @@ test('a lone agent waits out rate limits on durable timers, using no round and n
   expect((await events(record)).filter((event) => event.timerFiredEventAttributes)).toHaveLength(2);
 });
 
+test("a provider's outage is waited out on durable timers, long after a crash would have dropped the agent", async ({
+  given,
+}) => {
+  const script = {
+    implement: [...Array(5).fill(recorded('500')), { ...recorded('edit'), write: SOLUTION }],
+    review: recorded('review', { structured_output: SCORES[100].json }),
+  };
+  const config = { maxRetries: 1, timeouts: { retry: '100ms' } };
+  const { api, run, events } = await given({ script, agents: [], config }, installStandIn);
+  const record = await run({ agents: ['claude'], maxRounds: 1 });
+  expect(record.view).toMatchObject({ status: 'completed', agentCalls: 7 });
+  const waits = (await api.journal(record)).filter(({ view }) => view.status === 'waiting');
+  expect(waits.map(({ view }) => view.reason)).toEqual(Array(4).fill(expect.stringContaining("a provider's outage")));
+  expect((await events(record)).filter((event) => event.timerFiredEventAttributes)).toHaveLength(5);
+});
+
 test('an overflow gets a fresh conversation, a bad login drops the agent, and the cost is called partial', async ({
   given,
 }) => {

@@ -1,0 +1,21 @@
+import { exhausted } from '../run/budget.js';
+import type { Settings } from '../run/settings.js';
+import { type Allotment, allot, type Ledger } from '../run/share.js';
+import type { Active, Board } from './board.js';
+
+/** The next claim that can be answered. Older issues go first, so that money finishes work before it begins more. */
+export function nextAllotment(
+  { active, pending }: Board,
+  { spent, peaks }: Pick<Ledger, 'spent' | 'peaks'>,
+  settings: Settings,
+): { to: Active; allotment: Allotment } | null {
+  const to = active.find(({ claim }) => claim && !claim.allotment);
+  if (!to?.claim) return null;
+  const reason = exhausted(settings.budget, spent, 0);
+  if (reason) return { to, allotment: { kind: 'refused', reason } };
+  const held = active.flatMap(({ claim }) => (claim?.allotment?.kind === 'share' ? claim.allotment.share : []));
+  const children = Math.min(settings.concurrency, active.filter(({ isChild }) => isChild).length + pending.length);
+  const rivals = Math.max(0, children - held.length - 1);
+  const allotment = allot(to.claim, { spent, peaks, held, rivals }, settings);
+  return allotment && { to, allotment };
+}

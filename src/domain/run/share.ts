@@ -1,0 +1,90 @@
+// What one call may spend. Calls that run side by side each hold a share, and the shares never exceed what is left.
+import type { Usage } from './agent-reply.js';
+import { describeAmount, nameOfLimit } from './budget.js';
+import type { CallOutcome } from './call.js';
+import type { Settings } from './settings.js';
+
+/** Calls of one kind are expected to cost alike. */
+export interface CallKind {
+  agent: string;
+  writes: boolean;
+}
+
+/** The most that a call of its kind has used. */
+export interface Peak extends CallKind, Record<Measure, number> {}
+
+/** Null where the budget sets no limit. */
+export type Share = Record<Measure, number | null>;
+
+export type Allotment = { kind: 'share'; share: Share } | { kind: 'refused'; reason: string };
+
+export interface Ledger {
+  spent: Usage;
+  peaks: Peak[];
+  /** The shares of the calls in hand. */
+  held: Share[];
+  /** How many more calls may want to start beside this one. Null outside a batch. */
+  rivals: number | null;
+}
+
+type Measure = keyof typeof describeAmount;
+type Portion = { kind: 'amount'; amount: number | null } | { kind: 'wait' } | { kind: 'refused'; reason: string };
+
+/** What a long call can use. The first of a kind that cannot be stopped must find this much free, or run alone. */
+const FIRST_CALL = { costUsd: 10, tokens: 5_000_000 };
+/** A call may start if it is expected to end this far over the budget. */
+const TOLERANCE = 0.05;
+
+const isKind = (a: CallKind, b: CallKind) => a.agent === b.agent && a.writes === b.writes;
+
+export function withPeaks(known: Peak[], more: Peak[]): Peak[] {
+  return more.reduce((peaks, peak) => {
+    const { costUsd = 0, tokens = 0 } = peaks.find((each) => isKind(each, peak)) ?? {};
+    const higher = { ...peak, costUsd: Math.max(costUsd, peak.costUsd), tokens: Math.max(tokens, peak.tokens) };
+    return [...peaks.filter((each) => !isKind(each, peak)), higher];
+  }, known);
+}
+
+/** What a call tells of the next of its kind. One that was turned away tells nothing. */
+export function peaksOf(call: CallKind, { kind, usage }: CallOutcome<unknown>): Peak[] {
+  const hasWorked = ['fault', 'timeout', 'overflow', 'spent'].includes(kind) && (usage.costUsd || usage.tokens);
+  if (kind !== 'answer' && !hasWorked) return [];
+  // One that was stopped at its share needed more.
+  const times = kind === 'spent' ? 2 : 1;
+  return [{ ...call, costUsd: times * (usage.costUsd ?? 0), tokens: times * (usage.tokens ?? 0) }];
+}
+
+function portionOf(measure: Measure, call: CallKind, ledger: Ledger, { budget, agents }: Settings): Portion {
+  const limit = measure === 'costUsd' ? budget.usd : budget.tokens;
+  if (limit === null) return { kind: 'amount', amount: null };
+  const { peaks, held, rivals } = ledger;
+  const spent = ledger.spent[measure] ?? 0;
+  const free = held.reduce((left, share) => left - (share[measure] ?? 0), limit - spent);
+  const most = (among: Peak[]) => (among.length > 0 ? Math.max(...among.map((peak) => peak[measure])) : null);
+  const [own, any] = [most(peaks.filter((peak) => isKind(peak, call))), most(peaks) ?? 0];
+  const stops = measure === 'costUsd' && agents.some(({ name, stopsAtBudget }) => name === call.agent && stopsAtBudget);
+  const needed = own ?? Math.max(any, stops || budget.isDefault ? 0 : FIRST_CALL[measure]);
+  if (held.length > 0 && (free <= 0 || needed > free)) return { kind: 'wait' };
+
+  // A lone run's only review is worth a risk that a batch, which has other work to pay for, does not take.
+  const expected = own ?? (rivals === null ? (most(peaks.filter(({ writes }) => writes === call.writes)) ?? 0) : any);
+  if (!stops && expected > free + TOLERANCE * limit) {
+    const [whole, used, one] = [limit, spent, expected].map((amount) => describeAmount[measure](amount));
+    const reason = `${nameOfLimit(budget, `${whole}`)} does not cover another call (${used} spent, up to ${one} a call)`;
+    return { kind: 'refused', reason };
+  }
+  // Beside other calls one part stays free, since an agent stops a little after it has reached its share.
+  const parts = 1 + (rivals ?? 0) + (rivals || held.length > 0 ? 1 : 0);
+  const amount = Math.min(free, Math.max(needed, free / parts));
+  return { kind: 'amount', amount: measure === 'tokens' ? Math.ceil(amount) : Math.max(1, Math.round(amount * 1e6)) / 1e6 };
+}
+
+/** For a budget that is not used up. Null means that the call must wait until one in hand has ended. */
+export function allot(call: CallKind, ledger: Ledger, settings: Settings): Allotment | null {
+  const cost = portionOf('costUsd', call, ledger, settings);
+  const tokens = portionOf('tokens', call, ledger, settings);
+  if (cost.kind === 'wait' || tokens.kind === 'wait') return null;
+  if (cost.kind === 'refused') return cost;
+  if (tokens.kind === 'refused') return tokens;
+  return { kind: 'share', share: { costUsd: cost.amount, tokens: tokens.amount } };
+}
