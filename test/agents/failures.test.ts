@@ -110,7 +110,6 @@ test.each([
   ['a model at capacity', 503, { code: 'server_is_overloaded', message: 'Busy' }, 'outage'],
 ])('codex: %s', async (_, status, error, kind) => {
   const { reply } = await (await workplace('codex')).call([refuse(status, error)]);
-  console.log(reply);
   expect(reply.kind).toBe(kind);
 });
 

@@ -49,10 +49,10 @@ test.concurrent("a child's rate limit and spending reach the one beside it and t
     '1/implement': [{ exit: 75, waitFor: 'limit' }, OWN_FILE],
     '1/review': { ...PASS, usage: { costUsd: 30 } },
     '2/implement': { ...OWN_FILE, waitFor: 'go' },
-    '2/review': { say: 'No verdict.', usage: { costUsd: 30 } },
+    '2/review': { say: 'No verdict.', usage: { costUsd: 70 } },
     '3/implement': { ...OWN_FILE, waitFor: 'end' },
   };
-  const config = { concurrency: 2, budget: { usd: 60 }, timeouts: { rateLimit: '10m' } };
+  const config = { concurrency: 2, budget: { usd: 100 }, timeouts: { rateLimit: '10m' } };
   const box = backlog(independent(3), { script, config });
   const api = apiOf(box, context);
   const { record } = await api.batch();
@@ -67,7 +67,7 @@ test.concurrent("a child's rate limit and spending reach the one beside it and t
     ['a implement', 'b review'],
     ['b implement'],
   ]);
-  expect(view.costUsd).toBe(60);
+  expect(view.costUsd).toBe(100);
 });
 
 test.concurrent('pause, steer, resume and abort reach the children, also after continue-as-new', async (context) => {
