@@ -2,12 +2,21 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { type IssueView, summaryOf } from '../../domain/loop/view.js';
+import type { Membership } from '../../domain/run/request.js';
 import { isOpen } from '../../domain/run/result.js';
 import { describeRun, type RunRecord } from '../../runs/records.js';
 import { appendResultRow } from '../../runs/results.js';
 import type { RunContext } from '../run/context.js';
 
 const AFTER_OUTAGE_MS = 500;
+const BATCH_POLL_MS = 2000;
+
+/** A long poll would not do: it may go on to wait for a later batch that has taken the id. */
+async function awaitBatch(client: Client, { id, key }: Membership, signal: AbortSignal): Promise<null> {
+  const isGoing = (record: RunRecord | null) => record?.open && record.view.key === key;
+  while (await describeRun(client, id).then(isGoing, () => true)) await sleep(BATCH_POLL_MS, null, { signal });
+  return null;
+}
 
 /** Waits for a run's end through the server, which works for a joined run and after the batch continues as new. */
 export async function awaitRun(
@@ -15,12 +24,10 @@ export async function awaitRun(
   { request, cancelled }: RunContext,
   id: string,
 ): Promise<IssueView | null> {
+  if (id === request.batch?.id) return awaitBatch(client, request.batch, cancelled);
   // The SDK adds a listener for each long poll.
   setMaxListeners(0, cancelled);
-  // A run that waits for its batch does not mean a later batch with the same id.
-  const isSuccessor = (record: RunRecord | null) => record?.view.key !== request.batch?.key;
   for (;;) {
-    if (id === request.batch?.id && (await describeRun(client, id).then(isSuccessor, () => false))) return null;
     // A terminated run and a server outage both reject; the record tells them apart.
     await client.withAbortSignal(cancelled, () => client.workflow.getHandle(id).result()).catch(() => {});
     const record = await describeRun(client, id).catch(() => ({ open: true }) as const);

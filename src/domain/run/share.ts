@@ -76,7 +76,8 @@ function portionOf(measure: Measure, call: CallKind, ledger: Ledger, { budget, a
   // Beside other calls one part stays free, since an agent stops a little after it has reached its share.
   const parts = 1 + (rivals ?? 0) + (rivals || held.length > 0 ? 1 : 0);
   const amount = Math.min(free, Math.max(needed, free / parts));
-  return { kind: 'amount', amount: measure === 'tokens' ? Math.ceil(amount) : Math.max(1, Math.round(amount * 1e6)) / 1e6 };
+  const units = measure === 'tokens' ? 1 : 1e6;
+  return { kind: 'amount', amount: Math.max(1, Math.round(amount * units)) / units };
 }
 
 /** For a budget that is not used up. Null means that the call must wait until one in hand has ended. */

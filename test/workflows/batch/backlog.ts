@@ -1,4 +1,5 @@
 // Issues, and what scripted agents do with them, for batches.
+import { until } from '../../support/owner.js';
 import { sandbox } from '../../support/sandbox.js';
 import { reviewOf } from '../../support/scenario.js';
 
@@ -32,4 +33,14 @@ export const turnsOf = (box, id) =>
 export function statusesOf({ results, outcomes }) {
   const all = results ?? outcomes.map(({ result }) => result);
   return Object.fromEntries(all.map(({ issue, status }) => [issue, status]));
+}
+
+/** A large history is as good a reason to continue as new as a long one, and is sooner made. */
+export async function continueAsNew(handle, { firstExecution }) {
+  let signals = 0;
+  await until(async () => {
+    // Without an end to the large ones, a slow worker would meet the server's limit first.
+    await handle.signal('resume', signals++ < 15 ? 'x'.repeat(400_000) : '');
+    return (await handle.describe()).runId !== firstExecution;
+  });
 }

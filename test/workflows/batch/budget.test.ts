@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { test } from 'vitest';
 import { apiOf, ownerOf, until } from '../../support/owner.js';
-import { backlog, independent, OWN_FILE, PASS, statusesOf, turnsOf } from './backlog.js';
+import { backlog, continueAsNew, independent, OWN_FILE, PASS, statusesOf, turnsOf } from './backlog.js';
 
 const SPENDER = fileURLToPath(new URL('../../support/spender.mjs', import.meta.url));
 
@@ -74,10 +74,7 @@ test.concurrent('a share outlasts continue-as-new, and is freed when its run is 
   const [first] = box.calls();
   expect(first.env.AUTORESEARCH_BUDGET_USD).toBe('5');
   await until(() => waitingForShares(api, ...['1', '2', '3'].filter((issue) => issue !== first.issue)));
-  await until(async () => {
-    await handle(record).signal('resume', 'x'.repeat(400_000));
-    return (await handle(record).describe()).runId !== record.firstExecution;
-  });
+  await continueAsNew(handle(record), record);
   expect(box.calls()).toHaveLength(1);
 
   await handle(await api.status(first.issue)).terminate();
