@@ -1,7 +1,7 @@
 import { test } from 'vitest';
 import { identify, isAlive } from '../../../src/system/processes.js';
 import { apiOf, ownerOf, until } from '../../support/owner.js';
-import { backlog, branchOf, independent, OWN_FILE, PASS, statusesOf, turnsOf } from './backlog.js';
+import { backlog, branchOf, continueAsNew, independent, OWN_FILE, PASS, statusesOf, turnsOf } from './backlog.js';
 
 test.concurrent('a dependant is built on its prerequisites alone, and one that cannot be is blocked at no cost', async ({
   expect,
@@ -78,11 +78,7 @@ test.concurrent('pause, steer, resume and abort reach the children, also after c
   context.onTestFinished(close);
   const { record } = await api.batch();
   await until(() => box.calls().length === 2);
-  // A large history is as good a reason as a long one, and is sooner made.
-  await until(async () => {
-    await handle(record).signal('resume', 'x'.repeat(400_000));
-    return (await handle(record).describe()).runId !== record.firstExecution;
-  });
+  await continueAsNew(handle(record), record);
   await api.steer('batch', 'Mind the gap.');
   await api.pause('batch');
   await until(async () => (await api.status('batch')).view.status === 'paused');
