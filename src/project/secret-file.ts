@@ -61,6 +61,10 @@ function leavesOf(data: unknown, name = ''): Field[] {
   return Object.entries(data).flatMap(([key, value]) => leavesOf(value, nameOf(key)));
 }
 
+/** Settings files often have lines of comment, and commas that end a list. */
+const parseJson = (text: string): unknown =>
+  JSON.parse(text.replace(/^[ \t]*(\/\/|\/\*.*\*\/$|#|```).*/gm, '').replace(/,(?=[ \t]*\n\s*[\]}])/g, ''));
+
 /** The entries that are named as secrets, each with the lines that go on from it, as documents of their own. */
 function secretEntries(text: string): string {
   const entries: string[] = [];
@@ -94,7 +98,7 @@ function parsedFields(text: string): Field[] {
       return [];
     }
   };
-  const json = by(JSON.parse);
+  const json = by(parseJson);
   if (json.length > 0) return json;
   const dotenv = by(parseEnv).filter(([name]) => /^[\w.-]+$/.test(name));
   return [...dotenv, ...by(parseToml), ...by(parseYaml)].filter(([name]) => name);

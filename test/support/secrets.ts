@@ -69,6 +69,7 @@ export const PRIVATE_FILES = {
     ].join('\n'),
     ["yaml's own quote", 'folded-yaml-value', 'named-beside-it', 'under-secrets-7'],
   ],
+  'private/settings.json': ['// Local\n{\n  "ApiKeys": [\n    "beside-comments",\n  ],\n}\n', ['beside-comments']],
   'private/app.toml': ['[db]\nport = 5432\npassword = """\nmulti-line-toml"""\n', ['multi-line-toml']],
   'private/credentials': ['[default]\naws_secret_access_key = ini value; with/marks\n', ['ini value; with/marks']],
   'private/app.properties': ['spring.datasource.password=escaped\\:colon\n', ['escaped:colon', 'escaped\\:colon']],
@@ -81,7 +82,11 @@ export const PRIVATE_FILES = {
   'private/db_password': ['a whole file\n', ['a whole file']],
   'private/deploy': ['lone-word-of-2031\n', ['lone-word-of-2031']],
   'private/windows.env': ['\ufeffAPI_KEY=after-a-bom\r\nPIN_TOKEN=before-a-cr\r\n', ['after-a-bom', 'before-a-cr']],
-  'private/wide.env': [Buffer.from('\ufeffAPI_KEY=in-utf-16-é\r\n', 'utf16le'), ['in-utf-16-é']],
+  'private/wide.env': [
+    Buffer.from('\ufeffAPI_KEY=in-utf-16-é\r\nTOKEN=wide-ascii\r\n', 'utf16le'),
+    ['in-utf-16-é', 'wide-ascii'],
+  ],
+  'private/short.env': ['TOKEN=将昌表シゲ', ['将昌表シゲ']],
 };
 
 export const privateFiles = () =>

@@ -24,6 +24,7 @@ export const asBytes = (text: string) => Buffer.from(text).toString('latin1');
 const withoutNuls = (bytes: string) => bytes.replaceAll('\0', '');
 
 function encodingsOf(form: string): string[] {
+  if (form.includes('\0')) return [];
   if (/^[ -~]*$/.test(form)) return [form];
   const wide = () => Buffer.from(form, 'utf16le');
   return [asBytes(form), ...[wide(), wide().swap16()].map((bytes) => withoutNuls(bytes.toString('latin1')))];

@@ -1,7 +1,7 @@
 // What a value says about itself. Hiding an ordinary one everywhere would garble prompts and output.
 
 /** Such as "true", "postgres" or "10000000". */
-const ORDINARY = /^(.{0,7}|[a-z]{8,11}|\d{8,11})$/;
+const ORDINARY = /^(.{0,3}|[ -~]{0,7}|[a-z]{8,11}|\d{8,11})$/;
 const SHORT_PASSWORD = /^(?=.*[A-Za-z])(?=.*[\d!@#%^&*])\S{6,7}$/;
 const ARMOUR = /^-----(BEGIN|END) [A-Z\d ]+-----$/;
 const SCHEME = /^(?:Bearer|Basic|Token) +(\S+)$/i;

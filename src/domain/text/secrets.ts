@@ -39,12 +39,14 @@ function piecesOf(form: string): string[] {
   return Array.from({ length: count }, (_, index) => form.slice(index * size, (index + 1) * size));
 }
 
-/** A secret as programs print it: in JSON, in JSON inside an agent's event, in a URL and in base64. */
+/** A secret as programs print it: in JSON, in JSON inside an agent's event, in a URL, in base64, and from UTF-16. */
 export function formsOf(secret: string): string[] {
   const escaped = (text: string) => JSON.stringify(text).slice(1, -1);
   const inUrl = /\p{Surrogate}/u.test(secret) ? secret : encodeURIComponent(secret);
   const encoded = secret.length >= SHORTEST_ENCODED ? base64Of(secret) : [];
-  return [...new Set([secret, escaped(secret), escaped(escaped(secret)), inUrl, ...encoded])].flatMap(piecesOf);
+  const wide = [...secret.replace(/[^ -~]/g, '\ufffd')].join('\0');
+  const forms = [secret, escaped(secret), escaped(escaped(secret)), inUrl, ...encoded, wide, escaped(wide)];
+  return [...new Set(forms)].flatMap(piecesOf);
 }
 
 function masked(text: string, spans: Span[]): string {

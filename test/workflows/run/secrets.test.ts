@@ -15,7 +15,7 @@ test('secrets in each form, printed and written by gates and agents, are left no
   const files = { ...PROJECT, '.gitignore': '.env\nprivate/\n' };
   const { box, hub } = await hosted(context, { files });
   // As they lie in the files, and as a program that has read them has them.
-  const print = `find .env private -type f ! -name wide.env | xargs cat; cat ${box.folder}/values`;
+  const print = `find .env private -type f | xargs cat; cat ${box.folder}/values`;
   box.write({ ...privateFiles(), '../values': `${secrets.join('\n')}\nthe end\n` });
   box.configure({
     copy: ['.env', 'private'],
@@ -60,6 +60,8 @@ test('secrets in each form, printed and written by gates and agents, are left no
   expect(places.posted).toMatch(/Saw \W+redacted\W+ and \W+redacted/);
   expect(places.pushed).toContain('// mended');
   const shownIn = (text) =>
-    secrets.filter((each) => [each, JSON.stringify(each).slice(1, -1)].some((form) => text.includes(form)));
+    secrets.filter((each) =>
+      [each, JSON.stringify(each).slice(1, -1)].some((form) => text.replace(/\0|\\u0000/g, '').includes(form)),
+    );
   expect(Object.entries(places).flatMap(([name, text]) => shownIn(text).map((each) => `${name}: ${each}`))).toEqual([]);
 });
