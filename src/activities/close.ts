@@ -40,7 +40,11 @@ async function settleIssue(context: ClosingContext, view: EndedView & { kind: 'i
   const keepEdits = () => keepLastEdits(context, view, carry);
   if (!base || !commit || view.status === 'completed' || (await hasLostProject(context)))
     return settleBranch(context, branch, commit ?? base, keepEdits);
-  const [sound = base] = await withoutLeaks(context, base, commit);
+  const [sound = base] = await withoutLeaks(context, base, commit).catch(async (error: unknown) => {
+    // The run's processes must end all the same.
+    await settleBranch(context, null, null);
+    throw error;
+  });
   const note = await settleBranch(context, branch, sound, keepEdits);
   const [leak] = await leaksIn(context, base, commit);
   if (!leak) return note;
