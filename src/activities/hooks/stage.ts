@@ -12,6 +12,7 @@ import {
 } from '../../domain/evidence/exam/hook-files.js';
 import { isTestPath } from '../../domain/evidence/exam/paths.js';
 import { isWithin } from '../../domain/text/folders.js';
+import { removeLinksOut } from '../../system/links.js';
 import { reachAt } from '../evidence/exam.js';
 import { borrowedOf, type RunContext, workspaceOf } from '../run/context.js';
 import { readyGatesCheckout } from '../workspace/checkouts.js';
@@ -90,6 +91,8 @@ export async function stage(
   const { folder, repository } = context;
   if (hasJob(folder.job(step))) return true;
   const failed = await readyGatesCheckout(context, step, commit, { branch: workspaceOf(context).branch, head: base });
+  // Set-up has run the change's code, and the hooks are written outside the sandbox.
+  for (const path of ['.git/hooks', '.git/config', hooks.copy?.to ?? []].flat()) removeLinksOut(folder.gates, path);
   await installHooks(repository, hooks, folder.gates);
   return failed === null;
 }

@@ -6,6 +6,7 @@ import { copyInto } from '../../project/copies.js';
 import type { Project } from '../../project/index.js';
 import { setUpFiles } from '../../runs/checkouts.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
+import { removeLinksOut } from '../../system/links.js';
 import { checkoutAt, projectIn, type RunContext } from '../run/context.js';
 import { type CommandRun, runCommands } from './commands.js';
 
@@ -28,6 +29,8 @@ export function writeExcludes({ folder, request }: RunContext, { artifacts }: Pr
 export async function giveCopies(context: RunContext, dir: string, paths = context.request.settings.copy) {
   if (paths.length === 0) return [];
   const tracked = await checkoutAt(context, dir).git.run(['--literal-pathspecs', 'ls-files', '-z', '--', ...paths]);
+  // We copy outside the sandbox, where a job's link would reach what the job could not.
+  for (const path of paths) removeLinksOut(dir, path);
   return copyInto(dir, context.repository.dir, paths, entriesOf(tracked));
 }
 

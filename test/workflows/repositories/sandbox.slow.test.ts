@@ -75,6 +75,18 @@ describe.runIf(works('bwrap --unshare-user --dev-bind / / true'))('the sandbox',
     expect(existsSync(join(box.env.HOME, 'file'))).toBe(false);
   });
 
+  test('is not got round by links that a job leaves where the `copy` files go', async () => {
+    const links = 'rm -r a.local b.local; ln -s $CASE/calc/planted a.local; ln -s $CASE/calc/src b.local';
+    const box = user({
+      sh: links,
+      config: { copy: ['a.local', 'b.local/env'], gates: { test: `node --test && ${links}` } },
+    });
+    box.env.CASE = box.folder;
+    box.write({ 'a.local': 'one', 'b.local/env': 'two' });
+    expect(await box.start()).toMatchObject(DONE);
+    expect(box.git('status', '--porcelain', '--', ':!.autoresearch')).toBe('');
+  });
+
   test('says how to let through the variable or the write that a job has failed for', async () => {
     const env = { SHOP_TOKEN: 'made-up-value-2' };
     const customAgents = { a: { command: ['sh', '-uc', ': $SHOP_TOKEN'] } };

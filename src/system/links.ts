@@ -1,0 +1,23 @@
+import { existsSync, lstatSync, readdirSync, realpathSync, unlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { isWithin, upFrom } from '../domain/text/folders.js';
+
+const look = (path: string) => lstatSync(path, { throwIfNoEntry: false });
+
+/** Removes each link above, at or under `path` in `dir` through which a write would land outside `dir`. */
+export function removeLinksOut(dir: string, path: string): void {
+  const check = (link: string) => {
+    if (!existsSync(link) || !isWithin(realpathSync(dir), realpathSync(link))) unlinkSync(link);
+  };
+  for (const step of upFrom(path).toReversed().slice(1)) {
+    if (look(join(dir, step))?.isSymbolicLink()) check(join(dir, step));
+    if (!existsSync(`${join(dir, step)}/`)) return;
+  }
+  const folders = [join(dir, path)];
+  for (const folder of folders) {
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      if (entry.isSymbolicLink()) check(join(folder, entry.name));
+      else if (entry.isDirectory()) folders.push(join(folder, entry.name));
+    }
+  }
+}
