@@ -136,7 +136,7 @@ describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
     const runs = () => readFileSync(join(box.folder, 'runs'), 'utf8').length;
     box.commit({ 'evaluate.sh': counted });
 
-    const first = await box.optimize('--budget-tokens', '100');
+    const first = await box.optimize('--budget-tokens', '130');
     expect(first, first.stderr).toMatchObject({ status: 'completed', iterations: 2, tokens: 120, exitCode: 0 });
     expect(first.reason).toContain('budget');
     expect(runs()).toBe(3 + 2);
