@@ -81,6 +81,8 @@ describe("an agent's variables", () => {
       GIT_CONFIG_KEY_0: 'http.extraHeader',
     };
     const lost = {
+      MYSQL_PWD: 'short',
+      SLACK_WEBHOOK_URL: 'https://hooks.test/a',
       NPM_TOKEN: 'made-up-value-1',
       COPY: 'made-up-value-1',
       DB: 'postgres://me:made-up-pass-2@db.test/x',

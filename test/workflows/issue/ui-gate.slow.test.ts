@@ -1,18 +1,23 @@
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findBrowser } from '../../../src/adapters/browser/browser.js';
 import { identify } from '../../../src/system/processes.js';
 import { game, TEST_PAGE } from '../../adapters/browser/game.js';
 import { hosted } from '../../adapters/platforms/github/hosted.js';
-import { ISSUE_FILE, sandbox } from '../../support/sandbox.js';
+import { CAN_CONFINE, ISSUE_FILE, sandbox } from '../../support/sandbox.js';
 import { reviewOf, SCORES, SOLUTION } from '../../support/scenario.js';
+
+/** The browser must start where it cannot write the user's home. */
+const HOME = mkdtempSync(join(process.env.AUTORESEARCH_TEST_ROOT, 'user-'));
+const STRICT = CAN_CONFINE && { sandbox: 'strict' };
 
 test('a canvas game in an empty repository is red until it loads and passes its test.html', async () => {
   const box = sandbox({
+    env: { HOME },
     files: {},
     issue: '# Bounce\n\n- [ ] The ball bounces off the walls\n',
-    config: { gates: undefined, ui: { criteria: ['The ball is gold'], designs: ['look.png'] } },
+    config: { gates: undefined, ui: { criteria: ['The ball is gold'], designs: ['look.png'] }, ...STRICT },
     script: {
       implement: { write: { 'index.html': game({ context: 'getContxt()' }) } },
       fix: [
