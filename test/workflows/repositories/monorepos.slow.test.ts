@@ -45,7 +45,7 @@ function given({ files, lock = ':', program, needs, env }, [implement, ...fixes]
 
 const shippedPaths = (box, branch) => box.shipped(branch).map((line) => line.slice(2));
 
-// The workspaces below run under `guard`, which allows all that `strict` does.
+// `guard` allows all that `strict` does, and the other tests run under it.
 const inEachSandbox = (name) => allOr(['guard', 'strict'], ['strict']).map((sandbox) => [name, sandbox]);
 
 test.for(allOr(Object.keys(PROJECTS), ['pnpm', 'Yarn 1', 'Bun', 'uv', 'Poetry', 'Go']).flatMap(inEachSandbox))(
@@ -62,12 +62,12 @@ test.for(allOr(Object.keys(PROJECTS), ['pnpm', 'Yarn 1', 'Bun', 'uv', 'Poetry', 
   },
 );
 
-test.for(allOr(Object.keys(WORKSPACES), ['npm', 'Cargo', 'Go']))(
-  'in a workspace of %s, a member is judged, and so is a change outside it',
+test.for(allOr(Object.keys(WORKSPACES), ['npm', 'Cargo', 'Go']).flatMap(inEachSandbox))(
+  'in a workspace of %s under %s, a member is judged, and so is a change outside it',
   { timeout: 300_000 },
-  async (name, context) => {
+  async ([name, sandbox], context) => {
     const { app, lib } = WORKSPACES[name];
-    const box = given(WORKSPACES[name], [app.broken, { ...app.mended, ...lib.broken }, lib.mended], context);
+    const box = given(WORKSPACES[name], [app.broken, { ...app.mended, ...lib.broken }, lib.mended], context, sandbox);
     const result = await box.start('-p', 'apps/web');
     expect(result, result.stderr).toMatchObject({ status: 'completed', doubts: [] });
     expect(box.turns()).toEqual(['a implement', 'b fix', 'c fix', 'a review']);
