@@ -31,7 +31,9 @@ async function bundle(out) {
   if (previous) return previous;
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
   const workflowsPath = join(out, 'workflows/index.js');
-  return (await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('WARN') })).code;
+  const workflowInterceptorModules = [join(out, 'workflows/interceptors.js')];
+  return (await bundleWorkflowCode({ workflowsPath, workflowInterceptorModules, logger: new DefaultLogger('WARN') }))
+    .code;
 }
 
 /** Parts of libraries that only some commands use. Left out of the bundle, they are not read at every start. */

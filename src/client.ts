@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Backlog } from './adapters/platforms/backlog.js';
 import type { Cleaned, CleanOptions } from './client/clean.js';
 import type { Moment } from './client/history.js';
@@ -7,6 +8,7 @@ import type { SplitOptions, SplitResult } from './client/split.js';
 import { secretsIn } from './config/secret-variables.js';
 import type { View } from './domain/journal/view.js';
 import { requireFitGuidance } from './domain/run/guidance.js';
+import { type Order, packed } from './domain/run/messages.js';
 import { SIGNALS } from './domain/run/protocol.js';
 import { UserError } from './domain/text/problems.js';
 import { redactor } from './domain/text/secrets.js';
@@ -220,7 +222,9 @@ export class Autoresearch extends RunReader {
       });
     }
     const { client } = (await this.connection(true)).service;
-    await client.workflow.getHandle(record.view.run).signal(name, ...args);
+    const { run: to, key } = record.view;
+    const order: Order = { signal: name, to, key, id: randomUUID(), at: Date.now(), args: packed(args) };
+    await client.workflow.getHandle(to).signal(name, order);
     return record;
   }
 }

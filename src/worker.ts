@@ -1,4 +1,5 @@
 import { createActivities } from './activities/index.js';
+import { answering } from './activities/run/messages.js';
 import { sweep } from './activities/sweep.js';
 import { carryOver } from './runs/carry-over.js';
 import { carryStandings } from './runs/carry-over-standings.js';
@@ -10,7 +11,7 @@ import { openHome } from './system/home.js';
 export function runWorker(env: Environment, { foreground }: { foreground: boolean }): Promise<void> {
   const home = openHome(env);
   return serve({ home, env, foreground }, (client) => ({
-    activities: createActivities({ home, client, workerEnv: foreground ? env : undefined }),
+    activities: answering(home, createActivities({ home, client, workerEnv: foreground ? env : undefined })),
     carryOver: () =>
       adoptWorktrees(home)
         .finally(() => carryOver(home, client))

@@ -1,3 +1,4 @@
+import { Context } from '@temporalio/activity';
 import type { BatchRequest } from '../domain/batch/board.js';
 import type { EndedView } from '../domain/journal/view.js';
 import type { Carry } from '../domain/loop/request.js';
@@ -5,6 +6,7 @@ import type { Attempt } from '../domain/run/call.js';
 import type { ClosingStep } from '../domain/run/closing.js';
 import type { RunRequest, Signed } from '../domain/run/request.js';
 import { redactor } from '../domain/text/secrets.js';
+import type { Execution } from '../runs/executions.js';
 import { startScheduled } from '../runs/schedules.js';
 import { type ChildOrder, openChild } from './batch/children.js';
 import { listHosts } from './batch/hosts.js';
@@ -43,7 +45,8 @@ import { forRun, guarded } from './run/runner.js';
 export function createActivities(dependencies: Dependencies) {
   const { home, client } = dependencies;
   return {
-    admit: (input: Signed<RunRequest>, isClosing: boolean) => admit(home, input, isClosing),
+    admit: (input: Signed<RunRequest>, execution: Execution, isClosing: boolean) =>
+      admit(home, input, execution, isClosing),
     notify: forRun(home, notify),
     closeRun: forRun(
       home,
@@ -93,6 +96,8 @@ export function createActivities(dependencies: Dependencies) {
     openChild: (batch: Signed<BatchRequest>, order: ChildOrder) => openChild(dependencies, batch, order),
     awaitRun: forRun(home, (context, id: string) => awaitRun(client, context, id)),
     startScheduledBatch: (id: string, signature: string) =>
-      guarded(redactor([]), () => startScheduled(home, client, id, signature)),
+      guarded(redactor([]), () =>
+        startScheduled(home, client, { id, signature }, Context.current().info.scheduledTimestampMs),
+      ),
   };
 }

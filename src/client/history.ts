@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defaultPayloadConverter, isGrpcServiceError } from '@temporalio/client';
+import type { Payload } from '@temporalio/common';
 import type { Entry } from '../domain/journal/entry.js';
 import type { View } from '../domain/journal/view.js';
 import { UserError } from '../domain/text/problems.js';
 import { upgradedEntry, upgradedView } from '../runs/format-1/shapes.js';
 import type { Service } from '../service/index.js';
+import { Seal } from '../service/seal.js';
 
 export interface Moment {
   at: Date;
@@ -97,6 +99,9 @@ export async function readJournal(
     for (;;) await sleep(REVIVE_EVERY_MS, null, { signal: stop.signal }).then(() => service.revive());
   };
   if (options.follow) keepAlive().catch((error) => stop.abort(error));
+  const seal = Seal.of(service.client);
+  // Format 1 sealed nothing.
+  const read = <T>(payload: Payload) => defaultPayloadConverter.fromPayload<T>(seal.open(payload) ?? payload);
   const readFrom = async (first: string) => {
     for (let execution = first; ; ) {
       let next: string | null | undefined;
@@ -106,8 +111,8 @@ export async function readJournal(
         if (!entry || !view) continue;
         options.onMoment({
           at: new Date(Number(event.eventTime?.seconds) * 1000 + (event.eventTime?.nanos ?? 0) / 1e6),
-          entry: upgradedEntry(defaultPayloadConverter.fromPayload(entry)),
-          view: upgradedView(defaultPayloadConverter.fromPayload<View>(view)),
+          entry: upgradedEntry(read(entry)),
+          view: upgradedView(read<View>(view)),
         });
       }
       if (!next) return execution;

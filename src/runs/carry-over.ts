@@ -1,14 +1,26 @@
 // Moves what an older release left open onto this one. Every step is safe to repeat.
-import { type Client, defaultPayloadConverter, isGrpcServiceError } from '@temporalio/client';
-import { msToTs, toPayloads } from '@temporalio/common';
+import { existsSync } from 'node:fs';
+import {
+  type Client,
+  defaultPayloadConverter,
+  isGrpcServiceError,
+  type WorkflowExecutionDescription,
+} from '@temporalio/client';
+import { msToTs } from '@temporalio/common';
 import { endJobs } from '../adapters/jobs/index.js';
+import { handoverOf } from '../domain/run/messages.js';
 import { ATTRIBUTES, WORKFLOW_TASK_TIMEOUT } from '../domain/run/protocol.js';
+import type { RunRequest, Signed } from '../domain/run/request.js';
 import { messageOf } from '../domain/text/problems.js';
+import { Seal } from '../service/seal.js';
 import { attemptAll } from '../system/attempt-all.js';
 import type { Home } from '../system/home.js';
+import { admittedExecution } from './executions.js';
+import { timetableOf } from './firings.js';
 import { isSigned, runFolder, sign } from './folder.js';
 import { type Fate, fateOf, oldQueueOf } from './format-1/index.js';
-import { scheduleIds } from './schedules.js';
+import { isFromBeforeSealing, noteSealing } from './format-1/unsealed.js';
+import { keepTimetable, scheduleIds } from './schedules.js';
 
 type Task = Awaited<ReturnType<Client['workflowService']['pollWorkflowTaskQueue']>>;
 type Command = NonNullable<
@@ -19,9 +31,16 @@ const COMMANDS = { complete: 4, fail: 5, continueAsNew: 10 };
 const DEADLINE_EXCEEDED = 4;
 const POLL_MS = 3000;
 
-/** Carried state is signed anew, so only a start that the home had signed may have any. */
+/** Carried state is signed and sealed anew, so a workflow that only poses as one of the home's runs must have none. */
+function isOwn(home: Home, signed: Signed<RunRequest>, { workflowId, startTime }: WorkflowExecutionDescription) {
+  if (!isSigned(home, signed) || signed.request.id !== workflowId) return false;
+  const { key } = signed.request;
+  const isOpenHere = existsSync(runFolder(home, key).open) && !admittedExecution(home, key);
+  return isOpenHere || isFromBeforeSealing(home, startTime);
+}
+
 async function argumentsFor(home: Home, fate: Extract<Fate, { kind: 'go-on' }>): Promise<unknown[]> {
-  if (!fate.carried || !isSigned(home, fate.carried.signed)) return fate.args;
+  if (!fate.carried) return fate.args;
   const { request, state } = fate.carried;
   // The new run starts these steps again under new names, in the same checkouts.
   await endJobs(runFolder(home, request.key).jobs, (job) => state.begun.some(({ step }) => job.startsWith(step)));
@@ -30,17 +49,22 @@ async function argumentsFor(home: Home, fate: Extract<Fate, { kind: 'go-on' }>):
 
 async function commandFor(home: Home, client: Client, { workflowExecution, workflowType }: Task): Promise<Command> {
   const handle = client.workflow.getHandle(workflowExecution?.workflowId ?? '', workflowExecution?.runId ?? '');
-  const [{ raw }, history] = await Promise.all([handle.describe(), handle.fetchHistory()]);
+  const [described, history] = await Promise.all([handle.describe(), handle.fetchHistory()]);
   let fate: Fate;
   try {
     fate = fateOf(history.events ?? [], Date.now());
+    if (fate.kind === 'go-on' && fate.carried && !isOwn(home, fate.carried.signed, described))
+      throw new Error("its start is not signed with the worker's key.");
   } catch (error) {
     // The sweep closes it, and `-c` goes on from its checkpoint.
     const failure = { message: `This run could not be carried over: ${messageOf(error)}` };
     return { commandType: COMMANDS.fail, failWorkflowExecutionCommandAttributes: { failure } };
   }
   if (fate.kind === 'end') return { commandType: COMMANDS.complete, completeWorkflowExecutionCommandAttributes: {} };
-  const { memo, searchAttributes } = raw.workflowExecutionInfo ?? {};
+  const { memo, searchAttributes } = described.raw.workflowExecutionInfo ?? {};
+  const seal = Seal.of(client);
+  const fields = Object.entries((fate.carried && memo?.fields) || {}).map(([name, value]) => [name, seal.close(value)]);
+  const handover = handoverOf(described.runId, await argumentsFor(home, fate), Date.now());
   const indexed = Object.entries(searchAttributes?.indexedFields ?? {});
   const ours = indexed.filter(([name]) => Object.values(ATTRIBUTES).some((attribute) => attribute.name === name));
   return {
@@ -48,9 +72,9 @@ async function commandFor(home: Home, client: Client, { workflowExecution, workf
     continueAsNewWorkflowExecutionCommandAttributes: {
       workflowType,
       taskQueue: { name: home.taskQueue },
-      input: { payloads: toPayloads(defaultPayloadConverter, ...(await argumentsFor(home, fate))) },
+      input: { payloads: [seal.close(defaultPayloadConverter.toPayload(handover))] },
       workflowTaskTimeout: msToTs(WORKFLOW_TASK_TIMEOUT),
-      memo,
+      memo: { fields: Object.fromEntries(fields) },
       searchAttributes: { indexedFields: Object.fromEntries(ours) },
     },
   };
@@ -110,10 +134,12 @@ async function carrySchedule(home: Home, client: Client, id: string): Promise<vo
   const handle = client.schedule.getHandle(id);
   const described = await handle.describe().catch(() => null);
   if (described?.action.taskQueue !== oldQueueOf(home.host)) return;
+  keepTimetable(home, id, timetableOf(described));
   await handle.update((old) => ({ ...old, action: { ...old.action, taskQueue: home.taskQueue } }));
 }
 
 export function carryOver(home: Home, client: Client): Promise<void> {
+  noteSealing(home);
   const schedules = scheduleIds(home).map((id) => () => carrySchedule(home, client, id));
   return attemptAll([...schedules, () => carryRuns(home, client)]);
 }

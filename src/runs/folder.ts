@@ -18,6 +18,8 @@ export interface OpenRun {
 
 const KEY = /^\w[\w.-]*$/;
 
+export const isRunKey = (key: unknown): key is string => typeof key === 'string' && KEY.test(key);
+
 export function newRunKey(name: string): string {
   const time = new Date().toISOString().replace(/[-:]|\.\d+Z/g, '');
   return `${name}-${time}-${randomBytes(3).toString('hex')}`;

@@ -4,6 +4,7 @@ import type { View } from '../domain/journal/view.js';
 import { isAlreadyStarted, WORKFLOW_TASK_TIMEOUT } from '../domain/run/protocol.js';
 import { type RunRequest, runId } from '../domain/run/request.js';
 import { foldersOf, type Settings } from '../domain/run/settings.js';
+import { UserError } from '../domain/text/problems.js';
 import { redactor } from '../domain/text/secrets.js';
 import { oneLine } from '../domain/text/text.js';
 import { withFolderEnv } from '../project/folder-env.js';
@@ -78,9 +79,14 @@ export async function launch(
     const record = { view: memo.view, open: true, carry: null, lab: null, startedAt: new Date(), endedAt: null };
     return { how: 'started', record: { ...record, firstExecution: firstExecutionRunId } };
   } catch (error) {
-    const record = isAlreadyStarted(error) ? await describeRun(service.client, request.id) : null;
-    if (!record) throw error;
-    if (record.view.key !== request.key) rmSync(runFolder(home, request.key).open, { force: true });
-    return { how: 'attached', record };
+    if (!isAlreadyStarted(error)) throw error;
+    const { runId: holder } = await service.client.workflow.getHandle(request.id).describe();
+    const record = await describeRun(service.client, request.id, holder);
+    if (record?.view.key !== request.key) rmSync(runFolder(home, request.key).open, { force: true });
+    if (record) return { how: 'attached', record };
+    throw new UserError({
+      cause: `The id ${request.id} is taken by a workflow that was not started with this home's key.`,
+      fix: 'If it is a run from another machine, set the same AUTORESEARCH_SECRET. If not, terminate it in the Web UI.',
+    });
   }
 }

@@ -1,11 +1,16 @@
 import type { Client, WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
+import type { Payload } from '@temporalio/common';
 import { type BatchView, withRunningSpend } from '../domain/batch/view.js';
 import type { Lab } from '../domain/experiment/lab.js';
 import type { View } from '../domain/journal/view.js';
 import type { Carry } from '../domain/loop/request.js';
 import { hostOfQueue } from '../domain/run/protocol.js';
 import { isOpen } from '../domain/run/result.js';
+import { Seal } from '../service/seal.js';
+import { jsonIn } from '../system/json.js';
+import { admittedExecution } from './executions.js';
 import { upgradedCarry, upgradedView } from './format-1/shapes.js';
+import { isFromBeforeSealing } from './format-1/unsealed.js';
 
 /** A run as the server has it. None of this needs a worker. */
 export interface RunRecord {
@@ -20,10 +25,27 @@ export interface RunRecord {
   endedAt: Date | null;
 }
 
-/** The memo is written by this product's client and workflows alone. */
-function recordOf(info: Omit<WorkflowExecutionInfo, 'raw'>, firstRunId?: string | null): RunRecord | null {
-  const memo: Partial<Pick<RunRecord, 'view' | 'carry' | 'lab'>> = info.memo ?? {};
-  if (typeof memo.view?.key !== 'string') return null;
+type Info = Omit<WorkflowExecutionInfo, 'raw'>;
+type RawInfo = WorkflowExecutionInfo['raw'] | null | undefined;
+type Memo = Partial<Pick<RunRecord, 'view' | 'carry' | 'lab'>>;
+
+/** Empty for a workflow that only poses as a run, with a memo of its own or a copied one. */
+function memoOf(client: Client, info: Info, raw: RawInfo): Memo {
+  const { home } = Seal.of(client);
+  const isUnsealed =
+    !info.memo?.view && hostOfQueue(info.taskQueue) === null && isFromBeforeSealing(home, info.startTime);
+  const read = ([name, { data }]: [string, Payload]) => [name, jsonIn(Buffer.from(data ?? []).toString())];
+  const memo: Memo = isUnsealed
+    ? Object.fromEntries(Object.entries(raw?.memo?.fields ?? {}).map(read))
+    : (info.memo ?? {});
+  const admitted = admittedExecution(home, memo.view?.key);
+  const isCopy = admitted && admitted.own !== info.runId && admitted.first !== raw?.firstRunId;
+  return isCopy || memo.view?.run !== info.workflowId ? {} : memo;
+}
+
+function recordOf(client: Client, info: Info, raw: RawInfo): RunRecord | null {
+  const memo = memoOf(client, info, raw);
+  if (!memo.view) return null;
   const [view, carry, lab] = [
     upgradedView(memo.view, memo.carry),
     memo.carry ? upgradedCarry(memo.carry) : null,
@@ -40,7 +62,7 @@ function recordOf(info: Omit<WorkflowExecutionInfo, 'raw'>, firstRunId?: string 
     open,
     carry,
     lab,
-    firstExecution: firstRunId || info.runId,
+    firstExecution: raw?.firstRunId || info.runId,
     startedAt: info.startTime,
     endedAt: info.closeTime ?? null,
   };
@@ -50,7 +72,8 @@ function recordOf(info: Omit<WorkflowExecutionInfo, 'raw'>, firstRunId?: string 
 async function earlierRun(client: Client, id: string, startedBy: Date | null = null): Promise<RunRecord | null> {
   const query = `WorkflowId = ${JSON.stringify(id)} AND ExecutionStatus != 'ContinuedAsNew'`;
   for await (const info of client.workflow.list({ query })) {
-    if (info.memo?.view && (!startedBy || info.startTime <= startedBy)) return describeRun(client, id, info.runId);
+    const record = (!startedBy || info.startTime <= startedBy) && (await describeRun(client, id, info.runId));
+    if (record) return record;
   }
   return null;
 }
@@ -71,7 +94,7 @@ function absentHost({ pendingWorkflowTask, pendingActivities }: WorkflowExecutio
 export async function describeRun(client: Client, id: string, execution?: string): Promise<RunRecord | null> {
   try {
     const info = await client.workflow.getHandle(id, execution).describe();
-    const record = recordOf(info, info.raw.workflowExecutionInfo?.firstRunId);
+    const record = recordOf(client, info, info.raw.workflowExecutionInfo);
     const absent = record?.open && absentHost(info.raw, record.view.host);
     if (record && absent) {
       return { ...record, view: { ...record.view, status: 'waiting', reason: `no worker is answering on ${absent}` } };
@@ -106,7 +129,9 @@ export async function listRuns(
   const collect = async (status: string, limit: number) => {
     for await (const info of client.workflow.list({ query: `${ours} AND ${status}`, pageSize: 100 })) {
       if (records.size >= limit) return;
-      const record = records.has(info.workflowId) ? null : recordOf(info, info.raw.firstRunId);
+      if (records.has(info.workflowId)) continue;
+      // The list does not say which run an execution continues.
+      const record = recordOf(client, info, info.raw) ?? (await describeRun(client, info.workflowId, info.runId));
       if (record) records.set(info.workflowId, record);
     }
   };

@@ -9,6 +9,7 @@ import type { Environment } from '../system/environment.js';
 import { readRecord, writeAtomically } from '../system/files.js';
 import type { Home } from '../system/home.js';
 import { signText } from '../system/home.js';
+import { CATCH_UP_MS, type Timetable, timetableOf, whyNotDue } from './firings.js';
 import type { Connection } from './launch.js';
 import { projectAt } from './project.js';
 import { type BatchOptions, batchName, type CheckedBatch, checkBatch, startBatch } from './start-batch.js';
@@ -28,6 +29,7 @@ interface Stored {
   options: BatchOptions & { project: string };
   env: Environment;
   searchable: boolean;
+  timetable?: Timetable;
 }
 
 const INVALID_ARGUMENT = 3;
@@ -56,8 +58,7 @@ export async function createSchedule(
       taskQueue: home.taskQueue,
       args: [id, signText(home, id)],
     },
-    // A machine that was off for a week must not make up for seven nights.
-    policies: { catchupWindow: '1h' },
+    policies: { catchupWindow: CATCH_UP_MS },
   } satisfies Omit<ScheduleOptions, 'scheduleId'>;
   const handle = service.client.schedule.getHandle(id);
   const fix = 'Give five cron fields, such as "0 22 * * 1-5".';
@@ -72,6 +73,7 @@ export async function createSchedule(
     throw new UserError({ cause: `The schedule "${cron}" was refused: ${why}.`, fix });
   }
   mkdirSync(join(home.dir, 'schedules'), { recursive: true, mode: 0o700 });
+  const described = await handle.describe();
   const stored: Stored = {
     cron,
     issues: selection.ids,
@@ -82,9 +84,15 @@ export async function createSchedule(
     },
     env,
     searchable: service.searchable,
+    timetable: timetableOf(described),
   };
   writeAtomically(fileOf(home, id), JSON.stringify(stored));
-  return { id, cron, project: dir, next: (await handle.describe()).info.nextActionTimes[0]?.toISOString() ?? null };
+  return { id, cron, project: dir, next: described.info.nextActionTimes[0]?.toISOString() ?? null };
+}
+
+export function keepTimetable(home: Home, id: string, timetable: Timetable): void {
+  const stored = readRecord<Stored>(fileOf(home, id));
+  if (stored) writeAtomically(fileOf(home, id), JSON.stringify({ ...stored, timetable }));
 }
 
 export function scheduleIds(home: Home): string[] {
@@ -131,10 +139,18 @@ export async function removeSchedule({ home, service }: Connection, id: string):
 }
 
 /** Starts a schedule's batch just as the command would, or finds it still open. Returns its run id. */
-export async function startScheduled(home: Home, client: Client, id: string, signature: string): Promise<string> {
+export async function startScheduled(
+  home: Home,
+  client: Client,
+  { id, signature }: { id: string; signature: string },
+  at: number,
+): Promise<string> {
   const stored = signature === signText(home, id) ? readRecord<Stored>(fileOf(home, id)) : null;
-  if (!stored)
-    throw new UserError({ cause: `This home has no schedule "${id}".`, fix: 'Make it again with --schedule.' });
+  const fix = 'Make it again with --schedule, or start the batch now with `autoresearch batch`.';
+  if (!stored?.timetable) throw new UserError({ cause: `This home has no schedule "${id}".`, fix });
+  const refusal = await whyNotDue(client, id, stored.timetable, at);
+  if (refusal) throw new UserError({ cause: `The schedule "${id}" ${refusal}.`, fix });
+  keepTimetable(home, id, { ...stored.timetable, usedUpTo: at });
   const checked = await checkBatch(stored.issues, stored.options, stored.env);
   const service = { client, searchable: stored.searchable };
   return (await startBatch({ home, env: stored.env, service }, checked)).record.view.run;

@@ -6,6 +6,7 @@ import type { Environment } from '../system/environment.js';
 import type { Home } from '../system/home.js';
 import { LOOPBACK } from '../system/ports.js';
 import type { ServerRecord } from './records.js';
+import { Seal } from './seal.js';
 
 /** A page of history is limited by its count of events, so it can pass gRPC's usual 4 MB. */
 const LARGE_PAGES = { 'grpc.max_receive_message_length': 128 * 1024 * 1024 };
@@ -42,8 +43,9 @@ export function embeddedConnection({ options }: Target, onOutage = () => true): 
 }
 
 /** `cluster` is the connection to an outside cluster, or null for the embedded server. */
-export function clientFor(_home: Home, target: Target, cluster: Connection | null, onOutage?: () => boolean): Client {
-  return new Client({ connection: cluster ?? embeddedConnection(target, onOutage), namespace: target.namespace });
+export function clientFor(home: Home, target: Target, cluster: Connection | null, onOutage?: () => boolean): Client {
+  const connection = cluster ?? embeddedConnection(target, onOutage);
+  return new Client({ connection, namespace: target.namespace, dataConverter: { payloadCodecs: [new Seal(home)] } });
 }
 
 export function embeddedTarget({ port, uiPort }: ServerRecord): Target {

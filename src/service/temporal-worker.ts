@@ -12,6 +12,7 @@ import {
 } from '@temporalio/worker';
 import type { Home } from '../system/home.js';
 import { poolOf } from '../system/home.js';
+import { Seal } from './seal.js';
 import type { Target } from './target.js';
 import { DIST } from './worker-process.js';
 
@@ -45,6 +46,7 @@ export async function startPolling(home: Home, { options, namespace }: Target, a
     namespace,
     identity: `${process.pid}@${home.host}`,
     activities,
+    dataConverter: { payloadCodecs: [new Seal(home)] },
     interceptors: { activity: [handBackOn(stopping.signal)] },
     // Most activities only wait for a job.
     maxConcurrentActivityTaskExecutions: 1000,

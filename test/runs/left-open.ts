@@ -222,11 +222,15 @@ export const LEFT_OPEN = {
   async 'a schedule is set'({ root, old, temporal }) {
     const box = backlog({ 1: '' }, { root });
     const [{ id }] = (await old(box, 'batch', '--schedule', '0 3 1 1 *')).schedules;
-    const before = (await old(box, 'batch', '--list-schedules')).schedules;
+    const schedule = temporal().schedule.getHandle(id);
+    await schedule.update((was) => ({ ...was, spec: { intervals: [{ every: '2s' }] }, state: { paused: true } }));
+    const listed = async (list) => (await list).schedules.map(({ next, ...rest }) => rest);
+    const before = await listed(old(box, 'batch', '--list-schedules'));
     return async () => {
-      expect((await box.json(['batch', '--list-schedules'])).schedules).toEqual(before);
-      await temporal().schedule.getHandle(id).trigger();
+      expect(await listed(box.json(['batch', '--list-schedules']))).toEqual(before);
+      await schedule.unpause();
       await until(() => existsSync(join(box.dir, '.autoresearch/results.tsv')) && box.rows()[0].length > 1);
+      await box.json(['batch', '--unschedule', id]);
       expect([box.rows()[0][3], ...box.turns()]).toEqual(['completed', 'a implement', 'b review']);
     };
   },

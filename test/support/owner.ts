@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Client } from '@temporalio/client';
 import { Autoresearch } from '../../src/client.js';
 import { connect } from '../../src/service/index.js';
 
-/** A sandbox's owner, who has the typed API, and Temporal's own client as the Web UI uses it. */
+/** A sandbox's owner, who has the typed API and Temporal's own client. `stranger` is such a client without the key, as the Web UI is. */
 export async function ownerOf(box) {
   const api = new Autoresearch({ env: box.env, project: box.dir });
   const service = await connect(api.home, box.env, { worker: true });
@@ -10,6 +11,7 @@ export async function ownerOf(box) {
   return {
     api,
     temporal: service.client,
+    stranger: new Client({ connection: service.client.connection }),
     handle,
     start: async (options = {}) => (await api.start(10, options)).record,
     /** Starts issue 10 and waits for its end. */

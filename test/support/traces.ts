@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { connect } from '../../src/service/index.js';
 import { openHome } from '../../src/system/home.js';
-import { historyText } from '../workflows/replay/histories.js';
+import { historyText, unsealed } from '../workflows/replay/histories.js';
 import { until } from './owner.js';
 
 export async function textUnder(dir) {
@@ -16,7 +16,7 @@ export async function textUnder(dir) {
 export async function tracesOf(box, run) {
   const home = openHome(box.env);
   const service = await connect(home, box.env, { worker: false });
-  const history = await service.client.workflow.getHandle(run).fetchHistory();
+  const history = unsealed(await service.client.workflow.getHandle(run).fetchHistory(), service.client);
   await service.close();
   return `${historyText(history)}\n${await textUnder(dirname(box.calls()[0].cwd))}`;
 }

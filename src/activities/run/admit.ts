@@ -3,13 +3,14 @@ import { Context } from '@temporalio/activity';
 import type { RunRequest, Signed } from '../../domain/run/request.js';
 import { UserError } from '../../domain/text/problems.js';
 import { redactor } from '../../domain/text/secrets.js';
+import { claimRun, type Execution } from '../../runs/executions.js';
 import { isSigned, runFolder } from '../../runs/folder.js';
 import { createOnce } from '../../system/files.js';
 import type { Home } from '../../system/home.js';
 import { guarded } from './runner.js';
 
 /** The server has no login, so nothing runs until this has seen the home's signature on the request. */
-export function admit(home: Home, input: Signed<RunRequest>, isClosing: boolean): Promise<void> {
+export function admit(home: Home, input: Signed<RunRequest>, execution: Execution, isClosing: boolean): Promise<void> {
   return guarded(redactor([]), async () => {
     const { workflowExecution } = Context.current().info;
     if (!input?.request || !isSigned(home, input) || input.request.id !== workflowExecution?.workflowId) {
@@ -18,13 +19,12 @@ export function admit(home: Home, input: Signed<RunRequest>, isClosing: boolean)
         fix: 'Start runs with `autoresearch start`; on a cluster, give every machine the same AUTORESEARCH_SECRET.',
       });
     }
-    // A run that was carried over while it closed may have deleted its environment already.
-    if (isClosing) return;
     const folder = runFolder(home, input.request.key);
-    if (!existsSync(folder.open)) {
-      throw new UserError({ cause: 'This start has been used already.', fix: 'Run `autoresearch start` again.' });
-    }
+    const used = new UserError({ cause: 'This start has been used already.', fix: 'Run `autoresearch start` again.' });
+    // A run that was carried over while it closed may have deleted its environment already.
+    if (!isClosing && !existsSync(folder.open)) throw used;
     mkdirSync(folder.attachments, { recursive: true, mode: 0o700 });
+    if (!claimRun(home, input.request.key, execution)) throw used;
     createOnce(folder.request, JSON.stringify(input.request));
   });
 }

@@ -36,9 +36,12 @@ export async function conduct<R extends RunRequest, V extends View, W, E>(
   given: RunState<V, W> | undefined,
 ): Promise<V> {
   // Anyone can pass a second argument to a start, so only continue-as-new may supply the state.
-  const carried = (workflowInfo().continuedFromExecutionRunId && given) || null;
+  const { runId: own, firstExecutionRunId: first, continuedFromExecutionRunId: previous } = workflowInfo();
+  const carried = (previous && given) || null;
   const isClosing = Boolean(carried?.ending);
-  await CancellationScope.nonCancellable(() => quickActivities('check the signature').admit(input, isClosing));
+  await CancellationScope.nonCancellable(() =>
+    quickActivities('check the signature').admit(input, { own, first, previous }, isClosing),
+  );
   const run = new Run(input, rules, carried ?? firstState(rules.firstView(input.request), input.request, Date.now()));
   const ending = run.state.ending ?? (await run.abortable(() => steps(run)));
   await run.uninterrupted(() => close(run, ending));

@@ -1,4 +1,5 @@
 import { setCurrentDetails, upsertMemo, upsertSearchAttributes } from '@temporalio/workflow';
+import { kindOfFailure } from '../../domain/delivery/public-text.js';
 import type { Entry } from '../../domain/journal/entry.js';
 import { ATTRIBUTES } from '../../domain/run/protocol.js';
 import type { RunRequest } from '../../domain/run/request.js';
@@ -54,7 +55,10 @@ export class Owner<R extends RunRequest, V extends BaseView, W, E> {
   record(entry: Entry | null): void {
     const { view } = this;
     upsertMemo(entry ? { view, entry } : { view });
-    setCurrentDetails([view.status, view.reason ?? view.phase, describeSpend(view)].filter(Boolean).join(' · '));
+    // These are not sealed, and a reason may quote a command's output.
+    const step = view.publicReason ?? (view.reason ? kindOfFailure(view.reason) : view.phase);
+    const score = this.score !== null && `score ${this.score}`;
+    setCurrentDetails([view.status, step, score, describeSpend(view)].filter(Boolean).join(' · '));
     this.index();
   }
 
@@ -68,9 +72,13 @@ export class Owner<R extends RunRequest, V extends BaseView, W, E> {
     this.apply({ type: 'noted', text });
   }
 
-  private index(): void {
+  private get score(): number | null {
     const { view } = this;
-    const score = 'score' in view && typeof view.score === 'number' ? view.score : null;
+    return 'score' in view && typeof view.score === 'number' ? view.score : null;
+  }
+
+  private index(): void {
+    const { view, score } = this;
     if (!this.request.searchable || this.#indexed === `${view.status} ${score}`) return;
     this.#indexed = `${view.status} ${score}`;
     upsertSearchAttributes([

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { historyFromJSON, historyToJSON } from '@temporalio/common/proto-utils';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
+import { Seal } from '../../../src/service/seal.js';
 
 export const HISTORIES = fileURLToPath(new URL('../../fixtures/histories', import.meta.url));
 const BUNDLE = fileURLToPath(new URL('../../../dist/workflow-bundle.js', import.meta.url));
@@ -12,7 +13,16 @@ const BUNDLE = fileURLToPath(new URL('../../../dist/workflow-bundle.js', import.
 const fromBase64 = (text) => Buffer.from(text, 'base64').toString();
 const isPayload = (key, value) => key === 'data' && typeof value === 'string';
 
-/** A history with its payloads decoded, to search in. */
+/** A history as the holder of the home's key can read it. */
+export function unsealed(part, client) {
+  if (Array.isArray(part)) return part.map((each) => unsealed(each, client));
+  if (!part || typeof part !== 'object' || ArrayBuffer.isView(part)) return part;
+  const opened = part.metadata && part.data && Seal.of(client).open(part);
+  const fields = opened || Object.fromEntries(Object.entries(part).map(([key, each]) => [key, unsealed(each, client)]));
+  return Object.assign(Object.create(Object.getPrototypeOf(part)), fields);
+}
+
+/** A history with its payloads as text, to search in. */
 export function historyText(history) {
   return JSON.stringify(JSON.parse(historyToJSON(history)), (key, value) =>
     isPayload(key, value) ? fromBase64(value) : value,

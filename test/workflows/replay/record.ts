@@ -7,12 +7,12 @@ import { packagePath } from '../../../src/system/package-path.js';
 import setup from '../../support/global-setup.js';
 import { ownerOf } from '../../support/owner.js';
 import { sandbox } from '../../support/sandbox.js';
-import { HISTORIES, replay, scrubbed } from './histories.js';
+import { HISTORIES, replay, scrubbed, unsealed } from './histories.js';
 import { cleanups, SCENARIOS } from './scenarios.js';
 
 /** An execution's history, then those of its children and of the executions that it continued as. */
 async function* historiesFrom(temporal, workflowId, runId) {
-  const history = await temporal.workflow.getHandle(workflowId, runId).fetchHistory();
+  const history = unsealed(await temporal.workflow.getHandle(workflowId, runId).fetchHistory(), temporal);
   yield history;
   for (const event of history.events) {
     const child = event.childWorkflowExecutionStartedEventAttributes?.workflowExecution;

@@ -6,7 +6,7 @@ import { runFolder } from '../../../src/runs/folder.js';
 import { until } from '../../support/owner.js';
 import { BROKEN, finding, reviewOf, SCORES, SOLUTION, sub } from '../../support/scenario.js';
 import { textUnder } from '../../support/traces.js';
-import { historyText } from '../replay/histories.js';
+import { historyText, unsealed } from '../replay/histories.js';
 import { test } from './case.js';
 
 const SECRETS = { MODEL_API_KEY: 'model-key-51c7e0', DB_PASSWORD: 'copied-pass-93ab12' };
@@ -23,7 +23,11 @@ test('a secret that agents and gates print reaches no history, log, prompt, comm
     review: reviewOf([finding('security', 'fatal', `it shows ${SECRETS.MODEL_API_KEY}`)]),
   };
   const config = { copy: ['db.local'], gates: { test: `${leak}; node test/sub.test.js` } };
-  const { api, box, start, handle } = await given({ script, config, env: { MODEL_API_KEY: SECRETS.MODEL_API_KEY } });
+  const { api, box, start, handle, temporal } = await given({
+    script,
+    config,
+    env: { MODEL_API_KEY: SECRETS.MODEL_API_KEY },
+  });
   box.write({ 'db.local': `DB_PASSWORD=${SECRETS.DB_PASSWORD}` });
   const record = await start({ maxRounds: 2 });
   await until(() => box.calls().length > 0);
@@ -33,7 +37,7 @@ test('a secret that agents and gates print reaches no history, log, prompt, comm
   expect(view).toMatchObject({ status: 'blocked', agentCalls: 4 });
 
   const showsLeak = {
-    history: historyText(await handle(record).fetchHistory()),
+    history: historyText(unsealed(await handle(record).fetchHistory(), temporal)),
     folder: await textUnder(runFolder(api.home, view.key).dir),
     prompts: JSON.stringify(box.calls().map(({ prompt }) => prompt)),
   };
@@ -60,7 +64,7 @@ test('history has summaries and search attributes, and its start cannot be used 
     expect.arrayContaining(['round 1 · a · implement', 'round 1 · gates', 'round 2 · b · review']),
   );
   expect(decode(history[0].userMetadata.summary)).toBe('Add subtraction');
-  const input = decode(history[0].workflowExecutionStartedEventAttributes.input.payloads[0]);
+  const input = decode(unsealed(history[0], temporal).workflowExecutionStartedEventAttributes.input.payloads[0]);
   const { request } = input;
   const query = `AutoresearchProject = '${request.project.id}' AND AutoresearchIssue = '10' AND AutoresearchStatus = 'completed' AND AutoresearchScore = 88`;
   await until(async () => (await temporal.workflow.count(query)).count === 1);
@@ -68,7 +72,7 @@ test('history has summaries and search attributes, and its start cannot be used 
   const refusalOf = (workflowId, ...args) =>
     temporal.workflow.execute('IssueWorkflow', { workflowId, taskQueue: api.home.taskQueue, args }).then(
       () => 'it ran',
-      (error) => error.cause.cause?.message ?? error.cause.message,
+      (error) => error.cause.message,
     );
   const altered = { ...request, settings: { ...request.settings, gates: { test: 'true' } } };
   expect(await refusalOf(request.id)).toContain('not signed');

@@ -39,10 +39,12 @@ const CONTROLS = {
     ({ api }) =>
     (name, ...text) =>
       api[name]('10', ...text),
-  'plain signals':
-    ({ handle }, record) =>
+  'the Web UI, which may only pause and abort':
+    ({ api, stranger }, record) =>
     (name, ...text) =>
-      handle(record).signal(name, ...text),
+      ['pause', 'abort'].includes(name)
+        ? stranger.workflow.getHandle(record.view.run).signal(name)
+        : api[name]('10', ...text),
 };
 
 test.for(Object.keys(CONTROLS))('pause, steer, resume and abort through %s', async (how, { given }) => {
