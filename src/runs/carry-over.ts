@@ -96,7 +96,7 @@ async function nextTask(client: Client, queue: string): Promise<Task | null> {
 /**
  * Answers each old run's next workflow task with continue-as-new onto today's queue, without running its code.
  * The server takes that whole or not at all, and refuses it if a signal has come meanwhile. So no signal is lost, and
- * the run keeps its id, its history and its followers.
+ * the run keeps its id and its history.
  */
 async function carryRuns(home: Home, client: Client): Promise<void> {
   const queue = oldQueueOf(home.host);

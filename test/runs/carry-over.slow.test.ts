@@ -66,7 +66,7 @@ async function leaveOpen(context, scenarios) {
   };
 }
 
-test('what 0.1.0 left open goes on after any command of this build, and so does its follower', {
+test('what 0.1.0 left open goes on after any command of this build, and can be followed again', {
   timeout: LONG,
 }, async (context) => {
   async function followed({ root }) {
@@ -74,9 +74,12 @@ test('what 0.1.0 left open goes on after any command of this build, and so does 
     const follower = runReleased(box, ['start', '10']);
     await until(() => box.calls().length === 1);
     return async () => {
+      // 0.1.0 cannot read a sealed history.
+      expect(await follower).toMatchObject({ failed: true, stdout: '' });
+      const again = box.start();
       box.release('go');
-      const { stdout, stderr } = await follower;
-      expect(JSON.parse(stdout || expect.unreachable(stderr))).toMatchObject({ status: 'completed', agentCalls: 2 });
+      expect(await again).toMatchObject({ status: 'completed', agentCalls: 2 });
+      expect(box.calls()).toHaveLength(2);
     };
   }
   const { box, goesOn } = await leaveOpen(context, { ...LEFT_OPEN, followed });
