@@ -9,7 +9,8 @@ import type { Home } from '../system/home.js';
 import { jsonIn } from '../system/json.js';
 
 const CIPHER = 'aes-256-gcm';
-const ENCODING = 'binary/encrypted';
+/** One that every client can read as bytes. With an unknown one, a client without the key cannot even list runs. */
+const ENCODING = 'binary/plain';
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 const KEY_ID = /^[\da-f]{16}$/;
 

@@ -1,7 +1,6 @@
 // Wraps all that a workflow sends, and checks all that it gets, as `domain/run/messages.ts` lays down.
 // What is not sealed with the home's key arrives here as null.
 import {
-  ActivityFailure,
   type ActivityInput,
   ApplicationFailure,
   type LocalActivityInput,
@@ -24,12 +23,12 @@ import {
   unpacked,
 } from '../domain/run/messages.js';
 import type { RunRequest, Signed } from '../domain/run/request.js';
+import { failureIn } from './run/ending.js';
 
 /** A failure's own message is only what the Web UI may show. */
 function unsealedFailure(error: unknown, id: string): unknown {
-  // A local activity's failure comes with no wrapper.
-  const failure = error instanceof ActivityFailure ? error.cause : error;
-  if (!(failure instanceof ApplicationFailure)) return error;
+  const failure = failureIn(error);
+  if (!failure) return error;
   const answer = failure.details?.[0] as StepAnswer | null | undefined;
   return answer?.answers === id
     ? ApplicationFailure.nonRetryable(String(answer.value), failure.type ?? undefined)

@@ -2,6 +2,7 @@
 import { ApplicationFailure, CancelledFailure } from '@temporalio/common';
 import { kindOfFailure } from '../../domain/delivery/public-text.js';
 import { type StepAnswer, type StepRequest, unpacked } from '../../domain/run/messages.js';
+import { UNEXPECTED } from '../../domain/run/setbacks.js';
 import { messageOf, UserError } from '../../domain/text/problems.js';
 import { admittedExecution } from '../../runs/executions.js';
 import type { Home } from '../../system/home.js';
@@ -15,7 +16,7 @@ function sealedFailure(error: unknown, id: string): unknown {
     error instanceof ApplicationFailure ? error : {};
   const answer: StepAnswer = { answers: id, value: messageOf(error) };
   return ApplicationFailure.create({
-    message: type ? kindOfFailure(messageOf(error)) : 'An unexpected error',
+    message: type && type !== UNEXPECTED ? kindOfFailure(messageOf(error)) : 'An unexpected error',
     type: type ?? undefined,
     nonRetryable: nonRetryable ?? undefined,
     nextRetryDelay: nextRetryDelay ?? undefined,

@@ -72,7 +72,7 @@ test("an earlier run's signal does not count in the next", async ({ given }) => 
   await owner.api.steer(first, 'Keep it to one line.');
   const steer = await sentAs('steer', owner, first);
   await owner.api.abort(first);
-  const second = await owner.start({ again: true });
+  const second = await owner.start({ again: true, forget: true });
   await send(owner, second, 'steer', steer);
   owner.box.release('go');
   expect((await owner.api.follow(second)).view.status).toBe('completed');
