@@ -35,7 +35,11 @@ export function addLocalFlags(command: Command): Command {
     .option('--issue-source <source>', 'where issues are (default: detected)')
     .option('--issues-dir <path>', 'local issues (default: .autoresearch/issues)')
     .option('--target-branch <branch>', 'the branch to start from and merge into')
-    .option('--allow <glob>', 'let agents change these protected paths or tests (repeatable)', collect);
+    .option(
+      '--allow <glob>',
+      'let agents change these protected paths or tests, or add what looks like a credential there (repeatable)',
+      collect,
+    );
 }
 
 /** The flags of the issue loop. */

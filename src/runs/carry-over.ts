@@ -64,7 +64,7 @@ async function commandFor(home: Home, client: Client, { workflowExecution, workf
   const { memo, searchAttributes } = described.raw.workflowExecutionInfo ?? {};
   const seal = Seal.of(client);
   const fields = Object.entries((fate.carried && memo?.fields) || {}).map(([name, value]) => [name, seal.close(value)]);
-  const handover = handoverOf(described.runId, await argumentsFor(home, fate), Date.now());
+  const handover = handoverOf(described.runId, await argumentsFor(home, fate));
   const indexed = Object.entries(searchAttributes?.indexedFields ?? {});
   const ours = indexed.filter(([name]) => Object.values(ATTRIBUTES).some((attribute) => attribute.name === name));
   return {

@@ -91,8 +91,7 @@ export function interceptors(): WorkflowInterceptors {
           const order: Order = { signal, to, key, id: uuid4().slice(-12), at: Date.now(), args: packed(args) };
           return next({ ...input, args: [order] });
         },
-        continueAsNew: (input, next) =>
-          next({ ...input, args: [handoverOf(workflowInfo().runId, input.args, Date.now(), self)] }),
+        continueAsNew: (input, next) => next({ ...input, args: [handoverOf(workflowInfo().runId, input.args, self)] }),
       },
     ],
   };

@@ -7,12 +7,14 @@ import { commandsOf, scopeOf } from '../../domain/experiment/scope.js';
 import type { Snapshot } from '../../domain/loop/candidate.js';
 import { type Breakage, experimentBrief, repairBrief } from '../../domain/prompts/experiment-briefs.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
+import { describeLeak } from '../../domain/secrets/leaks.js';
 import { oneLine } from '../../domain/text/text.js';
 import { exclusive } from '../../system/exclusive.js';
 import { callAgent, type Question } from '../agent/call.js';
 import { commitAgentWork } from '../agent/commit.js';
 import { withEditsKept } from '../agent/unfinished.js';
 import { type ExamChange, examOf, reachAt } from '../evidence/exam.js';
+import { leaksIn } from '../evidence/leaks.js';
 import { byproductMatcher } from './byproducts.js';
 import { type ExperimentContext, manifestOf } from './context.js';
 
@@ -68,6 +70,12 @@ function change(
       at: outcome.endedAt,
       isProtected: byproductMatcher(context),
     });
+    const [leak] = await leaksIn(context, attempt.from, commit);
+    if (leak) {
+      // Even a discarded experiment is on a branch, so this one counts as never made.
+      const unmade = { commit: attempt.from, tree: await repository.treeOf(attempt.from), netLines: 0 };
+      return { ...outcome, answer: { kind: 'valid', value: { ...unmade, hypothesis, trespass: describeLeak(leak) } } };
+    }
     const [lines, trespass] = await Promise.all([
       netLines(repository, work.best, commit),
       trespassOf(context, work.best, commit),

@@ -45,7 +45,7 @@ export async function recordStanding(context: IssueContext, run: Pick<Standing, 
   const { request, repository, folder, redact } = context;
   const { view, carry } = run;
   const hasEnded = !isOpen(view.status);
-  // Guidance from the Web UI is not masked in history.
+  // Guidance may hold a secret that was not known when it was given.
   const masked = {
     view: { ...view, phase: null, awaitsDecision: false },
     carry: carry && { ...carry, guidance: carry.guidance.map(redact) },

@@ -51,8 +51,8 @@ export interface Handover {
 /** They only stop a run, which anyone can do through Temporal itself, so the Web UI may send them. */
 export const OPEN_SIGNALS: string[] = [SIGNALS.pause, SIGNALS.abort];
 
-/** Covers an order's way to its run, and a sender's clock that is behind. */
-const LONGEST_WAY_MS = 10 * 60_000;
+/** An order that so many later ones have overtaken is a copy. */
+const MOST_REMEMBERED = 500;
 
 export interface Receiver extends Pick<Handover, 'since' | 'obeyed'> {
   id: string;
@@ -66,8 +66,9 @@ export function isToBeObeyed(order: Order | null | undefined, signal: string, re
   return !request || order.key === request.key || order.key === request.batch?.key;
 }
 
-export function handoverOf(from: string, args: unknown[], now: number, earlier?: Receiver): Handover {
-  const since = Math.max(earlier?.since ?? 0, now - LONGEST_WAY_MS);
-  const recent = Object.entries(earlier?.obeyed ?? {}).filter(([, at]) => at >= since);
-  return { from, since, obeyed: Object.fromEntries(recent), args };
+export function handoverOf(from: string, args: unknown[], earlier?: Receiver): Handover {
+  const latestFirst = Object.entries(earlier?.obeyed ?? {}).sort(([, a], [, b]) => b - a);
+  const [, forgottenAt] = latestFirst[MOST_REMEMBERED] ?? [];
+  const since = forgottenAt === undefined ? (earlier?.since ?? 0) : forgottenAt + 1;
+  return { from, since, obeyed: Object.fromEntries(latestFirst.slice(0, MOST_REMEMBERED)), args };
 }

@@ -78,8 +78,8 @@ async function askOwner(run: ExperimentRun, lab: Lab, trial: Trial, readings: Sc
 /** Measures a trial and decides. Each further test is run only on a change that would otherwise be kept. */
 export async function weigh(run: ExperimentRun, lab: Lab, trial: Trial, author: string): Promise<Weighed> {
   const { keepPolicy } = run.request.research;
-  if (trial.tree === lab.tree) return discard('nothing was changed');
   if (trial.trespass) return discard(`not measured: ${trial.trespass}`);
+  if (trial.tree === lab.tree) return discard('nothing was changed');
   const subject = { iteration: lab.iteration, commit: trial.commit, author, which: 'evaluator' } as const;
   const weighed = await weighScore(run, lab, trial, subject);
   if (weighed.status !== 'keep') return weighed;

@@ -6,6 +6,7 @@ import { sandbox } from '../../support/sandbox.js';
 import { BROKEN, HAPPY, SOLUTION, sub } from '../../support/scenario.js';
 import { githubToken, withLogin } from '../../support/secrets.js';
 import { works } from '../../support/tools.js';
+import { BEST, knobs, lab, trial } from '../experiment/lab.js';
 import { BRANCH, user, withShell } from '../repositories/user.js';
 
 const test = base.concurrent;
@@ -86,6 +87,17 @@ test('a secret that a hook puts in the message is not pushed', async (context) =
   );
   context.expect((await box.start()).reason).toMatch(/the message of commit \w+ holds a secret/);
   context.expect(objectsOf(hub)).not.toContain('by-a-hook-4711');
+});
+
+test('an experiment that holds a secret is discarded, and is on neither branch', async ({ expect }) => {
+  const experiment = [trial('with a token', { ...knobs(50), 'src/token': TOKEN }), trial('quicker', knobs(80))];
+  const box = lab({ keys: { 'Max iterations': 2 }, script: { experiment } });
+  expect(await box.optimize()).toMatchObject({ status: 'completed', kept: 1 });
+  expect(box.results()[1].notes).toContain(
+    'not measured: src/token:1 holds what looks like a credential (GITHUB_TOKEN)',
+  );
+  expect(box.delivered('src/knobs', BEST)).toBe('80 80 green');
+  expect(branchesOf(box)).not.toContain(TOKEN);
 });
 
 test.runIf(works('git lfs version'))('a secret in a file of Git LFS goes to the fixer', async ({ expect }) => {
