@@ -4,12 +4,10 @@ import { ownerOfRound } from '../../domain/run/rotation.js';
 import { hasUnheardGuidance, type IssueEvent } from '../../domain/state/issue.js';
 import { backgroundOf, type IssueOutline } from '../../domain/state/work.js';
 import { askAgent } from '../run/ask-agent.js';
-import { witnessOutages } from '../run/persist.js';
 import { activities, quickActivities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
 
 export async function readIssue(run: IssueRun): Promise<IssueOutline> {
-  witnessOutages(run);
   // An abort is not heard during a quick step, and a service may be down for long.
   const reading = isHosted(run.request.source) ? activities : quickActivities;
   const issue = await reading('read the issue').readIssue(run.key);

@@ -5,6 +5,7 @@ import type { RunRequest, Signed } from '../../domain/run/request.js';
 import type { Ending } from '../../domain/run/result.js';
 import { firstState, type Rules, type RunState } from '../../domain/state/run.js';
 import { causeOf } from './ending.js';
+import { witnessOutages } from './persist.js';
 import { activities, closingActivities, quickActivities } from './policies.js';
 import { Run } from './run.js';
 
@@ -43,6 +44,7 @@ export async function conduct<R extends RunRequest, V extends View, W, E>(
     quickActivities('check the signature').admit(input, { own, first, previous }, isClosing),
   );
   const run = new Run(input, rules, carried ?? firstState(rules.firstView(input.request), input.request, Date.now()));
+  witnessOutages(run);
   const ending = run.state.ending ?? (await run.abortable(() => steps(run)));
   await run.uninterrupted(() => close(run, ending));
   return run.view;
