@@ -22,7 +22,7 @@ test('a secret that agents and gates print reaches no history, log, prompt, comm
     fix: { sh: leak, write: sub() },
     review: reviewOf([finding('security', 'fatal', `it shows ${SECRETS.MODEL_API_KEY}`)]),
   };
-  const config = { copy: ['db.local'], gates: { test: `${leak}; node test/sub.test.js` } };
+  const config = { copy: ['db.local'], passEnv: ['MODEL_API_KEY'], gates: { test: `${leak}; node test/sub.test.js` } };
   const { api, box, start, handle, temporal } = await given({
     script,
     config,
