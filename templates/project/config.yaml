@@ -14,6 +14,12 @@
 # Ignored files that each checkout needs.
 # copy: [.env]
 
+# What agents and gates may write and read: guard, strict or off.
+# sandbox: guard
+
+# Secret-looking variables that agents get, besides their provider's.
+# passEnv: [NPM_TOKEN]
+
 # Your pre-commit hook is a gate, and your commit-msg hooks see the delivered commit.
 # hooks: true
 
