@@ -5,7 +5,7 @@ import { bodyOf, type Piece, sharedPart } from '../domain/prd/piece.js';
 import { bindingPartOf, type Requirement, requirementsIn } from '../domain/prd/requirements.js';
 import type { PrdResult } from '../domain/prd/run.js';
 import { runId } from '../domain/run/request.js';
-import { NO_SPEND } from '../domain/run/spend.js';
+import { NO_SPEND, totalsOf } from '../domain/run/spend.js';
 import { redactText } from '../domain/text/control-data.js';
 import { allOrProblems, messageOf, UserError } from '../domain/text/problems.js';
 import { redactor } from '../domain/text/secrets.js';
@@ -110,14 +110,14 @@ export async function split(file: string, options: SplitOptions, around: Surroun
     return (await (options.follow ?? around.follow)(started)).view;
   };
   const reused = { ...NO_SPEND, status: 'completed', reason: null } as const;
-  const { status, reason, agentCalls, tokens, costUsd } = options.again || !saved.answer.read() ? await ask() : reused;
+  const asked = options.again || !saved.answer.read() ? await ask() : reused;
+  const { status, reason } = asked;
   const pieces = (status === 'completed' && saved.answer.read()) || [];
   const existing = issuesOf(prd, destination.before);
   const issues = pieces.map((piece) => ({ ...piece, issue: existing.titled(piece.title), created: false }));
   const isCovered = ({ id }: Requirement) => pieces.some(({ covers }) => covers.includes(id));
   const uncovered = pieces.length > 0 ? requirements.filter((each) => !isCovered(each)) : [];
-  const spent = { agentCalls, tokens, costUsd };
-  const result = { run, status, reason, file: prd.file, ...spent, place, issues, requirements, uncovered };
+  const result = { run, status, reason, file: prd.file, ...totalsOf(asked), place, issues, requirements, uncovered };
   if (issues.every(({ issue }) => issue)) return result;
 
   const proposal: SplitResult = { ...result, status: 'needs_human', reason: 'creating the issues was not confirmed' };

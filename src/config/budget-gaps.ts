@@ -26,7 +26,7 @@ function gapsIn({ agents, budget }: Settings, env: Record<string, string>): Prob
 }
 
 /** Why a run with these settings would be refused, if it would. */
-export function budgetGap(settings: Settings, env: Record<string, string> = {}): string | null {
+export function budgetGap(settings: Settings, env: Record<string, string>): string | null {
   const problems = gapsIn(settings, env);
   return problems.length > 0 ? new UserError(...problems).message : null;
 }

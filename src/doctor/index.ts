@@ -3,8 +3,8 @@ import { budgetGap } from '../config/budget-gaps.js';
 import { readConfig } from '../config/config-file.js';
 import { type Flags, loadSettings } from '../config/load.js';
 import { secretsIn } from '../config/secret-variables.js';
+import { describeBudget } from '../domain/run/budget.js';
 import type { Seat } from '../domain/run/settings.js';
-import { isUnlimited } from '../domain/run/spend.js';
 import { redactText } from '../domain/text/control-data.js';
 import { messageOf, UserError } from '../domain/text/problems.js';
 import { redactor } from '../domain/text/secrets.js';
@@ -45,9 +45,7 @@ async function diagnoseAgents(dir: string, flags: Flags, env: Environment): Prom
   const settings = await diagnose('settings', () => {
     const loaded = loadSettings({ projectDir: dir, flags, env });
     seats = loaded.agents;
-    return isUnlimited(loaded.budget)
-      ? { detail: 'valid, with no budget', worry: 'Set budget in .autoresearch/config.yaml before you leave it alone.' }
-      : { detail: 'valid', worry: budgetGap(loaded) ?? undefined };
+    return { detail: `valid; budget ${describeBudget(loaded.budget)}`, worry: budgetGap(loaded, env) ?? undefined };
   });
   const agents = await Promise.all(
     seats.map((seat) => diagnose(`agent ${seat.name}`, () => checkAgent(seat, dir, env))),

@@ -33,10 +33,6 @@ export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
 }
 
-export function isUnlimited(budget: Budget): boolean {
-  return Object.values(budget).every((limit) => limit === null);
-}
-
 /** For a table. */
 export function costCell({ costUsd, costIsEstimate }: Usage): string {
   return costUsd === null ? '-' : `${costIsEstimate ? '~' : ''}${dollars(costUsd)}`;
