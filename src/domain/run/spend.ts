@@ -1,6 +1,5 @@
 import { count } from '../text/text.js';
 import type { Usage } from './agent-reply.js';
-import type { Budget } from './settings.js';
 
 /** What all agents and attempts have used. */
 export interface Spend extends Usage {
