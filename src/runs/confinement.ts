@@ -74,14 +74,14 @@ function credentialsOf(job: Confined): string[] {
 }
 
 /** What no job may write. */
-function protectedPaths({ homeDir: own, checkout, repository, usersEnv }: Confined, userHome: string) {
-  if (real([userHome, checkout, packagePath(''), ...places.TEMPORARY]).includes(realPath(own))) {
+function protectedPaths({ homeDir: productHome, checkout, repository, usersEnv }: Confined, userHome: string) {
+  if (real([userHome, checkout, packagePath(''), ...places.TEMPORARY]).includes(realPath(productHome))) {
     throw new UserError({
-      cause: `The sandbox hides autoresearch's home from jobs, but ${own} also holds files that they need.`,
+      cause: `The sandbox hides autoresearch's home from jobs, but ${productHome} also holds files that they need.`,
       fix: 'Set AUTORESEARCH_HOME to a folder of its own.',
     });
   }
-  const homes = andLinked(real([own, homeDir({ ...usersEnv, AUTORESEARCH_HOME: '' })]));
+  const homes = andLinked(real([productHome, homeDir({ ...usersEnv, AUTORESEARCH_HOME: '' })]));
   // The checkouts of 0.1.0's runs are worktrees, and stay hidden.
   const runs = real(homes.map((home) => join(home, 'runs')));
   // The worker runs the product's files and the server in its cache, outside any sandbox.

@@ -22,7 +22,27 @@ test.each([
   ['its first call has a small budget to itself', 'runs-on', { rivals: 3 }, 10],
   ['and waits for that', 'runs-on', { rivals: 2, held: [usd(1)] }, 'wait'],
   [
-    'outside a batch, a review says nothing of a fix',
+    'one cheap call does not let many start',
+    'runs-on',
+    { rivals: 2, held: [usd(6)], peaks: [peak('runs-on', 0.5)] },
+    'wait',
+  ],
+  ['very cheap ones do', 'runs-on', { rivals: 2, held: [usd(6)], peaks: [peak('runs-on', 0.05)] }, 1],
+  ['twice what was too little', 'stops', { rivals: 3, peaks: [{ ...peak('stops', 2), stoppedAtUsd: 2 }] }, 4],
+  [
+    "but no other's is refused for that",
+    'runs-on',
+    { rivals: 1, spent: usd(6), peaks: [{ ...peak('stops', 3), stoppedAtUsd: 3 }] },
+    4,
+  ],
+  [
+    'a first call of its kind does not start on crumbs',
+    'runs-on',
+    { spent: usd(9.9), peaks: [peak('stops', 9.9, false)] },
+    'refused',
+  ],
+  [
+    'outside a batch, a review says little of a fix',
     'runs-on',
     { spent: usd(8), peaks: [peak('runs-on', 8, false)] },
     2,
@@ -36,9 +56,9 @@ test.each([
   expect(allotment?.share?.costUsd ?? allotment?.kind ?? 'wait').toBe(expected);
 });
 
-test('a call that was stopped at its share is expected to need twice that, and a refused one tells nothing', () => {
+test('a call that was stopped at its share says so, and a refused one tells nothing', () => {
   const call = { agent: 'stops', writes: true };
-  expect(peaksOf(call, { kind: 'spent', usage: usd(2) })).toEqual([peak('stops', 4)]);
+  expect(peaksOf(call, { kind: 'spent', usage: usd(2) })).toEqual([{ ...peak('stops', 2), stoppedAtUsd: 2 }]);
   expect(peaksOf(call, { kind: 'rate-limit', usage: usd(0.01) })).toEqual([]);
 });
 

@@ -13,7 +13,7 @@ import { userDirOf } from '../../runs/project.js';
 import type { Environment } from '../../system/environment.js';
 import { borrowedOf, type RunContext } from './context.js';
 
-const REFUSED_WRITE = /Read-only file system|EROFS|Operation not permitted|"no new privileges"/i;
+const REFUSED_WRITE = /Read-only file system|EROFS|Operation not permitted|ENOENT.*mkdir|"no new privileges"/i;
 
 /** A run that was carried over from a release with no sandbox goes by the config as it is now. */
 export function sandboxOf({ request, env }: RunContext): SandboxSettings {

@@ -76,7 +76,11 @@ export const SCRATCH_VARIABLE = /^(TMPDIR|TMP|TEMP|GOTMPDIR|\w*_store_dir|\w*CAC
 const CACHES: Record<string, string[]> = {
   sh: ['$XDG_CACHE_HOME', ...(process.platform === 'darwin' ? ['~/Library/Caches'] : [])],
   npm: ['~/.npm'],
-  pnpm: ['$XDG_DATA_HOME/pnpm/store', '$PNPM_HOME/store', '$XDG_STATE_HOME/pnpm', '~/Library/pnpm/store'],
+  // `.tools` holds the version that a project pins.
+  pnpm: [
+    ...['$XDG_DATA_HOME/pnpm', '$PNPM_HOME', '~/Library/pnpm'].flatMap((home) => under(home, 'store .tools')),
+    '$XDG_STATE_HOME/pnpm',
+  ],
   yarn: ['~/.yarn/berry', '$XDG_DATA_HOME/yarn/berry'],
   bun: ['~/.bun/install/cache'],
   cargo: under('$CARGO_HOME', 'registry git'),

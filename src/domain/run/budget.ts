@@ -29,6 +29,11 @@ export function isCounted({ usd, tokens }: Limits, usage: Usage): boolean {
   return (usd !== null && usage.costUsd !== null) || (tokens !== null && usage.tokens !== null);
 }
 
+/** Only its first answer shows that a custom agent reports tokens and no cost. */
+export function withoutPrice(agent: string): string {
+  return `a dollar budget cannot limit ${agent}, which reports no cost and has no price. Set one under prices, or --budget-tokens`;
+}
+
 export const describeAmount = { costUsd: dollars, tokens: (amount: number) => `${amount} tokens` };
 
 export function nameOfLimit({ isDefault }: Budget, limit: string): string {

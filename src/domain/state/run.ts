@@ -1,5 +1,5 @@
 import type { Usage } from '../run/agent-reply.js';
-import { isCounted } from '../run/budget.js';
+import { isCounted, withoutPrice } from '../run/budget.js';
 import type { Attempt, CallOutcome } from '../run/call.js';
 import { hasRoomFor, LONGEST_GUIDANCE } from '../run/guidance.js';
 import type { Claim, RunRequest } from '../run/request.js';
@@ -148,8 +148,10 @@ function afterCall<V extends BaseView, W>(
   const { budget } = settings;
   const isUncounted = (outcome.kind === 'answer' || outcome.kind === 'timeout') && !isCounted(budget, outcome.usage);
   const escapesBudget = budget.usd !== null && !budget.isDefault && hasNoCost && outcome.kind === 'answer';
+  const lacksPrice = escapesBudget && budget.tokens === null && outcome.usage.tokens !== null;
   const counted = {
     ...state,
+    ...(lacksPrice && { refusal: withoutPrice(agent) }),
     guidance: state.guidance.slice(guidanceUsed),
     peaks: withPeaks(state.peaks, peaksOf({ agent, writes }, outcome)),
     uncountedCalls: state.uncountedCalls + Number(isUncounted),

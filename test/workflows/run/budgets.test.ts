@@ -31,6 +31,16 @@ test('tokens of failed attempts use up the budget, which ends the retries', asyn
   expect(view.reason).toContain('2000 tokens is used up');
 });
 
+test('a dollar budget ends a run at the first answer that has tokens and no price', async ({ given }) => {
+  const { run } = await given({ script: { ...HAPPY, implement: { write: SOLUTION, usage: { inputTokens: 9e8 } } } });
+  const { view } = await run({ budgetUsd: 1 });
+  expect(view).toMatchObject({
+    status: 'blocked',
+    agentCalls: 1,
+    reason: expect.stringContaining('a, which reports no cost'),
+  });
+});
+
 test('the default budget is shown at the start, counts estimates, and ends a run', async ({ given }) => {
   const script = { ...HAPPY, implement: { write: SOLUTION, usage: { inputTokens: 5e6, outputTokens: 1e6 } } };
   const { box } = await given({ script, config: { prices: { a: { input: 10, output: 5 } } } });
