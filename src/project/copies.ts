@@ -1,4 +1,4 @@
-import { cpSync, existsSync, lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { secretsInFile } from './secret-file.js';
 
@@ -32,10 +32,10 @@ function ifReadable<T>(read: () => T): T | null {
 }
 
 /** The files at and under `paths`, those nearest the top first. */
-function* filesAt(dir: string, paths: string[], followsLinks: boolean): Generator<[path: string, stats: Stats]> {
+function* filesAt(dir: string, paths: string[]): Generator<[path: string, stats: Stats]> {
   const [queue, folders] = [paths.map((path) => join(dir, path)), new Set<string>()];
   for (const path of queue) {
-    const stats = ifReadable(() => (followsLinks ? statSync(path) : lstatSync(path)));
+    const stats = ifReadable(() => statSync(path));
     if (stats?.isFile()) yield [path, stats];
     if (!stats?.isDirectory() || folders.has(`${stats.dev} ${stats.ino}`)) continue;
     folders.add(`${stats.dev} ${stats.ino}`);
@@ -47,7 +47,7 @@ function* filesAt(dir: string, paths: string[], followsLinks: boolean): Generato
 export function copiedTexts(dir: string, paths: string[]): string[] {
   return paths.flatMap((top) => {
     const texts: string[] = [];
-    for (const [path, { size }] of filesAt(dir, [top], true)) {
+    for (const [path, { size }] of filesAt(dir, [top])) {
       if (size <= LARGEST_QUOTED) texts.push(ifReadable(() => readFileSync(path, 'utf8')) ?? '');
       if (texts.length === MOST_QUOTED) break;
     }
@@ -56,15 +56,11 @@ export function copiedTexts(dir: string, paths: string[]): string[] {
 }
 
 /**
- * Files such as `.env` hold secrets that a failing test may print. Those in `read` are left out unless they have changed,
- * and the rest are added to it. A checkout's copies are never links, so one there is a job's, and may lead anywhere.
+ * Files such as `.env` hold secrets that a failing test may print. `read` records the files that have been read,
+ * and those are skipped until they change.
  */
-export function copiedSecrets(
-  dir: string,
-  paths: string[],
-  { read = new Set<string>(), isCheckout = false } = {},
-): string[] {
-  return [...filesAt(dir, paths, !isCheckout)].flatMap(([path, { size, ctimeMs, ino }]) => {
+export function copiedSecrets(dir: string, paths: string[], { read = new Set<string>() } = {}): string[] {
+  return [...filesAt(dir, paths)].flatMap(([path, { size, ctimeMs, ino }]) => {
     const stamp = `${path} ${ino} ${size} ${ctimeMs}`;
     const secrets = read.has(stamp) ? null : ifReadable(() => secretsInFile(path, size, read));
     if (secrets) read.add(stamp);
