@@ -5,10 +5,15 @@ import { isSecretName, secretsIn } from './secret-variables.js';
 
 /** Without its proxy a job has no network, and git refuses to start if one of its numbered settings is missing. */
 const NEEDED = /^((https?|all)_proxy|GIT_CONFIG_KEY_\d+|(OLD)?PWD)$/i;
-/** Whoever has such an address may use it. */
-const SECRET_ADDRESS = /(^|_)(WEBHOOK(_URL)?|DSN)$/i;
 const GIT_VALUE = /^GIT_CONFIG_VALUE_(\d+)$/;
 const GIT_SECRET = /extraheader|token|password/i;
+const TOKEN_COUNT = /^(?=.*TOKEN)(.*_)?(MAX|MIN|NUM|LIMIT|COUNT|BUDGET|(THINKING|INPUT|OUTPUT|CONTEXT)_TOKENS)(_|$)/i;
+
+/** A switch such as `USE_AUTH=true`, or a count such as `MAX_THINKING_TOKENS=31999`. Any other number may be a PIN. */
+function isSwitchOrCount(name: string, value: string): boolean {
+  if (/^(true|false|yes|no|on|off)$/i.test(value)) return true;
+  return kindOfField(name) !== 'password' && (TOKEN_COUNT.test(name) ? /^\d{1,9}k?$/i : /^[01]$/).test(value);
+}
 
 /** Leaves out each variable whose name or value looks secret, and each copy of one, unless it is `allowed`. */
 export function withoutSecrets(env: Environment, isAllowed: (name: string) => boolean): Environment {
@@ -17,9 +22,7 @@ export function withoutSecrets(env: Environment, isAllowed: (name: string) => bo
   const withheld = new Set(secretsIn(Object.fromEntries(entries.filter(([name]) => !isGiven(name)))));
   const mask = redactor([]);
   const looksSecret = (name: string, value: string) =>
-    isSecretName(name) ||
-    ['password', 'secret'].includes(kindOfField(name)) ||
-    SECRET_ADDRESS.test(name) ||
+    (isSecretName(name) && !isSwitchOrCount(name, value)) ||
     secretsIn({ [name]: value }).length > 0 ||
     mask(value) !== value ||
     (withheld.has(value) && !value.startsWith('/'));

@@ -1,7 +1,7 @@
 import { PLATFORMS } from '../adapters/platforms/declared.js';
-import { credentialsIn } from '../domain/secrets/credentials.js';
-import { isSecretName } from '../domain/secrets/names.js';
-import { secretParts } from '../domain/secrets/values.js';
+import { credentialsIn, secretsOfField } from '../domain/secrets/credentials.js';
+import { isSecretName, kindOfField } from '../domain/secrets/names.js';
+import { isStandIn, secretParts } from '../domain/secrets/values.js';
 
 export { isSecretName };
 
@@ -13,10 +13,17 @@ function isWithheld(name: string): boolean {
   return OWN_SECRET.test(name) || PLATFORM_SECRETS.has(name);
 }
 
+/** Stricter than for a file: a variable named as a key or a token is hidden even if it holds words or a path. */
+function secretsOfVariable(name: string, value: string): string[] {
+  if (isWithheld(name)) return secretParts(value);
+  if (!isSecretName(name) || isStandIn(value)) return [];
+  return ['secret', 'identifier'].includes(kindOfField(name)) ? secretParts(value) : secretsOfField([name, value]);
+}
+
 /** The values of secret-looking variables, and the credentials inside any other, such as `DATABASE_URL`. */
 export function secretsIn(variables: Record<string, string>): string[] {
   const found = Object.entries(variables).flatMap(([name, value]) => [
-    ...(isSecretName(name) || isWithheld(name) ? secretParts(value) : []),
+    ...secretsOfVariable(name, value),
     ...credentialsIn(value),
   ]);
   return [...new Set(found)];

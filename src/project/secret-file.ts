@@ -3,19 +3,19 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { parseEnv } from 'node:util';
 import { parse as parseToml } from 'smol-toml';
-import { parseAllDocuments } from 'yaml';
+import { type Document, parseAllDocuments, visit } from 'yaml';
 import { isSource } from '../domain/evidence/exam/paths.js';
 import { credentialsIn, type Field, fieldsIn, secretsOfField } from '../domain/secrets/credentials.js';
-import { kindOfField, NAME_PARTS } from '../domain/secrets/names.js';
-import { isSetting, looksRandom } from '../domain/secrets/values.js';
+import { isAboutASecret, kindOfField, NAME_PARTS } from '../domain/secrets/names.js';
+import { isPassphrase, isSetting, looksRandom } from '../domain/secrets/values.js';
 import { digest } from '../system/digest.js';
 import { encodingOf } from '../system/text-file.js';
 
-/** A larger file is read in pieces. A parser may refuse one, whose lines are still read. */
+/** A larger file is read in pieces. If no parser accepts a piece, it is still read line by line. */
 const PIECE = 2 ** 20;
-/** Of a piece, read again with the next, so that no key or field is cut in two. */
+/** This much of a piece is read again with the next, so that no key or field is cut in two. */
 const OVERLAP = 2 ** 14;
-/** The parser takes seconds for a megabyte. Of a larger file, or one that it refuses, it gets only what is named as secret. */
+/** Parsing a megabyte takes seconds. In a file that is larger than this, or invalid, only secret-looking entries are parsed. */
 const LARGEST_YAML = 2 ** 16;
 /** Part of a secret's name, of a login, of a `.pgpass` line or of a random value. Most lines of a data file have none. */
 const MAY_MATTER = new RegExp(
@@ -23,8 +23,14 @@ const MAY_MATTER = new RegExp(
   'i',
 );
 const PUBLIC_BLOCK = /-----BEGIN [A-Z ]*(?:CERTIFICATE|PUBLIC KEY)[A-Z ]*-----[^-]*/g;
-/** To the end of the line, as INI and properties files take it. A comment may have been one in use. */
+/** A value runs to the end of its line, as in INI files. A line that is commented out may hold a real secret too. */
 const LINE = /^[ \t#;]*(?:export |set |- )?([\w.-]+)[ \t]*[=:][ \t]*([^\s"'`|>{[].*)$/gm;
+/** A value whose lines end in a backslash, as in properties files, TOML and scripts. */
+const CONTINUED = /^[ \t]*(?:export )?([\w.-]+)[ \t]*[=:]((?:.*\\\n)+.*)/gm;
+/** The entries of such a section are secrets, each named after its service. */
+const SECRET_SECTION = /(credentials?|secrets|tokens|passwords|api[_-]?keys)$/i;
+/** In such a section, `key` is a secret and not the key of a map. */
+const KEY_SECTION = /crypt|cipher|signing|jwt|hmac|licen[cs]e|auth|secret|credential|(^|[_.-])api$/i;
 const NETRC = /(?:^|\s)password\s+(?:"([^"\n]*)"|(\S+))/g;
 const PGPASS = /^[^\s:#]+:(?:\d+|\*):[^\s:]+:[^\s:]+:(.+)$/gm;
 const SCRIPT = /\.(\w*sh|bat|cmd|sql)$/;
@@ -38,7 +44,7 @@ function* piecesOf(path: string): Generator<string> {
       const text = held + decoder.decode(buffer.subarray(0, size), { stream: true });
       if (text.slice(0, OVERLAP).includes('\0')) return;
       held = size === PIECE ? text.slice(-OVERLAP) : '';
-      // The start of a line is not its value.
+      // The last line may be cut short, so it is left for the next piece.
       const cutOff = held.includes('\n') ? held.length - held.lastIndexOf('\n') : 0;
       yield text.slice(0, text.length - cutOff).replace(/\r+\n?/g, '\n');
     }
@@ -47,32 +53,65 @@ function* piecesOf(path: string): Generator<string> {
   }
 }
 
-/** A list's items go by the list's name, and `{ name, value }` by that name. */
-function leavesOf(data: unknown, name = ''): Field[] {
+/** The name that an entry is judged by, which depends on the section that it is in. */
+function nameInSection(key: string, section: string): string {
+  if (/^key$/i.test(key) && KEY_SECTION.test(section)) return 'secret';
+  if (kindOfField(key) !== 'other' || isAboutASecret(key)) return key;
+  if (SECRET_SECTION.test(section)) return 'secret';
+  // Deeper in such a section, settings stand beside the secrets, so the name is made an ambiguous one.
+  if (/^secret(_|$)/.test(section)) return `secret_${key}`;
+  return /secrets|tokens|passwords|keys|oauth$/i.test(section) ? 'key' : key;
+}
+
+/** Each value with its name. A list's items take the list's name, and the `value` of `{ name, value }` takes `name`. */
+function leavesOf(data: unknown, name = '', isInList = false): Field[] {
   if (typeof data === 'string' || typeof data === 'number') return [[name, String(data)]];
-  if (Array.isArray(data)) return data.flatMap((item) => leavesOf(item, name));
+  if (Array.isArray(data)) return data.flatMap((item) => leavesOf(item, name, true));
   if (typeof data !== 'object' || data === null) return [];
-  const named = ('name' in data && data.name) || ('key' in data && data.key);
-  const nameOf = (key: string) => {
-    if (key === 'value') return typeof named === 'string' ? named : name;
-    // What stands under `secrets` or `github-oauth` is named after a service.
-    return /secrets|tokens|passwords|keys|oauth$/i.test(name) && kindOfField(key) === 'other' ? 'key' : key;
+  const label = ('name' in data && data.name) || ('key' in data && data.key);
+  const nameOf = (key: string, value: unknown) => {
+    if (key === 'value') return typeof label === 'string' ? label : name;
+    if (!/^key$/i.test(key)) return nameInSection(key, name);
+    // Beside a `value`, or in a list's row, `key` is the row's label.
+    if ('value' in data || (isInList && 'name' in data)) return key;
+    return !isInList && isPassphrase(String(value)) ? 'secret' : nameInSection(key, name);
   };
-  return Object.entries(data).flatMap(([key, value]) => leavesOf(value, nameOf(key)));
+  return Object.entries(data).flatMap(([key, value]) => leavesOf(value, nameOf(key, value)));
+}
+
+/** The lines of a wrapped value as the file shows them, without indents, quotes and closing backslashes. */
+const linesOfValue = (source: string) =>
+  source
+    .trim()
+    .replace(/^["']+|["']+$/g, '')
+    .split('\n')
+    .map((line) => line.replace(/\\$/, '').trim())
+    .filter(Boolean);
+
+/** The parser joins a wrapped value, but printing the file shows its lines. So the value becomes a list of both. */
+function withWrappedLines(document: Document, yaml: string): unknown {
+  visit(document, {
+    Scalar(place, node) {
+      if (place === 'key' || !node.range || node.type === 'BLOCK_LITERAL') return;
+      const lines = linesOfValue(yaml.slice(node.range[0], node.range[1]).replace(/^>.*/, ''));
+      if (lines.length > 1) node.value = [node.value, ...lines];
+    },
+  });
+  return document.toJS();
 }
 
 /** Settings files often have lines of comment, and commas that end a list. */
 const parseJson = (text: string): unknown =>
   JSON.parse(text.replace(/^[ \t]*(\/\/|\/\*.*\*\/$|#|```).*/gm, '').replace(/,(?=[ \t]*\n\s*[\]}])/g, ''));
 
-/** The entries that are named as secrets, each with the lines that go on from it, as documents of their own. */
+/** Each secret-looking entry, with the lines indented under it, as a YAML document of its own. */
 function secretEntries(text: string): string {
   const entries: string[] = [];
   let depth: number | null = null;
   for (const line of text.split('\n')) {
     const [, indent = '', name = ''] = /^([ -]*)(?:["']?([\w.-]+)["']?:(?!\S))?/.exec(line) ?? [];
     if (depth !== null && (indent.length > depth || !line.trim())) entries.push(line.slice(depth));
-    else if (name && ['password', 'secret'].includes(kindOfField(name))) {
+    else if (['password', 'secret', 'ambiguous'].includes(kindOfField(name)) || KEY_SECTION.test(name)) {
       depth = indent.length;
       entries.push('---', line.slice(depth));
     } else depth = null;
@@ -84,12 +123,12 @@ function parseYaml(text: string): unknown {
   if (!/^[ -]*[\w"'.-]+:\s/m.test(text)) return null;
   const options = { uniqueKeys: false, logLevel: 'silent', schema: 'failsafe' } as const;
   const parse = (yaml: string) =>
-    parseAllDocuments(yaml, options).map((each) => (each.errors.length === 0 ? each.toJS() : null));
+    parseAllDocuments(yaml, options).map((each) => (each.errors.length === 0 ? withWrappedLines(each, yaml) : null));
   const whole = text.length <= LARGEST_YAML ? parse(text) : [null];
   return whole.includes(null) ? [whole, parse(secretEntries(text))] : whole;
 }
 
-/** Only a parser undoes a format's escapes and joins its lines. A file's name often does not say which. */
+/** Only a parser undoes a format's escapes and joins its lines. Each is tried, since a file's name may not give its format. */
 function parsedFields(text: string): Field[] {
   const by = (parse: (text: string) => unknown) => {
     try {
@@ -119,6 +158,13 @@ function lineFields(text: string, isNetrc: boolean): Field[] {
   ]);
 }
 
+function continuedFields(text: string): Field[] {
+  return [...text.matchAll(CONTINUED)].flatMap(([, name = '', source = '']) => {
+    const lines = linesOfValue(source);
+    return [lines.join(''), ...lines].map((value): Field => [name, value]);
+  });
+}
+
 /** A file that is one value goes by its own name or its folder's, as `master.key` and `secrets/db` do. */
 function wholeFile(path: string, text: string): Field[] {
   const value = text.trim();
@@ -128,7 +174,7 @@ function wholeFile(path: string, text: string): Field[] {
   return [...names, ...(isToken ? ['token'] : [])].map((name) => [name, value]);
 }
 
-/** A key is a secret under any name, as a line of its own, or as part of an address, as a webhook's is. */
+/** A value that looks random is a secret: under any name, alone on a line, or in the path of an address. */
 function randomValues(fields: Field[], text: string): string[] {
   const values = fields.flatMap(([name, value]) => {
     if (kindOfField(name) === 'public') return [];
@@ -146,7 +192,12 @@ function secretsInText(path: string, whole: string, isWhole: boolean): string[] 
     .split('\n')
     .filter((line) => MAY_MATTER.test(line))
     .join('\n');
-  const fields = [...parsed, ...lineFields(lines, /^(machine|default)\s/m.test(text)), ...fieldsIn(lines)];
+  const fields = [
+    ...parsed,
+    ...continuedFields(text),
+    ...lineFields(lines, /^(machine|default)\s/m.test(text)),
+    ...fieldsIn(lines),
+  ];
   return [
     ...credentialsIn(text, fields),
     ...parsed.flatMap(([, value]) => credentialsIn(value)),
@@ -155,14 +206,14 @@ function secretsInText(path: string, whole: string, isWhole: boolean): string[] 
   ];
 }
 
-/** None for a binary file, or for a text that is among those `read`, as a checkout's copy mostly is. */
+/** Skips a binary file, and each piece that is in `read`. The other pieces are added to `read`. */
 export function secretsInFile(path: string, size: number, read: Set<string>): string[] {
   const [found, ids] = [new Set<string>(), new Set<string>()];
   for (const piece of piecesOf(path)) {
     const id = digest(`${basename(dirname(path))}/${basename(path)} ${piece}`, 32);
     if (read.has(id)) continue;
     ids.add(id);
-    // A part of a string keeps the whole of it in memory, which a copy does not.
+    // A substring would keep the whole piece in memory, so it is cloned.
     for (const secret of secretsInText(path, piece, size < PIECE)) found.add(structuredClone(secret));
   }
   for (const id of ids) read.add(id);

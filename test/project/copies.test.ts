@@ -49,6 +49,55 @@ TENANT=3f2b8c1e-9a4d-4e7f-b6a1-0c5d2e8f7a93
   ).toEqual([]);
 });
 
+test.for([
+  ['a.yml', 'password: >-\n  first-half-1\n  second-half-2\n', 'first-half-1', 'first-half-1 second-half-2'],
+  ['a.yml', 'a:\n  password: "first-half-1\n    second-half-2"\n', 'first-half-1', 'second-half-2'],
+  ['a.yml', 'token: first-half-1\n  second-half-2\n', 'first-half-1', 'second-half-2'],
+  ['a.toml', 'password = """\\\n  first-half-1\\\n  second-half-2"""\n', 'first-half-1', 'second-half-2'],
+  ['a.properties', 'db.password=first-half-1\\\n  second-half-2\n', 'second-half-2', 'first-half-1second-half-2'],
+  ['a.yml', 'encryption:\n  key: two_words\n', 'two_words'],
+  ['a.yml', 'db:\n  key: yaml-made-up-value\n', 'yaml-made-up-value'],
+  ['a.json', '{"key": "made-up-json-value"}', 'made-up-json-value'],
+  ['a.json', '{"credentials": {"stripe": "nested-value"}}', 'nested-value'],
+  [
+    'a.yml',
+    'credentials:\n  a: nested-value\n  b:\n    c: deeply-nested-value\n',
+    'nested-value',
+    'deeply-nested-value',
+  ],
+  ['.env', 'DB_PASSWORD=correct-horse-battery', 'correct-horse-battery'],
+  ['.env', 'DB_PASSWORD_ADMIN=correct-horse-battery', 'correct-horse-battery'],
+  ['.env', 'SECRET_KEY_BASE=correct-horse\nAPI_KEY_MAPS=qzxvbnmlkjhg', 'correct-horse', 'qzxvbnmlkjhg'],
+  ['.env', 'SESSION_COOKIE=made-up-4711\nAUTH_HEADER=Bearer two-words', 'made-up-4711', 'two-words'],
+])('%s with %j has its secrets known', ([path, text, ...values]) => {
+  expect(secretsOf({ [path]: text })).toEqual(expect.arrayContaining(values));
+});
+
+test.for([
+  'CORS_CREDENTIALS=same-origin',
+  'TOKEN_TABLE=refresh_tokens',
+  'AUTH_GRANT_FLOW=client_credentials',
+  'AUTH_USER_MODEL=accounts.User',
+  'SESSION_COOKIE=connect.sid',
+  'PASSWORD_RESET_TEMPLATE=reset_password.html',
+  'AUTH_HEADER=x-access-token',
+  'API_KEY=not-needed',
+  'STRIPE_WEBHOOK_URL=https://shop.example/webhooks/stripe',
+  'INIT_PWD=/home/alice/shop',
+  `MONGO_URL=${withLogin('<user>:<password>', 'mongodb://cluster0.example')}`,
+])('%s is a setting, in a file and in the environment', (line) => {
+  expect([secretsOf({ '.env': line }), secretsIn(Object.fromEntries([line.split('=')]))]).toEqual([[], []]);
+});
+
+test.for([
+  { home: { key: 'home.page.title' } },
+  { columns: [{ key: 'date-of-birth' }] },
+  { secrets: [{ key: 'database-main-url', value: '' }] },
+  { credentials: { type: 'service_account', username: 'deploy-bot', db: { database: 'app_production' } } },
+])('%j holds no secret', (data) => {
+  expect(secretsOf({ 'a.json': JSON.stringify(data) })).toEqual([]);
+});
+
 test('no secret is missed for the size of its file, the number of files, or a link that loops', () => {
   const many = Object.fromEntries(
     Array.from({ length: 300 }, (_, at) => [`many/${at}.env`, `TOKEN=value-of-file-${at}`]),

@@ -6,7 +6,7 @@ import { entriesOf, withoutRepositoryVariables } from './git.js';
 
 const LONGEST_READ_MS = 10_000;
 
-/** In any address, which for `insteadOf` is part of the key; in a header; and in a setting such as `github.token`. */
+/** Looks in addresses, headers and settings such as `github.token`. For `insteadOf`, the address is in the setting's key. */
 export function loginsOf(dir: string, env: Environment): string[] {
   const options = { cwd: dir, env: withoutRepositoryVariables(env), timeout: LONGEST_READ_MS, maxBuffer: 2 ** 28 };
   const { stdout } = spawnSync('git', ['config', '--list', '-z'], { ...options, encoding: 'utf8' });

@@ -1,4 +1,4 @@
-// Finds secrets in bytes, which come as texts with a character for each.
+// Finds secrets in a file's bytes. They come as latin1 text: one character for each byte.
 import { secretPartsOfMatch } from '../../domain/secrets/leaks.js';
 import { looksRandom } from '../../domain/secrets/values.js';
 import { finder } from '../../domain/text/finder.js';
@@ -16,7 +16,7 @@ export interface Sighting {
 /** Takes a file's pieces in turn, and gives the secrets that it has not given before. */
 export type Scan = (piece: string) => Promise<Sighting[]>;
 
-/** Read again with the next piece. It is longer than any form of a known secret, and than a private key. */
+/** This much of a piece is read again with the next. It is longer than any form of a known secret, and than a private key. */
 const OVERLAP = 2 ** 14;
 
 export const asBytes = (text: string) => Buffer.from(text).toString('latin1');
@@ -68,7 +68,7 @@ export function scanner(secrets: string[]): (path: string) => Scan {
       for (const { start, kind, parts } of await matchesIn(path, text)) {
         [line, at] = [line + linesIn(text, at, start), start];
         const id = JSON.stringify([kind === null, parts]);
-        // The copy lets go of the piece that a part was cut from.
+        // A substring would keep the whole piece in memory, so the parts are cloned.
         if (!seen.has(id)) sightings.push({ line, kind, parts: structuredClone(parts) });
         seen.add(id);
       }

@@ -10,15 +10,26 @@ const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const STAND_INS = [
   /^(\$\{.*\}|\$\(.*\)|\$[A-Z_][A-Z\d_]*|\{\{.*\}\}|%[A-Z_]+%|<.*>|\[redacted\])$/,
   /^(change[_-]?(me|it|this)|replace[_-]?me|placeholder|your[_-][a-z_-]+|x+|\*+|development|x-oauth-basic)$/i,
+  /^(not?[ _-]?(key[ _-]?)?(needed|required|used|set)|undefined)$/i,
 ];
 /** An address, a path, a version or a span of time. A key in base64 may start with a slash too. */
 const SETTING = /^(\w+:\/\/\S*|(~|\.{1,2})?\/[\w./-]+|[A-Z]:\\.*|[v^~]?\d+(\.\d+)+([+-][\w.]+)?|\d+ ?[a-z]{1,7})$/;
+/** In small letters, in capitals or with a capital first. Five consonants in a row are no word. */
+const WORD = /^(?!.*[b-df-hj-np-tv-xz]{5}.)([A-Z]?[a-z]{0,15}|[A-Z]{1,15})$/;
 
-/** It only says where the value comes from, or that there is none yet. */
+/** A stand-in says only where the value comes from, or that there is none. */
 export const isStandIn = (value: string) => STAND_INS.some((pattern) => pattern.test(value));
 export const isSetting = (value: string) => SETTING.test(value) && (value.includes('://') || !looksRandom(value));
 export const isOnlyWords = (value: string) => /^[\p{L} _.:/-]*$/u.test(value) && !/[a-z][A-Z]{2}/.test(value);
 export const isOrdinaryPassword = (value: string) => ORDINARY.test(value) && !SHORT_PASSWORD.test(value);
+/** Three or more plain words in a row, such as `correct-horse-battery`. */
+export const isPassphrase = (value: string) => /^[a-z]{2,}([ -][a-z]+){2,}$/.test(value);
+
+/** Such as `same-origin`, `accounts.User` or `reset_password.html`. */
+export function readsAsWords(value: string): boolean {
+  const words = value.split(/[ _.,/-]|(?<=[a-z]{2})(?=[A-Z][a-z]{2})/);
+  return words.every((word) => WORD.test(word)) && !isPassphrase(value) && !SCHEME.test(value);
+}
 
 /** One word in which digits and cases alternate, as they do in a key and not in `claude-3-5-sonnet-20241022`. */
 export function looksRandom(value: string): boolean {

@@ -70,8 +70,23 @@ test('stand-ins are no credentials', async () => {
     ['xoxb', 'your', 'token'].join('-'),
     ['AKIA', 'IOSFODNN7EXAMPLE'].join(''),
     `sk-ant-${'x'.repeat(30)}`,
+    withLogin('<user>:<password>', 'mongodb+srv://cluster0.mongodb.net'),
+    withLogin('{user}:{password}', 'postgresql://db.example.com/app'),
+    withLogin('username:my_password', 'postgres://db.example.com/app'),
+    `ghp_${'x'.repeat(36)}`,
+    `AKIA${'X'.repeat(16)}`,
+    ['xoxb', 'test', 'token'].join('-'),
   ];
   expect(await leaksOf({}, { 'README.md': lines.join('\n'), '.npmrc': '_auth' + 'Token="${NPM_TOKEN}"' })).toEqual([]);
+});
+
+test.for([
+  `ghp_${'x'.repeat(18)}${random('half', 18)}`,
+  `ghp_${'abcdefghi'.repeat(4)}`,
+  ['xoxb', '1234567890', '1234567890', random('slack')].join('-'),
+  withLogin('<user>:correct-horse-battery', 'mongodb+srv://cluster0.mongodb.net'),
+])('a made-up credential with varied characters is no stand-in (%#)', async (text) => {
+  expect(await scanner([])('README.md')(text)).not.toEqual([]);
 });
 
 test('what the base holds is not new, where it stays, moves or is copied', async () => {
