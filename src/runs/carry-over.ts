@@ -19,7 +19,7 @@ import { admittedExecution } from './executions.js';
 import { timetableOf } from './firings.js';
 import { isSigned, runFolder, sign } from './folder.js';
 import { type Fate, fateOf, oldQueueOf } from './format-1/index.js';
-import { isFromBeforeSealing, noteSealing } from './format-1/unsealed.js';
+import { isFromBeforeSealing } from './format-1/unsealed.js';
 import { keepTimetable, scheduleIds } from './schedules.js';
 
 type Task = Awaited<ReturnType<Client['workflowService']['pollWorkflowTaskQueue']>>;
@@ -139,7 +139,6 @@ async function carrySchedule(home: Home, client: Client, id: string): Promise<vo
 }
 
 export function carryOver(home: Home, client: Client): Promise<void> {
-  noteSealing(home);
   const schedules = scheduleIds(home).map((id) => () => carrySchedule(home, client, id));
   return attemptAll([...schedules, () => carryRuns(home, client)]);
 }

@@ -5,12 +5,10 @@ import type { Client } from '@temporalio/client';
 import type { Payload, PayloadCodec } from '@temporalio/common';
 import { digest } from '../system/digest.js';
 import { createOnce, readIfPresent } from '../system/files.js';
-import type { Home } from '../system/home.js';
+import { type Home, homeExists } from '../system/home.js';
 import { jsonIn } from '../system/json.js';
 
 const CIPHER = 'aes-256-gcm';
-/** One that every client can read as bytes. With an unknown one, a client without the key cannot even list runs. */
-const ENCODING = 'binary/plain';
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 const KEY_ID = /^[\da-f]{16}$/;
 
@@ -72,15 +70,14 @@ export class Seal implements PayloadCodec {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, this.key, nonce);
     const body = [cipher.update(data ?? Buffer.alloc(0)), cipher.final()];
-    return {
-      metadata: { encoding: Buffer.from(ENCODING), 'encryption-key-id': Buffer.from(this.keyId) },
-      data: Buffer.concat([nonce, ...body, cipher.getAuthTag()]),
-    };
+    const sealed = Buffer.concat([nonce, ...body, cipher.getAuthTag()]);
+    // To a client without the key it reads as null. With an encoding of our own, that one could not even list runs.
+    return { ...NULL, metadata: { ...NULL.metadata, sealed, key: Buffer.from(this.keyId) } };
   }
 
   /** Null unless it was sealed with one of the home's keys. */
-  open({ metadata, data }: Payload): Payload | null {
-    const key = this.keyNamed(textOf(metadata?.['encryption-key-id']));
+  open({ metadata }: Payload): Payload | null {
+    const [key, data] = [this.keyNamed(textOf(metadata?.key)), metadata?.sealed];
     if (!key || !data) return null;
     try {
       const decipher = createDecipheriv(CIPHER, key, data.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES });
@@ -94,6 +91,8 @@ export class Seal implements PayloadCodec {
   /** The home keeps each key that it has sealed with, so that a change of AUTORESEARCH_SECRET loses no run. */
   private keepKey(): void {
     if (this.isKept) return;
+    // A home that has been deleted must not be made again.
+    if (!homeExists(this.home)) return;
     mkdirSync(this.keysDir, { recursive: true, mode: 0o700 });
     createOnce(join(this.keysDir, this.keyId), this.key.toString('hex'));
     this.isKept = true;

@@ -74,11 +74,10 @@ test('what 0.1.0 left open goes on after any command of this build, and can be f
     const follower = runReleased(box, ['start', '10']);
     await until(() => box.calls().length === 1);
     return async () => {
-      // 0.1.0 cannot read a sealed history.
-      expect(await follower).toMatchObject({ failed: true, stdout: '' });
-      const again = box.start();
       box.release('go');
-      expect(await again).toMatchObject({ status: 'completed', agentCalls: 2 });
+      // 0.1.0 cannot read a sealed history, and must not pass off what it last saw as the result.
+      expect(await follower).toMatchObject({ failed: true, stdout: '' });
+      expect(await box.start()).toMatchObject({ status: 'completed', agentCalls: 2 });
       expect(box.calls()).toHaveLength(2);
     };
   }
