@@ -14,6 +14,9 @@ import { hasLostProject } from '../run/project.js';
 import { keptRef, moveRunBranch } from './prepare.js';
 
 const LONGEST_REMOVAL_MS = 100;
+/** That of about 10,000 files. */
+const LARGE_INDEX_BYTES = 2 ** 20;
+const AFTER_THE_END_MS = 1000;
 
 /** Ends the run's processes, and points its branch at the work to keep. Returns a note, with what `first` has to say. */
 export async function settleBranch(
@@ -44,12 +47,15 @@ function isInside(dir: string, path: string): boolean {
     .every((folder) => lstatSync(join(dir, folder), { throwIfNoEntry: false })?.isDirectory());
 }
 
-/** Removing a large checkout takes longer than making it, so the run's end does not wait that out. */
+/** Removing a large checkout takes longer than making it, and holds up the server's writes. So that follows the run's end. */
 async function discard({ folder }: RunContext, paths: string[]): Promise<void> {
+  const index = lstatSync(join(stateDirOf(folder.gates), 'index'), { throwIfNoEntry: false });
   const bin = mkdtempSync(join(folder.dir, 'removed-'));
   for (const path of paths.filter((each) => lstatSync(each, { throwIfNoEntry: false })))
     renameSync(path, join(bin, basename(path)));
-  await Promise.race([removeAll(bin), sleep(LONGEST_REMOVAL_MS, null, { ref: false })]);
+  // What a failure leaves is `clean`'s to remove.
+  if (index && index.size > LARGE_INDEX_BYTES) setTimeout(() => removeAll(bin).catch(() => {}), AFTER_THE_END_MS);
+  else await Promise.race([removeAll(bin), sleep(LONGEST_REMOVAL_MS, null, { ref: false })]);
 }
 
 /** The agents' checkout is kept for a look if `keepWork` is set, but without the `copy` files, which hold secrets. */
