@@ -1,8 +1,8 @@
 // Format 1 worked in linked worktrees of the user's repository.
 import { existsSync, lstatSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { copyIndex } from '../adapters/git/checkout.js';
 import { Git } from '../adapters/git/git.js';
+import { copyIndex } from '../adapters/git/index-time.js';
 import { writePlayground } from '../adapters/git/own-repository.js';
 import type { RunRequest } from '../domain/run/request.js';
 import { attemptAll } from '../system/attempt-all.js';

@@ -32,7 +32,7 @@ export async function readyAgentsCheckout(
   const checkout = checkoutAt(context, folder.work);
   const isFresh = checkout.isUntouched && !existsSync(folder.call);
   await checkout.reset(from, { branch });
-  checkout.handOver();
+  await checkout.handOver();
   if (edits) await checkout.stage(edits);
   writeAtomically(folder.call, JSON.stringify({ step, agent, role, from }));
   if (isFresh) return;

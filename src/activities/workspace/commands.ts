@@ -76,8 +76,8 @@ export async function runCommands(context: RunContext, job: CommandJob): Promise
   if (commands.length === 0) return [];
   const jobDir = context.folder.job(job.step);
   const deadlineMs = job.deadlineMs ?? context.request.settings.timeouts.gateMs;
-  const spec = () => {
-    checkoutAt(context, job.dir).handOver();
+  const spec = async () => {
+    await checkoutAt(context, job.dir).handOver();
     // CI keeps test runners out of watch mode, and makes them refuse a stray `.only`.
     const env = { CI: 'true', ...jobEnv(context, job.dir) };
     const own = job.prepare?.(env);
@@ -95,7 +95,11 @@ export async function runCommands(context: RunContext, job: CommandJob): Promise
       secrets: context.secrets,
     };
   };
-  const result = await runJob(jobDir, () => confine(context, spec(), { checkout: job.dir, jobDir }), context.cancelled);
+  const result = await runJob(
+    jobDir,
+    async () => confine(context, await spec(), { checkout: job.dir, jobDir }),
+    context.cancelled,
+  );
   // No agent is paid to mend what a full disk broke.
   if (!result || (result.diskWasFull && result.commands.some(({ code }) => code !== 0))) {
     refuseIfClosed(context);

@@ -1,22 +1,12 @@
-import {
-  copyFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from '../../system/digest.js';
 import { createOnce, readIfPresent } from '../../system/files.js';
 import { makeWritable, removeAll } from '../../system/remove.js';
 import type { Identity } from './commits.js';
 import { changedFiles, type FileChange } from './diffs.js';
 import { entriesOf, type Git } from './git.js';
+import { copyIndex, postdate, untilIndexTime } from './index-time.js';
 import { isFilter, type Lender, readLender, type Setting } from './lender.js';
 import { LFS, PLAIN_FILES, writePlayground } from './own-repository.js';
 import { holderOfCommit, type Submodule, submodulesAt } from './submodules.js';
@@ -47,37 +37,9 @@ export interface ResetOptions {
 /** A submodule that was left as it was, since its commit is not to be had. */
 export type Missing = Submodule & { why: string };
 
-/** How far the times of files may trail the clock. */
-const CLOCK_LAG_MS = 10;
-/** Several commands of a run read such files again, each in about the time that writing them took. */
-const REREADING_OVER_WRITING = 3;
-
 export const isAttributes = ({ path }: { path: string }) => /(^|\/)\.gitattributes$/.test(path);
 const untouchedFile = (stateDir: string) => join(stateDir, 'untouched');
 const sparing = (patterns: string[]) => patterns.flatMap((pattern) => ['-e', pattern]);
-
-/** git tells by the index's own time which entries it cannot trust, so a copy must keep that. */
-export function copyIndex(from: string, to: string): void {
-  const { atime, mtime } = statSync(from);
-  copyFileSync(from, to);
-  utimesSync(to, atime, mtime);
-}
-
-/**
- * git reads each file again that was written in the same second as the index, which after a large checkout is
- * thousands. So where waiting out that second is quicker, we wait, and date the index after the files. No job may have
- * run since the index was written.
- */
-async function settleIndex(index: string, writingMs: number): Promise<void> {
-  const passedMs = Date.now() % 1000;
-  const leftMs = 1000 + CLOCK_LAG_MS - passedMs;
-  if (REREADING_OVER_WRITING * Math.min(writingMs, passedMs) > leftMs) await sleep(leftMs);
-  // The file system's clock dates a job's edits, so it must date the index too.
-  const stamp = `${index}.stamp`;
-  writeFileSync(stamp, 'now');
-  const { mtime } = statSync(stamp);
-  utimesSync(index, mtime, Math.floor(mtime.getTime() / 1000));
-}
 
 /**
  * A folder that holds a commit. Jobs get a `.git` in it to do with as they please. We work on its files from
@@ -131,9 +93,10 @@ export class Checkout {
     return existsSync(untouchedFile(this.plan.stateDir));
   }
 
-  /** Must be called before a job starts in it. */
-  handOver(): void {
+  /** Must be awaited before a job starts in it. */
+  async handOver(): Promise<void> {
     rmSync(untouchedFile(this.plan.stateDir), { force: true });
+    await untilIndexTime(this.index);
   }
 
   /** A job may have removed the folder, or put a link in its place. */
@@ -147,7 +110,7 @@ export class Checkout {
   async reset(commit: string, { branch = null, head = commit, afterwards }: ResetOptions = {}): Promise<Missing[]> {
     const [before, wanted] = [this.commit, JSON.stringify([commit, branch, head])];
     if (readIfPresent(untouchedFile(this.plan.stateDir)) === wanted) return [];
-    this.handOver();
+    await this.handOver();
     for (const stale of [this.commitFile, `${this.index}.lock`]) rmSync(stale, { force: true });
     this.ensureFolder();
     const clean = readdirSync(this.dir).length > 0 ? [['clean', '-ffdq']] : [];
@@ -159,7 +122,7 @@ export class Checkout {
     ]);
     // New attributes change how files are written that have not changed themselves.
     if (changes?.some(isAttributes)) await removeAll(this.index).then(fill);
-    await settleIndex(this.index, before === null ? Date.now() - began : 0);
+    postdate(this.index, before === null ? Date.now() - began : 0);
     const submodules = existsSync(join(this.dir, '.gitmodules')) ? await submodulesAt(this.plan.source, commit) : [];
     const missing: Missing[] = [];
     for (const submodule of submodules.filter(({ isWanted }) => isWanted))
@@ -184,8 +147,9 @@ export class Checkout {
   private async fillSubmodule(submodule: Submodule): Promise<Missing[]> {
     const inner = await this.submodule(submodule);
     if (typeof inner === 'string') return [{ ...submodule, why: inner }];
-    inner.handOver();
-    return inner.reset(submodule.commit);
+    // Jobs get it together with the outer checkout, so it never counts as untouched.
+    await inner.handOver();
+    return inner.reset(submodule.commit).finally(() => inner.handOver());
   }
 
   /** The checkout of one of its submodules, or why there can be none. */

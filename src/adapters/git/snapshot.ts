@@ -2,11 +2,12 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { oneLine } from '../../domain/text/text.js';
-import { type Checkout, copyIndex, isAttributes } from './checkout.js';
+import { type Checkout, isAttributes } from './checkout.js';
 import { type Entry, type FileChange, parseRawDiff, RAW_DIFF, SUBMODULE } from './diffs.js';
 import { asInput, asText, BYTES, editedFiles, editsInSubmodules, type NewFiles, newFiles, onDisk } from './edits.js';
 import { misfiltered } from './filters.js';
 import { entriesOf, type Git } from './git.js';
+import { copyIndex } from './index-time.js';
 import { skippedPaths, stagedChanges } from './staged.js';
 
 export interface LeftOut {

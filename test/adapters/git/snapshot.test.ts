@@ -32,6 +32,7 @@ async function taken(before, act) {
     lender: await readLender(source),
   });
   await checkout.reset(from, { branch: 'work' });
+  await checkout.handOver();
   box.sh(act, dir);
   const take = () => snapshot(checkout, from, { isNoise: () => false, isUndone: () => false });
   const { tree, leftOut } = await take();
