@@ -54,7 +54,7 @@ test('an idea becomes a PRD, issues and merged changes, with the target green at
   const completed = Object.fromEntries([1, 2, 3, 4, 5, 6].map((id) => [id, 'completed']));
   expect(statusesOf(batch)).toEqual({ ...completed, 7: 'blocked', 8: 'blocked' });
   expect(batch.results.at(-1)).toMatchObject({ reason: 'its prerequisite 7 ended blocked', agentCalls: 0 });
-  expect(batch.stderr).toMatch(/Skipped, as nobody with write access .*: 9/);
+  expect(batch.stderr).toContain('Skipped 9: nobody with write access wrote it');
   expect([turnsOf(box, 8), turnsOf(box, 9)]).toEqual([[], []]);
   expect(hub.issues.filter(({ state }) => state === 'open').map(({ number }) => number)).toEqual([7, 8, 9]);
 
