@@ -4,13 +4,13 @@ import type { EndedView } from '../domain/journal/view.js';
 import type { Carry } from '../domain/loop/request.js';
 import type { Attempt } from '../domain/run/call.js';
 import type { ClosingStep } from '../domain/run/closing.js';
-import type { RunRequest, Signed } from '../domain/run/request.js';
+import type { Membership, RunRequest, Signed } from '../domain/run/request.js';
 import { redactor } from '../domain/text/secrets.js';
 import type { Execution } from '../runs/executions.js';
 import { startScheduled } from '../runs/schedules.js';
 import { type ChildOrder, openChild } from './batch/children.js';
 import { listHosts } from './batch/hosts.js';
-import { awaitRun } from './batch/results.js';
+import { awaitBatch, awaitRun } from './batch/results.js';
 import { surveyBatch } from './batch/survey.js';
 import { type ClosingContext, closeRun } from './close.js';
 import { runBaseline } from './evidence/baseline.js';
@@ -95,6 +95,7 @@ export function createActivities(dependencies: Dependencies) {
     listHosts: (pool: string) => listHosts(client, pool),
     openChild: (batch: Signed<BatchRequest>, order: ChildOrder) => openChild(dependencies, batch, order),
     awaitRun: forRun(home, (context, id: string) => awaitRun(client, context, id)),
+    awaitBatch: forRun(home, ({ cancelled }, batch: Membership) => awaitBatch(client, batch, cancelled)),
     startScheduledBatch: (id: string, signature: string) =>
       guarded(redactor([]), () =>
         startScheduled(home, client, { id, signature }, Context.current().info.scheduledTimestampMs),

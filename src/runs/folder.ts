@@ -27,7 +27,7 @@ export function newRunKey(name: string): string {
 
 /** Where a run keeps its files. */
 export function runFolder(home: Pick<Home, 'dir'>, key: string) {
-  if (!KEY.test(key)) throw new Error(`${JSON.stringify(key)} is not a run key.`);
+  if (!isRunKey(key)) throw new Error(`${JSON.stringify(key)} is not a run key.`);
   const dir = join(home.dir, 'runs', key);
   const jobs = join(dir, 'jobs');
   return {
@@ -82,7 +82,7 @@ export function openRunKeys(home: Home): string[] {
 export function runKeys(home: Home): string[] {
   const dir = join(home.dir, 'runs');
   const entries = existsSync(dir) ? readdirSync(dir, { withFileTypes: true }) : [];
-  return entries.filter((entry) => entry.isDirectory() && KEY.test(entry.name)).map(({ name }) => name);
+  return entries.filter((entry) => entry.isDirectory() && isRunKey(entry.name)).map(({ name }) => name);
 }
 
 export function sign<R extends RunRequest>(home: Home, request: R): Signed<R> {

@@ -16,7 +16,7 @@ import { agentIn, confine, sandboxAdvice, sandboxOf } from '../run/confine.js';
 import { borrowedOf, type CallWorkspace, frozen, jobEnv, type RunContext } from '../run/context.js';
 import { refuseIfClosed } from '../workspace/commands.js';
 import { readyAgentsCheckout } from './checkout.js';
-import { allowanceOf, OUTPUT, readReply } from './reply.js';
+import { OUTPUT, readReply } from './reply.js';
 
 export interface Question<T> {
   access: AgentCall['access'];
@@ -114,7 +114,8 @@ export async function callAgent<T>(
     model: seat.model,
     resume: attempt.resume,
     schema: question.format.schema,
-    ...allowanceOf(seat, attempt),
+    budgetUsd: attempt.budgetUsd,
+    budgetTokens: attempt.budgetTokens,
     isConfined: sandboxOf(context).mode !== 'off',
     dir: folder.work,
     promptFile: join(jobDir, 'prompt.md'),

@@ -5,19 +5,10 @@ import { type CommandResult, jobFiles } from '../../adapters/jobs/job.js';
 import { forEachLine } from '../../adapters/jobs/lines.js';
 import { readLog } from '../../adapters/jobs/log-file.js';
 import type { AgentReply } from '../../domain/run/agent-reply.js';
-import type { Attempt } from '../../domain/run/call.js';
 import type { Seat } from '../../domain/run/settings.js';
 
 /** The name of an agent's command in its job. */
 export const OUTPUT = 'agent';
-
-/** What a call may spend. */
-export function allowanceOf(
-  _seat: Seat,
-  { budgetUsd, budgetTokens }: Attempt,
-): Pick<AgentCall, 'budgetUsd' | 'budgetTokens'> {
-  return { budgetUsd, budgetTokens };
-}
 
 export async function readReply(
   seat: Seat,

@@ -11,11 +11,10 @@ import type { RunContext } from '../run/context.js';
 const AFTER_OUTAGE_MS = 500;
 const BATCH_POLL_MS = 2000;
 
-/** A long poll would not do: it may go on to wait for a later batch that has taken the id. */
-async function awaitBatch(client: Client, { id, key }: Membership, signal: AbortSignal): Promise<null> {
+/** Waits for a batch's end. A long poll would not do: it may go on to wait for a later batch that has taken the id. */
+export async function awaitBatch(client: Client, { id, key }: Membership, signal: AbortSignal): Promise<void> {
   const isGoing = (record: RunRecord | null) => record?.open && record.view.key === key;
   while (await describeRun(client, id).then(isGoing, () => true)) await sleep(BATCH_POLL_MS, null, { signal });
-  return null;
 }
 
 /** Waits for a run's end through the server, which works for a joined run and after the batch continues as new. */
@@ -24,7 +23,6 @@ export async function awaitRun(
   { request, cancelled }: RunContext,
   id: string,
 ): Promise<IssueView | null> {
-  if (id === request.batch?.id) return awaitBatch(client, request.batch, cancelled);
   // The SDK adds a listener for each long poll.
   setMaxListeners(0, cancelled);
   for (;;) {

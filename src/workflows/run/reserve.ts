@@ -1,4 +1,5 @@
 import { CancellationScope, condition } from '@temporalio/workflow';
+import type { Membership } from '../../domain/run/request.js';
 import { type Allotment, allot, type CallKind, type Share } from '../../domain/run/share.js';
 import { RunEnded } from './ending.js';
 import { activities } from './policies.js';
@@ -8,11 +9,11 @@ import type { Run } from './run.js';
 const PROMPT_ANSWER = '5s';
 const ASK_AGAIN_MS = 5 * 60_000;
 
-async function awaitAnswer(run: Run, batch: string, isSettled: () => boolean): Promise<void> {
+async function awaitAnswer(run: Run, batch: Membership, isSettled: () => boolean): Promise<void> {
   // A batch that is terminated tells nobody, and a later one may have taken its id.
   const watch = new CancellationScope();
   const watchBatch = async () => {
-    await activities('wait for a share of the budget').awaitRun(run.key, batch);
+    await activities('wait for a share of the budget').awaitBatch(run.key, batch);
     run.apply({ type: 'batch-gone' });
   };
   watch.run(watchBatch).catch(() => {});
@@ -23,7 +24,7 @@ async function awaitAnswer(run: Run, batch: string, isSettled: () => boolean): P
   }
 }
 
-async function askBatch(run: Run, batch: string, call: CallKind): Promise<Allotment | null> {
+async function askBatch(run: Run, batch: Membership, call: CallKind): Promise<Allotment | null> {
   const isSettled = () => !run.state.claim || run.state.claim.allotment !== null || run.state.pause !== null;
   run.apply({ type: 'share-claimed', call });
   await run.tellBatch();
@@ -38,7 +39,7 @@ export async function reserve(run: Run, call: CallKind): Promise<Share | null> {
   const { batch, settings } = run.request;
   const allotment =
     batch && !run.state.isOrphan
-      ? await askBatch(run, batch.id, call)
+      ? await askBatch(run, batch, call)
       : allot(call, { spent: run.spentInAll, peaks: run.state.peaks, held: [], rivals: null }, settings);
   if (allotment?.kind !== 'refused') return allotment?.share ?? null;
   run.apply({ type: 'call-refused', reason: allotment.reason });
