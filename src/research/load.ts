@@ -116,7 +116,11 @@ export function loadResearch(input: ResearchInput): Research {
   }
   const settings = {
     guard: readGuard(sheet),
+    guardsByGates: false,
+    limits: [],
     holdout: readEvaluator(sheet, 'holdout'),
+    holdoutFiles: [],
+    parallel: 1,
     ...readLimits(sheet),
     tag: readTag(sheet, [document?.title ?? '', file ? dir : '', metric?.name ?? '']),
   };

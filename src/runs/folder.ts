@@ -1,6 +1,6 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { RunRequest, Signed } from '../domain/run/request.js';
 import type { Environment } from '../system/environment.js';
 import { writeAtomically } from '../system/files.js';
@@ -25,11 +25,12 @@ export function newRunKey(name: string): string {
   return `${name}-${time}-${randomBytes(3).toString('hex')}`;
 }
 
-/** Where a run keeps its files. */
-export function runFolder(home: Pick<Home, 'dir'>, key: string) {
+/** Where a run keeps its files. Agents that work side by side each have a `lane`, with a checkout of its own. */
+export function runFolder(home: Pick<Home, 'dir'>, key: string, lane = 0) {
   if (!isRunKey(key)) throw new Error(`${JSON.stringify(key)} is not a run key.`);
   const dir = join(home.dir, 'runs', key);
   const jobs = join(dir, 'jobs');
+  const ofLane = lane === 0 ? '' : `-${lane + 1}`;
   return {
     dir,
     homeDir: home.dir,
@@ -38,7 +39,7 @@ export function runFolder(home: Pick<Home, 'dir'>, key: string) {
     workspace: join(dir, 'workspace.json'),
     issue: join(dir, 'issue.json'),
     /** The call that the agents' checkout was last handed to. */
-    call: join(dir, 'call.json'),
+    call: join(dir, `call${ofLane}.json`),
     excludes: join(dir, 'excludes'),
     /** What the run's own repositories need to know of the user's. */
     lender: join(dir, 'lender.json'),
@@ -48,7 +49,7 @@ export function runFolder(home: Pick<Home, 'dir'>, key: string) {
     /** Copies of an agent's files that could not be committed. They may hold secrets. */
     leftOut: join(dir, 'attachments', 'left-out'),
     /** The agents' checkout. */
-    work: join(dir, 'work'),
+    work: join(dir, `work${ofLane}`),
     /** The checkout that no agent works in. */
     gates: join(dir, 'gates'),
     /** What the gates made of each base, which runs share. */
@@ -63,6 +64,15 @@ export function runFolder(home: Pick<Home, 'dir'>, key: string) {
 }
 
 export type RunFolder = ReturnType<typeof runFolder>;
+
+export const folderOfLane = ({ homeDir, dir }: RunFolder, lane: number) =>
+  runFolder({ dir: homeDir }, basename(dir), lane);
+
+/** The run's folder as each lane sees it: the first, and those that have a checkout. */
+export function lanesOf(folder: RunFolder): RunFolder[] {
+  const numbers = readdirSync(folder.dir).flatMap((name) => /^work-(\d+)$/.exec(name)?.[1] ?? []);
+  return [1, ...numbers].map((number) => folderOfLane(folder, Number(number) - 1));
+}
 
 export function recordOpenRun(home: Home, key: string, id: string, env: Environment, batch?: string): void {
   mkdirSync(join(home.dir, 'open'), { recursive: true, mode: 0o700 });

@@ -9,7 +9,6 @@ import { type Breakage, experimentBrief, repairBrief } from '../../domain/prompt
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import { describeLeak } from '../../domain/secrets/leaks.js';
 import { oneLine } from '../../domain/text/text.js';
-import { exclusive } from '../../system/exclusive.js';
 import { callAgent, type Question } from '../agent/call.js';
 import { commitAgentWork } from '../agent/commit.js';
 import { withEditsKept } from '../agent/unfinished.js';
@@ -17,6 +16,7 @@ import { type ExamChange, examOf, reachAt } from '../evidence/exam.js';
 import { leaksIn } from '../evidence/leaks.js';
 import { byproductMatcher } from './byproducts.js';
 import { type ExperimentContext, manifestOf } from './context.js';
+import { inLane, setUpLane } from './lanes.js';
 
 /** An experiment, committed and not yet measured. */
 export interface Trial extends Snapshot {
@@ -47,13 +47,14 @@ async function trespassOf(context: ExperimentContext, best: string, commit: stri
 }
 
 function change(
-  context: ExperimentContext,
+  run: ExperimentContext,
   attempt: Attempt,
   work: { best: string; hypothesis: string | null } & Pick<Question<string>, 'brief' | 'template'>,
 ): Promise<CallOutcome<Trial>> {
-  const { folder, repository } = context;
-  const { research } = context.request;
-  return exclusive(folder.work, async () => {
+  const { repository } = run;
+  const { research } = run.request;
+  return inLane(run, attempt, async (context) => {
+    await setUpLane(context, attempt);
     const outcome = await callAgent(context, attempt, {
       ...work,
       access: 'edit',

@@ -4,7 +4,7 @@ import { readBlobs } from '../../adapters/git/diffs.js';
 import { judgeAnswer, outputAnswer } from '../../domain/experiment/answers.js';
 import type { Rubric } from '../../domain/experiment/research.js';
 import type { JudgedCase } from '../../domain/experiment/rubric-score.js';
-import { judgeBrief, produceBrief } from '../../domain/prompts/experiment-briefs.js';
+import { judgeBrief, produceBrief } from '../../domain/prompts/rubric-briefs.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import { globMatcher } from '../../domain/text/globs.js';
 import { oneLine } from '../../domain/text/text.js';

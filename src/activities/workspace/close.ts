@@ -5,6 +5,7 @@ import { closeJobs } from '../../adapters/jobs/index.js';
 import { folderOf, upFrom } from '../../domain/text/folders.js';
 import { messageOf } from '../../domain/text/problems.js';
 import { stateDirOf } from '../../runs/checkouts.js';
+import { lanesOf } from '../../runs/folder.js';
 import { savedRefs } from '../../runs/refs.js';
 import { attemptAll } from '../../system/attempt-all.js';
 import { exclusive } from '../../system/exclusive.js';
@@ -58,14 +59,15 @@ async function discard({ folder }: RunContext, paths: string[]): Promise<void> {
   else await Promise.race([removeAll(bin), sleep(LONGEST_REMOVAL_MS, null, { ref: false })]);
 }
 
-/** The agents' checkout is kept for a look if `keepWork` is set, but without the `copy` files, which hold secrets. */
+/** The agents' first checkout is kept for a look if `keepWork` is set, but without the `copy` files, which hold secrets. */
 export function removeCheckouts(context: RunContext, keepWork: boolean): Promise<void> {
   const { folder, request } = context;
-  const checkouts = [folder.work, folder.gates];
+  const works = lanesOf(folder).map(({ work }) => work);
+  const checkouts = [...works, folder.gates];
   const copies = checkouts.flatMap((dir) =>
     request.settings.copy.flatMap((path) => (isInside(dir, path) ? join(dir, path) : [])),
   );
-  const rest = [folder.gates, ...checkouts.map(stateDirOf), ...(keepWork ? [] : [folder.work, folder.stores])];
+  const rest = [...checkouts.slice(1), ...checkouts.map(stateDirOf), ...(keepWork ? [] : [folder.work, folder.stores])];
   const remove = () => attemptAll([() => removeAll(...copies, folder.leftOut), () => discard(context, rest)]);
-  return exclusive(folder.gates, () => exclusive(folder.work, remove));
+  return checkouts.reduce((inner, dir) => () => exclusive(dir, inner), remove)();
 }

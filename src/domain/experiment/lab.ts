@@ -1,9 +1,11 @@
+import type { Gates } from '../evidence/gate.js';
 import { branchOf, type RunRequest } from '../run/request.js';
-import { gainOver, type Profile } from './keep.js';
+import { gainOver } from './keep.js';
 import type { Metric, Research, Row } from './research.js';
+import type { Standing } from './standing.js';
 
 /** The state of the experiment loop. It is bounded, and outlives the run for `-c`. */
-export interface Lab {
+export interface Lab extends Standing {
   /** The commit that the kept ones start from. */
   base: string;
   /** The user's HEAD when the evaluator's files were last taken from it. */
@@ -15,14 +17,13 @@ export interface Lab {
   /** The tip of the branch with only the kept commits. */
   bestCommit: string;
   tree: string;
-  best: Profile;
-  holdout: Profile | null;
+  /** The commands that must pass before a keep, by name. */
+  guards: Gates;
   /** How many measurements the noise was first judged by. */
   baselineRuns: number;
   baseline: number;
-  targetMet: boolean;
-  /** The rubric's verdict on the best, and its failed checks. */
-  feedback: string[];
+  /** The commit that `baseline` was measured on. Null where that is not known. */
+  baselineCommit: string | null;
   iteration: number;
   kept: number;
   /** Iterations since the last keep, and crashes in a row. */

@@ -2,10 +2,20 @@ import type { Usage } from '../run/agent-reply.js';
 
 export type KeepPolicy = 'score_improvement' | 'pass_only' | 'always_keep' | 'human_review';
 
+export interface Bound {
+  comparison: '<' | '<=' | '>' | '>=';
+  value: number;
+}
+
 export interface Metric {
   name: string;
   direction: 'minimize' | 'maximize';
-  target: { comparison: '<' | '<=' | '>' | '>='; value: number } | null;
+  target: Bound | null;
+}
+
+/** A bound on another number that the evaluator prints. */
+export interface Limit extends Bound {
+  name: string;
 }
 
 export interface Check {
@@ -46,7 +56,14 @@ export interface Research {
   /** Prose and asides: told to the agent, never run or enforced. */
   advice: string[];
   guard: string | null;
+  /** With no `guard`, the project's own gates stand in for it, unless the owner has said `none`. */
+  guardsByGates: boolean;
+  limits: Limit[];
   holdout: string | null;
+  /** Paths or globs that the owner has named as the holdout's, from the top of the repository. */
+  holdoutFiles: string[];
+  /** How many agents work at once. */
+  parallel: number;
   keepPolicy: KeepPolicy;
   /** Null means calibrated. */
   noiseRuns: number | null;
@@ -69,7 +86,11 @@ export interface Reading {
   pass: boolean | null;
   /** Its other named numbers. */
   others: Record<string, number>;
+  /** The unit that each number was printed with, by its name. The metric's is among them. */
+  units?: Units;
 }
+
+export type Units = Record<string, string>;
 
 export type RowStatus = 'baseline' | 'keep' | 'discard' | 'crash';
 

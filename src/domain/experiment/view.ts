@@ -1,5 +1,6 @@
 import { totalsOf } from '../run/spend.js';
 import { type BaseView, firstView } from '../run/view.js';
+import type { Gain } from './gain.js';
 import type { ExperimentRequest } from './lab.js';
 import type { Metric } from './research.js';
 
@@ -13,6 +14,8 @@ export interface ExperimentView extends BaseView {
   /** The tip of the branch with every attempt. */
   tip: string | null;
   metric: { name: string; baseline: number | null; best: number | null };
+  /** From the final measurement. Null until then, and where nothing was kept or it could not be made. */
+  gain: Gain | null;
   direction: Metric['direction'];
   iterations: number;
   kept: number;
@@ -26,6 +29,7 @@ export function firstExperimentView(request: ExperimentRequest): ExperimentView 
     ...firstView(request),
     kind: 'experiment',
     metric: { name, baseline: null, best: null },
+    gain: null,
     direction,
     ...nothing,
   };

@@ -1,5 +1,5 @@
 import { type Lab, type Lesson, strategyOf } from '../experiment/lab.js';
-import type { Research, Rubric } from '../experiment/research.js';
+import type { Research } from '../experiment/research.js';
 import { bullets, clip, fenced, figure } from '../text/text.js';
 import { type Attach, type Brief, section } from './frame.js';
 
@@ -13,13 +13,9 @@ export interface Breakage {
 }
 
 const LONGEST_DIFF = 4000;
-const LONGEST_FILES = 100_000;
 
 const HYPOTHESIS_ANSWER = `End with one JSON object, and nothing after it:
 {"hypothesis":"the change, and why it should move the metric, in one sentence"}`;
-
-const JUDGE_ANSWER = `End with one JSON object, and nothing after it. Answer every check and every reader question:
-{"checks":[{"id":1,"answer":true,"evidence":"a short quotation, or what is missing"}],"reader":[{"id":1,"score":7}]}`;
 
 const quoted = (items: string[]) => items.map((item) => `\`${item}\``).join(', ');
 
@@ -76,21 +72,4 @@ export function repairBrief(research: Research, hypothesis: string, { kind, why,
     ...section(heading, `${why}\n\n${fenced(output)}`),
   ];
   return { sections, answer: 'End with one sentence on what you repaired.' };
-}
-
-export function produceBrief(files: { path: string; text: string }[], input: string): Brief {
-  const shown = files.map(({ path, text }) => `${path}:\n\n${fenced(text)}`).join('\n\n');
-  const sections = [...section('The material', clip(shown, LONGEST_FILES)), ...section('The case', input)];
-  return { sections, answer: 'Answer with the output itself, and nothing about how you made it.' };
-}
-
-export function judgeBrief(rubric: Rubric, input: string, output: string): Brief {
-  const checks = rubric.checks.filter(({ command }) => command === null).map(({ id, text }) => `${id}. ${text}`);
-  const sections = [
-    ...section('The case', input),
-    ...section('The output', fenced(output)),
-    ...section('Checks', checks.join('\n')),
-    ...section('Reader questions', rubric.readerQuestions.map((text, index) => `${index + 1}. ${text}`).join('\n')),
-  ];
-  return { sections, answer: JUDGE_ANSWER };
 }

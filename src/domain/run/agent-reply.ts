@@ -1,4 +1,4 @@
-export type Role = 'plan' | 'implement' | 'review' | 'fix' | 'experiment' | 'judge' | 'prd' | 'split';
+export type Role = 'plan' | 'implement' | 'review' | 'fix' | 'experiment' | 'audit' | 'judge' | 'prd' | 'split';
 
 /** What one call used. Null means that the agent did not say. */
 export interface Usage {

@@ -8,6 +8,16 @@ const UNCOUNTED_CALLS = { ofDefault: 200, perRound: 3, ofGiven: 20 } as const;
 
 type Limits = Pick<Budget, 'usd' | 'tokens' | 'timeMs'>;
 
+/** So much of a budget. */
+export interface Amounts {
+  costUsd: number;
+  tokens: number;
+  timeMs: number;
+}
+
+export const NOTHING: Amounts = { costUsd: 0, tokens: 0, timeMs: 0 };
+export const isMoney = ({ costUsd, tokens }: Amounts) => costUsd > 0 || tokens > 0;
+
 /** The limits that were given, or else the default for one issue. */
 export function budgetOf(given: Limits, maxRounds: number): Budget {
   if (given.timeMs !== null) return given;

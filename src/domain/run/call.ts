@@ -11,6 +11,8 @@ export interface Attempt {
   round: number;
   /** The commit that the checkout holds when the agent starts. */
   from: string;
+  /** Which of the agents' checkouts it works in, where calls run side by side. The first is 0. */
+  lane?: number;
   resume: Conversation | null;
   guidance: string[];
   /** Why the agent's last answer was invalid. */

@@ -1,7 +1,6 @@
-import { meetsTarget, type Profile, profileOf } from '../experiment/keep.js';
 import { type ExperimentRequest, experimentBranches, type Lab, learn } from '../experiment/lab.js';
 import type { Metric, Row } from '../experiment/research.js';
-import { feedbackOf, type Scored } from '../experiment/rubric-score.js';
+import type { Standing } from '../experiment/standing.js';
 import { type ExperimentView, firstExperimentView } from '../experiment/view.js';
 import { applyToRun, type Rules, type RunEvent, type RunState, withView, workOf } from './run.js';
 
@@ -13,8 +12,8 @@ export interface Iterated {
   /** The commit that was tried. */
   trial: string;
   tips: Pick<Lab, 'tip' | 'bestCommit' | 'tree'>;
-  readings: Scored[];
-  holdout: Profile | null;
+  /** That of the new best, if it was kept. */
+  standing: Standing | null;
 }
 
 export type ExperimentEvent = { type: 'lab-opened'; lab: Lab } | Iterated | { type: 'handed-off'; why: string };
@@ -33,17 +32,9 @@ export function withLab(state: ExperimentState, lab: Lab, { research, settings }
   );
 }
 
-function afterIteration(before: Lab, metric: Metric, { row, trial, tips, readings, holdout }: Iterated): Lab {
+function afterIteration(before: Lab, metric: Metric, { row, trial, tips, standing }: Iterated): Lab {
   const lastChange = { from: before.tip, to: trial };
-  const lab = { ...before, ...tips, ...learn(before, metric, row), iteration: row.iteration, lastChange };
-  if (row.status !== 'keep') return lab;
-  return {
-    ...lab,
-    best: profileOf(readings, before.best),
-    holdout,
-    targetMet: meetsTarget(metric, readings),
-    feedback: feedbackOf(readings),
-  };
+  return { ...before, ...tips, ...learn(before, metric, row), ...standing, iteration: row.iteration, lastChange };
 }
 
 function applyToExperiment(

@@ -209,7 +209,7 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
       return withView(state, { merged: true });
     case 'call-ended':
       // An issue's guidance stands, so none is used up.
-      return applyToRun(state, { ...event, guidanceUsed: 0 }, request);
+      return applyToRun(state, { ...event, guidanceUsed: [] }, request);
     case 'ending': {
       const found = request.landsOn && state.work && event.ending.status !== 'needs_human' && request.resume?.carry;
       const left = found ? change((work) => afterFailedLanding(work, found)) : state;

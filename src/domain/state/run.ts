@@ -1,12 +1,12 @@
 import type { Usage } from '../run/agent-reply.js';
-import { isCounted, withoutPrice } from '../run/budget.js';
+import { type Amounts, isCounted, isMoney, NOTHING, withoutPrice } from '../run/budget.js';
 import type { Attempt, CallOutcome } from '../run/call.js';
 import { hasRoomFor, LONGEST_GUIDANCE } from '../run/guidance.js';
 import type { Claim, RunRequest } from '../run/request.js';
 import type { Ending, OpenStatus } from '../run/result.js';
 import type { Roster } from '../run/rotation.js';
 import type { Settings } from '../run/settings.js';
-import { type CallKind, type Peak, peaksOf, withPeaks } from '../run/share.js';
+import { type CallKind, type Peak, peaksOf, type Share, withPeaks } from '../run/share.js';
 import { addSpend, NO_SPEND, type Spend } from '../run/spend.js';
 import type { BaseView } from '../run/view.js';
 import { clip } from '../text/text.js';
@@ -35,6 +35,10 @@ export interface RunState<V extends BaseView = BaseView, W = unknown> {
   readonly uncountedCalls: number;
   /** Why a call was refused, although the budget was not used up. */
   readonly refusal: string | null;
+  /** The shares of its calls in hand, where no batch keeps count of them. */
+  readonly held: Share[];
+  /** Kept for its last steps, and so not to be spent before. */
+  readonly heldBack: Amounts;
   readonly claim: Claim | null;
   /** How many claims it has made. */
   readonly claims: number;
@@ -63,7 +67,9 @@ export type RunEvent =
   | { type: 'batch-heard'; siblingsSpend: Usage; limitedUntil: Roster['limitedUntil']; claim?: Claim }
   | { type: 'batch-gone' }
   | { type: 'share-claimed'; call: CallKind }
-  | { type: 'share-released' }
+  | { type: 'share-taken'; share: Share }
+  | { type: 'share-released'; share: Share | null }
+  | { type: 'held-back'; amounts: Amounts }
   | { type: 'call-refused'; reason: string }
   | { type: 'step-named' }
   | { type: 'job-taken-up' }
@@ -71,8 +77,8 @@ export type RunEvent =
   | { type: 'status-changed'; status: OpenStatus; reason: string | null }
   | { type: 'person-awaited'; ms: number }
   | { type: 'call-begun' }
-  /** `guidanceUsed` counts the lines that an agent who could act on them has now had. */
-  | { type: 'call-ended'; agent: string; writes: boolean; outcome: CallOutcome<unknown>; guidanceUsed: number }
+  /** `guidanceUsed` has the lines that an agent who could act on them has now had. */
+  | { type: 'call-ended'; agent: string; writes: boolean; outcome: CallOutcome<unknown>; guidanceUsed: string[] }
   | { type: 'call-cut-short' }
   | { type: 'agent-benched'; agent: string; until: number }
   | { type: 'agent-dropped'; agent: string; why: string }
@@ -94,6 +100,8 @@ export function firstState<V extends BaseView, W>(view: V, request: RunRequest, 
     peaks: [],
     uncountedCalls: 0,
     refusal: null,
+    held: [],
+    heldBack: NOTHING,
     claim: null,
     claims: 0,
     isOrphan: false,
@@ -152,7 +160,7 @@ function afterCall<V extends BaseView, W>(
   const counted = {
     ...state,
     ...(lacksPrice && { refusal: withoutPrice(agent) }),
-    guidance: state.guidance.slice(guidanceUsed),
+    guidance: guidanceUsed.length > 0 ? state.guidance.filter((line) => !guidanceUsed.includes(line)) : state.guidance,
     peaks: withPeaks(state.peaks, peaksOf({ agent, writes }, outcome)),
     uncountedCalls: state.uncountedCalls + Number(isUncounted),
   };
@@ -206,8 +214,17 @@ export function applyToRun<V extends BaseView, W>(
       return state.isOrphan ? state : orphaned(state, request.settings);
     case 'share-claimed':
       return { ...state, claims: state.claims + 1, claim: { ...event.call, number: state.claims, allotment: null } };
+    case 'share-taken':
+      return { ...state, held: [...state.held, event.share] };
     case 'share-released':
-      return { ...state, claim: null };
+      return { ...state, claim: null, held: state.held.filter((share) => share !== event.share) };
+    case 'held-back':
+      // What was refused for want of that money may be paid for now.
+      return {
+        ...state,
+        heldBack: event.amounts,
+        refusal: isMoney(state.heldBack) && !isMoney(event.amounts) ? null : state.refusal,
+      };
     case 'call-refused':
       return { ...state, refusal: event.reason };
     case 'step-named':

@@ -1,13 +1,13 @@
-import { baselineRuns, meetsTarget, profileOf } from '../../domain/experiment/keep.js';
+import { baselineRuns, meetsTarget } from '../../domain/experiment/keep.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
-import { feedbackOf, type Scored } from '../../domain/experiment/rubric-score.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
-import { excerpt, figure } from '../../domain/text/text.js';
+import { excerpt } from '../../domain/text/text.js';
 import { RunEnded } from '../run/ending.js';
 import { activities } from '../run/policies.js';
-import { guard, measure, type Subject } from './measure.js';
+import { findGuards } from './guard.js';
 import type { ExperimentRun } from './run.js';
+import { scaleOf } from './weigh.js';
 
 function refuse({ why, output }: Breakage): never {
   const advice = 'Make it work in a fresh clone: only committed files, and those under `copy`, are there.';
@@ -15,15 +15,6 @@ function refuse({ why, output }: Breakage): never {
     status: 'failed',
     reason: `the baseline does not run: ${why}\n${excerpt(output, 1000)}\n${advice}`,
   });
-}
-
-async function calibrate(run: ExperimentRun, commit: string, which: Subject['which']): Promise<Scored[]> {
-  const readings: Scored[] = [];
-  while (readings.length < baselineRuns(run.request.research)) {
-    const measured = await measure(run, { iteration: 0, commit, author: null, which }, readings.length === 0);
-    readings.push(measured.kind === 'reading' ? measured.reading : refuse(measured));
-  }
-  return readings;
 }
 
 /** Prepares the workspace, and measures the baseline unless `-c` finds everything as the last run left it. */
@@ -34,7 +25,9 @@ export async function openLab(run: ExperimentRun): Promise<void> {
   const earlier = resume?.lab ?? null;
   const comparable = start.rescored ? null : earlier;
   const { head, fingerprint, bestCommit, tree } = start;
+  const guarding = await findGuards(run, start.commit);
   const place = {
+    ...('guards' in guarding ? guarding : refuse(guarding)),
     head,
     fingerprint,
     bestCommit,
@@ -43,8 +36,6 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     keys: [...(earlier?.keys ?? []), run.key],
     crashes: 0,
   };
-  const red = await guard(run, 0, start.commit);
-  if (red) refuse(red);
   if (comparable?.tree === tree && comparable.baselineRuns === baselineRuns(research)) {
     const { target } = research.metric;
     const targetMet = target
@@ -53,18 +44,16 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     return run.apply({ type: 'lab-opened', lab: { ...comparable, ...place, targetMet } });
   }
 
-  const holdout = research.holdout ? profileOf(await calibrate(run, start.commit, 'holdout')) : null;
-  const readings = await calibrate(run, start.commit, 'evaluator');
-  const best = profileOf(readings);
+  const measured = await scaleOf(run).calibrate(run, start.commit);
+  const { standing, notes } = 'standing' in measured ? measured : refuse(measured);
+  const { best } = standing;
   const lab: Lab = {
     ...place,
+    ...standing,
     base: earlier?.base ?? start.base,
-    best,
-    holdout,
-    baselineRuns: readings.length,
+    baselineRuns: baselineRuns(research),
     baseline: comparable?.baseline ?? best.mean,
-    targetMet: meetsTarget(research.metric, readings),
-    feedback: feedbackOf(readings),
+    baselineCommit: comparable ? comparable.baselineCommit : start.commit,
     iteration: earlier?.iteration ?? 0,
     kept: earlier?.kept ?? 0,
     misses: 0,
@@ -73,7 +62,6 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     nearMisses: [],
     lastChange: null,
   };
-  const noise = best.spread > 0 ? `varies by ${figure(best.spread)} over ${readings.length} runs` : 'repeatable';
   const row: Row = {
     iteration: lab.iteration,
     commit: start.commit.slice(0, 7),
@@ -82,7 +70,7 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     status: 'baseline',
     description: start.rescored ? 'new baseline: the evaluator or rubric has changed' : 'baseline',
     timestamp: new Date().toISOString(),
-    notes: [readings.at(-1)?.verdict, noise].filter(Boolean).join('; '),
+    notes: notes.join('; '),
   };
   await activities('baseline · record').recordBaseline(run.key, { row, bestCommit, rescored: start.rescored });
   run.apply({ type: 'lab-opened', lab });

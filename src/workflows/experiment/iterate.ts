@@ -1,18 +1,16 @@
 import type { Trial } from '../../activities/types.js';
 import { endOfExperiment } from '../../domain/experiment/end.js';
-import { profileOf } from '../../domain/experiment/keep.js';
 import { CRASHES_BEFORE_HANDOFF, type Lab, seatsOf } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
 import { tidy } from '../../domain/experiment/statistics.js';
 import { exhausted } from '../../domain/run/budget.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
 import type { Iterated } from '../../domain/state/experiment.js';
-import { figure } from '../../domain/text/text.js';
 import { askAgent, resultOfEdits, type Speaker } from '../run/ask-agent.js';
 import { activities } from '../run/policies.js';
-import { stageOf } from './measure.js';
 import type { ExperimentRun } from './run.js';
-import { type Weighed, weigh } from './weigh.js';
+import { stageOf, type Weighed } from './scale.js';
+import { weigh } from './weigh.js';
 
 const MOST_REPAIRS = 2;
 
@@ -42,7 +40,7 @@ async function tryChange(run: ExperimentRun, lab: Lab): Promise<{ trial: Trial; 
   let weighed = await weigh(run, lab, trial, answered.agent);
   const repairs = { crash: 0, guard: 0 };
   for (;;) {
-    const { breakage } = weighed;
+    const breakage = weighed.status !== 'keep' && weighed.breakage;
     if (!breakage || breakage.isBeyondRepair || repairs[breakage.kind]++ >= MOST_REPAIRS || !mayRepair())
       return { trial, weighed };
     const broken = trial;
@@ -61,9 +59,7 @@ async function tryChange(run: ExperimentRun, lab: Lab): Promise<{ trial: Trial; 
   }
 }
 
-function rowOf(lab: Lab, trial: Trial, { status, why, readings }: Weighed): Row {
-  const metric = readings.length > 0 ? profileOf(readings).mean : null;
-  const others = Object.entries(readings.at(-1)?.others ?? {}).map(([name, value]) => `${name}=${figure(value)}`);
+function rowOf(lab: Lab, trial: Trial, { status, why, metric, notes }: Weighed): Row {
   return {
     iteration: lab.iteration,
     commit: trial.commit.slice(0, 7),
@@ -72,7 +68,7 @@ function rowOf(lab: Lab, trial: Trial, { status, why, readings }: Weighed): Row 
     status,
     description: trial.hypothesis,
     timestamp: new Date().toISOString(),
-    notes: [readings.at(-1)?.verdict, why, ...others].filter(Boolean).join('; '),
+    notes: [why, ...notes].filter(Boolean).join('; '),
   };
 }
 
@@ -90,8 +86,13 @@ async function settle(run: ExperimentRun, trial: Trial, weighed: Weighed, row: R
   const { tip, bestCommit, tree } = run.work;
   const input = { best: { tip, bestCommit, tree }, trial: { commit: trial.commit, tree: trial.tree }, row };
   const tips = await activities(`${stageOf(row.iteration)} · ${row.status}`).recordIteration(run.key, input);
-  const { readings, holdout = null } = weighed;
-  return { type: 'iterated', row, trial: trial.commit, tips, readings, holdout };
+  return {
+    type: 'iterated',
+    row,
+    trial: trial.commit,
+    tips,
+    standing: weighed.status === 'keep' ? weighed.standing : null,
+  };
 }
 
 export async function iterate(run: ExperimentRun): Promise<void> {
@@ -103,5 +104,6 @@ export async function iterate(run: ExperimentRun): Promise<void> {
   run.record({ type: 'iteration', row, metric: run.view.metric });
   if (run.work.misses === 2) run.log('Two attempts in a row were not kept.');
   const isLast = endOfExperiment(run.request, run.work, run.exhaustion) !== null;
-  if (run.work.crashes >= CRASHES_BEFORE_HANDOFF && !isLast) await handOff(run, row, weighed.breakage?.output ?? '');
+  if (run.work.crashes >= CRASHES_BEFORE_HANDOFF && !isLast)
+    await handOff(run, row, (weighed.status !== 'keep' && weighed.breakage?.output) || '');
 }

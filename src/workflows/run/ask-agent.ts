@@ -9,6 +9,7 @@ import { RunEnded } from './ending.js';
 import { activities, LONGEST_RATE_LIMIT_MS } from './policies.js';
 import { release, reserve } from './reserve.js';
 import type { Run } from './run.js';
+import type { Lane } from './side-by-side.js';
 
 export interface Speaker {
   agent: string;
@@ -29,6 +30,8 @@ export interface Turn {
   askAgain: boolean;
   /** An experiment's guidance is repeated until an agent that can act on it has had it. */
   writes: boolean;
+  /** Its place among calls that run side by side, as `sideBySide` gives it. */
+  lane?: Lane;
 }
 
 export interface Answered<T> extends Speaker {
@@ -73,12 +76,12 @@ async function availableAgent(run: Run, turn: Turn, askedAtMs: number, obstacle:
 async function fundedAgent(run: Run, turn: Turn, askedAtMs: number, obstacle: string) {
   for (;;) {
     const agent = await availableAgent(run, turn, askedAtMs, obstacle);
-    const share = await reserve(run, { agent, writes: isWriting(turn) });
+    const share = await reserve(run, { agent, writes: isWriting(turn) }, turn.lane?.of);
     // The batch's answer also tells of the rate limits that its other runs have met.
     const next = nextFor(run, turn);
     const isReady = next.kind === 'agent' && next.agent === agent && run.state.pause === null && !run.exhaustion;
     if (share && isReady) return { agent, share };
-    await release(run);
+    await release(run, share);
   }
 }
 
@@ -97,6 +100,7 @@ function beginCall(run: Run, turn: Turn, who: Speaker, correction: string | null
     role,
     round,
     from,
+    lane: turn.lane?.index,
     resume: who.conversation,
     guidance: run.state.guidance,
     correction,
@@ -106,18 +110,25 @@ function beginCall(run: Run, turn: Turn, who: Speaker, correction: string | null
   };
 }
 
-async function awaitCall<T>(run: Run, turn: Turn, attempt: Attempt, call: Call<T>): Promise<Paid<T>> {
+async function awaitCall<T>(
+  run: Run,
+  turn: Turn,
+  attempt: Attempt,
+  call: Call<T>,
+  share: Share | null = null,
+): Promise<Paid<T>> {
   const { agent, role } = attempt;
   const label = labelOf(turn, agent);
   const outcome = await call(activities(label), attempt).catch((error) => {
     run.apply({ type: 'call-cut-short' });
+    run.apply({ type: 'share-released', share });
     throw error;
   });
-  const guidanceUsed = outcome.kind === 'answer' && turn.writes ? attempt.guidance.length : 0;
+  const guidanceUsed = outcome.kind === 'answer' && turn.writes ? attempt.guidance : [];
   run.apply({ type: 'call-ended', agent, writes: isWriting(attempt), outcome, guidanceUsed });
   const { usage, durationMs } = outcome;
   run.record({ type: 'call', label, agent, role, usage, durationMs, failure: failureOf(outcome) });
-  await release(run);
+  await release(run, share);
   return { agent, label, outcome };
 }
 
@@ -155,7 +166,7 @@ export async function askAgent<T>(run: Run, turn: Turn, call: Call<T>): Promise<
   const pay = async () => {
     const { agent, share } = await fundedAgent(run, turn, askedAtMs, obstacle);
     const who: Speaker = agent === wanted.agent ? wanted : { agent, conversation: null };
-    return awaitCall(run, turn, beginCall(run, turn, who, correction, share), call);
+    return awaitCall(run, turn, beginCall(run, turn, who, correction, share), call, share);
   };
   for (;;) {
     const { agent, label, outcome }: Paid<T> = (await collectBegun(run, turn, call)) ?? (await pay());

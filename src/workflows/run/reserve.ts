@@ -1,6 +1,7 @@
 import { CancellationScope, condition } from '@temporalio/workflow';
 import type { Membership } from '../../domain/run/request.js';
 import { type Allotment, allot, type CallKind, type Share } from '../../domain/run/share.js';
+import { addSpend } from '../../domain/run/spend.js';
 import { RunEnded } from './ending.js';
 import { activities } from './policies.js';
 import type { Run } from './run.js';
@@ -34,20 +35,34 @@ async function askBatch(run: Run, batch: Membership, call: CallKind): Promise<Al
   return run.state.claim?.allotment ?? null;
 }
 
-/** What the call may spend. Null where something has come up meanwhile, such as a pause. */
-export async function reserve(run: Run, call: CallKind): Promise<Share | null> {
-  const { batch, settings } = run.request;
-  const allotment =
-    batch && !run.state.isOrphan
-      ? await askBatch(run, batch, call)
-      : allot(call, { spent: run.spentInAll, peaks: run.state.peaks, held: [], rivals: null }, settings);
+/** Waits until the run's other calls leave enough. */
+async function takeShare(run: Run, call: CallKind, lanes: number): Promise<Allotment | null> {
+  const offer = () => {
+    const { peaks, held, heldBack } = run.state;
+    const rivals = lanes > 1 ? Math.max(0, lanes - held.length - 1) : null;
+    return allot(call, { spent: addSpend(run.spentInAll, heldBack), peaks, held, rivals }, run.request.settings);
+  };
+  while (!run.exhaustion) {
+    const allotment = offer();
+    if (allotment?.kind === 'share') run.apply({ type: 'share-taken', share: allotment.share });
+    if (allotment) return allotment;
+    const { held } = run.state;
+    await condition(() => run.state.held !== held);
+  }
+  return null;
+}
+
+/** What the call may spend, as one of so many `lanes`. Null where something has come up meanwhile, such as a pause. */
+export async function reserve(run: Run, call: CallKind, lanes = 1): Promise<Share | null> {
+  const { batch } = run.request;
+  const allotment = await (batch && !run.state.isOrphan ? askBatch(run, batch, call) : takeShare(run, call, lanes));
   if (allotment?.kind !== 'refused') return allotment?.share ?? null;
   run.apply({ type: 'call-refused', reason: allotment.reason });
   throw new RunEnded({ status: 'blocked', reason: allotment.reason });
 }
 
 /** Gives back the share of a call that has ended, or that will not be made. */
-export function release(run: Run): Promise<void> {
-  run.apply({ type: 'share-released' });
+export function release(run: Run, share: Share | null): Promise<void> {
+  run.apply({ type: 'share-released', share });
   return run.tellBatch();
 }

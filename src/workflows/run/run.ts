@@ -10,12 +10,11 @@ import {
   sleep,
 } from '@temporalio/workflow';
 import type { View } from '../../domain/journal/view.js';
-import type { Usage } from '../../domain/run/agent-reply.js';
 import { exhausted } from '../../domain/run/budget.js';
 import { SIGNALS } from '../../domain/run/protocol.js';
 import type { Grant, RunRequest, Signed, SpendReport } from '../../domain/run/request.js';
 import type { Ending } from '../../domain/run/result.js';
-import { addSpend } from '../../domain/run/spend.js';
+import { addSpend, type Spend } from '../../domain/run/spend.js';
 import { type Decision, PAUSED_BY_PERSON, type Rules, type RunState } from '../../domain/state/run.js';
 import { slug } from '../../domain/text/text.js';
 import { causeOf, endingOf, RunEnded } from './ending.js';
@@ -31,6 +30,8 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
 > {
   private readonly scope = new CancellationScope();
   private hasGivenUpOnForge = false;
+  /** The pause that has taken hold, which steps that run side by side sit out together. */
+  private pausing: Promise<void> | null = null;
 
   constructor(
     readonly input: Signed<R>,
@@ -139,6 +140,13 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
   /** Called between steps: this is where a pause takes hold. */
   async heedPause(): Promise<void> {
     if (this.state.pause === null || this.isCatchingUp) return;
+    this.pausing ??= this.sitOutPause().finally(() => {
+      this.pausing = null;
+    });
+    await this.pausing;
+  }
+
+  private async sitOutPause(): Promise<void> {
     const since = Date.now();
     const { status, reason } = this.view;
     this.apply({ type: 'status-changed', status: 'paused', reason: this.state.pause });
@@ -152,12 +160,21 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
   /** Why no further agent call may be made, or null while the budget lasts. */
   get exhaustion(): string | null {
     if (this.isCatchingUp) return null;
-    const { uncountedCalls, refusal } = this.state;
-    return exhausted(this.request.settings.budget, this.spentInAll, this.elapsedMs, uncountedCalls) ?? refusal;
+    const { uncountedCalls, refusal, heldBack } = this.state;
+    const { budget } = this.request.settings;
+    const isRestHeldBack = exhausted(budget, addSpend(this.spentInAll, heldBack), this.elapsedMs + heldBack.timeMs);
+    const heldBackFor = isRestHeldBack && 'the rest of the budget is kept for the final measurement';
+    return exhausted(budget, this.spentInAll, this.elapsedMs, uncountedCalls) ?? heldBackFor ?? refusal;
   }
 
-  get spentInAll(): Usage {
+  get spentInAll(): Spend {
     return addSpend(this.view, this.state.spendElsewhere ?? {});
+  }
+
+  get isOutOfTime(): boolean {
+    return (
+      this.elapsedMs + this.state.heldBack.timeMs >= (this.request.settings.budget.timeMs ?? Number.POSITIVE_INFINITY)
+    );
   }
 
   requireBudget(): void {
@@ -168,7 +185,7 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
   /** `ms`, or less where the time budget ends sooner. */
   withinTime(ms: number): number {
     const { timeMs } = this.request.settings.budget;
-    return timeMs === null ? ms : Math.max(1, Math.min(ms, timeMs - this.elapsedMs));
+    return timeMs === null ? ms : Math.max(1, Math.min(ms, timeMs - this.state.heldBack.timeMs - this.elapsedMs));
   }
 
   /** Tells its batch what it has spent, what it claims and which agents are rate-limited. */

@@ -1,0 +1,51 @@
+import type { Gain } from '../../domain/experiment/gain.js';
+import type { Standing, Version } from '../../domain/experiment/standing.js';
+import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
+import type { ExperimentRun } from './run.js';
+
+/** A change, as the commit that holds it on top of the version that it is weighed against. */
+export interface Challenger {
+  iteration: number;
+  commit: string;
+  /** Who wrote it, and so may not judge it. */
+  author: string;
+  /** Lines added less lines removed. */
+  netLines: number;
+}
+
+/** `why` and `notes` go into the log and the next prompts, so they hold nothing of what is held out. */
+interface Finding {
+  why: string;
+  metric: number | null;
+  notes: string[];
+}
+
+export type Winning = Finding & { status: 'keep'; standing: Standing };
+export type Weighed = Winning | (Finding & { status: 'discard' | 'crash'; breakage?: Breakage });
+
+/** A way of scoring versions: by an evaluator, or by a rubric. */
+export interface Scale {
+  /** Measures the baseline. */
+  calibrate(run: ExperimentRun, commit: string): Promise<{ standing: Standing; notes: string[] } | Breakage>;
+  /** By what the agents can see. */
+  weigh(run: ExperimentRun, challenger: Challenger, best: Version): Promise<Weighed>;
+  /** By what is held out, for a change that has won so far. */
+  weighUnseen(run: ExperimentRun, challenger: Challenger, best: Version, won: Winning): Promise<Weighed>;
+  /** The final measurement, from fresh readings of both versions. */
+  confirm(run: ExperimentRun, baseline: string, best: Version): Promise<Gain | Breakage>;
+  /** How many measurements `confirm` is likely to take, of both versions together. */
+  runsToConfirm(run: ExperimentRun, best: Standing): number;
+}
+
+export const discard = (why: string, measured?: Pick<Finding, 'metric' | 'notes'>): Weighed => ({
+  status: 'discard',
+  why,
+  metric: measured?.metric ?? null,
+  notes: measured?.notes ?? [],
+});
+
+export const crash = (breakage: Breakage): Weighed => ({ ...discard(breakage.why), status: 'crash', breakage });
+
+export function stageOf(iteration: number): string {
+  return iteration === 0 ? 'baseline' : `iteration ${iteration}`;
+}
