@@ -15,6 +15,8 @@ import { surveyBatch } from './batch/survey.js';
 import { type ClosingContext, closeRun } from './close.js';
 import { runBaseline } from './evidence/baseline.js';
 import { runProbes } from './evidence/probes.js';
+import { auditChange } from './experiment/audit.js';
+import { putOnTop } from './experiment/combine.js';
 import { proposeExperiment, repairExperiment } from './experiment/change.js';
 import { evaluate, runGuard } from './experiment/measure.js';
 import { prepareExperiment } from './experiment/prepare.js';
@@ -79,6 +81,8 @@ export function createActivities(dependencies: Dependencies) {
     prepareExperiment: forRun(home, prepareExperiment),
     proposeExperiment: forRun(home, proposeExperiment),
     repairExperiment: forRun(home, repairExperiment),
+    auditChange: forRun(home, auditChange),
+    putOnTop: forRun(home, putOnTop),
     evaluate: forRun(home, evaluate),
     runGuard: forRun(home, runGuard),
     produceOutput: forRun(home, produceOutput),

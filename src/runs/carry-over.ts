@@ -14,6 +14,7 @@ import type { RunRequest, Signed } from '../domain/run/request.js';
 import { messageOf } from '../domain/text/problems.js';
 import { Seal } from '../service/seal.js';
 import { attemptAll } from '../system/attempt-all.js';
+import { writeAtomically } from '../system/files.js';
 import type { Home } from '../system/home.js';
 import { admittedExecution } from './executions.js';
 import { timetableOf } from './firings.js';
@@ -42,8 +43,11 @@ function isOwn(home: Home, signed: Signed<RunRequest>, { workflowId, startTime }
 async function argumentsFor(home: Home, fate: Extract<Fate, { kind: 'go-on' }>): Promise<unknown[]> {
   if (!fate.carried) return fate.args;
   const { request, state } = fate.carried;
+  const folder = runFolder(home, request.key);
+  // Activities read the request from there.
+  if (existsSync(folder.request)) writeAtomically(folder.request, JSON.stringify(request));
   // The new run starts these steps again under new names, in the same checkouts.
-  await endJobs(runFolder(home, request.key).jobs, (job) => state.begun.some(({ step }) => job.startsWith(step)));
+  await endJobs(folder.jobs, (job) => state.begun.some(({ step }) => job.startsWith(step)));
   return [sign(home, request), state];
 }
 

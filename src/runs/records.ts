@@ -9,7 +9,7 @@ import { isOpen } from '../domain/run/result.js';
 import { Seal } from '../service/seal.js';
 import { jsonIn } from '../system/json.js';
 import { admittedExecution } from './executions.js';
-import { upgradedCarry, upgradedView } from './format-1/shapes.js';
+import { upgradedCarry, upgradedLab, upgradedView } from './format-1/shapes.js';
 import { isFromBeforeSealing } from './format-1/unsealed.js';
 
 /** A run as the server has it. None of this needs a worker. */
@@ -49,7 +49,7 @@ function recordOf(client: Client, info: Info, raw: RawInfo): RunRecord | null {
   const [view, carry, lab] = [
     upgradedView(memo.view, memo.carry),
     memo.carry ? upgradedCarry(memo.carry) : null,
-    memo.lab ?? null,
+    memo.lab ? upgradedLab(memo.lab) : null,
   ];
   const state = info.status.name;
   const open = state === 'RUNNING' || state === 'CONTINUED_AS_NEW';

@@ -58,7 +58,9 @@ export async function commitAgentWork(
     base?: string;
     message: string;
     at: number;
-    isProtected(path: string): boolean;
+    isProtected: Rules['isUndone'];
+    /** The commit is only kept under the run's refs. */
+    leavesBranch?: boolean;
     isKept?(path: string): boolean;
   },
 ): Promise<Committed> {
@@ -87,7 +89,7 @@ export async function commitAgentWork(
       { ...details, scratchDir: folder.dir },
     ));
   const refs = { [keptRef(context, attempt.step)]: aside ? aside.commit : commit };
-  if ((await leaksIn(context, base, commit)).length > 0) await git.setRefs(refs);
+  if (work.leavesBranch || (await leaksIn(context, base, commit)).length > 0) await git.setRefs(refs);
   else await moveRunBranch(context, branch, commit, refs);
   const withheld = aside
     ? kept.map(({ path, after }) => ({ path, commit: aside.commit, hash: after?.id ?? null }))

@@ -1,10 +1,12 @@
 import { changedFiles, netLines, unifiedDiff } from '../../adapters/git/diffs.js';
 import { experimentSubject } from '../../domain/delivery/commit-message.js';
 import { isTestPath } from '../../domain/evidence/exam/paths.js';
+import type { Gates } from '../../domain/evidence/gate.js';
 import { hypothesisAnswer } from '../../domain/experiment/answers.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import { commandsOf, scopeOf } from '../../domain/experiment/scope.js';
-import type { Snapshot } from '../../domain/loop/candidate.js';
+import type { Trial } from '../../domain/experiment/trial.js';
+import { globMatcher } from '../../domain/text/globs.js';
 import { type Breakage, experimentBrief, repairBrief } from '../../domain/prompts/experiment-briefs.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import { describeLeak } from '../../domain/secrets/leaks.js';
@@ -14,18 +16,8 @@ import { commitAgentWork } from '../agent/commit.js';
 import { withEditsKept } from '../agent/unfinished.js';
 import { type ExamChange, examOf, reachAt } from '../evidence/exam.js';
 import { leaksIn } from '../evidence/leaks.js';
-import { byproductMatcher } from './byproducts.js';
 import { type ExperimentContext, manifestOf } from './context.js';
 import { inLane, setUpLane } from './lanes.js';
-
-/** An experiment, committed and not yet measured. */
-export interface Trial extends Snapshot {
-  hypothesis: string;
-  /** Against the best. */
-  netLines: number;
-  /** Why it must be discarded unmeasured. */
-  trespass: string | null;
-}
 
 async function trespassOf(context: ExperimentContext, best: string, commit: string): Promise<string | null> {
   const { research, settings } = context.request;
@@ -44,6 +36,12 @@ async function trespassOf(context: ExperimentContext, best: string, commit: stri
   return weakened
     ? oneLine(`${weakened.path}: the change edits the ${weakened.role} in it, which judge it`, 200)
     : null;
+}
+
+/** What can be said of a change without running it. */
+export async function inspect(context: ExperimentContext, best: string, commit: string) {
+  const [lines, trespass] = await Promise.all([netLines(context.repository, best, commit), trespassOf(context, best, commit)]);
+  return { netLines: lines, trespass };
 }
 
 function change(
@@ -65,11 +63,13 @@ function change(
     if (outcome.kind !== 'answer') return withEditsKept(context, attempt, outcome);
     const hypothesis = work.hypothesis ?? (outcome.answer.kind === 'valid' ? outcome.answer.value : '');
     const message = `${experimentSubject(hypothesis)}${work.hypothesis === null ? '' : ' (repair)'}`;
-    // Only by-products are undone: an edit that is out of bounds has the whole experiment discarded.
-    const { commit, tree } = await commitAgentWork(context, attempt, {
+    const isAllowed = globMatcher(research.allowed);
+    // Only litter is undone: an edit that is out of bounds has the whole experiment discarded.
+    const { commit, tree, undone: litter } = await commitAgentWork(context, attempt, {
       message,
       at: outcome.endedAt,
-      isProtected: byproductMatcher(context),
+      isProtected: (path, { isNew }) => isNew && !isAllowed(path),
+      leavesBranch: true,
     });
     const [leak] = await leaksIn(context, attempt.from, commit);
     if (leak) {
@@ -77,22 +77,19 @@ function change(
       const unmade = { commit: attempt.from, tree: await repository.treeOf(attempt.from), netLines: 0 };
       return { ...outcome, answer: { kind: 'valid', value: { ...unmade, hypothesis, trespass: describeLeak(leak) } } };
     }
-    const [lines, trespass] = await Promise.all([
-      netLines(repository, work.best, commit),
-      trespassOf(context, work.best, commit),
-    ]);
-    return { ...outcome, answer: { kind: 'valid', value: { commit, tree, hypothesis, netLines: lines, trespass } } };
+    const value = { commit, tree, hypothesis, litter, ...(await inspect(context, work.best, commit)) };
+    return { ...outcome, answer: { kind: 'valid', value } };
   });
 }
 
-export function proposeExperiment(context: ExperimentContext, attempt: Attempt, lab: Lab) {
+export function proposeExperiment(context: ExperimentContext, attempt: Attempt, lab: Lab, lanes: number) {
   const { lastChange } = lab;
   return change(context, attempt, {
     best: lab.tip,
     hypothesis: null,
     async brief(attach) {
       const lastDiff = lastChange ? await unifiedDiff(context.repository, lastChange.from, lastChange.to) : '';
-      return experimentBrief(context.request.research, lab, lastDiff, attach);
+      return experimentBrief(context.request.research, lab, { lastDiff, lane: attempt.lane ?? 0, lanes }, attach);
     },
   });
 }
@@ -100,8 +97,8 @@ export function proposeExperiment(context: ExperimentContext, attempt: Attempt, 
 export function repairExperiment(
   context: ExperimentContext,
   attempt: Attempt,
-  input: { best: string; hypothesis: string; breakage: Breakage },
+  input: { best: string; hypothesis: string; breakage: Breakage; guards: Gates },
 ) {
-  const brief = () => repairBrief(context.request.research, input.hypothesis, input.breakage);
+  const brief = () => repairBrief(context.request.research, input);
   return change(context, attempt, { ...input, template: 'repair', brief });
 }

@@ -4,6 +4,7 @@ import { changedFiles } from '../../adapters/git/diffs.js';
 import { commitEdits } from '../../adapters/git/overlay.js';
 import { experimentBranches, type Lab, type Lesson } from '../../domain/experiment/lab.js';
 import { evaluatorFiles, inFolder } from '../../domain/experiment/scope.js';
+import type { Proposal } from '../../domain/experiment/trial.js';
 import { globMatcher } from '../../domain/text/globs.js';
 import { UserError } from '../../domain/text/problems.js';
 import { clip } from '../../domain/text/text.js';
@@ -20,6 +21,8 @@ export interface ExperimentStart extends Start {
   rescored: boolean;
   /** The end of an existing results file. */
   earlier: Lesson[];
+  /** What the run that this one continues had paid for and not judged, as far as git still has it. */
+  pending?: Proposal[];
 }
 
 const EARLIER_ROWS = 8;
@@ -79,7 +82,9 @@ async function findStart(context: ExperimentContext): Promise<ExperimentStart> {
     return { ...start, base: commit, commit, bestCommit: commit, rescored: false };
   }
   const next = await goOn(context, resume.lab, tip ?? resume.lab.tip, head);
-  return { ...start, ...next, base: next.commit, rescored: next.rescored || fingerprint !== resume.lab.fingerprint };
+  const { pending } = resume.lab;
+  const commits = await Promise.all(pending.map(({ trial }) => repository.commitOf(trial.commit)));
+  return { ...start, ...next, pending: pending.filter((_, index) => commits[index]), base: next.commit, rescored: next.rescored || fingerprint !== resume.lab.fingerprint };
 }
 
 export function prepareExperiment(context: ExperimentContext, step: string): Promise<Prepared<ExperimentStart>> {

@@ -31,25 +31,25 @@ export async function recordBaseline(
 /** Keeps or reverts, and logs. The commits are made from explicit trees and times, so a repeat makes the same ones. */
 export function recordIteration(
   context: ExperimentContext,
-  { best, trial, row }: { best: Tips; trial: Snapshot; row: Row },
+  { best, trial, row }: { best: Tips; trial: Snapshot & { base: string }; row: Row },
 ): Promise<Tips> {
   const { repository, request, folder } = context;
   const { branch, identity } = workspaceOf(context);
-  const commit = (tree: string, parent: string, message: string, isSigned = false) =>
-    commitTree(repository, { tree, parents: [parent], message, isSigned, by: identity, at: Date.parse(row.timestamp) });
+  const commit = (tree: string, parents: string[], message: string, isSigned = false) =>
+    commitTree(repository, { tree, parents, message, isSigned, by: identity, at: Date.parse(row.timestamp) });
   const subject = experimentSubject(row.description);
+  // Another attempt of its wave may have moved the branch since the trial left it.
+  const isInLine = trial.base === best.tip;
+  const parents = isInLine ? [trial.commit] : [best.tip, trial.commit];
   return exclusive(folder.work, async () => {
-    const tips = { ...best, tip: trial.commit };
+    const tips = { ...best };
     if (row.status === 'keep') {
-      const bestCommit = await commit(trial.tree, best.bestCommit, subject, borrowedOf(context).lender.signsCommits);
-      Object.assign(tips, { tree: trial.tree, bestCommit });
+      tips.tree = trial.tree;
+      tips.tip = isInLine ? trial.commit : await commit(trial.tree, parents, `Keep "${subject}"`);
+      tips.bestCommit = await commit(trial.tree, [best.bestCommit], subject, borrowedOf(context).lender.signsCommits);
       await moveBestBranch(context, tips.bestCommit);
-    } else if (trial.tree !== best.tree) {
-      tips.tip = await commit(
-        best.tree,
-        trial.commit,
-        `Revert "${subject}"\n\n${inertTitle(`${row.status}: ${row.notes}`, 1000)}`,
-      );
+    } else if (trial.commit !== trial.base) {
+      tips.tip = await commit(best.tree, parents, `Revert "${subject}"\n\n${inertTitle(`${row.status}: ${row.notes}`, 1000)}`);
     }
     await moveRunBranch(context, branch, tips.tip, { [keptRef(context, 'tip')]: tips.tip });
     await logOf(context).record(request.key, row);
@@ -75,6 +75,7 @@ export async function reportExperiment(context: ExperimentContext, view: Experim
     bestBranch: best,
     baseline: metric.baseline,
     best: metric.best,
+    gain: view.gain,
     spend: view,
     notes: isMoved ? view.notes : [...view.notes, `${best} was checked out, so it was not moved to ${view.commit}.`],
   });

@@ -1,3 +1,4 @@
+import { describeGain, type Gain } from '../../domain/experiment/gain.js';
 import type { Research, Row } from '../../domain/experiment/research.js';
 import { describeSpend, type Spend } from '../../domain/run/spend.js';
 import { chartSvg } from '../../domain/text/chart.js';
@@ -21,6 +22,7 @@ export interface Report {
   bestBranch: string;
   baseline: number | null;
   best: number | null;
+  gain: Gain | null;
   spend: Spend;
   notes: string[];
 }
@@ -69,12 +71,10 @@ export function handoffPage({ metric, tag }: Research, { run, rows, output }: Ha
   );
 }
 
-function outcome({ metric }: Research, { baseline, best }: Report): string {
+function outcome({ metric }: Research, { baseline, best, gain }: Report): string {
   if (baseline === null || best === null) return 'no baseline was measured';
-  if (best === baseline) return `still at the baseline, ${shown(baseline)}`;
-  const isBetter = best < baseline === (metric.direction === 'minimize');
-  const percent = Number((Math.abs((best - baseline) / baseline) * 100).toPrecision(3));
-  return `${shown(baseline)} → ${shown(best)} (${baseline === 0 ? '' : `${percent}% `}${isBetter ? 'better' : 'worse'})`;
+  if (best === baseline && !gain) return `still at the baseline, ${shown(baseline)}`;
+  return `${shown(baseline)} → ${shown(best)}`;
 }
 
 export function reportPage(research: Research, report: Report, rows: Row[], chartFile: string): string {
@@ -91,6 +91,8 @@ export function reportPage(research: Research, report: Report, rows: Row[], char
     bullets([
       `Status: ${report.status}${report.reason ? `, ${inertMarkdown(report.reason, 500)}` : ''}`,
       `${inertMarkdown(metric.name, 60)}: ${outcome(research, report)}${target}`,
+      ...(report.gain ? [`Gain: ${inertMarkdown(describeGain(report.gain, metric.name), 300)}`] : []),
+      ...(!report.gain && report.best !== report.baseline ? ['These figures are from the search. No final measurement has confirmed them.'] : []),
       `${count(kept.length + failed.length, 'iteration')}: ${kept.length} kept, ${discarded.length} discarded, ${crashed.length} crashed`,
       `Spent: ${describeSpend(report.spend)}`,
       `The kept commits are on \`${report.bestBranch}\`, and every attempt is on \`${report.branch}\`.`,

@@ -21,7 +21,7 @@ export interface Rules {
   /** Why a file must not be added, if so. */
   faultOf?(path: string): string | null;
   /** Whether its edit is put back, and reported. */
-  isUndone(path: string): boolean;
+  isUndone(path: string, how: { isNew: boolean }): boolean;
 }
 
 const MOST_REFUSALS = 50;
@@ -150,12 +150,13 @@ export async function snapshot(checkout: Checkout, from: string, rules: Rules) {
   await set(corrections);
   const { tree, changes } = corrections.length > 0 ? await writeTree(git, from) : first;
 
-  const undone = changes.filter(({ path }) => rules.isUndone(asText(path)));
+  const undone = changes.filter(({ path, before }) => rules.isUndone(asText(path), { isNew: !before }));
   await set(undone.map(({ path, before }) => [path, before]));
   const changed = pathsOf(changes).map(asText);
+  const putBack = new Set(pathsOf(undone).map(asText));
   return {
     tree: undone.length > 0 ? await git.run(['write-tree']) : tree,
-    changed: changed.filter((path) => !rules.isUndone(path)),
+    changed: changed.filter((path) => !putBack.has(path)),
     undone: undone.map((change) => ({ ...change, path: asText(change.path) })),
     leftOut: [...leftOut, ...(await editsInSubmodules(checkout, from, new Set(changed)))],
   };

@@ -1,6 +1,7 @@
 import { describeProbe } from '../../domain/evidence/probe.js';
 import { describeFinding } from '../../domain/evidence/review.js';
 import { describeAnswer } from '../../domain/evidence/summary.js';
+import { describeGain } from '../../domain/experiment/gain.js';
 import type { ExperimentView } from '../../domain/experiment/view.js';
 import { jsonOf, type View } from '../../domain/journal/view.js';
 import { type IssueView, lifetimeOf, nextCommandOf } from '../../domain/loop/view.js';
@@ -49,6 +50,7 @@ function describeExperiment(view: ExperimentView) {
   const lines: Line[] = [
     branchLine(view),
     ['Metric', baseline === null || best === null ? name : `${name}: ${figure(baseline)} → ${figure(best)}`],
+    ['Gain', view.gain && describeGain(view.gain, name)],
     ['Kept', `${view.kept} of ${view.iterations}`],
     ['Report', view.commit && !isOpen(view.status) ? 'final_report.md, beside the research' : null],
   ];

@@ -5,6 +5,7 @@ import { lastJsonObject } from '../text/last-json.js';
 import { clip, oneLine } from '../text/text.js';
 import type { Rubric } from './research.js';
 import type { JudgedCase } from './rubric-score.js';
+import type { Audit } from './trial.js';
 
 const LONGEST_OUTPUT = 100_000;
 
@@ -20,6 +21,13 @@ export const hypothesisAnswer: AnswerFormat<string> = {
     };
   },
 };
+
+const truth = (value: unknown) => (typeof value === 'string' ? z.stringbool().catch(false).parse(value.trim()) : value);
+
+export const auditAnswer: AnswerFormat<Audit> = jsonAnswer(
+  z.object({ reason: z.string().catch(''), genuine: z.preprocess(truth, z.boolean()) }),
+  ({ genuine, reason }) => ({ kind: 'valid', value: { genuine, reason: oneLine(reason, 500) } }),
+);
 
 export const outputAnswer: AnswerFormat<string> = {
   schema: null,

@@ -1,4 +1,7 @@
 import type { Gates } from '../evidence/gate.js';
+import type { Amounts } from '../run/budget.js';
+import type { Gain } from './gain.js';
+import type { Proposal } from './trial.js';
 import { branchOf, type RunRequest } from '../run/request.js';
 import { gainOver } from './keep.js';
 import type { Metric, Research, Row } from './research.js';
@@ -24,6 +27,12 @@ export interface Lab extends Standing {
   baseline: number;
   /** The commit that `baseline` was measured on. Null where that is not known. */
   baselineCommit: string | null;
+  keptSinceBaseline: number;
+  /** What one measurement takes, going by the baseline's. */
+  measurementCost: Amounts;
+  /** From the final measurement, until the next keep. */
+  gain: Gain | null;
+  pending: Proposal[];
   iteration: number;
   kept: number;
   /** Iterations since the last keep, and crashes in a row. */
@@ -59,11 +68,15 @@ const STRATEGIES = [
   'Rethink: question an assumption that all the attempts so far have shared.',
 ];
 
-export function strategyOf({ strategy, misses, iteration }: Lab): string {
-  const current =
-    iteration <= 1 && strategy === 0
-      ? 'Start with the change that you expect to gain most.'
-      : STRATEGIES[strategy % STRATEGIES.length];
+/** Agents that work at once each take another, by their `lane`. */
+export function approachOf({ strategy, iteration }: Lab, lane: number): string {
+  return iteration === 0 && strategy === 0 && lane === 0
+    ? 'Start with the change that you expect to gain most.'
+    : (STRATEGIES[(strategy + lane) % STRATEGIES.length] ?? '');
+}
+
+export function strategyOf(lab: Lab, lane: number): string {
+  const [{ misses }, current] = [lab, approachOf(lab, lane)];
   if (misses >= 5)
     return `The last ${misses} attempts all failed. You must take a fundamentally different approach from each of them. ${current}`;
   return `${misses >= 2 ? `Warning: the last ${misses} attempts were not kept. ` : ''}${current}`;
@@ -78,6 +91,7 @@ export function learn(lab: Lab, metric: Metric, row: Row): Partial<Lab> {
   return {
     misses,
     kept: lab.kept + Number(status === 'keep'),
+    keptSinceBaseline: lab.keptSinceBaseline + Number(status === 'keep'),
     crashes: status === 'crash' ? lab.crashes + 1 : 0,
     strategy: lab.strategy + Number(misses > 0 && misses % MISSES_PER_STRATEGY === 0),
     recent: [...lab.recent, lesson].slice(-RECENT),
@@ -90,6 +104,12 @@ export function seatsOf({ settings, research }: ExperimentRequest) {
   const names = settings.agents.map(({ name }) => name);
   const judge = research.scorer.kind === 'rubric' ? (names.at(-1) ?? null) : null;
   return { judge, authors: names.length > 1 ? names.filter((name) => name !== judge) : names };
+}
+
+/** The judge if there is one, or else the agent after the author. */
+export function auditorOf(request: ExperimentRequest, author: string): string {
+  const { judge, authors } = seatsOf(request);
+  return judge ?? authors[(authors.indexOf(author) + 1) % authors.length] ?? author;
 }
 
 export function experimentBranches({ settings, research: { tag } }: Pick<ExperimentRequest, 'settings' | 'research'>) {

@@ -37,8 +37,8 @@ export function firstExperimentView(request: ExperimentRequest): ExperimentView 
 
 /** Exactly the fields that `--json` promises. */
 export function experimentResultOf(view: ExperimentView) {
-  const { run, status, reason, branch, commit, metric, iterations, kept } = view;
-  return { run, status, reason, branch, commit, metric, iterations, kept, ...totalsOf(view) };
+  const { run, status, reason, branch, commit, metric, gain, iterations, kept } = view;
+  return { run, status, reason, branch, commit, metric, gain, iterations, kept, ...totalsOf(view) };
 }
 
 export type ExperimentResult = ReturnType<typeof experimentResultOf>;

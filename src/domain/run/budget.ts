@@ -16,7 +16,6 @@ export interface Amounts {
 }
 
 export const NOTHING: Amounts = { costUsd: 0, tokens: 0, timeMs: 0 };
-export const isMoney = ({ costUsd, tokens }: Amounts) => costUsd > 0 || tokens > 0;
 
 /** The limits that were given, or else the default for one issue. */
 export function budgetOf(given: Limits, maxRounds: number): Budget {

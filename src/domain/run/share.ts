@@ -75,15 +75,18 @@ function reserveFor(measure: Measure, call: CallKind, peaks: Peak[], stops: bool
   return Math.max(usual, Math.min(LONG_CALL[measure], peak ? SPREAD * usual : Number.POSITIVE_INFINITY));
 }
 
+/** Going by other agents' calls that also write, or also only read; with none, by a part of the dearest. */
+export function expectedByAlike(measure: Measure, writes: boolean, peaks: Peak[]): number {
+  const alike = peaks.filter((peak) => peak.writes === writes);
+  return alike.length > 0 ? mostOf(measure, alike) : Math.round(mostOf(measure, peaks) * READING_OVER_WRITING * 100) / 100;
+}
+
 /** What a call that cannot be stopped is expected to use. */
 function expectedOf(measure: Measure, call: CallKind, { peaks, rivals }: Ledger): number {
   const peak = peaks.find((each) => isKind(each, call));
   if (peak || rivals !== null) return mostOf(measure, peak ? [peak] : peaks);
   // A lone run's only review is worth a risk that a batch, which has other work to pay for, does not take.
-  const alike = peaks.filter(({ writes }) => writes === call.writes);
-  return alike.length > 0
-    ? mostOf(measure, alike)
-    : Math.round(mostOf(measure, peaks) * READING_OVER_WRITING * 100) / 100;
+  return expectedByAlike(measure, call.writes, peaks);
 }
 
 function portionOf(measure: Measure, call: CallKind, ledger: Ledger, { budget, agents }: Settings): Portion {

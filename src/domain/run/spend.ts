@@ -24,6 +24,10 @@ export function addSpend(a: Spend, b: Partial<Spend>): Spend {
   };
 }
 
+export function spentSince(before: Usage, now: Usage): { tokens: number; costUsd: number } {
+  return { tokens: (now.tokens ?? 0) - (before.tokens ?? 0), costUsd: (now.costUsd ?? 0) - (before.costUsd ?? 0) };
+}
+
 export function totalsOf({ agentCalls, tokens, costUsd, costIsEstimate }: Spend): Omit<Spend, 'costIsPartial'> {
   return { agentCalls, tokens, costUsd, ...(costIsEstimate && { costIsEstimate }) };
 }

@@ -1,5 +1,7 @@
 import { type ExperimentRequest, experimentBranches, type Lab, learn } from '../experiment/lab.js';
 import type { Metric, Row } from '../experiment/research.js';
+import type { Gain } from '../experiment/gain.js';
+import type { Proposal } from '../experiment/trial.js';
 import type { Standing } from '../experiment/standing.js';
 import { type ExperimentView, firstExperimentView } from '../experiment/view.js';
 import { applyToRun, type Rules, type RunEvent, type RunState, withView, workOf } from './run.js';
@@ -9,32 +11,39 @@ export type ExperimentState = RunState<ExperimentView, Lab>;
 export interface Iterated {
   type: 'iterated';
   row: Row;
-  /** The commit that was tried. */
-  trial: string;
+  /** What was tried, as a range of commits. */
+  change: { from: string; to: string };
+  /** The proposals that are left. */
+  pending: Proposal[];
   tips: Pick<Lab, 'tip' | 'bestCommit' | 'tree'>;
   /** That of the new best, if it was kept. */
   standing: Standing | null;
 }
 
-export type ExperimentEvent = { type: 'lab-opened'; lab: Lab } | Iterated | { type: 'handed-off'; why: string };
+export type ExperimentEvent =
+  | { type: 'lab-opened'; lab: Lab }
+  | { type: 'proposals-changed'; pending: Proposal[] }
+  | Iterated
+  | { type: 'handed-off'; why: string }
+  | { type: 'gain-measured'; gain: Gain };
 
 export function withLab(state: ExperimentState, lab: Lab, { research, settings }: ExperimentRequest): ExperimentState {
-  const { base, tip, kept, keys } = lab;
+  const { base, tip, kept, keys, gain } = lab;
   return withView(
     { ...state, work: lab },
     {
-      ...{ base, tip, kept, keys },
+      ...{ base, tip, kept, keys, gain },
       branch: experimentBranches({ research, settings }).best,
       commit: lab.bestCommit,
       iterations: lab.iteration,
-      metric: { name: research.metric.name, baseline: lab.baseline, best: lab.best.mean },
+      metric: { name: research.metric.name, baseline: gain?.baseline ?? lab.baseline, best: gain?.best ?? lab.best.mean },
     },
   );
 }
 
-function afterIteration(before: Lab, metric: Metric, { row, trial, tips, standing }: Iterated): Lab {
-  const lastChange = { from: before.tip, to: trial };
-  return { ...before, ...tips, ...learn(before, metric, row), ...standing, iteration: row.iteration, lastChange };
+function afterIteration(before: Lab, metric: Metric, { row, change, pending, tips, standing }: Iterated): Lab {
+  const kept = standing && { ...standing, gain: null };
+  return { ...before, ...tips, ...learn(before, metric, row), ...kept, iteration: row.iteration, lastChange: change, pending };
 }
 
 function applyToExperiment(
@@ -45,6 +54,10 @@ function applyToExperiment(
   switch (event.type) {
     case 'lab-opened':
       return withLab(state, event.lab, request);
+    case 'proposals-changed':
+      return withLab(state, { ...workOf(state), pending: event.pending }, request);
+    case 'gain-measured':
+      return withLab(state, { ...workOf(state), gain: event.gain }, request);
     case 'iterated':
       return withLab(state, afterIteration(workOf(state), request.research.metric, event), request);
     case 'handed-off':

@@ -1,5 +1,5 @@
 import type { Usage } from '../run/agent-reply.js';
-import { type Amounts, isCounted, isMoney, NOTHING, withoutPrice } from '../run/budget.js';
+import { type Amounts, isCounted, NOTHING } from '../run/budget.js';
 import type { Attempt, CallOutcome } from '../run/call.js';
 import { hasRoomFor, LONGEST_GUIDANCE } from '../run/guidance.js';
 import type { Claim, RunRequest } from '../run/request.js';
@@ -35,6 +35,8 @@ export interface RunState<V extends BaseView = BaseView, W = unknown> {
   readonly uncountedCalls: number;
   /** Why a call was refused, although the budget was not used up. */
   readonly refusal: string | null;
+  /** The agent that has turned out to have no price, so that the budget cannot limit it. */
+  readonly unpriced: string | null;
   /** The shares of its calls in hand, where no batch keeps count of them. */
   readonly held: Share[];
   /** Kept for its last steps, and so not to be spent before. */
@@ -100,6 +102,7 @@ export function firstState<V extends BaseView, W>(view: V, request: RunRequest, 
     peaks: [],
     uncountedCalls: 0,
     refusal: null,
+    unpriced: null,
     held: [],
     heldBack: NOTHING,
     claim: null,
@@ -159,7 +162,7 @@ function afterCall<V extends BaseView, W>(
   const lacksPrice = escapesBudget && budget.tokens === null && outcome.usage.tokens !== null;
   const counted = {
     ...state,
-    ...(lacksPrice && { refusal: withoutPrice(agent) }),
+    ...(lacksPrice && { unpriced: agent }),
     guidance: guidanceUsed.length > 0 ? state.guidance.filter((line) => !guidanceUsed.includes(line)) : state.guidance,
     peaks: withPeaks(state.peaks, peaksOf({ agent, writes }, outcome)),
     uncountedCalls: state.uncountedCalls + Number(isUncounted),
@@ -219,12 +222,8 @@ export function applyToRun<V extends BaseView, W>(
     case 'share-released':
       return { ...state, claim: null, held: state.held.filter((share) => share !== event.share) };
     case 'held-back':
-      // What was refused for want of that money may be paid for now.
-      return {
-        ...state,
-        heldBack: event.amounts,
-        refusal: isMoney(state.heldBack) && !isMoney(event.amounts) ? null : state.refusal,
-      };
+      // A call that was refused may be paid for now, and is refused again if not.
+      return { ...state, heldBack: event.amounts, refusal: null };
     case 'call-refused':
       return { ...state, refusal: event.reason };
     case 'step-named':

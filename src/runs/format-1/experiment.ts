@@ -1,6 +1,8 @@
 import { CRASHES_BEFORE_HANDOFF, type ExperimentRequest, type Lab } from '../../domain/experiment/lab.js';
 import { firstExperimentView } from '../../domain/experiment/view.js';
 import { type ExperimentState, withLab } from '../../domain/state/experiment.js';
+import { withView } from '../../domain/state/run.js';
+import { upgradedLab } from './shapes.js';
 import { begunAfter } from './jobs.js';
 import type { Past } from './past.js';
 import { decisionAfter, requestOf, runStateOf } from './run.js';
@@ -15,8 +17,9 @@ export function experimentStateOf(past: Past): ExperimentState {
     begun: begunAfter(past, place),
     decision: decisionAfter(past, place),
   };
-  const lab = published?.value ?? past.handedOn<{ lab: Lab }>()?.lab;
-  if (!lab) return state;
+  const old = published?.value ?? past.handedOn<{ lab: Lab }>()?.lab;
+  if (!old) return withView(state, { gain: null });
+  const lab = upgradedLab(old, request.research.guard);
   const handoff = past.activities('writeHandoff').find(({ id }) => id > place)?.done;
   if (!handoff) return withLab(state, lab, request);
   const isResumed = past.signals('resume').some(({ id }) => id > handoff.id);

@@ -1,3 +1,5 @@
+import type { Lab } from '../../domain/experiment/lab.js';
+import type { Research } from '../../domain/experiment/research.js';
 import type { Carry } from '../../domain/loop/request.js';
 import type { Usage } from '../../domain/run/agent-reply.js';
 import type { Membership, RunRequest, Signed } from '../../domain/run/request.js';
@@ -14,7 +16,7 @@ import {
 } from '../../domain/state/run.js';
 import { callsOf, lastStepNumber, WRITING_CALLS } from './jobs.js';
 import type { Past } from './past.js';
-import { upgradedCarry } from './shapes.js';
+import { upgradedCarry, upgradedLab, upgradedResearch } from './shapes.js';
 
 /** `others` was the siblings' spend from a batch to its child, and the child's own the other way. */
 export type OldMembership = Omit<Membership, 'siblingsSpend'> & { others: Usage };
@@ -27,14 +29,25 @@ type OldState<V extends BaseView> = Pick<
   paused: boolean;
 };
 
+interface OldParts {
+  batch: OldMembership;
+  research: Research;
+  resume: { carry?: Carry | null; lab?: Lab | null } | null;
+}
+
 function membershipOf({ others, ...batch }: OldMembership): Membership {
   return { siblingsSpend: others, ...batch };
 }
 
 export function requestOf<R extends RunRequest>(past: Past): R {
-  const [{ request: old }] =
-    past.args<[Signed<R & { batch?: OldMembership; resume?: { carry?: Carry | null } | null }>]>();
-  const request = old.resume?.carry ? { ...old, resume: { carry: upgradedCarry(old.resume.carry) } } : old;
+  const [{ request: old }] = past.args<[Signed<R & Partial<OldParts>>]>();
+  const { carry, lab } = old.resume ?? {};
+  const request = {
+    ...old,
+    ...(old.research && { research: upgradedResearch(old.research) }),
+    ...(carry && { resume: { carry: upgradedCarry(carry) } }),
+    ...(lab && { resume: { lab: upgradedLab(lab) } }),
+  };
   return request.batch ? { ...request, batch: membershipOf(request.batch) } : request;
 }
 

@@ -3,6 +3,9 @@ import { type Doubt, doubtsOf } from '../../domain/evidence/doubt.js';
 import { BLANK_REPORT, type GateReport, isTestGate } from '../../domain/evidence/gate.js';
 import type { Review } from '../../domain/evidence/review.js';
 import { NO_EVIDENCE } from '../../domain/evidence/summary.js';
+import type { Lab } from '../../domain/experiment/lab.js';
+import type { Research } from '../../domain/experiment/research.js';
+import { NOTHING } from '../../domain/run/budget.js';
 import type { Entry } from '../../domain/journal/entry.js';
 import type { View } from '../../domain/journal/view.js';
 import type { Candidate } from '../../domain/loop/candidate.js';
@@ -51,9 +54,28 @@ export function upgradedEntry(entry: Entry): Entry {
 
 /** Of what earlier runs spent, it knew only what its `carry` has of those that it went on from. */
 export function upgradedView<V extends View>(view: V, carry?: Pick<Carry, 'spend'> | null): V {
+  if (view.kind === 'experiment') return Object.assign({ gain: null }, view);
   if (view.kind !== 'issue') return view;
   const { agentCalls, tokens, costUsd } = view;
   const own = { agentCalls: -agentCalls, tokens: tokens && -tokens, costUsd: costUsd && -costUsd };
   const earlier = carry && carry.spend.agentCalls > agentCalls ? addSpend(carry.spend, own) : NO_SPEND;
   return { ...NO_EVIDENCE, provenTests: 0, decisions: [], findings: [], earlier, ...view };
+}
+
+/** An open run goes on with the guard that it began with. */
+export function upgradedResearch(research: Research): Research {
+  return Object.assign({ guardsByGates: false, limits: [], holdoutFiles: [], parallel: 1 }, research);
+}
+
+/** After `-c` it may have measured a new baseline, and it did not say on which commit. */
+export function upgradedLab(lab: Lab, guard: string | null = null): Lab {
+  const added = {
+    guards: guard ? { guard } : {},
+    baselineCommit: lab.keys.length > 1 ? null : lab.base,
+    keptSinceBaseline: lab.kept,
+    measurementCost: NOTHING,
+    gain: null,
+    pending: [],
+  };
+  return Object.assign(added, lab);
 }

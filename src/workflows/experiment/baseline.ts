@@ -2,6 +2,7 @@ import { baselineRuns, meetsTarget } from '../../domain/experiment/keep.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
+import { spentSince } from '../../domain/run/spend.js';
 import { excerpt } from '../../domain/text/text.js';
 import { RunEnded } from '../run/ending.js';
 import { activities } from '../run/policies.js';
@@ -35,6 +36,7 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     tip: start.commit,
     keys: [...(earlier?.keys ?? []), run.key],
     crashes: 0,
+    pending: start.pending ?? [],
   };
   if (comparable?.tree === tree && comparable.baselineRuns === baselineRuns(research)) {
     const { target } = research.metric;
@@ -44,9 +46,12 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     return run.apply({ type: 'lab-opened', lab: { ...comparable, ...place, targetMet } });
   }
 
+  const before = { spend: run.view, elapsedMs: run.elapsedMs };
   const measured = await scaleOf(run).calibrate(run, start.commit);
   const { standing, notes } = 'standing' in measured ? measured : refuse(measured);
   const { best } = standing;
+  const { costUsd, tokens } = spentSince(before.spend, run.view);
+  const runs = baselineRuns(research);
   const lab: Lab = {
     ...place,
     ...standing,
@@ -54,6 +59,9 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     baselineRuns: baselineRuns(research),
     baseline: comparable?.baseline ?? best.mean,
     baselineCommit: comparable ? comparable.baselineCommit : start.commit,
+    keptSinceBaseline: comparable?.keptSinceBaseline ?? 0,
+    measurementCost: { costUsd: costUsd / runs, tokens: tokens / runs, timeMs: (run.elapsedMs - before.elapsedMs) / runs },
+    gain: null,
     iteration: earlier?.iteration ?? 0,
     kept: earlier?.kept ?? 0,
     misses: 0,

@@ -1,39 +1,94 @@
-import type { Trial } from '../../activities/types.js';
-import type { Lab } from '../../domain/experiment/lab.js';
-import { standingOf } from '../../domain/experiment/standing.js';
-import { figure } from '../../domain/text/text.js';
+// What costs no agent's opinion: the score, the guard and the holdout.
+import { gainOver } from '../../domain/experiment/keep.js';
+import { standingOf, type Version } from '../../domain/experiment/standing.js';
+import { describeAudit, type Trial } from '../../domain/experiment/trial.js';
+import { addSpend, spentSince } from '../../domain/run/spend.js';
+import { quickActivities } from '../run/policies.js';
+import type { Entry, Placed } from './entry.js';
 import { evaluatorScale } from './evaluator-scale.js';
 import { guard } from './guard.js';
 import { rubricScale } from './rubric-scale.js';
 import type { ExperimentRun } from './run.js';
-import { discard, type Scale, type Weighed, type Winning } from './scale.js';
+import { discard, type Scale, type Weighed } from './scale.js';
+
+/** The best version, or what will be if the winners up to it are all kept. */
+type Top = Version & { tree: string; hypothesis: string | null };
 
 export function scaleOf({ request }: ExperimentRun): Scale {
   const { scorer } = request.research;
   return scorer.kind === 'rubric' ? rubricScale(scorer.rubric) : evaluatorScale;
 }
 
-async function askOwner(run: ExperimentRun, lab: Lab, trial: Trial, won: Winning): Promise<boolean> {
-  const measured = `${figure(won.standing.best.mean)} against ${figure(lab.best.mean)}`;
-  const question = `your word on ${trial.commit.slice(0, 7)}, "${trial.hypothesis}" (${measured}): autoresearch approve [--reject] ${run.request.id}`;
-  run.apply({ type: 'decision-asked' });
-  await run.callForPerson(question);
-  const decision = await run.waitingFor(question, () => run.awaitDecision());
-  run.apply({ type: 'decision-used' });
-  return decision === 'approve';
+const bestOf = ({ work }: ExperimentRun): Top => ({ commit: work.tip, tree: work.tree, standing: standingOf(work), hypothesis: null });
+const challengerOf = ({ iteration, author }: Entry, { commit, netLines }: Trial) => ({ iteration, author, commit, netLines });
+const placedOn = (top: Top, trial: Trial, weighed: Weighed): Placed => ({ trial, weighed, base: top.commit, before: top.standing.best.mean });
+
+async function score(run: ExperimentRun, entry: Entry, trial: Trial, top: Top): Promise<Placed> {
+  if (trial.trespass) return placedOn(top, trial, discard(`not measured: ${trial.trespass}`));
+  if (trial.tree === top.tree) return placedOn(top, trial, discard('nothing was changed'));
+  const before = run.view;
+  const weighed = await scaleOf(run).weigh(run, challengerOf(entry, trial), top);
+  entry.spend = addSpend(entry.spend, spentSince(before, run.view));
+  return placedOn(top, trial, weighed);
 }
 
-/** Measures a trial and decides. Each further test is run only on a change that would otherwise be kept. */
-export async function weigh(run: ExperimentRun, lab: Lab, trial: Trial, author: string): Promise<Weighed> {
-  if (trial.trespass) return discard(`not measured: ${trial.trespass}`);
-  if (trial.tree === lab.tree) return discard('nothing was changed');
-  const challenger = { iteration: lab.iteration, commit: trial.commit, author, netLines: trial.netLines };
-  const best = { commit: lab.tip, standing: standingOf(lab) };
-  const weighed = await scaleOf(run).weigh(run, challenger, best);
-  if (weighed.status !== 'keep') return weighed;
-  const breakage = await guard(run, lab.guards, lab.iteration, trial.commit);
-  if (breakage) return { ...weighed, status: 'discard', why: breakage.why, breakage };
-  const won = await scaleOf(run).weighUnseen(run, challenger, best, weighed);
-  if (won.status !== 'keep' || run.request.research.keepPolicy !== 'human_review') return won;
-  return (await askOwner(run, lab, trial, won)) ? won : discard('rejected by a person', won);
+/** Measures each new trial against the best that the wave began with. */
+export async function weighAlone(run: ExperimentRun, entries: Entry[]): Promise<void> {
+  for (const entry of entries.filter(({ alone }) => !alone)) {
+    entry.alone = await score(run, entry, entry.trial, bestOf(run));
+    entry.placed = entry.alone;
+  }
+}
+
+function overruled(placed: Placed, why: string): Placed {
+  return { ...placed, weighed: discard(why, placed.weighed) };
+}
+
+async function scoreOnTop(run: ExperimentRun, entry: Entry, alone: Placed, top: Top): Promise<Placed> {
+  if (top.hypothesis === null) return alone;
+  if (top.standing.targetMet) return overruled(alone, 'a better change has met the target');
+  const proposal = { trial: entry.trial, base: entry.base };
+  const trial = await quickActivities('combine two changes').putOnTop(run.key, proposal, top.commit, Date.now());
+  if (!trial) return overruled(alone, `a gain by itself, but it conflicts with a better change`);
+  const placed = await score(run, entry, trial, top);
+  if (placed.weighed.status === 'keep') return placed;
+  const { why, breakage } = placed.weighed;
+  const loss = `a gain by itself, but on top of "${top.hypothesis}": ${why}`;
+  return { ...alone, weighed: { ...alone.weighed, status: 'discard', why: loss, breakage } };
+}
+
+/** Each further test is run only on a change that would otherwise be kept. */
+async function tryOnTop(run: ExperimentRun, entry: Entry, alone: Placed, top: Top): Promise<Placed> {
+  const placed = await scoreOnTop(run, entry, alone, top);
+  const { trial, weighed } = placed;
+  if (weighed.status !== 'keep') return placed;
+  const breakage = await guard(run, run.work.guards, entry.iteration, trial.commit);
+  if (breakage) return { ...placed, weighed: { ...weighed, status: 'discard', why: breakage.why, breakage } };
+  return { ...placed, weighed: await scaleOf(run).weighUnseen(run, challengerOf(entry, trial), top, weighed) };
+}
+
+function objectionTo({ audit, isApproved }: Entry): string | null {
+  if (audit?.genuine === false) return describeAudit(audit);
+  return isApproved === false ? 'rejected by a person' : null;
+}
+
+/** Puts the winners on top of each other, the best first. Returns those that hold there. Nothing is measured twice. */
+export async function stackUp(run: ExperimentRun, entries: Entry[]): Promise<Entry[]> {
+  const { metric } = run.request.research;
+  const winners = entries
+    .flatMap((entry) => (entry.alone?.weighed.status === 'keep' ? { entry, alone: entry.alone } : []))
+    .sort((a, b) => gainOver(metric, a.alone.weighed.metric ?? 0, b.alone.weighed.metric ?? 0));
+  for (const { entry, alone } of winners) entry.placed = alone;
+  const stack: Entry[] = [];
+  let top = bestOf(run);
+  for (const { entry, alone } of winners) {
+    const objection = objectionTo(entry);
+    const placed = objection ? overruled(alone, objection) : (entry.tried.get(top.commit) ?? (await tryOnTop(run, entry, alone, top)));
+    entry.tried.set(top.commit, placed);
+    entry.placed = placed;
+    if (placed.weighed.status !== 'keep') continue;
+    stack.push(entry);
+    top = { ...placed.trial, standing: placed.weighed.standing };
+  }
+  return stack;
 }

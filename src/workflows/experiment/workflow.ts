@@ -5,32 +5,32 @@ import type { Signed } from '../../domain/run/request.js';
 import type { Ending } from '../../domain/run/result.js';
 import { EXPERIMENT_RULES, type ExperimentState } from '../../domain/state/experiment.js';
 import { conduct } from '../run/conduct.js';
-import { endingOf } from '../run/ending.js';
 import { historyIsLong } from '../run/policies.js';
 import { openLab } from './baseline.js';
-import { iterate } from './iterate.js';
+import { confirmGain } from './confirm.js';
+import { searchOneWave } from './wave.js';
 import type { ExperimentRun } from './run.js';
 
-async function optimize(run: ExperimentRun): Promise<Ending> {
-  if (!run.state.work) await openLab(run);
+async function search(run: ExperimentRun): Promise<Ending> {
+  let cutShort: Ending | null = null;
   for (;;) {
-    const ending = endOfExperiment(run.request, run.work, run.exhaustion);
+    const ending = endOfExperiment(run.request, run.work, cutShort ? null : run.exhaustion) ?? cutShort;
     if (ending) return ending;
     if (historyIsLong()) await run.continueAsNew();
-    await iterate(run);
+    cutShort = await searchOneWave(run);
   }
 }
 
-async function steps(run: ExperimentRun): Promise<Ending> {
-  const ending = await optimize(run).catch(endingOf);
-  // A budget that runs out in mid-iteration is the same ordinary end as one that runs out between two.
-  const isSpent = ending.status === 'blocked' && run.exhaustion && run.view.commit;
-  return isSpent ? { ...ending, status: 'completed' } : ending;
+async function optimize(run: ExperimentRun): Promise<Ending> {
+  if (!run.state.work) await openLab(run);
+  const ending = await search(run);
+  await confirmGain(run);
+  return ending;
 }
 
 export async function ExperimentWorkflow(
   input: Signed<ExperimentRequest>,
   carried?: ExperimentState,
 ): Promise<ExperimentResult> {
-  return experimentResultOf(await conduct(EXPERIMENT_RULES, steps, input, carried));
+  return experimentResultOf(await conduct(EXPERIMENT_RULES, optimize, input, carried));
 }

@@ -40,7 +40,7 @@ export interface Answered<T> extends Speaker {
 }
 
 type Paid<T> = { agent: string; label: string; outcome: CallOutcome<T> };
-type Call<T> = (activities: Activities, attempt: Attempt) => Promise<CallOutcome<T>>;
+export type Call<T> = (activities: Activities, attempt: Attempt) => Promise<CallOutcome<T>>;
 
 /** Failures that say nothing about the agent's answer. */
 const INTERRUPTIONS: CallFailure['kind'][] = ['lost', 'rate-limit', 'outage', 'spent'];

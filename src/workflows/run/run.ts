@@ -10,7 +10,7 @@ import {
   sleep,
 } from '@temporalio/workflow';
 import type { View } from '../../domain/journal/view.js';
-import { exhausted } from '../../domain/run/budget.js';
+import { exhausted, withoutPrice } from '../../domain/run/budget.js';
 import { SIGNALS } from '../../domain/run/protocol.js';
 import type { Grant, RunRequest, Signed, SpendReport } from '../../domain/run/request.js';
 import type { Ending } from '../../domain/run/result.js';
@@ -160,11 +160,11 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
   /** Why no further agent call may be made, or null while the budget lasts. */
   get exhaustion(): string | null {
     if (this.isCatchingUp) return null;
-    const { uncountedCalls, refusal, heldBack } = this.state;
+    const { uncountedCalls, refusal, unpriced, heldBack } = this.state;
     const { budget } = this.request.settings;
     const isRestHeldBack = exhausted(budget, addSpend(this.spentInAll, heldBack), this.elapsedMs + heldBack.timeMs);
-    const heldBackFor = isRestHeldBack && 'the rest of the budget is kept for the final measurement';
-    return exhausted(budget, this.spentInAll, this.elapsedMs, uncountedCalls) ?? heldBackFor ?? refusal;
+    const heldBackFor = isRestHeldBack && 'the rest of the budget is kept for checking the gains';
+    return exhausted(budget, this.spentInAll, this.elapsedMs, uncountedCalls) ?? (unpriced && withoutPrice(unpriced)) ?? heldBackFor ?? refusal;
   }
 
   get spentInAll(): Spend {

@@ -1,0 +1,87 @@
+// The paid calls that write: an experiment, and its repairs.
+import { sizeOfWave } from '../../domain/experiment/end.js';
+import { seatsOf } from '../../domain/experiment/lab.js';
+import type { Trial } from '../../domain/experiment/trial.js';
+import { exhausted } from '../../domain/run/budget.js';
+import { ownerOfRound } from '../../domain/run/rotation.js';
+import { addSpend, NO_SPEND, type Spend } from '../../domain/run/spend.js';
+import { askAgent, type Call, resultOfEdits, type Turn } from '../run/ask-agent.js';
+import { quickActivities } from '../run/policies.js';
+import { sideBySide } from '../run/side-by-side.js';
+import { type Entry, entryOf, remember } from './entry.js';
+import type { ExperimentRun } from './run.js';
+import { stageOf } from './scale.js';
+
+const MOST_REPAIRS = 2;
+
+/** One call, within what `spent` leaves of the budget of one experiment. */
+async function write(run: ExperimentRun, turn: Pick<Turn, 'role' | 'round' | 'wanted' | 'from' | 'lane'>, spent: Spend, call: Call<Trial>) {
+  const { costUsd } = run.request.research.iterationBudget;
+  const { judge } = seatsOf(run.request);
+  let spend = spent;
+  const whole = { ...turn, stage: stageOf(turn.round), author: judge, askAgain: false, writes: true };
+  const answered = await askAgent(run, whole, async (activities, attempt) => {
+    const left = costUsd === null ? null : Math.max(0.01, costUsd - (spend.costUsd ?? 0));
+    const budgetUsd = left === null ? attempt.budgetUsd : Math.min(left, attempt.budgetUsd ?? left);
+    const outcome = await call(activities, { ...attempt, budgetUsd });
+    spend = addSpend(spend, outcome.usage);
+    return outcome;
+  });
+  return { trial: resultOfEdits(answered), author: answered.agent, conversation: answered.conversation, spend };
+}
+
+/** Has the agents of one wave work at once. Each entry is added as it comes, since another's call may end the run. */
+export async function propose(run: ExperimentRun, entries: Entry[]): Promise<void> {
+  const lab = run.work;
+  const { authors } = seatsOf(run.request);
+  const rounds = Array.from({ length: sizeOfWave(run.request, lab) }, (_, index) => lab.iteration + index + 1);
+  await sideBySide(rounds, rounds.length, async (round, lane) => {
+    const wanted = { agent: ownerOfRound(authors, round), conversation: null };
+    const made = await write(run, { role: 'experiment', round, wanted, from: lab.tip, lane }, NO_SPEND, (call, attempt) =>
+      call.proposeExperiment(run.key, attempt, lab, lane.of),
+    );
+    entries.push({ ...entryOf(run, { ...made, base: lab.tip, audit: null }, lane.index), ...made });
+    entries.sort((a, b) => a.lane - b.lane);
+    remember(run, entries);
+  });
+}
+
+/** What an earlier run has paid for, on top of the present best. One that no longer fits there is left out. */
+export async function takeUpPending(run: ExperimentRun, entries: Entry[]): Promise<void> {
+  const { pending, tip } = run.work;
+  for (const proposal of pending) {
+    const trial = await quickActivities('take up a paid change').putOnTop(run.key, proposal, tip, Date.now());
+    // What was never committed cannot be inspected again.
+    if (trial && !proposal.trial.trespass) entries.push(entryOf(run, { ...proposal, trial, base: tip }, entries.length));
+  }
+  remember(run, entries);
+}
+
+function breakageToRepair(run: ExperimentRun, { placed, repairs, spend }: Entry) {
+  const breakage = placed?.weighed.status !== 'keep' && placed?.weighed.breakage;
+  if (!breakage || breakage.isBeyondRepair || repairs[breakage.kind] >= MOST_REPAIRS || run.exhaustion) return null;
+  const { costUsd, tokens } = run.request.research.iterationBudget;
+  return exhausted({ usd: costUsd, tokens, timeMs: null }, spend, 0) ? null : breakage;
+}
+
+/** Has each author mend what its change broke. Returns whether any was asked to. */
+export async function repair(run: ExperimentRun, entries: Entry[]): Promise<boolean> {
+  const broken = entries.flatMap((entry) => {
+    const breakage = breakageToRepair(run, entry);
+    return breakage ? [{ entry, breakage }] : [];
+  });
+  await sideBySide(broken, broken.length, async ({ entry, breakage }, { of }) => {
+    const { trial: before, author, conversation, iteration, base } = entry;
+    // A conversation goes on only in the folder where it began.
+    const turn = { round: iteration, wanted: { agent: author, conversation }, from: before.commit, lane: { index: entry.lane, of } };
+    const input = { best: base, hypothesis: before.hypothesis, breakage, guards: run.work.guards };
+    const made = await write(run, { ...turn, role: 'fix' }, entry.spend, (call, attempt) => call.repairExperiment(run.key, attempt, input));
+    // A repair that only takes the change back leaves it what it was: broken.
+    const isGivenUp = made.trial.tree === run.work.tree;
+    entry.repairs[breakage.kind] += isGivenUp ? MOST_REPAIRS : 1;
+    const isNew = !isGivenUp && made.trial.tree !== before.tree;
+    Object.assign(entry, made, isNew ? { alone: null, placed: null, tried: new Map(), audit: null, isApproved: null } : { trial: before });
+    remember(run, entries);
+  });
+  return broken.length > 0;
+}

@@ -1,0 +1,64 @@
+// Keeps or reverts each change of a wave, and logs it.
+import { CRASHES_BEFORE_HANDOFF } from '../../domain/experiment/lab.js';
+import type { Row } from '../../domain/experiment/research.js';
+import { tidy } from '../../domain/experiment/statistics.js';
+import { describeAudit } from '../../domain/experiment/trial.js';
+import { activities } from '../run/policies.js';
+import { type Entry, type Placed, proposalOf } from './entry.js';
+import type { ExperimentRun } from './run.js';
+import { discard, stageOf } from './scale.js';
+
+function rowOf(iteration: number, { audit }: Entry, { trial, before, weighed }: Placed): Row {
+  const { status, why, metric, notes } = weighed;
+  const litter = trial.litter?.length && `left out, as outside the allowed files: ${trial.litter.slice(0, 5).join(', ')}`;
+  return {
+    iteration,
+    commit: trial.commit.slice(0, 7),
+    metric,
+    delta: metric === null ? null : tidy(metric - before),
+    status,
+    description: trial.hypothesis,
+    timestamp: new Date().toISOString(),
+    notes: [why, status === 'keep' && audit && describeAudit(audit), litter, ...notes].filter(Boolean).join('; '),
+  };
+}
+
+/** One that the run's end has kept from being judged is logged as that, and left for `-c`. */
+function unjudged(run: ExperimentRun, { placed, trial, base }: Entry, cutShortBy: string): Placed {
+  const why = `not judged to the end, since ${cutShortBy}; -c takes it up`;
+  return { trial, base, before: run.work.best.mean, ...placed, weighed: discard(why, placed?.weighed) };
+}
+
+/** The `kept` trade places among themselves, so that each row builds on those before it. */
+export async function settle(run: ExperimentRun, entries: Entry[], kept: Entry[], cutShortBy: string): Promise<void> {
+  const next = [...kept];
+  const rows = entries.map((slot) => {
+    const entry = (kept.includes(slot) && next.shift()) || slot;
+    const isJudged = kept.includes(entry) || entry.placed?.weighed.status !== 'keep';
+    const final = isJudged ? entry.placed : null;
+    return { entry, placed: final ?? unjudged(run, entry, cutShortBy), isLeft: !final };
+  });
+  for (const [index, { entry, placed }] of rows.entries()) {
+    const { tip, bestCommit, tree, iteration } = run.work;
+    const { trial, base, weighed } = placed;
+    const row = rowOf(iteration + 1, entry, placed);
+    const input = { best: { tip, bestCommit, tree }, trial: { commit: trial.commit, tree: trial.tree, base }, row };
+    const tips = await activities(`${stageOf(row.iteration)} · ${row.status}`).recordIteration(run.key, input);
+    const pending = rows.flatMap((other, at) => (other.isLeft || at > index ? proposalOf(other.entry) : []));
+    const standing = weighed.status === 'keep' ? weighed.standing : null;
+    run.apply({ type: 'iterated', row, change: { from: base, to: trial.commit }, pending, tips, standing });
+    run.record({ type: 'iteration', row, metric: run.view.metric });
+    if (run.work.misses === 2) run.log('Two attempts in a row were not kept.');
+  }
+}
+
+export async function handOff(run: ExperimentRun, entries: Entry[]): Promise<void> {
+  const { weighed } = entries.at(-1)?.placed ?? {};
+  const output = (weighed?.status !== 'keep' && weighed?.breakage?.output) || '';
+  const rows = run.work.recent.slice(-CRASHES_BEFORE_HANDOFF).map((lesson) => ({ commit: '', delta: null, timestamp: '', ...lesson }));
+  await activities('write HANDOFF.md').writeHandoff(run.key, { rows, output });
+  const why = `${CRASHES_BEFORE_HANDOFF} crashes in a row; see HANDOFF.md`;
+  run.apply({ type: 'handed-off', why });
+  await run.callForPerson(why);
+  await run.heedPause();
+}
