@@ -3,6 +3,5 @@ import type { createActivities } from './index.js';
 
 export type Activities = ReturnType<typeof createActivities>;
 export type { ChildOrder, Opened } from './batch/children.js';
-export type { Trial } from './experiment/change.js';
 export type { Measured } from './experiment/measure.js';
 export type { PreparedIssue } from './issue/prepare.js';

@@ -6,10 +6,10 @@ import { hypothesisAnswer } from '../../domain/experiment/answers.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import { commandsOf, scopeOf } from '../../domain/experiment/scope.js';
 import type { Trial } from '../../domain/experiment/trial.js';
-import { globMatcher } from '../../domain/text/globs.js';
 import { type Breakage, experimentBrief, repairBrief } from '../../domain/prompts/experiment-briefs.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import { describeLeak } from '../../domain/secrets/leaks.js';
+import { globMatcher } from '../../domain/text/globs.js';
 import { oneLine } from '../../domain/text/text.js';
 import { callAgent, type Question } from '../agent/call.js';
 import { commitAgentWork } from '../agent/commit.js';
@@ -40,7 +40,10 @@ async function trespassOf(context: ExperimentContext, best: string, commit: stri
 
 /** What can be said of a change without running it. */
 export async function inspect(context: ExperimentContext, best: string, commit: string) {
-  const [lines, trespass] = await Promise.all([netLines(context.repository, best, commit), trespassOf(context, best, commit)]);
+  const [lines, trespass] = await Promise.all([
+    netLines(context.repository, best, commit),
+    trespassOf(context, best, commit),
+  ]);
   return { netLines: lines, trespass };
 }
 
@@ -65,7 +68,11 @@ function change(
     const message = `${experimentSubject(hypothesis)}${work.hypothesis === null ? '' : ' (repair)'}`;
     const isAllowed = globMatcher(research.allowed);
     // Only litter is undone: an edit that is out of bounds has the whole experiment discarded.
-    const { commit, tree, undone: litter } = await commitAgentWork(context, attempt, {
+    const {
+      commit,
+      tree,
+      undone: litter,
+    } = await commitAgentWork(context, attempt, {
       message,
       at: outcome.endedAt,
       isProtected: (path, { isNew }) => isNew && !isAllowed(path),

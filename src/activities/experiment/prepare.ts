@@ -84,7 +84,13 @@ async function findStart(context: ExperimentContext): Promise<ExperimentStart> {
   const next = await goOn(context, resume.lab, tip ?? resume.lab.tip, head);
   const { pending } = resume.lab;
   const commits = await Promise.all(pending.map(({ trial }) => repository.commitOf(trial.commit)));
-  return { ...start, ...next, pending: pending.filter((_, index) => commits[index]), base: next.commit, rescored: next.rescored || fingerprint !== resume.lab.fingerprint };
+  return {
+    ...start,
+    ...next,
+    pending: pending.filter((_, index) => commits[index]),
+    base: next.commit,
+    rescored: next.rescored || fingerprint !== resume.lab.fingerprint,
+  };
 }
 
 export function prepareExperiment(context: ExperimentContext, step: string): Promise<Prepared<ExperimentStart>> {

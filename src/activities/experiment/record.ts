@@ -49,7 +49,11 @@ export function recordIteration(
       tips.bestCommit = await commit(trial.tree, [best.bestCommit], subject, borrowedOf(context).lender.signsCommits);
       await moveBestBranch(context, tips.bestCommit);
     } else if (trial.commit !== trial.base) {
-      tips.tip = await commit(best.tree, parents, `Revert "${subject}"\n\n${inertTitle(`${row.status}: ${row.notes}`, 1000)}`);
+      tips.tip = await commit(
+        best.tree,
+        parents,
+        `Revert "${subject}"\n\n${inertTitle(`${row.status}: ${row.notes}`, 1000)}`,
+      );
     }
     await moveRunBranch(context, branch, tips.tip, { [keptRef(context, 'tip')]: tips.tip });
     await logOf(context).record(request.key, row);

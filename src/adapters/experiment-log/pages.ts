@@ -71,7 +71,7 @@ export function handoffPage({ metric, tag }: Research, { run, rows, output }: Ha
   );
 }
 
-function outcome({ metric }: Research, { baseline, best, gain }: Report): string {
+function outcome({ baseline, best, gain }: Report): string {
   if (baseline === null || best === null) return 'no baseline was measured';
   if (best === baseline && !gain) return `still at the baseline, ${shown(baseline)}`;
   return `${shown(baseline)} → ${shown(best)}`;
@@ -90,9 +90,11 @@ export function reportPage(research: Research, report: Report, rows: Row[], char
     inertMarkdown(research.goal, 1000),
     bullets([
       `Status: ${report.status}${report.reason ? `, ${inertMarkdown(report.reason, 500)}` : ''}`,
-      `${inertMarkdown(metric.name, 60)}: ${outcome(research, report)}${target}`,
+      `${inertMarkdown(metric.name, 60)}: ${outcome(report)}${target}`,
       ...(report.gain ? [`Gain: ${inertMarkdown(describeGain(report.gain, metric.name), 300)}`] : []),
-      ...(!report.gain && report.best !== report.baseline ? ['These figures are from the search. No final measurement has confirmed them.'] : []),
+      ...(!report.gain && report.best !== report.baseline
+        ? ['These figures are from the search. No final measurement has confirmed them.']
+        : []),
       `${count(kept.length + failed.length, 'iteration')}: ${kept.length} kept, ${discarded.length} discarded, ${crashed.length} crashed`,
       `Spent: ${describeSpend(report.spend)}`,
       `The kept commits are on \`${report.bestBranch}\`, and every attempt is on \`${report.branch}\`.`,
@@ -110,7 +112,7 @@ export function reportPage(research: Research, report: Report, rows: Row[], char
 export function reportChart(research: Research, report: Report, rows: Row[]): string {
   const { name, direction, target } = research.metric;
   return chartSvg({
-    title: `${name}: ${outcome(research, report)}`,
+    title: `${name}: ${outcome(report)}`,
     xLabel: 'Iteration',
     yLabel: `${name} (${direction === 'minimize' ? 'lower' : 'higher'} is better)`,
     target: target?.value ?? null,

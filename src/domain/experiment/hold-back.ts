@@ -15,7 +15,8 @@ export interface StillToPay {
 
 export function heldBackFor({ measurements, each, audits }: StillToPay, peaks: Peak[], budget: Budget): Amounts {
   const within = (limit: number | null, amount: number) => Math.min(LARGEST_PART * (limit ?? 0), amount);
-  const money = (measure: 'costUsd' | 'tokens') => measurements * each[measure] + audits * expectedByAlike(measure, false, peaks);
+  const money = (measure: 'costUsd' | 'tokens') =>
+    measurements * each[measure] + audits * expectedByAlike(measure, false, peaks);
   return {
     costUsd: within(budget.usd, money('costUsd')),
     tokens: Math.floor(within(budget.tokens, money('tokens'))),

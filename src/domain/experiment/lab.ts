@@ -1,11 +1,11 @@
 import type { Gates } from '../evidence/gate.js';
 import type { Amounts } from '../run/budget.js';
-import type { Gain } from './gain.js';
-import type { Proposal } from './trial.js';
 import { branchOf, type RunRequest } from '../run/request.js';
+import type { Gain } from './gain.js';
 import { gainOver } from './keep.js';
 import type { Metric, Research, Row } from './research.js';
 import type { Standing } from './standing.js';
+import type { Proposal } from './trial.js';
 
 /** The state of the experiment loop. It is bounded, and outlives the run for `-c`. */
 export interface Lab extends Standing {

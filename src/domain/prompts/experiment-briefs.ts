@@ -46,7 +46,10 @@ export function terms(research: Research, guards: Gates): string[] {
 function company(lab: Lab, lane: number, lanes: number): string {
   if (lanes === 1) return '';
   const others = Array.from({ length: lanes }, (_, other) => other).filter((other) => other !== lane);
-  const share = lane === 0 ? 'The most promising idea is yours.' : `Agent 1 takes the most promising idea. Rank the ideas that you see, and take number ${lane + 1}, or the next that fits your strategy.`;
+  const share =
+    lane === 0
+      ? 'The most promising idea is yours.'
+      : `Agent 1 takes the most promising idea. Rank the ideas that you see, and take number ${lane + 1}, or the next that fits your strategy.`;
   return `${lanes} agents work from this commit at once, each in its own folder, and you are agent ${lane + 1}. ${share} Gains are merged, and of two that touch the same lines only the better stays, so keep your diff narrow. The others try this:
 
 ${bullets(others.map((other) => `Agent ${other + 1}: ${approachOf(lab, other)}`))}`;
@@ -58,7 +61,12 @@ function lessons(list: Lesson[]): string {
   return bullets(list.map(line));
 }
 
-export function experimentBrief(research: Research, lab: Lab, { lastDiff, lane, lanes }: { lastDiff: string; lane: number; lanes: number }, attach: Attach): Brief {
+export function experimentBrief(
+  research: Research,
+  lab: Lab,
+  { lastDiff, lane, lanes }: { lastDiff: string; lane: number; lanes: number },
+  attach: Attach,
+): Brief {
   const rest = lastDiff.length > LONGEST_DIFF ? `\n\nThe whole diff is in ${attach('last.diff', lastDiff)}` : '';
   const noise =
     lab.best.spread > 0
@@ -79,7 +87,10 @@ export function experimentBrief(research: Research, lab: Lab, { lastDiff, lane, 
   return { sections, answer: HYPOTHESIS_ANSWER };
 }
 
-export function repairBrief(research: Research, { hypothesis, breakage, guards }: { hypothesis: string; breakage: Breakage; guards: Gates }): Brief {
+export function repairBrief(
+  research: Research,
+  { hypothesis, breakage, guards }: { hypothesis: string; breakage: Breakage; guards: Gates },
+): Brief {
   const { kind, why, output } = breakage;
   const heading = kind === 'guard' ? 'The guard is red' : 'The evaluator crashed';
   const sections = [

@@ -78,7 +78,9 @@ function reserveFor(measure: Measure, call: CallKind, peaks: Peak[], stops: bool
 /** Going by other agents' calls that also write, or also only read; with none, by a part of the dearest. */
 export function expectedByAlike(measure: Measure, writes: boolean, peaks: Peak[]): number {
   const alike = peaks.filter((peak) => peak.writes === writes);
-  return alike.length > 0 ? mostOf(measure, alike) : Math.round(mostOf(measure, peaks) * READING_OVER_WRITING * 100) / 100;
+  return alike.length > 0
+    ? mostOf(measure, alike)
+    : Math.round(mostOf(measure, peaks) * READING_OVER_WRITING * 100) / 100;
 }
 
 /** What a call that cannot be stopped is expected to use. */

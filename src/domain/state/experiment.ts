@@ -1,8 +1,8 @@
+import type { Gain } from '../experiment/gain.js';
 import { type ExperimentRequest, experimentBranches, type Lab, learn } from '../experiment/lab.js';
 import type { Metric, Row } from '../experiment/research.js';
-import type { Gain } from '../experiment/gain.js';
-import type { Proposal } from '../experiment/trial.js';
 import type { Standing } from '../experiment/standing.js';
+import type { Proposal } from '../experiment/trial.js';
 import { type ExperimentView, firstExperimentView } from '../experiment/view.js';
 import { applyToRun, type Rules, type RunEvent, type RunState, withView, workOf } from './run.js';
 
@@ -36,14 +36,26 @@ export function withLab(state: ExperimentState, lab: Lab, { research, settings }
       branch: experimentBranches({ research, settings }).best,
       commit: lab.bestCommit,
       iterations: lab.iteration,
-      metric: { name: research.metric.name, baseline: gain?.baseline ?? lab.baseline, best: gain?.best ?? lab.best.mean },
+      metric: {
+        name: research.metric.name,
+        baseline: gain?.baseline ?? lab.baseline,
+        best: gain?.best ?? lab.best.mean,
+      },
     },
   );
 }
 
 function afterIteration(before: Lab, metric: Metric, { row, change, pending, tips, standing }: Iterated): Lab {
   const kept = standing && { ...standing, gain: null };
-  return { ...before, ...tips, ...learn(before, metric, row), ...kept, iteration: row.iteration, lastChange: change, pending };
+  return {
+    ...before,
+    ...tips,
+    ...learn(before, metric, row),
+    ...kept,
+    iteration: row.iteration,
+    lastChange: change,
+    pending,
+  };
 }
 
 function applyToExperiment(

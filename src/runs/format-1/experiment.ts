@@ -2,10 +2,10 @@ import { CRASHES_BEFORE_HANDOFF, type ExperimentRequest, type Lab } from '../../
 import { firstExperimentView } from '../../domain/experiment/view.js';
 import { type ExperimentState, withLab } from '../../domain/state/experiment.js';
 import { withView } from '../../domain/state/run.js';
-import { upgradedLab } from './shapes.js';
 import { begunAfter } from './jobs.js';
 import type { Past } from './past.js';
 import { decisionAfter, requestOf, runStateOf } from './run.js';
+import { upgradedLab } from './shapes.js';
 
 /** The iteration in hand is begun again. Its calls and measurements are all found done, or still going. */
 export function experimentStateOf(past: Past): ExperimentState {

@@ -5,11 +5,11 @@ import type { Review } from '../../domain/evidence/review.js';
 import { NO_EVIDENCE } from '../../domain/evidence/summary.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import type { Research } from '../../domain/experiment/research.js';
-import { NOTHING } from '../../domain/run/budget.js';
 import type { Entry } from '../../domain/journal/entry.js';
 import type { View } from '../../domain/journal/view.js';
 import type { Candidate } from '../../domain/loop/candidate.js';
 import type { Carry } from '../../domain/loop/request.js';
+import { NOTHING } from '../../domain/run/budget.js';
 import { addSpend, NO_SPEND, totalsOf } from '../../domain/run/spend.js';
 
 /** It read the exam's text, and called what it found weakenings. */

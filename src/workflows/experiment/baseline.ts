@@ -60,7 +60,11 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     baseline: comparable?.baseline ?? best.mean,
     baselineCommit: comparable ? comparable.baselineCommit : start.commit,
     keptSinceBaseline: comparable?.keptSinceBaseline ?? 0,
-    measurementCost: { costUsd: costUsd / runs, tokens: tokens / runs, timeMs: (run.elapsedMs - before.elapsedMs) / runs },
+    measurementCost: {
+      costUsd: costUsd / runs,
+      tokens: tokens / runs,
+      timeMs: (run.elapsedMs - before.elapsedMs) / runs,
+    },
     gain: null,
     iteration: earlier?.iteration ?? 0,
     kept: earlier?.kept ?? 0,

@@ -8,7 +8,12 @@ import { type Entry, type Placed, remember } from './entry.js';
 import type { ExperimentRun } from './run.js';
 import { stageOf } from './scale.js';
 
-async function audit(run: ExperimentRun, { iteration, author }: Entry, { trial, base, before, weighed }: Placed, lane: Lane) {
+async function audit(
+  run: ExperimentRun,
+  { iteration, author }: Entry,
+  { trial, base, before, weighed }: Placed,
+  lane: Lane,
+) {
   const wanted = { agent: auditorOf(run.request, author), conversation: null };
   const turn = { round: iteration, stage: stageOf(iteration), from: trial.commit, askAgain: true, writes: false };
   const claim = { base, before, after: weighed.metric ?? before, hypothesis: trial.hypothesis };
@@ -43,7 +48,8 @@ export async function clear(run: ExperimentRun, stack: Entry[], entries: Entry[]
     remember(run, entries);
   });
   for (const entry of stack) {
-    if (!isCleared(run, entry) && entry.audit?.genuine !== false && entry.placed) entry.isApproved = await askOwner(run, entry.placed);
+    if (!isCleared(run, entry) && entry.audit?.genuine !== false && entry.placed)
+      entry.isApproved = await askOwner(run, entry.placed);
     if (!isCleared(run, entry)) return;
   }
 }

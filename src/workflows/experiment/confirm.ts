@@ -21,7 +21,9 @@ export async function confirmGain(run: ExperimentRun): Promise<void> {
   run.apply({ type: 'held-back', amounts: NOTHING });
   const best = { commit: tip, standing: standingOf(run.work) };
   const measured = baselineCommit
-    ? await scaleOf(run).confirm(run, baselineCommit, best).catch((error) => ({ why: asEnding(error).reason }))
+    ? await scaleOf(run)
+        .confirm(run, baselineCommit, best)
+        .catch((error) => ({ why: asEnding(error).reason }))
     : { why: 'the commit of its baseline is not known' };
   if ('why' in measured) return run.note(`The gain is not confirmed by a final measurement: ${measured.why}.`);
   run.apply({ type: 'gain-measured', gain: measured });

@@ -2,6 +2,7 @@
 import { sizeOfWave } from '../../domain/experiment/end.js';
 import { seatsOf } from '../../domain/experiment/lab.js';
 import type { Trial } from '../../domain/experiment/trial.js';
+import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { exhausted } from '../../domain/run/budget.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
 import { addSpend, NO_SPEND, type Spend } from '../../domain/run/spend.js';
@@ -14,8 +15,18 @@ import { stageOf } from './scale.js';
 
 const MOST_REPAIRS = 2;
 
+interface Broken {
+  entry: Entry;
+  breakage: Breakage;
+}
+
 /** One call, within what `spent` leaves of the budget of one experiment. */
-async function write(run: ExperimentRun, turn: Pick<Turn, 'role' | 'round' | 'wanted' | 'from' | 'lane'>, spent: Spend, call: Call<Trial>) {
+async function write(
+  run: ExperimentRun,
+  turn: Pick<Turn, 'role' | 'round' | 'wanted' | 'from' | 'lane'>,
+  spent: Spend,
+  call: Call<Trial>,
+) {
   const { costUsd } = run.request.research.iterationBudget;
   const { judge } = seatsOf(run.request);
   let spend = spent;
@@ -37,8 +48,11 @@ export async function propose(run: ExperimentRun, entries: Entry[]): Promise<voi
   const rounds = Array.from({ length: sizeOfWave(run.request, lab) }, (_, index) => lab.iteration + index + 1);
   await sideBySide(rounds, rounds.length, async (round, lane) => {
     const wanted = { agent: ownerOfRound(authors, round), conversation: null };
-    const made = await write(run, { role: 'experiment', round, wanted, from: lab.tip, lane }, NO_SPEND, (call, attempt) =>
-      call.proposeExperiment(run.key, attempt, lab, lane.of),
+    const made = await write(
+      run,
+      { role: 'experiment', round, wanted, from: lab.tip, lane },
+      NO_SPEND,
+      (call, attempt) => call.proposeExperiment(run.key, attempt, lab, lane.of),
     );
     entries.push({ ...entryOf(run, { ...made, base: lab.tip, audit: null }, lane.index), ...made });
     entries.sort((a, b) => a.lane - b.lane);
@@ -52,7 +66,8 @@ export async function takeUpPending(run: ExperimentRun, entries: Entry[]): Promi
   for (const proposal of pending) {
     const trial = await quickActivities('take up a paid change').putOnTop(run.key, proposal, tip, Date.now());
     // What was never committed cannot be inspected again.
-    if (trial && !proposal.trial.trespass) entries.push(entryOf(run, { ...proposal, trial, base: tip }, entries.length));
+    if (trial && !proposal.trial.trespass)
+      entries.push(entryOf(run, { ...proposal, trial, base: tip }, entries.length));
   }
   remember(run, entries);
 }
@@ -64,24 +79,37 @@ function breakageToRepair(run: ExperimentRun, { placed, repairs, spend }: Entry)
   return exhausted({ usd: costUsd, tokens, timeMs: null }, spend, 0) ? null : breakage;
 }
 
-/** Has each author mend what its change broke. Returns whether any was asked to. */
-export async function repair(run: ExperimentRun, entries: Entry[]): Promise<boolean> {
-  const broken = entries.flatMap((entry) => {
+export function brokenAmong(run: ExperimentRun, entries: Entry[]): Broken[] {
+  return entries.flatMap((entry) => {
     const breakage = breakageToRepair(run, entry);
     return breakage ? [{ entry, breakage }] : [];
   });
+}
+
+/** Has each author mend what its change broke. */
+export async function repair(run: ExperimentRun, broken: Broken[], entries: Entry[]): Promise<void> {
   await sideBySide(broken, broken.length, async ({ entry, breakage }, { of }) => {
     const { trial: before, author, conversation, iteration, base } = entry;
     // A conversation goes on only in the folder where it began.
-    const turn = { round: iteration, wanted: { agent: author, conversation }, from: before.commit, lane: { index: entry.lane, of } };
+    const turn = {
+      round: iteration,
+      wanted: { agent: author, conversation },
+      from: before.commit,
+      lane: { index: entry.lane, of },
+    };
     const input = { best: base, hypothesis: before.hypothesis, breakage, guards: run.work.guards };
-    const made = await write(run, { ...turn, role: 'fix' }, entry.spend, (call, attempt) => call.repairExperiment(run.key, attempt, input));
+    const made = await write(run, { ...turn, role: 'fix' }, entry.spend, (call, attempt) =>
+      call.repairExperiment(run.key, attempt, input),
+    );
     // A repair that only takes the change back leaves it what it was: broken.
     const isGivenUp = made.trial.tree === run.work.tree;
     entry.repairs[breakage.kind] += isGivenUp ? MOST_REPAIRS : 1;
     const isNew = !isGivenUp && made.trial.tree !== before.tree;
-    Object.assign(entry, made, isNew ? { alone: null, placed: null, tried: new Map(), audit: null, isApproved: null } : { trial: before });
+    Object.assign(
+      entry,
+      made,
+      isNew ? { alone: null, placed: null, tried: new Map(), audit: null, isApproved: null } : { trial: before },
+    );
     remember(run, entries);
   });
-  return broken.length > 0;
 }

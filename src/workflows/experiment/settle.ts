@@ -10,7 +10,8 @@ import { discard, stageOf } from './scale.js';
 
 function rowOf(iteration: number, { audit }: Entry, { trial, before, weighed }: Placed): Row {
   const { status, why, metric, notes } = weighed;
-  const litter = trial.litter?.length && `left out, as outside the allowed files: ${trial.litter.slice(0, 5).join(', ')}`;
+  const litter =
+    trial.litter?.length && `left out, as outside the allowed files: ${trial.litter.slice(0, 5).join(', ')}`;
   return {
     iteration,
     commit: trial.commit.slice(0, 7),
@@ -55,7 +56,9 @@ export async function settle(run: ExperimentRun, entries: Entry[], kept: Entry[]
 export async function handOff(run: ExperimentRun, entries: Entry[]): Promise<void> {
   const { weighed } = entries.at(-1)?.placed ?? {};
   const output = (weighed?.status !== 'keep' && weighed?.breakage?.output) || '';
-  const rows = run.work.recent.slice(-CRASHES_BEFORE_HANDOFF).map((lesson) => ({ commit: '', delta: null, timestamp: '', ...lesson }));
+  const rows = run.work.recent
+    .slice(-CRASHES_BEFORE_HANDOFF)
+    .map((lesson) => ({ commit: '', delta: null, timestamp: '', ...lesson }));
   await activities('write HANDOFF.md').writeHandoff(run.key, { rows, output });
   const why = `${CRASHES_BEFORE_HANDOFF} crashes in a row; see HANDOFF.md`;
   run.apply({ type: 'handed-off', why });

@@ -5,7 +5,7 @@ import { asEnding } from '../run/ending.js';
 import { clear, isCleared } from './clear.js';
 import { holdBack } from './confirm.js';
 import type { Entry } from './entry.js';
-import { propose, repair, takeUpPending } from './propose.js';
+import { brokenAmong, propose, repair, takeUpPending } from './propose.js';
 import type { ExperimentRun } from './run.js';
 import { handOff, settle } from './settle.js';
 import { stackUp, weighAlone } from './weigh.js';
@@ -23,11 +23,17 @@ function endingIn(run: ExperimentRun, step: Promise<unknown>): Promise<Ending | 
 
 /** Fills `kept` with the changes that have passed everything, in the order in which they build on each other. */
 async function judge(run: ExperimentRun, entries: Entry[], kept: Entry[]): Promise<void> {
+  let mayRepair = true;
   for (;;) {
     kept.length = 0;
     await weighAlone(run, entries);
     const stack = await stackUp(run, entries);
-    if (await repair(run, entries)) continue;
+    holdBack(run, entries.length);
+    const broken = mayRepair ? brokenAmong(run, entries) : [];
+    // A repair that cannot be paid for must not cost the winners their audit.
+    if (await endingIn(run, repair(run, broken, entries))) mayRepair = false;
+    holdBack(run, 0);
+    if (broken.length > 0) continue;
     try {
       await clear(run, stack, entries);
     } finally {

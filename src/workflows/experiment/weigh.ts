@@ -19,9 +19,24 @@ export function scaleOf({ request }: ExperimentRun): Scale {
   return scorer.kind === 'rubric' ? rubricScale(scorer.rubric) : evaluatorScale;
 }
 
-const bestOf = ({ work }: ExperimentRun): Top => ({ commit: work.tip, tree: work.tree, standing: standingOf(work), hypothesis: null });
-const challengerOf = ({ iteration, author }: Entry, { commit, netLines }: Trial) => ({ iteration, author, commit, netLines });
-const placedOn = (top: Top, trial: Trial, weighed: Weighed): Placed => ({ trial, weighed, base: top.commit, before: top.standing.best.mean });
+const bestOf = ({ work }: ExperimentRun): Top => ({
+  commit: work.tip,
+  tree: work.tree,
+  standing: standingOf(work),
+  hypothesis: null,
+});
+const challengerOf = ({ iteration, author }: Entry, { commit, netLines }: Trial) => ({
+  iteration,
+  author,
+  commit,
+  netLines,
+});
+const placedOn = (top: Top, trial: Trial, weighed: Weighed): Placed => ({
+  trial,
+  weighed,
+  base: top.commit,
+  before: top.standing.best.mean,
+});
 
 async function score(run: ExperimentRun, entry: Entry, trial: Trial, top: Top): Promise<Placed> {
   if (trial.trespass) return placedOn(top, trial, discard(`not measured: ${trial.trespass}`));
@@ -83,7 +98,9 @@ export async function stackUp(run: ExperimentRun, entries: Entry[]): Promise<Ent
   let top = bestOf(run);
   for (const { entry, alone } of winners) {
     const objection = objectionTo(entry);
-    const placed = objection ? overruled(alone, objection) : (entry.tried.get(top.commit) ?? (await tryOnTop(run, entry, alone, top)));
+    const placed = objection
+      ? overruled(alone, objection)
+      : (entry.tried.get(top.commit) ?? (await tryOnTop(run, entry, alone, top)));
     entry.tried.set(top.commit, placed);
     entry.placed = placed;
     if (placed.weighed.status !== 'keep') continue;

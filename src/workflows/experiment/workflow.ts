@@ -8,8 +8,8 @@ import { conduct } from '../run/conduct.js';
 import { historyIsLong } from '../run/policies.js';
 import { openLab } from './baseline.js';
 import { confirmGain } from './confirm.js';
-import { searchOneWave } from './wave.js';
 import type { ExperimentRun } from './run.js';
+import { searchOneWave } from './wave.js';
 
 async function search(run: ExperimentRun): Promise<Ending> {
   let cutShort: Ending | null = null;

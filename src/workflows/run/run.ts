@@ -164,7 +164,12 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
     const { budget } = this.request.settings;
     const isRestHeldBack = exhausted(budget, addSpend(this.spentInAll, heldBack), this.elapsedMs + heldBack.timeMs);
     const heldBackFor = isRestHeldBack && 'the rest of the budget is kept for checking the gains';
-    return exhausted(budget, this.spentInAll, this.elapsedMs, uncountedCalls) ?? (unpriced && withoutPrice(unpriced)) ?? heldBackFor ?? refusal;
+    return (
+      exhausted(budget, this.spentInAll, this.elapsedMs, uncountedCalls) ??
+      (unpriced && withoutPrice(unpriced)) ??
+      heldBackFor ??
+      refusal
+    );
   }
 
   get spentInAll(): Spend {

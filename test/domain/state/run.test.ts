@@ -17,7 +17,7 @@ const after = (...events) =>
     },
     firstState(PRD_RULES.firstView(request), request, 1000),
   );
-const ended = (kind, costUsd, guidanceUsed = 0) => ({
+const ended = (kind, costUsd, guidanceUsed = []) => ({
   type: 'call-ended',
   agent: 'a',
   outcome: { kind, usage: { tokens: null, costUsd } },
@@ -29,7 +29,7 @@ const approved = { type: 'decided', decision: 'approve' };
 test.each([
   [
     'guidance that came during a call outlives it',
-    [steered('one'), steered('two'), ended('answer', 1, 1)],
+    [steered('one'), steered('two'), ended('answer', 1, ['one'])],
     { guidance: ['two'] },
   ],
   ['a decision that nobody asked for is dropped', [approved, { type: 'decision-asked' }], { decision: null }],
