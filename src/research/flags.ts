@@ -8,8 +8,11 @@ export const RESEARCH_FLAGS: { flag: string; description: string; repeatable?: b
   { flag: '--rubric <file>', description: 'score by a rubric instead of an evaluator' },
   { flag: '--allowed <glob>', description: 'files that the agent may change (repeatable)', repeatable: true },
   { flag: '--forbidden <glob>', description: 'files that it may not change (repeatable)', repeatable: true },
-  { flag: '--guard <command>', description: 'must stay green' },
+  { flag: '--guard <command>', description: "must stay green, or none (default: the project's gates)" },
+  { flag: '--limits <bound>', description: 'on another number, as "memory_mb < 500" (repeatable)', repeatable: true },
   { flag: '--holdout <command>', description: 'a second evaluator, whose output no agent sees' },
+  { flag: '--holdout-files <glob>', description: 'files that no agent sees (repeatable)', repeatable: true },
+  { flag: '--parallel <count>', description: 'agents that work at once, from 1 to 16 (default: 1)' },
   { flag: '--keep-policy <policy>', description: 'score_improvement, pass_only, always_keep or human_review' },
   { flag: '--noise-runs <count>', description: 'runs per measurement (default: calibrated)' },
   { flag: '--min-delta <gain>', description: 'the least gain worth keeping, such as 0.01 or 2%' },
@@ -31,7 +34,10 @@ export interface ResearchFlags {
   allowed?: string | string[];
   forbidden?: string | string[];
   guard?: string;
+  limits?: string | string[];
   holdout?: string;
+  holdoutFiles?: string | string[];
+  parallel?: string | number;
   keepPolicy?: string;
   noiseRuns?: string | number;
   minDelta?: string | number;

@@ -94,3 +94,5 @@ export function withAside(text: string): { value: string; aside: string } {
     /^(.*?[^\s&|;])(?:(?:\s+[([]|\s*（)([^()（）]*)[)）\]][.。]?|(?:\s+[—–]\s+|\s*——\s*)(.+))$/.exec(text) ?? [];
   return { value: value ?? text, aside: (bracketed ?? dashed ?? '').trim() };
 }
+
+export const whole = (pattern: string) => new RegExp(`^(?:${pattern})$`, 'iu');

@@ -3,14 +3,15 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Research } from '../domain/experiment/research.js';
 import { UserError } from '../domain/text/problems.js';
 import { fenced } from '../domain/text/text.js';
+import { readLimits } from './bounds.js';
 import { readEvaluator, readGuard } from './commands.js';
 import { readDocument } from './document.js';
 import type { ResearchFlags } from './flags.js';
-import { readLimits } from './limits.js';
 import { unwrappedPath, withAside } from './lines.js';
 import { readMetric, readRubricMetric } from './metric.js';
 import { fromTop, isOutside, type Place, readSearchSpace } from './paths.js';
 import { readRubric } from './rubric.js';
+import { readSettings } from './settings.js';
 import { Sheet } from './sheet.js';
 import { readTag } from './tag.js';
 
@@ -114,14 +115,13 @@ export function loadResearch(input: ResearchInput): Research {
       fix: 'Add "Allowed to modify: `<path or glob>`" to research.md, or pass --allowed.',
     });
   }
+  const guard = readGuard(sheet);
   const settings = {
-    guard: readGuard(sheet),
-    guardsByGates: false,
-    limits: [],
+    guard,
+    guardsByGates: guard === null && !sheet.isTurnedOff('guard'),
+    limits: readLimits(sheet, scorer),
     holdout: readEvaluator(sheet, 'holdout'),
-    holdoutFiles: [],
-    parallel: 1,
-    ...readLimits(sheet),
+    ...readSettings(sheet),
     tag: readTag(sheet, [document?.title ?? '', file ? dir : '', metric?.name ?? '']),
   };
   const { advice, notices, problems } = sheet;

@@ -1,40 +1,18 @@
 import * as z from 'zod';
 import type { Metric } from '../domain/experiment/research.js';
+import { target } from './bounds.js';
 import type { Given } from './document.js';
-import { NUMBER, numberOf } from './limits.js';
-import { unwrapped } from './lines.js';
+import { unwrapped, whole } from './lines.js';
 import { quoted, type Sheet } from './sheet.js';
-
-type Comparison = NonNullable<Metric['target']>['comparison'];
 
 const MINIMIZE = 'minimi[sz]e|(?:lower|smaller|less)(?:[ _]is[ _]better)?|min|↓|最小化|越[小低少]越好|降低';
 const MAXIMIZE = 'maximi[sz]e|(?:higher|larger|more)(?:[ _]is[ _]better)?|max|↑|最大化|越[大高多]越好|提高';
-const whole = (pattern: string) => new RegExp(`^(?:${pattern})$`, 'i');
 const DIRECTION = whole(`${MINIMIZE}|${MAXIMIZE}`);
-const COMPARISONS: [Comparison, string][] = [
-  ['<=', '<=|=<|≤|at most|不超过|不高于|小于等于'],
-  ['>=', '>=|=>|≥|at least|至少|不低于|大于等于'],
-  ['<', '<|&lt;|under|below|less than|小于|低于'],
-  ['>', '>|&gt;|over|above|more than|大于|高于'],
-];
-const SIGN = COMPARISONS.map(([, words]) => words).join('|');
-// "10k" is not 10 of anything, so a bare k or M is not a unit.
-const TARGET = whole(
-  `(?:[\\w.-]+ ?(?=[<>≤≥]))?\\\\?(${SIGN})? ?(${NUMBER}) ?(?![km万亿]$)(%|[a-zμ/\\u4e00-\\u9fff]+)?`,
-);
 
 const direction = z
   .string()
   .regex(DIRECTION, { error: 'minimize or maximize' })
   .transform((text): Metric['direction'] => (whole(MINIMIZE).test(text) ? 'minimize' : 'maximize'));
-
-const target = z
-  .string()
-  .regex(TARGET, { error: 'a comparison and one number with a decimal point, such as < 0.5 or >= 90' })
-  .transform((text) => {
-    const [, sign = '', digits = '', unit = ''] = TARGET.exec(text) ?? [];
-    return { comparison: COMPARISONS.find(([, words]) => whole(words).test(sign))?.[0], value: numberOf(digits), unit };
-  });
 
 const PARTS =
   /\s+[—–-]+\s+|\s*——\s*|,(?!\d)|[，;；()（）\n]|\s(?=target\b|minimi[sz]e|maximi[sz]e)|(?<!target:?)\s(?=`?[<>≤≥])/i;
@@ -96,11 +74,10 @@ function readTarget(sheet: Sheet, stated: Metric['direction'] | null) {
     sheet.problems.push({ cause, fix: 'Use < or <= to minimize, and > or >= to maximize.' });
   }
   if (read.unit) {
-    sheet.notices.push(
-      `${given.where}: the target is read as ${read.value}, so the evaluator must print ${read.unit}.`,
-    );
+    const notice = `where the evaluator shows no unit, its number is taken to be in ${read.unit}, like the target.`;
+    sheet.notices.push(`${given.where}: ${notice}`);
   }
-  return { direction: implied, target: { comparison, value: read.value } };
+  return { direction: implied, target: { ...read, comparison } };
 }
 
 /** Null when a part is missing or wrong, which the sheet then reports. */

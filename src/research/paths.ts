@@ -54,7 +54,7 @@ function piecesOf({ text, form }: Given): string[] {
     .filter(Boolean);
 }
 
-function readPaths(sheet: Sheet, key: 'allowed' | 'forbidden', place: Place): Map<string, Given> {
+function readPaths(sheet: Sheet, key: 'allowed' | 'forbidden' | 'holdoutFiles', place: Place): Map<string, Given> {
   const found = new Map<string, Given>();
   let isNegated = false;
   for (const given of sheet.all(key)) {
@@ -82,9 +82,10 @@ function readPaths(sheet: Sheet, key: 'allowed' | 'forbidden', place: Place): Ma
   return found;
 }
 
-export function readSearchSpace(sheet: Sheet, place: Place): { allowed: string[]; forbidden: string[] } {
+export function readSearchSpace(sheet: Sheet, place: Place) {
   const allowed = readPaths(sheet, 'allowed', place);
-  const forbidden = [...readPaths(sheet, 'forbidden', place).keys()];
+  const holdoutFiles = [...readPaths(sheet, 'holdoutFiles', place).keys()];
+  const forbidden = [...readPaths(sheet, 'forbidden', place).keys(), ...holdoutFiles];
   for (const [path, { where }] of allowed) {
     if (forbidden.includes(path) || (!GLOB.test(path) && forbidden.length > 0 && globMatcher(forbidden)(path))) {
       sheet.problems.push({ cause: `${where}: ${path} is both allowed and forbidden.`, fix: 'Take it off one list.' });
@@ -92,5 +93,5 @@ export function readSearchSpace(sheet: Sheet, place: Place): { allowed: string[]
       sheet.notices.push(`${where}: ${path} does not exist yet. The agent may create it.`);
     }
   }
-  return { allowed: [...allowed.keys()], forbidden };
+  return { allowed: [...allowed.keys()], forbidden, holdoutFiles };
 }

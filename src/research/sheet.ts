@@ -6,10 +6,15 @@ import { oneLine } from '../domain/text/text.js';
 import type { Given, ResearchDocument } from './document.js';
 import type { ResearchFlags } from './flags.js';
 import { KEYS, type Key, labelOf } from './keys.js';
-import { unwrapped, withAside } from './lines.js';
+import { unwrapped, whole, withAside } from './lines.js';
 
-const NOTHING =
-  /^[_*(（]*(?:none|n\/a|null|nothing|no limit|unlimited|default|auto|calibrated|[-—–]|无|没有|不限|无限制?|自动)[_*)）.。]*$/i;
+const NONE = whole('none|n/a|null|nothing|no limit|unlimited|无|没有|不限|无限制?');
+const DEFAULT = whole('default|auto|calibrated|[-—–]|自动');
+
+function says(word: RegExp, { text }: Given): boolean {
+  const { value } = withAside(text.replace(/[.。]$/, ''));
+  return word.test(unwrapped(value).replace(/^[_*(（]{1,4}|[_*)）.。]{1,4}$/g, ''));
+}
 
 export const quoted = (text: string) => `"${oneLine(text, 80)}"`;
 
@@ -45,16 +50,20 @@ export class Sheet {
     return this.given.some((given) => given.key === key && given.form === 'flag');
   }
 
-  /** A flag hides what the file says. "none" is no value, so `--guard none` turns the file's guard off. */
-  all(key: Key): Given[] {
+  /** A flag hides what the file says. */
+  private written(key: Key): Given[] {
     const isFlag = this.isFlag(key);
-    return this.given.filter(
-      (given) =>
-        given.key === key &&
-        (given.form === 'flag') === isFlag &&
-        given.text !== '' &&
-        !NOTHING.test(unwrapped(withAside(given.text).value)),
-    );
+    return this.given.filter((given) => given.key === key && (given.form === 'flag') === isFlag && given.text !== '');
+  }
+
+  /** "none" is no value, so `--guard none` turns the file's guard off. */
+  all(key: Key): Given[] {
+    return this.written(key).filter((given) => !says(NONE, given) && !says(DEFAULT, given));
+  }
+
+  /** For a key whose default is not "none". */
+  isTurnedOff(key: Key): boolean {
+    return this.written(key).some((given) => says(NONE, given));
   }
 
   refuse({ where, key, text, form }: Given, fix: string): void {

@@ -5,6 +5,8 @@ export type KeepPolicy = 'score_improvement' | 'pass_only' | 'always_keep' | 'hu
 export interface Bound {
   comparison: '<' | '<=' | '>' | '>=';
   value: number;
+  /** As the owner wrote it. Readings may be in another. */
+  unit?: string;
 }
 
 export interface Metric {
@@ -67,7 +69,7 @@ export interface Research {
   keepPolicy: KeepPolicy;
   /** Null means calibrated. */
   noiseRuns: number | null;
-  minDelta: { amount: number; percent: boolean };
+  minDelta: { amount: number; percent: boolean; unit?: string };
   /** A gain under `percent` that adds `lines` or more is discarded. */
   simplicity: { percent: number; lines: number };
   maxIterations: number | null;
@@ -86,7 +88,7 @@ export interface Reading {
   pass: boolean | null;
   /** Its other named numbers. */
   others: Record<string, number>;
-  /** The unit that each number was printed with, by its name. The metric's is among them. */
+  /** The unit of each number, by its name; empty where it has none. The metric's is among them. */
   units?: Units;
 }
 

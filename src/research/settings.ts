@@ -6,6 +6,9 @@ import type { Sheet } from './sheet.js';
 const UNSIGNED = String.raw`(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?:e[+-]?\d{1,2})?`;
 export const NUMBER = `[+−-]?${UNSIGNED}`;
 
+/** "10k" is not 10 of anything, so a bare k or M is not a unit. */
+export const UNIT = String.raw`(?!(?:[km万亿]|thousand|[mb]illion|percent)(?![\p{L}]))(?:%|[\p{L}/]+)`;
+
 export function numberOf(digits: string): number {
   return Number(digits.replaceAll(',', '').replace('−', '-'));
 }
@@ -22,16 +25,26 @@ const time = after(
 const times = after((text) => text.replace(/\s*(?:iterations?|runs?|times|次|轮)$/i, ''), wholeNumber(1));
 const tokens = after((text) => text.replace(/\s*tokens?$/i, '').replace(/^\$/, 'dollars '), wholeNumber(1));
 const cost = after((text) => text.replace(/^US(?:D\s*)?|\s*(?:USD|dollars?|美元|\$)$/gi, ''), dollars);
+const agents = after(
+  (text) => text.replace(/\s*(?:agents?|个)$/i, ''),
+  z
+    .string()
+    .regex(/^(?:[1-9]|1[0-6])$/, { error: 'a whole number from 1 to 16' })
+    .transform(Number),
+);
 const policy = after(
   (text) => text.replaceAll('\\', '').replace(/[ -]/g, '_'),
   oneOf('score_improvement', 'pass_only', 'always_keep', 'human_review'),
 );
 
-const GAIN = new RegExp(`^(${UNSIGNED}) ?(%?)$`, 'i');
+const GAIN = new RegExp(`^(${UNSIGNED}) ?(${UNIT})?$`, 'iu');
 const gain = z
   .string()
-  .regex(GAIN, { error: 'a number from 0 up with a decimal point, such as 0.01 or 1.5%' })
-  .transform((text) => ({ amount: numberOf(GAIN.exec(text)?.[1] ?? ''), percent: text.endsWith('%') }));
+  .regex(GAIN, { error: 'a number from 0 up with a decimal point, such as 0.01, 5 ms or 1.5%' })
+  .transform((text) => {
+    const [, digits = '', unit] = GAIN.exec(text) ?? [];
+    return { amount: numberOf(digits), percent: unit === '%', ...(unit && unit !== '%' && { unit }) };
+  });
 
 const USUAL_SIMPLICITY = { percent: 0.1, lines: 20 };
 const SIMPLICITY =
@@ -55,14 +68,22 @@ function splitBudget(sheet: Sheet): void {
   }
 }
 
-type Limits = Pick<
+type Settings = Pick<
   Research,
-  'keepPolicy' | 'noiseRuns' | 'minDelta' | 'simplicity' | 'maxIterations' | 'evaluationMs' | 'iterationBudget'
+  | 'parallel'
+  | 'keepPolicy'
+  | 'noiseRuns'
+  | 'minDelta'
+  | 'simplicity'
+  | 'maxIterations'
+  | 'evaluationMs'
+  | 'iterationBudget'
 >;
 
-export function readLimits(sheet: Sheet): Limits {
+export function readSettings(sheet: Sheet): Settings {
   splitBudget(sheet);
   return {
+    parallel: sheet.one('parallel', agents) ?? 1,
     keepPolicy: sheet.one('keepPolicy', policy) ?? 'score_improvement',
     noiseRuns: sheet.one('noiseRuns', times),
     minDelta: sheet.one('minDelta', gain) ?? { amount: 0, percent: false },
