@@ -1,5 +1,5 @@
 import { cpSync, existsSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { secretsInFile } from './secret-file.js';
 
 /** Other people's code, whose examples and tests are full of what looks like a secret. */
@@ -42,6 +42,8 @@ function* filesAt(dir: string, paths: string[]): Generator<[path: string, stats:
     for (const name of ifReadable(() => readdirSync(path)) ?? []) if (!PACKAGES.has(name)) queue.push(join(path, name));
   }
 }
+
+export const copiedFiles = (dir: string, paths: string[]) => [...filesAt(dir, paths)].map(([path]) => relative(dir, path));
 
 /** The texts of the first small files, which are those that an agent may paste whole. */
 export function copiedTexts(dir: string, paths: string[]): string[] {

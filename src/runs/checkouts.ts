@@ -6,6 +6,7 @@ import type { Git } from '../adapters/git/git.js';
 import { type Lender, readLender } from '../adapters/git/lender.js';
 import { readRecord, remembered, writeAtomically } from '../system/files.js';
 import type { RunFolder } from './folder.js';
+import { veilOf } from './hidden.js';
 
 /** What is read of the user's repository when a run begins. */
 export interface Borrowed {
@@ -27,7 +28,7 @@ export function borrow(folder: RunFolder, repository: Git): Promise<Borrowed> {
 
 export function openCheckout(folder: RunFolder, source: Git, borrowed: Borrowed, dir: string): Checkout {
   const places = { dir, stateDir: stateDirOf(dir), excludesFile: folder.excludes, storesDir: folder.stores };
-  return new Checkout({ ...borrowed, ...places, source });
+  return new Checkout({ ...borrowed, ...places, source, veil: dir === folder.gates ? null : veilOf(folder) });
 }
 
 export async function noteSetUpFiles(folder: RunFolder, work: Checkout): Promise<void> {

@@ -45,6 +45,9 @@ export function runFolder(home: Pick<Home, 'dir'>, key: string, lane = 0) {
     lender: join(dir, 'lender.json'),
     /** Submodules that were fetched for this run. */
     stores: join(dir, 'submodules'),
+    /** The files that an experiment keeps from its agents, and the git objects of those that it shows. */
+    hidden: join(dir, 'hidden.json'),
+    shown: join(dir, 'shown'),
     attachments: join(dir, 'attachments'),
     /** Copies of an agent's files that could not be committed. They may hold secrets. */
     leftOut: join(dir, 'attachments', 'left-out'),

@@ -24,6 +24,8 @@ export interface Committed extends Snapshot {
   withheld: Withheld[];
   /** Files that git could not add, each with why. */
   leftOut: string[];
+  /** Files that the agent wrote where hidden ones belong. They are not in the commit. */
+  intruding: string[];
 }
 
 const MOST_PATHS = 20;
@@ -68,12 +70,13 @@ export async function commitAgentWork(
   const { branch, identity } = workspaceOf(context);
   writeExcludes(context, projectIn(context, folder.work));
   const rules = { ...(await rulesFor(context, attempt)), isUndone: work.isProtected };
-  const { tree, changed, undone: edits, leftOut } = await takeWork(checkoutAt(context, folder.work), attempt, rules);
+  const { tree, changed, undone: edits, leftOut, intruding } = await takeWork(checkoutAt(context, folder.work), attempt, rules);
   const kept = edits.filter(({ path }) => work.isKept?.(path)).slice(0, MOST_WITHHELD);
   const dropped = edits.flatMap((edit) => (kept.includes(edit) ? [] : edit.path));
   const paths = {
     changed: changed.slice(0, MOST_PATHS),
     undone: dropped.slice(0, MOST_PATHS),
+    intruding: intruding.slice(0, MOST_PATHS),
     leftOut: setAside(context, leftOut.slice(0, MOST_PATHS)),
   };
   if (changed.length + kept.length === 0) return { commit: attempt.from, tree, ...paths, withheld: [] };

@@ -2,9 +2,11 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf } from '../../adapters/git/git.js';
 import { hasJob } from '../../adapters/jobs/index.js';
+import { hiddenMatcher } from '../../domain/experiment/holdout-files.js';
 import { copyInto } from '../../project/copies.js';
 import type { Project } from '../../project/index.js';
 import { setUpFiles } from '../../runs/checkouts.js';
+import { hiddenIn } from '../../runs/hidden.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
 import { removeLinksOut } from '../../system/links.js';
 import { checkoutAt, projectIn, type RunContext } from '../run/context.js';
@@ -25,13 +27,16 @@ export function writeExcludes({ folder, request }: RunContext, { artifacts }: Pr
   if (added.length > 0) writeAtomically(folder.excludes, [...before, ...added].join('\n'));
 }
 
-/** Returns the `copy` files that the user lacks. */
-export async function giveCopies(context: RunContext, dir: string, paths = context.request.settings.copy) {
+/** Returns the `copy` files that the user lacks. Agents get none that is hidden. */
+export async function giveCopies(context: RunContext, dir: string, all = context.request.settings.copy) {
+  const hidden = (dir !== context.folder.gates && hiddenIn(context.folder)) || { paths: [], globs: [] };
+  const isHidden = hiddenMatcher(hidden);
+  const paths = all.filter((path) => !isHidden(path));
   if (paths.length === 0) return [];
   const tracked = await checkoutAt(context, dir).git.run(['--literal-pathspecs', 'ls-files', '-z', '--', ...paths]);
   // We copy outside the sandbox, where a job's link would reach what the job could not.
   for (const path of paths) removeLinksOut(dir, path);
-  return copyInto(dir, context.repository.dir, paths, entriesOf(tracked));
+  return copyInto(dir, context.repository.dir, paths, [...entriesOf(tracked), ...hidden.paths]);
 }
 
 export function setupCommand({ request }: RunContext, project: Project): string | null {

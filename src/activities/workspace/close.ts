@@ -2,7 +2,6 @@ import { lstatSync, mkdtempSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { closeJobs } from '../../adapters/jobs/index.js';
-import { folderOf, upFrom } from '../../domain/text/folders.js';
 import { messageOf } from '../../domain/text/problems.js';
 import { stateDirOf } from '../../runs/checkouts.js';
 import { lanesOf } from '../../runs/folder.js';
@@ -12,6 +11,7 @@ import { exclusive } from '../../system/exclusive.js';
 import { removeAll } from '../../system/remove.js';
 import type { RunContext } from '../run/context.js';
 import { hasLostProject } from '../run/project.js';
+import { isInside } from './hidden.js';
 import { keptRef, moveRunBranch } from './prepare.js';
 
 const LONGEST_REMOVAL_MS = 100;
@@ -41,13 +41,6 @@ export async function settleBranch(
   return notes.filter(Boolean).join(' ') || null;
 }
 
-/** A job may have put a link to the user's own folder on the way. */
-function isInside(dir: string, path: string): boolean {
-  return upFrom(folderOf(path))
-    .toReversed()
-    .every((folder) => lstatSync(join(dir, folder), { throwIfNoEntry: false })?.isDirectory());
-}
-
 /** Removing a large checkout takes longer than making it, and holds up the server's writes. So that follows the run's end. */
 async function discard({ folder }: RunContext, paths: string[]): Promise<void> {
   const index = lstatSync(join(stateDirOf(folder.gates), 'index'), { throwIfNoEntry: false });
@@ -67,7 +60,7 @@ export function removeCheckouts(context: RunContext, keepWork: boolean): Promise
   const copies = checkouts.flatMap((dir) =>
     request.settings.copy.flatMap((path) => (isInside(dir, path) ? join(dir, path) : [])),
   );
-  const rest = [...checkouts.slice(1), ...checkouts.map(stateDirOf), ...(keepWork ? [] : [folder.work, folder.stores])];
+  const rest = [...checkouts.slice(1), ...checkouts.map(stateDirOf), ...(keepWork ? [] : [folder.work, folder.stores, folder.shown])];
   const remove = () => attemptAll([() => removeAll(...copies, folder.leftOut), () => discard(context, rest)]);
   return checkouts.reduce((inner, dir) => () => exclusive(dir, inner), remove)();
 }

@@ -4,9 +4,11 @@ import { branchInUse, holderOf, moveBranch } from '../../adapters/git/branches.j
 import { commitTree } from '../../adapters/git/commits.js';
 import { keepSupervisor } from '../../adapters/jobs/launch.js';
 import type { Gates } from '../../domain/evidence/gate.js';
+import { listOfHidden } from '../../domain/experiment/holdout-files.js';
 import { messageOf, UserError } from '../../domain/text/problems.js';
 import { excerpt, oneLine } from '../../domain/text/text.js';
 import { borrow, noteSetUpFiles } from '../../runs/checkouts.js';
+import { hiddenIn } from '../../runs/hidden.js';
 import { runRefs } from '../../runs/refs.js';
 import { isDiskFull } from '../../system/disk.js';
 import { exclusive } from '../../system/exclusive.js';
@@ -14,6 +16,7 @@ import { writeAtomically } from '../../system/files.js';
 import { sandboxAdvice } from '../run/confine.js';
 import { checkoutAt, frozen, jobEnv, projectIn, type RunContext, type Workspace } from '../run/context.js';
 import { ensureSetUp, giveCopies, setupCommand, writeExcludes } from './checkouts.js';
+import { decideHidden } from './hidden.js';
 import { requireDependencies, requireTools } from './requirements.js';
 
 export interface Start {
@@ -61,6 +64,7 @@ async function fill(context: RunContext, dir: string, commit: string, branch: st
 async function createWorkspace(context: RunContext, start: Start): Promise<void> {
   const { folder, repository, request } = context;
   const { identity, lender } = await borrow(folder, repository);
+  const hidden = await decideHidden(context);
   const [tree, , atBase] = await Promise.all([
     repository.treeOf(start.commit),
     fill(context, folder.work, start.commit, start.branch),
@@ -85,6 +89,7 @@ async function createWorkspace(context: RunContext, start: Start): Promise<void>
   const library = loadLibrary(request.outset?.filesDir ?? request.project.dir, agents, project.languages[0]);
   const needsSetup = setupCommand(context, project) !== null;
   const notes = missing.map((path) => `${path} is listed under copy, but does not exist.`);
+  notes.push(...(hidden?.notes ?? []));
   if (request.settings.hadUncommitted)
     notes.push('The checkout had uncommitted changes. They were not part of the run.');
   const workspace: Workspace = {
@@ -114,9 +119,11 @@ export function prepareWorkspace<S extends Start>(
     // On a continued branch, an agent may have broken the set-up, and the next one can mend it.
     if (failed && prepared.commit === prepared.base) {
       const advice = sandboxAdvice(context, failed.output, jobEnv(context, folder.work));
+      const hidden = hiddenIn(folder);
+      const lacking = hidden?.paths.length ? ` It ran without ${listOfHidden(hidden)}; \`Holdout files\` says which files agents must not have.` : '';
       throw new UserError({
         cause: `Setting up the checkout failed: \`${failed.command}\`\n${excerpt(failed.output.trim(), 1500)}\n`,
-        fix: `Make that work in a fresh clone, or set \`setup\` in .autoresearch/config.yaml.${advice}`,
+        fix: `Make that work in a fresh clone, or set \`setup\` in .autoresearch/config.yaml.${advice}${lacking}`,
       });
     }
     if (!failed) requireTools(context, folder.work, prepared.gates);

@@ -9,6 +9,7 @@ import { entriesOf, type Git } from './git.js';
 import { copyIndex, postdate, untilIndexTime } from './index-time.js';
 import { isFilter, type Lender, readLender, type Setting } from './lender.js';
 import { LFS, PLAIN_FILES, writePlayground } from './own-repository.js';
+import { lendStandIn, standInFor, type Veil, veiledLender } from './stand-in.js';
 import { holderOfCommit, type Submodule, submodulesAt } from './submodules.js';
 
 export interface CheckoutPlan {
@@ -24,6 +25,8 @@ export interface CheckoutPlan {
   /** Where submodules that the user has not fetched are fetched to. */
   storesDir: string;
   settings?: Setting[];
+  /** Files that neither it nor its `.git` may have. */
+  veil?: Veil | null;
 }
 
 export interface ResetOptions {
@@ -39,6 +42,8 @@ export type Missing = Submodule & { why: string };
 
 export const isAttributes = ({ path }: { path: string }) => /(^|\/)\.gitattributes$/.test(path);
 const untouchedFile = (stateDir: string) => join(stateDir, 'untouched');
+/** Beside the folder, since a checkout that is kept after its run has no state. */
+const veiledFile = (dir: string) => `${dir}.veiled`;
 const sparing = (patterns: string[]) => patterns.flatMap((pattern) => ['-e', pattern]);
 
 /**
@@ -93,6 +98,12 @@ export class Checkout {
     return existsSync(untouchedFile(this.plan.stateDir));
   }
 
+  /** The commit whose files it holds for `commit`: that one, or its stand-in. */
+  async shown(commit: string): Promise<string> {
+    const { source, veil } = this.plan;
+    return veil && existsSync(veiledFile(this.dir)) ? standInFor(source, veil, commit) : commit;
+  }
+
   /** Must be awaited before a job starts in it. */
   async handOver(): Promise<void> {
     rmSync(untouchedFile(this.plan.stateDir), { force: true });
@@ -108,13 +119,16 @@ export class Checkout {
 
   /** Makes it hold exactly `commit`, plus its ignored files. No job may be running in it. */
   async reset(commit: string, { branch = null, head = commit, afterwards }: ResetOptions = {}): Promise<Missing[]> {
-    const [before, wanted] = [this.commit, JSON.stringify([commit, branch, head])];
+    const { veil } = this.plan;
+    if (veil) writeFileSync(veiledFile(this.dir), '');
+    const shown = await this.shown(commit);
+    const [before, wanted] = [this.commit, JSON.stringify([shown === commit ? commit : [commit, shown], branch, head])];
     if (readIfPresent(untouchedFile(this.plan.stateDir)) === wanted) return [];
     await this.handOver();
     for (const stale of [this.commitFile, `${this.index}.lock`]) rmSync(stale, { force: true });
     this.ensureFolder();
     const clean = readdirSync(this.dir).length > 0 ? [['clean', '-ffdq']] : [];
-    const fill = () => this.runEvenIfReadOnly(['read-tree', '--reset', '-u', commit], ...clean);
+    const fill = () => this.runEvenIfReadOnly(['read-tree', '--reset', '-u', shown], ...clean);
     const began = Date.now();
     const [changes] = await Promise.all([
       before === commit ? [] : before === null ? null : changedFiles(this.plan.source, before, commit),
@@ -123,25 +137,29 @@ export class Checkout {
     // New attributes change how files are written that have not changed themselves.
     if (changes?.some(isAttributes)) await removeAll(this.index).then(fill);
     postdate(this.index, before === null ? Date.now() - began : 0);
-    const submodules = existsSync(join(this.dir, '.gitmodules')) ? await submodulesAt(this.plan.source, commit) : [];
+    const submodules = existsSync(join(this.dir, '.gitmodules')) ? await submodulesAt(this.plan.source, shown) : [];
     const missing: Missing[] = [];
     for (const submodule of submodules.filter(({ isWanted }) => isWanted))
       missing.push(...(await this.fillSubmodule(submodule)));
-    await removeAll(join(this.dir, '.git'));
-    this.renewRepository(head, branch, submodules);
+    await this.renewRepository(head, branch, submodules, veil);
     await afterwards?.(changes);
     writeFileSync(this.commitFile, commit);
     if (missing.length === 0) writeFileSync(untouchedFile(this.plan.stateDir), wanted);
     return missing;
   }
 
-  private renewRepository(commit: string, branch: string | null, submodules: Submodule[]): void {
-    const { lender, identity, excludesFile } = this.plan;
+  /** With a veil, its `.git` has the stand-in for `head`, and nothing else. */
+  async renewRepository(head: string, branch: string | null, submodules: Submodule[], veil?: Veil | null) {
+    const { source, identity, excludesFile } = this.plan;
+    const lender = veil ? veiledLender(this.plan.lender, veil) : this.plan.lender;
+    const commit = veil ? await standInFor(source, veil, head) : head;
     const urls = submodules.map(({ name, url }): Setting => [`submodule.${name}.url`, url]);
     const ignores = readIfPresent(excludesFile) ?? '';
     const gitDir = join(this.dir, '.git');
+    await removeAll(gitDir);
     writePlayground(gitDir, { lender, identity, ignores, commit, branch, settings: [...this.settings, ...urls] });
     copyIndex(this.index, join(gitDir, 'index'));
+    if (veil) await lendStandIn(source, this.plan.lender, veil, head, gitDir);
   }
 
   private async fillSubmodule(submodule: Submodule): Promise<Missing[]> {
@@ -162,6 +180,7 @@ export class Checkout {
       dir: join(this.dir, submodule.path),
       stateDir: join(plan.stateDir, digest(submodule.path)),
       source,
+      veil: null,
       lender: await readLender(source),
       settings: Object.entries({
         'remote.origin.url': submodule.url,
@@ -172,7 +191,7 @@ export class Checkout {
 
   /** Puts the files of `commit` in it, as staged edits. */
   async stage(commit: string): Promise<void> {
-    await this.git.run(['read-tree', '--reset', '-u', commit], {
+    await this.git.run(['read-tree', '--reset', '-u', await this.shown(commit)], {
       env: { GIT_INDEX_FILE: join(this.dir, '.git/index') },
     });
   }

@@ -9,7 +9,7 @@ export interface Piece {
   text: string;
 }
 
-const POINTER = /^version \S+\n(?:ext-.*\n)*oid sha256:([\da-f]{64})\n/;
+export const POINTER = /^version \S+\n(?:ext-.*\n)*oid sha256:([\da-f]{64})\n/;
 const PIECE = 2 ** 20;
 
 async function* blobPieces(git: Git, ids: string[]): AsyncGenerator<Piece> {

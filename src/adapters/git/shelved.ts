@@ -35,7 +35,8 @@ export async function bringCommit(checkout: Checkout, commit: string): Promise<v
 }
 
 /** Writes the files of the agent's newest commit on top of `from` into its checkout. False if it made none. */
-export async function unshelve(checkout: Checkout, from: string): Promise<boolean> {
+export async function unshelve(checkout: Checkout, commit: string): Promise<boolean> {
+  const from = await checkout.shown(commit);
   const index = join(checkout.plan.stateDir, 'scratch', 'shelved');
   const git = withItsObjects(checkout).with({ place: { GIT_INDEX_FILE: index } });
   for (const { commit: tip } of tipsIn(checkout)) {

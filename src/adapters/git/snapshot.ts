@@ -1,6 +1,7 @@
 // Takes a checkout's work as a tree. Until they leave this file, paths have a character for each byte.
 import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { upFrom } from '../../domain/text/folders.js';
 import { oneLine } from '../../domain/text/text.js';
 import { type Checkout, isAttributes } from './checkout.js';
 import { type Entry, type FileChange, parseRawDiff, RAW_DIFF, SUBMODULE } from './diffs.js';
@@ -69,12 +70,12 @@ async function untracked({ ignoresCase }: Checkout, git: Git, staged: FileChange
 }
 
 /** git with a copy of our index, so that the checkout stays as it is and a snapshot can be repeated. */
-async function scratchGit(checkout: Checkout, from: string): Promise<[Git, NewFiles]> {
+async function scratchGit(checkout: Checkout, commit: string, from: string): Promise<[Git, NewFiles]> {
   const index = join(checkout.plan.stateDir, 'scratch', 'index');
   const git = checkout.git.with({ place: { GIT_INDEX_FILE: index } });
   for (const stale of [index, `${index}.lock`, `${checkout.index}.lock`]) rmSync(stale, { force: true });
   checkout.ensureFolder();
-  if (checkout.commit !== from) {
+  if (checkout.commit !== commit) {
     await git.run(['read-tree', from]);
     return [git, await newFiles(git)];
   }
@@ -131,8 +132,21 @@ async function writeTree(git: Git, from: string) {
   return { tree: output.slice(0, from.length), changes: parseRawDiff(output) };
 }
 
-export async function snapshot(checkout: Checkout, from: string, rules: Rules) {
-  const [git, fresh] = await scratchGit(checkout, from);
+/** What `commit` has and its stand-in lacks, and whether a path would take the place of a hidden one. */
+async function hiddenPart({ plan }: Checkout, commit: string, standIn: string) {
+  if (standIn === commit) return { entries: [], isHidden: () => false };
+  const lacking = parseRawDiff(await plan.source.run(['diff-tree', ...RAW_DIFF, standIn, commit], BYTES));
+  const places = new Set(pathsOf(lacking).flatMap(upFrom));
+  return {
+    entries: lacking.map(({ path, after }): [string, Entry | null] => [path, after]),
+    isHidden: (path: string) => places.has(path) || Boolean(plan.veil?.hides(asText(path))),
+  };
+}
+
+/** The tree is that of `commit` with the work done to it. Hidden files are in it as they were. */
+export async function snapshot(checkout: Checkout, commit: string, rules: Rules) {
+  const from = await checkout.shown(commit);
+  const [[git, fresh], hidden] = await Promise.all([scratchGit(checkout, commit, from), hiddenPart(checkout, commit, from)]);
   const work = await findWork(checkout, [git, fresh], from, rules);
   const faults = await misfiltered(checkout, git, work);
   const [leftOut, sound]: [LeftOut[], string[]] = [[...work.unreadable], []];
@@ -150,13 +164,18 @@ export async function snapshot(checkout: Checkout, from: string, rules: Rules) {
   await set(corrections);
   const { tree, changes } = corrections.length > 0 ? await writeTree(git, from) : first;
 
-  const undone = changes.filter(({ path, before }) => rules.isUndone(asText(path), { isNew: !before }));
-  await set(undone.map(({ path, before }) => [path, before]));
-  const changed = pathsOf(changes).map(asText);
+  const intruding = changes.filter(({ path }) => hidden.isHidden(path));
+  const open = changes.filter(({ path }) => !hidden.isHidden(path));
+  const undone = open.filter(({ path, before }) => rules.isUndone(asText(path), { isNew: !before }));
+  const restored = [...intruding, ...undone].map(({ path, before }): [string, Entry | null] => [path, before]);
+  await set([...restored, ...hidden.entries]);
+  const changed = pathsOf(open).map(asText);
   const putBack = new Set(pathsOf(undone).map(asText));
   return {
-    tree: undone.length > 0 ? await git.run(['write-tree']) : tree,
+    tree: restored.length + hidden.entries.length > 0 ? await git.run(['write-tree']) : tree,
     changed: changed.filter((path) => !putBack.has(path)),
+    /** Files that were written where hidden ones belong, and are not in the tree. */
+    intruding: pathsOf(intruding).map(asText),
     undone: undone.map((change) => ({ ...change, path: asText(change.path) })),
     leftOut: [...leftOut, ...(await editsInSubmodules(checkout, from, new Set(changed)))],
   };

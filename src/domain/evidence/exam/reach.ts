@@ -11,6 +11,8 @@ export interface Reach {
   /** Whether a command executes this file to judge the product, and not as the product. */
   isScript(path: string): boolean;
   usesMake: boolean;
+  /** The gates, and the text of all that they run in turn. */
+  commands: string[];
 }
 
 /** A piece of a file that runs when one of its names is used. One with no names always counts. */
@@ -99,6 +101,7 @@ export function reachOf(gates: string[], read: (path: string) => string | null):
     return {
       names,
       usesMake,
+      commands: known,
       executes,
       isScript: (path) => executes(path) && (isJudging(path) || isAlone(path) || isTestPath(path)),
     };

@@ -1,0 +1,40 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasHoldout } from '../../domain/experiment/holdout-files.js';
+import type { ExperimentRequest } from '../../domain/experiment/lab.js';
+import type { RunRequest } from '../../domain/run/request.js';
+import { folderOf, upFrom } from '../../domain/text/folders.js';
+import { type FoundHidden, findHidden, hiddenIn, hiddenOnDisk } from '../../runs/hidden.js';
+import { exclusive } from '../../system/exclusive.js';
+import { readRecord, remembered } from '../../system/files.js';
+import { checkoutAt, type RunContext } from '../run/context.js';
+
+export const isExperiment = (request: RunRequest): request is ExperimentRequest => 'research' in request;
+
+/**
+ * Decides what the run hides, unless it has. Only the owner's commit counts: on a branch that `-c` goes on from, an
+ * agent's code could name a file to make it seem needed.
+ */
+export async function decideHidden({ request, folder, repository }: RunContext): Promise<FoundHidden | null> {
+  if (!isExperiment(request) || !hasHoldout(request.research)) return null;
+  const { research, settings } = request;
+  const find = () => {
+    const head = readRecord<{ prepared?: { head?: string } }>(folder.workspace)?.prepared?.head;
+    return findHidden(repository, research, settings, head ?? settings.targetBranch ?? 'HEAD');
+  };
+  return exclusive(folder.hidden, () => remembered(folder.hidden, find));
+}
+
+/** A job may have put a link to the user's own folder on the way. */
+export function isInside(dir: string, path: string): boolean {
+  return upFrom(folderOf(path))
+    .toReversed()
+    .every((folder) => lstatSync(join(dir, folder), { throwIfNoEntry: false })?.isDirectory());
+}
+
+/** The hidden paths that one of the run's checkouts has now. */
+export async function hiddenAt(context: RunContext, dir: string): Promise<string[]> {
+  const hidden = hiddenIn(context.folder);
+  const paths = hidden ? await hiddenOnDisk(checkoutAt(context, dir).git, hidden) : [];
+  return paths.filter((path) => isInside(dir, path));
+}

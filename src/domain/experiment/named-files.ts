@@ -1,0 +1,119 @@
+// Which files a command names, itself or through its scripts. Nothing is run or expanded, so this is a guess.
+import { isSource } from '../evidence/exam/paths.js';
+import { reachOf } from '../evidence/exam/reach.js';
+import { executedFiles } from '../shell/executed.js';
+import { folderOf, upFrom } from '../text/folders.js';
+import { globMatcher } from '../text/globs.js';
+
+/** A project's files, from the top of the repository. */
+export interface Files {
+  paths: string[];
+  /** Where each symbolic link leads, as it is written. */
+  links: Map<string, string>;
+  read(path: string): string | null;
+}
+
+export interface Names {
+  /** Those of the commands, and of the package scripts and Makefile rules that they run. */
+  words: string[];
+  /** The files and folders among those words. */
+  direct: Set<string>;
+  executed: Set<string>;
+  /** The same, and those that the scripts name in turn. */
+  all: Set<string>;
+}
+
+const WORD = /[^\s'"`=,;:()<>|&[\]]+/g;
+const QUOTED = /(?<=")[^"\n]{1,200}(?=")|(?<=')[^'\n]{1,200}(?=')/g;
+const EXTENSION = /(?<=[^/])\.\w+$/;
+/** As in `import a.b` and `from a import b`. */
+const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+\.*([\w.]*)[ \t]+)?import[ \t]+([\w., ]+)/gm;
+const MOST_SCRIPTS = 500;
+
+export const nameOf = (path: string) => path.slice(path.lastIndexOf('/') + 1);
+const wordsOf = (text: string) => [...new Set([...(text.match(WORD) ?? []), ...(text.match(QUOTED) ?? [])])];
+
+function joined(folder: string, path: string): string {
+  const steps: string[] = [];
+  for (const step of `${folder}/${path}`.split('/')) {
+    if (step === '..' && steps.length > 0) steps.pop();
+    else if (step !== '' && step !== '.') steps.push(step);
+  }
+  return steps.join('/');
+}
+
+/** In a program a bare word is a variable, so only its strings and imports count. */
+function wordsInScript(path: string, text: string): string[] {
+  if (path.endsWith('sh') || /^#!.*sh\b/.test(text)) return wordsOf(text);
+  const imported = [...text.matchAll(PYTHON_IMPORT)].flatMap(([, from = '', names = '']) => [
+    from,
+    ...(names.match(/[\w.]+/g) ?? []).map((name) => (from ? `${from}.${name}` : name)),
+  ]);
+  return [...wordsOf((text.match(/"[^"\n]*"|'[^'\n]*'|`[^`\n]*`/g) ?? []).join('\n')), ...imported];
+}
+
+/** Gives the files and folders that a word may stand for, when it is read in one of these folders. */
+function resolverOf({ paths }: Files): (word: string, places: string[]) => string[] {
+  const known = new Set(paths.flatMap(upFrom));
+  const [byName, modules] = [new Map<string, string[]>(), new Map<string, string>()];
+  for (const path of paths) {
+    const namesakes = byName.get(nameOf(path)) ?? [];
+    namesakes.push(path);
+    byName.set(nameOf(path), namesakes);
+    if (isSource(path)) modules.set(path.replace(/(\/(index|__init__))?\.\w+$/, ''), path);
+  }
+  const matching = (glob: string) => (/\w\.\w|\w\//.test(glob) ? paths.filter(globMatcher([glob])) : []);
+  return (word, places) => {
+    const steps = word.split('/');
+    // What follows a variable, or the end of an absolute path.
+    const isAnchored = word.startsWith('/') || /[$}]/.test(folderOf(word));
+    const tails = isAnchored ? steps.map((_, at) => steps.slice(at).join('/')).filter(Boolean) : [word];
+    for (const tail of tails) {
+      for (const place of places) {
+        const path = joined(place, tail);
+        if (path === place || path === '') continue;
+        if (path.includes('*')) return matching(path);
+        // `./cases` for cases.js, `./cases.js` for cases.ts, and `bench.cases` for bench/cases.py.
+        const module = modules.get(path.replace(/\.[cm]?js$/, '')) ?? modules.get(path.replaceAll('.', '/'));
+        if (known.has(path)) return module && !EXTENSION.test(path) ? [path, module] : [path];
+        if (module) return [module];
+      }
+    }
+    // As in `join(here, 'data', 'cases.json')`, or after a `cd`.
+    const namesakes = EXTENSION.test(word) ? (byName.get(nameOf(word)) ?? []) : [];
+    return namesakes.length === 1 ? namesakes : [];
+  };
+}
+
+export interface Search {
+  commands: string[];
+  /** Where they run; '' for the top. */
+  folder: string;
+  /** Scripts that count as named. */
+  roots?: string[];
+  /** Whether a script that `by` names is taken in, and read in its turn. */
+  follows?(script: string, by: string): boolean;
+}
+
+export function namesIn(files: Files, { commands, folder, roots = [], follows = () => true }: Search): Names {
+  const resolve = resolverOf(files);
+  const isFile = new Set(files.paths);
+  const manifest = (path: string) => (/(package\.json|[mM]akefile|\.mk)$/.test(path) ? files.read(joined(folder, path)) : null);
+  const texts = reachOf(commands, manifest).commands;
+  const found = (words: string[], places: string[]) => words.flatMap((word) => resolve(word, places));
+  const words = texts.flatMap(wordsOf);
+  const executed = new Set(found(texts.flatMap(executedFiles), [folder]));
+  const direct = new Set(found(words, [folder]));
+  const all = new Set([...direct, ...roots]);
+  let unread = MOST_SCRIPTS;
+  for (const path of all) {
+    const target = files.links.get(path);
+    if (target !== undefined) {
+      for (const each of resolve(target, [folderOf(path)])) for (const names of direct.has(path) ? [direct, all] : [all]) names.add(each);
+    } else if (isFile.has(path) && (isSource(path) || executed.has(path)) && unread-- > 0) {
+      const named = found(wordsInScript(path, files.read(path) ?? ''), [folderOf(path), folder, '']);
+      for (const each of named) if (!isSource(each) || follows(each, path)) all.add(each);
+    }
+  }
+  return { words, direct, executed, all };
+}

@@ -1,0 +1,87 @@
+// What an experiment keeps out of its agents' sight. It is decided once, and recorded in the run's folder.
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import { LOG_FILES } from '../adapters/experiment-log/names.js';
+import { LINK, readBlobs, SUBMODULE } from '../adapters/git/diffs.js';
+import { entriesOf, type Git } from '../adapters/git/git.js';
+import type { Veil } from '../adapters/git/stand-in.js';
+import { type Hidden, hasHoldout, hiddenMatcher, hiddenOf, notesOfHidden } from '../domain/experiment/holdout-files.js';
+import type { Research } from '../domain/experiment/research.js';
+import { inFolder } from '../domain/experiment/scope.js';
+import { globMatcher } from '../domain/text/globs.js';
+import { UserError } from '../domain/text/problems.js';
+import { copiedFiles } from '../project/copies.js';
+import { readRecord } from '../system/files.js';
+import type { RunFolder } from './folder.js';
+
+export type FoundHidden = Hidden & { notes: string[] };
+
+const LARGEST_SCRIPT = 2 ** 20;
+
+export const logsOf = (research: Research) => LOG_FILES.map((name) => inFolder(research, name));
+
+function refuseInside(submodules: string[], { holdoutFiles }: Research): void {
+  for (const submodule of submodules) {
+    const inside = holdoutFiles.find((glob) => glob.replace(/\/(\*\*)?$/, '').startsWith(`${submodule}/`));
+    if (!inside) continue;
+    throw new UserError({
+      cause: `${inside} is in the submodule ${submodule}, and a part of a submodule cannot be hidden from agents.`,
+      fix: `List all of ${submodule} under \`Holdout files\`, or move those files into this repository.`,
+    });
+  }
+}
+
+/** What a run would hide, by the owner's `commit` and `copy` files. `git` is at the top of the owner's checkout. */
+export async function findHidden(
+  git: Git,
+  research: Research,
+  { copy, setup }: { copy: string[]; setup: string | null },
+  commit = 'HEAD',
+): Promise<FoundHidden> {
+  if (!hasHoldout(research)) return { paths: [], globs: [], notes: [] };
+  const entries = entriesOf(await git.run(['ls-tree', '-r', '-z', '--full-tree', commit])).map((line) => {
+    const [mode = '', , id = ''] = line.split(/\s/, 3);
+    return { mode, id, path: line.slice(line.indexOf('\t') + 1) };
+  });
+  const withMode = (wanted: string) => entries.filter(({ mode }) => mode === wanted);
+  refuseInside(withMode(SUBMODULE).map(({ path }) => path), research);
+  const targets = await readBlobs(git, withMode(LINK).map(({ id }) => id));
+  const links = new Map(withMode(LINK).map(({ path, id }) => [path, targets.get(id) ?? '']));
+  const ids = new Map(entries.map(({ path, id }) => [path, id]));
+  const paths = [...new Set([...ids.keys(), ...copiedFiles(git.dir, copy)])];
+  const copied = (path: string) => {
+    const file = join(git.dir, path);
+    return existsSync(file) && statSync(file).size < LARGEST_SCRIPT ? readFileSync(file, 'utf8') : null;
+  };
+  const [texts, logs] = [new Map<string, string | null>(), logsOf(research)];
+  // Each pass reads the scripts that the last one has come to.
+  for (;;) {
+    const wanted = new Set<string>();
+    const read = (path: string) => {
+      if (!texts.has(path)) wanted.add(path);
+      return texts.get(path) ?? null;
+    };
+    const hidden = hiddenOf(research, { paths, links, read }, { logs, setup });
+    if (wanted.size === 0) return { ...hidden, notes: notesOfHidden(research, hidden, paths, logs) };
+    const blobs = await readBlobs(git, [...wanted].flatMap((path) => ids.get(path) ?? []));
+    for (const path of wanted) texts.set(path, blobs.get(ids.get(path)) ?? (paths.includes(path) ? copied(path) : null));
+  }
+}
+
+/** Null for a run with neither a holdout nor a rubric. */
+export const hiddenIn = (folder: RunFolder) => readRecord<FoundHidden>(folder.hidden);
+
+export function veilOf(folder: RunFolder): Veil | null {
+  const hidden = hiddenIn(folder);
+  if (!hidden || hidden.paths.length + hidden.globs.length === 0) return null;
+  return { hides: hiddenMatcher(hidden), storeDir: folder.shown };
+}
+
+/** The hidden paths that are in the checkout where `git` works, with any that set-up has made there. */
+export async function hiddenOnDisk(git: Git, { paths, globs }: Hidden): Promise<string[]> {
+  const folders = globs.map((glob) => picomatch.scan(glob).base || '.');
+  const others = globs.length > 0 ? await git.run(['--literal-pathspecs', 'ls-files', '-z', '--others', '--', ...folders]) : '';
+  const all = new Set([...paths, ...entriesOf(others).filter(globMatcher(globs))]);
+  return [...all].filter((path) => existsSync(join(git.dir, path)));
+}
