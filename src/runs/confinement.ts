@@ -21,6 +21,8 @@ export interface Confined {
   repository: string[];
   /** Its checkout, and its folders for reports. */
   own: string[];
+  /** Where a run hides files: the paths that hold them, and all that the job may read of the run's folder. */
+  blind?: { unreadable: string[]; readable: string[] } | null;
   /** The job's variables, and those of the shell that started the run. Paths into the checkout differ. */
   env: Environment;
   usersEnv: Environment;
@@ -133,7 +135,8 @@ export function confinementOf(job: Confined): { layout: Layout; env: Environment
     ...rules('write', asked),
     ...rules('read', readOnly),
     ...rules('none', homes),
-    ...rules('read', [job.runDir]),
+    ...rules('none', job.blind?.unreadable ?? []),
+    ...rules('read', job.blind?.readable ?? [job.runDir]),
     ...rules('write', job.own),
   ]);
   // A daemon that another job has started could not see this job's checkout.

@@ -6,7 +6,7 @@ import { LOG_FILES } from '../adapters/experiment-log/names.js';
 import { LINK, readBlobs, SUBMODULE } from '../adapters/git/diffs.js';
 import { entriesOf, type Git } from '../adapters/git/git.js';
 import type { Veil } from '../adapters/git/stand-in.js';
-import { type Hidden, hasHoldout, hiddenMatcher, hiddenOf, notesOfHidden } from '../domain/experiment/holdout-files.js';
+import { type Hidden, hasHoldout, hiddenMatcher, hiddenOf, notesOfHidden, readsHistory } from '../domain/experiment/holdout-files.js';
 import type { Research } from '../domain/experiment/research.js';
 import { inFolder } from '../domain/experiment/scope.js';
 import { globMatcher } from '../domain/text/globs.js';
@@ -15,7 +15,7 @@ import { copiedFiles } from '../project/copies.js';
 import { readRecord } from '../system/files.js';
 import type { RunFolder } from './folder.js';
 
-export type FoundHidden = Hidden & { notes: string[] };
+export type FoundHidden = Hidden & { notes: string[]; readsHistory: boolean };
 
 const LARGEST_SCRIPT = 2 ** 20;
 
@@ -39,7 +39,7 @@ export async function findHidden(
   { copy, setup }: { copy: string[]; setup: string | null },
   commit = 'HEAD',
 ): Promise<FoundHidden> {
-  if (!hasHoldout(research)) return { paths: [], globs: [], notes: [] };
+  if (!hasHoldout(research)) return { paths: [], globs: [], notes: [], readsHistory: false };
   const entries = entriesOf(await git.run(['ls-tree', '-r', '-z', '--full-tree', commit])).map((line) => {
     const [mode = '', , id = ''] = line.split(/\s/, 3);
     return { mode, id, path: line.slice(line.indexOf('\t') + 1) };
@@ -62,7 +62,8 @@ export async function findHidden(
       if (!texts.has(path)) wanted.add(path);
       return texts.get(path) ?? null;
     };
-    const hidden = hiddenOf(research, { paths, links, read }, { logs, setup });
+    const files = { paths, links, read };
+    const hidden = { ...hiddenOf(research, files, { logs, setup }), readsHistory: readsHistory(research, files) };
     if (wanted.size === 0) return { ...hidden, notes: notesOfHidden(research, hidden, paths, logs) };
     const blobs = await readBlobs(git, [...wanted].flatMap((path) => ids.get(path) ?? []));
     for (const path of wanted) texts.set(path, blobs.get(ids.get(path)) ?? (paths.includes(path) ? copied(path) : null));

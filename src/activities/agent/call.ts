@@ -15,6 +15,7 @@ import { duration, oneLine } from '../../domain/text/text.js';
 import { agentIn, confine, sandboxAdvice, sandboxOf } from '../run/confine.js';
 import { borrowedOf, type CallWorkspace, frozen, jobEnv, type RunContext } from '../run/context.js';
 import { refuseIfClosed } from '../workspace/commands.js';
+import { decideHidden } from '../workspace/hidden.js';
 import { readyAgentsCheckout } from './checkout.js';
 import { OUTPUT, readReply } from './reply.js';
 
@@ -58,6 +59,8 @@ async function startSpec<T>(
   const gitConfig = join(call.scratchDir, 'git/config');
   mkdirSync(dirname(gitConfig), { recursive: true });
   writeFileSync(gitConfig, globalConfig(borrowedOf(context).lender, context.env));
+  // A run that was carried over from 0.1.0 has not decided yet.
+  await decideHidden(context);
   const [, brief] = await Promise.all([
     readyAgentsCheckout(context, attempt, branch, question.edits),
     question.brief(attach),

@@ -10,7 +10,7 @@ import { writeAtomically } from '../../system/files.js';
 import { removeAll } from '../../system/remove.js';
 import { checkoutAt, type RunContext, workspaceOf } from '../run/context.js';
 import { restoreSetUp } from '../workspace/checkouts.js';
-import { decideHidden, hiddenAt } from '../workspace/hidden.js';
+import { hiddenAt } from '../workspace/hidden.js';
 
 /** What package managers and compilers keep, which no reviewer takes for the work. */
 const CACHE = /(^|\/)(node_modules|\.venv|\.gradle|\.yarn|target)(\/|$)/;
@@ -30,8 +30,6 @@ export async function readyAgentsCheckout(
   edits?: string | null,
 ) {
   const { folder, request } = context;
-  // A run that was carried over from 0.1.0 has not decided yet.
-  const hidden = await decideHidden(context);
   const checkout = checkoutAt(context, folder.work);
   const isFresh = checkout.isUntouched && !existsSync(folder.call);
   await checkout.reset(from, { branch });
@@ -40,7 +38,7 @@ export async function readyAgentsCheckout(
   writeAtomically(folder.call, JSON.stringify({ step, agent, role, from }));
   if (!isFresh) await restoreSetUp(context, step);
   // Set-up may make a hidden file, which git ignores.
-  if (hidden) await removeAll(...(await hiddenAt(context, folder.work)).map((path) => join(folder.work, path)));
+  await removeAll(...(await hiddenAt(context, folder.work)).map((path) => join(folder.work, path)));
   if (isFresh) return;
   const fromSetUp = new Set(setUpFiles(folder));
   // Ignored files are in no diff. One agent could leave instructions there, or code that seems to be part of the change.

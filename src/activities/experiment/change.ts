@@ -1,4 +1,4 @@
-import { changedFiles, netLines, unifiedDiff } from '../../adapters/git/diffs.js';
+import { changedFiles, netLines } from '../../adapters/git/diffs.js';
 import { experimentSubject } from '../../domain/delivery/commit-message.js';
 import { isTestPath } from '../../domain/evidence/exam/paths.js';
 import type { Gates } from '../../domain/evidence/gate.js';
@@ -16,6 +16,7 @@ import { commitAgentWork } from '../agent/commit.js';
 import { withEditsKept } from '../agent/unfinished.js';
 import { type ExamChange, examOf, reachAt } from '../evidence/exam.js';
 import { leaksIn } from '../evidence/leaks.js';
+import { shownDiff } from '../workspace/hidden.js';
 import { type ExperimentContext, manifestOf } from './context.js';
 import { inLane, setUpLane } from './lanes.js';
 
@@ -72,6 +73,7 @@ function change(
       commit,
       tree,
       undone: litter,
+      intruding,
     } = await commitAgentWork(context, attempt, {
       message,
       at: outcome.endedAt,
@@ -85,6 +87,7 @@ function change(
       return { ...outcome, answer: { kind: 'valid', value: { ...unmade, hypothesis, trespass: describeLeak(leak) } } };
     }
     const value = { commit, tree, hypothesis, litter, ...(await inspect(context, work.best, commit)) };
+    if (intruding[0]) value.trespass = oneLine(`${intruding[0]} is forbidden, or part of the evaluator`, 200);
     return { ...outcome, answer: { kind: 'valid', value } };
   });
 }
@@ -95,7 +98,7 @@ export function proposeExperiment(context: ExperimentContext, attempt: Attempt, 
     best: lab.tip,
     hypothesis: null,
     async brief(attach) {
-      const lastDiff = lastChange ? await unifiedDiff(context.repository, lastChange.from, lastChange.to) : '';
+      const lastDiff = lastChange ? await shownDiff(context, lastChange.from, lastChange.to) : '';
       return experimentBrief(context.request.research, lab, { lastDiff, lane: attempt.lane ?? 0, lanes }, attach);
     },
   });

@@ -11,6 +11,7 @@ import { foldersOf, type Seat } from '../../domain/run/settings.js';
 import { type Confined, confinementOf, variablesOf } from '../../runs/confinement.js';
 import { userDirOf } from '../../runs/project.js';
 import type { Environment } from '../../system/environment.js';
+import { blindSpotsOf } from './blind-spots.js';
 import { borrowedOf, type RunContext } from './context.js';
 
 const REFUSED_WRITE = /Read-only file system|EROFS|Operation not permitted|ENOENT.*mkdir|"no new privileges"/i;
@@ -43,7 +44,7 @@ export function sandboxAdvice(context: RunContext, output: string, env: Environm
 export async function confine(
   context: RunContext,
   spec: JobSpec,
-  { checkout, jobDir, agent }: { checkout: string | null; jobDir: string; agent?: Confined['agent'] },
+  { checkout, jobDir, agent, isBlind = true }: { checkout: string | null; jobDir: string; agent?: Confined['agent']; isBlind?: boolean },
 ): Promise<JobSpec> {
   const { folder, repository } = context;
   const settings = sandboxOf(context);
@@ -57,6 +58,7 @@ export async function confine(
     checkout: repository.dir,
     repository: extentOf(borrowedOf(context).lender),
     own: [...(checkout ? [checkout] : []), ...folders.map(({ name }) => join(jobDir, name))],
+    blind: isBlind ? await blindSpotsOf(context, checkout ?? folder.work, jobDir) : null,
     env: spec.env,
     usersEnv: context.env,
     agent,

@@ -38,6 +38,8 @@ export interface CommandJob {
   stdinFile?: string;
   /** Only the last stage of its last line decides, as in a shell. A check is never lenient. */
   isLenient?: boolean;
+  /** The sandbox keeps it from what an experiment hides. By default, any job in an agents' checkout is. */
+  isBlind?: boolean;
   /**
    * Called once, before the job starts. Gives each command's own variables, by its name. The commands may write the
    * folders that it makes in the job's own.
@@ -97,7 +99,7 @@ export async function runCommands(context: RunContext, job: CommandJob): Promise
   };
   const result = await runJob(
     jobDir,
-    async () => confine(context, await spec(), { checkout: job.dir, jobDir }),
+    async () => confine(context, await spec(), { checkout: job.dir, jobDir, isBlind: job.isBlind ?? job.dir !== context.folder.gates }),
     context.cancelled,
   );
   // No agent is paid to mend what a full disk broke.

@@ -1,15 +1,14 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { unifiedDiff } from '../../adapters/git/diffs.js';
+import { standInFor } from '../../adapters/git/stand-in.js';
 import { hasHoldout } from '../../domain/experiment/holdout-files.js';
-import type { ExperimentRequest } from '../../domain/experiment/lab.js';
-import type { RunRequest } from '../../domain/run/request.js';
+import { isExperiment } from '../../domain/experiment/lab.js';
 import { folderOf, upFrom } from '../../domain/text/folders.js';
-import { type FoundHidden, findHidden, hiddenIn, hiddenOnDisk } from '../../runs/hidden.js';
+import { type FoundHidden, findHidden, hiddenIn, hiddenOnDisk, veilOf } from '../../runs/hidden.js';
 import { exclusive } from '../../system/exclusive.js';
 import { readRecord, remembered } from '../../system/files.js';
 import { checkoutAt, type RunContext } from '../run/context.js';
-
-export const isExperiment = (request: RunRequest): request is ExperimentRequest => 'research' in request;
 
 /**
  * Decides what the run hides, unless it has. Only the owner's commit counts: on a branch that `-c` goes on from, an
@@ -23,6 +22,13 @@ export async function decideHidden({ request, folder, repository }: RunContext):
     return findHidden(repository, research, settings, head ?? settings.targetBranch ?? 'HEAD');
   };
   return exclusive(folder.hidden, () => remembered(folder.hidden, find));
+}
+
+/** A diff for a prompt. An attempt from before `-c` may have changed a file that is hidden now. */
+export async function shownDiff({ repository, folder }: RunContext, from: string, to: string): Promise<string> {
+  const veil = veilOf(folder);
+  const shown = (commit: string) => (veil ? standInFor(repository, veil, commit) : commit);
+  return unifiedDiff(repository, await shown(from), await shown(to));
 }
 
 /** A job may have put a link to the user's own folder on the way. */

@@ -149,7 +149,7 @@ export class Checkout {
   }
 
   /** With a veil, its `.git` has the stand-in for `head`, and nothing else. */
-  async renewRepository(head: string, branch: string | null, submodules: Submodule[], veil?: Veil | null) {
+  private async renewRepository(head: string, branch: string | null, submodules: Submodule[], veil?: Veil | null) {
     const { source, identity, excludesFile } = this.plan;
     const lender = veil ? veiledLender(this.plan.lender, veil) : this.plan.lender;
     const commit = veil ? await standInFor(source, veil, head) : head;
@@ -160,6 +160,14 @@ export class Checkout {
     writePlayground(gitDir, { lender, identity, ignores, commit, branch, settings: [...this.settings, ...urls] });
     copyIndex(this.index, join(gitDir, 'index'));
     if (veil) await lendStandIn(source, this.plan.lender, veil, head, gitDir);
+  }
+
+  /** Until the next reset, its `.git` has only the stand-in for its commit. The files stay as they are. */
+  async veilRepository(veil: Veil): Promise<void> {
+    const commit = this.commit ?? '';
+    await this.renewRepository(commit, null, [], veil);
+    const env = { GIT_INDEX_FILE: join(this.dir, '.git/index') };
+    await this.git.run(['read-tree', '--reset', await standInFor(this.plan.source, veil, commit)], { env });
   }
 
   private async fillSubmodule(submodule: Submodule): Promise<Missing[]> {

@@ -5,8 +5,8 @@ import type { Lender } from './lender.js';
 
 const linesOf = (path: string) => (readIfPresent(path) ?? '').split('\n').filter((line) => /^[^#]/.test(line));
 
-/** Every folder that is part of a repository: its git directories, all its worktrees, and the objects that it borrows. */
-export function extentOf({ gitDir, objects, hooksDir }: Pick<Lender, 'gitDir' | 'objects' | 'hooksDir'>): string[] {
+/** A repository's shared git directory, all its worktrees, and its objects with those that it borrows. */
+export function partsOf({ gitDir, objects }: Pick<Lender, 'gitDir' | 'objects'>) {
   const common = resolve(gitDir, linesOf(join(gitDir, 'commondir'))[0] ?? '.');
   const records = join(common, 'worktrees');
   const linked = (existsSync(records) ? readdirSync(records) : []).flatMap((name) =>
@@ -15,5 +15,11 @@ export function extentOf({ gitDir, objects, hooksDir }: Pick<Lender, 'gitDir' | 
   // For a submodule, this is the checkout around it.
   const main = /^(.+?)\/\.git(\/|$)/.exec(common)?.[1] ?? common;
   const borrowed = linesOf(join(objects, 'info/alternates')).map((path) => resolve(objects, path));
-  return [main, common, objects, ...(hooksDir.startsWith('/dev/') ? [] : [hooksDir]), ...linked, ...borrowed];
+  return { common, worktrees: [main, ...linked], stores: [objects, ...borrowed] };
+}
+
+/** Every folder that is part of a repository. */
+export function extentOf(lender: Pick<Lender, 'gitDir' | 'objects' | 'hooksDir'>): string[] {
+  const { common, worktrees, stores } = partsOf(lender);
+  return [common, ...worktrees, ...stores, ...(lender.hooksDir.startsWith('/dev/') ? [] : [lender.hooksDir])];
 }

@@ -4,6 +4,7 @@ import { folderOf, isWithin, upFrom } from '../text/folders.js';
 import { globMatcher } from '../text/globs.js';
 import { type Files, type Names, nameOf, namesIn } from './named-files.js';
 import type { Research } from './research.js';
+import { commandsOf } from './scope.js';
 
 /** What a run keeps out of sight, from the top of the repository. */
 export interface Hidden {
@@ -23,6 +24,7 @@ const DOCUMENT = /\.(md|rst)$/;
 const MOST_NAMED = 8;
 
 const partsOf = (name: string) => name.toLowerCase().split(/[-_. ]/);
+const placeOf = ({ dir }: Research) => (dir === '.' ? '' : dir);
 const stemOf = (path: string) => nameOf(path).replace(/(?<=.)\.\w+$/, '');
 
 export const hasHoldout = ({ holdout, holdoutFiles, scorer }: Research) =>
@@ -47,13 +49,13 @@ function pickedBy(own: Names, other: Names): (path: string) => boolean {
 
 /** The files and folders that can be told from the holdout's command, less what any other work needs. */
 function guessed(research: Research, command: string, files: Files, setup: string | null): string[] {
-  const { scorer, guard, allowed } = research;
-  const folder = research.dir === '.' ? '' : research.dir;
+  const { allowed } = research;
+  const folder = placeOf(research);
   const isAllowed = globMatcher(allowed);
   // The research's own folder may have any name.
   const isNamedSo = (path: string) => HELD_OUT.test(isWithin(folder, path) ? path.slice(folder.length) : path);
   const others = namesIn(files, {
-    commands: [scorer.kind === 'command' ? scorer.command : null, guard, setup].flatMap((each) => each ?? []),
+    commands: [...commandsOf({ ...research, holdout: null }), setup ?? ''],
     folder,
     roots: files.paths.filter((path) => allowed.includes(path)),
     follows: (script) => !isNamedSo(script),
@@ -102,6 +104,13 @@ function guessed(research: Research, command: string, files: Files, setup: strin
     return around && !needed.has(around) ? around : path;
   };
   return claimed.filter((path) => !needed.has(path)).map(whole);
+}
+
+/** Whether the evaluator or the guard runs git. One that compares with an older commit would pass anything without it. */
+export function readsHistory(research: Research, files: Files): boolean {
+  const isAllowed = globMatcher(research.allowed);
+  const commands = commandsOf({ ...research, holdout: null });
+  return namesIn(files, { commands, folder: placeOf(research), follows: (script) => !isAllowed(script) }).usesGit;
 }
 
 /** Whether a research file gives a figure of the holdout's: beside its name, under its heading or in its column. */

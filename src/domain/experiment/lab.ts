@@ -55,6 +55,8 @@ export interface ExperimentRequest extends RunRequest {
   resume: { lab: Lab | null } | null;
 }
 
+export const isExperiment = (request: RunRequest): request is ExperimentRequest => 'research' in request;
+
 const RECENT = 12;
 const NEAR_MISSES = 3;
 const MISSES_PER_STRATEGY = 3;

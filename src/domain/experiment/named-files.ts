@@ -21,6 +21,7 @@ export interface Names {
   executed: Set<string>;
   /** The same, and those that the scripts name in turn. */
   all: Set<string>;
+  usesGit: boolean;
 }
 
 const WORD = /[^\s'"`=,;:()<>|&[\]]+/g;
@@ -105,15 +106,17 @@ export function namesIn(files: Files, { commands, folder, roots = [], follows = 
   const executed = new Set(found(texts.flatMap(executedFiles), [folder]));
   const direct = new Set(found(words, [folder]));
   const all = new Set([...direct, ...roots]);
-  let unread = MOST_SCRIPTS;
+  let [unread, usesGit] = [MOST_SCRIPTS, words.includes('git')];
   for (const path of all) {
     const target = files.links.get(path);
     if (target !== undefined) {
       for (const each of resolve(target, [folderOf(path)])) for (const names of direct.has(path) ? [direct, all] : [all]) names.add(each);
     } else if (isFile.has(path) && (isSource(path) || executed.has(path)) && unread-- > 0) {
-      const named = found(wordsInScript(path, files.read(path) ?? ''), [folderOf(path), folder, '']);
+      const inScript = wordsInScript(path, files.read(path) ?? '');
+      usesGit ||= inScript.includes('git');
+      const named = found(inScript, [folderOf(path), folder, '']);
       for (const each of named) if (!isSource(each) || follows(each, path)) all.add(each);
     }
   }
-  return { words, direct, executed, all };
+  return { words, direct, executed, all, usesGit };
 }
