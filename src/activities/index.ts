@@ -16,6 +16,7 @@ import { type ClosingContext, closeRun } from './close.js';
 import { runBaseline } from './evidence/baseline.js';
 import { runProbes } from './evidence/probes.js';
 import { auditChange } from './experiment/audit.js';
+import { notesOfSighted } from './experiment/blind.js';
 import { proposeExperiment, repairExperiment } from './experiment/change.js';
 import { putOnTop } from './experiment/combine.js';
 import { evaluate, runGuard } from './experiment/measure.js';
@@ -88,6 +89,7 @@ export function createActivities(dependencies: Dependencies) {
     produceOutput: forRun(home, produceOutput),
     checkOutput: forRun(home, checkOutput),
     judgeOutput: forRun(home, judgeOutput),
+    notesOfSighted: forRun(home, notesOfSighted),
     recordBaseline: forRun(home, recordBaseline),
     recordIteration: forRun(home, recordIteration),
     writeHandoff: forRun(home, writeHandoff),

@@ -43,7 +43,8 @@ function* filesAt(dir: string, paths: string[]): Generator<[path: string, stats:
   }
 }
 
-export const copiedFiles = (dir: string, paths: string[]) => [...filesAt(dir, paths)].map(([path]) => relative(dir, path));
+export const copiedFiles = (dir: string, paths: string[]) =>
+  [...filesAt(dir, paths)].map(([path]) => relative(dir, path));
 
 /** The texts of the first small files, which are those that an agent may paste whole. */
 export function copiedTexts(dir: string, paths: string[]): string[] {

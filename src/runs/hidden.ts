@@ -6,9 +6,17 @@ import { LOG_FILES } from '../adapters/experiment-log/names.js';
 import { LINK, readBlobs, SUBMODULE } from '../adapters/git/diffs.js';
 import { entriesOf, type Git } from '../adapters/git/git.js';
 import type { Veil } from '../adapters/git/stand-in.js';
-import { type Hidden, hasHoldout, hiddenMatcher, hiddenOf, notesOfHidden, readsHistory } from '../domain/experiment/holdout-files.js';
+import {
+  type Hidden,
+  hasHoldout,
+  hiddenMatcher,
+  hiddenOf,
+  notesOfHidden,
+  readsHistory,
+} from '../domain/experiment/holdout-files.js';
 import type { Research } from '../domain/experiment/research.js';
 import { inFolder } from '../domain/experiment/scope.js';
+import type { Settings } from '../domain/run/settings.js';
 import { globMatcher } from '../domain/text/globs.js';
 import { UserError } from '../domain/text/problems.js';
 import { copiedFiles } from '../project/copies.js';
@@ -36,7 +44,7 @@ function refuseInside(submodules: string[], { holdoutFiles }: Research): void {
 export async function findHidden(
   git: Git,
   research: Research,
-  { copy, setup }: { copy: string[]; setup: string | null },
+  { copy, setup }: Pick<Settings, 'copy' | 'setup'>,
   commit = 'HEAD',
 ): Promise<FoundHidden> {
   if (!hasHoldout(research)) return { paths: [], globs: [], notes: [], readsHistory: false };
@@ -45,8 +53,14 @@ export async function findHidden(
     return { mode, id, path: line.slice(line.indexOf('\t') + 1) };
   });
   const withMode = (wanted: string) => entries.filter(({ mode }) => mode === wanted);
-  refuseInside(withMode(SUBMODULE).map(({ path }) => path), research);
-  const targets = await readBlobs(git, withMode(LINK).map(({ id }) => id));
+  refuseInside(
+    withMode(SUBMODULE).map(({ path }) => path),
+    research,
+  );
+  const targets = await readBlobs(
+    git,
+    withMode(LINK).map(({ id }) => id),
+  );
   const links = new Map(withMode(LINK).map(({ path, id }) => [path, targets.get(id) ?? '']));
   const ids = new Map(entries.map(({ path, id }) => [path, id]));
   const paths = [...new Set([...ids.keys(), ...copiedFiles(git.dir, copy)])];
@@ -63,10 +77,17 @@ export async function findHidden(
       return texts.get(path) ?? null;
     };
     const files = { paths, links, read };
-    const hidden = { ...hiddenOf(research, files, { logs, setup }), readsHistory: readsHistory(research, files) };
+    const hidden = {
+      ...hiddenOf(research, files, { logs, setup: setup || null }),
+      readsHistory: readsHistory(research, files),
+    };
     if (wanted.size === 0) return { ...hidden, notes: notesOfHidden(research, hidden, paths, logs) };
-    const blobs = await readBlobs(git, [...wanted].flatMap((path) => ids.get(path) ?? []));
-    for (const path of wanted) texts.set(path, blobs.get(ids.get(path)) ?? (paths.includes(path) ? copied(path) : null));
+    const blobs = await readBlobs(
+      git,
+      [...wanted].flatMap((path) => ids.get(path) ?? []),
+    );
+    for (const path of wanted)
+      texts.set(path, blobs.get(ids.get(path)) ?? (paths.includes(path) ? copied(path) : null));
   }
 }
 
@@ -82,7 +103,8 @@ export function veilOf(folder: RunFolder): Veil | null {
 /** The hidden paths that are in the checkout where `git` works, with any that set-up has made there. */
 export async function hiddenOnDisk(git: Git, { paths, globs }: Hidden): Promise<string[]> {
   const folders = globs.map((glob) => picomatch.scan(glob).base || '.');
-  const others = globs.length > 0 ? await git.run(['--literal-pathspecs', 'ls-files', '-z', '--others', '--', ...folders]) : '';
+  const others =
+    globs.length > 0 ? await git.run(['--literal-pathspecs', 'ls-files', '-z', '--others', '--', ...folders]) : '';
   const all = new Set([...paths, ...entriesOf(others).filter(globMatcher(globs))]);
   return [...all].filter((path) => existsSync(join(git.dir, path)));
 }

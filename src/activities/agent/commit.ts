@@ -70,7 +70,13 @@ export async function commitAgentWork(
   const { branch, identity } = workspaceOf(context);
   writeExcludes(context, projectIn(context, folder.work));
   const rules = { ...(await rulesFor(context, attempt)), isUndone: work.isProtected };
-  const { tree, changed, undone: edits, leftOut, intruding } = await takeWork(checkoutAt(context, folder.work), attempt, rules);
+  const {
+    tree,
+    changed,
+    undone: edits,
+    leftOut,
+    intruding,
+  } = await takeWork(checkoutAt(context, folder.work), attempt, rules);
   const kept = edits.filter(({ path }) => work.isKept?.(path)).slice(0, MOST_WITHHELD);
   const dropped = edits.flatMap((edit) => (kept.includes(edit) ? [] : edit.path));
   const paths = {

@@ -15,6 +15,8 @@ import type { Place } from './measure.js';
 /** Of each command that has been tried on the base: whether it works there only with the hidden files. */
 type Needs = Record<string, boolean>;
 
+const WITHHELD = 'Its output is withheld, since it ran with files that agents may not see.';
+
 const needsFile = ({ folder }: ExperimentContext) => join(folder.dir, 'needs-hidden.json');
 const needsOf = (context: ExperimentContext) => readRecord<Needs>(needsFile(context)) ?? {};
 const asideDir = ({ folder }: ExperimentContext) => join(folder.dir, 'aside');
@@ -56,18 +58,22 @@ export async function runBlind(context: ExperimentContext, job: CommandJob): Pro
 export async function blindIfAble(
   context: ExperimentContext,
   place: Place,
-  { commands, works }: { commands: string[]; works(run: CommandRun): boolean },
+  { commands, works = ({ exitCode }) => exitCode === 0 }: { commands: string[]; works?: (run: CommandRun) => boolean },
   runAt: (place: Place, isBlind: boolean) => Promise<CommandRun[]>,
 ): Promise<CommandRun[]> {
   if (!veilOf(context.folder)) return runAt(place, hiddenIn(context.folder) !== null);
   const { base } = workspaceOf(context);
   const needs = needsOf(context);
   const whole = { ...place, step: `${place.step}-whole` };
-  if (commands.some((command) => needs[command])) return runAt(whole, false);
-  const remember = (found: Needs) => writeAtomically(needsFile(context), JSON.stringify({ ...needsOf(context), ...found }));
-  const failing = (runs: CommandRun[]) => runs.filter((run) => commands.includes(run.command) && !works(run) && !(run.command in needs));
-  const blind = await runAt(place, true);
   const isBase = place.commit === base;
+  const runSighted = async () =>
+    (await runAt(whole, false)).map((run) => (isBase || works(run) ? run : { ...run, output: WITHHELD }));
+  if (commands.some((command) => needs[command])) return runSighted();
+  const remember = (found: Needs) =>
+    writeAtomically(needsFile(context), JSON.stringify({ ...needsOf(context), ...found }));
+  const failing = (runs: CommandRun[]) =>
+    runs.filter((run) => commands.includes(run.command) && !works(run) && !(run.command in needs));
+  const blind = await runAt(place, true);
   if (failing(blind).length === 0) {
     const fresh = blind.filter(({ command }) => commands.includes(command) && !(command in needs));
     if (fresh.length > 0) remember(Object.fromEntries(fresh.map(({ command }) => [command, false])));
@@ -80,13 +86,14 @@ export async function blindIfAble(
   const needy = failed.filter(({ command }) => sighted.some((run) => run.command === command && works(run)));
   remember(Object.fromEntries(commands.map((command) => [command, needy.some((run) => run.command === command)])));
   if (needy.length === 0) return blind;
-  return isBase ? sighted : runAt(whole, false);
+  return isBase ? sighted : runSighted();
 }
 
 /** For the owner, once the baseline has been measured. */
 export async function notesOfSighted(context: ExperimentContext): Promise<string[]> {
   const sighted = Object.entries(needsOf(context)).filter(([, isNeedy]) => isNeedy);
   return sighted.map(
-    ([command]) => `\`${command}\` fails without the hidden files, so it runs with them, and so does the agents' code in it.`,
+    ([command]) =>
+      `\`${command}\` fails without the hidden files, so it runs with them. The agents' code can read them there, and agents are not shown its output.`,
   );
 }

@@ -7,6 +7,7 @@ import { exclusive } from '../../system/exclusive.js';
 import { workspaceOf } from '../run/context.js';
 import { readyGatesCheckout } from '../workspace/checkouts.js';
 import { type CommandJob, type CommandRun, excerptOf, runCommands } from '../workspace/commands.js';
+import { blindIfAble, runBlind } from './blind.js';
 import { noteByproducts } from './byproducts.js';
 import type { ExperimentContext } from './context.js';
 
@@ -21,13 +22,13 @@ export interface Place {
 export function runOn(
   context: ExperimentContext,
   { step, commit }: Place,
-  job: Pick<CommandJob, 'commands' | 'deadlineMs' | 'stdinFile'>,
+  job: Pick<CommandJob, 'commands' | 'deadlineMs' | 'stdinFile' | 'isBlind'>,
 ) {
   const { folder, request } = context;
   return exclusive(folder.gates, async (): Promise<CommandRun[]> => {
     const failedSetup = await readyGatesCheckout(context, step, commit);
     if (failedSetup) return [failedSetup];
-    const runs = await runCommands(context, {
+    const runs = await (job.isBlind ? runBlind : runCommands)(context, {
       ...job,
       step,
       dir: folder.gates,
@@ -49,13 +50,21 @@ export async function evaluate(
   place: Place,
   which: 'evaluator' | 'holdout',
 ): Promise<Measured> {
-  const { scorer, holdout, metric, evaluationMs } = context.request.research;
+  const { scorer, holdout, evaluationMs } = context.request.research;
   const command = (which === 'holdout' ? holdout : scorer.kind === 'command' && scorer.command) || '';
   // One at a time on this machine, so that no measurement disturbs another.
+  const runAt = (at: Place, isBlind: boolean) =>
+    runOn(context, at, { commands: { [which]: command }, deadlineMs: 2 * evaluationMs, isBlind });
+  const works = (run: CommandRun) => measuredOf(context, run).kind === 'reading';
   const [run] = await exclusive('measurement', () =>
-    runOn(context, place, { commands: { [which]: command }, deadlineMs: 2 * evaluationMs }),
+    which === 'holdout' ? runAt(place, false) : blindIfAble(context, place, { commands: [command], works }, runAt),
   );
   if (!run) throw new Error(`The ${which} did not run.`);
+  return measuredOf(context, run);
+}
+
+function measuredOf(context: ExperimentContext, run: CommandRun): Measured {
+  const { metric } = context.request.research;
   if (run.exitCode !== 0) return breakageOf('crash', run);
   // The log is redacted, so a metric whose name is also a secret's value may stand there under the mask.
   const masked = readEvaluatorOutput(run.output, context.redact(metric.name));
@@ -64,6 +73,9 @@ export async function evaluate(
 }
 
 export async function runGuard(context: ExperimentContext, place: Place): Promise<Breakage | null> {
-  const [run] = await runOn(context, place, { commands: { guard: context.request.research.guard ?? '' } });
+  const commands = { guard: context.request.research.guard ?? '' };
+  const [run] = await blindIfAble(context, place, { commands: Object.values(commands) }, (at, isBlind) =>
+    runOn(context, at, { commands, isBlind }),
+  );
   return run && run.exitCode !== 0 ? breakageOf('guard', run) : null;
 }

@@ -44,7 +44,12 @@ export function sandboxAdvice(context: RunContext, output: string, env: Environm
 export async function confine(
   context: RunContext,
   spec: JobSpec,
-  { checkout, jobDir, agent, isBlind = true }: { checkout: string | null; jobDir: string; agent?: Confined['agent']; isBlind?: boolean },
+  {
+    checkout,
+    jobDir,
+    agent,
+    isBlind = true,
+  }: { checkout: string | null; jobDir: string; agent?: Confined['agent']; isBlind?: boolean },
 ): Promise<JobSpec> {
   const { folder, repository } = context;
   const settings = sandboxOf(context);

@@ -60,7 +60,11 @@ export function removeCheckouts(context: RunContext, keepWork: boolean): Promise
   const copies = checkouts.flatMap((dir) =>
     request.settings.copy.flatMap((path) => (isInside(dir, path) ? join(dir, path) : [])),
   );
-  const rest = [...checkouts.slice(1), ...checkouts.map(stateDirOf), ...(keepWork ? [] : [folder.work, folder.stores, folder.shown])];
+  const rest = [
+    ...checkouts.slice(1),
+    ...checkouts.map(stateDirOf),
+    ...(keepWork ? [] : [folder.work, folder.stores, folder.shown]),
+  ];
   const remove = () => attemptAll([() => removeAll(...copies, folder.leftOut), () => discard(context, rest)]);
   return checkouts.reduce((inner, dir) => () => exclusive(dir, inner), remove)();
 }

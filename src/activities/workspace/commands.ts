@@ -99,7 +99,12 @@ export async function runCommands(context: RunContext, job: CommandJob): Promise
   };
   const result = await runJob(
     jobDir,
-    async () => confine(context, await spec(), { checkout: job.dir, jobDir, isBlind: job.isBlind ?? job.dir !== context.folder.gates }),
+    async () =>
+      confine(context, await spec(), {
+        checkout: job.dir,
+        jobDir,
+        isBlind: job.isBlind ?? job.dir !== context.folder.gates,
+      }),
     context.cancelled,
   );
   // No agent is paid to mend what a full disk broke.

@@ -120,7 +120,9 @@ export function prepareWorkspace<S extends Start>(
     if (failed && prepared.commit === prepared.base) {
       const advice = sandboxAdvice(context, failed.output, jobEnv(context, folder.work));
       const hidden = hiddenIn(folder);
-      const lacking = hidden?.paths.length ? ` It ran without ${listOfHidden(hidden)}; \`Holdout files\` says which files agents must not have.` : '';
+      const lacking = hidden?.paths.length
+        ? ` It ran without ${listOfHidden(hidden)}; \`Holdout files\` says which files agents must not have.`
+        : '';
       throw new UserError({
         cause: `Setting up the checkout failed: \`${failed.command}\`\n${excerpt(failed.output.trim(), 1500)}\n`,
         fix: `Make that work in a fresh clone, or set \`setup\` in .autoresearch/config.yaml.${advice}${lacking}`,

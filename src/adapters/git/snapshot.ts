@@ -146,7 +146,10 @@ async function hiddenPart({ plan }: Checkout, commit: string, standIn: string) {
 /** The tree is that of `commit` with the work done to it. Hidden files are in it as they were. */
 export async function snapshot(checkout: Checkout, commit: string, rules: Rules) {
   const from = await checkout.shown(commit);
-  const [[git, fresh], hidden] = await Promise.all([scratchGit(checkout, commit, from), hiddenPart(checkout, commit, from)]);
+  const [[git, fresh], hidden] = await Promise.all([
+    scratchGit(checkout, commit, from),
+    hiddenPart(checkout, commit, from),
+  ]);
   const work = await findWork(checkout, [git, fresh], from, rules);
   const faults = await misfiltered(checkout, git, work);
   const [leftOut, sound]: [LeftOut[], string[]] = [[...work.unreadable], []];

@@ -29,12 +29,18 @@ export function standInFor(git: Git, { hides, storeDir }: Veil, commit: string):
     if (known && (await git.commitOf(known))) return known;
     mkdirSync(dirname(record), { recursive: true });
     const paths = entriesOf(await git.run(['ls-tree', '-r', '-z', '--full-tree', '--name-only', commit], BYTES));
-    const removals = paths.filter((path) => hides(asText(path))).map((path) => `0 ${'0'.repeat(commit.length)}\t${path}`);
+    const removals = paths
+      .filter((path) => hides(asText(path)))
+      .map((path) => `0 ${'0'.repeat(commit.length)}\t${path}`);
     const index = `${record}.index`;
     rmSync(`${index}.lock`, { force: true });
     const tree = await git
       .with({ config: PLAIN_FILES.map((setting) => setting.join('=')), place: { GIT_INDEX_FILE: index } })
-      .runAllWith(asInput(removals), [['read-tree', commit], ['update-index', '-z', '--index-info'], ['write-tree', '--missing-ok']]);
+      .runAllWith(asInput(removals), [
+        ['read-tree', commit],
+        ['update-index', '-z', '--index-info'],
+        ['write-tree', '--missing-ok'],
+      ]);
     rmSync(index, { force: true });
     const made = await commitTree(git, { tree: tree.trim(), parents: [], message: MESSAGE, by: BY, at: 1000 });
     writeAtomically(record, made);

@@ -83,7 +83,10 @@ function guessed(research: Research, command: string, files: Files, setup: strin
   const isClaimed = (path: string) => {
     if (own.all.has(path) || folderAround(path)) return true;
     if (!isWithin(folder, path) || isSource(path) || DOCUMENT.test(path)) return false;
-    return isNamedSo(path) || (isMarked(path) && !upFrom(folderOf(path)).some((each) => withCode.has(each) && isTestPath(`${each}/`)));
+    return (
+      isNamedSo(path) ||
+      (isMarked(path) && !upFrom(folderOf(path)).some((each) => withCode.has(each) && isTestPath(`${each}/`)))
+    );
   };
   const isNeeded = (path: string) => {
     if (allowed.includes(path) || others.direct.has(path) || path === research.file) return true;
@@ -118,8 +121,9 @@ function quotesHoldout(text: string): boolean {
   const prose = text.replace(/```[^`]*```|`[^`\n]*`/g, '');
   const hasFigure = (part: string) => /(?<![\w./-])\d/.test(part);
   const isHeaded = (part: string) => HELD_OUT.test(part.split('\n', 1).join()) && hasFigure(part);
+  const sections = prose.split(/^(?=#)/m).filter((part) => part.startsWith('#'));
   const tables = prose.match(/(^\|.*\n?)+/gm) ?? [];
-  return [...prose.split('\n'), ...prose.split(/^(?=#)/m).slice(1), ...tables].some(isHeaded);
+  return [...prose.split('\n'), ...sections, ...tables].some(isHeaded);
 }
 
 /** `logs` are the files that runs write beside the research, and `setup` is the owner's set-up command. */
@@ -156,8 +160,12 @@ export function notesOfHidden(research: Research, hidden: Hidden, paths: string[
   return [
     ...(hidden.paths.length > 0 ? [`Out of the agents' sight: ${listOfHidden(hidden)}.${amend}`] : []),
     ...(isGuess && !isFound
-      ? ["No file of the holdout's could be told from its command, so agents can read any that it has. List them under `Holdout files`."]
+      ? [
+          "No file of the holdout's could be told from its command, so agents can read any that it has. List them under `Holdout files`.",
+        ]
       : []),
-    ...unmatched.map((glob) => `${glob} is under \`Holdout files\`, but matches no file that is committed or under \`copy\`.`),
+    ...unmatched.map(
+      (glob) => `${glob} is under \`Holdout files\`, but matches no file that is committed or under \`copy\`.`,
+    ),
   ];
 }

@@ -99,7 +99,8 @@ export interface Search {
 export function namesIn(files: Files, { commands, folder, roots = [], follows = () => true }: Search): Names {
   const resolve = resolverOf(files);
   const isFile = new Set(files.paths);
-  const manifest = (path: string) => (/(package\.json|[mM]akefile|\.mk)$/.test(path) ? files.read(joined(folder, path)) : null);
+  const manifest = (path: string) =>
+    /(package\.json|[mM]akefile|\.mk)$/.test(path) ? files.read(joined(folder, path)) : null;
   const texts = reachOf(commands, manifest).commands;
   const found = (words: string[], places: string[]) => words.flatMap((word) => resolve(word, places));
   const words = texts.flatMap(wordsOf);
@@ -110,7 +111,8 @@ export function namesIn(files: Files, { commands, folder, roots = [], follows = 
   for (const path of all) {
     const target = files.links.get(path);
     if (target !== undefined) {
-      for (const each of resolve(target, [folderOf(path)])) for (const names of direct.has(path) ? [direct, all] : [all]) names.add(each);
+      for (const each of resolve(target, [folderOf(path)]))
+        for (const names of direct.has(path) ? [direct, all] : [all]) names.add(each);
     } else if (isFile.has(path) && (isSource(path) || executed.has(path)) && unread-- > 0) {
       const inScript = wordsInScript(path, files.read(path) ?? '');
       usesGit ||= inScript.includes('git');

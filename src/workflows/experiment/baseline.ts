@@ -1,3 +1,4 @@
+import { hasHoldout } from '../../domain/experiment/holdout-files.js';
 import { baselineRuns, meetsTarget } from '../../domain/experiment/keep.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
@@ -85,6 +86,8 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     notes: notes.join('; '),
   };
   await activities('baseline · record').recordBaseline(run.key, { row, bestCommit, rescored: start.rescored });
+  if (hasHoldout(research))
+    for (const note of await activities('baseline · record').notesOfSighted(run.key)) run.note(note);
   run.apply({ type: 'lab-opened', lab });
   run.record({ type: 'iteration', row, metric: run.view.metric });
 }
