@@ -8,7 +8,7 @@ import { removeLinksOut } from '../../system/links.js';
 import { removeAll } from '../../system/remove.js';
 import { checkoutAt, workspaceOf } from '../run/context.js';
 import { type CommandJob, type CommandRun, runCommands } from '../workspace/commands.js';
-import { hiddenAt } from '../workspace/hidden.js';
+import { decideHidden, hiddenAt } from '../workspace/hidden.js';
 import type { ExperimentContext } from './context.js';
 import type { Place } from './measure.js';
 
@@ -61,7 +61,8 @@ export async function blindIfAble(
   { commands, works = ({ exitCode }) => exitCode === 0 }: { commands: string[]; works?: (run: CommandRun) => boolean },
   runAt: (place: Place, isBlind: boolean) => Promise<CommandRun[]>,
 ): Promise<CommandRun[]> {
-  if (!veilOf(context.folder)) return runAt(place, hiddenIn(context.folder) !== null);
+  const hidden = await decideHidden(context);
+  if (!veilOf(context.folder)) return runAt(place, hidden !== null);
   const { base } = workspaceOf(context);
   const needs = needsOf(context);
   const whole = { ...place, step: `${place.step}-whole` };

@@ -10,7 +10,7 @@ const FILES = {
   'data/test.csv': `${MARKER} tracked\n`,
   'data/dev.csv': 'open\n',
   'guard.sh':
-    '. src/hook.sh\ncat $(find data -type f)\nls data | grep -q test\nread ms held guard < src/knobs\n[ $guard = green ]\n',
+    '. src/hook.sh\ncat $(find data -type f)\nls data | grep -q test || exit 1\nread ms held guard < src/knobs\n[ $guard = green ]\n',
   '.gitignore': 'private\n',
 };
 
@@ -42,9 +42,7 @@ describe.concurrent('the holdout', { timeout: 120_000 }, () => {
 
     expect(box.outcomes(), result.stderr).toEqual(['0 baseline', '1 keep', '2 discard', '3 keep']);
     expect(box.results()[2].notes).toContain('data/test.csv is forbidden');
-    expect(result.notes.join('\n')).toMatch(
-      /sight: data\/test.csv, final.sh, private\/more.csv\..*`sh guard.sh` fails without/s,
-    );
+    expect(result.stderr).toMatch(/sight: data\/test.csv, final.sh, private\/more.csv\..*`sh guard.sh` fails without/s);
     expect(searched(box)).toHaveLength(box.calls().length);
     for (const found of searched(box)) {
       expect(found).toMatch(/^open$.*^shown$|^shown$.*^open$/ms);
