@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { readEvaluatorOutput } from '../../domain/experiment/evaluator-output.js';
 import type { Scored } from '../../domain/experiment/rubric-score.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { duration } from '../../domain/text/text.js';
@@ -10,6 +9,7 @@ import { type CommandJob, type CommandRun, excerptOf, runCommands } from '../wor
 import { blindIfAble, runBlind } from './blind.js';
 import { noteByproducts } from './byproducts.js';
 import type { ExperimentContext } from './context.js';
+import { readingOf } from './reading.js';
 
 export type Measured = { kind: 'reading'; reading: Scored } | Breakage;
 
@@ -66,9 +66,7 @@ export async function evaluate(
 function measuredOf(context: ExperimentContext, run: CommandRun): Measured {
   const { metric } = context.request.research;
   if (run.exitCode !== 0) return breakageOf('crash', run);
-  // The log is redacted, so a metric whose name is also a secret's value may stand there under the mask.
-  const masked = readEvaluatorOutput(run.output, context.redact(metric.name));
-  const read = masked.kind === 'reading' ? masked : readEvaluatorOutput(run.output, metric.name);
+  const read = readingOf(context, run);
   return read.kind === 'reading' ? read : breakageOf('crash', run, read.why);
 }
 

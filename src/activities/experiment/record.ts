@@ -79,6 +79,7 @@ export async function reportExperiment(context: ExperimentContext, view: Experim
     bestBranch: best,
     baseline: metric.baseline,
     best: metric.best,
+    units: view.units,
     gain: view.gain,
     spend: view,
     notes: isMoved ? view.notes : [...view.notes, `${best} was checked out, so it was not moved to ${view.commit}.`],

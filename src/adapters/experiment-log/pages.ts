@@ -1,5 +1,6 @@
 import { describeGain, type Gain } from '../../domain/experiment/gain.js';
-import type { Research, Row } from '../../domain/experiment/research.js';
+import type { Research, Row, Units } from '../../domain/experiment/research.js';
+import { boundText, targetIn } from '../../domain/experiment/units.js';
 import { describeSpend, type Spend } from '../../domain/run/spend.js';
 import { chartSvg } from '../../domain/text/chart.js';
 import { inertMarkdown } from '../../domain/text/inert-text.js';
@@ -22,6 +23,7 @@ export interface Report {
   bestBranch: string;
   baseline: number | null;
   best: number | null;
+  units?: Units;
   gain: Gain | null;
   spend: Spend;
   notes: string[];
@@ -82,7 +84,7 @@ export function reportPage(research: Research, report: Report, rows: Row[], char
   const having = (status: Row['status']) => rows.filter((row) => row.status === status);
   const [kept, discarded, crashed] = [having('keep'), having('discard'), having('crash')];
   const failed = rows.filter((row) => row.status === 'discard' || row.status === 'crash');
-  const target = metric.target ? `; the target is \`${metric.target.comparison} ${metric.target.value}\`` : '';
+  const target = metric.target ? `; the target is \`${boundText(metric.target)}\`` : '';
   const stale = rows.filter((row) => !isComparable(row)).length;
   const staleNote = `The chart leaves out ${count(stale, 'row')} scored by another evaluator or rubric.`;
   return page(
@@ -110,12 +112,12 @@ export function reportPage(research: Research, report: Report, rows: Row[], char
 }
 
 export function reportChart(research: Research, report: Report, rows: Row[]): string {
-  const { name, direction, target } = research.metric;
+  const { name, direction } = research.metric;
   return chartSvg({
     title: `${name}: ${outcome(report)}`,
     xLabel: 'Iteration',
     yLabel: `${name} (${direction === 'minimize' ? 'lower' : 'higher'} is better)`,
-    target: target?.value ?? null,
+    target: targetIn(research.metric, report.units)?.value ?? null,
     legend: { kept: 'baseline or kept', other: 'discarded', missing: 'crashed or not measured' },
     points: rows.filter(isComparable).map((row) => ({
       x: row.iteration,

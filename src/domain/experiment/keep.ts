@@ -1,5 +1,6 @@
 import type { Metric, Reading, Research } from './research.js';
 import { compare, type Estimate, estimate, tidy } from './statistics.js';
+import { isWithin, leastGain, targetIn } from './units.js';
 
 /** What is known of one commit's metric, and of the resources that its evaluator reports. */
 export interface Profile extends Estimate {
@@ -77,11 +78,10 @@ export function gainOver(metric: Metric, best: number, value: number): number {
 }
 
 /** The research's own target decides; without one, the evaluator's `pass` does. */
-export function meetsTarget({ target }: Metric, readings: Reading[]): boolean {
+export function meetsTarget(metric: Metric, readings: Reading[]): boolean {
+  const target = targetIn(metric, readings[0]?.units);
   if (!target) return readings.every(({ pass }) => pass === true);
-  const { mean } = estimate(readings.map(({ value }) => value));
-  const isAbove = target.comparison.startsWith('>');
-  return mean === target.value ? target.comparison.endsWith('=') : mean > target.value === isAbove;
+  return isWithin(estimate(readings.map(({ value }) => value)).mean, target);
 }
 
 function comparePairs(pairs: Pair[], meritOf: (reading: Reading) => number) {
@@ -119,7 +119,7 @@ function judgeTie({ best, first, pairs, netLines }: Evidence): KeepDecision {
 
 function decideByScore(rule: KeepRule, evidence: Evidence): KeepDecision {
   const { best, first, control, pairs, netLines } = evidence;
-  const least = rule.minDelta.percent ? (Math.abs(best.mean) * rule.minDelta.amount) / 100 : rule.minDelta.amount;
+  const least = leastGain(rule, best.mean, first.units);
   const firstGain = gainOver(rule.metric, best.mean, first.value);
   if (best.spread > 0 && pairs.length === 0) {
     const mayWinTie = netLines < 0 || judgeTie(evidence).kind !== 'discard';

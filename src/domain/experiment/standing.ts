@@ -7,6 +7,8 @@ export interface Standing {
   holdout: Profile | null;
   /** The baseline's, in which every later reading is taken. */
   units?: { evaluator: Units; holdout: Units };
+  /** The evaluator said `pass: true` of the baseline. */
+  baselinePasses?: boolean;
   targetMet: boolean;
   /** The rubric's verdict, and its failed checks. */
   feedback: string[];
@@ -18,6 +20,6 @@ export interface Version {
 }
 
 /** The standing alone, of something that holds more. */
-export function standingOf({ best, holdout, units, targetMet, feedback }: Standing): Standing {
-  return { best, holdout, units, targetMet, feedback };
+export function standingOf({ best, holdout, units, baselinePasses, targetMet, feedback }: Standing): Standing {
+  return { best, holdout, units, baselinePasses, targetMet, feedback };
 }

@@ -2,7 +2,7 @@ import { totalsOf } from '../run/spend.js';
 import { type BaseView, firstView } from '../run/view.js';
 import type { Gain } from './gain.js';
 import type { ExperimentRequest } from './lab.js';
-import type { Metric } from './research.js';
+import type { Metric, Units } from './research.js';
 
 export interface ExperimentView extends BaseView {
   kind: 'experiment';
@@ -17,6 +17,8 @@ export interface ExperimentView extends BaseView {
   /** From the final measurement. Null until then, and where nothing was kept or it could not be made. */
   gain: Gain | null;
   direction: Metric['direction'];
+  /** Those that the evaluator's numbers are in. */
+  units?: Units;
   iterations: number;
   kept: number;
   keys: string[];

@@ -1,6 +1,7 @@
 import type { Gates } from '../evidence/gate.js';
 import { approachOf, type Lab, type Lesson, strategyOf } from '../experiment/lab.js';
 import type { Research } from '../experiment/research.js';
+import { boundText } from '../experiment/units.js';
 import { bullets, clip, fenced, figure } from '../text/text.js';
 import { type Attach, type Brief, section } from './frame.js';
 
@@ -22,10 +23,10 @@ const quoted = (items: string[]) => items.map((item) => `\`${item}\``).join(', '
 
 export function terms(research: Research, guards: Gates): string[] {
   const { metric, scorer, allowed, forbidden, limits, dir } = research;
-  const target = metric.target ? `, until it is ${metric.target.comparison} ${metric.target.value}` : '';
+  const target = metric.target ? `, until it is ${boundText(metric.target)}` : '';
   const place = dir === '.' ? '' : ` in ${dir}`;
   const checks = Object.values(guards);
-  const bounds = limits.map(({ name, comparison, value }) => `${name} ${comparison} ${value}`);
+  const bounds = limits.map((limit) => `${limit.name} ${boundText(limit)}`);
   const rules = [
     `Only these may change: ${quoted(allowed)}`,
     ...(forbidden.length > 0 ? [`Never change: ${quoted(forbidden)}`] : []),

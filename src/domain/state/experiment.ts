@@ -36,6 +36,7 @@ export function withLab(state: ExperimentState, lab: Lab, { research, settings }
       branch: experimentBranches({ research, settings }).best,
       commit: lab.bestCommit,
       iterations: lab.iteration,
+      units: lab.units?.evaluator,
       metric: {
         name: research.metric.name,
         baseline: gain?.baseline ?? lab.baseline,

@@ -19,7 +19,7 @@ function refuse({ why, output }: Breakage): never {
   });
 }
 
-/** Prepares the workspace, and measures the baseline unless `-c` finds everything as the last run left it. */
+/** Prepares the workspace, and measures the baseline unless `-c` finds everything as it was and no limit to check. */
 export async function openLab(run: ExperimentRun): Promise<void> {
   const { research, resume } = run.request;
   const start = await activities('prepare').prepareExperiment(run.key, run.beginJob('prepare'));
@@ -39,10 +39,12 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     crashes: 0,
     pending: start.pending ?? [],
   };
-  if (comparable?.tree === tree && comparable.baselineRuns === baselineRuns(research)) {
+  if (comparable?.tree === tree && comparable.baselineRuns === baselineRuns(research) && research.limits.length === 0) {
     const { target } = research.metric;
     const targetMet = target
-      ? meetsTarget(research.metric, [{ value: comparable.best.mean, pass: null, others: {} }])
+      ? meetsTarget(research.metric, [
+          { value: comparable.best.mean, pass: null, others: {}, units: comparable.units?.evaluator },
+        ])
       : comparable.targetMet;
     return run.apply({ type: 'lab-opened', lab: { ...comparable, ...place, targetMet } });
   }

@@ -61,7 +61,17 @@ export const evaluatorScale: Scale = {
     const units = { evaluator: readings[0]?.units ?? {}, holdout: unseen?.[0]?.units ?? {} };
     const targetMet = meetsTarget(research.metric, readings);
     const noise = best.spread > 0 ? `varies by ${figure(best.spread)} over ${readings.length} runs` : 'repeatable';
-    return { standing: { best, holdout: unseen && profileOf(unseen), units, targetMet, feedback: [] }, notes: [noise] };
+    return {
+      standing: {
+        best,
+        holdout: unseen && profileOf(unseen),
+        units,
+        baselinePasses: readings[0]?.pass === true,
+        targetMet,
+        feedback: [],
+      },
+      notes: [noise],
+    };
   },
 
   async weigh(run, { iteration, commit, netLines }, best) {
