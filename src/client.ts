@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Backlog } from './adapters/platforms/backlog.js';
 import type { Cleaned, CleanOptions } from './client/clean.js';
+import type { ExperimentPreview } from './client/experiment-preview.js';
 import type { Moment } from './client/history.js';
 import type { Preview } from './client/preview.js';
 import { type ClientOptions, RunReader, type RunRef } from './client/reader.js';
@@ -36,6 +37,7 @@ export type {
   Cleaned,
   CleanOptions,
   ClientOptions,
+  ExperimentPreview,
   MergeOptions,
   Moment,
   OptimizeOptions,
@@ -98,6 +100,13 @@ export class Autoresearch extends RunReader {
     const { checkResearch, startExperiment } = await import('./runs/start-experiment.js');
     const checked = await checkResearch(file, { project: this.options.project, ...options }, this.env);
     return startExperiment(await this.connection(true), checked);
+  }
+
+  /** What `optimize` would run, and about how many calls it takes. Starts nothing. */
+  async previewExperiment(file?: string, options: OptimizeOptions = {}): Promise<ExperimentPreview> {
+    const { checkResearch } = await import('./runs/start-experiment.js');
+    const { experimentPreviewOf } = await import('./client/experiment-preview.js');
+    return experimentPreviewOf(await checkResearch(file, { project: this.options.project, ...options }, this.env));
   }
 
   /** Starts a batch of the named issues, or of all open ones, or attaches to the same batch if it is open. */

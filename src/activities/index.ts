@@ -22,7 +22,7 @@ import { putOnTop } from './experiment/combine.js';
 import { evaluate, runGuard } from './experiment/measure.js';
 import { prepareExperiment } from './experiment/prepare.js';
 import { recordBaseline, recordIteration, writeHandoff } from './experiment/record.js';
-import { checkOutput, judgeOutput, produceOutput } from './experiment/rubric.js';
+import { checkOutput, judgeOutput, produceOutput, recordCase } from './experiment/rubric.js';
 import { planIssue, reviewChange, writeCode } from './issue/calls.js';
 import {
   deleteBranch,
@@ -90,6 +90,7 @@ export function createActivities(dependencies: Dependencies) {
     checkOutput: forRun(home, checkOutput),
     judgeOutput: forRun(home, judgeOutput),
     notesOfSighted: forRun(home, notesOfSighted),
+    recordCase: forRun(home, recordCase),
     recordBaseline: forRun(home, recordBaseline),
     recordIteration: forRun(home, recordIteration),
     writeHandoff: forRun(home, writeHandoff),

@@ -17,12 +17,18 @@ export function register(program: Command): void {
   )
     .argument('[research]', 'the research file (default: research.md)')
     .option('-c, --continue', "go on from the last run's best")
-    .option('--again', 'start afresh, whatever the last run did');
+    .option('--again', 'start afresh, whatever the last run did')
+    .option('--dry-run', 'show what would run and about how many calls it takes, and start nothing');
   for (const { flag, description, repeatable } of RESEARCH_FLAGS) {
     if (repeatable) optimize.option(flag, description, collect);
     else optimize.option(flag, description);
   }
-  addRunFlags(optimize).action((file: string | undefined, options: OptimizeOptions & CommonOptions) =>
-    withClient(options, async (client) => followStarted(client, await client.optimize(file, options), options)),
+  addRunFlags(optimize).action(
+    (file: string | undefined, options: OptimizeOptions & CommonOptions & { dryRun?: boolean }) =>
+      withClient(options, async (client) => {
+        if (!options.dryRun) return followStarted(client, await client.optimize(file, options), options);
+        const { printExperimentPreview } = await import('./render/experiment-preview.js');
+        return printExperimentPreview(await client.previewExperiment(file, options), options);
+      }),
   );
 }

@@ -26,8 +26,8 @@ export function table(headings: string[], rows: Content[][]): Content {
   return rows.length > 0 && html`<table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>`;
 }
 
-const GOOD = ['completed', 'passed', 'met', 'keep'];
-const BAD = ['failed', 'blocked', 'aborted', 'not met', 'crash', 'fatal', 'serious'];
+const GOOD = ['completed', 'passed', 'met', 'keep', 'clear'];
+const BAD = ['failed', 'blocked', 'aborted', 'not met', 'crash', 'fatal', 'serious', 'vetoed'];
 
 export function badge(word: string): Html {
   const tone = GOOD.includes(word) ? 'good' : BAD.includes(word) ? 'bad' : 'plain';

@@ -6,6 +6,7 @@ import { secretsIn } from '../config/secret-variables.js';
 import { redactor } from '../domain/text/secrets.js';
 import { findPlace } from '../runs/project.js';
 import type { RunRecord } from '../runs/records.js';
+import { caseChanges } from '../runs/rubric-records.js';
 import type { Environment } from '../system/environment.js';
 import { batchReport } from './batch.js';
 import { experimentReport } from './experiment.js';
@@ -29,7 +30,11 @@ export async function buildReport(reader: RunReader, record: RunRecord, env: Env
   const { view } = record;
   const moments = await reader.journal(record);
   if (view.kind === 'issue') return issueReport(view, moments, await diffOf(view, env));
-  if (view.kind === 'experiment') return experimentReport(view, moments, await diffOf(view, env));
+  if (view.kind === 'experiment') {
+    const place = await findPlace(view.project, env).catch(() => null);
+    const cases = place ? await caseChanges(reader.home.dir, new Git(place.top, env), view) : [];
+    return experimentReport(view, moments, await diffOf(view, env), cases);
+  }
   if (view.kind !== 'batch') return page(view, [], [timeline(moments), costByAgent(moments)]);
   const ofChildren: Moment[] = [];
   const isDuring = ({ at }: Moment) => at >= record.startedAt && (!record.endedAt || at <= record.endedAt);

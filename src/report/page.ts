@@ -10,6 +10,9 @@ table { border-collapse: collapse; width: 100%; } th { color: #59636e; font-weig
 th, td { padding: .3rem .8rem .3rem 0; border-bottom: 1px solid #eef1f4; vertical-align: top; overflow-wrap: break-word; }
 pre { background: #f6f8fa; padding: .8rem; overflow-x: auto; font-size: 12.5px; } summary { cursor: pointer; }
 svg, img { max-width: 100%; height: auto; } img { border: 1px solid #d1d9e0; } figure { margin: 1rem 0; }
+.versions { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 20rem), 1fr)); gap: 0 1.5rem; overflow-wrap: anywhere; }
+.versions h4 { margin: .4rem 0; } .versions ul { list-style: none; padding: 0; } .versions li { margin: .4rem 0; } .reason { color: #59636e; }
+.prose { white-space: pre-wrap; overflow-wrap: anywhere; max-height: 30rem; } section { overflow-x: auto; }
 .badge { border-radius: 1em; padding: .1em .6em; font-size: .85em; white-space: nowrap; background: #eef1f4; }
 .good, .added { background: #dafbe1; color: #116329; } .bad, .removed { background: #ffebe9; color: #a40e26; } .file { font-weight: 700; }
 `;

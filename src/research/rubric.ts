@@ -6,6 +6,7 @@ import { readTextFile } from '../system/text-file.js';
 import { isBareCommand, isProse, script } from './commands.js';
 import { misspelt, named, type Vocabulary } from './keys.js';
 import { codeSpans, type Line, labelled, linesOf, unwrapped, withAside } from './lines.js';
+import { isHeldOutHeading, withoutMark } from './rubric-marks.js';
 
 type Part = 'cases' | 'checks' | 'vetoes' | 'questions' | 'combine';
 
@@ -28,13 +29,15 @@ interface Item {
   part: Part;
   head: Line;
   rest: Line[];
+  /** It stands in a section of held-out cases. */
+  isHeldOut?: boolean;
   /** The line after its last. */
   end?: number;
 }
 
 function itemsOf(lines: Line[], path: string, problems: Problem[], notices: string[]): Item[] {
   const items: Item[] = [];
-  let section: { part: Part; depth: number } | null = null;
+  let section: { part: Part; depth: number; isHeldOut: boolean } | null = null;
   let item: Item | null = null;
   for (const line of lines) {
     const isHeading = line.kind === 'heading';
@@ -42,7 +45,8 @@ function itemsOf(lines: Line[], path: string, problems: Problem[], notices: stri
     const isCase: boolean = isHeading && section?.part === 'cases' && line.depth > section.depth;
     const field: ReturnType<typeof labelled> = line.kind === 'code' || inCase || isCase ? null : labelled(line.text);
     const label: string = field?.label ?? (isHeading && !inCase && !isCase ? line.text : '');
-    const part: Part | undefined = label ? named(label, PARTS) : undefined;
+    const isHeldOut: boolean = isHeldOutHeading(label, (rest) => named(rest, PARTS) === 'cases');
+    const part: Part | undefined = isHeldOut ? 'cases' : label ? named(label, PARTS) : undefined;
     const isNested = !isHeading && item && (line.depth > item.head.depth || (line.kind !== 'text' && line.depth > 0));
     if (item && (inCase || (isNested && part !== 'combine'))) {
       item.rest.push(line);
@@ -55,11 +59,11 @@ function itemsOf(lines: Line[], path: string, problems: Problem[], notices: stri
       problems.push({ cause: `${path}:${line.number}: unknown heading "${label}".`, fix: `Did you mean "${meant}"?` });
     }
     if (part === 'combine' && field?.value) items.push({ part, head: { ...line, text: field.value }, rest: [] });
-    else if (part && (isHeading || !field?.value)) section = { part, depth: isHeading ? line.depth : 2 };
+    else if (part && (isHeading || !field?.value)) section = { part, depth: isHeading ? line.depth : 2, isHeldOut };
     else if (isHeading && !isCase) {
       if (section && line.depth <= section.depth) section = null;
     } else if (section && (isCase || line.depth > 0 || (section.part === 'combine' && !/\s\S+\s/.test(line.text)))) {
-      item = { part: section.part, head: line, rest: [] };
+      item = { part: section.part, head: line, rest: [], isHeldOut: section.isHeldOut };
       items.push(item);
     } else if (section && (line.kind === 'code' || /^\||[?？]$/.test(line.text))) {
       const fix = 'Write each case, check or question as a list item.';
@@ -76,11 +80,14 @@ function textOf({ head, rest }: Item, separator = ' '): string {
 }
 
 function caseOf(item: Item, index: number, source: string[]): Rubric['cases'][number] {
-  if (item.head.kind !== 'heading') return { name: `case ${index + 1}`, input: textOf(item, '\n') };
+  const { text, isMarked } = withoutMark(item.head.kind === 'heading' ? item.head.text : textOf(item, '\n'));
+  const mark = isMarked || item.isHeldOut ? ({ heldOut: true } as const) : {};
+  if (item.head.kind !== 'heading') return { name: `case ${index + 1}`, input: text, ...mark };
   const start = item.head.number + (/^\s*#/.test(source[item.head.number - 1] ?? '') ? 0 : 1);
   const body = source.slice(start, item.end && item.end - 1).join('\n');
   const [only, ...more] = blocksOf(body);
-  return { name: item.head.text, input: only?.type === 'code' && more.length === 0 ? only.text : body.trim() };
+  const input = only?.type === 'code' && more.length === 0 ? only.text : body.trim();
+  return { name: text || `case ${index + 1}`, input, ...mark };
 }
 
 /** A question that merely quotes a command must not run it, so the command stands alone or after the question. */
@@ -142,6 +149,8 @@ export function readRubric(top: string, path: string): { rubric: Rubric; notices
   }
 
   if (cases.length === 0) problems.push({ cause: `${path} has no case.`, fix: 'List the inputs under "## Cases".' });
+  else if (cases.every(({ heldOut }) => heldOut))
+    problems.push({ cause: `${path} holds out every case.`, fix: 'Leave one open, for the agents to learn from.' });
   if (of('checks', 'questions').length === 0) {
     const fix = 'List yes/no questions under "## Checks", or others under "## Reader questions".';
     problems.push({ cause: `${path} has nothing to score by.`, fix });
@@ -153,6 +162,8 @@ export function readRubric(top: string, path: string): { rubric: Rubric; notices
   }
   if (problems.length > 0) throw new UserError(...problems);
 
+  if (cases.length === 1)
+    notices.push(`${path} has one case, so none is held out, and a change that fits only that case may be kept.`);
   const scored = of('checks').length;
   if (scored > 10) notices.push(`${path} has ${scored} checks. More than ten blur the goal.`);
   if (counts.questions > 6)

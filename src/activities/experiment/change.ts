@@ -19,6 +19,7 @@ import { leaksIn } from '../evidence/leaks.js';
 import { shownDiff } from '../workspace/hidden.js';
 import { type ExperimentContext, manifestOf } from './context.js';
 import { inLane, setUpLane } from './lanes.js';
+import { openCasesSections } from './rubric.js';
 
 async function trespassOf(context: ExperimentContext, best: string, commit: string): Promise<string | null> {
   const { research, settings } = context.request;
@@ -99,7 +100,13 @@ export function proposeExperiment(context: ExperimentContext, attempt: Attempt, 
     hypothesis: null,
     async brief(attach) {
       const lastDiff = lastChange ? await shownDiff(context, lastChange.from, lastChange.to) : '';
-      return experimentBrief(context.request.research, lab, { lastDiff, lane: attempt.lane ?? 0, lanes }, attach);
+      const cases = openCasesSections(context, lab, attach);
+      return experimentBrief(
+        context.request.research,
+        lab,
+        { lastDiff, cases, lane: attempt.lane ?? 0, lanes },
+        attach,
+      );
     },
   });
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Scored } from '../../domain/experiment/rubric-score.js';
+import type { Reading } from '../../domain/experiment/research.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { duration } from '../../domain/text/text.js';
 import { exclusive } from '../../system/exclusive.js';
@@ -11,7 +11,7 @@ import { noteByproducts } from './byproducts.js';
 import type { ExperimentContext } from './context.js';
 import { readingOf } from './reading.js';
 
-export type Measured = { kind: 'reading'; reading: Scored } | Breakage;
+export type Measured = { kind: 'reading'; reading: Reading } | Breakage;
 
 export interface Place {
   step: string;
@@ -64,7 +64,6 @@ export async function evaluate(
 }
 
 function measuredOf(context: ExperimentContext, run: CommandRun): Measured {
-  const { metric } = context.request.research;
   if (run.exitCode !== 0) return breakageOf('crash', run);
   const read = readingOf(context, run);
   return read.kind === 'reading' ? read : breakageOf('crash', run, read.why);

@@ -5,6 +5,7 @@ import type { Row } from '../../domain/experiment/research.js';
 import type { ExperimentView } from '../../domain/experiment/view.js';
 import type { Snapshot } from '../../domain/loop/candidate.js';
 import { inertTitle } from '../../domain/text/inert-text.js';
+import { caseChanges } from '../../runs/rubric-records.js';
 import { exclusive } from '../../system/exclusive.js';
 import { borrowedOf, workspaceOf } from '../run/context.js';
 import { keptRef, moveRunBranch } from '../workspace/prepare.js';
@@ -81,6 +82,7 @@ export async function reportExperiment(context: ExperimentContext, view: Experim
     best: metric.best,
     units: view.units,
     gain: view.gain,
+    cases: await caseChanges(context.folder.homeDir, context.repository, view),
     spend: view,
     notes: isMoved ? view.notes : [...view.notes, `${best} was checked out, so it was not moved to ${view.commit}.`],
   });

@@ -2,16 +2,22 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readBlobs } from '../../adapters/git/diffs.js';
 import { judgeAnswer, outputAnswer } from '../../domain/experiment/answers.js';
+import type { Lab } from '../../domain/experiment/lab.js';
 import type { Rubric } from '../../domain/experiment/research.js';
+import { caseRecordOf } from '../../domain/experiment/rubric-record.js';
 import type { JudgedCase } from '../../domain/experiment/rubric-score.js';
+import type { Attach } from '../../domain/prompts/frame.js';
+import { openCasesBrief } from '../../domain/prompts/open-cases.js';
 import { judgeBrief, produceBrief } from '../../domain/prompts/rubric-briefs.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
+import { redactText } from '../../domain/text/control-data.js';
 import { globMatcher } from '../../domain/text/globs.js';
 import { oneLine } from '../../domain/text/text.js';
-import { exclusive } from '../../system/exclusive.js';
+import { readCases, writeCase } from '../../runs/rubric-records.js';
 import { writeAtomically } from '../../system/files.js';
 import { callAgent } from '../agent/call.js';
 import type { ExperimentContext } from './context.js';
+import { inLane, setUpLane } from './lanes.js';
 import { type Place, runOn } from './measure.js';
 
 const MOST_FILES = 20;
@@ -53,8 +59,10 @@ export function produceOutput(
     template: 'produce',
     brief,
   } as const;
-  return exclusive(context.folder.work, async () => {
-    const outcome = await callAgent(context, attempt, question);
+  return inLane(context, attempt, async (own) => {
+    // The material may tell its user to run something, which must work alike in every lane.
+    await setUpLane(own, attempt);
+    const outcome = await callAgent(own, attempt, question);
     if (outcome.kind !== 'answer') return outcome;
     const { answer } = outcome;
     if (answer.kind !== 'valid') return { ...outcome, answer };
@@ -68,7 +76,7 @@ export function judgeOutput(context: ExperimentContext, attempt: Attempt, index:
   const brief = () =>
     judgeBrief(rubric, rubric.cases[index]?.input ?? '', readFileSync(outputFile(context, output), 'utf8'));
   const question = { access: 'read', format: judgeAnswer(rubric), issue: context.request.research.tag, brief } as const;
-  return exclusive(context.folder.work, () => callAgent(context, attempt, question));
+  return inLane(context, attempt, (own) => callAgent(own, attempt, question));
 }
 
 /** The checks that are commands. */
@@ -86,4 +94,22 @@ export async function checkOutput(
     const run = runs.find((ran) => ran.name === name);
     return { id, passed: run?.exitCode === 0, evidence: oneLine(run?.output ?? '', 200) };
   });
+}
+
+/** Keeps a reading for the next author and for the report. `step` is the one that produced the output. */
+export async function recordCase(
+  context: ExperimentContext,
+  { commit, index, step, judged }: { commit: string; index: number; step: string; judged: JudgedCase },
+): Promise<void> {
+  const { folder, repository, request, redact } = context;
+  const output = readFileSync(outputFile(context, step), 'utf8').trimEnd();
+  const record = redactText(caseRecordOf(rubricOf(context), index, output, judged), redact);
+  writeCase(folder.homeDir, request.key, await repository.treeOf(commit), index, record);
+}
+
+/** The sections of an editing agent's prompt on the checks and the open cases. There are none for an evaluator. */
+export function openCasesSections({ folder, request }: ExperimentContext, lab: Lab, attach: Attach): string[] {
+  const { scorer } = request.research;
+  if (scorer.kind !== 'rubric') return [];
+  return openCasesBrief(scorer.rubric, readCases(folder.homeDir, lab.keys, lab.tree), attach);
 }

@@ -1,10 +1,12 @@
 import { describeGain, type Gain } from '../../domain/experiment/gain.js';
 import type { Research, Row, Units } from '../../domain/experiment/research.js';
+import type { CaseChange } from '../../domain/experiment/rubric-record.js';
 import { boundText, targetIn } from '../../domain/experiment/units.js';
 import { describeSpend, type Spend } from '../../domain/run/spend.js';
 import { chartSvg } from '../../domain/text/chart.js';
 import { inertMarkdown } from '../../domain/text/inert-text.js';
 import { bullets, count, excerpt, fenced } from '../../domain/text/text.js';
+import { casesSection } from './cases.js';
 import { INCOMPARABLE, shown, signed } from './marks.js';
 
 export interface Handoff {
@@ -25,6 +27,8 @@ export interface Report {
   best: number | null;
   units?: Units;
   gain: Gain | null;
+  /** A rubric's. */
+  cases?: CaseChange[];
   spend: Spend;
   notes: string[];
 }
@@ -104,6 +108,7 @@ export function reportPage(research: Research, report: Report, rows: Row[], char
     `![The metric by iteration](${chartFile})`,
     section('Kept', table(kept, metric.name)),
     section(failed.length > 20 ? 'The last 20 that were not kept' : 'Not kept', table(failed.slice(-20), metric.name)),
+    section('Cases', casesSection(report.cases ?? [])),
     section(
       'Notes',
       bullets([...report.notes, ...(stale > 0 ? [staleNote] : [])].map((note) => inertMarkdown(note, 500))),

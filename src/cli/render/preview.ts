@@ -3,8 +3,19 @@ import { describeBudget } from '../../domain/run/budget.js';
 import { printable } from './printable.js';
 import { table } from './table.js';
 
+/** A name, and the lines that stand beside it. */
+export type Group = [string, string[]];
+
+/** Prints `asJson` instead, if it is given. */
+export function printGroups(title: string, groups: Group[], asJson?: object | false): void {
+  const rows = groups.flatMap(([name, lines]) =>
+    lines.flatMap((line) => line.split('\n')).map((line, index) => [index === 0 ? `  ${name}` : '', line]),
+  );
+  console.log(asJson ? JSON.stringify(asJson) : printable(`${title}\n${table(rows)}\nNothing was started.`));
+}
+
 export function printPreview(preview: Preview, { json }: { json?: boolean }): void {
-  const groups: [string, string[]][] = [
+  const groups: Group[] = [
     ['Criteria', preview.criteria.map(({ id, text }) => `${id}. ${text}`)],
     ['Agents', [preview.agents.map(({ name, model }) => (model ? `${name} (${model})` : name)).join(' → ')]],
     ['Plan', preview.plan ? ['split into subtasks first'] : []],
@@ -17,10 +28,5 @@ export function printPreview(preview: Preview, { json }: { json?: boolean }): vo
     ['Delivery', [preview.delivery]],
     ['Warning', preview.warnings],
   ];
-  const rows = groups.flatMap(([name, lines]) => lines.map((line, index) => [index === 0 ? `  ${name}` : '', line]));
-  console.log(
-    json
-      ? JSON.stringify(preview)
-      : printable(`Issue ${preview.issue}: ${preview.title}\n${table(rows)}\nNothing was started.`),
-  );
+  printGroups(`Issue ${preview.issue}: ${preview.title}`, groups, json && preview);
 }

@@ -36,22 +36,24 @@ export const outputAnswer: AnswerFormat<string> = {
 
 const judgeSchema = z.object({
   checks: z.array(z.object({ id: z.number(), answer: z.boolean(), evidence: z.string().default('') })).default([]),
-  reader: z.array(z.object({ id: z.number(), score: z.number().min(1).max(10) })).default([]),
+  reader: z
+    .array(z.object({ id: z.number(), reason: z.string().default(''), score: z.number().min(1).max(10) }))
+    .default([]),
 });
 
-export function judgeAnswer(rubric: Rubric): AnswerFormat<Omit<JudgedCase, 'name'>> {
+export function judgeAnswer(rubric: Rubric): AnswerFormat<JudgedCase> {
   const asked = rubric.checks.filter(({ command }) => command === null);
   return jsonAnswer(judgeSchema, (given) => {
     const checks = asked.flatMap(({ id, veto }) => {
       const found = given.checks.find((check) => check.id === id);
-      return found ? [{ id, passed: found.answer !== veto, evidence: oneLine(found.evidence, 200) }] : [];
+      return found ? [{ id, passed: found.answer !== veto, evidence: oneLine(found.evidence, 300) }] : [];
     });
-    const readerScores = rubric.readerQuestions.flatMap(
-      (_, index) => given.reader.find(({ id }) => id === index + 1)?.score ?? [],
-    );
+    const reader = rubric.readerQuestions.flatMap((_, index) => given.reader.find(({ id }) => id === index + 1) ?? []);
+    const readerScores = reader.map(({ score }) => score);
+    const readerReasons = reader.map(({ reason }) => oneLine(reason, 300));
     const isWhole = checks.length === asked.length && readerScores.length === rubric.readerQuestions.length;
     return isWhole
-      ? { kind: 'valid', value: { checks, readerScores } }
+      ? { kind: 'valid', value: { checks, readerScores, readerReasons } }
       : { kind: 'invalid', why: 'it leaves a check or a reader question out' };
   });
 }

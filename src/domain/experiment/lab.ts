@@ -102,7 +102,7 @@ export function learn(lab: Lab, metric: Metric, row: Row): Partial<Lab> {
 }
 
 /** With a rubric the last agent judges, and never writes: one judge keeps scores comparable. */
-export function seatsOf({ settings, research }: ExperimentRequest) {
+export function seatsOf({ settings, research }: Pick<ExperimentRequest, 'settings' | 'research'>) {
   const names = settings.agents.map(({ name }) => name);
   const judge = research.scorer.kind === 'rubric' ? (names.at(-1) ?? null) : null;
   return { judge, authors: names.length > 1 ? names.filter((name) => name !== judge) : names };

@@ -1,3 +1,4 @@
+import type { Gates } from '../evidence/gate.js';
 import type { Usage } from '../run/agent-reply.js';
 
 export type KeepPolicy = 'score_improvement' | 'pass_only' | 'always_keep' | 'human_review';
@@ -33,7 +34,8 @@ export interface Check {
 export interface Rubric {
   /** From the top of the repository. */
   path: string;
-  cases: { name: string; input: string }[];
+  /** `heldOut` is the owner's mark. `splitOf` says which cases are held out. */
+  cases: { name: string; input: string; heldOut?: true }[];
   checks: Check[];
   /** Each answered from 1 to 10. */
   readerQuestions: string[];
@@ -60,6 +62,8 @@ export interface Research {
   guard: string | null;
   /** With no `guard`, the project's own gates stand in for it, unless the owner has said `none`. */
   guardsByGates: boolean;
+  /** Those gates, as found when the run starts. They run at the top of the repository. */
+  gates?: Gates;
   limits: Limit[];
   holdout: string | null;
   /** Paths or globs that the owner has named as the holdout's, from the top of the repository. */

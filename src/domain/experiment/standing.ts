@@ -1,5 +1,6 @@
 import type { Profile } from './keep.js';
 import type { Units } from './research.js';
+import type { RubricStanding } from './rubric-readings.js';
 
 /** What is known of one version's score. It is bounded, since the best version's is published with every iteration. */
 export interface Standing {
@@ -10,8 +11,10 @@ export interface Standing {
   /** The evaluator said `pass: true` of the baseline. */
   baselinePasses?: boolean;
   targetMet: boolean;
-  /** The rubric's verdict, and its failed checks. */
+  /** The rubric's verdict. */
   feedback: string[];
+  /** Covers the held-out cases too, so nothing of it is for a prompt. */
+  rubric?: RubricStanding;
 }
 
 export interface Version {
@@ -20,6 +23,6 @@ export interface Version {
 }
 
 /** The standing alone, of something that holds more. */
-export function standingOf({ best, holdout, units, baselinePasses, targetMet, feedback }: Standing): Standing {
-  return { best, holdout, units, baselinePasses, targetMet, feedback };
+export function standingOf({ best, holdout, units, baselinePasses, targetMet, feedback, rubric }: Standing): Standing {
+  return { best, holdout, units, baselinePasses, targetMet, feedback, rubric };
 }

@@ -11,6 +11,8 @@ export interface ExperimentView extends BaseView {
   commit: string | null;
   /** The commit that the kept ones start from. */
   base: string | null;
+  /** The commit that the baseline was measured on, where that is known. */
+  baselineCommit?: string | null;
   /** The tip of the branch with every attempt. */
   tip: string | null;
   metric: { name: string; baseline: number | null; best: number | null };

@@ -4,6 +4,7 @@ import { fenced, figure } from '../text/text.js';
 import { diffView } from './diff-view.js';
 import { terms } from './experiment-briefs.js';
 import { type Attach, type Brief, section } from './frame.js';
+import { openInputsBrief } from './open-cases.js';
 
 /** What a change has been measured to do. */
 export interface Claim {
@@ -22,6 +23,7 @@ export function auditBrief(research: Research, claim: Claim, patches: Patch[], a
   const sections = [
     ...terms(research, {}),
     ...section('The claim', `${measured} Its author says:\n\n${fenced(claim.hypothesis)}`),
+    ...(research.scorer.kind === 'rubric' ? openInputsBrief(research.scorer.rubric) : []),
     ...section('The change', diffView(patches, attach)),
   ];
   return { sections, answer: ANSWER };

@@ -65,7 +65,7 @@ function lessons(list: Lesson[]): string {
 export function experimentBrief(
   research: Research,
   lab: Lab,
-  { lastDiff, lane, lanes }: { lastDiff: string; lane: number; lanes: number },
+  { lastDiff, cases, lane, lanes }: { lastDiff: string; cases: string[]; lane: number; lanes: number },
   attach: Attach,
 ): Brief {
   const rest = lastDiff.length > LONGEST_DIFF ? `\n\nThe whole diff is in ${attach('last.diff', lastDiff)}` : '';
@@ -79,6 +79,7 @@ export function experimentBrief(
       'Where it stands',
       `The baseline was ${figure(lab.baseline)}. The best, which your checkout holds, is ${figure(lab.best.mean)}.${noise}\n\n${bullets(lab.feedback)}`,
     ),
+    ...cases,
     ...section('Recent attempts', lessons(lab.recent)),
     ...section('Near misses', lessons(lab.nearMisses)),
     ...section('The last attempt', lastDiff && fenced(clip(lastDiff, LONGEST_DIFF), 'diff') + rest),

@@ -1,6 +1,7 @@
 import type { Gain } from '../experiment/gain.js';
 import { type ExperimentRequest, experimentBranches, type Lab, learn } from '../experiment/lab.js';
 import type { Metric, Row } from '../experiment/research.js';
+import type { RubricStanding } from '../experiment/rubric-readings.js';
 import type { Standing } from '../experiment/standing.js';
 import type { Proposal } from '../experiment/trial.js';
 import { type ExperimentView, firstExperimentView } from '../experiment/view.js';
@@ -23,16 +24,17 @@ export interface Iterated {
 export type ExperimentEvent =
   | { type: 'lab-opened'; lab: Lab }
   | { type: 'proposals-changed'; pending: Proposal[] }
+  | { type: 'best-read-again'; rubric: RubricStanding }
   | Iterated
   | { type: 'handed-off'; why: string }
   | { type: 'gain-measured'; gain: Gain };
 
 export function withLab(state: ExperimentState, lab: Lab, { research, settings }: ExperimentRequest): ExperimentState {
-  const { base, tip, kept, keys, gain } = lab;
+  const { base, tip, kept, keys, gain, baselineCommit } = lab;
   return withView(
     { ...state, work: lab },
     {
-      ...{ base, tip, kept, keys, gain },
+      ...{ base, tip, kept, keys, gain, baselineCommit },
       branch: experimentBranches({ research, settings }).best,
       commit: lab.bestCommit,
       iterations: lab.iteration,
@@ -69,6 +71,8 @@ function applyToExperiment(
       return withLab(state, event.lab, request);
     case 'proposals-changed':
       return withLab(state, { ...workOf(state), pending: event.pending }, request);
+    case 'best-read-again':
+      return withLab(state, { ...workOf(state), rubric: event.rubric }, request);
     case 'gain-measured':
       return withLab(state, { ...workOf(state), gain: event.gain }, request);
     case 'iterated':

@@ -28,9 +28,12 @@ export function lastStepNumber(past: Past): number {
 }
 
 /** A call that failed is left out: the run need not live through that again. */
-export function begunCall({ args: [, attempt], done }: Call): BegunJob[] {
+export function begunCall({ name, args: [, attempt], done }: Call): BegunJob[] {
   if (done && done.result.kind !== 'answer') return [];
-  return [{ kind: 'call', step: attempt.step, attempt, outcome: done?.result ?? null }];
+  const { step } = attempt;
+  // It gave a case's output as the bare name of its step.
+  const mended = name === 'produceOutput' ? { answer: { kind: 'valid', value: { step } } } : {};
+  return [{ kind: 'call', step, attempt, outcome: done ? Object.assign({}, done.result, mended) : null }];
 }
 
 /** Every job after a place in history, in order. */

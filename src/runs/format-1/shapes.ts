@@ -77,5 +77,6 @@ export function upgradedLab(lab: Lab, guard: string | null = null): Lab {
     gain: null,
     pending: [],
   };
-  return Object.assign(added, lab);
+  // Its feedback named failed checks of every case, and some of those are held out now.
+  return Object.assign(added, lab, lab.rubric ? {} : { feedback: [] });
 }

@@ -2,6 +2,7 @@ import { hasHoldout } from '../../domain/experiment/holdout-files.js';
 import { baselineRuns, meetsTarget } from '../../domain/experiment/keep.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
+import { isTargetMet } from '../../domain/experiment/rubric-keep.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { spentSince } from '../../domain/run/spend.js';
 import { excerpt } from '../../domain/text/text.js';
@@ -46,7 +47,12 @@ export async function openLab(run: ExperimentRun): Promise<void> {
           { value: comparable.best.mean, pass: null, others: {}, units: comparable.units?.evaluator },
         ])
       : comparable.targetMet;
-    return run.apply({ type: 'lab-opened', lab: { ...comparable, ...place, targetMet } });
+    const { scorer } = research;
+    const failsHeldOut =
+      scorer.kind === 'rubric' &&
+      comparable.rubric &&
+      !isTargetMet({ ...research, ...scorer }, comparable.rubric.tallies);
+    return run.apply({ type: 'lab-opened', lab: { ...comparable, ...place, targetMet: targetMet && !failsHeldOut } });
   }
 
   const before = { spend: run.view, elapsedMs: run.elapsedMs };

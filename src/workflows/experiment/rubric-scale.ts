@@ -1,80 +1,119 @@
-import type { Measured } from '../../activities/types.js';
-import { meetsTarget, profileOf } from '../../domain/experiment/keep.js';
-import { seatsOf } from '../../domain/experiment/lab.js';
-import type { Rubric } from '../../domain/experiment/research.js';
-import { feedbackOf, type JudgedCase, type Scored, scoreRubric } from '../../domain/experiment/rubric-score.js';
-import { askAgent } from '../run/ask-agent.js';
-import { activities } from '../run/policies.js';
+import { baselineRuns, profileOf } from '../../domain/experiment/keep.js';
+import type { Reading, Rubric } from '../../domain/experiment/research.js';
+import { type Decision, decideAll, decideOpen, type Evidence } from '../../domain/experiment/rubric-keep.js';
+import {
+  baselineAsks,
+  baselineRounds,
+  finalAsks,
+  finalGain,
+  leastReadings,
+  type RubricRule,
+  type Sheets,
+} from '../../domain/experiment/rubric-plan.js';
+import { pooled, type RubricStanding, UNREAD } from '../../domain/experiment/rubric-readings.js';
+import { shownOf, standingBy } from '../../domain/experiment/rubric-standing.js';
+import type { Version } from '../../domain/experiment/standing.js';
+import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
+import { evaluatorScale } from './evaluator-scale.js';
+import { measure } from './measure.js';
+import { readUntil } from './rubric-read.js';
 import type { ExperimentRun } from './run.js';
-import { crash, discard, type Scale, stageOf } from './scale.js';
+import { type Challenger, crash, discard, type Scale, stageOf, type Weighed } from './scale.js';
 
-type Subject = { iteration: number; commit: string; author: string | null };
+const BLANK: Sheets = { rival: [], candidate: [], noise: UNREAD.noise };
 
-async function judgeCase(
+/** The lab's own best may have been read again since `best` was taken from it. */
+function readingsOf({ work }: ExperimentRun, best: Version): RubricStanding {
+  return (best.commit === work.tip ? work.rubric : best.standing.rubric) ?? UNREAD;
+}
+
+async function weighBy(
+  decide: (rule: RubricRule, evidence: Evidence) => Decision,
   run: ExperimentRun,
-  rubric: Rubric,
-  subject: Subject,
-  index: number,
-): Promise<JudgedCase | null> {
-  const { judge, authors } = seatsOf(run.request);
-  const stage = `${stageOf(subject.iteration)} · case ${index + 1}`;
-  const turn = { round: subject.iteration, stage, from: subject.commit, askAgain: true, writes: false };
-  const producer = { agent: authors[0] ?? '', conversation: null };
-  const produced = await askAgent(
-    run,
-    { ...turn, role: 'implement', wanted: producer, author: judge },
-    (call, attempt) => call.produceOutput(run.key, { ...attempt, guidance: [] }, index),
-  );
-  if (produced.answer.kind === 'invalid') return null;
-  const output = produced.answer.value.step;
-  const judged: JudgedCase = { name: rubric.cases[index]?.name ?? '', checks: [], readerScores: [] };
-  if (rubric.checks.some(({ command }) => command !== null)) {
-    const place = { step: run.nextStep('checks', subject.commit), commit: subject.commit };
-    judged.checks = await activities(`${stage} · checks`).checkOutput(run.key, place, output);
+  rule: RubricRule,
+  { iteration, commit, author, netLines }: Challenger,
+  best: Version,
+  candidate: Sheets['candidate'],
+): Promise<Weighed> {
+  const stage = stageOf(iteration);
+  const rival = { commit: best.commit, stage: `${stage} · best`, author: null };
+  const bench = { ...rule, iteration, subjects: { rival, candidate: { commit, stage, author } }, stopsAtVeto: true };
+  const { tallies, noise } = readingsOf(run, best);
+  const sheets = await readUntil(run, bench, { rival: tallies, candidate, noise }, (soFar) => {
+    const next = decide(rule, { ...soFar, netLines });
+    return next.kind === 'measure' ? next.asks : [];
+  });
+  if ('why' in sheets) return crash(sheets);
+  const decision = decide(rule, { ...sheets, netLines });
+  if (decision.kind === 'measure') throw new Error('A rubric was left with readings to take.');
+  if (decision.notice) run.note(decision.notice);
+  const isKept = decision.kind === 'keep';
+  if (best.commit === run.work.tip) {
+    // A winner's readings go on with it, so they must not be counted here as well.
+    const rubric = { tallies: sheets.rival, noise: isKept ? noise : pooled(noise, sheets.candidate) };
+    run.apply({ type: 'best-read-again', rubric });
   }
-  if (judged.checks.length === rubric.checks.length && rubric.readerQuestions.length === 0) return judged;
-  const author = subject.author ?? produced.agent;
-  const { agent, answer } = await askAgent(
-    run,
-    { ...turn, role: 'judge', wanted: { agent: judge ?? '', conversation: null }, author },
-    (call, attempt) => call.judgeOutput(run.key, { ...attempt, guidance: [] }, index, output),
-  );
-  if (agent === author) run.note('self-judged: no second agent was available.');
-  return answer.kind === 'invalid'
-    ? null
-    : { ...judged, checks: [...judged.checks, ...answer.value.checks], readerScores: answer.value.readerScores };
+  const { metric, verdict } = shownOf(rule.rubric, sheets.candidate);
+  if (!isKept) return discard(decision.why, { metric, notes: [] });
+  const standing = standingBy(rule, { tallies: sheets.candidate, noise: pooled(noise, sheets.rival) });
+  const why = `${verdict}, ${decision.why}`;
+  return { status: 'keep', why, metric, notes: [], standing: { ...best.standing, ...standing } };
 }
 
-async function scoreByRubric(run: ExperimentRun, rubric: Rubric, subject: Subject): Promise<Measured> {
-  const cases: JudgedCase[] = [];
-  for (const index of rubric.cases.keys()) {
-    const judged = await judgeCase(run, rubric, subject, index);
-    if (!judged) return { kind: 'crash', why: 'the judge gave no valid answer', output: '', isBeyondRepair: true };
-    cases.push(judged);
+/** A rubric may have a holdout command too. */
+async function readHoldout(run: ExperimentRun, commit: string): Promise<Reading[] | Breakage> {
+  const { research } = run.request;
+  const readings: Reading[] = [];
+  while (research.holdout && readings.length < baselineRuns(research)) {
+    const subject = { stage: stageOf(0), commit, which: 'holdout', units: readings[0]?.units } as const;
+    const measured = await measure(run, subject, readings.length === 0);
+    if (measured.kind !== 'reading') return measured;
+    readings.push(measured.reading);
   }
-  return { kind: 'reading', reading: scoreRubric(rubric, cases) };
+  return readings;
 }
 
-const standingOf = (run: ExperimentRun, reading: Scored) => ({
-  best: profileOf([reading]),
-  holdout: null,
-  targetMet: meetsTarget(run.request.research.metric, [reading]),
-  feedback: feedbackOf([reading]),
-});
+export function rubricScale(rubric: Rubric): Scale {
+  const ruleOf = ({ request }: ExperimentRun): RubricRule => ({ ...request.research, rubric });
+  return {
+    async calibrate(run, commit) {
+      const rule = ruleOf(run);
+      const unseen = await readHoldout(run, commit);
+      if ('why' in unseen) return unseen;
+      const subject = { commit, stage: stageOf(0), author: null };
+      const bench = { rubric, iteration: 0, subjects: { rival: subject, candidate: subject }, stopsAtVeto: false };
+      const sheets = await readUntil(run, bench, BLANK, (soFar) => baselineAsks(rule, soFar));
+      if ('why' in sheets) return sheets;
+      const standing = standingBy(rule, { ...UNREAD, tallies: sheets.candidate });
+      const [holdout, units] = [unseen.length > 0 ? profileOf(unseen) : null, unseen[0]?.units ?? {}];
+      return {
+        standing: { ...standing, holdout, units: { evaluator: {}, holdout: units } },
+        notes: [shownOf(rubric, sheets.candidate).verdict],
+      };
+    },
 
-export const rubricScale = (rubric: Rubric): Scale => ({
-  async calibrate(run, commit) {
-    const measured = await scoreByRubric(run, rubric, { iteration: 0, commit, author: null });
-    return measured.kind === 'reading' ? { standing: standingOf(run, measured.reading), notes: [] } : measured;
-  },
-  async weigh(run, challenger, best) {
-    const measured = await scoreByRubric(run, rubric, challenger);
-    if (measured.kind !== 'reading') return crash(measured);
-    const found = { metric: measured.reading.value, notes: [] };
-    if (found.metric <= best.standing.best.mean) return discard('no better than the best', found);
-    return { ...found, status: 'keep', why: 'a real gain', standing: standingOf(run, measured.reading) };
-  },
-  weighUnseen: async (_run, _challenger, _best, won) => won,
-  confirm: async () => ({ kind: 'crash', why: 'not measured', output: '' }),
-  runsToConfirm: () => 0,
-});
+    weigh: (run, challenger, best) => weighBy(decideOpen, run, ruleOf(run), challenger, best, []),
+
+    async weighUnseen(run, challenger, best, won) {
+      const weighed = await weighBy(decideAll, run, ruleOf(run), challenger, best, won.standing.rubric?.tallies ?? []);
+      return weighed.status === 'keep' ? evaluatorScale.weighUnseen(run, challenger, best, weighed) : weighed;
+    },
+
+    async confirm(run, baseline, best) {
+      const [rule, known] = [ruleOf(run), readingsOf(run, best)];
+      const subjects = {
+        rival: { commit: baseline, stage: 'final · baseline', author: null },
+        candidate: { commit: best.commit, stage: 'final · best', author: null },
+      };
+      const bench = { rubric, iteration: run.work.iteration, subjects, stopsAtVeto: false };
+      const sheets = await readUntil(run, bench, BLANK, (soFar) => finalAsks(rule, soFar, known));
+      return 'why' in sheets ? sheets : finalGain(rule, sheets, known);
+    },
+
+    /** The lab prices a measurement as if the baseline had taken `baselineRuns` of them. */
+    runsToConfirm(run) {
+      const rule = ruleOf(run);
+      return Math.ceil((2 * leastReadings(rule) * baselineRuns(run.request.research)) / baselineRounds(rule));
+    },
+  };
+}

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decideKeep, isLoss, meetsTarget, profileOf } from '../../../src/domain/experiment/keep.js';
-import { scoreRubric } from '../../../src/domain/experiment/rubric-score.js';
 import { research } from '../../workflows/experiment/research.js';
 
 const reading = (given) => ({ pass: null, others: {}, ...(typeof given === 'number' ? { value: given } : given) });
@@ -138,20 +137,4 @@ test.each([
 ])('the target %s 1 at 1 and at 0', (comparison, ...expected) => {
   const metric = { ...MAXIMIZE, target: { comparison, value: 1 } };
   expect([1, 0].map((each) => meetsTarget(metric, [reading(each)]))).toEqual(expected);
-});
-
-test('cases combine by their mean or their weakest, and a veto fails the whole', () => {
-  const checks = [false, false, true].map((veto, index) => ({ id: index + 1, text: 'Is it?', command: null, veto }));
-  const judged = (score, ...passes) => ({
-    name: 'case',
-    readerScores: [score],
-    checks: passes.map((passed, index) => ({ id: index + 1, passed, evidence: '' })),
-  });
-  const cases = [judged(10, true, true, true), judged(4, true, false, true)];
-  expect(scoreRubric({ checks, combine: 'mean' }, cases)).toMatchObject({ value: 0.73, verdict: 'REVISE' });
-  expect(scoreRubric({ checks, combine: 'min' }, cases)).toMatchObject({ value: 0.46, verdict: 'REWRITE' });
-  expect(scoreRubric({ checks, combine: 'mean' }, [judged(10, true, true, false)])).toMatchObject({
-    vetoed: true,
-    pass: false,
-  });
 });

@@ -100,8 +100,8 @@ test('the skill example goes from REVISE to PASS under another judge; a veto or 
     expect.stringMatching(/^discard .*vetoed/),
     expect.stringMatching(/^keep PASS/),
   ]);
-  expect(new Set(box.turns())).toEqual(new Set(['a implement', 'b judge', 'a experiment']));
-  expect(box.prompts('experiment')[0]).toContain('failed "Does a body say why the change was made?"');
+  expect(new Set(box.turns())).toEqual(new Set(['a implement', 'b judge', 'a experiment', 'b audit']));
+  expect(box.prompts('experiment')[0]).toContain('failed: Does a body say why the change was made? Reason: the body');
   expect(box.prompts('judge').at(-1)).toContain('It broke.');
 
   box.commit({ 'rubric.md': SKILL['rubric.md'].replace('<= 72', '<= 7') });

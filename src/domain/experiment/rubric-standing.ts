@@ -1,0 +1,25 @@
+// What the logs and the agents are told of a version. All of it comes from the open cases.
+import { profileOf } from './keep.js';
+import type { Rubric } from './research.js';
+import { splitOf } from './rubric-cases.js';
+import { isTargetMet } from './rubric-keep.js';
+import type { RubricRule } from './rubric-plan.js';
+import { type RubricStanding, scoreOf, type Tallies } from './rubric-readings.js';
+import { verdictOf } from './rubric-score.js';
+import type { Standing } from './standing.js';
+
+/** A candidate that has met a veto scores nothing, however many cases were left unread. */
+export function shownOf(rubric: Rubric, tallies: Tallies) {
+  const metric = scoreOf(rubric.combine, tallies, splitOf(rubric).open);
+  return { metric, verdict: verdictOf(metric) };
+}
+
+export function standingBy(rule: RubricRule, readings: RubricStanding): Omit<Standing, 'holdout' | 'units'> {
+  const { metric, verdict } = shownOf(rule.rubric, readings.tallies);
+  return {
+    best: profileOf([{ value: metric, pass: null, others: {} }]),
+    targetMet: isTargetMet(rule, readings.tallies),
+    feedback: [`The verdict on it is ${verdict}.`],
+    rubric: readings,
+  };
+}
