@@ -5,71 +5,84 @@ import which from 'which';
 import { signal } from '../../../src/system/processes.js';
 import { kill, serviceFor } from '../../support/own-service.js';
 import { eventually } from '../../support/service.js';
-import { ALL, BEST, FILES, knobs, lab, researchFile, trial } from './lab.js';
+import { ALL, BEST } from './lab.js';
+import { byRound, EVALUATE, partsLab, setTo } from './parts.js';
 
 /** A command that waits to be let go, in the one run that is to be caught at this stage. */
 const hold = (stage) =>
-  `if [ "$STAGE" = ${stage} ]; then touch "$FLAGS/$STAGE.held"; until [ -e "$FLAGS/$STAGE.go" ]; do sleep 0.1; done; fi`;
+  `case " $STAGES " in *" ${stage} "*) touch "$FLAGS/${stage}.held"; until [ -e "$FLAGS/${stage}.go" ]; do sleep 0.1; done;; esac`;
 
 /** The product runs no hooks, so its own git steps are caught by a `git` that waits after its work. */
 const GIT = `#!/bin/sh
 ${which.sync('git')} "$@" || exit
 case "$*" in *update-ref*--stdin*)
-  case "$(${which.sync('git')} log -1 --format=%s ${ALL} 2>/dev/null)" in
-    experiment*) ${hold('commit')};;
-    Revert*) ${hold('revert')}; ${hold('log')};;
+  refs=$(${which.sync('git')} for-each-ref --format='%(refname) %(subject)')
+  case "$refs" in
+    *"${ALL} Revert"*) ${hold('revert')}; ${hold('log')};;
+    *"${BEST} experiment: also"*) ${hold('keep')};;
+    */combined-*) ${hold('combine')};;
+    *"experiment: "*) ${hold('commit')};;
   esac;;
 esac
 `;
 
-// One measurement runs at a time, so the run that is held in its evaluator starts last.
-const STAGES = ['propose', 'commit', 'guard', 'revert', 'log', 'evaluate'];
+const APART = ['propose', 'commit', 'combine', 'audit', 'keep', 'revert', 'log'];
+// One measurement runs at a time, so these are caught in turn, in a run that starts last.
+const IN_TURN = ['evaluate', 'guard', 'final'];
 
-test('a kill at each stage loses no row, doubles none, reverts no revert and pays for no call twice', async (context) => {
+test('a kill at each stage of a wave loses no row, doubles none, reverts no revert and pays for no call twice', async (context) => {
   const service = serviceFor(context);
   const flags = join(service.root, 'flags');
   mkdirSync(flags);
   writeFileSync(join(flags, 'git'), GIT, { mode: 0o755 });
   const files = {
-    ...FILES,
-    'evaluate.sh': `${FILES['evaluate.sh']}[ $ms = 100 ] || ${hold('evaluate')}\n`,
-    'guard.sh': `grep -q 100 src/knobs || ${hold('guard')}\n`,
-    'research.md': researchFile({ Guard: '`sh guard.sh`', 'Max iterations': 2, 'Noise runs': 1 }),
+    'evaluate.sh': `${EVALUATE}[ $ms = 400 ] || ${hold('evaluate')}\n[ ! -e $LOCK.audited ] || ${hold('final')}\n`,
+    'guard.sh': `grep -q 100 src/b || ${hold('guard')}\n`,
   };
-  const script = { experiment: [trial('faster', knobs(50), { sh: hold('propose') }), trial('slower', knobs(70))] };
-  const boxes = STAGES.map((STAGE) =>
-    lab({ root: service.root, files, script, env: { STAGE, FLAGS: flags, PATH: `${flags}:${process.env.PATH}` } }),
-  );
-  const startAndHold = async (box) => {
-    await box.optimize('--detach');
-    await eventually(() => existsSync(join(flags, `${box.env.STAGE}.held`))).toBe(true);
-  };
-  await Promise.all(boxes.slice(0, -1).map(startAndHold));
-  await startAndHold(boxes.at(-1));
+  const keys = { Guard: '`sh guard.sh`', 'Max iterations': 3, 'Noise runs': 1, Parallel: 3 };
+  const rounds = { faster: setTo('a', 50), also: setTo('b', 70), slower: `${setTo('c', 150)}; ${hold('propose')}` };
+  const audit = { sh: `touch $LOCK.audited; ${hold('audit')}`, json: { genuine: true } };
+  const boxes = [...APART, IN_TURN.join(' ')].map((STAGES) => {
+    const env = { STAGES, FLAGS: flags, PATH: `${flags}:${process.env.PATH}` };
+    return partsLab({ root: service.root, files, keys, script: { experiment: byRound(rounds), audit }, env });
+  });
+  const untilHeld = (stage) => eventually(() => existsSync(join(flags, `${stage}.held`))).toBe(true);
+  const letGo = (stage) => writeFileSync(join(flags, `${stage}.go`), '');
+  await Promise.all(APART.map((stage, index) => boxes[index].optimize('--detach').then(() => untilHeld(stage))));
+  await boxes.at(-1).optimize('--detach');
+  await untilHeld(IN_TURN[0]);
 
   // With the server frozen, this run's step does all its work and history never hears of it.
   const [server, worker] = ['server', 'worker'].map(service.living);
   signal(server, 'SIGSTOP');
-  writeFileSync(join(flags, 'log.go'), '');
-  await eventually(() => boxes[STAGES.indexOf('log')].read('research_log.md')).toContain('slower');
+  letGo('log');
+  await eventually(() => boxes[APART.indexOf('log')].read('research_log.md')).toContain('slower');
   await kill(server, worker);
-  for (const stage of STAGES) writeFileSync(join(flags, `${stage}.go`), '');
+  for (const stage of [...APART, IN_TURN[0]]) letGo(stage);
+  const ended = Promise.all(boxes.slice(0, -1).map((box) => box.optimize()));
+  for (const stage of IN_TURN.slice(1)) {
+    await untilHeld(stage);
+    await kill(service.living('worker'));
+    letGo(stage);
+  }
 
-  const results = await Promise.all(boxes.map((box) => box.optimize()));
+  const results = [...(await ended), await boxes.at(-1).optimize()];
   for (const [index, box] of boxes.entries()) {
-    const stage = STAGES[index];
-    expect(results[index], stage).toMatchObject({ status: 'completed', iterations: 2, kept: 1, agentCalls: 2 });
-    expect(box.calls(), stage).toHaveLength(2);
-    expect(box.outcomes(), stage).toEqual(['0 baseline', '1 keep', '2 discard']);
+    const stage = box.env.STAGES;
+    expect(results[index], stage).toMatchObject({ status: 'completed', iterations: 3, kept: 2, agentCalls: 5 });
+    expect(results[index].gain, stage).toMatchObject({ baseline: 400, best: 320 });
+    expect(box.calls(), stage).toHaveLength(5);
+    expect(box.outcomes(), stage).toEqual(['0 baseline', '1 keep', '2 keep', '3 discard']);
     for (const log of ['research.md', 'research_log.md']) {
-      expect(box.read(log).match(/faster|slower/g), stage).toEqual(['faster', 'slower']);
+      expect(box.read(log).match(/faster|also|slower/g), stage).toEqual(['faster', 'also', 'slower']);
     }
-    expect(box.subjects(ALL), stage).toEqual([
+    expect(box.git('log', '--first-parent', '--reverse', '--format=%s', `main..${ALL}`).split('\n'), stage).toEqual([
       'experiment: faster',
-      'experiment: slower',
+      'Keep "experiment: also"',
       'Revert "experiment: slower"',
     ]);
-    expect(box.subjects(BEST), stage).toEqual(['experiment: faster']);
+    expect(box.subjects(BEST), stage).toEqual(['experiment: faster', 'experiment: also']);
     expect(box.git('diff', ALL, BEST), stage).toBe('');
+    expect(existsSync(`${box.env.LOCK}.faults`), stage).toBe(false);
   }
 }, 300_000);
