@@ -44,7 +44,8 @@ export function isCleared({ request }: ExperimentRun, { audit, isApproved }: Ent
 export async function clear(run: ExperimentRun, stack: Entry[], entries: Entry[]): Promise<void> {
   const unaudited = stack.filter((entry) => !entry.audit);
   await sideBySide(unaudited, unaudited.length, async (entry, lane) => {
-    if (entry.placed) entry.audit = await audit(run, entry, entry.placed, lane);
+    // By itself, so that no change is blamed for one under it.
+    if (entry.alone) entry.audit = await audit(run, entry, entry.alone, lane);
     remember(run, entries);
   });
   for (const entry of stack) {

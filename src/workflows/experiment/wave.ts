@@ -24,16 +24,21 @@ function endingIn(run: ExperimentRun, step: Promise<unknown>): Promise<Ending | 
 /** Fills `kept` with the changes that have passed everything, in the order in which they build on each other. */
 async function judge(run: ExperimentRun, entries: Entry[], kept: Entry[]): Promise<void> {
   let mayRepair = true;
+  const hasRepaired = async () => {
+    const broken = mayRepair ? brokenAmong(run, entries) : [];
+    if (broken.length === 0) return false;
+    holdBack(run, entries.length);
+    // A repair that cannot be paid for must not cost the winners their audit.
+    mayRepair = !(await endingIn(run, repair(run, broken, entries)));
+    holdBack(run, 0);
+    return true;
+  };
   for (;;) {
     kept.length = 0;
     await weighAlone(run, entries);
+    if (await hasRepaired()) continue;
     const stack = await stackUp(run, entries);
-    holdBack(run, entries.length);
-    const broken = mayRepair ? brokenAmong(run, entries) : [];
-    // A repair that cannot be paid for must not cost the winners their audit.
-    if (await endingIn(run, repair(run, broken, entries))) mayRepair = false;
-    holdBack(run, 0);
-    if (broken.length > 0) continue;
+    if (await hasRepaired()) continue;
     try {
       await clear(run, stack, entries);
     } finally {

@@ -134,7 +134,10 @@ test('the report covers its own runs, and charts only the rows that can be compa
   const report = { ...ending, keys: ['first', 'second'], baseline: 4, best: 3 };
   await log.writeReport(report);
   expect(read('final_report.md')).toMatch(/4 → 3\n.*No final measurement has confirmed them/);
-  const [amount, percent] = [{ estimate: 1, low: 0.8, high: 1.2 }, { estimate: 25, low: 20, high: 30 }];
+  const [amount, percent] = [
+    { estimate: 1, low: 0.8, high: 1.2 },
+    { estimate: 25, low: 20, high: 30 },
+  ];
   await log.writeReport({ ...report, gain: { baseline: 4, best: 3, amount, percent, runs: 6 } });
 
   expect(read('research.md').match(/not comparable/g)).toHaveLength(2);

@@ -42,7 +42,12 @@ describe.concurrent('agents that work at once', () => {
       '9 keep last',
     ]);
     const rows = box.results();
-    expect(rows.flatMap(({ status, metric }) => (status === 'keep' ? metric : []))).toEqual(['370', '350', '310', '309']);
+    expect(rows.flatMap(({ status, metric }) => (status === 'keep' ? metric : []))).toEqual([
+      '370',
+      '350',
+      '310',
+      '309',
+    ]);
     expect(rows[1].notes).toContain('conflicts with a better change');
     expect(rows[5].notes).toContain('on top of "broken"');
     expect(rows[6].notes).toContain('it winds the clock back');
