@@ -19,7 +19,8 @@ import { auditChange } from './experiment/audit.js';
 import { notesOfSighted } from './experiment/blind.js';
 import { proposeExperiment, repairExperiment } from './experiment/change.js';
 import { putOnTop } from './experiment/combine.js';
-import { evaluate, runGuard } from './experiment/measure.js';
+import { runGuard, tryGuards } from './experiment/guards.js';
+import { evaluate } from './experiment/measure.js';
 import { prepareExperiment } from './experiment/prepare.js';
 import { recordBaseline, recordIteration, writeHandoff } from './experiment/record.js';
 import { checkOutput, judgeOutput, produceOutput, recordCase } from './experiment/rubric.js';
@@ -86,6 +87,7 @@ export function createActivities(dependencies: Dependencies) {
     putOnTop: forRun(home, putOnTop),
     evaluate: forRun(home, evaluate),
     runGuard: forRun(home, runGuard),
+    tryGuards: forRun(home, tryGuards),
     produceOutput: forRun(home, produceOutput),
     checkOutput: forRun(home, checkOutput),
     judgeOutput: forRun(home, judgeOutput),

@@ -18,6 +18,7 @@ export function register(program: Command): void {
     .argument('[research]', 'the research file (default: research.md)')
     .option('-c, --continue', "go on from the last run's best")
     .option('--again', 'start afresh, whatever the last run did')
+    .option('--no-hard-gate', "with no Guard, do not let the project's gates guard")
     .option('--dry-run', 'show what would run and about how many calls it takes, and start nothing');
   for (const { flag, description, repeatable } of RESEARCH_FLAGS) {
     if (repeatable) optimize.option(flag, description, collect);

@@ -15,6 +15,8 @@ export interface Borrowed {
 }
 
 export const stateDirOf = (checkout: string) => `${checkout}.state`;
+/** Where set-up's files lie while no job has them. */
+export const shelfOf = (checkout: string) => `${checkout}.shelf`;
 /** The ignored files that set-up has made in the agents' checkout. */
 const setUpFilesOf = ({ work }: RunFolder) => `${stateDirOf(work)}/set-up.json`;
 

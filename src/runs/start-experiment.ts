@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { Git } from '../adapters/git/git.js';
 import { requirePrices } from '../config/budget-gaps.js';
 import { secretsIn } from '../config/secret-variables.js';
+import { gatesToTry } from '../domain/experiment/guards.js';
 import { type ExperimentRequest, experimentBranches, experimentName } from '../domain/experiment/lab.js';
 import type { Research } from '../domain/experiment/research.js';
 import { executedFiles } from '../domain/experiment/scope.js';
@@ -12,6 +13,7 @@ import { redactText } from '../domain/text/control-data.js';
 import { allOrProblems, UserError } from '../domain/text/problems.js';
 import { redactor } from '../domain/text/secrets.js';
 import { isCopy } from '../project/copies.js';
+import { detectProject } from '../project/index.js';
 import { loadResearch, type ResearchFlags } from '../research/index.js';
 import type { Environment } from '../system/environment.js';
 import { readIfPresent } from '../system/files.js';
@@ -50,13 +52,17 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
   ]);
   const redact = redactor(secretsIn(env));
   const notices = [...research.notices, ...(await noticesOfUncommitted(new Git(top, env), research, settings.copy))];
-  // The guard is an experiment's only gate.
+  // The research's own project is set up and guards it, wherever the command was typed.
+  const work = research.dir === '.' ? '' : research.dir;
+  const folders = { ...place.folders, work };
+  const gates = settings.hardGate ? gatesToTry(research, settings.gates ?? detectProject(top, env, [work]).gates) : {};
+  // Gates that cannot run are left out of the guard, so the workspace must not insist on them.
   return {
     dir,
     anchor,
     mode,
-    settings: withDefaultFor('experiment', { ...settings, gates: {} }, research.maxIterations !== null),
-    research: { ...research, notices, ...redactText({ goal: research.goal, advice: research.advice }, redact) },
+    settings: withDefaultFor('experiment', { ...settings, folders, gates: {} }, research.maxIterations !== null),
+    research: { ...research, gates, notices, ...redactText({ goal: research.goal, advice: research.advice }, redact) },
   };
 }
 

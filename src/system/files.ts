@@ -64,3 +64,12 @@ export async function remembered<T extends object>(path: string, make: () => Pro
   writeAtomically(path, JSON.stringify(made));
   return made;
 }
+
+/** Empty for a folder that is missing or cannot be read. */
+export function namesIn(dir: string): string[] {
+  try {
+    return readdirSync(dir);
+  } catch {
+    return [];
+  }
+}

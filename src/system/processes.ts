@@ -77,6 +77,12 @@ export function withVariable(entries: ProcessEntry[], assignment: string): Proce
   return entries.filter(({ pid }) => pids.has(pid));
 }
 
+/** Those of `entries` whose hard limit on file locks is `limit`. Linux only. */
+export function withLockLimit(entries: ProcessEntry[], limit: number): ProcessEntry[] {
+  const line = new RegExp(`^Max file locks +\\S+ +${limit} `, 'm');
+  return entries.filter(({ pid }) => line.test(readProc(`${pid}/limits`)));
+}
+
 function send(id: ProcessId, target: number, name: NodeJS.Signals): void {
   try {
     if (isAlive(id)) process.kill(target, name);

@@ -10,7 +10,7 @@ import { checkoutAt, workspaceOf } from '../run/context.js';
 import { type CommandJob, type CommandRun, runCommands } from '../workspace/commands.js';
 import { decideHidden, hiddenAt } from '../workspace/hidden.js';
 import type { ExperimentContext } from './context.js';
-import type { Place } from './measure.js';
+import type { Place } from './fresh-run.js';
 
 /** Of each command that has been tried on the base: whether it works there only with the hidden files. */
 type Needs = Record<string, boolean>;

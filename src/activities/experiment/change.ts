@@ -27,7 +27,8 @@ async function trespassOf(context: ExperimentContext, best: string, commit: stri
   const objection = scopeOf(research, settings.protect, manifestOf(context));
   const outside = changed.find(({ path }) => objection(path) !== null);
   if (outside) return oneLine(`${outside.path} ${objection(outside.path)}`, 200);
-  const reach = await reachAt(context.repository, best, commandsOf(research));
+  const judging = [...commandsOf(research), ...Object.values(research.gates ?? {})];
+  const reach = await reachAt(context.repository, best, judging);
   const { changes } = await examOf(context.repository, { base: best, commit, changed, reach });
   // Files named as tests were ruled on above. Inline ones may be added to, and the owner may name a file of settings.
   const isWeakened = ({ path, role, parts, before }: ExamChange) => {

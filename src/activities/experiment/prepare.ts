@@ -11,6 +11,7 @@ import { clip } from '../../domain/text/text.js';
 import { digest } from '../../system/digest.js';
 import { type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
 import { type ExperimentContext, logOf, manifestOf } from './context.js';
+import { surroundingsOf } from './surroundings.js';
 
 export interface ExperimentStart extends Start {
   head: string;
@@ -93,6 +94,8 @@ async function findStart(context: ExperimentContext): Promise<ExperimentStart> {
   };
 }
 
-export function prepareExperiment(context: ExperimentContext, step: string): Promise<Prepared<ExperimentStart>> {
-  return prepareWorkspace(context, step, () => findStart(context));
+export async function prepareExperiment(context: ExperimentContext, step: string): Promise<Prepared<ExperimentStart>> {
+  const prepared = await prepareWorkspace(context, step, () => findStart(context));
+  await surroundingsOf(context);
+  return prepared;
 }

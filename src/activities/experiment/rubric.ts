@@ -17,8 +17,8 @@ import { readCases, writeCase } from '../../runs/rubric-records.js';
 import { writeAtomically } from '../../system/files.js';
 import { callAgent } from '../agent/call.js';
 import type { ExperimentContext } from './context.js';
+import { type Place, runOn } from './fresh-run.js';
 import { inLane, setUpLane } from './lanes.js';
-import { type Place, runOn } from './measure.js';
 
 const MOST_FILES = 20;
 

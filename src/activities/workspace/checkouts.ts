@@ -19,6 +19,8 @@ const setupMarker = (dir: string) => `${dir}.setup`;
 /** Set-up has made nothing that cleaning the checkout would remove. */
 const cachedMarker = (dir: string) => `${dir}.setup-cached`;
 
+export const forgetSetUp = (dir: string) => rmSync(setupMarker(dir), { force: true });
+
 /** What set-up and gates generate, and the `copy` files, are never committed or cleaned away. */
 export function writeExcludes({ folder, request }: RunContext, { artifacts }: Project): void {
   const before = readIfPresent(folder.excludes)?.split('\n') ?? [];
@@ -73,7 +75,7 @@ export async function restoreSetUp(context: RunContext, step: string): Promise<v
   const isGone = (path: string) => !existsSync(join(folder.work, path));
   await giveCopies(context, folder.work, request.settings.copy.filter(isGone));
   if (!setUpFiles(folder).filter(isInstalled).some(isGone) && !hasJob(folder.job(`${step}-setup`))) return;
-  rmSync(setupMarker(folder.work), { force: true });
+  forgetSetUp(folder.work);
   await ensureSetUp(context, folder.work, projectIn(context, folder.work), step);
 }
 
@@ -96,7 +98,7 @@ export async function resetGatesCheckout(context: RunContext, commit: string, sh
       if (changes?.every(({ after }) => after)) return;
       await checkout.removeOutput(CACHES);
       // Set-up may have made some of what went.
-      if (!existsSync(cachedMarker(folder.gates))) rmSync(setupMarker(folder.gates), { force: true });
+      if (!existsSync(cachedMarker(folder.gates))) forgetSetUp(folder.gates);
     },
   });
   await giveCopies(context, folder.gates);

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { closeJobs } from '../../adapters/jobs/index.js';
 import { messageOf } from '../../domain/text/problems.js';
-import { stateDirOf } from '../../runs/checkouts.js';
+import { shelfOf, stateDirOf } from '../../runs/checkouts.js';
 import { lanesOf } from '../../runs/folder.js';
 import { savedRefs } from '../../runs/refs.js';
 import { attemptAll } from '../../system/attempt-all.js';
@@ -11,6 +11,7 @@ import { exclusive } from '../../system/exclusive.js';
 import { removeAll } from '../../system/remove.js';
 import type { RunContext } from '../run/context.js';
 import { hasLostProject } from '../run/project.js';
+import { scratchOf } from '../run/scratch.js';
 import { isInside } from './hidden.js';
 import { keptRef, moveRunBranch } from './prepare.js';
 
@@ -63,8 +64,10 @@ export function removeCheckouts(context: RunContext, keepWork: boolean): Promise
   const rest = [
     ...checkouts.slice(1),
     ...checkouts.map(stateDirOf),
+    shelfOf(folder.gates),
     ...(keepWork ? [] : [folder.work, folder.stores, folder.shown]),
   ];
-  const remove = () => attemptAll([() => removeAll(...copies, folder.leftOut), () => discard(context, rest)]);
+  const remove = () =>
+    attemptAll([() => removeAll(...copies, folder.leftOut, scratchOf(context)), () => discard(context, rest)]);
   return checkouts.reduce((inner, dir) => () => exclusive(dir, inner), remove)();
 }

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import which from 'which';
 import { areJobsClosed, runJob } from '../../adapters/jobs/index.js';
-import { jobFiles } from '../../adapters/jobs/job.js';
+import { type JobSpec, jobFiles } from '../../adapters/jobs/job.js';
 import { readLog } from '../../adapters/jobs/log-file.js';
 import type { GateRun } from '../../domain/evidence/gate.js';
 import { strictScript } from '../../domain/shell/strict.js';
@@ -45,13 +45,15 @@ export interface CommandJob {
    * folders that it makes in the job's own.
    */
   prepare?(env: Environment): Record<string, Environment>;
+  /** Has the last word on the job, once that is in its sandbox. */
+  adapt?(spec: JobSpec): Promise<JobSpec>;
 }
 
 export const LONGEST_EXCERPT = 3500;
 const OUTPUT_BYTES = 256 * 1024;
 
 /** What history and prompts get of a command's output. */
-export function excerptOf({ output }: CommandRun): string {
+export function excerptOf({ output }: Pick<CommandRun, 'output'>): string {
   return excerpt(output.trim(), LONGEST_EXCERPT);
 }
 
@@ -104,7 +106,7 @@ export async function runCommands(context: RunContext, job: CommandJob): Promise
         checkout: job.dir,
         jobDir,
         isBlind: job.isBlind ?? job.dir !== context.folder.gates,
-      }),
+      }).then(job.adapt),
     context.cancelled,
   );
   // No agent is paid to mend what a full disk broke.

@@ -81,6 +81,12 @@ export async function runJob(
   return null;
 }
 
+/** Waits for the job in `dir`, if one has begun there. */
+export async function awaitJob(dir: string, cancelled: AbortSignal): Promise<void> {
+  const neverStart = () => Promise.reject(new Error(`The job in ${dir} is gone.`));
+  if (hasJob(dir)) await runJob(dir, neverStart, cancelled);
+}
+
 /** Ends a run's unfinished jobs with all their descendants, except those whose names `isSpared` picks. */
 export async function endJobs(jobsDir: string, isSpared = (_name: string) => false): Promise<void> {
   const names = existsSync(jobsDir) ? readdirSync(jobsDir) : [];

@@ -13,12 +13,17 @@ export async function guard(
 ): Promise<Breakage | null> {
   if (Object.keys(guards).length === 0) return null;
   const label = `${stageOf(iteration)} · guard`;
-  return activities(label).runGuard(run.key, { step: run.beginJob(label, { commit }), commit });
+  return activities(label).runGuard(run.key, { step: run.beginJob(label, { commit }), commit }, guards);
 }
 
 /** The commands that are to guard the run, each seen to pass on the commit that it starts from. */
 export async function findGuards(run: ExperimentRun, commit: string): Promise<{ guards: Gates } | Breakage> {
-  const command = run.request.research.guard;
-  const guards: Gates = command ? { guard: command } : {};
-  return (await guard(run, guards, 0, commit)) ?? { guards };
+  const { guard: command, gates = {} } = run.request.research;
+  if (command) return (await guard(run, { guard: command }, 0, commit)) ?? { guards: { guard: command } };
+  if (Object.keys(gates).length === 0) return { guards: {} };
+  const label = `${stageOf(0)} · gates`;
+  const place = { step: run.beginJob(label, { commit }), commit };
+  const { guards, notes } = await activities(label).tryGuards(run.key, place, gates);
+  for (const note of notes) run.note(note);
+  return { guards };
 }

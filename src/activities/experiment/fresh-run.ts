@@ -1,0 +1,92 @@
+// Runs an evaluator or a guard so that nothing which an earlier job left can serve it.
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { unifiedDiff } from '../../adapters/git/diffs.js';
+import { branding } from '../../adapters/jobs/brand.js';
+import type { JobSpec } from '../../adapters/jobs/job.js';
+import { expand } from '../../adapters/sandbox/places.js';
+import { realPath } from '../../adapters/sandbox/rules.js';
+import { byMounts, byVariables, mounterOf } from '../../adapters/sandbox/stand-ins.js';
+import { strayNamedIn } from '../../domain/experiment/strays.js';
+import { removeAll } from '../../system/remove.js';
+import { workspaceOf } from '../run/context.js';
+import { scratchOf } from '../run/scratch.js';
+import { type CommandJob, type CommandRun, runCommands } from '../workspace/commands.js';
+import { runBlind } from './blind.js';
+import type { ExperimentContext } from './context.js';
+import { readyFreshCheckout } from './fresh-checkout.js';
+import { isFirstRun, learnFromFirstRun, viewsOf } from './surroundings.js';
+import { inTurn } from './turn.js';
+
+export interface Place {
+  step: string;
+  commit: string;
+}
+
+export interface FreshJob extends Pick<CommandJob, 'commands' | 'deadlineMs' | 'stdinFile' | 'prepare' | 'isBlind'> {
+  /** From the top of the repository. By default the research's. */
+  folder?: string;
+}
+
+/** It is there if the job could see the shared folders as they are. */
+const exposedFile = (jobDir: string) => join(jobDir, 'exposed');
+
+async function isolated(context: ExperimentContext, step: string, spec: JobSpec, isFirst: boolean): Promise<JobSpec> {
+  const [scratch, jobDir] = [scratchOf(context), context.folder.job(step)];
+  const temporary = join(scratch, 't');
+  await removeAll(scratch);
+  // Not `recursive`: a folder that someone else has put there must not be used.
+  for (const dir of [scratch, temporary]) mkdirSync(dir, { mode: 0o700 });
+  const views = isFirst ? [] : await viewsOf(context);
+  const spoilt = views.filter(({ hidden }) => hidden.length > 0);
+  const mounter = await mounterOf(spec);
+  if (!mounter) writeFileSync(exposedFile(jobDir), '');
+  const mirrors = join(realPath(jobDir), 'mirrors');
+  const mounts = mounter && spoilt.length > 0 ? byMounts(mounter, spoilt, spec.cwd, scratch, mirrors) : [];
+  const argv = [...(spec.wrapper?.argv ?? []), ...branding(jobDir), ...mounts];
+  const moved = { ...(!mounter && byVariables(views, spec.env, scratch)), TMP: temporary, TEMP: temporary };
+  return {
+    ...spec,
+    env: { ...spec.env, ...moved, TMPDIR: temporary },
+    wrapper: { argv, staysAsParent: spec.wrapper?.staysAsParent ?? false },
+  };
+}
+
+/** Runs commands on a commit, in the checkout that no agent works in. A failed set-up comes back in their place. */
+export function runOn(context: ExperimentContext, { step, commit }: Place, job: FreshJob): Promise<CommandRun[]> {
+  const { folder, request } = context;
+  const commands = Object.values(job.commands);
+  return inTurn(context, step, async () => {
+    const failedSetup = await readyFreshCheckout(context, step, commit);
+    if (failedSetup) return [failedSetup];
+    const isFirst = await isFirstRun(context, commit, commands);
+    const runs = await (job.isBlind ? runBlind : runCommands)(context, {
+      ...job,
+      step,
+      dir: folder.gates,
+      cwd: join(folder.gates, job.folder ?? request.research.dir),
+      adapt: (spec) => isolated(context, step, spec, isFirst),
+    });
+    await removeAll(scratchOf(context));
+    if (isFirst) await learnFromFirstRun(context, commands);
+    return runs;
+  });
+}
+
+/** Why a job's result does not count although it ran, or null. */
+export async function objectionToStrays(
+  context: ExperimentContext,
+  commit: string,
+  { logFile }: Pick<CommandRun, 'logFile'>,
+): Promise<string | null> {
+  const { base } = workspaceOf(context);
+  if (commit === base || !existsSync(exposedFile(dirname(logFile)))) return null;
+  const spoilt = (await viewsOf(context)).filter(({ hidden }) => hidden.length > 0);
+  const diff = spoilt.length > 0 ? await unifiedDiff(context.repository, base, commit) : '';
+  const spellings = expand(['/tmp', '/var/tmp', '$TMPDIR', '~'], context.env);
+  const [stray] = spoilt.flatMap(({ folder, shown, hidden }) => {
+    const paths = [folder, ...spellings.filter((path) => realPath(path) === folder)];
+    return strayNamedIn(diff, { paths, old: shown.map(({ name }) => name), fresh: hidden }) ?? [];
+  });
+  return stray ? `the change keeps ${stray} from one run to the next; temporary files belong in $TMPDIR` : null;
+}
