@@ -8,7 +8,8 @@ import { until } from '../support/owner.js';
 import { sandbox } from '../support/sandbox.js';
 import { HAPPY, SCORES, SOLUTION, sub } from '../support/scenario.js';
 import { backlog, OWN_FILE, statusesOf, turnsOf } from '../workflows/batch/backlog.js';
-import { FILES, knobs, lab, trial } from '../workflows/experiment/lab.js';
+import { SEARCH, searched } from '../workflows/experiment/holdout.js';
+import { BEST, FILES, knobs, lab, trial } from '../workflows/experiment/lab.js';
 import { PRD } from '../workflows/prd/backlog.js';
 import { expire } from '../workflows/record/owner.js';
 
@@ -185,6 +186,23 @@ export const LEFT_OPEN = {
       expect(await box.cli(['approve', run])).toMatchObject({ exitCode: 0 });
       expect(await ended(run)).toMatchObject({ status: 'completed', kept: 1, agentCalls: 1 });
       expect(box.calls()).toHaveLength(1);
+    };
+  },
+
+  async 'an experiment with a holdout is being edited'({ root, old, ended }) {
+    const box = lab({
+      root,
+      keys: { Holdout: '`sh holdout.sh`', 'Max iterations': 2 },
+      script: { experiment: [trial('first', knobs(90), { waitFor: 'go' }), trial('next', knobs(80), { sh: SEARCH })] },
+    });
+    const { run } = await old(box, 'optimize', '--detach');
+    await called(box, 1);
+    return async () => {
+      box.release('go');
+      expect(await ended(run)).toMatchObject({ status: 'completed', kept: 2 });
+      expect(searched(box)).toEqual([expect.stringContaining('80 80')]);
+      expect(searched(box)[0]).not.toContain('unseen words');
+      expect(box.git('diff', '--name-only', 'main', BEST)).toBe('src/knobs');
     };
   },
 
