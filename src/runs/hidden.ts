@@ -6,14 +6,9 @@ import { LOG_FILES } from '../adapters/experiment-log/names.js';
 import { LINK, readBlobs, SUBMODULE } from '../adapters/git/diffs.js';
 import { entriesOf, type Git } from '../adapters/git/git.js';
 import type { Veil } from '../adapters/git/stand-in.js';
-import {
-  type Hidden,
-  hasHoldout,
-  hiddenMatcher,
-  hiddenOf,
-  notesOfHidden,
-  readsHistory,
-} from '../domain/experiment/holdout-files.js';
+import { type Hidden, hasHoldout, hiddenMatcher, hiddenOf, notesOfHidden } from '../domain/experiment/holdout-files.js';
+import { surveyOf } from '../domain/experiment/holdout-survey.js';
+import { resolverOf } from '../domain/experiment/named-files.js';
 import type { Research } from '../domain/experiment/research.js';
 import { inFolder } from '../domain/experiment/scope.js';
 import type { Settings } from '../domain/run/settings.js';
@@ -63,31 +58,31 @@ export async function findHidden(
   );
   const links = new Map(withMode(LINK).map(({ path, id }) => [path, targets.get(id) ?? '']));
   const ids = new Map(entries.map(({ path, id }) => [path, id]));
-  const paths = [...new Set([...ids.keys(), ...copiedFiles(git.dir, copy)])];
+  const copies = new Set(copiedFiles(git.dir, copy));
+  const paths = [...new Set([...ids.keys(), ...copies])];
   const copied = (path: string) => {
     const file = join(git.dir, path);
-    return existsSync(file) && statSync(file).size < LARGEST_SCRIPT ? readFileSync(file, 'utf8') : null;
+    return copies.has(path) && statSync(file).size < LARGEST_SCRIPT ? readFileSync(file, 'utf8') : null;
   };
-  const [texts, logs] = [new Map<string, string | null>(), logsOf(research)];
+  const [texts, wanted, logs] = [new Map<string, string | null>(), new Set<string>(), logsOf(research)];
+  const read = (path: string) => {
+    if (!texts.has(path)) wanted.add(path);
+    return texts.get(path) ?? null;
+  };
+  const files = { links, read, resolve: resolverOf(paths) };
   // Each pass reads the scripts that the last one has come to.
   for (;;) {
-    const wanted = new Set<string>();
-    const read = (path: string) => {
-      if (!texts.has(path)) wanted.add(path);
-      return texts.get(path) ?? null;
-    };
-    const files = { paths, links, read };
-    const hidden = {
-      ...hiddenOf(research, files, { logs, setup: setup || null }),
-      readsHistory: readsHistory(research, files),
-    };
-    if (wanted.size === 0) return { ...hidden, notes: notesOfHidden(research, hidden, paths, logs) };
+    const survey = surveyOf(research, files, setup || null);
+    if (wanted.size === 0) {
+      const hidden = hiddenOf(research, paths, survey, logs);
+      return { ...hidden, readsHistory: survey.readsHistory, notes: notesOfHidden(research, hidden, paths, logs) };
+    }
     const blobs = await readBlobs(
       git,
       [...wanted].flatMap((path) => ids.get(path) ?? []),
     );
-    for (const path of wanted)
-      texts.set(path, blobs.get(ids.get(path)) ?? (paths.includes(path) ? copied(path) : null));
+    for (const path of wanted) texts.set(path, blobs.get(ids.get(path)) ?? copied(path));
+    wanted.clear();
   }
 }
 

@@ -7,10 +7,11 @@ import { globMatcher } from '../text/globs.js';
 
 /** A project's files, from the top of the repository. */
 export interface Files {
-  paths: string[];
   /** Where each symbolic link leads, as it is written. */
   links: Map<string, string>;
   read(path: string): string | null;
+  /** The files and folders that a word may stand for, when it is read in one of these folders. */
+  resolve(word: string, places: string[]): string[];
 }
 
 export interface Names {
@@ -53,8 +54,7 @@ function wordsInScript(path: string, text: string): string[] {
   return [...wordsOf((text.match(/"[^"\n]*"|'[^'\n]*'|`[^`\n]*`/g) ?? []).join('\n')), ...imported];
 }
 
-/** Gives the files and folders that a word may stand for, when it is read in one of these folders. */
-function resolverOf({ paths }: Files): (word: string, places: string[]) => string[] {
+export function resolverOf(paths: string[]): Files['resolve'] {
   const known = new Set(paths.flatMap(upFrom));
   const [byName, modules] = [new Map<string, string[]>(), new Map<string, string>()];
   for (const path of paths) {
@@ -97,8 +97,7 @@ export interface Search {
 }
 
 export function namesIn(files: Files, { commands, folder, roots = [], follows = () => true }: Search): Names {
-  const resolve = resolverOf(files);
-  const isFile = new Set(files.paths);
+  const { resolve } = files;
   const manifest = (path: string) =>
     /(package\.json|[mM]akefile|\.mk)$/.test(path) ? files.read(joined(folder, path)) : null;
   const texts = reachOf(commands, manifest).commands;
@@ -113,7 +112,7 @@ export function namesIn(files: Files, { commands, folder, roots = [], follows = 
     if (target !== undefined) {
       for (const each of resolve(target, [folderOf(path)]))
         for (const names of direct.has(path) ? [direct, all] : [all]) names.add(each);
-    } else if (isFile.has(path) && (isSource(path) || executed.has(path)) && unread-- > 0) {
+    } else if ((isSource(path) || executed.has(path)) && unread-- > 0) {
       const inScript = wordsInScript(path, files.read(path) ?? '');
       usesGit ||= inScript.includes('git');
       const named = found(inScript, [folderOf(path), folder, '']);

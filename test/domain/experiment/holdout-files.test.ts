@@ -1,18 +1,22 @@
 import { expect, test } from 'vitest';
-import { hiddenOf, notesOfHidden, readsHistory } from '../../../src/domain/experiment/holdout-files.js';
+import { hiddenOf, notesOfHidden } from '../../../src/domain/experiment/holdout-files.js';
+import { surveyOf } from '../../../src/domain/experiment/holdout-survey.js';
+import { resolverOf } from '../../../src/domain/experiment/named-files.js';
 import { research } from '../../workflows/experiment/research.js';
 
 const LOGS = ['final_report.md'];
 const filesOf = (texts, links = {}) => ({
-  paths: [...Object.keys(texts), ...Object.keys(links)],
+  resolve: resolverOf(Object.keys({ ...texts, ...links })),
   links: new Map(Object.entries(links)),
   read: (path) => texts[path] ?? null,
 });
 const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, '']));
 const researchOf = (command, holdout, more) =>
   research({ scorer: { kind: 'command', command }, holdout, allowed: ['src/**'], file: 'research.md', ...more });
-const hidden = (command, holdout, texts, { links, ...more } = {}) =>
-  hiddenOf(researchOf(command, holdout, more), filesOf(texts, links), { logs: LOGS, setup: null }).paths;
+function hidden(command, holdout, texts, { links, ...more } = {}) {
+  const asked = researchOf(command, holdout, more);
+  return hiddenOf(asked, Object.keys({ ...texts, ...links }), surveyOf(asked, filesOf(texts, links), null), LOGS).paths;
+}
 
 const SPLITS = empty('data/train.csv', 'data/dev.csv', 'data/test.csv');
 
@@ -176,6 +180,6 @@ test('the owner is told what is hidden, and what could not be found', () => {
 
 test('a guard that runs git is known to read the history', () => {
   const files = filesOf({ 'look.mjs': "execFileSync('git', ['log'])", 'e.sh': '' });
-  expect(readsHistory(researchOf('sh e.sh', 'git log', { guard: 'node look.mjs' }), files)).toBe(true);
-  expect(readsHistory(researchOf('sh e.sh', 'git log'), files)).toBe(false);
+  expect(surveyOf(researchOf('sh e.sh', 'git log', { guard: 'node look.mjs' }), files, null).readsHistory).toBe(true);
+  expect(surveyOf(researchOf('sh e.sh', 'git log'), files, null).readsHistory).toBe(false);
 });
