@@ -13,6 +13,7 @@ import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import { redactText } from '../../domain/text/control-data.js';
 import { globMatcher } from '../../domain/text/globs.js';
 import { oneLine } from '../../domain/text/text.js';
+import { veilOf } from '../../runs/hidden.js';
 import { readCases, writeCase } from '../../runs/rubric-records.js';
 import { writeAtomically } from '../../system/files.js';
 import { callAgent } from '../agent/call.js';
@@ -29,11 +30,11 @@ function rubricOf({ request }: ExperimentContext): Rubric {
 
 const outputFile = ({ folder }: ExperimentContext, step: string) => join(folder.job(step), 'output.txt');
 
-async function filesUnderTest({ repository, request }: ExperimentContext, commit: string) {
+async function filesUnderTest({ repository, request, folder }: ExperimentContext, commit: string) {
   const all = (await repository.run(['ls-tree', '-r', '-z', '--name-only', commit])).split('\0');
   const isAllowed = globMatcher(request.research.allowed);
-  const { file, scorer } = request.research;
-  const isExam = (path: string) => path === file || (scorer.kind === 'rubric' && path === scorer.rubric.path);
+  const veil = veilOf(folder);
+  const isExam = (path: string) => path === request.research.file || veil?.hides(path);
   const paths = all.filter((path) => path && isAllowed(path) && !isExam(path)).slice(0, MOST_FILES);
   const blobs = await readBlobs(
     repository,

@@ -126,6 +126,23 @@ test.each([
     ['h.sh'],
   ],
   [
+    'the last split of a shared script',
+    'node e.js',
+    'node e.js --holdout',
+    { ...SPLITS, 'e.js': "a ? 'data/test.csv' : 'data/dev.csv'" },
+    ['data/test.csv'],
+  ],
+  [
+    "none of the project's tests",
+    'npm run e',
+    'npm run e -- test',
+    {
+      'package.json': '{"scripts":{"e":"node e.js","test":"node --test t/*.test.js"}}',
+      ...empty('e.js', 't/a.test.js'),
+    },
+    [],
+  ],
+  [
     'nothing where both read one file',
     'python e.py val',
     'python e.py test',
