@@ -15,7 +15,7 @@ export function register(program: Command): void {
     'optimize',
     flagsOnly,
   )
-    .argument('[research]', 'the research file (default: research.md)')
+    .argument('[research]', 'the research file (default: research.md or autoresearch.md)')
     .option('-c, --continue', "go on from the last run's best")
     .option('--again', 'start afresh, whatever the last run did')
     .option('--no-hard-gate', "with no Guard, do not let the project's gates guard")

@@ -14,10 +14,11 @@ const COMPARISONS: [Bound['comparison'], string][] = [
 const SIGN = COMPARISONS.map(([, words]) => words).join('|');
 const AMOUNT = ` ?(${NUMBER}) ?(${UNIT})?`;
 const TARGET = whole(`(?:[\\w.-]+ ?(?=[<>≤≥]))?\\\\?(${SIGN})?${AMOUNT}`);
-const NAME = String.raw`[\p{L}_][\p{L}\p{N}_.@/%-]{0,59}?`;
+const NAME = String.raw`(?:(?:peak|max|min|mean|median|total|p\d+) )?[\p{L}_][\p{L}\p{N}_.@/%-]{0,59}?`;
 /** A comparison in words needs a space before it, or `rollover 5` would be a limit on `roll`. */
 const LIMIT = whole(`(${NAME}):?(?: |(?![a-z]))(?:must (?:be|stay) )?\\\\?(${SIGN})${AMOUNT}`);
-const BETWEEN = /,(?!\d)|[;、。\n]|\.\s|\s(?:and|&&?)\s|且|和/i;
+const BETWEEN =
+  /,(?!\d)|[;、。\n]|\.\s|\s(?:and|&&?)\s|且|和|\s(?=(?:because|since|so|as|for|on|in|during|when|to)\s)/i;
 /** It was meant as a limit, though it is none. */
 const ATTEMPT = /^(?:\S+ ?(?:[<>≤≥]|==? ?\d)|\S+_\S+ .*\d|[\d.]+ ?\S* ?[<>≤≥])/;
 

@@ -1,8 +1,8 @@
 import { distance } from 'fastest-levenshtein';
 import type { ResearchFlags } from './flags.js';
 
-/** `budget` is the key that takes tokens or dollars. */
-export type Key = keyof ResearchFlags | 'budget';
+/** `budget` is the key that takes tokens or dollars, and `howToRun` a section of pi-autoresearch's page. */
+export type Key = keyof ResearchFlags | 'budget' | 'howToRun';
 
 /** The names of each thing, between bars. The first is the one that messages use. */
 export type Vocabulary<Name> = [Name, string][];
@@ -23,7 +23,7 @@ export const KEYS: Vocabulary<Key> = [
   ],
   [
     'forbidden',
-    'Forbidden|Forbidden changes|Forbidden files|Forbidden to modify|Do not modify|Not allowed|禁止|禁止修改|禁止的修改|不可修改|不允许修改',
+    'Forbidden|Forbidden changes|Forbidden files|Forbidden to modify|Forbidden to change|Do not modify|Do not change|Do not edit|Do not touch|Don’t modify|Don’t touch|Never modify|Never touch|Must not change|Not allowed|Not allowed to modify|Off limits|Off-limits files|Files off limits|Read-only files|Protected files|Frozen files|禁止修改的文件|禁止|禁止修改|禁止的修改|不可修改|不允许修改',
   ],
   ['guard', 'Guard|Guards|Guard command|守卫|守护|守卫命令|守护命令|护栏|防护'],
   ['holdout', 'Holdout|Holdout evaluator|Holdout command|留出集|留出评估|保留集'],
@@ -43,6 +43,12 @@ export const KEYS: Vocabulary<Key> = [
   ['budget', 'Token or cost budget per experiment|Token or cost budget|Budget per experiment|每次实验预算'],
   ['simplicity', 'Simplicity|Simplicity rule|简洁性|简洁规则'],
   ['tag', 'Tag|Run tag|标签'],
+];
+
+const PI_KEYS: Vocabulary<Key> = [
+  ['howToRun', 'How to run'],
+  ['allowed', 'Files in scope|In scope|In-scope files|Scope'],
+  ['forbidden', 'Out of scope|Files out of scope'],
 ];
 
 /** Case, markup, numbering, separators and an aside in brackets count for nothing. */
@@ -65,6 +71,14 @@ function plainNames(names: string): string[] {
 export function named<Name>(written: string, vocabulary: Vocabulary<Name>): Name | undefined {
   const plain = plainName(written);
   return vocabulary.find(([, names]) => plainNames(names).includes(plain))?.[0];
+}
+
+/** A heading may go on after a dash: "Off limits — ask first". */
+export function keyOfHeading(heading: string, isPi: boolean): Key | undefined {
+  const key = named(heading, isPi ? [...KEYS, ...PI_KEYS] : KEYS);
+  const [, start] = /^(.+?)\s[—–-]+\s/.exec(heading) ?? [];
+  const list = start ? keyOfHeading(start, isPi) : undefined;
+  return key ?? (list === 'allowed' || list === 'forbidden' ? list : undefined);
 }
 
 /** The name that a slip was meant for. Stricter than for config, since any other label here is just prose. */

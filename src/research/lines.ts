@@ -10,6 +10,8 @@ export interface Line {
   kind: 'heading' | 'text' | 'wrapped' | 'code';
   /** A heading's level; otherwise how many lists it is inside. */
   depth: number;
+  /** It is a later paragraph of a list item. */
+  isInSameItem?: boolean;
 }
 
 const CODE_SPAN = /(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/gs;
@@ -41,7 +43,14 @@ function textLines(source: string, first: number, depth: number): Line[] {
 
 function linesIn({ type, line: number, text, depth: level, children }: Block, depth: number): Line[] {
   if (type === 'code') return text.trim() ? [{ number, text, kind: 'code', depth }] : [];
-  if (children.length > 0) return children.flatMap((child) => linesIn(child, type === 'item' ? depth + 1 : depth));
+  if (type === 'item') {
+    const [first = [], ...later] = children.map((child) => linesIn(child, depth + 1));
+    return [
+      ...first,
+      ...later.flat().map((line) => (line.depth === depth + 1 ? { ...line, isInSameItem: true } : line)),
+    ];
+  }
+  if (children.length > 0) return children.flatMap((child) => linesIn(child, depth));
   const lines = textLines(text, number, depth);
   // A rule right under a paragraph makes a heading of it all, as in front matter.
   if (type !== 'heading' || lines.length > 1) return lines;

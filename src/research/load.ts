@@ -9,8 +9,10 @@ import { readDocument } from './document.js';
 import type { ResearchFlags } from './flags.js';
 import { unwrappedPath, withAside } from './lines.js';
 import { readMetric, readRubricMetric } from './metric.js';
-import { fromTop, isOutside, type Place, readSearchSpace } from './paths.js';
+import { fromTop, isOutside, type Place } from './paths.js';
+import { inOwnKeys, isPiFile, PI_PAGES, piFolder } from './pi.js';
 import { readRubric } from './rubric.js';
+import { readSearchSpace } from './search-space.js';
 import { readSettings } from './settings.js';
 import { Sheet } from './sheet.js';
 import { readTag } from './tag.js';
@@ -21,19 +23,27 @@ interface ResearchInput {
   cwd: string;
   file: string | undefined;
   flags: ResearchFlags;
+  tracked?: Place['tracked'];
 }
 
 const KEY_FLAGS = ['goal', 'metric', 'evaluator', 'rubric', 'allowed'] as const;
 
-function locate({ projectDir, cwd: caller, file }: ResearchInput): Place & { path: string | null } {
+const FILE_NAMES = ['research.md', ...PI_PAGES];
+
+function locate({
+  projectDir,
+  cwd: caller,
+  file,
+  tracked = new Map(),
+}: ResearchInput): Place & { path: string | null } {
   const top = realpathSync(projectDir);
   const here = realpathSync(caller);
   const cwd = isOutside(relative(top, here)) ? top : here;
-  const candidates = file ? [resolve(here, file), resolve(top, file)] : [cwd, top].map((at) => join(at, 'research.md'));
+  const candidates = file ? [resolve(here, file), resolve(top, file)] : [cwd, top];
   const found = candidates
-    .map((path) => (existsSync(join(path, 'research.md')) ? join(path, 'research.md') : path))
+    .flatMap((path) => [...FILE_NAMES.map((name) => join(path, name)), ...(file ? [path] : [])])
     .find(existsSync);
-  if (!found && !file) return { top, cwd, dir: cwd, path: null };
+  if (!found && !file) return { top, cwd, tracked, dir: cwd, path: null };
   if (!found) {
     const fix = 'Check the path, or write one with `autoresearch init --experiment performance`.';
     throw new UserError({ cause: `${candidates[0]} does not exist.`, fix });
@@ -43,7 +53,7 @@ function locate({ projectDir, cwd: caller, file }: ResearchInput): Place & { pat
     const fix = 'Move it into the project, since its paths and logs are relative to it, or name the project with -p.';
     throw new UserError({ cause: `${found} is outside the project ${top}.`, fix });
   }
-  return { top, cwd, dir, path: join(dir, basename(found)) };
+  return { top, cwd, tracked, dir, path: join(dir, basename(found)) };
 }
 
 function readGoal(sheet: Sheet): string {
@@ -99,15 +109,18 @@ function readScoring(sheet: Sheet, place: Place) {
 
 /** Reads `research.md` and the flags, which win. Throws one `UserError` with all that is missing or ambiguous. */
 export function loadResearch(input: ResearchInput): Research {
-  const { path, ...place } = locate(input);
-  const file = path && relative(place.top, path);
+  const { path, ...found } = locate(input);
+  const file = path && relative(found.top, path);
+  const written = path && file ? readDocument(path, file) : null;
+  const isPi = path !== null && written?.isPi === true;
+  const place = isPi ? { ...found, dir: piFolder(path, found.top, written) } : found;
+  const document = isPi ? inOwnKeys(written, path, place) : written;
   const dir = relative(place.top, place.dir);
-  const document = path && file ? readDocument(path, file) : null;
   const sheet = new Sheet(document, input.flags);
 
   const goal = readGoal(sheet);
   const { metric, scorer } = readScoring(sheet, place);
-  const space = readSearchSpace(sheet, place);
+  const space = readSearchSpace(sheet, place, (listed) => isPi && isPiFile(listed));
   if (space.allowed.length === 0) {
     const [written] = sheet.all('allowed');
     sheet.problems.push({
@@ -127,7 +140,7 @@ export function loadResearch(input: ResearchInput): Research {
   const { advice, notices, problems } = sheet;
   if (problems.length > 0 || !metric || !scorer) {
     const noFile = {
-      cause: `There is no research.md in ${place.cwd}.`,
+      cause: `There is no research.md or autoresearch.md in ${place.cwd}.`,
       fix: '`autoresearch init --experiment <template>` writes one.',
     };
     // Only someone who has begun to say it all in flags needs to hear what those lack.

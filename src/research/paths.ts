@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { globMatcher } from '../domain/text/globs.js';
 import type { Given } from './document.js';
 import { labelOf } from './keys.js';
-import { unwrappedPath, withAside } from './lines.js';
+import { type Listed, type Named, readList, turnsAround } from './path-list.js';
 import type { Sheet } from './sheet.js';
 
 /** Absolute folders. */
@@ -12,86 +12,97 @@ export interface Place {
   /** Where the file is, and commands run. */
   dir: string;
   cwd: string;
+  /** The files that git tracks, from the top, and whether each is executable. */
+  tracked: Map<string, boolean>;
 }
 
-/** The first group is what a separator must not split. */
-const SEPARATOR =
-  /(`[^`]*`|\([^()]*\)|（[^（）]*）|\{[^{}]*\}|"[^"]*")|[,;，；、\n]|(?<=^|\s)(?:and|or|&)(?=\s|$)|(?<=[\w`/*\s])[和及或](?=[\w`\s])/g;
-const PATH = /^(?=.*(?:[/*]|\.\w|\.\{))[^\s`<>|"，。]+$/;
-const EXCEPTION = /(?:^|\s)(?:not|never|except|excluding|but|without|\w+n['’]t)(?:\s|$)|除|不要|不得|不能|禁止/i;
-const GLOB = /[*?{[]/;
+export interface Found extends Named {
+  /** From the top of the repository. */
+  path: string;
+  given: Given;
+}
+
+export const GLOB = /[*?{[]/;
 
 export function isOutside(path: string): boolean {
   return /^\.\.(?:\/|$)/.test(path);
 }
 
+const withSlashes = (written: string) => written.replace(/\\(?=[_[\]])/g, '').replaceAll('\\', '/');
+const stemOf = (glob: string) => glob.replace(/(?<=^|\/)[^/]*[*?{].*/, '');
+
 /** From the top of the repository; null when it leads out. A flag may also be a path from the current directory. */
 export function fromTop(written: string, { form }: Given, { top, dir, cwd }: Place): string | null {
-  const path = written.replace(/\\(?=[_[\]])/g, '').replaceAll('\\', '/');
-  const stem = path.replace(/(?<=^|\/)[^/]*[*?{].*/, '');
+  const path = withSlashes(written);
+  const stem = stemOf(path);
   const isFromCwd = form === 'flag' && !existsSync(resolve(dir, stem)) && existsSync(resolve(cwd, stem));
-  const found = relative(top, resolve(isFromCwd ? cwd : dir, path));
+  // As in .gitignore, `/data` starts at the top.
+  const isFromTop = /^\/[^/]/.test(stem) && existsSync(join(top, stem));
+  const found = relative(top, isFromTop ? join(top, path) : resolve(isFromCwd ? cwd : dir, path));
   return isOutside(found) || /^(?:~|[a-z]:)\//i.test(path) || /^\.git(?:\/|$)/.test(found) ? null : found;
 }
 
-function pathsIn(piece: string, given: Given, dir: string): string[] {
-  const text = piece.replace(/^(?:only\s+|仅限?|只有)|\s+only$/gi, '').replace(/(?<=[\w`*/])[.。]$/, '');
-  const isPath = (word: string) => PATH.test(word) || (word !== '' && existsSync(resolve(dir, word)));
-  if (/^(?:`[^`]+`\s*)+$/.test(text)) return text.split(/`\s*`?/).filter(Boolean);
-  if (given.form === 'flag' && !/\s/.test(text)) return [text];
-  const bare = unwrappedPath(text);
-  if (bare.length < 200 && isPath(bare)) return [bare];
-  const words = bare.split(/\s+/);
-  return words.every((word) => PATH.test(word)) ? words : [];
+/** The same name in other folders: `eval.py` for `bench/eval.py`, or `*.csv` for `data/test.csv`. */
+export function elsewhere({ written, path }: Found, { top, tracked }: Place): string | null {
+  const name = withSlashes(written).replace(/\/$/, '');
+  const isPlaced = GLOB.test(name)
+    ? name.includes('/') && existsSync(join(top, stemOf(path)))
+    : existsSync(join(top, path));
+  if (isPlaced || /^\.{0,2}\//.test(name)) return null;
+  const [here, anywhere] = [globMatcher([path]), globMatcher([`**/${name}`])];
+  return [...tracked.keys()].some((file) => anywhere(file) && !here(file)) ? `**/${name}` : null;
 }
 
-function piecesOf({ text, form }: Given): string[] {
-  const list = form === 'code' ? text.replace(/(?:^|\s)#.*/g, '') : text.replace(/^\[([^\]]*)\]$/, '$1');
-  return list
-    .replace(SEPARATOR, (_, kept) => kept ?? '\0')
-    .split('\0')
-    .map((piece) => piece.trim())
-    .filter(Boolean);
+function textOf({ text, form }: Given): string {
+  if (form === 'code') return text.replace(/(?:^|\s)#.*/g, '').replaceAll('\n', ', ');
+  return text.replace(/^\[([^\]]*)\]$/, '$1');
 }
 
-function readPaths(sheet: Sheet, key: 'allowed' | 'forbidden' | 'holdoutFiles', place: Place): Map<string, Given> {
-  const found = new Map<string, Given>();
-  let isNegated = false;
-  for (const given of sheet.all(key)) {
-    const prose: string[] = [];
-    let hasPath = false;
-    // What follows "except" or "do not" means the opposite, so none of it is taken for a path.
-    let excepted: boolean = isNegated;
-    for (const piece of piecesOf(given)) {
-      const [, head = piece, said = ''] = /^(\S+?)(?:[:：]\s+|：|\s+-+\s+)(.+)$/.exec(piece) ?? [];
-      const { value, aside } = withAside(head);
-      const paths = excepted ? [] : pathsIn(value, given, place.dir);
-      if (paths.length === 0) prose.push(piece);
-      else if (aside || said) sheet.advice.push(`${labelOf(key)}: ${piece}`);
-      excepted ||= EXCEPTION.test(`${value} ${said}`);
-      hasPath ||= paths.length > 0;
-      for (const written of paths) {
-        const path = fromTop(written, given, place);
-        if (path !== null && !written.startsWith('!')) found.set(path || '**', given);
-        else sheet.refuse({ ...given, text: written }, 'Use a path or glob inside the repository, with no "!".');
-      }
-    }
-    isNegated = key === 'allowed' && (isNegated || (excepted && /[:：]\**$/.test(given.text)));
-    if (prose.length > 0) sheet.unenforced(given, hasPath ? prose.join(', ') : given.text, 'A path');
+function tell(sheet: Sheet, given: Given, { paths, asides, prose }: Listed): void {
+  if (given.key === 'holdoutFiles') {
+    // No agent is told what is said about the holdout.
+    if (paths.length === 0 && !given.underHeading) sheet.refuse(given, 'Give paths or globs, in backticks.');
+    return;
   }
-  return found;
+  const isAllProse = asides.length === 0 && !paths.some(({ role }) => role === 'entry');
+  if (asides.length > 0) sheet.advice.push(`${labelOf(given.key)}: ${given.text}`);
+  if (prose.length > 0) sheet.unenforced(given, isAllProse ? given.text : prose.join(', '), 'A path');
 }
 
-export function readSearchSpace(sheet: Sheet, place: Place) {
-  const allowed = readPaths(sheet, 'allowed', place);
-  const holdoutFiles = [...readPaths(sheet, 'holdoutFiles', place).keys()];
-  const forbidden = [...readPaths(sheet, 'forbidden', place).keys(), ...holdoutFiles];
-  for (const [path, { where }] of allowed) {
-    if (forbidden.includes(path) || (!GLOB.test(path) && forbidden.length > 0 && globMatcher(forbidden)(path))) {
-      sheet.problems.push({ cause: `${where}: ${path} is both allowed and forbidden.`, fix: 'Take it off one list.' });
-    } else if (!GLOB.test(path) && !existsSync(join(place.top, path))) {
-      sheet.notices.push(`${where}: ${path} does not exist yet. The agent may create it.`);
+/** Every path that is written under a key. */
+export function readPaths(sheet: Sheet, key: 'allowed' | 'forbidden' | 'holdoutFiles', place: Place): Found[] {
+  const names = new Set([...place.tracked.keys()].flatMap((file) => file.split('/')));
+  const exists = (path: string) =>
+    path !== '' && path.length < 200 && !path.startsWith('/') && existsSync(resolve(place.dir, withSlashes(path)));
+  const list = {
+    allows: key === 'allowed',
+    exists: (path: string) => exists(path) || (/[A-Z]/.test(path) && names.has(path)),
+  };
+  let isTurned = false;
+  /** The last folder that was named, to which the names listed below it may be relative. */
+  let folder = '';
+  return sheet.all(key).flatMap((given) => {
+    const isLiteral = given.form === 'flag' && !/[\s,]/.test(given.text);
+    const listed: Listed = isLiteral
+      ? { paths: [{ written: given.text, role: 'entry' }], asides: [], prose: [] }
+      : readList(textOf(given), list, isTurned && !given.labelled && !given.isLeadIn);
+    if (given.isLeadIn || given.labelled) isTurned = false;
+    if (given.isLeadIn || /[:：]\**$/.test(given.text)) {
+      isTurned ||= turnsAround(given.text.replace(/.*[.。]\s/s, ''), list);
     }
-  }
-  return { allowed: [...allowed.keys()], forbidden, holdoutFiles };
+    if (!given.isAdvice && !given.isLeadIn) tell(sheet, given, listed);
+    // Of a sentence from elsewhere, only what it forbids outright counts. Allowed may make an exception to it.
+    const named = given.isAdvice ? listed.paths.filter(({ role }) => role === 'entry') : listed.paths;
+    return named.flatMap(({ written, role: own }): Found[] => {
+      const role = own === 'entry' && (given.isAdvice || given.isLeadIn) ? 'mention' : own;
+      const stem = stemOf(written);
+      const isInFolder = folder && stem && !exists(stem) && exists(`${folder}${stem}`);
+      if (written.endsWith('/') && !isInFolder) folder = written;
+      const path = written.startsWith('!') ? null : fromTop(isInFolder ? `${folder}${written}` : written, given, place);
+      if (path !== null) return [{ written, role, path: path || '**', given }];
+      if (role === 'entry')
+        sheet.refuse({ ...given, text: written }, 'Use a path or glob inside the repository, with no "!".');
+      return [];
+    });
+  });
 }

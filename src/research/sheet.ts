@@ -11,8 +11,9 @@ import { unwrapped, whole, withAside } from './lines.js';
 const NONE = whole('none|n/a|null|nothing|no limit|unlimited|无|没有|不限|无限制?');
 const DEFAULT = whole('default|auto|calibrated|[-—–]|自动');
 
-function says(word: RegExp, { text }: Given): boolean {
-  const { value } = withAside(text.replace(/[.。]$/, ''));
+function says(word: RegExp, { key, text }: Given): boolean {
+  const { value, aside } = withAside(text.replace(/[.。]$/, ''));
+  if (key === 'forbidden' && /`|\w[./]\w/.test(aside)) return false;
   return word.test(unwrapped(value).replace(/^[_*(（]{1,4}|[_*)）.。]{1,4}$/g, ''));
 }
 
@@ -30,7 +31,7 @@ export class Sheet {
     this.notices = [...(document?.notices ?? [])];
     this.problems = [...(document?.problems ?? [])];
     const fromFlags = KEYS.flatMap(([key]) =>
-      [key === 'budget' ? [] : (flags[key] ?? [])]
+      [key === 'budget' || key === 'howToRun' ? [] : (flags[key] ?? [])]
         .flat()
         .map((value): Given => ({ key, text: String(value).trim(), form: 'flag', where: flagOf(key) })),
     );
@@ -93,6 +94,7 @@ export class Sheet {
     for (const { given, result } of read) {
       if (result.success) continue;
       if (given.underHeading && found.length > 0) this.advice.push(given.text);
+      else if (given.isOptional) this.unenforced(given, given.text, 'A value');
       else this.refuse(given, `Use ${result.error.issues[0]?.message}.`);
     }
     return this.agreed(found);

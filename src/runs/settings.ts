@@ -16,7 +16,9 @@ import type { Place } from './project.js';
 
 const NAME = 'autoresearch';
 /** What runs themselves write in the user's checkout. */
-const isOurs = globMatcher(['.autoresearch', ...LOG_FILES, 'research.md'].map((name) => `**/${name}`));
+const isOurs = globMatcher(
+  ['.autoresearch', ...LOG_FILES, 'research.md', 'autoresearch.md', '.auto/prompt.md'].map((name) => `**/${name}`),
+);
 
 async function hasUncommitted(git: Git): Promise<boolean> {
   // Pathspecs would make git take twice as long.

@@ -32,6 +32,11 @@ async function noticesOfUncommitted(git: Git, research: Research, copy: string[]
   return missing.map((path) => `${path} is not committed, so the run does not have it.`);
 }
 
+async function trackedFiles(git: Git): Promise<Map<string, boolean>> {
+  const entries = (await git.run(['ls-files', '-z', '--stage'])).split('\0').filter(Boolean);
+  return new Map(entries.map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry.startsWith('100755')]));
+}
+
 /** Everything that can be checked without starting anything. */
 export async function checkResearch(file: string | undefined, options: OptimizeOptions, env: Environment) {
   const cwd = resolve(options.project ?? '.');
@@ -41,7 +46,14 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
   const [mode, settings, research] = await allOrProblems([
     () => modeOf(options),
     async () => requirePrices(await settingsAt(place, options, env), env),
-    () => loadResearch({ projectDir: top, cwd: realpathSync(cwd), file, flags: options }),
+    async () =>
+      loadResearch({
+        projectDir: top,
+        cwd: realpathSync(cwd),
+        file,
+        flags: options,
+        tracked: await trackedFiles(new Git(top, env)),
+      }),
     async () => {
       if (await new Git(dir, env).commitOf('HEAD')) return;
       throw new UserError({

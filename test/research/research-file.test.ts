@@ -175,6 +175,12 @@ test.each([
   ['- Allowed: anything that helps', ['allowed'], /^research.md:1: .*no usable path/],
   ['- Allowed: a.py, ../b.py', ['allowed'], /^research.md:1: .*"..\/b.py"/],
   ['- Allowed: t/a.py\n- Forbidden: t/', ['allowed'], /^research.md:1: t\/a.py is both/],
+  ['- Limits: mb < 1,5', [], /^research.md:1: Limits/],
+  ['- Limits: mb = 5', [], /^research.md:1: Limits/],
+  ['## Limits\n- 100 < mb < 500', [], /^research.md:2: Limits/],
+  ['- Parallel: 17', [], /^research.md:1: Parallel/],
+  ['- Parallel: 0', [], /^research.md:1: Parallel/],
+  ['- Holdout files: the test split', [], /^research.md:1: Holdout files/],
   ['- Tag: fast-best', [], /^research.md:1: Tag/],
 ])('%j is refused, by its line', (text, own, message) => {
   expect(causesOf(() => partly(text, ...own))).toEqual([expect.stringMatching(message)]);
@@ -213,18 +219,69 @@ test('one budget key takes tokens and dollars', () => {
   expect(iterationBudget).toEqual({ tokens: 50_000, costUsd: 0.5 });
 });
 
+test.each([
+  'Limits: memory_mb < 500, `size` <= 1,000 kB and recall ≥ 0.9.',
+  '- **Limits:**\n  - `memory_mb < 500` (the peak)\n  - size at most 1000kB\n  - recall >= 0.9 because users count on it',
+  '## Limits\nNo GPU.\n\n| Number | Bound |\n|---|---|\n| memory_mb | < 500 |\n\nsize <= 1000 kB; recall >= 0.9',
+  '限制：memory_mb＜５００，size 不超过 1000 kB、recall 至少 0.9。',
+])('three limits are read from %j', (text) => {
+  expect(partly(text).limits).toEqual([
+    { name: 'memory_mb', comparison: '<', value: 500 },
+    { name: 'size', comparison: '<=', value: 1000, unit: 'kB' },
+    { name: 'recall', comparison: '>=', value: 0.9 },
+  ]);
+});
+
+test('a section of prose that is called Limits is advice', () => {
+  expect(partly('## Limits\n- No new packages\n- Keep memory < 2 GB\n- Max iterations: 3')).toMatchObject({
+    limits: [],
+    maxIterations: 3,
+    advice: ['No new packages', 'Limits: Keep memory < 2 GB'],
+    notices: [expect.stringMatching(/^research.md:3: .*not enforced/)],
+  });
+});
+
+test('a target and Min delta keep their units', () => {
+  expect(partly('Target: < 0.5s\nMin delta: 5 ms')).toMatchObject({
+    metric: { target: { comparison: '<', value: 0.5, unit: 's' } },
+    minDelta: { amount: 5, percent: false, unit: 'ms' },
+  });
+});
+
+test.each([
+  ['', {}, true],
+  ['Guard: keep it readable', {}, true],
+  ['Guard: default', {}, true],
+  ['Guard: `npm test`', {}, false],
+  ['Guard: None (it has no tests).', {}, false],
+  ['Guard: `npm test`', { guard: 'none' }, false],
+])('with %j and %j, that the gates guard is %j', (text, flags, guardsByGates) => {
+  expect(read(text, { ...NEEDED, ...flags }).guardsByGates).toBe(guardsByGates);
+});
+
+test.each([
+  'Holdout files: `hidden/`, h.csv (seed 7)',
+  '## Holdout\n- Command: `node h.js`\n- Files: hidden/ and h.csv',
+])('the files in %j are held out and forbidden, and nothing is told of them', (text) => {
+  const files = ['hidden', 'h.csv'];
+  expect(partly(text)).toMatchObject({ holdoutFiles: files, forbidden: files, advice: [] });
+});
+
 test('every flag wins over the file', () => {
   const program = new Command();
   for (const { flag } of RESEARCH_FLAGS) program.option(flag);
   const typed = `--goal Go --metric qps --direction maximize --target 9 --evaluator ./e --allowed a.py,b.py --forbidden c/
     --guard none --holdout ./h --keep-policy pass-only --noise-runs 2 --min-delta 1e-3 --max-iterations 4 --time-budget 90s
-    --token-budget 50k --cost-budget 1.5 --simplicity 1%/50 --tag mine`;
+    --token-budget 50k --cost-budget 1.5 --simplicity 1%/50 --tag mine --limits mb<5 --holdout-files h.csv --parallel 4`;
   expect(read(sample('plain'), program.parse(typed.split(/\s+/), { from: 'user' }).opts())).toMatchObject({
     goal: 'Go',
     metric: { name: 'qps', direction: 'maximize', target: { comparison: '>=', value: 9 } },
     scorer: { command: './e' },
     allowed: ['a.py', 'b.py'],
-    forbidden: ['c'],
+    forbidden: ['c', 'h.csv'],
+    holdoutFiles: ['h.csv'],
+    limits: [{ name: 'mb', comparison: '<', value: 5 }],
+    parallel: 4,
     guard: null,
     holdout: './h',
     keepPolicy: 'pass_only',
