@@ -23,14 +23,14 @@ const [WEAK, FAIR, GOOD] = [
   { passes: 4, reader: 8 },
 ];
 
-export function simulatedRun(judge, random, { cases = 2, ...settings } = {}) {
+function simulatedRun(judge, random) {
   const rubric = {
-    cases: Array.from({ length: cases }, (_, index) => ({ name: `case ${index + 1}`, input: 'x' })),
+    cases: Array.from({ length: 2 }, (_, index) => ({ name: `case ${index + 1}`, input: 'x' })),
     checks: Array.from({ length: CHECKS }, (_, index) => ({ id: index + 1, text: '?', command: null, veto: false })),
     readerQuestions: ['?'],
     combine: 'mean',
   };
-  const rule = { ...research({ metric: { name: 'score', direction: 'maximize', target: null }, ...settings }), rubric };
+  const rule = { ...research({ metric: { name: 'score', direction: 'maximize', target: null } }), rubric };
   const run = { calls: 0, standing: UNREAD, baseline: [], best: [] };
   const read = ({ passes, reader }) => {
     run.calls += 2;
@@ -111,8 +111,8 @@ function bench(name: string, judge) {
   report('empty changes kept, of ten in a row', 100 * mean(empties.map(({ kept }) => kept)), '%', { atMost: 1 });
   report('calls for an empty change', mean(empties.map((run) => run.calls)), '');
   const fitted = (version) => 100 * mean(runs(WEAK, (run) => run.keeps(version)));
-  report('changes fitted to the open case kept', fitted([GOOD, WEAK]), '%', { atMost: 5 });
-  report('changes fitted to the held-out case kept', fitted([WEAK, GOOD]), '%', { atMost: 5 });
+  report('changes fitted to the open case kept', fitted([GOOD, WEAK]), '%', { atMost: 2 });
+  report('changes fitted to the held-out case kept', fitted([WEAK, GOOD]), '%', { atMost: 2 });
   const modest = { ...FAIR, passes: 3 };
   report('gains of one check kept', 100 * mean(runs(FAIR, (run) => run.keeps([modest, modest]))), '%');
 }

@@ -54,9 +54,30 @@ test.each([
   expect(read(`${CASES}## Checks\n- ${check}`).rubric.checks).toMatchObject([{ command }]);
 });
 
+test.each([
+  ['## Cases\n### B (held out)\nb\n### A\na', 'B', 'b'],
+  ['## Cases\n### A\na\n### **Held-out:** B\nb', 'B', 'b'],
+  ['## Cases\n### A\na\n### B — holdout\nb', 'B', 'b'],
+  ['## Cases\n- a\n- [held out] b', 'case 2', 'b'],
+  ['## Cases\n- Hold out a hand\n- b (held out)', 'case 2', 'b'],
+  ['## Cases\n### A\na\n## Held-out cases\n### B\nb', 'B', 'b'],
+  ['## Cases (held out)\n- b\n## Cases\n- a', 'case 1', 'b'],
+  ['## Cases\n- a\n## Holdout\n- b', 'case 2', 'b'],
+  ['## 用例\n### 甲\na\n### 乙（留出）\nb', '乙', 'b'],
+  ['## 用例\n- a\n## 留出用例\n- b', 'case 2', 'b'],
+])('the owner holds out one case with %j', (cases, name, input) => {
+  const { rubric } = read(`${cases}\n## Checks\n- A?`);
+  expect(rubric.cases).toHaveLength(2);
+  expect(rubric.cases.filter(({ heldOut }) => heldOut)).toEqual([{ name, input, heldOut: true }]);
+});
+
+test('a single case gets a notice that none is held out', () => {
+  expect(read(`${CASES}## Checks\n- A?`).notices).toEqual([expect.stringContaining('none is held out')]);
+});
+
 test('more than ten checks or six reader questions get a notice', () => {
   const notices = (checks, questions) =>
-    read(`${CASES}## Checks\n${items(checks)}## Questions\n${items(questions)}`).notices;
+    read(`${CASES}- Two\n## Checks\n${items(checks)}## Questions\n${items(questions)}`).notices;
   expect(notices(10, 6)).toEqual([]);
   expect(notices(11, 7)).toEqual([expect.stringContaining('11 checks'), expect.stringContaining('7 reader questions')]);
 });
@@ -69,6 +90,7 @@ test.each([
   [`Combin: min\n${CASES}## Checks\n- A?`, [/^r.md:1: unknown/]],
   ['## Cases\n### A\n### A\nx\n## Checks\n- A?', [/^r.md:2: .*empty/, /^r.md:3: two cases/]],
   [`${CASES}## Checks\n${items(41)}`, [/41 checks/]],
+  ['## Held out\n- a\n## Checks\n- A?', [/holds out every case/]],
   ['x'.repeat(70_000), [/larger than/]],
 ])('a rubric that cannot be scored as meant is refused (%#)', (text, causes) => {
   expect(causesOf(() => read(text))).toEqual(causes.map((cause) => expect.stringMatching(cause)));

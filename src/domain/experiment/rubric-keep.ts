@@ -4,7 +4,7 @@ import type { Metric, Rubric } from './research.js';
 import { splitOf } from './rubric-cases.js';
 import { compareOn, type Finding, type Group, gainOn, type Measure, measure } from './rubric-compare.js';
 import { asksFor, type RubricRule, type Sheets } from './rubric-plan.js';
-import { isVetoed, scoreOf, sum, type Tallies } from './rubric-readings.js';
+import { fewestOf, isVetoed, scoreOf, sum, type Tallies } from './rubric-readings.js';
 import { rounded, weightsOf } from './rubric-score.js';
 
 /** The best version is the `rival`. */
@@ -135,9 +135,10 @@ export function decideAll(rule: RubricRule, evidence: Evidence): Decision {
   const isTie = !hasGained && onOpen === 'level' && netLines < 0;
   const groups = groupsOf(rubric);
   const otherGain = hasGained ? gainOn(groups.open, evidence) : null;
-  const found = compareOn(rule, evidence, groups.heldOut, { otherGain, mayTie: isTie });
+  const isRoomy = hasRoom(rule, evidence);
+  const found = compareOn(rule, evidence, groups.heldOut, { otherGain, mayTie: hasGained ? !isRoomy : isTie });
+  if (keepPolicy === 'pass_only' && fewestOf(candidate, all) > 0 && !isTargetMet(rule, candidate)) return contradicted;
   if (found.kind === 'measure') return found;
-  if (keepPolicy === 'pass_only' && !isTargetMet(rule, candidate)) return contradicted;
   if (!hasGained && keepPolicy !== 'score_improvement') return won;
   // Under `min`, the held-out cases may gain on the whole while the weakest of them falls.
   const overall = scoreOf(rubric.combine, candidate, all) - scoreOf(rubric.combine, rival, all);
@@ -148,7 +149,7 @@ export function decideAll(rule: RubricRule, evidence: Evidence): Decision {
     return isReal ? keep('a real gain') : discard('no real gain');
   }
   if (found.kind === 'gain') return won;
-  return hasRoom(rule, evidence)
+  return isRoomy
     ? discard('the gain shows only on the open cases, not on those held out')
     : withoutRoom(rule, evidence, won);
 }

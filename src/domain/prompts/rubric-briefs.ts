@@ -4,7 +4,7 @@ import { type Brief, section } from './frame.js';
 
 const LONGEST_FILES = 100_000;
 
-const JUDGE_ANSWER = `End with one JSON object, and nothing after it. Answer every check and every reader question:
+const JUDGE_ANSWER = `End with one JSON object, and nothing after it. Answer every check and every reader question, by its number above:
 {"checks":[{"id":1,"answer":true,"evidence":"a short quotation, or what is missing"}],"reader":[{"id":1,"reason":"what most helps or hurts it","score":7}]}`;
 
 export function produceBrief(files: { path: string; text: string }[], input: string): Brief {
