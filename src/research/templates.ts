@@ -8,7 +8,10 @@ import { packagePath } from '../system/package-path.js';
 
 /** What to make one's own in each template. */
 const TEMPLATES = new Map([
-  ['ml', 'Put your model in train.py and your text in data.txt. It needs python3.'],
+  [
+    'ml',
+    'Put your model in train.py, your text in data.txt, and text that agents must not see in holdout.txt. It needs python3.',
+  ],
   ['performance', 'In research.md, name your program after `node measure.mjs`, your tests as Guard, and your files.'],
   ['skill', 'Put your skill in SKILL.md, and your cases and checks in rubric.md.'],
   ['content', 'Put your text in content.md, and your readers, facts and checks in rubric.md.'],

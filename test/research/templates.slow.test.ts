@@ -3,7 +3,9 @@ import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readEvaluatorOutput } from '../../src/domain/experiment/evaluator-output.js';
+import { hiddenOf } from '../../src/domain/experiment/holdout-files.js';
 import { writeExperimentTemplate } from '../../src/research/templates.js';
+import { readIfPresent } from '../../src/system/files.js';
 import { packagePath } from '../../src/system/package-path.js';
 import { folderWith } from '../adapters/platforms/local/project.js';
 import { causesOf, load } from './project.js';
@@ -56,6 +58,18 @@ test('the ml evaluator gives 8 bits a byte for a blind guess, and less for the m
   expect(measure(dir)).toBeLessThan(5);
   edit(join(dir, 'train.py'), '+= count', '+= 0');
   expect(measure(dir)).toBe(8);
+});
+
+test('the ml holdout scores a text of its own, which agents are not shown', () => {
+  const dir = start('ml');
+  const research = load(dir);
+  expect(passes(research.holdout, dir)).toBe(true);
+  writeFileSync(join(dir, 'data.txt'), 'ab'.repeat(500));
+  expect(passes(research.holdout, dir)).toBe(false);
+  writeFileSync(join(dir, 'holdout.txt'), 'xyz');
+  expect(execSync(research.holdout, { cwd: dir, env: envOf(dir), encoding: 'utf8' })).toMatch(/^val_bpb: 8\./);
+  const files = { paths: readdirSync(dir), links: new Map(), read: (path) => readIfPresent(join(dir, path)) };
+  expect(hiddenOf(research, files, { logs: [], setup: null }).paths).toEqual(['holdout.py', 'holdout.txt']);
 });
 
 test("the skill example's commands tell a good message from a bad one", () => {

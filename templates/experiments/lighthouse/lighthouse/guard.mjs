@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { SITE, TOOLS, withSite } from './browser.mjs';
+import { PATIENCE_MS, SITE, TOOLS, withSite } from './browser.mjs';
 
 const WIDTHS = [412, 1280];
 // Both pictures come from the same Chrome, so they match exactly. Raise this if images may be compressed.
@@ -16,12 +16,12 @@ const { PNG } = await import('pngjs');
 
 function screenshots(folder) {
   return withSite(folder, async (url, port) => {
-    const browser = await puppeteer.connect({ browserURL: `http://127.0.0.1:${port}` });
+    const browser = await puppeteer.connect({ browserURL: `http://127.0.0.1:${port}`, protocolTimeout: PATIENCE_MS });
     const page = await browser.newPage();
     const pictures = [];
     for (const width of WIDTHS) {
       await page.setViewport({ width, height: 800 });
-      await page.goto(url, { waitUntil: 'networkidle0', timeout: 120_000 });
+      await page.goto(url, { waitUntil: 'networkidle0', timeout: PATIENCE_MS });
       pictures.push(PNG.sync.read(Buffer.from(await page.screenshot({ fullPage: true }))));
     }
     await browser.disconnect();
