@@ -39,7 +39,7 @@ export function guessHoldoutFiles(research: Research, paths: string[], { own, ot
   const isNamedSo = (path: string) => isNamedSoIn(folder, path);
   const [isPicked, isPickedByOthers] = [pickedBy(own, others), pickedBy(others, own)];
   // A script that serves both names the files of both. Beside dev.csv, test.csv is the holdout's, unless another is named so.
-  const data = new Set([...own.all].filter((path) => !isSource(path)));
+  const data = new Set([...own.all].filter((path) => !isSource(path) && !DOCUMENT.test(path)));
   const isThirdSplit = [...data].some((path) => hasPart(path, OPEN_SPLITS)) && ![...data].some(isNamedSo);
   const looksUnseen = (path: string) =>
     data.has(path) && (hasPart(path, UNSEEN) || (isThirdSplit && hasPart(path, ['test'])));
@@ -47,13 +47,15 @@ export function guessHoldoutFiles(research: Research, paths: string[], { own, ot
     isNamedSo(path) || ((isPicked(path) || looksUnseen(path)) && !isPickedByOthers(path));
 
   const withCode = new Set(paths.filter(isSource).flatMap(upFrom));
+  const isFixture = (path: string) =>
+    upFrom(folderOf(path)).some((each) => withCode.has(each) && isTestPath(`${each}/`));
   const holdingNamed = new Set([...own.all, ...others.all].flatMap((path) => upFrom(folderOf(path))));
   const isOwnFolder = (path: string) => {
     if (isWithin(path, folder) || others.direct.has(path)) return false;
     if (isNamedSo(nameOf(path))) return isWithin(folder, path) || own.all.has(path);
     if (own.direct.has(path)) return !(withCode.has(path) && CODE_FOLDER.test(path));
     if (withCode.has(path) || holdingNamed.has(path)) return false;
-    return isMarked(path) ? isWithin(folder, path) : own.all.has(path) && !others.all.has(path);
+    return isMarked(path) ? isWithin(folder, path) && !isFixture(path) : own.all.has(path) && !others.all.has(path);
   };
   const folders = new Set([...new Set(paths.flatMap((path) => upFrom(folderOf(path))))].filter(isOwnFolder));
   const folderAround = (path: string) => upFrom(folderOf(path)).findLast((each) => folders.has(each));
@@ -61,10 +63,7 @@ export function guessHoldoutFiles(research: Research, paths: string[], { own, ot
   const isClaimed = (path: string) => {
     if (own.all.has(path) || folderAround(path)) return true;
     if (!isWithin(folder, path) || isSource(path) || DOCUMENT.test(path)) return false;
-    return (
-      isNamedSo(path) ||
-      (isMarked(path) && !upFrom(folderOf(path)).some((each) => withCode.has(each) && isTestPath(`${each}/`)))
-    );
+    return isNamedSo(path) || (isMarked(path) && !isFixture(path));
   };
   const isNeeded = (path: string) => {
     if (allowed.includes(path) || others.direct.has(path) || path === research.file) return true;
@@ -73,7 +72,9 @@ export function guessHoldoutFiles(research: Research, paths: string[], { own, ot
     // A guard that finds no test may pass, so the baseline would not show this mistake.
     if (isTestFile(path) && !folderAround(path)) return !research.holdout?.includes(nameOf(path));
     if (isMarked(path)) return false;
-    if (others.all.has(path)) return true;
+    // An input that the command names outright outweighs a mention deep in the project's code.
+    const isInput = own.direct.has(path) && !own.executed.has(path);
+    if ((isInput ? others.near : others.all).has(path)) return true;
     // A wide glob, such as `**`, does not make the holdout's script or data the agent's work.
     const isPlainlyOwn = isSource(path)
       ? own.executed.has(path)

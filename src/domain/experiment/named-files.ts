@@ -15,12 +15,14 @@ export interface Files {
 }
 
 export interface Names {
-  /** Those of the commands, and of the package scripts and Makefile rules that they run. */
+  /** The plain words of the commands, and of the package scripts and Makefile rules that they run. */
   words: string[];
-  /** The files and folders among those words. */
+  /** The files and folders that these name. */
   direct: Set<string>;
   executed: Set<string>;
-  /** The same, and those that the scripts name in turn. */
+  /** Those, and what their scripts name. */
+  near: Set<string>;
+  /** The same, through any number of scripts. */
   all: Set<string>;
   usesGit: boolean;
 }
@@ -63,7 +65,6 @@ export function resolverOf(paths: string[]): Files['resolve'] {
     byName.set(nameOf(path), namesakes);
     if (isSource(path)) modules.set(path.replace(/(\/(index|__init__))?\.\w+$/, ''), path);
   }
-  const matching = (glob: string) => (/\w\.\w|\w\//.test(glob) ? paths.filter(globMatcher([glob])) : []);
   return (word, places) => {
     const steps = word.split('/');
     // What follows a variable, or the end of an absolute path.
@@ -73,7 +74,9 @@ export function resolverOf(paths: string[]): Files['resolve'] {
       for (const place of places) {
         const path = joined(place, tail);
         if (path === place || path === '') continue;
-        if (path.includes('*')) return matching(path);
+        // A glob that gives only a kind of file, such as `**/*.js`, names none.
+        if (path.includes('*'))
+          return /\w/.test(tail.replace(/\.[\w{},]+$/, '')) ? paths.filter(globMatcher([path])) : [];
         // `./cases` for cases.js, `./cases.js` for cases.ts, and `bench.cases` for bench/cases.py.
         const module = modules.get(path.replace(/\.[cm]?js$/, '')) ?? modules.get(path.replaceAll('.', '/'));
         if (known.has(path)) return module && !EXTENSION.test(path) ? [path, module] : [path];
@@ -105,7 +108,7 @@ export function namesIn(files: Files, { commands, folder, roots = [], follows = 
   const words = texts.flatMap(wordsOf);
   const executed = new Set(found(texts.flatMap(executedFiles), [folder]));
   const direct = new Set(found(words, [folder]));
-  const all = new Set([...direct, ...roots]);
+  const [near, all] = [new Set([...direct, ...roots]), new Set([...direct, ...roots])];
   let [unread, usesGit] = [MOST_SCRIPTS, words.includes('git')];
   for (const path of all) {
     const target = files.links.get(path);
@@ -117,7 +120,10 @@ export function namesIn(files: Files, { commands, folder, roots = [], follows = 
       usesGit ||= inScript.includes('git');
       const named = found(inScript, [folderOf(path), folder, '']);
       for (const each of named) if (!isSource(each) || follows(each, path)) all.add(each);
+      if (direct.has(path) || roots.includes(path)) for (const each of named) near.add(each);
     }
   }
-  return { words, direct, executed, all, usesGit };
+  // `test:fuzz` is one word here.
+  const plain = texts.flatMap((text) => text.split(/[\s="';]+/));
+  return { words: plain, direct, executed, near, all, usesGit };
 }

@@ -143,6 +143,20 @@ test.each([
     [],
   ],
   [
+    'an input that distant code mentions',
+    'node cli.js a.js',
+    'node cli.js b.js',
+    { 'cli.js': "require('./deep'); glob('**/*.js')", 'deep.js': "'b.js'", ...empty('a.js', 'b.js') },
+    ['b.js'],
+  ],
+  [
+    "no fixture that shares a word with a script's name",
+    'npm run e',
+    'npm run data:last',
+    empty('data.json', 'last.json'),
+    [],
+  ],
+  [
     'nothing where both read one file',
     'python e.py val',
     'python e.py test',
