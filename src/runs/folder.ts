@@ -48,6 +48,8 @@ export function runFolder(home: Pick<Home, 'dir'>, key: string, lane = 0) {
     /** The files that an experiment keeps from its agents, and the git objects of those that it shows. */
     hidden: join(dir, 'hidden.json'),
     shown: join(dir, 'shown'),
+    /** Where hidden files lie while an evaluator runs. */
+    aside: join(dir, 'aside'),
     attachments: join(dir, 'attachments'),
     /** Copies of an agent's files that could not be committed. They may hold secrets. */
     leftOut: join(dir, 'attachments', 'left-out'),

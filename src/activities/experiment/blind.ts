@@ -19,8 +19,7 @@ const WITHHELD = 'Its output is withheld, since it ran with files that agents ma
 
 const needsFile = ({ folder }: ExperimentContext) => join(folder.dir, 'needs-hidden.json');
 const needsOf = (context: ExperimentContext) => readRecord<Needs>(needsFile(context)) ?? {};
-const asideDir = ({ folder }: ExperimentContext) => join(folder.dir, 'aside');
-const asideList = (context: ExperimentContext) => `${asideDir(context)}.json`;
+const asideList = ({ folder }: ExperimentContext) => `${folder.aside}.json`;
 
 async function move(paths: string[], from: string, to: string): Promise<void> {
   const present = paths.filter((path) => existsSync(join(from, path)));
@@ -42,12 +41,12 @@ export async function runBlind(context: ExperimentContext, job: CommandJob): Pro
     await checkout.handOver();
     const paths = await hiddenAt(context, folder.gates);
     writeAtomically(asideList(context), JSON.stringify([...new Set([...moved(), ...paths])]));
-    await move(paths, folder.gates, asideDir(context));
+    await move(paths, folder.gates, folder.aside);
     if (!hiddenIn(folder)?.readsHistory) await checkout.veilRepository(veil);
   }
   const runs = await runCommands(context, { ...job, isBlind: true });
   // The job may have left a file where a folder belongs. The next reset then brings what is committed or copied.
-  await move(moved(), asideDir(context), folder.gates).catch(() => {});
+  await move(moved(), folder.aside, folder.gates).catch(() => {});
   return runs;
 }
 

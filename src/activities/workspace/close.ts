@@ -68,6 +68,9 @@ export function removeCheckouts(context: RunContext, keepWork: boolean): Promise
     ...(keepWork ? [] : [folder.work, folder.stores, folder.shown]),
   ];
   const remove = () =>
-    attemptAll([() => removeAll(...copies, folder.leftOut, scratchOf(context)), () => discard(context, rest)]);
+    attemptAll([
+      () => removeAll(...copies, folder.leftOut, folder.aside, scratchOf(context)),
+      () => discard(context, rest),
+    ]);
   return checkouts.reduce((inner, dir) => () => exclusive(dir, inner), remove)();
 }
