@@ -106,7 +106,8 @@ export class Autoresearch extends RunReader {
   async previewExperiment(file?: string, options: OptimizeOptions = {}): Promise<ExperimentPreview> {
     const { checkResearch } = await import('./runs/start-experiment.js');
     const { experimentPreviewOf } = await import('./client/experiment-preview.js');
-    return experimentPreviewOf(await checkResearch(file, { project: this.options.project, ...options }, this.env));
+    const checked = await checkResearch(file, { project: this.options.project, ...options }, this.env);
+    return experimentPreviewOf(checked, this.env);
   }
 
   /** Starts a batch of the named issues, or of all open ones, or attaches to the same batch if it is open. */

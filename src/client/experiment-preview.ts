@@ -1,9 +1,12 @@
+import { Git } from '../adapters/git/git.js';
 import { baselineRuns } from '../domain/experiment/keep.js';
 import { experimentBranches, seatsOf } from '../domain/experiment/lab.js';
 import type { Research, Rubric } from '../domain/experiment/research.js';
 import { splitOf } from '../domain/experiment/rubric-cases.js';
 import { isJudgeNeeded, scoringCalls } from '../domain/experiment/rubric-plan.js';
+import { findHidden } from '../runs/hidden.js';
 import type { checkResearch } from '../runs/start-experiment.js';
+import type { Environment } from '../system/environment.js';
 
 /** Where every answer is clear and nothing needs a repair. The total is null without a cap on iterations. */
 function callsOf(research: Research) {
@@ -29,7 +32,9 @@ function rubricPreview(rubric: Rubric) {
 }
 
 /** What a run of the research would use. Gates are as detected in the checkout. */
-export function experimentPreviewOf({ research, settings }: Awaited<ReturnType<typeof checkResearch>>) {
+export async function experimentPreviewOf(checked: Awaited<ReturnType<typeof checkResearch>>, env: Environment) {
+  const { research, settings } = checked;
+  const hidden = await findHidden(new Git(checked.top, env), research, settings, settings.targetBranch ?? 'HEAD');
   const { scorer, tag, goal, dir, metric, guard, holdout, holdoutFiles, limits, allowed, forbidden } = research;
   const { keepPolicy, minDelta, noiseRuns, parallel, maxIterations, evaluationMs, iterationBudget } = research;
   const rubric = scorer.kind === 'rubric' ? scorer.rubric : null;
@@ -48,6 +53,7 @@ export function experimentPreviewOf({ research, settings }: Awaited<ReturnType<t
     guard,
     gates: research.gates ?? {},
     ...{ holdout, holdoutFiles, limits, allowed, forbidden },
+    hidden: hidden.paths,
     agents: settings.agents.map(({ name, model }) => ({ name, model, roles: rolesOf(name) })),
     ...{ keepPolicy, minDelta, noiseRuns, parallel, maxIterations, evaluationMs, iterationBudget },
     budget: settings.budget,
@@ -56,10 +62,11 @@ export function experimentPreviewOf({ research, settings }: Awaited<ReturnType<t
     calls: callsOf(research),
     notices: [
       ...research.notices,
+      ...hidden.notes,
       ...(isAlone ? [`With one agent, each change is ${rubric ? 'self-judged and ' : ''}audited by its author.`] : []),
       ...(settings.hadUncommitted ? ['The checkout has uncommitted changes, which the run would not have.'] : []),
     ],
   };
 }
 
-export type ExperimentPreview = ReturnType<typeof experimentPreviewOf>;
+export type ExperimentPreview = Awaited<ReturnType<typeof experimentPreviewOf>>;

@@ -71,6 +71,7 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
   // Gates that cannot run are left out of the guard, so the workspace must not insist on them.
   return {
     dir,
+    top,
     anchor,
     mode,
     settings: withDefaultFor('experiment', { ...settings, folders, gates: {} }, research.maxIterations !== null),

@@ -38,6 +38,7 @@ describe.concurrent('the holdout', { timeout: 120_000 }, () => {
     box.git('rm', '-q', 'old-name.csv');
     box.git('commit', '-qm', 'chore: tidy');
     box.write({ 'private/more.csv': `${MARKER} copied\n`, 'private/open.txt': 'shown\n' });
+    expect((await box.optimize('--dry-run')).hidden).toEqual(['data/test.csv', 'final.sh', 'private/more.csv']);
     const result = await box.optimize('--max-iterations', '3');
 
     expect(box.outcomes(), result.stderr).toEqual(['0 baseline', '1 keep', '2 discard', '3 keep']);
