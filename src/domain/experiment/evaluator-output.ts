@@ -19,7 +19,7 @@ type Statement =
   | ({ kind: 'metric' } & Amount)
   | ({ kind: 'number'; name: string } & Amount)
   | { kind: 'pass'; value: unknown }
-  | { kind: 'error' };
+  | { kind: 'error' | 'broken' };
 
 /** A number named `error` is a measurement. */
 function isError(name: string, value: unknown): boolean {
@@ -44,7 +44,7 @@ function saidInJson(record: string, metric: string): Statement[] {
   const entries = objectIn(record);
   if (!entries) {
     const names = record.split(/[{,]/).map((part) => plain(/^\s*['"]?([^'":]+)/.exec(part)?.[1] ?? ''));
-    return names.some((name) => keys.includes(name)) ? [{ kind: 'metric', value: Number.NaN, unit: '' }] : [];
+    return names.some((name) => keys.includes(name)) ? [{ kind: 'broken' }] : [];
   }
   const object = new Map(entries.map(([name, value]) => [plain(name), value]));
   const key = keys.find((name) => object.has(name));
@@ -71,7 +71,7 @@ function saidInText(record: string, metric: string): Statement[] {
     if (plain(name) === plain(metric)) return [{ kind: 'metric', ...amount }];
     if (plain(name) === 'pass' && /^(?:true|false)$/i.test(text)) return [{ kind: 'pass', value: /^t/i.test(text) }];
     // `error: 0.03` is a measurement, and `error: 3 tests failed` is not.
-    const isNumber = !Number.isNaN(amount.value) && (!/\s\p{L}/u.test(text) || isKnownUnit(amount.unit));
+    const isNumber = !Number.isNaN(amount.value) && (!/^\d+\s+\p{L}/u.test(text) || isKnownUnit(amount.unit));
     return [!isNumber && isError(name, text) ? { kind: 'error' } : { kind: 'number', name, ...amount }];
   });
 }
@@ -101,6 +101,7 @@ export function readEvaluatorOutput(output: string, metric: string, limited: str
     const statements = (record.startsWith('{') ? saidInJson : saidInText)(record, metric);
     if (statements.some(({ kind }) => kind === 'error')) return crash(`reported an error: ${quote(record)}`);
     for (const said of statements) {
+      if (said.kind === 'broken') return crash(`printed a result that is not valid JSON: ${quote(record)}`);
       if (said.kind === 'pass') {
         if (typeof said.value !== 'boolean')
           return crash(`gave a "pass" that is neither true nor false: ${quote(record)}`);

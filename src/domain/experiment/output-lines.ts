@@ -44,6 +44,7 @@ export function amountIn(written: string): Amount {
 
 /** Python prints `NaN` and `Infinity`, which JSON does not have. */
 export function objectIn(record: string): [string, unknown][] | null {
+  if (!record.endsWith('}')) return null;
   try {
     return Object.entries(JSON.parse(record.replace(/(?<=[:,[]\s?)-?(?:NaN|Infinity)\b/g, 'null')));
   } catch {

@@ -18,7 +18,7 @@ test.each([
   ['step 1 loss: 9\nstep=2 loss=5\nloss: 2', 2, null, { 'step 1 loss': 9, step: 2 }],
   ['{"case": 1, "pass": false}\nloss: 2\npass: False', 2, false, { case: 1 }],
   ['{"score": 2, "error": null}\nerror: none\nerrors: 0', 2, null, { errors: 0 }],
-  ['{"score": 2, "error": ""}\n{"error": false}\nerror: 0.03', 2, null, { error: 0.03 }],
+  ['{"score": 2, "error": ""}\n{"error": false}\nerror: 0.03 deg', 2, null, { error: 0.03 }],
 ])('%j is read as %j', (output, value, pass, others) => {
   expect(read(output)).toEqual({ kind: 'reading', reading: { value, pass, others, units: expect.any(Object) } });
 });
