@@ -50,6 +50,7 @@ test('a metric with no name or no direction is refused', () => {
 test.each([
   ['Run `./autoresearch.sh` — it prints `METRIC name=value` lines.', './autoresearch.sh'],
   ['```sh\n./autoresearch.sh # measures\n./autoresearch.checks.sh\n```', './autoresearch.sh'],
+  ['./autoresearch.sh prints METRIC lines', './autoresearch.sh'],
   ['`RUNS=3 bash autoresearch.sh --quick`', 'RUNS=3 ./autoresearch.sh --quick'],
   ['`./bench` prints a time, which the script wraps.', './autoresearch.sh'],
 ])('under How to Run, %j is %j', (text, command) => {
@@ -71,6 +72,11 @@ test('the checks guard, the config caps, and no agent may change the scripts', (
     maxIterations: 7,
     notices: [expect.stringMatching(/^autoresearch.md:11: autoresearch.sh belongs to the experiment/)],
   });
+});
+
+test('our own keys go before the config', () => {
+  const page = `${SAMPLE}- Max iterations: 3`;
+  expect(read(page, { 'autoresearch.config.json': '{"maxIterations": 7}' }).maxIterations).toBe(3);
 });
 
 test('our own keys may be added', () => {

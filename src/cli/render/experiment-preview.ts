@@ -1,4 +1,5 @@
 import type { ExperimentPreview } from '../../client.js';
+import { boundText } from '../../domain/experiment/units.js';
 import { describeBudget } from '../../domain/run/budget.js';
 import { count, duration, oneLine } from '../../domain/text/text.js';
 import { type Group, printGroups } from './preview.js';
@@ -33,7 +34,7 @@ function callLines({ calls, maxIterations, rubric }: ExperimentPreview): string[
 
 export function printExperimentPreview(preview: ExperimentPreview, options: { json?: boolean }): void {
   const { metric, evaluator, guard, holdout, maxIterations, baselineRuns, dir } = preview;
-  const target = metric.target ? `, until ${metric.target.comparison} ${metric.target.value}` : '';
+  const target = metric.target ? `, until ${boundText(metric.target)}` : '';
   const runs = `up to ${count(baselineRuns ?? 0, 'run')} for the baseline; each run is stopped after ${duration(2 * preview.evaluationMs)}`;
   const gates = Object.entries(preview.gates).map(([name, command]) => `${name}: ${command}`);
   const guards = gates.length > 0 ? [...gates, '(those that pass on the baseline)'] : ['none'];
@@ -45,7 +46,7 @@ export function printExperimentPreview(preview: ExperimentPreview, options: { js
     ['Guard', guard ? [guard] : guards],
     ['Holdout', holdout ? [holdout] : []],
     ['Holdout files', preview.holdoutFiles],
-    ['Limits', preview.limits.map(({ name, comparison, value }) => `${name} ${comparison} ${value}`)],
+    ['Limits', preview.limits.map((limit) => `${limit.name} ${boundText(limit)}`)],
     ['Allowed', preview.allowed],
     ['Forbidden', preview.forbidden],
     [
