@@ -1,7 +1,7 @@
 // Whether two versions differ on a group of cases by more than the judge's noise. It asks for readings until that is clear.
 import jStat from 'jstat';
 import type { Rubric } from './research.js';
-import { type Ask, asksFor, leastReadings, type RubricRule, type Sheets } from './rubric-plan.js';
+import { type Ask, asksFor, leastReadings, type RubricRule, type Sheets, withinHistory } from './rubric-plan.js';
 import { expectedNoise, fewestOf, pooled, scoreOf, varianceOf } from './rubric-readings.js';
 import { rounded } from './rubric-score.js';
 
@@ -55,7 +55,7 @@ export function compareOn(rule: RubricRule, sheets: Sheets, group: Group, { othe
   if (errors >= needed && fewest >= least) return { kind: 'gain', gain };
   if (errors <= -errorsAt(CHANCE.ofBoth)) return { kind: 'loss', gain };
   // The more readings a change has had, the nearer to a real gain it must be to earn another.
-  const most = Math.max(least, USUAL_MOST_READINGS);
+  const most = Math.max(least, withinHistory(rule, USUAL_MOST_READINGS));
   const isHopeful = errors > (needed * (fewest - 1)) / most || (mayTie && fewest < Math.max(2, least));
   return isHopeful && fewest < most ? readOn : { kind: gain >= 0 ? 'level' : 'behind', gain };
 }

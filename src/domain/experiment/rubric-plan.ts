@@ -16,7 +16,10 @@ import {
 } from './rubric-readings.js';
 import { rounded } from './rubric-score.js';
 
-export type RubricRule = Pick<Research, 'metric' | 'keepPolicy' | 'minDelta' | 'simplicity' | 'noiseRuns'> & {
+export type RubricRule = Pick<
+  Research,
+  'metric' | 'keepPolicy' | 'minDelta' | 'simplicity' | 'noiseRuns' | 'parallel'
+> & {
   rubric: Rubric;
 };
 
@@ -34,18 +37,22 @@ export interface Ask {
   index: number;
 }
 
-/** Of one version. Each is some thirty events in a history that holds 50,000. */
-const MOST_READINGS = 100;
+/** A reading is some 25 events in a history that holds 50,000, and a wave may weigh each of its changes twice. */
+const MOST_READINGS = { ofVersion: 100, ofWave: 600 };
 /** With this many degrees of freedom, readings that have all agreed are taken to be free of noise. */
 const STEADY_DEGREES = 6;
 
 export const asksFor = (side: Side, sheets: Sheets, cases: number[], wanted: number): Ask[] =>
   cases.filter((index) => countOf(sheets[side], index) < wanted).map((index) => ({ side, index }));
 
-/** How many readings of each case the owner has asked for. */
-export function leastReadings({ noiseRuns, rubric }: RubricRule): number {
-  return Math.min(noiseRuns ?? 1, Math.floor(MOST_READINGS / rubric.cases.length));
+/** Of each case of a version: those wanted, as far as history has room for them. */
+export function withinHistory({ rubric, parallel }: RubricRule, wanted: number): number {
+  const room = Math.min(MOST_READINGS.ofVersion, MOST_READINGS.ofWave / parallel) / rubric.cases.length;
+  return Math.min(wanted, Math.max(2, Math.floor(room)));
 }
+
+/** How many readings of each case the owner has asked for. */
+export const leastReadings = (rule: RubricRule) => withinHistory(rule, rule.noiseRuns ?? 1);
 
 export function baselineRounds(rule: RubricRule): number {
   if (rule.noiseRuns !== null) return leastReadings(rule);

@@ -29,6 +29,8 @@ export interface Noise {
 export interface RubricStanding {
   tallies: Tallies;
   noise: Noise;
+  /** The agents that produced and judged. Readings by others cannot be compared with theirs. */
+  readers?: string;
 }
 
 export const UNREAD: RubricStanding = { tallies: [], noise: { squares: 0, degrees: 0 } };

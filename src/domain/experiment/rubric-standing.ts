@@ -1,5 +1,6 @@
-// What the logs and the agents are told of a version. All of it comes from the open cases.
+// A version's standing by a rubric. What the logs and the agents are told of it comes from the open cases alone.
 import { profileOf } from './keep.js';
+import type { ExperimentRequest } from './lab.js';
 import type { Rubric } from './research.js';
 import { splitOf } from './rubric-cases.js';
 import { isTargetMet } from './rubric-keep.js';
@@ -22,4 +23,9 @@ export function standingBy(rule: RubricRule, readings: RubricStanding): Omit<Sta
     feedback: [`The verdict on it is ${verdict}.`],
     rubric: readings,
   };
+}
+
+/** The first agent produces, and the last judges. */
+export function readersOf({ settings: { agents } }: ExperimentRequest): string {
+  return JSON.stringify([agents[0], agents.at(-1)].map((agent) => [agent?.name, agent?.model]));
 }

@@ -11,7 +11,7 @@ import {
   type Sheets,
 } from '../../domain/experiment/rubric-plan.js';
 import { pooled, type RubricStanding, UNREAD } from '../../domain/experiment/rubric-readings.js';
-import { shownOf, standingBy } from '../../domain/experiment/rubric-standing.js';
+import { readersOf, shownOf, standingBy } from '../../domain/experiment/rubric-standing.js';
 import type { Version } from '../../domain/experiment/standing.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { evaluatorScale } from './evaluator-scale.js';
@@ -22,9 +22,10 @@ import { type Challenger, crash, discard, type Scale, stageOf, type Weighed } fr
 
 const BLANK: Sheets = { rival: [], candidate: [], noise: UNREAD.noise };
 
-/** The lab's own best may have been read again since `best` was taken from it. */
-function readingsOf({ work }: ExperimentRun, best: Version): RubricStanding {
-  return (best.commit === work.tip ? work.rubric : best.standing.rubric) ?? UNREAD;
+/** The lab's own best may have been read again since `best` was taken from it. `-c` may have brought other agents. */
+function readingsOf({ work, request }: ExperimentRun, best: Version): RubricStanding {
+  const known = best.commit === work.tip ? work.rubric : best.standing.rubric;
+  return known?.readers === readersOf(request) ? known : UNREAD;
 }
 
 async function weighBy(
@@ -47,15 +48,15 @@ async function weighBy(
   const decision = decide(rule, { ...sheets, netLines });
   if (decision.kind === 'measure') throw new Error('A rubric was left with readings to take.');
   if (decision.notice) run.note(decision.notice);
-  const isKept = decision.kind === 'keep';
+  const [isKept, readers] = [decision.kind === 'keep', readersOf(run.request)];
   if (best.commit === run.work.tip) {
     // A winner's readings go on with it, so they must not be counted here as well.
-    const rubric = { tallies: sheets.rival, noise: isKept ? noise : pooled(noise, sheets.candidate) };
+    const rubric = { tallies: sheets.rival, noise: isKept ? noise : pooled(noise, sheets.candidate), readers };
     run.apply({ type: 'best-read-again', rubric });
   }
   const { metric, verdict } = shownOf(rule.rubric, sheets.candidate);
   if (!isKept) return discard(decision.why, { metric, notes: [] });
-  const standing = standingBy(rule, { tallies: sheets.candidate, noise: pooled(noise, sheets.rival) });
+  const standing = standingBy(rule, { tallies: sheets.candidate, noise: pooled(noise, sheets.rival), readers });
   const why = `${verdict}, ${decision.why}`;
   return { status: 'keep', why, metric, notes: [], standing: { ...best.standing, ...standing } };
 }
@@ -84,7 +85,7 @@ export function rubricScale(rubric: Rubric): Scale {
       const bench = { rubric, iteration: 0, subjects: { rival: subject, candidate: subject }, stopsAtVeto: false };
       const sheets = await readUntil(run, bench, BLANK, (soFar) => baselineAsks(rule, soFar));
       if ('why' in sheets) return sheets;
-      const standing = standingBy(rule, { ...UNREAD, tallies: sheets.candidate });
+      const standing = standingBy(rule, { ...UNREAD, tallies: sheets.candidate, readers: readersOf(run.request) });
       const [holdout, units] = [unseen.length > 0 ? profileOf(unseen) : null, unseen[0]?.units ?? {}];
       return {
         standing: { ...standing, holdout, units: { evaluator: {}, holdout: units } },

@@ -79,7 +79,7 @@ test('two gains take at most 40 calls, a rule for either case is refused, and th
   const runDir = join(box.calls()[0].cwd, '..');
   expect(existsSync(join(runDir, 'cases'))).toBe(true);
   rmSync(runDir, { recursive: true });
-  const again = await box.optimize('-c', '--target', '>= 1', '--max-iterations', '1');
+  const again = await box.optimize('-c', '--target', '> 1', '--max-iterations', '1');
   expect(again, again.stderr).toMatchObject({ status: 'completed', kept: 2 });
   expect(box.prompts('experiment').at(-1)).toMatch(/Tell of apples.*No output of the best version/s);
 });
