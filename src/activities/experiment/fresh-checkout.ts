@@ -1,5 +1,5 @@
 // The checkout that evaluators and guards run in holds a commit's files, the `copy` files and what set-up makes of them.
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../../adapters/git/checkout.js';
 import { entriesOf } from '../../adapters/git/git.js';
@@ -63,12 +63,12 @@ export async function readyFreshCheckout(
   const { folder, request } = context;
   if (hasJob(folder.job(step))) return null;
   const checkout = checkoutAt(context, folder.gates);
-  const [setupJob, lastStep] = [folder.job(`${step}-setup`), join(stateDirOf(checkout.dir), 'step')];
+  const [setupJob, settingUp] = [folder.job(`${step}-setup`), join(stateDirOf(checkout.dir), 'setting-up')];
   // After a kill, another step may have had the checkout since this one's set-up began.
-  const isSettingUp = hasJob(setupJob) && readIfPresent(lastStep) === step;
+  const isSettingUp = hasJob(setupJob) && readIfPresent(settingUp) === step;
   if (!isSettingUp) {
     if (hasJob(setupJob)) await awaitJob(setupJob, context.cancelled).then(() => removeAll(setupJob));
-    writeAtomically(lastStep, step);
+    rmSync(settingUp, { force: true });
     await strip(context, checkout, commit);
   }
   const project = projectIn(context, checkout.dir);
@@ -79,6 +79,7 @@ export async function readyFreshCheckout(
   const parcel = (...key: string[]) => new Parcel(checkout.dir, digest(JSON.stringify([project.setupKey, setup, key])));
   const [packages, ofThisCommit, ofAnyCommit] = [parcel('packages'), parcel('build', commit), parcel('no build')];
   if (!isSettingUp && packages.lend() && (ofAnyCommit.lend() || ofThisCommit.lend())) return null;
+  writeAtomically(settingUp, step);
   forgetSetUp(checkout.dir);
   const failed = await ensureSetUp(context, checkout.dir, project, step);
   if (failed) return failed;
@@ -86,5 +87,6 @@ export async function readyFreshCheckout(
   const built = made.filter((path) => !PACKAGES.test(path));
   await packages.pack(made.filter((path) => PACKAGES.test(path)));
   await (built.length > 0 ? ofThisCommit : ofAnyCommit).pack(built);
+  rmSync(settingUp);
   return null;
 }
