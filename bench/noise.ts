@@ -1,78 +1,122 @@
-import { randomLcg, randomNormal } from 'd3-random';
-import { baselineRuns, decideKeep, pairsToMeasure, profileOf } from '../src/domain/experiment/keep.js';
+import { randomLcg } from 'd3-random';
+import { simulatedRun } from '../test/domain/experiment/simulated-run.js';
 import { research } from '../test/workflows/experiment/research.js';
+import { MACHINES, type Machine, normal, RECORDED, ROUGH_MACHINES } from './machines.js';
 import { report } from './measure.js';
 
-const RUNS = 1000;
+const TRIALS = 1500;
+const LONG_RUNS = 200;
 const CHANGES_PER_RUN = 30;
 const RULE = research();
 
-/** Each rule gets a baseline's true time, and returns a judge of changes by their true times. */
-const RULES = {
-  product(measure, start) {
-    let best = profileOf(Array.from({ length: baselineRuns(RULE) }, () => measure(start)));
-    return (current, changed) => {
-      const evidence = { best, first: measure(changed), pairs: [], netLines: 0 };
-      if (decideKeep(RULE, evidence).kind === 'measure-best') evidence.control = measure(current).value;
-      while (decideKeep(RULE, evidence).kind === 'measure-pairs') {
-        const pair = () => ({ best: measure(current), candidate: measure(changed) });
-        evidence.pairs = Array.from({ length: pairsToMeasure(RULE) }, pair);
-      }
-      if (decideKeep(RULE, evidence).kind !== 'keep') return false;
-      const fresh = evidence.pairs.map(({ candidate }) => candidate);
-      best = profileOf(fresh.length > 0 ? fresh : [evidence.first], best);
-      return true;
-    };
-  },
-  record(measure, start) {
-    let record = measure(start).value;
-    return (_current, changed) => {
-      const { value } = measure(changed);
-      const isRecord = value < record;
-      if (isRecord) record = value;
-      return isRecord;
-    };
-  },
+type Run = ReturnType<typeof simulatedRun>;
+
+/** Counts how often something came out true, and what that cost. */
+function tally() {
+  const sums = { tried: 0, hits: 0, runs: 0, most: 0 };
+  return {
+    add(run: Run, attempt: () => boolean) {
+      const before = run.runs();
+      sums.hits += Number(attempt());
+      sums.tried++;
+      sums.runs += run.runs() - before;
+      sums.most = Math.max(sums.most, run.runs() - before);
+    },
+    percent: () => (100 * sums.hits) / sums.tried,
+    cost: () => sums.runs / sums.tried,
+    most: () => sums.most,
+  };
+}
+
+function starter(machine: Machine, digits?: number): () => Run {
+  const random = randomLcg(0.5);
+  return () => {
+    const factor = machine(random);
+    const rounded = (value: number) => (digits === undefined ? value : Number(value.toFixed(digits)));
+    return simulatedRun(RULE, (truth) => rounded(truth * factor()));
+  };
+}
+
+const keeps = (run: Run, factor: number) => () => run.weigh(run.best.truth * factor).kind === 'keep';
+
+const covers = (run: Run) => () => {
+  const { percent } = run.confirm();
+  const truth = 100 - run.best.truth;
+  return percent !== null && percent.low <= truth && truth <= percent.high;
 };
 
-/** Runs of 30 changes. Every `period`th is a true gain of 10%, and the rest change nothing. */
-function simulate(rule, noise: number, period: number) {
-  const factor = randomNormal.source(randomLcg(0.5))(1, noise);
-  const tally = { empty: { tried: 0, kept: 0, evaluations: 0 }, gain: { tried: 0, kept: 0, evaluations: 0 } };
-  let evaluations = 0;
-  const measure = (time: number) => {
-    evaluations++;
-    return { value: time * factor(), pass: null, others: {} };
-  };
-  for (let run = 0; run < RUNS; run++) {
-    let time = 100;
-    const keeps = rule(measure, time);
-    for (let change = 1; change <= CHANGES_PER_RUN; change++) {
-      const [kind, changed] = change % period === 0 ? [tally.gain, time * 0.9] : [tally.empty, time];
-      evaluations = 0;
-      const isKept = keeps(time, changed);
-      if (isKept) time = changed;
-      kind.tried++;
-      kind.kept += Number(isKept);
-      kind.evaluations += evaluations;
-    }
+/** A run's first change is judged with the least known of the noise, so it is counted apart from those of long runs. */
+function simulate(machine: Machine) {
+  const start = starter(machine);
+  const first = { empty: tally(), gain: tally(), covered: tally() };
+  const long = { empty: tally(), gain: tally(), covered: tally() };
+  const other = { small: tally(), large: tally(), neutral: tally(), loss: tally() };
+  for (let trial = 0; trial < TRIALS; trial++) {
+    const [idle, gaining, small, large, neutral, losing] = Array.from({ length: 6 }, start);
+    first.empty.add(idle, keeps(idle, 1));
+    first.gain.add(gaining, keeps(gaining, 0.9));
+    first.covered.add(gaining, covers(gaining));
+    other.small.add(small, keeps(small, 0.95));
+    other.large.add(large, keeps(large, 0.8));
+    other.neutral.add(neutral, () => neutral.refuses(100));
+    other.loss.add(losing, () => losing.refuses(110));
   }
-  return tally;
+  for (let count = 0; count < LONG_RUNS; count++) {
+    const run = start();
+    for (let change = 1; change <= CHANGES_PER_RUN; change++) {
+      if (change % 10 === 0) long.gain.add(run, keeps(run, 0.9));
+      else long.empty.add(run, keeps(run, 1));
+    }
+    long.covered.add(run, covers(run));
+  }
+  return { first, long, ...other };
+}
+
+function reportOn(name: string, machine: Machine, hasThreePercent: boolean) {
+  console.log(`The keep rule, on noise that is ${name}`);
+  const { first, long, small, large, neutral, loss } = simulate(machine);
+  const power = hasThreePercent ? { atLeast: 95 } : {};
+  const line = (what: string, counted: ReturnType<typeof tally>, limit = {}) =>
+    report(`${what} (${counted.cost().toFixed(1)} runs)`, counted.percent(), '%', limit);
+  for (const [when, { empty, gain, covered }] of Object.entries({ 'first change': first, 'long run': long })) {
+    line(`${when}: empty changes kept`, empty, { atMost: 1 });
+    line(`${when}: 10% gains kept`, gain, power);
+    line(`${when}: intervals that cover`, covered, { atLeast: 90 });
+  }
+  line('5% gains kept', small);
+  line('20% gains kept', large);
+  line('holdout: neutral changes refused', neutral, { atMost: 2 });
+  line('holdout: 10% losses refused', loss);
+}
+
+function reportOnQuietEvaluators() {
+  console.log('The keep rule, on quiet and coarse evaluators');
+  for (const [name, digits] of Object.entries({ 'all digits': undefined, 'one decimal': 1 })) {
+    const [start, covered] = [starter(normal(0.001), digits), tally()];
+    const runs = Array.from({ length: TRIALS }, () => {
+      const run = start();
+      covered.add(run, () => keeps(run, 0.8)() && covers(run)());
+      return run.runs();
+    });
+    report(`20% gain at 0.1%, ${name}: most runs in all`, Math.max(...runs), '', { atMost: 7 });
+    report(`20% gain at 0.1%, ${name}: kept and covered`, covered.percent(), '%', { atLeast: 90 });
+  }
+  const [coarse, ticks] = [starter(normal(0.004), 0), tally()];
+  for (let count = 0; count < LONG_RUNS; count++) {
+    const run = coarse();
+    for (let change = 0; change < CHANGES_PER_RUN; change++) ticks.add(run, keeps(run, 1));
+  }
+  report('a timer that mostly repeats: empty changes kept', ticks.percent(), '%', { atMost: 1 });
+  const [exact, later] = [starter(normal(0))(), tally()];
+  exact.weigh(100);
+  for (let change = 1; change <= CHANGES_PER_RUN; change++) later.add(exact, keeps(exact, change % 10 === 0 ? 0.9 : 1));
+  report('no noise: most runs for a change after the first', later.most(), '', { atMost: 1 });
 }
 
 export default function noiseBench() {
-  console.log(`The keep rule: ${RUNS} seeded runs of ${CHANGES_PER_RUN} changes at 3% noise; one in ten is a 10% gain`);
-  const percent = ({ kept, tried }) => (100 * kept) / tried;
-  const cost = (...kinds) =>
-    kinds.reduce((sum, kind) => sum + kind.evaluations, 0) / kinds.reduce((sum, kind) => sum + kind.tried, 0);
-  const ours = simulate(RULES.product, 0.03, 10);
-  const records = simulate(RULES.record, 0.03, 10);
-  const quiet = simulate(RULES.product, 0, 10);
-  report('empty changes kept', percent(ours.empty), '%', { atMost: 1 });
-  report('true gains kept', percent(ours.gain), '%', { atLeast: 95 });
-  report('evaluations per iteration', cost(ours.empty, ours.gain), '');
-  report('evaluations per iteration without noise', cost(quiet.empty, quiet.gain), '', { atMost: 1 });
-  report('keeping every record: empty changes kept', percent(records.empty), '%');
-  report('keeping every record: true gains kept', percent(records.gain), '%');
-  report('keeping every record: evaluations per iteration', cost(records.empty, records.gain), '');
+  for (const [name, machine] of Object.entries(MACHINES)) reportOn(name, machine, true);
+  for (const [name, machine] of Object.entries(ROUGH_MACHINES)) reportOn(name, machine, false);
+  report(`spread of the ${RECORDED.count} timings`, 100 * RECORDED.overall, '%');
+  report('their spread between neighbours', 100 * RECORDED.local, '%');
+  reportOnQuietEvaluators();
 }

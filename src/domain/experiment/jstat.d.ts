@@ -3,10 +3,7 @@ declare module 'jstat' {
   const jStat: {
     mean(values: number[]): number;
     stdev(values: number[], ofSample: boolean): number;
-    studentt: {
-      cdf(t: number, degreesOfFreedom: number): number;
-      inv(chance: number, degreesOfFreedom: number): number;
-    };
+    studentt: { cdf(t: number, degreesOfFreedom: number): number; inv(p: number, degreesOfFreedom: number): number };
   };
   export default jStat;
 }

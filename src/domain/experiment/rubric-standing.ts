@@ -1,6 +1,7 @@
 // A version's standing by a rubric. What the logs and the agents are told of it comes from the open cases alone.
-import { profileOf } from './keep.js';
+
 import type { ExperimentRequest } from './lab.js';
+import { profileOf } from './profile.js';
 import type { Rubric } from './research.js';
 import { splitOf } from './rubric-cases.js';
 import { isTargetMet } from './rubric-keep.js';

@@ -1,4 +1,4 @@
-import type { Profile } from './keep.js';
+import type { Profile } from './profile.js';
 import type { Units } from './research.js';
 import type { RubricStanding } from './rubric-readings.js';
 

@@ -17,22 +17,18 @@ export function estimate(values: number[]): Estimate {
   return { mean: jStat.mean(values), spread: jStat.stdev(values, true) };
 }
 
-export interface Comparison {
-  /** How far the second sample's mean lies above the first's. */
-  gain: number;
-  standardError: number;
-  /** By a one-sided two-sample t-test at 1%. */
-  isSignificant: boolean;
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return estimate(sorted.slice(Math.floor(middle), Math.ceil(middle) + 1)).mean;
 }
 
-const SIGNIFICANCE = 0.01;
+/** The chance that Student's t exceeds `t`. */
+export function chanceAbove(t: number, freedom: number): number {
+  return Number.isFinite(t) ? 1 - jStat.studentt.cdf(t, freedom) : Number(!(t > 0));
+}
 
-/** Compares two samples of the same size. */
-export function compare(before: number[], after: number[]): Comparison {
-  const [a, b] = [estimate(before), estimate(after)];
-  const gain = b.mean - a.mean;
-  const standardError = Math.sqrt((a.spread ** 2 + b.spread ** 2) / before.length);
-  if (standardError === 0) return { gain, standardError, isSignificant: gain > 0 };
-  const chance = 1 - jStat.studentt.cdf(gain / standardError, 2 * before.length - 2);
-  return { gain, standardError, isSignificant: chance < SIGNIFICANCE };
+/** The value that Student's t exceeds with this chance. */
+export function criticalT(chance: number, freedom: number): number {
+  return jStat.studentt.inv(1 - chance, freedom);
 }

@@ -1,7 +1,6 @@
 import type { Gain } from '../experiment/gain.js';
 import { type ExperimentRequest, experimentBranches, type Lab, learn } from '../experiment/lab.js';
 import type { Metric, Row } from '../experiment/research.js';
-import type { RubricStanding } from '../experiment/rubric-readings.js';
 import type { Standing } from '../experiment/standing.js';
 import type { Proposal } from '../experiment/trial.js';
 import { type ExperimentView, firstExperimentView } from '../experiment/view.js';
@@ -24,7 +23,7 @@ export interface Iterated {
 export type ExperimentEvent =
   | { type: 'lab-opened'; lab: Lab }
   | { type: 'proposals-changed'; pending: Proposal[] }
-  | { type: 'best-read-again'; rubric: RubricStanding }
+  | { type: 'best-read-again'; learned: Partial<Pick<Standing, 'best' | 'holdout' | 'rubric'>> }
   | Iterated
   | { type: 'handed-off'; why: string }
   | { type: 'gain-measured'; gain: Gain };
@@ -72,7 +71,7 @@ function applyToExperiment(
     case 'proposals-changed':
       return withLab(state, { ...workOf(state), pending: event.pending }, request);
     case 'best-read-again':
-      return withLab(state, { ...workOf(state), rubric: event.rubric }, request);
+      return withLab(state, { ...workOf(state), ...event.learned }, request);
     case 'gain-measured':
       return withLab(state, { ...workOf(state), gain: event.gain }, request);
     case 'iterated':

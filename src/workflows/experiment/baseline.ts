@@ -57,10 +57,9 @@ export async function openLab(run: ExperimentRun): Promise<void> {
 
   const before = { spend: run.view, elapsedMs: run.elapsedMs };
   const measured = await scaleOf(run).calibrate(run, start.commit);
-  const { standing, notes } = 'standing' in measured ? measured : refuse(measured);
+  const { standing, notes, runs = baselineRuns(research) } = 'standing' in measured ? measured : refuse(measured);
   const { best } = standing;
   const { costUsd, tokens } = spentSince(before.spend, run.view);
-  const runs = baselineRuns(research);
   const lab: Lab = {
     ...place,
     ...standing,

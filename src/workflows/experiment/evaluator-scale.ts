@@ -1,110 +1,113 @@
-import {
-  baselineRuns,
-  decideKeep,
-  isLoss,
-  meetsTarget,
-  type Pair,
-  pairsToMeasure,
-  profileOf,
-} from '../../domain/experiment/keep.js';
+import type { Measured } from '../../activities/types.js';
+import { gainOf, measureGain, runsForGain, type Values } from '../../domain/experiment/final-measurement.js';
+import type { Inquiry } from '../../domain/experiment/inquiry.js';
+import { measureBaseline, meetsTarget, weighChange, weighOnHoldout } from '../../domain/experiment/keep.js';
 import { brokenLimit } from '../../domain/experiment/limits.js';
+import { profileOf } from '../../domain/experiment/profile.js';
 import type { Reading } from '../../domain/experiment/research.js';
+import type { Standing } from '../../domain/experiment/standing.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { figure } from '../../domain/text/text.js';
 import { measure, type Subject } from './measure.js';
 import type { ExperimentRun } from './run.js';
 import { crash, discard, type Scale, stageOf } from './scale.js';
 
-async function series(run: ExperimentRun, commit: string, which: Subject['which']): Promise<Reading[] | Breakage> {
-  const readings: Reading[] = [];
-  while (readings.length < baselineRuns(run.request.research)) {
-    const measured = await measure(
-      run,
-      { stage: stageOf(0), commit, which, units: readings[0]?.units },
-      readings.length === 0,
-    );
-    if (measured.kind !== 'reading') return measured;
-    readings.push(measured.reading);
+type Read = Extract<Measured, { kind: 'reading' }>;
+
+const isRead = (result: { kind: string }): result is Read => result.kind === 'reading';
+
+/** Takes the readings that a rule asks for, until it has its finding or `read` gives something else. */
+async function follow<Version, Finding, Stop extends { kind: string }>(
+  inquiry: Inquiry<Version, Finding>,
+  read: (version: Version, taken: number) => Promise<Read | Stop>,
+): Promise<{ kind: 'found'; finding: Finding } | Stop> {
+  let step = inquiry.next();
+  for (let taken = 0; !step.done; taken++) {
+    const result = await read(step.value, taken);
+    if (!isRead(result)) return result;
+    step = inquiry.next(result.reading);
   }
-  return readings;
+  return { kind: 'found', finding: step.value };
 }
 
-/** Fresh measurements of the best and the candidate, taking turns at going first so that drift favours neither. */
-async function measurePairs(run: ExperimentRun, candidate: Subject, best: string): Promise<Pair[] | Breakage> {
-  const wanted = pairsToMeasure(run.request.research);
-  run.log(`${candidate.stage} · ${candidate.which}: ${wanted} fresh pairs against the best …`);
-  const pairs = [];
-  for (let index = 0; index < wanted; index++) {
-    const readings = new Map<string, Reading>();
-    for (const commit of index % 2 === 0 ? [best, candidate.commit] : [candidate.commit, best]) {
-      const measured = await measure(run, { ...candidate, commit }, false);
-      if (measured.kind !== 'reading')
-        return commit === best
-          ? { ...measured, why: `on the best commit, ${measured.why}`, isBeyondRepair: true }
-          : measured;
-      readings.set(commit, measured.reading);
-    }
-    const [ours, theirs] = [readings.get(candidate.commit), readings.get(best)];
-    if (ours && theirs) pairs.push({ candidate: ours, best: theirs });
-  }
-  return pairs;
+async function readBaseline(
+  run: ExperimentRun,
+  commit: string,
+  which: Subject['which'],
+): Promise<Reading[] | Breakage> {
+  let units: Subject['units'];
+  const result = await follow<'best', Reading[], Breakage>(measureBaseline(run.request.research), async (_, taken) => {
+    const measured = await measure(run, { stage: stageOf(0), commit, which, units }, taken === 0);
+    if (measured.kind === 'reading') units ??= measured.reading.units;
+    return measured;
+  });
+  return result.kind === 'found' ? result.finding : result;
 }
+
+/** One reading in the weighing of `subject`: its own, or that of the `rival` commit, which no repair can mend. */
+async function readInTurn(
+  run: ExperimentRun,
+  subject: Subject,
+  rival: string | null,
+  taken: number,
+): Promise<Measured> {
+  if (taken === 2) run.log(`${subject.stage} · ${subject.which}: measuring on until the answer is clear …`);
+  const measured = await measure(run, { ...subject, commit: rival ?? subject.commit }, taken === 0);
+  return measured.kind === 'reading' || rival === null
+    ? measured
+    : { ...measured, why: `on the best commit, ${measured.why}`, isBeyondRepair: true };
+}
+
+/** What readings have shown of the noise holds whatever becomes of the change. */
+function learn(run: ExperimentRun, commit: string, learned: Partial<Pick<Standing, 'best' | 'holdout'>>): void {
+  if (commit === run.work.tip) run.apply({ type: 'best-read-again', learned });
+}
+
+const notesOn = (reading?: Reading) =>
+  Object.entries(reading?.others ?? {}).map(([name, value]) => `${name}=${figure(value)}`);
 
 export const evaluatorScale: Scale = {
   async calibrate(run, commit) {
     const { research } = run.request;
-    const unseen = research.holdout ? await series(run, commit, 'holdout') : null;
+    const unseen = research.holdout ? await readBaseline(run, commit, 'holdout') : null;
     if (unseen && !Array.isArray(unseen)) return unseen;
-    const readings = await series(run, commit, 'evaluator');
+    const readings = await readBaseline(run, commit, 'evaluator');
     if (!Array.isArray(readings)) return readings;
-    const best = profileOf(readings);
-    const units = { evaluator: readings[0]?.units ?? {}, holdout: unseen?.[0]?.units ?? {} };
-    const targetMet = meetsTarget(research.metric, readings);
-    const noise = best.spread > 0 ? `varies by ${figure(best.spread)} over ${readings.length} runs` : 'repeatable';
-    return {
-      standing: {
-        best,
-        holdout: unseen && profileOf(unseen),
-        units,
-        baselinePasses: readings[0]?.pass === true,
-        targetMet,
-        feedback: [],
-      },
-      notes: [noise],
+    const standing = {
+      best: profileOf(readings),
+      holdout: unseen && profileOf(unseen),
+      units: { evaluator: readings[0]?.units ?? {}, holdout: unseen?.[0]?.units ?? {} },
+      baselinePasses: readings[0]?.pass === true,
+      targetMet: meetsTarget(research.metric, readings),
+      feedback: [],
     };
+    const { spread } = standing.best;
+    const noise = spread > 0 ? `varies by ${figure(spread)} over ${readings.length} runs` : 'repeatable';
+    return { standing, notes: [noise], runs: readings.length };
   },
 
   async weigh(run, { iteration, commit, netLines }, best) {
     const { research } = run.request;
     const before = best.standing;
     const subject = { stage: stageOf(iteration), commit, which: 'evaluator', units: before.units?.evaluator } as const;
-    const measured = await measure(run, subject);
-    if (measured.kind !== 'reading') return crash(measured);
-    let readings = [measured.reading];
-    let pairs: Pair[] = [];
-    let control: number | undefined;
-    for (;;) {
-      const decision = decideKeep(research, { best: before.best, first: measured.reading, control, pairs, netLines });
-      if (decision.kind === 'measure-best') {
-        const again = await measure(run, { ...subject, commit: best.commit }, false);
-        control = again.kind === 'reading' ? again.reading.value : before.best.mean;
-        continue;
-      }
-      if (decision.kind === 'measure-pairs') {
-        const fresh = await measurePairs(run, subject, best.commit);
-        if (!Array.isArray(fresh)) return crash(fresh);
-        pairs = fresh;
-        readings = fresh.map(({ candidate }) => candidate);
-        continue;
-      }
-      const profile = profileOf(readings, before.best);
-      const notes = Object.entries(readings.at(-1)?.others ?? {}).map(([name, value]) => `${name}=${figure(value)}`);
-      const found = { metric: profile.mean, notes };
-      const objection = brokenLimit(research.limits, readings) ?? (decision.kind === 'discard' ? decision.why : null);
-      if (objection) return discard(objection, found);
-      const standing = { ...before, best: profile, targetMet: meetsTarget(research.metric, readings) };
-      return { ...found, status: 'keep', why: decision.why, standing };
-    }
+    const rivals = { candidate: null, best: best.commit, anchor: before.best.anchor ?? best.commit };
+    const inquiry = weighChange(research, { commit: best.commit, profile: before.best }, netLines);
+    const result = await follow(inquiry, async (version, taken) => {
+      const measured = await readInTurn(run, subject, rivals[version], taken);
+      if (measured.kind !== 'reading' || version !== 'candidate') return measured;
+      // A limit must hold in every run, so its first breach settles the matter.
+      const why = brokenLimit(research.limits, [measured.reading]);
+      return why ? ({ kind: 'limit', why, reading: measured.reading } as const) : measured;
+    });
+    if (result.kind === 'limit')
+      return discard(result.why, { metric: result.reading.value, notes: notesOn(result.reading) });
+    if (result.kind !== 'found') return crash(result);
+    const { kind, why, profiles, readings } = result.finding;
+    learn(run, best.commit, { best: profiles.best });
+    const found = { metric: profiles.candidate.mean, notes: notesOn(readings.at(-1)) };
+    if (kind === 'discard') return discard(why, found);
+    const standing = { ...before, best: profiles.candidate, targetMet: meetsTarget(research.metric, readings) };
+    return { ...found, status: 'keep', why, standing };
   },
 
   /** Nothing of the holdout's output goes further. */
@@ -112,20 +115,32 @@ export const evaluatorScale: Scale = {
     const { holdout, units } = best.standing;
     if (!holdout) return won;
     const subject = { stage: stageOf(iteration), commit, which: 'holdout', units: units?.holdout } as const;
-    const once = async () => {
-      const measured = await measure(run, subject);
-      return measured.kind === 'reading'
-        ? [{ candidate: measured.reading, best: { value: holdout.mean, pass: null, others: {} } }]
-        : measured;
-    };
-    const pairs = await (holdout.spread > 0 ? measurePairs(run, subject, best.commit) : once());
-    if (!Array.isArray(pairs))
-      return discard(`the holdout crashed${pairs.isBeyondRepair ? ' on the best commit' : ''}`, won);
-    if (isLoss(run.request.research.metric, pairs)) return discard('the holdout contradicts it', won);
-    const readings = pairs.map(({ candidate }) => candidate);
-    return { ...won, standing: { ...won.standing, holdout: profileOf(readings, holdout) } };
+    const result = await follow(weighOnHoldout(run.request.research, holdout), (version, taken) =>
+      readInTurn(run, subject, version === 'best' ? best.commit : null, taken),
+    );
+    if (result.kind !== 'found')
+      return discard(`the holdout crashed${result.isBeyondRepair ? ' on the best commit' : ''}`, won);
+    const { isLoss, profiles } = result.finding;
+    learn(run, best.commit, { holdout: profiles.best });
+    if (isLoss) return discard('the holdout contradicts it', won);
+    return { ...won, standing: { ...won.standing, holdout: profiles.candidate } };
   },
 
-  confirm: async () => ({ kind: 'crash', why: 'not measured', output: '' }),
-  runsToConfirm: () => 0,
+  async confirm(run, baseline, best) {
+    const { research } = run.request;
+    const recorded = { baseline: run.work.baseline, best: best.standing.best };
+    const commits = { baseline, best: best.commit };
+    const subject = { stage: 'final', which: 'evaluator', units: best.standing.units?.evaluator } as const;
+    const values: Values = { baseline: [], best: [] };
+    const result = await follow(measureGain(research, recorded, values), async (version, taken) =>
+      // A wider interval is better than none.
+      run.isOutOfTime && taken >= 2
+        ? ({ kind: 'late' } as const)
+        : measure(run, { ...subject, commit: commits[version] }, taken === 0),
+    );
+    if (result.kind === 'late') return gainOf(research, values, recorded);
+    return result.kind === 'found' ? result.finding : result;
+  },
+
+  runsToConfirm: (run, { best }) => runsForGain(run.request.research, { baseline: run.work.baseline, best }),
 };

@@ -1,4 +1,5 @@
-import { baselineRuns, profileOf } from '../../domain/experiment/keep.js';
+import { baselineRuns } from '../../domain/experiment/keep.js';
+import { profileOf } from '../../domain/experiment/profile.js';
 import type { Reading, Rubric } from '../../domain/experiment/research.js';
 import { type Decision, decideAll, decideOpen, type Evidence } from '../../domain/experiment/rubric-keep.js';
 import {
@@ -52,7 +53,7 @@ async function weighBy(
   if (best.commit === run.work.tip) {
     // A winner's readings go on with it, so they must not be counted here as well.
     const rubric = { tallies: sheets.rival, noise: isKept ? noise : pooled(noise, sheets.candidate), readers };
-    run.apply({ type: 'best-read-again', rubric });
+    run.apply({ type: 'best-read-again', learned: { rubric } });
   }
   const { metric, verdict } = shownOf(rule.rubric, sheets.candidate);
   if (!isKept) return discard(decision.why, { metric, notes: [] });

@@ -25,8 +25,11 @@ export type Weighed = Winning | (Finding & { status: 'discard' | 'crash'; breaka
 
 /** A way of scoring versions: by an evaluator, or by a rubric. */
 export interface Scale {
-  /** Measures the baseline. */
-  calibrate(run: ExperimentRun, commit: string): Promise<{ standing: Standing; notes: string[] } | Breakage>;
+  /** Measures the baseline. `runs` is how many measurements that took, if not `baselineRuns`. */
+  calibrate(
+    run: ExperimentRun,
+    commit: string,
+  ): Promise<{ standing: Standing; notes: string[]; runs?: number } | Breakage>;
   /** By what the agents can see. */
   weigh(run: ExperimentRun, challenger: Challenger, best: Version): Promise<Weighed>;
   /** By what is held out, for a change that has won so far. */

@@ -1,132 +1,228 @@
+import { randomLcg, randomNormal } from 'd3-random';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { decideKeep, isLoss, meetsTarget, profileOf } from '../../../src/domain/experiment/keep.js';
+import { describe, expect, test } from 'vitest';
+import { gainOf } from '../../../src/domain/experiment/final-measurement.js';
+import { describeGain } from '../../../src/domain/experiment/gain.js';
+import { meetsTarget } from '../../../src/domain/experiment/keep.js';
 import { research } from '../../workflows/experiment/research.js';
+import { type Evaluator, simulatedRun } from './simulated-run.js';
 
-const reading = (given) => ({ pass: null, others: {}, ...(typeof given === 'number' ? { value: given } : given) });
-const pairsOf = (best, candidate) =>
-  best.map((value, index) => ({ best: reading(value), candidate: reading(candidate[index]) }));
-const using = (memory_mb, value = 100) => ({ value, others: { memory_mb } });
-
-function decide({ baseline = [100], first, control, pairs = [], netLines = 0, ...rule }) {
-  const evidence = { best: profileOf(baseline.map(reading)), first: reading(first), control, pairs, netLines };
-  return decideKeep(research(rule), evidence).kind;
-}
-
-const NOISY = [97, 100, 103];
-const FIVE = [98, 102, 100, 97, 103];
-const shifted = (by) =>
-  pairsOf(
-    FIVE,
-    FIVE.map((value) => value + by),
-  );
 const MAXIMIZE = { name: 'score', direction: 'maximize', target: null };
 const BELOW_90 = { name: 'ms', direction: 'minimize', target: { comparison: '<', value: 90 } };
+const SEEDS = Array.from({ length: 20 }, (_, index) => (index + 1) / 21);
 
-test.each([
-  ['a gain', 'keep', { first: 99 }],
-  ['a loss, even with less code', 'discard', { first: 101, netLines: -50 }],
-  ['a higher value when maximizing', 'keep', { first: 101, metric: MAXIMIZE }],
-  ['a gain below zero', 'keep', { baseline: [-5], first: -6 }],
-  ['a gain from zero', 'keep', { baseline: [0], first: 1, metric: MAXIMIZE, netLines: 99 }],
-  ['a tie', 'discard', { first: 100 }],
-  ['a tie with less code', 'keep', { first: 100, netLines: -1 }],
-  ['a tie with less memory', 'keep', { baseline: [using(10)], first: using(9) }],
-  [
-    'a tie with less of what is no resource',
-    'discard',
-    { baseline: [{ value: 1, others: { tokens_per_s: 9 } }], first: { value: 1, others: { tokens_per_s: 8 } } },
-  ],
-  ['a tie with a noisy saving', 'measure-pairs', { baseline: NOISY.map((mb) => using(mb)), first: using(95) }],
-  [
-    'a saving that fresh pairs do not bear out',
-    'discard',
-    {
-      baseline: NOISY.map((mb) => using(mb)),
-      first: using(95),
-      pairs: pairsOf(
-        FIVE.map((mb) => using(mb)),
-        FIVE.map((mb) => using(mb - 1)),
-      ),
+const exact: Evaluator = (truth) => truth;
+function noisy(deviation: number, seed = 0.5) {
+  const noise = randomNormal.source(randomLcg(seed))(0, deviation);
+  return (truth: number) => truth + noise();
+}
+const start = (evaluate: Evaluator, rule = {}, baseline = 100) => simulatedRun(research(rule), evaluate, baseline);
+
+describe('without noise', () => {
+  const saving = (name: string) => (truth: number) => ({ value: 1, others: { [name]: truth } });
+  test.each([
+    ['a gain', 'a real gain', { to: 99 }],
+    ['a loss, even with less code', 'worse than the best', { to: 101, netLines: -50 }],
+    ['a higher value when maximizing', 'a real gain', { to: 101, metric: MAXIMIZE }],
+    ['a gain below zero', 'a real gain', { from: -5, to: -6 }],
+    ['a gain from zero', 'a real gain', { from: 0, to: 1, metric: MAXIMIZE, netLines: 99 }],
+    ['a tie', 'no real gain', { to: 100 }],
+    ['a tie with less code', 'as good, with less code', { to: 100, netLines: -1 }],
+    ['a tie with less memory', 'as good, with less memory_mb', { to: 90, evaluate: saving('memory_mb') }],
+    ['a tie with less of what is no resource', 'no real gain', { to: 90, evaluate: saving('tokens_per_s') }],
+    ['a tiny gain for 20 lines', 'a tiny gain for 20 more lines', { to: 99.95, netLines: 20 }],
+    ['a tiny gain for 19 lines', 'a real gain', { to: 99.95, netLines: 19 }],
+    ['a gain under Min delta', 'no real gain', { to: 99, minDelta: { amount: 2, percent: true } }],
+    ['a gain of exactly Min delta', 'a real gain', { from: 0.3, to: 0.2, minDelta: { amount: 0.1, percent: false } }],
+    ['a loss under always_keep', 'always_keep', { to: 500, keepPolicy: 'always_keep' }],
+    ['a gain short of the target', 'it does not pass', { to: 90, keepPolicy: 'pass_only', metric: BELOW_90 }],
+    [
+      "the evaluator's own pass",
+      'it passes',
+      { to: 101, keepPolicy: 'pass_only', evaluate: (truth) => ({ pass: truth === 101 }) },
+    ],
+  ])('%s: %s', (_name, why, { from = 100, to, netLines = 0, evaluate = exact, ...rule }) => {
+    expect(start(evaluate, rule, from).weigh(to, netLines).why).toBe(why);
+  });
+
+  test('three runs prove the baseline, each change costs one, and the gain is exact', () => {
+    const run = start(exact);
+    expect([120, 80, 80, 60.5].map((to) => run.weigh(to).kind)).toEqual(['discard', 'keep', 'discard', 'keep']);
+    expect(run.runs()).toBe(3 + 4);
+    expect(run.confirm()).toMatchObject({ baseline: 100, best: 60.5, percent: { low: 39.5, high: 39.5 }, runs: 2 });
+  });
+
+  test('a gain in the last digit is checked once, and later ones are believed', () => {
+    const run = start(exact);
+    run.weigh(99);
+    const before = run.runs();
+    expect([before, run.weigh(98).kind, run.runs() - before]).toEqual([8, 'keep', 1]);
+  });
+
+  test('a coarse timer that agrees three times and then gains a tick is found out', () => {
+    const ticks = [12, 12, 11, 12];
+    const run = start((_, at) => ticks[at] ?? 12 - Number(at % 5 === 0), {}, 12);
+    expect(run.weigh(12).kind).toBe('discard');
+    expect(run.best.profile.spread).toBeGreaterThan(0);
+  });
+
+  test('a holdout refuses any loss', () => {
+    expect([100, 90, 100.01].map((to) => start(exact).refuses(to))).toEqual([false, false, true]);
+  });
+});
+
+describe('under noise', () => {
+  test('a 20% gain at 0.1% noise takes seven runs, from the baseline to the final measurement', () => {
+    for (const seed of SEEDS) {
+      const run = start(noisy(0.1, seed));
+      expect([run.weigh(80).kind, Math.round(run.confirm().percent.estimate), run.runs()]).toEqual(['keep', 20, 7]);
+    }
+  });
+
+  test.each([0.1, 1])('with noise of %s in 100, no single slow reading decides, wherever it falls', (deviation) => {
+    for (const factor of [1.1, 1.25, 3]) {
+      for (let slow = 0; slow < 16; slow++) {
+        const place = `run ${slow} times ${factor}`;
+        const [gaining, idle] = [0.3, 0.7].map((seed) => {
+          const read = noisy(deviation, seed);
+          return start((truth, at) => read(truth) * (at === slow ? factor : 1));
+        });
+        expect([gaining.weigh(80).kind, idle.weigh(100).kind], place).toEqual(['keep', 'discard']);
+        expect(Math.abs(gaining.best.profile.mean - 80), place).toBeLessThan(3);
+        expect(Math.abs(gaining.confirm().percent.estimate - 20), place).toBeLessThan(3);
+      }
+    }
+  });
+
+  test.each([0.7, 1.5])(
+    'a machine whose times go to %s of what they were decides nothing, whenever it does',
+    (factor) => {
+      for (let from = 1; from < 10; from++) {
+        const [gaining, idle] = [0.3, 0.7].map((seed) => {
+          const read = noisy(0.5, seed);
+          return start((truth, at) => read(truth) * (at >= from ? factor : 1));
+        });
+        const baseline = gaining.best.profile.mean;
+        expect([gaining.weigh(80).kind, idle.weigh(100).kind], `from run ${from}`).toEqual(['keep', 'discard']);
+        expect(gaining.best.profile.mean / baseline, `from run ${from}`).toBeCloseTo(0.8, 1);
+      }
     },
-  ],
-  ['a tiny gain for 20 lines', 'discard', { first: 99.95, netLines: 20 }],
-  ['a tiny gain for 19 lines', 'keep', { first: 99.95, netLines: 19 }],
-  ['a gain under the least delta', 'discard', { first: 99, minDelta: { amount: 2, percent: true } }],
-  [
-    'a gain of exactly the least delta',
-    'keep',
-    { baseline: [0.3], first: 0.2, minDelta: { amount: 0.1, percent: false } },
-  ],
-  ['a noisy gain at first sight', 'measure-pairs', { baseline: NOISY, first: 50 }],
-  ['a noisy loss at first sight', 'measure-best', { baseline: NOISY, first: 101 }],
-  ['a noisy loss, with the best as it was', 'discard', { baseline: NOISY, first: 101, control: 102 }],
-  ['a gain on a machine that has slowed', 'measure-pairs', { baseline: NOISY, first: 110, control: 130 }],
-  ['a loss on a machine that has slowed', 'discard', { baseline: NOISY, first: 140, control: 130 }],
-  ['a lucky first reading', 'discard', { baseline: NOISY, first: 50, pairs: shifted(-1) }],
-  ['a gain in fresh pairs', 'keep', { baseline: NOISY, first: 99, pairs: shifted(-10) }],
-  ['less code and no loss', 'keep', { baseline: NOISY, first: 101, pairs: shifted(-1), netLines: -1 }],
-  ['less code and a slight loss', 'discard', { baseline: NOISY, first: 101, pairs: shifted(1), netLines: -1 }],
-  ['a loss under always_keep', 'keep', { first: 500, keepPolicy: 'always_keep' }],
-  ['a gain short of the target under pass_only', 'discard', { first: 90, keepPolicy: 'pass_only', metric: BELOW_90 }],
-  ["the evaluator's pass under pass_only", 'keep', { first: { value: 101, pass: true }, keepPolicy: 'pass_only' }],
-  [
-    'a lucky pass under pass_only',
-    'discard',
-    { baseline: NOISY, first: 89, pairs: shifted(0), keepPolicy: 'pass_only', metric: BELOW_90 },
-  ],
-])('%s: %s', (_name, expected, given) => {
-  expect(decide(given)).toBe(expected);
-});
+  );
 
-const value = fc.integer({ min: -1000, max: 1000 });
-const five = fc.array(value, { minLength: 5, maxLength: 5 });
-const cases = fc.record({
-  baseline: fc.array(value, { minLength: 1, maxLength: 3 }),
-  first: value,
-  best: five,
-  candidate: five,
-  netLines: fc.integer({ min: -30, max: 30 }),
-});
-const always = (predicate) => fc.assert(fc.property(cases, predicate), { seed: 5, numRuns: 500 });
-const sum = (values) => values.reduce((total, each) => total + each);
+  test.each([
+    ['a score', MAXIMIZE, 0.5, 0.6],
+    ['a score that starts at zero', MAXIMIZE, 0, 0.1],
+    ['a loss below zero', research().metric, -1, -1.1],
+    ['a loss that crosses zero', research().metric, 0.05, -0.05],
+  ])('%s gains, and its interval holds the truth', (_name, metric, from, to) => {
+    const run = start(noisy(0.01), { metric }, from);
+    expect([run.weigh(from).kind, run.weigh(to).kind]).toEqual(['discard', 'keep']);
+    const { amount, percent } = run.confirm();
+    expect([amount.low < 0.1, amount.high > 0.1, amount.low > 0]).toEqual([true, true, true]);
+    if (from === 0) expect(percent).toBeNull();
+  });
 
-test('fresh pairs always settle the matter, and never keep a worse change that removes no code', () => {
-  always(({ best, candidate, ...given }) => {
-    const kind = decide({ ...given, pairs: pairsOf(best, candidate) });
-    expect(['keep', 'discard']).toContain(kind);
-    if (sum(candidate) >= sum(best) && given.netLines >= 0) expect(kind).toBe('discard');
+  test('a tie with less code is no gain, and leaves the figure as it was', () => {
+    const whys = SEEDS.map((seed) => {
+      const run = start(noisy(3, seed));
+      const { mean } = run.best.profile;
+      const { why } = run.weigh(100, -1);
+      expect(run.best.profile.mean).toBe(mean);
+      return why;
+    });
+    expect(whys).not.toContain('a real gain');
+    expect(whys.filter((why) => why === 'as good, with less code').length).toBeGreaterThan(SEEDS.length / 2);
+  });
+
+  test('a hundred ties that each lose 1% do not add up', () => {
+    for (const seed of SEEDS.slice(0, 5)) {
+      const run = start(noisy(3, seed));
+      for (let change = 0; change < 100; change++) run.weigh(run.best.truth + 1, -1);
+      expect(run.best.truth).toBeLessThan(108);
+    }
+  });
+
+  test('a noisy resource wins a tie only when the saving is real', () => {
+    const read = noisy(3);
+    const run = start((truth) => ({ value: 1, others: { memory_mb: read(truth) } }));
+    expect(SEEDS.map(() => run.weigh(100).kind)).not.toContain('keep');
+    expect(run.weigh(80).why).toBe('as good, with less memory_mb');
+  });
+
+  test('Min delta holds', () => {
+    const run = start(noisy(1), { minDelta: { amount: 10, percent: true } });
+    expect([run.weigh(94).kind, run.weigh(85).kind]).toEqual(['discard', 'keep']);
+  });
+
+  test.each(['pass_only', 'always_keep', 'score_improvement'])(
+    'one lucky reading meets no target under %s',
+    (keepPolicy) => {
+      const read = noisy(0.2);
+      const run = start((truth, at) => (at === 2 ? 80 : read(truth)), { keepPolicy, metric: BELOW_90 });
+      const lucky = run.weigh(95);
+      expect([lucky.readings[0].value, meetsTarget(BELOW_90, lucky.readings)]).toEqual([80, false]);
+      expect(lucky.kind).toBe(keepPolicy === 'pass_only' ? 'discard' : 'keep');
+      const real = run.weigh(85);
+      expect([real.kind, meetsTarget(BELOW_90, real.readings)]).toEqual(['keep', true]);
+    },
+  );
+
+  test('Noise runs: 1 believes each reading, and a higher number asks for as many pairs', () => {
+    const [off, careful] = [1, 6].map((noiseRuns) => start(noisy(0.1), { noiseRuns }));
+    expect([off.weigh(80).kind, off.runs(), off.best.profile.spread, off.confirm().runs]).toEqual(['keep', 2, 0, 2]);
+    expect([careful.weigh(80).kind, careful.runs()]).toEqual(['keep', 6 + 12]);
+    expect(careful.confirm().runs).toBeGreaterThanOrEqual(12);
+  });
+
+  test('a holdout passes neutral changes and refuses a real loss', () => {
+    const run = start(noisy(3));
+    expect(SEEDS.map(() => run.refuses(100))).not.toContain(true);
+    expect(run.refuses(112)).toBe(true);
+  });
+
+  test('the profile that 0.1.0 stored is enough to go on from', () => {
+    const [quiet, loud] = [start(exact), start(noisy(3))];
+    quiet.best.profile = { mean: 100, spread: 0, resources: {} };
+    loud.best.profile = { mean: 100, spread: 3, resources: { memory_mb: { mean: 5, spread: 1 } } };
+    expect([quiet.weigh(90).readings.length, loud.weigh(100).kind, loud.weigh(85).kind]).toEqual([
+      1,
+      'discard',
+      'keep',
+    ]);
   });
 });
 
-test('under noise one reading never keeps anything', () => {
-  always(({ first, netLines }) => {
-    expect(decide({ baseline: NOISY, first, netLines })).not.toBe('keep');
+describe('whatever the readings are', () => {
+  const values = fc.array(fc.oneof(fc.integer({ min: -2, max: 2 }), fc.double({ min: -1e6, max: 1e6, noNaN: true })), {
+    minLength: 1,
+    maxLength: 40,
   });
-});
+  const always = (predicate) =>
+    fc.assert(fc.property(values, fc.integer({ min: -2, max: 2 }), predicate), { seed: 5, numRuns: 200 });
+  const replaying =
+    (list: number[], sign = 1) =>
+    (_truth: number, at: number) =>
+      sign * list[at % list.length];
 
-test('maximizing is minimizing the negative', () => {
-  const negative = (values) => values.map((each) => -each);
-  always(({ baseline, first, best, candidate, netLines }) => {
-    const mirrored = {
-      baseline: negative(baseline),
-      first: -first,
-      pairs: pairsOf(negative(best), negative(candidate)),
-    };
-    expect(decide({ ...mirrored, netLines, metric: MAXIMIZE })).toBe(
-      decide({ baseline, first, netLines, pairs: pairsOf(best, candidate) }),
-    );
+  test('the rule ends, with a bounded profile and an interval of plain numbers', () => {
+    always((list, netLines) => {
+      const run = start(replaying(list));
+      for (let change = 0; change < 3; change++) run.weigh(100, netLines);
+      const { amount } = run.confirm();
+      const { mean, spread, wobbles } = run.best.profile;
+      expect(run.runs()).toBeLessThanOrEqual(3 + 3 * 70 + 20);
+      expect(wobbles.length).toBeLessThanOrEqual(30);
+      expect([mean, spread, amount.low, amount.high].every(Number.isFinite)).toBe(true);
+      expect(amount.low <= amount.estimate && amount.estimate <= amount.high).toBe(true);
+    });
   });
-});
 
-test('a holdout contradicts a change only when it is worse beyond its noise', () => {
-  const contradicts = (pairs) => isLoss(research().metric, pairs);
-  expect([pairsOf([5], [5]), pairsOf([5], [5.01]), shifted(1), shifted(5)].map(contradicts)).toEqual([
-    false,
-    true,
-    false,
-    true,
-  ]);
+  test('maximizing is minimizing the negative', () => {
+    always((list, netLines) => {
+      const mirrored = start(replaying(list, -1), { metric: MAXIMIZE });
+      expect(mirrored.weigh(100, netLines).why).toBe(start(replaying(list)).weigh(100, netLines).why);
+    });
+  });
 });
 
 test.each([
@@ -136,5 +232,22 @@ test.each([
   ['>=', true, false],
 ])('the target %s 1 at 1 and at 0', (comparison, ...expected) => {
   const metric = { ...MAXIMIZE, target: { comparison, value: 1 } };
-  expect([1, 0].map((each) => meetsTarget(metric, [reading(each)]))).toEqual(expected);
+  expect([1, 0].map((value) => meetsTarget(metric, [{ value, pass: null, others: {} }]))).toEqual(expected);
+});
+
+test('a final measurement that is cut short uses its whole pairs', () => {
+  const recorded = { baseline: 100, best: { mean: 80, spread: 1 } };
+  const gain = gainOf(research(), { baseline: [100, 101], best: [80, 80.8, 500] }, recorded);
+  expect(gain).toMatchObject({ percent: { estimate: 20 }, runs: 4 });
+});
+
+test.each([
+  [[20.12, 18.91, 21.3], true, '20.1% better (95% interval 18.9% to 21.3%), from 12 fresh runs'],
+  [[-2, -5, 1], true, '2% worse (95% interval -1% to 5%, so it may be no change), from 12 fresh runs'],
+  [[3, 3, 3], false, 'errors better by 3 (the readings did not vary), from 12 fresh runs'],
+])('a gain of %j reads as one line', ([estimate, low, high], hasPercent, line) => {
+  const amount = { estimate, low, high };
+  expect(describeGain({ baseline: 0, best: 0, amount, percent: hasPercent ? amount : null, runs: 12 }, 'errors')).toBe(
+    line,
+  );
 });
