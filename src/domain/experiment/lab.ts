@@ -1,6 +1,7 @@
 import type { Gates } from '../evidence/gate.js';
 import type { Amounts } from '../run/budget.js';
 import { branchOf, type RunRequest } from '../run/request.js';
+import { clip } from '../text/text.js';
 import type { Gain } from './gain.js';
 import { gainOver } from './keep.js';
 import type { Metric, Research, Row } from './research.js';
@@ -87,7 +88,8 @@ export function strategyOf(lab: Lab, lane: number): string {
 /** What an iteration's row changes in the lab's memory. */
 export function learn(lab: Lab, metric: Metric, row: Row): Partial<Lab> {
   const { iteration, status, description, notes } = row;
-  const lesson = { iteration, metric: row.metric, status, description, notes };
+  // The log has all of the evaluator's numbers. A prompt has the first of them.
+  const lesson = { iteration, metric: row.metric, status, description, notes: clip(notes, 1500) };
   const misses = status === 'keep' ? 0 : lab.misses + 1;
   const missed = status === 'discard' && row.metric !== null ? [lesson, ...lab.nearMisses] : lab.nearMisses;
   return {

@@ -78,12 +78,12 @@ export const evaluatorScale: Scale = {
       holdout: unseen && profileOf(unseen),
       units: { evaluator: readings[0]?.units ?? {}, holdout: unseen?.[0]?.units ?? {} },
       baselinePasses: readings[0]?.pass === true,
-      targetMet: meetsTarget(research.metric, readings),
+      targetMet: meetsTarget(research.metric, readings) && !brokenLimit(research.limits, readings),
       feedback: [],
     };
     const { spread } = standing.best;
     const noise = spread > 0 ? `varies by ${figure(spread)} over ${readings.length} runs` : 'repeatable';
-    return { standing, notes: [noise], runs: readings.length };
+    return { standing, notes: [noise, ...notesOn(readings.at(-1))], runs: readings.length };
   },
 
   async weigh(run, { iteration, commit, netLines }, best) {
