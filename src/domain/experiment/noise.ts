@@ -80,9 +80,16 @@ export function trackOf(mean: number, wobbles: number[]): Track {
 }
 
 /** One unit of the last digit that any of the values shows: 0.01 for 1.5 and 1.25, and 1 for whole numbers. */
-export function lastDigitOf(values: number[]): number {
+function lastDigitOf(values: number[]): number {
   const isShownBy = (places: number) => values.every((value) => tidy(Number(value.toFixed(places))) === tidy(value));
   let places = 0;
   while (places < 15 && !isShownBy(places)) places++;
   return 10 ** -places;
+}
+
+/** Whether a coarse evaluator could get from one to the other in a tick or two: 12 to 11, or 0.8 to 0.85. */
+export function isTicksApart(from: number, to: number): boolean {
+  const digit = lastDigitOf([from, to]);
+  const [start, distance] = [Math.round(from / digit), Math.round(Math.abs(to - from) / digit)];
+  return distance <= 2 || (distance === 5 && start % 5 === 0);
 }

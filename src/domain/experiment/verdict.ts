@@ -1,6 +1,6 @@
 // The sequential test: whether a duel shows a gain, shows none, or needs more readings.
 import { type Duel, gainsOf, isExact, summaryOf, wobblesOfBoth } from './duel.js';
-import { lastDigitOf, type Noise } from './noise.js';
+import { isTicksApart, type Noise } from './noise.js';
 import { chanceAbove, estimate, median, tidy } from './statistics.js';
 
 export type Verdict = 'gain' | 'none' | 'open';
@@ -33,7 +33,7 @@ function judgeExact(duel: Duel, demand: Demand): Verdict {
   const { gain } = summaryOf(duel);
   const isGain = isEnough(gain, demand);
   // A coarse timer repeats itself by chance, and then seems to gain a tick or two.
-  const mayBeTicks = isGain && gain < 2.5 * lastDigitOf([duel.known.mean, ...duel.candidate]);
+  const mayBeTicks = isGain && isTicksApart(duel.known.mean, median(duel.candidate));
   if (wobblesOfBoth(duel).length < (mayBeTicks ? REPEATS.forLastDigit : REPEATS.usually)) return 'open';
   return isGain ? 'gain' : 'none';
 }

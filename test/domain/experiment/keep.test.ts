@@ -59,12 +59,15 @@ describe('without noise', () => {
     expect([before, run.weigh(98).kind, run.runs() - before]).toEqual([8, 'keep', 1]);
   });
 
-  test('a coarse timer that agrees three times and then gains a tick is found out', () => {
-    const ticks = [12, 12, 11, 12];
-    const run = start((_, at) => ticks[at] ?? 12 - Number(at % 5 === 0), {}, 12);
-    expect(run.weigh(12).kind).toBe('discard');
-    expect(run.best.profile.spread).toBeGreaterThan(0);
-  });
+  test.each([1, 0.01, 5])(
+    'a timer with ticks of %s that agrees three times and then gains one is found out',
+    (tick) => {
+      const ticks = [12, 12, 11, 12];
+      const run = start((_, at) => tick * (ticks[at] ?? 12 - Number(at % 5 === 0)), {}, 12);
+      expect(run.weigh(12).kind).toBe('discard');
+      expect(run.best.profile.spread).toBeGreaterThan(0);
+    },
+  );
 
   test('a holdout refuses any loss', () => {
     expect([100, 90, 100.01].map((to) => start(exact).refuses(to))).toEqual([false, false, true]);
