@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readEvaluatorOutput } from '../../src/domain/experiment/evaluator-output.js';
 import { hiddenOf } from '../../src/domain/experiment/holdout-files.js';
+import { surveyOf } from '../../src/domain/experiment/holdout-survey.js';
+import { resolverOf } from '../../src/domain/experiment/named-files.js';
 import { writeExperimentTemplate } from '../../src/research/templates.js';
 import { readIfPresent } from '../../src/system/files.js';
 import { packagePath } from '../../src/system/package-path.js';
@@ -68,8 +70,9 @@ test('the ml holdout scores a text of its own, which agents are not shown', () =
   expect(passes(research.holdout, dir)).toBe(false);
   writeFileSync(join(dir, 'holdout.txt'), 'xyz');
   expect(execSync(research.holdout, { cwd: dir, env: envOf(dir), encoding: 'utf8' })).toMatch(/^val_bpb: 8\./);
-  const files = { paths: readdirSync(dir), links: new Map(), read: (path) => readIfPresent(join(dir, path)) };
-  expect(hiddenOf(research, files, { logs: [], setup: null }).paths).toEqual(['holdout.py', 'holdout.txt']);
+  const paths = readdirSync(dir);
+  const files = { links: new Map(), read: (path) => readIfPresent(join(dir, path)), resolve: resolverOf(paths) };
+  expect(hiddenOf(research, paths, surveyOf(research, files, null), []).paths).toEqual(['holdout.py', 'holdout.txt']);
 });
 
 test("the skill example's commands tell a good message from a bad one", () => {
