@@ -6,10 +6,11 @@ import experiment from './experiment.js';
 import issue from './issue.js';
 import large from './large.js';
 import noise from './noise.js';
+import parallel from './parallel.js';
 import reading from './reading.js';
 import rubric from './rubric.js';
 
-const BENCHES = { durability, issue, large, noise, rubric, experiment, batch, backlog, reading };
+const BENCHES = { durability, issue, large, noise, rubric, experiment, parallel, batch, backlog, reading };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
 const unknown = names.find((name) => !(name in BENCHES));

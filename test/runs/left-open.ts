@@ -184,8 +184,8 @@ export const LEFT_OPEN = {
     await until(async () => (await view(run)).awaitsDecision);
     return async () => {
       expect(await box.cli(['approve', run])).toMatchObject({ exitCode: 0 });
-      expect(await ended(run)).toMatchObject({ status: 'completed', kept: 1, agentCalls: 1 });
-      expect(box.calls()).toHaveLength(1);
+      expect(await ended(run)).toMatchObject({ status: 'completed', kept: 1, agentCalls: 2 });
+      expect(box.turns()).toEqual(['a experiment', 'b audit']);
     };
   },
 

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
+import { commitTree } from '../../adapters/git/commits.js';
 import { mergeCommits } from '../../adapters/git/merge.js';
+import { experimentSubject } from '../../domain/delivery/commit-message.js';
 import type { Proposal, Trial } from '../../domain/experiment/trial.js';
 import { exclusive } from '../../system/exclusive.js';
 import { workspaceOf } from '../run/context.js';
@@ -16,11 +18,17 @@ export async function putOnTop(
 ): Promise<Trial | null> {
   const { repository, folder } = context;
   const scratchDir = join(folder.dir, 'merge');
-  const merge = { from: trial.commit, other: onto, since: base, by: workspaceOf(context).identity, at, scratchDir };
-  const { commit, conflicts } = await exclusive(scratchDir, () => mergeCommits(repository, merge));
-  if (conflicts.length > 0) return null;
-  const [tree, facts] = await Promise.all([
-    repository.treeOf(commit),
+  const made = { by: workspaceOf(context).identity, at };
+  const merge = { ...made, from: trial.commit, other: onto, since: base, scratchDir };
+  const merged = await exclusive(scratchDir, () => mergeCommits(repository, merge));
+  if (merged.conflicts.length > 0) return null;
+  const tree = await repository.treeOf(merged.commit);
+  const message = `Merge "${experimentSubject(trial.hypothesis)}"`;
+  const commit =
+    base === onto
+      ? trial.commit
+      : await commitTree(repository, { ...made, tree, parents: [onto, trial.commit], message });
+  const [facts] = await Promise.all([
     inspect(context, onto, commit),
     repository.setRefs({ [keptRef(context, `combined-${commit.slice(0, 12)}`)]: commit }),
   ]);

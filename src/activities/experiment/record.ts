@@ -46,7 +46,7 @@ export function recordIteration(
     const tips = { ...best };
     if (row.status === 'keep') {
       tips.tree = trial.tree;
-      tips.tip = isInLine ? trial.commit : await commit(trial.tree, parents, `Keep "${subject}"`);
+      tips.tip = isInLine ? trial.commit : await commit(trial.tree, parents, `Merge "${subject}"`);
       tips.bestCommit = await commit(trial.tree, [best.bestCommit], subject, borrowedOf(context).lender.signsCommits);
       await moveBestBranch(context, tips.bestCommit);
     } else if (trial.commit !== trial.base) {

@@ -11,6 +11,8 @@ const NAMES: [keyof Row, RegExp][] = [
   ['notes', /^(notes?|comments?|remarks?|备注)$/],
 ];
 
+const HELD_OUT = /h[eo]ld[\s_-]?out|留出/i;
+
 const plain = (name: string) =>
   name
     .toLowerCase()
@@ -20,7 +22,8 @@ const plain = (name: string) =>
 
 /** What each column of a table holds; null where it is a person's own. */
 export function fieldsOf(header: string[], metric: string): (keyof Row | null)[] {
-  const names = header.map(plain);
+  // Agents are told an earlier tool's rows, so a column such as `score (holdout)` must not pass for the metric.
+  const names = header.map((name) => (HELD_OUT.test(name) && name !== metric ? '' : plain(name)));
   const named = names.indexOf(plain(metric));
   const fields = names.map((name) => NAMES.find(([, pattern]) => pattern.test(name))?.[0] ?? null);
   // A metric may be called `time` or `score`, and the column with its very name is the surest.

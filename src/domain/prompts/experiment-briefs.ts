@@ -12,6 +12,8 @@ export interface Breakage {
   output: string;
   /** The change is not what broke. */
   isBeyondRepair?: boolean;
+  /** The command ran well, but its figures cannot be used. */
+  isAboutFigures?: boolean;
 }
 
 const LONGEST_DIFF = 4000;

@@ -1,8 +1,7 @@
 import { hasHoldout } from '../../domain/experiment/holdout-files.js';
-import { baselineRuns, meetsTarget } from '../../domain/experiment/keep.js';
+import { baselineRuns } from '../../domain/experiment/keep.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import type { Row } from '../../domain/experiment/research.js';
-import { isTargetMet } from '../../domain/experiment/rubric-keep.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { spentSince } from '../../domain/run/spend.js';
 import { excerpt } from '../../domain/text/text.js';
@@ -12,12 +11,10 @@ import { findGuards } from './guard.js';
 import type { ExperimentRun } from './run.js';
 import { scaleOf } from './weigh.js';
 
-function refuse({ why, output }: Breakage): never {
+function refuse({ why, output, isAboutFigures }: Breakage): never {
   const advice = 'Make it work in a fresh clone: only committed files, and those under `copy`, are there.';
-  throw new RunEnded({
-    status: 'failed',
-    reason: `the baseline does not run: ${why}\n${excerpt(output, 1000)}\n${advice}`,
-  });
+  const details = isAboutFigures ? '' : `\n${excerpt(output, 1000)}\n${advice}`;
+  throw new RunEnded({ status: 'failed', reason: `the baseline does not run: ${why}${details}` });
 }
 
 /** Prepares the workspace, and measures the baseline unless `-c` finds everything as it was and no limit to check. */
@@ -41,23 +38,13 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     pending: start.pending ?? [],
   };
   if (comparable?.tree === tree && comparable.baselineRuns === baselineRuns(research) && research.limits.length === 0) {
-    const { target } = research.metric;
-    const targetMet = target
-      ? meetsTarget(research.metric, [
-          { value: comparable.best.mean, pass: null, others: {}, units: comparable.units?.evaluator },
-        ])
-      : comparable.targetMet;
-    const { scorer } = research;
-    const failsHeldOut =
-      scorer.kind === 'rubric' &&
-      comparable.rubric &&
-      !isTargetMet({ ...research, ...scorer }, comparable.rubric.tallies);
-    return run.apply({ type: 'lab-opened', lab: { ...comparable, ...place, targetMet: targetMet && !failsHeldOut } });
+    const targetMet = scaleOf(run).meetsTarget(run, comparable);
+    return run.apply({ type: 'lab-opened', lab: { ...comparable, ...place, targetMet } });
   }
 
   const before = { spend: run.view, elapsedMs: run.elapsedMs };
   const measured = await scaleOf(run).calibrate(run, start.commit);
-  const { standing, notes, runs = baselineRuns(research) } = 'standing' in measured ? measured : refuse(measured);
+  const { standing, notes, runs } = 'standing' in measured ? measured : refuse(measured);
   const { best } = standing;
   const { costUsd, tokens } = spentSince(before.spend, run.view);
   const lab: Lab = {

@@ -30,7 +30,7 @@ async function follow<Version, Finding, Stop extends { kind: string }>(
   return { kind: 'found', finding: step.value };
 }
 
-async function readBaseline(
+export async function readBaseline(
   run: ExperimentRun,
   commit: string,
   which: Subject['which'],
@@ -84,6 +84,12 @@ export const evaluatorScale: Scale = {
     const { spread } = standing.best;
     const noise = spread > 0 ? `varies by ${figure(spread)} over ${readings.length} runs` : 'repeatable';
     return { standing, notes: [noise, ...notesOn(readings.at(-1))], runs: readings.length };
+  },
+
+  meetsTarget({ request }, { best, units, targetMet }) {
+    const { metric } = request.research;
+    const reading = { value: best.mean, pass: null, others: {}, units: units?.evaluator };
+    return metric.target ? meetsTarget(metric, [reading]) : targetMet;
   },
 
   async weigh(run, { iteration, commit, netLines }, best) {

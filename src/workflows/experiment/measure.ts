@@ -34,7 +34,7 @@ export async function measure(run: ExperimentRun, subject: Subject, announce = t
   const limits = isOpen ? run.request.research.limits : [];
   const baseline = isOpen ? { value: lab?.baseline, passes: lab?.baselinePasses } : { value: lab?.holdout?.mean };
   const usable = usableReading({ metric, minDelta, limits }, measured.reading, { ...baseline, units });
-  if (usable.kind === 'crash') return { ...usable, output: '' };
+  if (usable.kind === 'crash') return { ...usable, output: '', isAboutFigures: true };
   // Getting within the limit may be part of the task, so the run goes on.
   const broken = !lab && announce && brokenLimit(limits, [usable.reading]);
   if (broken) run.note(`On the baseline, ${broken}. Only a gain that is within the limit will be kept.`);

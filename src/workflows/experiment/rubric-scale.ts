@@ -1,7 +1,12 @@
-import { baselineRuns } from '../../domain/experiment/keep.js';
 import { profileOf } from '../../domain/experiment/profile.js';
-import type { Reading, Rubric } from '../../domain/experiment/research.js';
-import { type Decision, decideAll, decideOpen, type Evidence } from '../../domain/experiment/rubric-keep.js';
+import type { Rubric } from '../../domain/experiment/research.js';
+import {
+  type Decision,
+  decideAll,
+  decideOpen,
+  type Evidence,
+  isTargetMet,
+} from '../../domain/experiment/rubric-keep.js';
 import {
   baselineAsks,
   baselineRounds,
@@ -14,9 +19,7 @@ import {
 import { pooled, type RubricStanding, UNREAD } from '../../domain/experiment/rubric-readings.js';
 import { readersOf, shownOf, standingBy } from '../../domain/experiment/rubric-standing.js';
 import type { Version } from '../../domain/experiment/standing.js';
-import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
-import { evaluatorScale } from './evaluator-scale.js';
-import { measure } from './measure.js';
+import { evaluatorScale, readBaseline } from './evaluator-scale.js';
 import { readUntil } from './rubric-read.js';
 import type { ExperimentRun } from './run.js';
 import { type Challenger, crash, discard, type Scale, stageOf, type Weighed } from './scale.js';
@@ -62,25 +65,12 @@ async function weighBy(
   return { status: 'keep', why, metric, notes: [], standing: { ...best.standing, ...standing } };
 }
 
-/** A rubric may have a holdout command too. */
-async function readHoldout(run: ExperimentRun, commit: string): Promise<Reading[] | Breakage> {
-  const { research } = run.request;
-  const readings: Reading[] = [];
-  while (research.holdout && readings.length < baselineRuns(research)) {
-    const subject = { stage: stageOf(0), commit, which: 'holdout', units: readings[0]?.units } as const;
-    const measured = await measure(run, subject, readings.length === 0);
-    if (measured.kind !== 'reading') return measured;
-    readings.push(measured.reading);
-  }
-  return readings;
-}
-
 export function rubricScale(rubric: Rubric): Scale {
   const ruleOf = ({ request }: ExperimentRun): RubricRule => ({ ...request.research, rubric });
   return {
     async calibrate(run, commit) {
       const rule = ruleOf(run);
-      const unseen = await readHoldout(run, commit);
+      const unseen = run.request.research.holdout ? await readBaseline(run, commit, 'holdout') : [];
       if ('why' in unseen) return unseen;
       const subject = { commit, stage: stageOf(0), author: null };
       const bench = { rubric, iteration: 0, subjects: { rival: subject, candidate: subject }, stopsAtVeto: false };
@@ -91,8 +81,12 @@ export function rubricScale(rubric: Rubric): Scale {
       return {
         standing: { ...standing, holdout, units: { evaluator: {}, holdout: units } },
         notes: [shownOf(rubric, sheets.candidate).verdict],
+        runs: baselineRounds(rule),
       };
     },
+
+    meetsTarget: (run, standing) =>
+      standing.rubric ? isTargetMet(ruleOf(run), standing.rubric.tallies) : evaluatorScale.meetsTarget(run, standing),
 
     weigh: (run, challenger, best) => weighBy(decideOpen, run, ruleOf(run), challenger, best, []),
 
@@ -112,10 +106,6 @@ export function rubricScale(rubric: Rubric): Scale {
       return 'why' in sheets ? sheets : finalGain(rule, sheets, known);
     },
 
-    /** The lab prices a measurement as if the baseline had taken `baselineRuns` of them. */
-    runsToConfirm(run) {
-      const rule = ruleOf(run);
-      return Math.ceil((2 * leastReadings(rule) * baselineRuns(run.request.research)) / baselineRounds(rule));
-    },
+    runsToConfirm: (run) => 2 * leastReadings(ruleOf(run)),
   };
 }

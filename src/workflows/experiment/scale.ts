@@ -25,11 +25,13 @@ export type Weighed = Winning | (Finding & { status: 'discard' | 'crash'; breaka
 
 /** A way of scoring versions: by an evaluator, or by a rubric. */
 export interface Scale {
-  /** Measures the baseline. `runs` is how many measurements that took, if not `baselineRuns`. */
+  /** Measures the baseline. `runs` is how many measurements that took. */
   calibrate(
     run: ExperimentRun,
     commit: string,
-  ): Promise<{ standing: Standing; notes: string[]; runs?: number } | Breakage>;
+  ): Promise<{ standing: Standing; notes: string[]; runs: number } | Breakage>;
+  /** For a version that an earlier run has measured, since the target may have changed. */
+  meetsTarget(run: ExperimentRun, standing: Standing): boolean;
   /** By what the agents can see. */
   weigh(run: ExperimentRun, challenger: Challenger, best: Version): Promise<Weighed>;
   /** By what is held out, for a change that has won so far. */

@@ -78,7 +78,7 @@ test('a kill at each stage of a wave loses no row, doubles none, reverts no reve
     }
     expect(box.git('log', '--first-parent', '--reverse', '--format=%s', `main..${ALL}`).split('\n'), stage).toEqual([
       'experiment: faster',
-      'Keep "experiment: also"',
+      'Merge "experiment: also"',
       'Revert "experiment: slower"',
     ]);
     expect(box.subjects(BEST), stage).toEqual(['experiment: faster', 'experiment: also']);

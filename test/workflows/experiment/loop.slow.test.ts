@@ -27,10 +27,15 @@ describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
       'holdout.sh': 'echo "ms: 1"\n',
       'research.md': 'Anything goes.\n',
       'src/knobs.test.js': null,
-      'notes.txt': 'elsewhere\n',
+      'notes.txt': 'changed\n',
     };
     const box = lab({
-      files: { ...FILES, 'src/knobs.test.js': 'check();\n', 'research.md': researchFile(keys) },
+      files: {
+        ...FILES,
+        'src/knobs.test.js': 'check();\n',
+        'notes.txt': 'elsewhere\n',
+        'research.md': researchFile(keys),
+      },
       script: {
         experiment: [
           ...Object.entries(cheats).map(([path, text]) => trial(`touch ${path}`, { ...knobs(1), [path]: text })),
@@ -53,7 +58,7 @@ describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
         .calls()
         .map(({ agent, round }) => agent + round)
         .join(' '),
-    ).toBe('a1 b2 a3 b4 a5 b6 a7 b8 a9');
+    ).toBe('a1 b2 a3 b4 a5 b6 a7 b8 a8 a9');
     const prompts = box.prompts('experiment');
     // The diff of an attempt shows the agent's own numbers, which here are also the holdout's.
     expect(prompts.join('').replace(/^[-+].*$/gm, '')).not.toMatch(/unseen words|987654|76\.54/);
@@ -78,7 +83,7 @@ describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
     });
     const result = await box.optimize();
 
-    expect(result, result.stderr).toMatchObject({ status: 'completed', reason: 'the target is met', agentCalls: 8 });
+    expect(result, result.stderr).toMatchObject({ status: 'completed', reason: 'the target is met', agentCalls: 10 });
     expect(box.results().map(({ status, metric }) => `${status} ${metric}`)).toEqual([
       'baseline 100',
       'keep 80',
@@ -139,11 +144,12 @@ describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
     const first = await box.optimize('--budget-tokens', '130');
     expect(first, first.stderr).toMatchObject({ status: 'completed', iterations: 2, tokens: 120, exitCode: 0 });
     expect(first.reason).toContain('budget');
-    expect(runs()).toBe(3 + 2);
+    // The baseline's, one for each change, and the final measurement.
+    expect(runs()).toBe(3 + 2 + 2);
 
-    const second = await box.optimize('-c', '--budget-usd', '1', '--keep-policy', 'always_keep');
+    const second = await box.optimize('-c', '--budget-usd', '1.5', '--keep-policy', 'always_keep');
     expect(second).toMatchObject({ status: 'completed', metric: { baseline: 100, best: 85 } });
-    expect(runs()).toBe(3 + 3);
+    expect(runs()).toBe(7 + 1 + 2);
     expect(box.prompts('experiment')[2]).toContain('try 80');
 
     box.commit({ 'evaluate.sh': counted.replace('$ms"', '$((ms * 10))"') });
@@ -162,7 +168,7 @@ describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
     box.commit({ 'evaluate.sh': noisy });
     const result = await box.optimize('--max-iterations', '2', '--noise-runs', '3');
     expect(box.outcomes(), result.stderr).toEqual(['0 baseline', '1 discard', '2 keep']);
-    expect(readFileSync(runs, 'utf8').length).toBeGreaterThanOrEqual(3 + 3 + 2 * 3 + 2 * 3);
+    expect(readFileSync(runs, 'utf8').length).toBe(0);
   });
 
   test('a time budget that runs out between measurements ends the run, with nothing kept unproven', async ({

@@ -2,9 +2,9 @@
 import { lab, researchFile } from './lab.js';
 
 export const EVALUATE = `mkdir "$LOCK" || echo overlap >> "$LOCK.faults"
+trap 'rmdir "$LOCK"' EXIT
 ms=$(($(cat src/a) + $(cat src/b) + $(cat src/c) + $(cat src/d)))
 [ ! -e src/cache ] || [ "$(cat src/c)" != 100 ] || ms=$((ms - 5))
-rmdir "$LOCK"
 echo "ms: $ms"
 `;
 
