@@ -220,9 +220,10 @@ export const LEFT_OPEN = {
     await until(() => existsSync(log) && readFileSync(log, 'utf8').includes('80'));
     return async () => {
       box.release('go');
-      expect(await ended(run)).toMatchObject({ status: 'completed', kept: 2, agentCalls: 3, metric: { best: 80 } });
-      expect([box.calls().length, ...box.outcomes()]).toEqual([3, '0 baseline', '1 keep', '2 keep', '3 discard']);
-      expect(readFileSync(log, 'utf8').match(/80/g)).toHaveLength(1);
+      expect(await ended(run)).toMatchObject({ status: 'completed', kept: 2, agentCalls: 4, metric: { best: 80 } });
+      expect([box.calls().length, ...box.outcomes()]).toEqual([4, '0 baseline', '1 keep', '2 keep', '3 discard']);
+      // Once as a change, and once in the final measurement.
+      expect(readFileSync(log, 'utf8').match(/80/g)).toHaveLength(2);
     };
   },
 

@@ -109,6 +109,11 @@ test('a TSV with other columns is kept whole and read, and its crash at 0 is no 
   ]);
 });
 
+test("a column of holdout scores is never taken for the metric's", async () => {
+  const { log } = folder({ [TSV]: 'seconds (holdout)\tseconds (dev)\tstatus\n7\t3\tkeep\n' });
+  expect(await log.earlierRows()).toMatchObject([{ metric: 3 }]);
+});
+
 test('a TSV that a spreadsheet saved reads the same', async () => {
   const lines = [
     'My runs',

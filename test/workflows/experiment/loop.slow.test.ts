@@ -168,7 +168,7 @@ describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
     box.commit({ 'evaluate.sh': noisy });
     const result = await box.optimize('--max-iterations', '2', '--noise-runs', '3');
     expect(box.outcomes(), result.stderr).toEqual(['0 baseline', '1 discard', '2 keep']);
-    expect(readFileSync(runs, 'utf8').length).toBe(0);
+    expect(readFileSync(runs, 'utf8')).toHaveLength(29);
   });
 
   test('a time budget that runs out between measurements ends the run, with nothing kept unproven', async ({
