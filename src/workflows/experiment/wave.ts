@@ -21,8 +21,8 @@ function endingIn(run: ExperimentRun, step: Promise<unknown>): Promise<Ending | 
   );
 }
 
-/** Fills `kept` with the changes that have passed everything, in the order in which they build on each other. */
-async function judge(run: ExperimentRun, entries: Entry[], kept: Entry[]): Promise<void> {
+/** Fills `stack` with the winners, in the order in which they build on each other, until all of those are cleared. */
+async function judge(run: ExperimentRun, entries: Entry[], stack: Entry[]): Promise<void> {
   let mayRepair = true;
   const hasRepaired = async () => {
     const broken = mayRepair ? brokenAmong(run, entries) : [];
@@ -34,18 +34,12 @@ async function judge(run: ExperimentRun, entries: Entry[], kept: Entry[]): Promi
     return true;
   };
   for (;;) {
-    kept.length = 0;
     await weighAlone(run, entries);
     if (await hasRepaired()) continue;
-    const stack = await stackUp(run, entries);
+    await stackUp(run, entries, stack);
     if (await hasRepaired()) continue;
-    try {
-      await clear(run, stack, entries);
-    } finally {
-      const first = stack.findIndex((entry) => !isCleared(run, entry));
-      kept.push(...(first < 0 ? stack : stack.slice(0, first)));
-    }
-    if (kept.length === stack.length) return;
+    await clear(run, stack, entries);
+    if (stack.every((entry) => isCleared(run, entry))) return;
   }
 }
 
@@ -54,11 +48,13 @@ async function judge(run: ExperimentRun, entries: Entry[], kept: Entry[]): Promi
  * Returns the run's ending, if the wave was cut short.
  */
 export async function searchOneWave(run: ExperimentRun): Promise<Ending | null> {
-  const [entries, kept]: [Entry[], Entry[]] = [[], []];
+  const [entries, stack]: [Entry[], Entry[]] = [[], []];
   holdBack(run, sizeOfWave(run.request, run.work));
   const unfunded = await endingIn(run, (run.work.pending.length > 0 ? takeUpPending : propose)(run, entries));
   holdBack(run, 0);
-  const cutShort = await endingIn(run, judge(run, entries, kept));
+  const cutShort = await endingIn(run, judge(run, entries, stack));
+  // Where the wave was cut short, the bottom of the stack may still have passed everything.
+  const kept = stack.filter((_, at) => stack.slice(0, at + 1).every((entry) => isCleared(run, entry)));
   // Once decided, a wave is recorded whole: an abort must not leave a row without its revert.
   await run.uninterrupted(() => settle(run, entries, kept, cutShort?.reason ?? ''));
   const ending = cutShort ?? unfunded;

@@ -87,14 +87,14 @@ function objectionTo({ audit, isApproved }: Entry): string | null {
   return isApproved === false ? 'rejected by a person' : null;
 }
 
-/** Puts the winners on top of each other, the best first. Returns those that hold there. Nothing is measured twice. */
-export async function stackUp(run: ExperimentRun, entries: Entry[]): Promise<Entry[]> {
+/** Puts the winners on top of each other, the best first. `stack` gets those that hold there. Nothing is measured twice. */
+export async function stackUp(run: ExperimentRun, entries: Entry[], stack: Entry[]): Promise<void> {
   const { metric } = run.request.research;
   const winners = entries
     .flatMap((entry) => (entry.alone?.weighed.status === 'keep' ? { entry, alone: entry.alone } : []))
     .sort((a, b) => gainOver(metric, a.alone.weighed.metric ?? 0, b.alone.weighed.metric ?? 0));
   for (const { entry, alone } of winners) entry.placed = alone;
-  const stack: Entry[] = [];
+  stack.length = 0;
   let top = bestOf(run);
   for (const { entry, alone } of winners) {
     const objection = objectionTo(entry);
@@ -107,5 +107,4 @@ export async function stackUp(run: ExperimentRun, entries: Entry[]): Promise<Ent
     stack.push(entry);
     top = { ...placed.trial, standing: placed.weighed.standing };
   }
-  return stack;
 }

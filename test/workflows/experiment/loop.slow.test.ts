@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
+import { serviceFor } from '../../support/own-service.js';
 import { progressOf } from '../../support/progress.js';
 import { ALL, BEST, FILES, knobs, lab, researchFile, trial } from './lab.js';
+import { AUDITOR, byRound, EVALUATE, partsLab, setTo } from './parts.js';
 
 /** Follows a run in one process. `says` waits for a line of its progress. */
 function watch(box) {
@@ -180,6 +182,25 @@ describe.concurrent('the experiment loop', { timeout: 300_000 }, () => {
     await box.optimize(...keys, '--target', '< 200');
     expect(await box.optimize('-c', ...keys, '--budget-time', '5s')).toMatchObject({ status: 'completed', kept: 0 });
     expect(box.git('diff', 'main', ALL)).toBe('');
+  });
+
+  test('gains that have passed their audit are kept, though time runs out while the wave is stacked again', async (context) => {
+    const { expect } = context;
+    const rounds = {
+      first: setTo('a', 10),
+      cheat: `${setTo('b', 20)}; echo clock > src/note`,
+      second: setTo('c', 30),
+      third: setTo('d', 40),
+    };
+    const stall = '[ "$(cat src/[a-d] | xargs)" != "10 100 30 100" ] || sleep 45\n';
+    const script = { experiment: byRound(rounds), audit: AUDITOR };
+    // Runs that share a home take turns at measuring, so the others here would use up its time.
+    const { root } = serviceFor(context);
+    const box = partsLab({ root, script, keys: { 'Noise runs': 1 }, files: { 'evaluate.sh': stall + EVALUATE } });
+    const result = await box.optimize('--parallel', '4', '--budget-time', '45s');
+    expect(result, result.stderr).toMatchObject({ status: 'completed', kept: 2, metric: { best: 240 } });
+    expect(box.story().slice(1)).toEqual(['1 keep first', '2 discard cheat', '3 keep second', '4 discard third']);
+    expect(box.results()[4].notes).toContain('-c takes it up');
   });
 
   test('a baseline that does not run ends the run before any agent is paid', async ({ expect }) => {
