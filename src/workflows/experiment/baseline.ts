@@ -43,7 +43,7 @@ export async function openLab(run: ExperimentRun): Promise<void> {
   }
 
   const before = { spend: run.view, elapsedMs: run.elapsedMs };
-  const measured = await scaleOf(run).calibrate(run, start.commit);
+  const measured = await scaleOf(run).calibrate(run, start.commit, comparable?.units);
   const { standing, notes, runs } = 'standing' in measured ? measured : refuse(measured);
   const { best } = standing;
   const { costUsd, tokens } = spentSince(before.spend, run.view);
@@ -53,6 +53,7 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     base: earlier?.base ?? start.base,
     baselineRuns: baselineRuns(research),
     baseline: comparable?.baseline ?? best.mean,
+    baselinePasses: (comparable ?? standing).baselinePasses,
     baselineCommit: comparable ? comparable.baselineCommit : start.commit,
     keptSinceBaseline: comparable?.keptSinceBaseline ?? 0,
     measurementCost: {

@@ -34,11 +34,12 @@ export async function readBaseline(
   run: ExperimentRun,
   commit: string,
   which: Subject['which'],
+  earlier: Standing['units'],
 ): Promise<Reading[] | Breakage> {
-  let units: Subject['units'];
+  let units = earlier?.[which];
   const result = await follow<'best', Reading[], Breakage>(measureBaseline(run.request.research), async (_, taken) => {
     const measured = await measure(run, { stage: stageOf(0), commit, which, units }, taken === 0);
-    if (measured.kind === 'reading') units ??= measured.reading.units;
+    if (measured.kind === 'reading' && taken === 0) units = measured.reading.units;
     return measured;
   });
   return result.kind === 'found' ? result.finding : result;
@@ -67,11 +68,11 @@ const notesOn = (reading?: Reading) =>
   Object.entries(reading?.others ?? {}).map(([name, value]) => `${name}=${figure(value)}`);
 
 export const evaluatorScale: Scale = {
-  async calibrate(run, commit) {
+  async calibrate(run, commit, earlier) {
     const { research } = run.request;
-    const unseen = research.holdout ? await readBaseline(run, commit, 'holdout') : null;
+    const unseen = research.holdout ? await readBaseline(run, commit, 'holdout', earlier) : null;
     if (unseen && !Array.isArray(unseen)) return unseen;
-    const readings = await readBaseline(run, commit, 'evaluator');
+    const readings = await readBaseline(run, commit, 'evaluator', earlier);
     if (!Array.isArray(readings)) return readings;
     const standing = {
       best: profileOf(readings),

@@ -68,9 +68,9 @@ async function weighBy(
 export function rubricScale(rubric: Rubric): Scale {
   const ruleOf = ({ request }: ExperimentRun): RubricRule => ({ ...request.research, rubric });
   return {
-    async calibrate(run, commit) {
+    async calibrate(run, commit, earlier) {
       const rule = ruleOf(run);
-      const unseen = run.request.research.holdout ? await readBaseline(run, commit, 'holdout') : [];
+      const unseen = run.request.research.holdout ? await readBaseline(run, commit, 'holdout', earlier) : [];
       if ('why' in unseen) return unseen;
       const subject = { commit, stage: stageOf(0), author: null };
       const bench = { rubric, iteration: 0, subjects: { rival: subject, candidate: subject }, stopsAtVeto: false };

@@ -25,10 +25,11 @@ export type Weighed = Winning | (Finding & { status: 'discard' | 'crash'; breaka
 
 /** A way of scoring versions: by an evaluator, or by a rubric. */
 export interface Scale {
-  /** Measures the baseline. `runs` is how many measurements that took. */
+  /** Measures the baseline, in the `units` of the run that this one goes on from. `runs` is how many measurements that took. */
   calibrate(
     run: ExperimentRun,
     commit: string,
+    units: Standing['units'],
   ): Promise<{ standing: Standing; notes: string[]; runs: number } | Breakage>;
   /** For a version that an earlier run has measured, since the target may have changed. */
   meetsTarget(run: ExperimentRun, standing: Standing): boolean;

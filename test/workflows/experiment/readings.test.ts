@@ -47,6 +47,11 @@ test('in the layout of pi-autoresearch, only the true gain within the limit is k
     { status: 'keep', metric: '400', notes: expect.stringContaining('allocs=10') },
   ]);
 
+  // With a limit to check, -c measures the best again, and that prints seconds.
+  const again = await box.optimize('-c', ...flags);
+  expect(again, again.stderr).toMatchObject({ agentCalls: 0, metric: { baseline: 900, best: 400 } });
+  expect(box.results().at(-1)).toMatchObject({ status: 'baseline', metric: '400' });
+
   const calls = box.calls().length;
   const refused = await box.optimize('-c', '--limits', 'memory_mb < 500');
   expect(refused).toMatchObject({ status: 'failed', reason: expect.stringMatching(/no memory_mb.*total_ms, allocs/) });
