@@ -4,17 +4,8 @@ import type { SpendReport } from '../run/request.js';
 import { isOpen, type Status } from '../run/result.js';
 import { type Allotment, withPeaks } from '../run/share.js';
 import type { Spend } from '../run/spend.js';
-import {
-  applyToRun,
-  type Rules,
-  type RunEvent,
-  type RunState,
-  withLimits,
-  withNotes,
-  withSpend,
-  withView,
-  workOf,
-} from './run.js';
+import { type RunState, withLimits, withNotes, withSpend, withView, workOf } from './run.js';
+import { applyToRun, type Rules, type RunEvent } from './run-events.js';
 
 export type BatchState = RunState<BatchView, Board>;
 

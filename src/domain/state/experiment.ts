@@ -4,7 +4,8 @@ import type { Metric, Row } from '../experiment/research.js';
 import type { Standing } from '../experiment/standing.js';
 import type { Proposal } from '../experiment/trial.js';
 import { type ExperimentView, firstExperimentView } from '../experiment/view.js';
-import { applyToRun, type Rules, type RunEvent, type RunState, withView, workOf } from './run.js';
+import { type RunState, withView, workOf } from './run.js';
+import { applyToRun, type Rules, type RunEvent } from './run-events.js';
 
 export type ExperimentState = RunState<ExperimentView, Lab>;
 

@@ -32,16 +32,8 @@ import {
   type Reviewed,
   type Written,
 } from './rounds.js';
-import {
-  applyToRun,
-  type Rules,
-  type RunEvent,
-  type RunState,
-  withNotes,
-  withoutDecision,
-  withView,
-  workOf,
-} from './run.js';
+import { type RunState, withNotes, withoutDecision, withView, workOf } from './run.js';
+import { applyToRun, type Rules, type RunEvent } from './run-events.js';
 import { type IssueOutline, isBlank, unjudgedIn, type Work } from './work.js';
 
 export type IssueState = RunState<IssueView, Work>;

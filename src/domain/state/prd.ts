@@ -1,5 +1,6 @@
 import { firstPrdView, type PrdRequest, type PrdView } from '../prd/run.js';
-import { applyToRun, type Rules, withNotes, withView } from './run.js';
+import { withNotes, withView } from './run.js';
+import { applyToRun, type Rules } from './run-events.js';
 
 export type PrdEvent = { type: 'answered'; file: string };
 

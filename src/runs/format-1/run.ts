@@ -6,14 +6,8 @@ import type { Membership, RunRequest, Signed } from '../../domain/run/request.js
 import type { Ending } from '../../domain/run/result.js';
 import { remedyFor } from '../../domain/run/rotation.js';
 import type { BaseView } from '../../domain/run/view.js';
-import {
-  applyToRun,
-  type Decision,
-  firstState,
-  PAUSED_BY_PERSON,
-  type RunEvent,
-  type RunState,
-} from '../../domain/state/run.js';
+import { type Decision, firstState, PAUSED_BY_PERSON, type RunState } from '../../domain/state/run.js';
+import { applyToRun, type RunEvent } from '../../domain/state/run-events.js';
 import { callsOf, lastStepNumber, WRITING_CALLS } from './jobs.js';
 import type { Past } from './past.js';
 import { upgradedCarry, upgradedLab, upgradedResearch } from './shapes.js';

@@ -9,6 +9,7 @@ import { isAlreadyStarted, SIGNALS, taskQueueOf, WORKFLOW_TASK_TIMEOUT } from '.
 import { type Grant, type Membership, runId, type SpendReport } from '../../domain/run/request.js';
 import type { EndStatus, RunResult } from '../../domain/run/result.js';
 import { addSpend, NO_SPEND, type Spend } from '../../domain/run/spend.js';
+import { spentInAll } from '../../domain/state/run.js';
 import type { IssueWorkflow } from '../issue/workflow.js';
 import { endingOf } from '../run/ending.js';
 import { activities } from '../run/policies.js';
@@ -115,7 +116,11 @@ export class Children {
   private shareOut(): void {
     const { run } = this;
     for (;;) {
-      const next = nextAllotment(run.work, { spent: run.spentInAll, peaks: run.state.peaks }, run.request.settings);
+      const next = nextAllotment(
+        run.work,
+        { spent: spentInAll(run.state), peaks: run.state.peaks },
+        run.request.settings,
+      );
       if (!next) return;
       run.apply({ type: 'share-allotted', run: next.to.run, allotment: next.allotment });
       this.answer(next.to.run);

@@ -5,7 +5,8 @@ import { ATTRIBUTES } from '../../domain/run/protocol.js';
 import type { RunRequest } from '../../domain/run/request.js';
 import { describeSpend } from '../../domain/run/spend.js';
 import type { BaseView } from '../../domain/run/view.js';
-import { type Rules, type RunEvent, type RunState, workOf } from '../../domain/state/run.js';
+import { type RunState, workOf } from '../../domain/state/run.js';
+import type { Rules, RunEvent } from '../../domain/state/run-events.js';
 
 function frozen<T>(value: T): T {
   if (typeof value === 'object' && !Object.isFrozen(value)) Object.values(Object.freeze(value) ?? {}).forEach(frozen);

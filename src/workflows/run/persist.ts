@@ -8,7 +8,8 @@ import {
   pauseInOutageMs,
   UNEXPECTED,
 } from '../../domain/run/setbacks.js';
-import type { RunEvent, RunState } from '../../domain/state/run.js';
+import type { RunState } from '../../domain/state/run.js';
+import type { RunEvent } from '../../domain/state/run-events.js';
 import { duration } from '../../domain/text/text.js';
 import { failureIn } from './ending.js';
 

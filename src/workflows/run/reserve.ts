@@ -2,6 +2,7 @@ import { CancellationScope, condition } from '@temporalio/workflow';
 import type { Membership } from '../../domain/run/request.js';
 import { type Allotment, allot, type CallKind, type Share } from '../../domain/run/share.js';
 import { addSpend } from '../../domain/run/spend.js';
+import { spentInAll } from '../../domain/state/run.js';
 import { RunEnded } from './ending.js';
 import { activities } from './policies.js';
 import type { Run } from './run.js';
@@ -40,7 +41,7 @@ async function takeShare(run: Run, call: CallKind, lanes: number): Promise<Allot
   const offer = () => {
     const { peaks, held, heldBack } = run.state;
     const rivals = lanes > 1 ? Math.max(0, lanes - held.length - 1) : null;
-    return allot(call, { spent: addSpend(run.spentInAll, heldBack), peaks, held, rivals }, run.request.settings);
+    return allot(call, { spent: addSpend(spentInAll(run.state), heldBack), peaks, held, rivals }, run.request.settings);
   };
   while (!run.exhaustion) {
     const allotment = offer();

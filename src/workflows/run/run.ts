@@ -10,12 +10,11 @@ import {
   sleep,
 } from '@temporalio/workflow';
 import type { View } from '../../domain/journal/view.js';
-import { exhausted, withoutPrice } from '../../domain/run/budget.js';
 import { SIGNALS } from '../../domain/run/protocol.js';
 import type { Grant, RunRequest, Signed, SpendReport } from '../../domain/run/request.js';
 import type { Ending } from '../../domain/run/result.js';
-import { addSpend, type Spend } from '../../domain/run/spend.js';
-import { type Decision, PAUSED_BY_PERSON, type Rules, type RunState } from '../../domain/state/run.js';
+import { type Decision, exhaustionOf, PAUSED_BY_PERSON, type RunState } from '../../domain/state/run.js';
+import type { Rules } from '../../domain/state/run-events.js';
 import { slug } from '../../domain/text/text.js';
 import { causeOf, endingOf, RunEnded } from './ending.js';
 import { Owner } from './owner.js';
@@ -159,21 +158,7 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
 
   /** Why no further agent call may be made, or null while the budget lasts. */
   get exhaustion(): string | null {
-    if (this.isCatchingUp) return null;
-    const { uncountedCalls, refusal, unpriced, heldBack } = this.state;
-    const { budget } = this.request.settings;
-    const isRestHeldBack = exhausted(budget, addSpend(this.spentInAll, heldBack), this.elapsedMs + heldBack.timeMs);
-    const heldBackFor = isRestHeldBack && 'the rest of the budget is kept for checking the gains';
-    return (
-      exhausted(budget, this.spentInAll, this.elapsedMs, uncountedCalls) ??
-      (unpriced && withoutPrice(unpriced)) ??
-      heldBackFor ??
-      refusal
-    );
-  }
-
-  get spentInAll(): Spend {
-    return addSpend(this.view, this.state.spendElsewhere ?? {});
+    return this.isCatchingUp ? null : exhaustionOf(this.state, this.request.settings.budget, this.elapsedMs);
   }
 
   get isOutOfTime(): boolean {
