@@ -4,12 +4,12 @@ import { branchOf, type RunRequest } from '../run/request.js';
 import { clip } from '../text/text.js';
 import type { Gain } from './gain.js';
 import { gainOver } from './keep.js';
+import type { Rating } from './rating.js';
 import type { Metric, Research, Row } from './research.js';
-import type { Standing } from './standing.js';
 import type { Proposal } from './trial.js';
 
 /** The state of the experiment loop. It is bounded, and outlives the run for `-c`. */
-export interface Lab extends Standing {
+export interface Lab extends Rating {
   /** The commit that the kept ones start from. */
   base: string;
   /** The user's HEAD when the evaluator's files were last taken from it. */

@@ -9,7 +9,7 @@ import {
   fewestOf,
   type Noise,
   pooled,
-  type RubricStanding,
+  type RubricRating,
   scoreOf,
   type Tallies,
   varianceOf,
@@ -65,7 +65,7 @@ export function baselineAsks(rule: RubricRule, sheets: Sheets): Ask[] {
 }
 
 /** One round of both versions will do, since the run has measured the noise already. */
-export function finalAsks(rule: RubricRule, sheets: Sheets, best: RubricStanding): Ask[] {
+export function finalAsks(rule: RubricRule, sheets: Sheets, best: RubricRating): Ask[] {
   const isNoiseKnown = rule.noiseRuns === 1 || pooled(best.noise, best.tallies).degrees >= 2;
   const rounds = Math.max(leastReadings(rule), isNoiseKnown ? 1 : 2);
   return splitOf(rule.rubric).all.flatMap((index) =>
@@ -78,7 +78,7 @@ export function finalAsks(rule: RubricRule, sheets: Sheets, best: RubricStanding
 }
 
 /** Fresh readings give the scores. Earlier ones only help to tell the noise. */
-export function finalGain({ rubric }: RubricRule, { rival, candidate }: Sheets, best: RubricStanding): Gain {
+export function finalGain({ rubric }: RubricRule, { rival, candidate }: Sheets, best: RubricRating): Gain {
   const { all } = splitOf(rubric);
   const [baseline, score] = [scoreOf(rubric.combine, rival, all), scoreOf(rubric.combine, candidate, all)];
   const seen = pooled(best.noise, best.tallies, rival, candidate);

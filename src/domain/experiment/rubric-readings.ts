@@ -26,14 +26,14 @@ export interface Noise {
 }
 
 /** The best version's readings, and what those of all other versions have shown of the noise. */
-export interface RubricStanding {
+export interface RubricRating {
   tallies: Tallies;
   noise: Noise;
   /** The agents that produced and judged. Readings by others cannot be compared with theirs. */
   readers?: string;
 }
 
-export const UNREAD: RubricStanding = { tallies: [], noise: { squares: 0, degrees: 0 } };
+export const UNREAD: RubricRating = { tallies: [], noise: { squares: 0, degrees: 0 } };
 
 export const countOf = (tallies: Tallies, index: number) => tallies[index]?.count ?? 0;
 export const fewestOf = (tallies: Tallies, cases: number[]) => Math.min(...cases.map((at) => countOf(tallies, at)));

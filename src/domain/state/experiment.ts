@@ -1,7 +1,7 @@
 import type { Gain } from '../experiment/gain.js';
 import { type ExperimentRequest, experimentBranches, type Lab, learn } from '../experiment/lab.js';
+import type { Rating } from '../experiment/rating.js';
 import type { Metric, Row } from '../experiment/research.js';
-import type { Standing } from '../experiment/standing.js';
 import type { Proposal } from '../experiment/trial.js';
 import { type ExperimentView, firstExperimentView } from '../experiment/view.js';
 import { type RunState, withView, workOf } from './run.js';
@@ -18,13 +18,13 @@ export interface Iterated {
   pending: Proposal[];
   tips: Pick<Lab, 'tip' | 'bestCommit' | 'tree'>;
   /** That of the new best, if it was kept. */
-  standing: Standing | null;
+  rating: Rating | null;
 }
 
 export type ExperimentEvent =
   | { type: 'lab-opened'; lab: Lab }
   | { type: 'proposals-changed'; pending: Proposal[] }
-  | { type: 'best-read-again'; learned: Partial<Pick<Standing, 'best' | 'holdout' | 'rubric'>> }
+  | { type: 'best-read-again'; learned: Partial<Pick<Rating, 'best' | 'holdout' | 'rubric'>> }
   | Iterated
   | { type: 'handed-off'; why: string }
   | { type: 'gain-measured'; gain: Gain };
@@ -48,8 +48,8 @@ export function withLab(state: ExperimentState, lab: Lab, { research, settings }
   );
 }
 
-function afterIteration(before: Lab, metric: Metric, { row, change, pending, tips, standing }: Iterated): Lab {
-  const kept = standing && { ...standing, gain: null };
+function afterIteration(before: Lab, metric: Metric, { row, change, pending, tips, rating }: Iterated): Lab {
+  const kept = rating && { ...rating, gain: null };
   return {
     ...before,
     ...tips,

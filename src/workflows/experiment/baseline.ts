@@ -44,16 +44,16 @@ export async function openLab(run: ExperimentRun): Promise<void> {
 
   const before = { spend: run.view, elapsedMs: run.elapsedMs };
   const measured = await scaleOf(run).calibrate(run, start.commit, comparable?.units);
-  const { standing, notes, runs } = 'standing' in measured ? measured : refuse(measured);
-  const { best } = standing;
+  const { rating, notes, runs } = 'rating' in measured ? measured : refuse(measured);
+  const { best } = rating;
   const { costUsd, tokens } = spentSince(before.spend, run.view);
   const lab: Lab = {
     ...place,
-    ...standing,
+    ...rating,
     base: earlier?.base ?? start.base,
     baselineRuns: baselineRuns(research),
     baseline: comparable?.baseline ?? best.mean,
-    baselinePasses: (comparable ?? standing).baselinePasses,
+    baselinePasses: (comparable ?? rating).baselinePasses,
     baselineCommit: comparable ? comparable.baselineCommit : start.commit,
     keptSinceBaseline: comparable?.keptSinceBaseline ?? 0,
     measurementCost: {

@@ -1,7 +1,7 @@
 // The final measurement, and the part of the budget that is kept for it.
 import { describeGain } from '../../domain/experiment/gain.js';
 import { heldBackFor } from '../../domain/experiment/hold-back.js';
-import { standingOf } from '../../domain/experiment/standing.js';
+import { ratingOf } from '../../domain/experiment/rating.js';
 import { NOTHING } from '../../domain/run/budget.js';
 import { asEnding } from '../run/ending.js';
 import type { ExperimentRun } from './run.js';
@@ -19,7 +19,7 @@ export async function confirmGain(run: ExperimentRun): Promise<void> {
   const { gain, baselineCommit, tip, keptSinceBaseline } = run.work;
   if (gain || keptSinceBaseline === 0) return;
   run.apply({ type: 'held-back', amounts: NOTHING });
-  const best = { commit: tip, standing: standingOf(run.work) };
+  const best = { commit: tip, rating: ratingOf(run.work) };
   const measured = baselineCommit
     ? await scaleOf(run)
         .confirm(run, baselineCommit, best)

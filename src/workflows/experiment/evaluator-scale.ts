@@ -4,8 +4,8 @@ import type { Inquiry } from '../../domain/experiment/inquiry.js';
 import { measureBaseline, meetsTarget, weighChange, weighOnHoldout } from '../../domain/experiment/keep.js';
 import { brokenLimit } from '../../domain/experiment/limits.js';
 import { profileOf } from '../../domain/experiment/profile.js';
+import type { Rating } from '../../domain/experiment/rating.js';
 import type { Reading } from '../../domain/experiment/research.js';
-import type { Standing } from '../../domain/experiment/standing.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { figure } from '../../domain/text/text.js';
 import { measure, type Subject } from './measure.js';
@@ -34,7 +34,7 @@ export async function readBaseline(
   run: ExperimentRun,
   commit: string,
   which: Subject['which'],
-  earlier: Standing['units'],
+  earlier: Rating['units'],
 ): Promise<Reading[] | Breakage> {
   let units = earlier?.[which];
   const result = await follow<'best', Reading[], Breakage>(measureBaseline(run.request.research), async (_, taken) => {
@@ -60,7 +60,7 @@ async function readInTurn(
 }
 
 /** What readings have shown of the noise holds whatever becomes of the change. */
-function learn(run: ExperimentRun, commit: string, learned: Partial<Pick<Standing, 'best' | 'holdout'>>): void {
+function learn(run: ExperimentRun, commit: string, learned: Partial<Pick<Rating, 'best' | 'holdout'>>): void {
   if (commit === run.work.tip) run.apply({ type: 'best-read-again', learned });
 }
 
@@ -74,7 +74,7 @@ export const evaluatorScale: Scale = {
     if (unseen && !Array.isArray(unseen)) return unseen;
     const readings = await readBaseline(run, commit, 'evaluator', earlier);
     if (!Array.isArray(readings)) return readings;
-    const standing = {
+    const rating = {
       best: profileOf(readings),
       holdout: unseen && profileOf(unseen),
       units: { evaluator: readings[0]?.units ?? {}, holdout: unseen?.[0]?.units ?? {} },
@@ -82,9 +82,9 @@ export const evaluatorScale: Scale = {
       targetMet: meetsTarget(research.metric, readings) && !brokenLimit(research.limits, readings),
       feedback: [],
     };
-    const { spread } = standing.best;
+    const { spread } = rating.best;
     const noise = spread > 0 ? `varies by ${figure(spread)} over ${readings.length} runs` : 'repeatable';
-    return { standing, notes: [noise, ...notesOn(readings.at(-1))], runs: readings.length };
+    return { rating, notes: [noise, ...notesOn(readings.at(-1))], runs: readings.length };
   },
 
   meetsTarget({ request }, { best, units, targetMet }) {
@@ -95,7 +95,7 @@ export const evaluatorScale: Scale = {
 
   async weigh(run, { iteration, commit, netLines }, best) {
     const { research } = run.request;
-    const before = best.standing;
+    const before = best.rating;
     const subject = { stage: stageOf(iteration), commit, which: 'evaluator', units: before.units?.evaluator } as const;
     const rivals = { candidate: null, best: best.commit, anchor: before.best.anchor ?? best.commit };
     const inquiry = weighChange(research, { commit: best.commit, profile: before.best }, netLines);
@@ -113,13 +113,13 @@ export const evaluatorScale: Scale = {
     learn(run, best.commit, { best: profiles.best });
     const found = { metric: profiles.candidate.mean, notes: notesOn(readings.at(-1)) };
     if (kind === 'discard') return discard(why, found);
-    const standing = { ...before, best: profiles.candidate, targetMet: meetsTarget(research.metric, readings) };
-    return { ...found, status: 'keep', why, standing };
+    const rating = { ...before, best: profiles.candidate, targetMet: meetsTarget(research.metric, readings) };
+    return { ...found, status: 'keep', why, rating };
   },
 
   /** Nothing of the holdout's output goes further. */
   async weighUnseen(run, { iteration, commit }, best, won) {
-    const { holdout, units } = best.standing;
+    const { holdout, units } = best.rating;
     if (!holdout) return won;
     const subject = { stage: stageOf(iteration), commit, which: 'holdout', units: units?.holdout } as const;
     const result = await follow(weighOnHoldout(run.request.research, holdout), (version, taken) =>
@@ -130,14 +130,14 @@ export const evaluatorScale: Scale = {
     const { isLoss, profiles } = result.finding;
     learn(run, best.commit, { holdout: profiles.best });
     if (isLoss) return discard('the holdout contradicts it', won);
-    return { ...won, standing: { ...won.standing, holdout: profiles.candidate } };
+    return { ...won, rating: { ...won.rating, holdout: profiles.candidate } };
   },
 
   async confirm(run, baseline, best) {
     const { research } = run.request;
-    const recorded = { baseline: run.work.baseline, best: best.standing.best };
+    const recorded = { baseline: run.work.baseline, best: best.rating.best };
     const commits = { baseline, best: best.commit };
-    const subject = { stage: 'final', which: 'evaluator', units: best.standing.units?.evaluator } as const;
+    const subject = { stage: 'final', which: 'evaluator', units: best.rating.units?.evaluator } as const;
     const values: Values = { baseline: [], best: [] };
     const result = await follow(measureGain(research, recorded, values), async (version, taken) =>
       // A wider interval is better than none.

@@ -1,4 +1,5 @@
 import { profileOf } from '../../domain/experiment/profile.js';
+import type { Version } from '../../domain/experiment/rating.js';
 import type { Rubric } from '../../domain/experiment/research.js';
 import {
   type Decision,
@@ -16,9 +17,8 @@ import {
   type RubricRule,
   type Sheets,
 } from '../../domain/experiment/rubric-plan.js';
-import { pooled, type RubricStanding, UNREAD } from '../../domain/experiment/rubric-readings.js';
-import { readersOf, shownOf, standingBy } from '../../domain/experiment/rubric-standing.js';
-import type { Version } from '../../domain/experiment/standing.js';
+import { ratingBy, readersOf, shownOf } from '../../domain/experiment/rubric-rating.js';
+import { pooled, type RubricRating, UNREAD } from '../../domain/experiment/rubric-readings.js';
 import { evaluatorScale, readBaseline } from './evaluator-scale.js';
 import { readUntil } from './rubric-read.js';
 import type { ExperimentRun } from './run.js';
@@ -27,8 +27,8 @@ import { type Challenger, crash, discard, type Scale, stageOf, type Weighed } fr
 const BLANK: Sheets = { rival: [], candidate: [], noise: UNREAD.noise };
 
 /** The lab's own best may have been read again since `best` was taken from it. `-c` may have brought other agents. */
-function readingsOf({ work, request }: ExperimentRun, best: Version): RubricStanding {
-  const known = best.commit === work.tip ? work.rubric : best.standing.rubric;
+function readingsOf({ work, request }: ExperimentRun, best: Version): RubricRating {
+  const known = best.commit === work.tip ? work.rubric : best.rating.rubric;
   return known?.readers === readersOf(request) ? known : UNREAD;
 }
 
@@ -60,9 +60,9 @@ async function weighBy(
   }
   const { metric, verdict } = shownOf(rule.rubric, sheets.candidate);
   if (!isKept) return discard(decision.why, { metric, notes: [] });
-  const standing = standingBy(rule, { tallies: sheets.candidate, noise: pooled(noise, sheets.rival), readers });
+  const rating = ratingBy(rule, { tallies: sheets.candidate, noise: pooled(noise, sheets.rival), readers });
   const why = `${verdict}, ${decision.why}`;
-  return { status: 'keep', why, metric, notes: [], standing: { ...best.standing, ...standing } };
+  return { status: 'keep', why, metric, notes: [], rating: { ...best.rating, ...rating } };
 }
 
 export function rubricScale(rubric: Rubric): Scale {
@@ -76,22 +76,22 @@ export function rubricScale(rubric: Rubric): Scale {
       const bench = { rubric, iteration: 0, subjects: { rival: subject, candidate: subject }, stopsAtVeto: false };
       const sheets = await readUntil(run, bench, BLANK, (soFar) => baselineAsks(rule, soFar));
       if ('why' in sheets) return sheets;
-      const standing = standingBy(rule, { ...UNREAD, tallies: sheets.candidate, readers: readersOf(run.request) });
+      const rating = ratingBy(rule, { ...UNREAD, tallies: sheets.candidate, readers: readersOf(run.request) });
       const [holdout, units] = [unseen.length > 0 ? profileOf(unseen) : null, unseen[0]?.units ?? {}];
       return {
-        standing: { ...standing, holdout, units: { evaluator: {}, holdout: units } },
+        rating: { ...rating, holdout, units: { evaluator: {}, holdout: units } },
         notes: [shownOf(rubric, sheets.candidate).verdict],
         runs: baselineRounds(rule),
       };
     },
 
-    meetsTarget: (run, standing) =>
-      standing.rubric ? isTargetMet(ruleOf(run), standing.rubric.tallies) : evaluatorScale.meetsTarget(run, standing),
+    meetsTarget: (run, rating) =>
+      rating.rubric ? isTargetMet(ruleOf(run), rating.rubric.tallies) : evaluatorScale.meetsTarget(run, rating),
 
     weigh: (run, challenger, best) => weighBy(decideOpen, run, ruleOf(run), challenger, best, []),
 
     async weighUnseen(run, challenger, best, won) {
-      const weighed = await weighBy(decideAll, run, ruleOf(run), challenger, best, won.standing.rubric?.tallies ?? []);
+      const weighed = await weighBy(decideAll, run, ruleOf(run), challenger, best, won.rating.rubric?.tallies ?? []);
       return weighed.status === 'keep' ? evaluatorScale.weighUnseen(run, challenger, best, weighed) : weighed;
     },
 

@@ -1,5 +1,5 @@
 import type { Gain } from '../../domain/experiment/gain.js';
-import type { Standing, Version } from '../../domain/experiment/standing.js';
+import type { Rating, Version } from '../../domain/experiment/rating.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import type { ExperimentRun } from './run.js';
 
@@ -20,7 +20,7 @@ interface Finding {
   notes: string[];
 }
 
-export type Winning = Finding & { status: 'keep'; standing: Standing };
+export type Winning = Finding & { status: 'keep'; rating: Rating };
 export type Weighed = Winning | (Finding & { status: 'discard' | 'crash'; breakage?: Breakage });
 
 /** A way of scoring versions: by an evaluator, or by a rubric. */
@@ -29,10 +29,10 @@ export interface Scale {
   calibrate(
     run: ExperimentRun,
     commit: string,
-    units: Standing['units'],
-  ): Promise<{ standing: Standing; notes: string[]; runs: number } | Breakage>;
+    units: Rating['units'],
+  ): Promise<{ rating: Rating; notes: string[]; runs: number } | Breakage>;
   /** For a version that an earlier run has measured, since the target may have changed. */
-  meetsTarget(run: ExperimentRun, standing: Standing): boolean;
+  meetsTarget(run: ExperimentRun, rating: Rating): boolean;
   /** By what the agents can see. */
   weigh(run: ExperimentRun, challenger: Challenger, best: Version): Promise<Weighed>;
   /** By what is held out, for a change that has won so far. */
@@ -40,7 +40,7 @@ export interface Scale {
   /** The final measurement, from fresh readings of both versions. */
   confirm(run: ExperimentRun, baseline: string, best: Version): Promise<Gain | Breakage>;
   /** How many measurements `confirm` is likely to take, of both versions together. */
-  runsToConfirm(run: ExperimentRun, best: Standing): number;
+  runsToConfirm(run: ExperimentRun, best: Rating): number;
 }
 
 export const discard = (why: string, measured?: Pick<Finding, 'metric' | 'notes'>): Weighed => ({

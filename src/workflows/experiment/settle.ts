@@ -46,8 +46,8 @@ export async function settle(run: ExperimentRun, entries: Entry[], kept: Entry[]
     const input = { best: { tip, bestCommit, tree }, trial: { commit: trial.commit, tree: trial.tree, base }, row };
     const tips = await activities(`${stageOf(row.iteration)} · ${row.status}`).recordIteration(run.key, input);
     const pending = rows.flatMap((other, at) => (other.isLeft || at > index ? proposalOf(other.entry) : []));
-    const standing = weighed.status === 'keep' ? weighed.standing : null;
-    run.apply({ type: 'iterated', row, change: { from: base, to: trial.commit }, pending, tips, standing });
+    const rating = weighed.status === 'keep' ? weighed.rating : null;
+    run.apply({ type: 'iterated', row, change: { from: base, to: trial.commit }, pending, tips, rating });
     run.record({ type: 'iteration', row, metric: run.view.metric });
     if (run.work.misses === 2) run.log('Two attempts in a row were not kept.');
   }

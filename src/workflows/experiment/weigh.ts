@@ -1,6 +1,6 @@
 // What costs no agent's opinion: the score, the guard and the holdout.
 import { gainOver } from '../../domain/experiment/keep.js';
-import { standingOf, type Version } from '../../domain/experiment/standing.js';
+import { ratingOf, type Version } from '../../domain/experiment/rating.js';
 import { describeAudit, type Trial } from '../../domain/experiment/trial.js';
 import { addSpend, spentSince } from '../../domain/run/spend.js';
 import { quickActivities } from '../run/policies.js';
@@ -22,7 +22,7 @@ export function scaleOf({ request }: ExperimentRun): Scale {
 const bestOf = ({ work }: ExperimentRun): Top => ({
   commit: work.tip,
   tree: work.tree,
-  standing: standingOf(work),
+  rating: ratingOf(work),
   hypothesis: null,
 });
 const challengerOf = ({ iteration, author }: Entry, { commit, netLines }: Trial) => ({
@@ -35,7 +35,7 @@ const placedOn = (top: Top, trial: Trial, weighed: Weighed): Placed => ({
   trial,
   weighed,
   base: top.commit,
-  before: top.standing.best.mean,
+  before: top.rating.best.mean,
 });
 
 async function score(run: ExperimentRun, entry: Entry, trial: Trial, top: Top): Promise<Placed> {
@@ -61,7 +61,7 @@ function overruled(placed: Placed, why: string): Placed {
 
 async function scoreOnTop(run: ExperimentRun, entry: Entry, alone: Placed, top: Top): Promise<Placed> {
   if (top.hypothesis === null) return alone;
-  if (top.standing.targetMet) return overruled(alone, 'a better change has met the target');
+  if (top.rating.targetMet) return overruled(alone, 'a better change has met the target');
   const proposal = { trial: entry.trial, base: entry.base };
   const trial = await quickActivities('combine two changes').putOnTop(run.key, proposal, top.commit, Date.now());
   if (!trial) return overruled(alone, `a gain by itself, but it conflicts with a better change`);
@@ -105,6 +105,6 @@ export async function stackUp(run: ExperimentRun, entries: Entry[], stack: Entry
     entry.placed = placed;
     if (placed.weighed.status !== 'keep') continue;
     stack.push(entry);
-    top = { ...placed.trial, standing: placed.weighed.standing };
+    top = { ...placed.trial, rating: placed.weighed.rating };
   }
 }

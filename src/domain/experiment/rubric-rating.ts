@@ -1,14 +1,14 @@
-// A version's standing by a rubric. What the logs and the agents are told of it comes from the open cases alone.
+// A version's rating by a rubric. What the logs and the agents are told of it comes from the open cases alone.
 
 import type { ExperimentRequest } from './lab.js';
 import { profileOf } from './profile.js';
+import type { Rating } from './rating.js';
 import type { Rubric } from './research.js';
 import { splitOf } from './rubric-cases.js';
 import { isTargetMet } from './rubric-keep.js';
 import type { RubricRule } from './rubric-plan.js';
-import { type RubricStanding, scoreOf, type Tallies } from './rubric-readings.js';
+import { type RubricRating, scoreOf, type Tallies } from './rubric-readings.js';
 import { verdictOf } from './rubric-score.js';
-import type { Standing } from './standing.js';
 
 /** A candidate that has met a veto scores nothing, however many cases were left unread. */
 export function shownOf(rubric: Rubric, tallies: Tallies) {
@@ -16,7 +16,7 @@ export function shownOf(rubric: Rubric, tallies: Tallies) {
   return { metric, verdict: verdictOf(metric) };
 }
 
-export function standingBy(rule: RubricRule, readings: RubricStanding): Omit<Standing, 'holdout' | 'units'> {
+export function ratingBy(rule: RubricRule, readings: RubricRating): Omit<Rating, 'holdout' | 'units'> {
   const { metric, verdict } = shownOf(rule.rubric, readings.tallies);
   return {
     best: profileOf([{ value: metric, pass: null, others: {} }]),

@@ -1,9 +1,9 @@
 import type { Profile } from './profile.js';
 import type { Units } from './research.js';
-import type { RubricStanding } from './rubric-readings.js';
+import type { RubricRating } from './rubric-readings.js';
 
 /** What is known of one version's score. It is bounded, since the best version's is published with every iteration. */
-export interface Standing {
+export interface Rating {
   best: Profile;
   holdout: Profile | null;
   /** The baseline's, in which every later reading is taken. */
@@ -14,15 +14,15 @@ export interface Standing {
   /** The rubric's verdict. */
   feedback: string[];
   /** Covers the held-out cases too, so nothing of it is for a prompt. */
-  rubric?: RubricStanding;
+  rubric?: RubricRating;
 }
 
 export interface Version {
   commit: string;
-  standing: Standing;
+  rating: Rating;
 }
 
-/** The standing alone, of something that holds more. */
-export function standingOf({ best, holdout, units, baselinePasses, targetMet, feedback, rubric }: Standing): Standing {
+/** The rating alone, of something that holds more. */
+export function ratingOf({ best, holdout, units, baselinePasses, targetMet, feedback, rubric }: Rating): Rating {
   return { best, holdout, units, baselinePasses, targetMet, feedback, rubric };
 }
