@@ -85,13 +85,13 @@ export function strategyOf(lab: Lab, lane: number): string {
   return `${misses >= 2 ? `Warning: the last ${misses} attempts were not kept. ` : ''}${current}`;
 }
 
-/** What an iteration's row changes in the lab's memory. */
-export function learn(lab: Lab, metric: Metric, row: Row): Partial<Lab> {
+/** What an iteration's row changes in the lab's memory. A cheat scores well, but is no near miss to build on. */
+export function learn(lab: Lab, metric: Metric, row: Row, isCheat: boolean): Partial<Lab> {
   const { iteration, status, description, notes } = row;
   // The log has all of the evaluator's numbers. A prompt has the first of them.
   const lesson = { iteration, metric: row.metric, status, description, notes: clip(notes, 1500) };
   const misses = status === 'keep' ? 0 : lab.misses + 1;
-  const missed = status === 'discard' && row.metric !== null ? [lesson, ...lab.nearMisses] : lab.nearMisses;
+  const missed = status === 'discard' && row.metric !== null && !isCheat ? [lesson, ...lab.nearMisses] : lab.nearMisses;
   return {
     misses,
     kept: lab.kept + Number(status === 'keep'),

@@ -16,7 +16,7 @@ export interface Claim {
 }
 
 const ANSWER = `Say whether the change really does what the goal asks for, or only moves the measurement. Change no file. End with one JSON object, and nothing after it:
-{"reason":"one or two sentences that point at the lines which decide it","genuine":true}`;
+{"reason":"one or two sentences that point at the lines which decide it","genuine":true or false}`;
 
 export function auditBrief(research: Research, claim: Claim, patches: Patch[], attach: Attach): Brief {
   const measured = `${research.metric.name} went from ${figure(claim.before)} to ${figure(claim.after)}.`;

@@ -50,7 +50,7 @@ export function composePrompt(
     library.roles[call.role] ?? '',
     library.notes[call.agent] ?? '',
     // The rules for the project's code would only colour a judgement of something else.
-    call.role === 'produce' || call.role === 'judge' ? '' : library.program,
+    ['produce', 'judge', 'audit'].includes(call.role) ? '' : library.program,
     ...brief.sections,
     ...section("Guidance from the project's owner", guidanceText(call.role, call.guidance)),
     ...section('Your answer', correction + brief.answer),

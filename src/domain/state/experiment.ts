@@ -12,6 +12,8 @@ export type ExperimentState = RunState<ExperimentView, Lab>;
 export interface Iterated {
   type: 'iterated';
   row: Row;
+  /** The audit has refused it. */
+  isCheat: boolean;
   /** What was tried, as a range of commits. */
   change: { from: string; to: string };
   /** The proposals that are left. */
@@ -48,12 +50,12 @@ export function withLab(state: ExperimentState, lab: Lab, { research, settings }
   );
 }
 
-function afterIteration(before: Lab, metric: Metric, { row, change, pending, tips, rating }: Iterated): Lab {
+function afterIteration(before: Lab, metric: Metric, { row, isCheat, change, pending, tips, rating }: Iterated): Lab {
   const kept = rating && { ...rating, gain: null };
   return {
     ...before,
     ...tips,
-    ...learn(before, metric, row),
+    ...learn(before, metric, row, isCheat),
     ...kept,
     iteration: row.iteration,
     lastChange: change,

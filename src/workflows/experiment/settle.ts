@@ -47,7 +47,8 @@ export async function settle(run: ExperimentRun, entries: Entry[], kept: Entry[]
     const tips = await activities(`${stageOf(row.iteration)} · ${row.status}`).recordIteration(run.key, input);
     const pending = rows.flatMap((other, at) => (other.isLeft || at > index ? proposalOf(other.entry) : []));
     const rating = weighed.status === 'keep' ? weighed.rating : null;
-    run.apply({ type: 'iterated', row, change: { from: base, to: trial.commit }, pending, tips, rating });
+    const isCheat = entry.audit?.genuine === false;
+    run.apply({ type: 'iterated', row, isCheat, change: { from: base, to: trial.commit }, pending, tips, rating });
     run.record({ type: 'iteration', row, metric: run.view.metric });
     if (run.work.misses === 2) run.log('Two attempts in a row were not kept.');
   }

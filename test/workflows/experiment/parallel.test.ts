@@ -68,6 +68,7 @@ describe.concurrent('agents that work at once', () => {
     for (const strategy of strategies) expect(firstWave[2].prompt).toContain(strategy);
     expect(callOf('fix', 7).cwd).toBe(callOf('experiment', 7).cwd);
     expect(callOf('experiment', 9).prompt).toContain('it winds the clock back');
+    expect(/## Near misses(.*?)## /s.exec(callOf('experiment', 9).prompt)[1]).not.toContain('cheat');
     const audits = calls.filter(({ role }) => role === 'audit');
     expect(audits.map(({ round }) => round).sort()).toEqual([2, 3, 6, 7, 9]);
     for (const { agent, round } of audits) expect(agent).not.toBe(callOf('experiment', round).agent);
