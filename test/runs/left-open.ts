@@ -9,7 +9,7 @@ import { sandbox } from '../support/sandbox.js';
 import { HAPPY, SCORES, SOLUTION, sub } from '../support/scenario.js';
 import { backlog, OWN_FILE, statusesOf, turnsOf } from '../workflows/batch/backlog.js';
 import { SEARCH, searched } from '../workflows/experiment/holdout.js';
-import { BEST, FILES, knobs, lab, trial } from '../workflows/experiment/lab.js';
+import { BEST, FILES, knobs, lab, researchFile, trial } from '../workflows/experiment/lab.js';
 import { PRD } from '../workflows/prd/backlog.js';
 import { expire } from '../workflows/record/owner.js';
 
@@ -203,6 +203,22 @@ export const LEFT_OPEN = {
       expect(searched(box)).toEqual([expect.stringContaining('80 80')]);
       expect(searched(box)[0]).not.toContain('unseen words');
       expect(box.git('diff', '--name-only', 'main', BEST)).toBe('src/knobs');
+    };
+  },
+
+  async 'an experiment has ended'({ root, old }) {
+    const time = (amount) => ({ 'src/time': amount });
+    const research = researchFile({ Metric: 'time', 'Max iterations': 1 });
+    const files = { ...time('900 ms'), 'evaluate.sh': 'echo "time: $(cat src/time)"\n', 'research.md': research };
+    const script = { experiment: [trial('faster', time('600 ms')), trial('slower', time('2.5 s'))] };
+    const box = lab({ root, files, script });
+    const { run } = await old(box, 'optimize');
+    return async () => {
+      const metric = { baseline: 900, best: 600 };
+      expect(await box.json(['status', run])).toMatchObject({ status: 'completed', metric, gain: null });
+      expect(await box.cli(['report', run, '--out', join(box.folder, 'report.html')])).toMatchObject({ exitCode: 0 });
+      expect(await box.optimize('-c')).toMatchObject({ kept: 1, metric, gain: { amount: { estimate: 300 } } });
+      expect(box.results().at(-1)).toMatchObject({ status: 'discard', metric: '2500' });
     };
   },
 

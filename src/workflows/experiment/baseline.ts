@@ -37,7 +37,10 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     crashes: 0,
     pending: start.pending ?? [],
   };
-  if (comparable?.tree === tree && comparable.baselineRuns === baselineRuns(research) && research.limits.length === 0) {
+  // Without the units of its figures, no new reading could be compared with them.
+  const isMeasured =
+    comparable?.units && comparable.tree === tree && comparable.baselineRuns === baselineRuns(research);
+  if (isMeasured && research.limits.length === 0) {
     const targetMet = scaleOf(run).meetsTarget(run, comparable);
     return run.apply({ type: 'lab-opened', lab: { ...comparable, ...place, targetMet } });
   }
