@@ -1,10 +1,10 @@
 // The latest reading of each case under each version, in the run's folder.
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Git } from '../adapters/git/git.js';
 import type { CaseChange, CaseRecord } from '../domain/experiment/rubric-record.js';
 import type { ExperimentView } from '../domain/experiment/view.js';
-import { readRecord, writeAtomically } from '../system/files.js';
+import { namesIn, readRecord, writeAtomically } from '../system/files.js';
 import { runFolder } from './folder.js';
 
 /** By tree, since a revert gives the best version a new commit. */
@@ -19,8 +19,8 @@ export function writeCase(homeDir: string, key: string, tree: string, index: num
 /** By the case's place in the rubric. `keys` are a run and those that it goes on from, whose folders may be gone. */
 export function readCases(homeDir: string, keys: string[], tree: string): Map<number, CaseRecord> {
   const cases = new Map<number, CaseRecord>();
-  for (const dir of keys.map((key) => dirOf(homeDir, key, tree)).filter(existsSync)) {
-    for (const name of readdirSync(dir).filter((each) => /^\d+\.json$/.test(each))) {
+  for (const dir of keys.map((key) => dirOf(homeDir, key, tree))) {
+    for (const name of namesIn(dir).filter((each) => /^\d+\.json$/.test(each))) {
       const record = readRecord<CaseRecord>(join(dir, name));
       if (record) cases.set(Number.parseInt(name, 10), record);
     }

@@ -1,12 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { Git } from '../adapters/git/git.js';
+import { entriesOf, Git } from '../adapters/git/git.js';
 import { requirePrices } from '../config/budget-gaps.js';
 import { secretsIn } from '../config/secret-variables.js';
 import { gatesToTry } from '../domain/experiment/guards.js';
 import { type ExperimentRequest, experimentBranches, experimentName } from '../domain/experiment/lab.js';
 import type { Research } from '../domain/experiment/research.js';
-import { executedFiles } from '../domain/experiment/scope.js';
+import { executedFiles, placeOf } from '../domain/experiment/scope.js';
 import { firstExperimentView } from '../domain/experiment/view.js';
 import { withDefaultFor } from '../domain/run/budget.js';
 import { redactText } from '../domain/text/control-data.js';
@@ -33,7 +33,7 @@ async function noticesOfUncommitted(git: Git, research: Research, copy: string[]
 }
 
 async function trackedFiles(git: Git): Promise<Map<string, boolean>> {
-  const entries = (await git.run(['ls-files', '-z', '--stage'])).split('\0').filter(Boolean);
+  const entries = entriesOf(await git.run(['ls-files', '-z', '--stage']));
   return new Map(entries.map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry.startsWith('100755')]));
 }
 
@@ -65,7 +65,7 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
   const redact = redactor(secretsIn(env));
   const notices = [...research.notices, ...(await noticesOfUncommitted(new Git(top, env), research, settings.copy))];
   // The research's own project is set up and guards it, wherever the command was typed.
-  const work = research.dir === '.' ? '' : research.dir;
+  const work = placeOf(research);
   const folders = { ...place.folders, work };
   const gates = settings.hardGate ? gatesToTry(research, settings.gates ?? detectProject(top, env, [work]).gates) : {};
   // Gates that cannot run are left out of the guard, so the workspace must not insist on them.

@@ -1,8 +1,15 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWithin, upFrom } from '../domain/text/folders.js';
+import { folderOf, isWithin, upFrom } from '../domain/text/folders.js';
 
 const look = (path: string) => lstatSync(path, { throwIfNoEntry: false });
+
+/** Whether only real folders lead to `path` in `dir`. A job may have put a link to the user's own folder on the way. */
+export function isInside(dir: string, path: string): boolean {
+  return upFrom(folderOf(path))
+    .toReversed()
+    .every((folder) => look(join(dir, folder))?.isDirectory());
+}
 
 /** Removes each link above, at or under `path` in `dir` through which a write would land outside `dir`. */
 export function removeLinksOut(dir: string, path: string): void {

@@ -1,13 +1,13 @@
-import { LOG_FILES } from '../../adapters/experiment-log/names.js';
 import { commitTree, identityOf } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
 import { commitEdits } from '../../adapters/git/overlay.js';
 import { experimentBranches, type Lab, type Lesson } from '../../domain/experiment/lab.js';
-import { evaluatorFiles, inFolder } from '../../domain/experiment/scope.js';
+import { evaluatorFiles } from '../../domain/experiment/scope.js';
 import type { Proposal } from '../../domain/experiment/trial.js';
 import { globMatcher } from '../../domain/text/globs.js';
 import { UserError } from '../../domain/text/problems.js';
 import { clip } from '../../domain/text/text.js';
+import { logsOf } from '../../runs/hidden.js';
 import { digest } from '../../system/digest.js';
 import { type Prepared, prepareWorkspace, type Start } from '../workspace/prepare.js';
 import { type ExperimentContext, logOf, manifestOf } from './context.js';
@@ -33,7 +33,7 @@ async function withOwnersFiles(context: ExperimentContext, tip: string, from: st
   const { repository, request, folder } = context;
   const isEvaluator = evaluatorFiles(request.research, manifestOf(context));
   const isAllowed = globMatcher(request.research.allowed);
-  const logs = [request.research.file, ...LOG_FILES.map((name) => inFolder(request.research, name))];
+  const logs = [request.research.file, ...logsOf(request.research)];
   const isOwners = (path: string) => !logs.includes(path) && (isEvaluator(path) || !isAllowed(path));
   const changes = (await changedFiles(repository, from, head)).filter(({ path }) => isOwners(path));
   if (changes.length === 0) return tip;

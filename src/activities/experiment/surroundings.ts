@@ -1,10 +1,10 @@
 // Anyone can leave a file in a temporary folder or the user's home. An evaluation is shown only what was there before the run.
-import { lstatSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { cachesOf, expand } from '../../adapters/sandbox/places.js';
 import { holds, realPath, statOf } from '../../adapters/sandbox/rules.js';
 import type { Entry, View } from '../../adapters/sandbox/stand-ins.js';
-import { type RunFolder, runFolder } from '../../runs/folder.js';
+import { lanesOf, type RunFolder, runFolder } from '../../runs/folder.js';
 import { endOf } from '../../runs/kept-work.js';
 import { namesIn, readRecord, remembered, writeAtomically } from '../../system/files.js';
 import { sandboxOf } from '../run/confine.js';
@@ -70,7 +70,7 @@ export function surroundingsOf(context: ExperimentContext): Promise<Surroundings
 export async function isFirstRun(context: ExperimentContext, commit: string, commands: string[]): Promise<boolean> {
   const { tried } = await surroundingsOf(context);
   if (commands.every((command) => tried.includes(command)) || commit !== workspaceOf(context).base) return false;
-  return !namesIn(context.folder.dir).some((name) => /^call(-\d+)?\.json$/.test(name));
+  return !lanesOf(context.folder).some(({ call }) => existsSync(call));
 }
 
 /** Inode numbers are used again at once. Where the system keeps no time of birth, Node gives that of the last change. */

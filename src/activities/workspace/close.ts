@@ -8,11 +8,11 @@ import { lanesOf } from '../../runs/folder.js';
 import { savedRefs } from '../../runs/refs.js';
 import { attemptAll } from '../../system/attempt-all.js';
 import { exclusive } from '../../system/exclusive.js';
+import { isInside } from '../../system/links.js';
 import { removeAll } from '../../system/remove.js';
 import type { RunContext } from '../run/context.js';
 import { hasLostProject } from '../run/project.js';
 import { scratchOf } from '../run/scratch.js';
-import { isInside } from './hidden.js';
 import { keptRef, moveRunBranch } from './prepare.js';
 
 const LONGEST_REMOVAL_MS = 100;

@@ -1,13 +1,11 @@
-import { lstatSync } from 'node:fs';
-import { join } from 'node:path';
 import { unifiedDiff } from '../../adapters/git/diffs.js';
 import { standInFor } from '../../adapters/git/stand-in.js';
 import { hasHoldout } from '../../domain/experiment/holdout-files.js';
 import { isExperiment } from '../../domain/experiment/lab.js';
-import { folderOf, upFrom } from '../../domain/text/folders.js';
 import { type FoundHidden, findHidden, hiddenIn, hiddenOnDisk, veilOf } from '../../runs/hidden.js';
 import { exclusive } from '../../system/exclusive.js';
 import { readRecord, remembered } from '../../system/files.js';
+import { isInside } from '../../system/links.js';
 import { checkoutAt, type RunContext } from '../run/context.js';
 
 /**
@@ -29,13 +27,6 @@ export async function shownDiff({ repository, folder }: RunContext, from: string
   const veil = veilOf(folder);
   const shown = (commit: string) => (veil ? standInFor(repository, veil, commit) : commit);
   return unifiedDiff(repository, await shown(from), await shown(to));
-}
-
-/** A job may have put a link to the user's own folder on the way. */
-export function isInside(dir: string, path: string): boolean {
-  return upFrom(folderOf(path))
-    .toReversed()
-    .every((folder) => lstatSync(join(dir, folder), { throwIfNoEntry: false })?.isDirectory());
 }
 
 /** The hidden paths that one of the run's checkouts has now. */

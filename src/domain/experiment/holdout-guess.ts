@@ -2,9 +2,10 @@
 import { isSettings, isSource, isTestFile, isTestPath } from '../evidence/exam/paths.js';
 import { folderOf, isWithin, upFrom } from '../text/folders.js';
 import { globMatcher } from '../text/globs.js';
-import { isNamedSoIn, placeOf, type Survey } from './holdout-survey.js';
+import { isNamedSoIn, type Survey } from './holdout-survey.js';
 import { type Names, nameOf } from './named-files.js';
 import type { Research } from './research.js';
+import { placeOf } from './scope.js';
 
 /** Set-up needs these, whoever names them. */
 const MANIFEST =

@@ -1,13 +1,11 @@
 // What a project's commands, scripts and research file say of its holdout.
 import { folderOf, isWithin } from '../text/folders.js';
 import { globMatcher } from '../text/globs.js';
-import { type Files, type Names, namesIn } from './named-files.js';
+import { type Files, type Names, namedBy } from './named-files.js';
 import type { Research } from './research.js';
-import { commandsOf } from './scope.js';
+import { commandsOf, placeOf } from './scope.js';
 
 const HELD_OUT = /h[eo]ld[-_ ]?out|留出|保留集/i;
-
-export const placeOf = ({ dir }: Research) => (dir === '.' ? '' : dir);
 
 /** The research's own folder may have any name. */
 export const isNamedSoIn = (folder: string, path: string) =>
@@ -43,14 +41,14 @@ export function surveyOf(research: Research, files: Files, setup: string | null)
   const isHelper = (script: string, by: string) =>
     isNamedSo(script) || (folderOf(script) === folderOf(by) && !isAllowed(script));
   return {
-    own: namesIn(files, { commands: [holdout ?? ''], folder, follows: isHelper }),
-    others: namesIn(files, {
+    own: namedBy(files, { commands: [holdout ?? ''], folder, follows: isHelper }),
+    others: namedBy(files, {
       commands: [...commands, setup ?? ''],
       folder,
       roots: allowed,
       follows: (script) => !isNamedSo(script),
     }),
-    readsHistory: namesIn(files, { commands, folder, follows: isHelper }).usesGit,
+    readsHistory: namedBy(files, { commands, folder, follows: isHelper }).usesGit,
     quotesHoldout: file !== null && quotesHoldout(files.read(file) ?? ''),
   };
 }

@@ -99,7 +99,7 @@ export interface Search {
   follows?(script: string, by: string): boolean;
 }
 
-export function namesIn(files: Files, { commands, folder, roots = [], follows = () => true }: Search): Names {
+export function namedBy(files: Files, { commands, folder, roots = [], follows = () => true }: Search): Names {
   const { resolve } = files;
   const manifest = (path: string) =>
     /(package\.json|[mM]akefile|\.mk)$/.test(path) ? files.read(joined(folder, path)) : null;

@@ -9,6 +9,9 @@ export function commandsOf({ scorer, guard, holdout }: Research): string[] {
   return [...scoring, guard, holdout].flatMap((command) => command ?? []);
 }
 
+/** The research's folder, which is empty at the top of the repository. */
+export const placeOf = ({ dir }: Pick<Research, 'dir'>) => (dir === '.' ? '' : dir);
+
 export function inFolder({ dir }: Research, path: string): string {
   return dir === '.' ? path : `${dir}/${path}`;
 }
