@@ -60,10 +60,10 @@ export const MACHINES: Record<string, Machine> = {
   drifting: drifting(normal(0.03)),
   'skewed and drifting': drifting(skewed),
   'recorded, scaled to 3%': recorded(0.03 / RECORDED.overall),
+  'recorded, scaled to 3% between neighbours': recorded(0.03 / RECORDED.local),
 };
 
-/** Their overall spread is far above 3%, so no share of gains is promised. */
+/** Its noise is far above 3%, so no share of gains is promised. */
 export const ROUGH_MACHINES: Record<string, Machine> = {
-  'recorded, scaled to 3% between neighbours': recorded(0.03 / RECORDED.local),
   'as recorded': recorded(1),
 };

@@ -97,7 +97,7 @@ export function reportPage(research: Research, report: Report, rows: Row[], char
     bullets([
       `Status: ${report.status}${report.reason ? `, ${inertMarkdown(report.reason, 500)}` : ''}`,
       `${inertMarkdown(metric.name, 60)}: ${outcome(report)}${target}`,
-      ...(report.gain ? [`Gain: ${inertMarkdown(describeGain(report.gain, metric.name), 300)}`] : []),
+      ...(report.gain ? [`Gain: ${describeGain(report.gain, inertMarkdown(metric.name, 60))}`] : []),
       ...(!report.gain && report.best !== report.baseline
         ? ['These figures are from the search. No final measurement has confirmed them.']
         : []),

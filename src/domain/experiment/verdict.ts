@@ -13,11 +13,11 @@ export interface Demand {
 }
 
 /** The usual end counts pairs without outliers. Only a sizeable gain that is likely, but unproven, is followed beyond it. */
-const PAIRS = { usualEnd: 12, most: 30 };
+const PAIRS = { usualEnd: 16, most: 50 };
 const LIKELY = 0.2;
 /** The chances of error allowed at each look. They are set so that all looks together meet the rates in bench/noise.ts. */
 const FALSE_GAIN = 0.002;
-const MISSED_GAIN = 0.035;
+const MISSED_GAIN = 0.02;
 /** Noise changes over a run, so however long it has been watched, it is known no better than this. */
 const MOST_FREEDOM = 16;
 /** A gap this many times the largest that noise has made needs no test. */

@@ -141,12 +141,12 @@ test('the report covers its own runs, and charts only the rows that can be compa
   expect(read('final_report.md')).toMatch(/4 → 3\n.*No final measurement has confirmed them/);
   const [amount, percent] = [
     { estimate: 1, low: 0.8, high: 1.2 },
-    { estimate: 25, low: 20, high: 30 },
+    { estimate: 25.5, low: 20, high: 30 },
   ];
   await log.writeReport({ ...report, gain: { baseline: 4, best: 3, amount, percent, runs: 6 } });
 
   expect(read('research.md').match(/not comparable/g)).toHaveLength(2);
-  expect(read('final_report.md')).toContain('4 → 3\n- Gain: 25% better (95% interval 20% to 30%)');
+  expect(read('final_report.md')).toContain('4 → 3\n- Gain: 25.5% better (95% interval 20% to 30%)');
   expect(read('final_report.md')).toContain('3 iterations: 2 kept, 0 discarded, 1 crashed');
   expect(read('final_report.md')).not.toContain('stranger');
   expect(read('progress.svg').match(/<title>\d\. \w+/g)).toEqual([

@@ -213,7 +213,7 @@ describe('whatever the readings are', () => {
       for (let change = 0; change < 3; change++) run.weigh(100, netLines);
       const { amount } = run.confirm();
       const { mean, spread, wobbles } = run.best.profile;
-      expect(run.runs()).toBeLessThanOrEqual(3 + 3 * 70 + 20);
+      expect(run.runs()).toBeLessThanOrEqual(3 + 3 * 110 + 20);
       expect(wobbles.length).toBeLessThanOrEqual(30);
       expect([mean, spread, amount.low, amount.high].every(Number.isFinite)).toBe(true);
       expect(amount.low <= amount.estimate && amount.estimate <= amount.high).toBe(true);
