@@ -1,7 +1,7 @@
 import { unifiedDiff } from '../../adapters/git/diffs.js';
 import { standInFor } from '../../adapters/git/stand-in.js';
-import { hasHoldout } from '../../domain/experiment/holdout-files.js';
 import { isExperiment } from '../../domain/experiment/lab.js';
+import { hasHoldout } from '../../domain/experiment/research.js';
 import { type FoundHidden, findHidden, hiddenIn, hiddenOnDisk, veilOf } from '../../runs/hidden.js';
 import { exclusive } from '../../system/exclusive.js';
 import { readRecord, remembered } from '../../system/files.js';

@@ -15,9 +15,6 @@ export interface Hidden {
 
 const MOST_NAMED = 8;
 
-export const hasHoldout = ({ holdout, holdoutFiles, scorer }: Research) =>
-  holdout !== null || holdoutFiles.length > 0 || scorer.kind === 'rubric';
-
 export function hiddenMatcher({ paths, globs }: Hidden): (path: string) => boolean {
   const [listed, matches] = [new Set(paths), globMatcher(globs)];
   return (path) => upFrom(path).some((each) => listed.has(each)) || matches(path);

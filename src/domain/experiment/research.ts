@@ -85,6 +85,9 @@ export interface Research {
   notices: string[];
 }
 
+export const hasHoldout = ({ holdout, holdoutFiles, scorer }: Research) =>
+  holdout !== null || holdoutFiles.length > 0 || scorer.kind === 'rubric';
+
 /** What one run of an evaluator said. */
 export interface Reading {
   value: number;

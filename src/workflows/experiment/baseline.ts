@@ -1,7 +1,6 @@
-import { hasHoldout } from '../../domain/experiment/holdout-files.js';
 import { baselineRuns } from '../../domain/experiment/keep.js';
 import type { Lab } from '../../domain/experiment/lab.js';
-import type { Row } from '../../domain/experiment/research.js';
+import { hasHoldout, type Row } from '../../domain/experiment/research.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { spentSince } from '../../domain/run/spend.js';
 import { excerpt } from '../../domain/text/text.js';
