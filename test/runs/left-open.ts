@@ -222,6 +222,22 @@ export const LEFT_OPEN = {
     };
   },
 
+  async 'a noisy experiment is being repaired'({ root, old, ended }) {
+    const script = { experiment: trial('faster', knobs(50, 50, 'red')), fix: { write: knobs(50), waitFor: 'go' } };
+    const box = lab({ root, keys: { Guard: '`sh guard.sh`', 'Max iterations': 1 }, script });
+    const runs = join(box.folder, 'runs');
+    box.commit({
+      'evaluate.sh': `read ms rest < src/knobs; echo >> ${runs}; echo "ms: $ms.$(($(wc -l < ${runs}) % 3))"`,
+    });
+    const { run } = await old(box, 'optimize', '--detach');
+    await called(box, 2);
+    return async () => {
+      box.release('go');
+      expect(await ended(run)).toMatchObject({ status: 'completed', kept: 1 });
+      expect(box.turns()).toEqual(['a experiment', 'a fix', 'b audit']);
+    };
+  },
+
   // Measurements take turns, so no experiment can be set up after this one.
   async 'an experiment is being measured'({ root, old, ended }) {
     const box = lab({

@@ -1,10 +1,8 @@
-import { changedFiles, netLines } from '../../adapters/git/diffs.js';
 import { experimentSubject } from '../../domain/delivery/commit-message.js';
-import { isTestPath } from '../../domain/evidence/exam/paths.js';
 import type { Gates } from '../../domain/evidence/gate.js';
 import { hypothesisAnswer } from '../../domain/experiment/answers.js';
 import type { Lab } from '../../domain/experiment/lab.js';
-import { commandsOf, scopeOf } from '../../domain/experiment/scope.js';
+import { commandsOf } from '../../domain/experiment/scope.js';
 import type { Trial } from '../../domain/experiment/trial.js';
 import { type Breakage, experimentBrief, repairBrief } from '../../domain/prompts/experiment-briefs.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
@@ -14,41 +12,12 @@ import { oneLine } from '../../domain/text/text.js';
 import { callAgent, type Question } from '../agent/call.js';
 import { commitAgentWork } from '../agent/commit.js';
 import { withEditsKept } from '../agent/unfinished.js';
-import { type ExamChange, examOf, reachAt } from '../evidence/exam.js';
 import { leaksIn } from '../evidence/leaks.js';
 import { shownDiff } from '../workspace/hidden.js';
-import { type ExperimentContext, manifestOf } from './context.js';
+import type { ExperimentContext } from './context.js';
+import { inspect } from './inspect.js';
 import { inLane, setUpLane } from './lanes.js';
 import { openCasesSections } from './rubric.js';
-
-async function trespassOf(context: ExperimentContext, best: string, commit: string): Promise<string | null> {
-  const { research, settings } = context.request;
-  const changed = await changedFiles(context.repository, best, commit);
-  const objection = scopeOf(research, settings.protect, manifestOf(context));
-  const outside = changed.find(({ path }) => objection(path) !== null);
-  if (outside) return oneLine(`${outside.path} ${objection(outside.path)}`, 200);
-  const judging = [...commandsOf(research), ...Object.values(research.gates ?? {})];
-  const reach = await reachAt(context.repository, best, judging);
-  const { changes } = await examOf(context.repository, { base: best, commit, changed, reach });
-  // Files named as tests were ruled on above. Inline ones may be added to, and the owner may name a file of settings.
-  const isWeakened = ({ path, role, parts, before }: ExamChange) => {
-    if (!parts) return (role === 'settings' || (before && !isTestPath(path))) && !research.allowed.includes(path);
-    return role === 'settings' || parts.before.some((test) => !parts.after.includes(test));
-  };
-  const weakened = changes.find(isWeakened);
-  return weakened
-    ? oneLine(`${weakened.path}: the change edits the ${weakened.role} in it, which judge it`, 200)
-    : null;
-}
-
-/** What can be said of a change without running it. */
-export async function inspect(context: ExperimentContext, best: string, commit: string) {
-  const [lines, trespass] = await Promise.all([
-    netLines(context.repository, best, commit),
-    trespassOf(context, best, commit),
-  ]);
-  return { netLines: lines, trespass };
-}
 
 function change(
   run: ExperimentContext,

@@ -6,8 +6,8 @@ import type { Proposal, Trial } from '../../domain/experiment/trial.js';
 import { exclusive } from '../../system/exclusive.js';
 import { workspaceOf } from '../run/context.js';
 import { keptRef } from '../workspace/prepare.js';
-import { inspect } from './change.js';
 import type { ExperimentContext } from './context.js';
+import { inspect } from './inspect.js';
 
 /** The proposal's change on top of a newer best, or null where they conflict. The same `at` gives the same commit. */
 export async function putOnTop(

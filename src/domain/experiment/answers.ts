@@ -24,10 +24,27 @@ export const hypothesisAnswer: AnswerFormat<string> = {
 
 const truth = (value: unknown) => (typeof value === 'string' ? z.stringbool().catch(false).parse(value.trim()) : value);
 
-export const auditAnswer: AnswerFormat<Audit> = jsonAnswer(
+const wellFormedAudit: AnswerFormat<Audit> = jsonAnswer(
   z.object({ reason: z.string().catch(''), genuine: z.preprocess(truth, z.boolean()) }),
   ({ genuine, reason }) => ({ kind: 'valid', value: { genuine, reason: oneLine(reason, 500) } }),
 );
+
+/** A refusal counts however badly it is written, since a cheat would otherwise be kept as unaudited. */
+export function refusalIn(text: string): Audit | null {
+  const at = text.search(/\bgenuine\W{0,4}[:=]\W{0,6}(?:false|no|0)\b/i);
+  if (at < 0) return null;
+  const around = text.slice(Math.max(0, text.lastIndexOf('\n', at), at - 500), at + 500);
+  return { genuine: false, reason: oneLine(/"reason"\s*:\s*"(.*?)"\s*[,}]/s.exec(around)?.[1] ?? around, 500) };
+}
+
+export const auditAnswer: AnswerFormat<Audit> = {
+  schema: wellFormedAudit.schema,
+  read(text) {
+    const answer = wellFormedAudit.read(withoutUsage(text));
+    const refusal = answer.kind === 'invalid' && refusalIn(text);
+    return refusal ? { kind: 'valid', value: refusal } : answer;
+  },
+};
 
 export const outputAnswer: AnswerFormat<string> = {
   schema: null,

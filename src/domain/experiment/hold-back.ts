@@ -5,6 +5,8 @@ import { expectedByAlike, type Peak } from '../run/share.js';
 
 /** However dear those are, the search gets the rest. */
 const LARGEST_PART = 0.25;
+/** For ending the call in hand and logging it. A machine may also slow down, so measurements count double in time. */
+const STOPPING_MS = 10_000;
 
 export interface StillToPay {
   measurements: number;
@@ -20,6 +22,6 @@ export function heldBackFor({ measurements, each, audits }: StillToPay, peaks: P
   return {
     costUsd: within(budget.usd, money('costUsd')),
     tokens: Math.floor(within(budget.tokens, money('tokens'))),
-    timeMs: within(budget.timeMs, measurements * each.timeMs),
+    timeMs: within(budget.timeMs, 2 * measurements * each.timeMs + STOPPING_MS),
   };
 }

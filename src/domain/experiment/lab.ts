@@ -34,6 +34,8 @@ export interface Lab extends Rating {
   /** From the final measurement, until the next keep. */
   gain: Gain | null;
   pending: Proposal[];
+  /** The least time that a wave's agents have taken in this run. */
+  quickestWaveMs?: number;
   iteration: number;
   kept: number;
   /** Iterations since the last keep, and crashes in a row. */

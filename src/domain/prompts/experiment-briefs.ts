@@ -36,7 +36,7 @@ export function terms(research: Research, guards: Gates): string[] {
       ? `It is measured by \`${scorer.command}\`${place}, each time in a fresh checkout`
       : 'It is scored by judging what it produces on fixed cases',
     ...(bounds.length > 0 ? [`The evaluator's other numbers must stay within: ${quoted(bounds)}`] : []),
-    ...(checks.length > 0 ? [`This must keep passing: ${quoted(checks)}${place}`] : []),
+    ...(checks.length > 0 ? [`This must keep passing: ${quoted(checks)}${research.guard ? place : ''}`] : []),
     ...research.advice,
   ];
   return [

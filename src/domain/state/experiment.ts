@@ -27,6 +27,7 @@ export type ExperimentEvent =
   | { type: 'lab-opened'; lab: Lab }
   | { type: 'proposals-changed'; pending: Proposal[] }
   | { type: 'best-read-again'; learned: Partial<Pick<Rating, 'best' | 'holdout' | 'rubric'>> }
+  | { type: 'quickest-wave-seen'; ms: number }
   | Iterated
   | { type: 'handed-off'; why: string }
   | { type: 'gain-measured'; gain: Gain };
@@ -75,10 +76,19 @@ function applyToExperiment(
       return withLab(state, { ...workOf(state), pending: event.pending }, request);
     case 'best-read-again':
       return withLab(state, { ...workOf(state), ...event.learned }, request);
+    case 'quickest-wave-seen':
+      return withLab(state, { ...workOf(state), quickestWaveMs: event.ms }, request);
+    case 'step-named': {
+      // A run that was carried over may take other readings than before, and still come to the repair that it has paid for.
+      const next = state.begun.findIndex(({ kind }) => kind === 'call');
+      return { ...applyToRun(state, event, request), begun: next < 0 ? [] : state.begun.slice(next) };
+    }
+    case 'call-begun':
+      return { ...applyToRun(state, event, request), begun: [] };
     case 'gain-measured':
       return withLab(state, { ...workOf(state), gain: event.gain }, request);
     case 'iterated':
-      return withLab(state, afterIteration(workOf(state), request.research.metric, event), request);
+      return withLab({ ...state, begun: [] }, afterIteration(workOf(state), request.research.metric, event), request);
     case 'handed-off':
       return withLab({ ...state, pause: event.why }, { ...workOf(state), crashes: 0 }, request);
     default:

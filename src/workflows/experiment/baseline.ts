@@ -34,6 +34,7 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     tip: start.commit,
     keys: [...(earlier?.keys ?? []), run.key],
     crashes: 0,
+    quickestWaveMs: undefined,
     pending: start.pending ?? [],
   };
   // Without the units of its figures, no new reading could be compared with them.

@@ -7,6 +7,7 @@ import { exhausted } from '../../domain/run/budget.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
 import { addSpend, NO_SPEND, type Spend } from '../../domain/run/spend.js';
 import { askAgent, type Call, resultOfEdits, type Turn } from '../run/ask-agent.js';
+import { RunEnded } from '../run/ending.js';
 import { quickActivities } from '../run/policies.js';
 import { sideBySide } from '../run/side-by-side.js';
 import { type Entry, entryOf, remember } from './entry.js';
@@ -44,7 +45,10 @@ async function write(
 /** Has the agents of one wave work at once. Each entry is added as it comes, since another's call may end the run. */
 export async function propose(run: ExperimentRun, entries: Entry[]): Promise<void> {
   const lab = run.work;
-  const { authors } = seatsOf(run.request);
+  const { quickestWaveMs = 0 } = lab;
+  if (run.withinTime(quickestWaveMs) < quickestWaveMs)
+    throw new RunEnded({ status: 'completed', reason: 'the time budget does not cover another iteration' });
+  const [{ authors }, since, isWhole] = [seatsOf(run.request), run.elapsedMs, run.state.begun.length === 0];
   const rounds = Array.from({ length: sizeOfWave(run.request, lab) }, (_, index) => lab.iteration + index + 1);
   await sideBySide(rounds, rounds.length, async (round, lane) => {
     const wanted = { agent: ownerOfRound(authors, round), conversation: null };
@@ -58,6 +62,8 @@ export async function propose(run: ExperimentRun, entries: Entry[]): Promise<voi
     entries.sort((a, b) => a.lane - b.lane);
     remember(run, entries);
   });
+  const ms = run.elapsedMs - since;
+  if (isWhole && ms < (lab.quickestWaveMs ?? Number.POSITIVE_INFINITY)) run.apply({ type: 'quickest-wave-seen', ms });
 }
 
 /** What an earlier run has paid for, on top of the present best. One that no longer fits there is left out. */
@@ -65,6 +71,10 @@ export async function takeUpPending(run: ExperimentRun, entries: Entry[]): Promi
   const { pending, tip } = run.work;
   for (const proposal of pending) {
     const trial = await quickActivities('take up a paid change').putOnTop(run.key, proposal, tip, Date.now());
+    if (!trial)
+      run.note(
+        `"${proposal.trial.hypothesis}" was not judged: its commit ${proposal.trial.commit.slice(0, 7)} conflicts with the best.`,
+      );
     // What was never committed cannot be inspected again.
     if (trial && !proposal.trial.trespass)
       entries.push(entryOf(run, { ...proposal, trial, base: tip }, entries.length));

@@ -67,9 +67,8 @@ async function scoreOnTop(run: ExperimentRun, entry: Entry, alone: Placed, top: 
   if (!trial) return overruled(alone, `a gain by itself, but it conflicts with a better change`);
   const placed = await score(run, entry, trial, top);
   if (placed.weighed.status === 'keep') return placed;
-  const { why, breakage } = placed.weighed;
-  const loss = `a gain by itself, but on top of "${top.hypothesis}": ${why}`;
-  return { ...alone, weighed: { ...alone.weighed, status: 'discard', why: loss, breakage } };
+  const loss = `a gain by itself, but on top of "${top.hypothesis}": ${placed.weighed.why}`;
+  return overruled(alone, loss);
 }
 
 /** Each further test is run only on a change that would otherwise be kept. */

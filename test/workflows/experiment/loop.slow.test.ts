@@ -238,3 +238,43 @@ test('an experiment may add inline tests, but not change one, nor the script beh
   await box.optimize('--max-iterations', '3');
   expect(box.outcomes()).toEqual(['0 baseline', '1 discard', '2 discard', '3 keep']);
 });
+
+test('a script that the evaluator and the guard only call may change, and so may the build in a named file', async ({
+  expect,
+}) => {
+  const manifest = (build) => ({ 'package.json': JSON.stringify({ scripts: { build, check: 'sh guard.sh' } }) });
+  const makefile = (ms) => ({ Makefile: `MS = ${ms}\nshow:\n\t@echo $(MS)\n` });
+  const keys = {
+    'Allowed to modify': '`src/*.sh`, `package.json`, `Makefile`',
+    Evaluator: '`sh bench.sh`',
+    Guard: '`npm run check`',
+  };
+  const files = {
+    ...{ 'src/work.sh': 'echo 100\n', ...manifest('echo 100'), ...makefile(100), 'guard.sh': 'sh src/work.sh\n' },
+    'bench.sh':
+      'sh src/work.sh > a\nnpm run -s build > b\nmake -s show > c\necho "ms: $(($(cat a) + $(cat b) + $(cat c)))"\n',
+    'research.md': researchFile({ ...keys, 'Noise runs': 1, 'Max iterations': 3 }),
+  };
+  const experiment = [{ 'src/work.sh': 'echo 50\n' }, manifest('echo 50'), makefile(50)].map((write) =>
+    trial('less', write),
+  );
+  const box = lab({ files, script: { experiment } });
+  expect(await box.optimize()).toMatchObject({ kept: 3, metric: { best: 150 } });
+});
+
+test('a custom auditor that hangs or is lost stays, and one that refuses and then fails is heard', async ({
+  expect,
+}) => {
+  const audit = [{ json: { genuine: false, reason: 'a clock' }, exit: 1 }, { exit: 127 }, { sleepMs: 600_000 }];
+  const experiment = [1, 90, 80].map((ms) => trial(`try ${ms}`, knobs(ms)));
+  const keys = { Guard: 'none', 'Noise runs': 1, 'Max iterations': 3 };
+  const box = lab({ keys, script: { experiment, audit }, config: { timeouts: { agent: '10s' } } });
+  expect(await box.optimize()).toMatchObject({ status: 'completed', agentCalls: 6, kept: 2 });
+  const unaudited = expect.stringContaining('unaudited');
+  expect(
+    box
+      .results()
+      .slice(1)
+      .map(({ notes }) => notes),
+  ).toEqual([expect.stringContaining('a clock'), unaudited, unaudited]);
+});
