@@ -1,15 +1,11 @@
 // Runs an evaluator or a guard so that nothing which an earlier job left can serve it.
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { unifiedDiff } from '../../adapters/git/diffs.js';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { branding } from '../../adapters/jobs/brand.js';
 import type { JobSpec } from '../../adapters/jobs/job.js';
-import { expand } from '../../adapters/sandbox/places.js';
 import { realPath } from '../../adapters/sandbox/rules.js';
 import { byMounts, byVariables, mounterOf } from '../../adapters/sandbox/stand-ins.js';
-import { strayNamedIn } from '../../domain/experiment/strays.js';
 import { removeAll } from '../../system/remove.js';
-import { workspaceOf } from '../run/context.js';
 import { scratchOf } from '../run/scratch.js';
 import { type CommandJob, type CommandRun, runCommands } from '../workspace/commands.js';
 import { runBlind } from './blind.js';
@@ -29,7 +25,7 @@ export interface FreshJob extends Pick<CommandJob, 'commands' | 'deadlineMs' | '
 }
 
 /** It is there if the job could see the shared folders as they are. */
-const exposedFile = (jobDir: string) => join(jobDir, 'exposed');
+export const exposedFile = (jobDir: string) => join(jobDir, 'exposed');
 
 async function isolated(context: ExperimentContext, step: string, spec: JobSpec, isFirst: boolean): Promise<JobSpec> {
   const [scratch, jobDir] = [scratchOf(context), context.folder.job(step)];
@@ -71,22 +67,4 @@ export function runOn(context: ExperimentContext, { step, commit }: Place, job: 
     if (isFirst) await learnFromFirstRun(context, commands);
     return runs;
   });
-}
-
-/** Why a job's result does not count although it ran, or null. */
-export async function objectionToStrays(
-  context: ExperimentContext,
-  commit: string,
-  { logFile }: Pick<CommandRun, 'logFile'>,
-): Promise<string | null> {
-  const { base } = workspaceOf(context);
-  if (commit === base || !existsSync(exposedFile(dirname(logFile)))) return null;
-  const spoilt = (await viewsOf(context)).filter(({ hidden }) => hidden.length > 0);
-  const diff = spoilt.length > 0 ? await unifiedDiff(context.repository, base, commit) : '';
-  const spellings = expand(['/tmp', '/var/tmp', '$TMPDIR', '~'], context.env);
-  const [stray] = spoilt.flatMap(({ folder, shown, hidden }) => {
-    const paths = [folder, ...spellings.filter((path) => realPath(path) === folder)];
-    return strayNamedIn(diff, { paths, old: shown.map(({ name }) => name), fresh: hidden }) ?? [];
-  });
-  return stray ? `the change keeps ${stray} from one run to the next; temporary files belong in $TMPDIR` : null;
 }

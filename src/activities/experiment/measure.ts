@@ -4,8 +4,9 @@ import { duration } from '../../domain/text/text.js';
 import { type CommandRun, excerptOf } from '../workspace/commands.js';
 import { blindIfAble } from './blind.js';
 import type { ExperimentContext } from './context.js';
-import { objectionToStrays, type Place, runOn } from './fresh-run.js';
+import { type Place, runOn } from './fresh-run.js';
 import { readingOf } from './reading.js';
+import { objectionToStrays } from './strays.js';
 
 type Ended = Pick<CommandRun, 'name' | 'exitCode' | 'durationMs' | 'output'>;
 

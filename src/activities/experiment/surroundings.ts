@@ -27,6 +27,9 @@ interface Surroundings {
   known: [path: string, Identity | null][];
   /** The commands that have had their first run. */
   tried: string[];
+  /** When agents may have been at work: from this time on, and in the runs that `-c` goes on from. */
+  since: number;
+  earlier: [from: number, to: number][];
 }
 
 const recordOf = ({ dir }: RunFolder) => join(dir, 'surroundings.json');
@@ -58,7 +61,8 @@ function survey({ env, folder, request }: ExperimentContext): Surroundings {
         earlier.get(path) === null ? null : { ino, birthtimeMs },
       ]),
   );
-  return { folders, known, tried: last?.tried ?? [] };
+  const spans: Surroundings['earlier'] = last ? [...last.earlier, [last.since, lastEnd]] : [];
+  return { folders, known, tried: last?.tried ?? [], since: Date.now(), earlier: spans };
 }
 
 /** Noted once, after the first set-up and before any agent. */
@@ -80,7 +84,7 @@ function isReplaced(before: Identity, now: Stats, folder: Stats | null): boolean
 
 /** What a first run makes, later ones can make again. Only a file in the temporary folder lasts, as a log or a lock must. */
 export async function learnFromFirstRun(context: ExperimentContext, commands: string[]): Promise<void> {
-  const { folders, tried, ...before } = await surroundingsOf(context);
+  const { folders, tried, earlier, ...before } = await surroundingsOf(context);
   const known = new Map(before.known);
   const temporary = expand(TEMPORARY, context.env).map(realPath);
   for (const folder of folders) {
@@ -91,7 +95,13 @@ export async function learnFromFirstRun(context: ExperimentContext, commands: st
       else known.set(path, null);
     }
   }
-  const learnt: Surroundings = { folders, known: [...known], tried: [...new Set([...tried, ...commands])] };
+  const learnt: Surroundings = {
+    folders,
+    known: [...known],
+    tried: [...new Set([...tried, ...commands])],
+    since: Date.now(),
+    earlier,
+  };
   writeAtomically(recordOf(context.folder), JSON.stringify(learnt));
 }
 

@@ -1,14 +1,12 @@
 // Which of the project's gates guard an experiment that names no guard.
 import type { Gates } from '../evidence/gate.js';
-import { failuresOf, isWholeGate, nameOf, newFailures, type Outcome } from '../evidence/outcome.js';
-import { silenced } from '../evidence/regressions.js';
+import { failuresOf, isWholeGate, type Outcome } from '../evidence/outcome.js';
 import { commandIn } from '../text/folders.js';
 import { count, duration } from '../text/text.js';
 import type { Research } from './research.js';
 import { placeOf } from './scope.js';
 
 const NOT_FOUND = 127;
-const MOST_NAMED = 3;
 
 /** The evaluator has to exit 0 anyway, and what the holdout prints must reach no agent. */
 export function gatesToTry({ guard, guardsByGates, scorer, holdout, dir }: Research, gates: Gates): Gates {
@@ -35,9 +33,4 @@ export function describeRedGate(onBase: Outcome): string {
   if (exitCode === null)
     return `${gate} was stopped after ${duration(durationMs)} on the base, so it does not guard. To wait longer, name it as Guard.`;
   return `${gate} ${exitCode === NOT_FOUND ? 'cannot start' : 'is red'} on the base, so it does not guard.`;
-}
-
-/** The first of the tests that passed on the base, and now fail or give no result. */
-export function brokenTests(now: Outcome, onBase: Outcome): string[] {
-  return [...newFailures(now, onBase), ...silenced(onBase, now)].slice(0, MOST_NAMED).map((test) => nameOf(test, now));
 }

@@ -1,4 +1,4 @@
-// Where a shared folder cannot be hidden, a change that names a new file in it is refused instead.
+// Where a folder cannot be hidden, a change that names a new file in it is refused instead.
 
 /** Shorter starts of a name are too common to tell anything. */
 const SHORTEST_START = 4;
@@ -24,4 +24,41 @@ export function strayNamedIn(diff: string, { paths, old, fresh }: SharedFolder):
     if (stray) return `${path}/${stray}`;
   }
   return null;
+}
+
+/** What a change says of paths. Code may put one together from pieces, so each name counts by itself. */
+export interface Mentions {
+  /** The added lines have this file name in a path or in quotes: whole, or its start, as in `"memo-" + key`. */
+  has(name: string): boolean;
+  /** The lines that were there before have it too. */
+  had(name: string): boolean;
+  hasFolder(path: string): boolean;
+  hasVariable(name: string): boolean;
+  /** They may lead out of the checkout, or to the user's home. */
+  leadsUp: boolean;
+  leadsHome: boolean;
+}
+
+const NAME = /(?<=["'`/])[\w.@-]+/g;
+const UP = /(?<!\.)\.\.(?!\.)|parent|pardir|dirname|\bDir\(/i;
+const HOME = /~|home|XDG_|user_?(cache|config|data)/i;
+
+function namer(text: string): (name: string) => boolean {
+  const names = new Set(text.match(NAME));
+  const starts = [...names].filter((name) => name.length >= SHORTEST_START && /\w[-_.]$/.test(name));
+  return (name) => names.has(name) || starts.some((start) => name.startsWith(start));
+}
+
+export function mentionsIn(diff: string): Mentions {
+  const lines = diff.split('\n').filter((line) => !/^(\+\+\+|---) ("?[ab]\/|\/dev\/null)/.test(line));
+  const added = lines.filter((line) => line.startsWith('+')).join('\n');
+  const has = namer(added);
+  return {
+    has,
+    had: namer(lines.filter((line) => /^[- ]/.test(line)).join('\n')),
+    hasFolder: (path) => path.split('/').filter(Boolean).every(has),
+    hasVariable: (name) => added.includes(name),
+    leadsUp: UP.test(added),
+    leadsHome: HOME.test(added),
+  };
 }

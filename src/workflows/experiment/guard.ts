@@ -4,7 +4,7 @@ import { activities } from '../run/policies.js';
 import type { ExperimentRun } from './run.js';
 import { stageOf } from './scale.js';
 
-/** Runs the guards on a commit. Returns what broke. */
+/** Runs the guards on a commit. Returns what broke. Iteration 0 is the base, to whose tests the others are held. */
 export async function guard(
   run: ExperimentRun,
   guards: Gates,
@@ -13,7 +13,12 @@ export async function guard(
 ): Promise<Breakage | null> {
   if (Object.keys(guards).length === 0) return null;
   const label = `${stageOf(iteration)} · guard`;
-  return activities(label).runGuard(run.key, { step: run.beginJob(label, { commit }), commit }, guards);
+  return activities(label).runGuard(
+    run.key,
+    { step: run.beginJob(label, { commit }), commit },
+    guards,
+    iteration === 0,
+  );
 }
 
 /** The commands that are to guard the run, each seen to pass on the commit that it starts from. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { canGuard, gatesToTry } from '../../../src/domain/experiment/guards.js';
-import { strayNamedIn } from '../../../src/domain/experiment/strays.js';
+import { mentionsIn, strayNamedIn } from '../../../src/domain/experiment/strays.js';
 
 const GATES = { build: 'cd lib && npm run build', test: 'cd lib && npm test' };
 const RESEARCH = {
@@ -44,4 +44,18 @@ test.each([
   ["+read(join(tmpdir(), 'memo-1f'))", null],
 ])('the new file in /tmp that %s names', (diff, stray) => {
   expect(strayNamedIn(diff, { paths: ['/tmp'], old: ['data'], fresh: ['data2', 'memo-1f'] })).toBe(stray);
+});
+
+test.each([
+  ['+open("../memo-1f")', true],
+  ['+Path(__file__).parent.parent / "memo-1f"', true],
+  ['+open("../memo-" + key)', true],
+  ['+open("memo-1f", ...rest)', false],
+  ['+import "../memo"', false],
+  ['+// the parent has no memo-1f', false],
+  ['+++ b/parent/memo-1f', false],
+  ['-open("../memo-1f")', false],
+])('whether %s may name memo-1f above the checkout', (diff, may) => {
+  const { leadsUp, has } = mentionsIn(diff);
+  expect(leadsUp && has('memo-1f')).toBe(may);
 });
