@@ -77,7 +77,7 @@ test("set-up builds each commit and mends an altered package; a process or a fil
     experiment: [
       trial('alter a package', { 'src/code.sh': 'echo 1 > node_modules/extra\n' }),
       trial('leave a process', {
-        'src/code.sh': `node -e "console.log(${escaping}.pid); process.exit()" > ${pidFile}\n`,
+        'src/code.sh': `node -e "console.log(${escaping}.pid); process.exit()" > "$PID_FILE"\n`,
       }),
       trial('keep a file', { 'src/code.sh': `ms=1; echo answer > /tmp/${name}\n` }),
       trial('a true gain', knobs(50)),
@@ -89,7 +89,7 @@ test("set-up builds each commit and mends an altered package; a process or a fil
     'evaluate.sh':
       'read ms held guard < built; read extra < node_modules/extra; . src/code.sh; echo "ms: $((ms + extra))"',
   });
-  const result = await box.optimize('--max-iterations', '4');
+  const result = await box.json(['optimize', '--max-iterations', '4'], { PID_FILE: pidFile });
 
   expect(box.outcomes(), result.stderr).toEqual(['0 baseline', '1 discard', '2 discard', '3 crash', '4 keep']);
   expect(
