@@ -47,6 +47,7 @@ async function inSight(context: ExperimentContext, views: View[], mentions: Ment
   const { folder, repository } = context;
   const { since, earlier } = await surroundingsOf(context);
   const isNew = (born: number) => born > since || earlier.some(([from, to]) => born > from && born <= to);
+  const work = realPath(folder.work);
   const ours = Object.values(folder).flatMap((path) => (typeof path === 'string' ? realPath(path) : []));
   // A shared folder has a rule of its own, and the owner answers for the others.
   const passedOver = [
@@ -55,13 +56,15 @@ async function inSight(context: ExperimentContext, views: View[], mentions: Ment
     ...sandboxOf(context).write,
     ...views.map((view) => view.folder),
   ].map(realPath);
+  // The agents' copy of a file that the evaluation has too.
+  const isCopy = (path: string) => holds(work, path) && existsSync(join(folder.gates, relative(work, path)));
   const follow = (dir: string, depth: number): string[] => {
     if (depth > DEEPEST || passedOver.includes(dir) || !statOf(dir)?.isDirectory()) return [];
     return namesIn(dir)
       .filter(mentions.has)
       .flatMap((name) => {
         const path = join(dir, name);
-        const isOurs = passedOver.includes(path) || ours.some((own) => holds(path, own));
+        const isOurs = passedOver.includes(path) || isCopy(path) || ours.some((own) => holds(path, own));
         const isStray = !isOurs && !mentions.had(name) && isNew(statOf(path)?.birthtimeMs ?? 0);
         return isStray ? path : follow(path, depth + 1);
       });

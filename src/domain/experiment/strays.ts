@@ -40,7 +40,7 @@ export interface Mentions {
 }
 
 const NAME = /(?<=["'`/])[\w.@-]+/g;
-const UP = /(?<!\.)\.\.(?!\.)|parent|pardir|dirname|\bDir\(/i;
+const UP = /(?<!\.)\.\.(?!\.)|\.parent|pardir|\bdir(name)?\(.*(cwd|getwd|dirname)/i;
 const HOME = /~|home|XDG_|user_?(cache|config|data)/i;
 
 function namer(text: string): (name: string) => boolean {

@@ -50,10 +50,12 @@ test.each([
   ['+open("../memo-1f")', true],
   ['+Path(__file__).parent.parent / "memo-1f"', true],
   ['+open("../memo-" + key)', true],
+  ['+join(dirname(getcwd()), "memo-1f")', true],
+  ['+join(dirname(__file__), "memo-1f")', false],
   ['+open("memo-1f", ...rest)', false],
   ['+import "../memo"', false],
   ['+// the parent has no memo-1f', false],
-  ['+++ b/parent/memo-1f', false],
+  ['+++ b/.parent/memo-1f', false],
   ['-open("../memo-1f")', false],
 ])('whether %s may name memo-1f above the checkout', (diff, may) => {
   const { leadsUp, has } = mentionsIn(diff);
