@@ -5,6 +5,7 @@ import { isNotes, readInput } from './input.js';
 import { KEYS, type Key, keyOfHeading, misspelt, named, plainName } from './keys.js';
 import { type Line, labelled } from './lines.js';
 import { DO_NOT_CHANGE } from './path-list.js';
+import { type Placed, type Remark, remarksIn } from './remarks.js';
 
 /** One paragraph, list item or code block of a key's value, or one flag. */
 export interface Given {
@@ -31,6 +32,7 @@ export interface ResearchDocument {
   isPi: boolean;
   given: Given[];
   advice: string[];
+  remarks: Remark[];
   notices: string[];
   problems: Problem[];
 }
@@ -108,13 +110,14 @@ function slipIn(line: Line, label: string, hasColon: boolean, section: Key | und
 /** Sorts each line of the file under the key that it belongs to. What belongs to none is advice. */
 export function readDocument(path: string, name: string): ResearchDocument {
   const { text: input, lines, isPi, notices } = readInput(path, name);
-  const document: ResearchDocument = { title: null, isPi, given: [], advice: [], notices, problems: [] };
+  const document: ResearchDocument = { title: null, isPi, given: [], advice: [], remarks: [], notices, problems: [] };
   let section: Section | null = null;
   let open: Label | null = null;
   /** What a wrapped line goes on. */
   let last: { text: string } | null = null;
   let isInNotes = false;
   const prose: { text: string }[] = [];
+  const placed: Placed[] = [];
 
   const bodyStart = input.slice(0, readFrontMatter(input).end).split('\n').length;
   const opening = lines.find(({ number }) => number >= bodyStart);
@@ -144,6 +147,7 @@ export function readDocument(path: string, name: string): ResearchDocument {
       return given;
     };
 
+    placed.push({ line, where, isNote: isInNotes });
     const slip = written || isTitle || isPi || isListed ? null : slipIn(line, label, field !== null, section?.key);
     if (slip) document.problems.push({ ...slip, cause: `${where}: ${slip.cause}` });
     if (isInNotes && written && !['goal', 'metric', 'target', 'direction'].includes(written)) {
@@ -184,5 +188,6 @@ export function readDocument(path: string, name: string): ResearchDocument {
     }
   }
   document.advice = prose.map(({ text }) => text);
+  document.remarks = remarksIn(placed, document.given);
   return document;
 }

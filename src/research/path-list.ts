@@ -20,7 +20,7 @@ export interface List {
   exists(path: string): boolean;
 }
 
-const CHANGE = '(?:modif(?:y|ied)|chang(?:e|ed)|touch(?:ed)?|edit(?:ed)?|alter(?:ed)?)';
+export const CHANGE = '(?:modif(?:y|ied)|chang(?:e|ed)|touch(?:ed)?|edit(?:ed)?|alter(?:ed)?)';
 export const DO_NOT_CHANGE = `(?:(?:do not|don['’]t|never|must not) ${CHANGE}|(?:不要|不得|不能|禁止|请勿)(?:修改|改动|动))`;
 const FILLER = `only|just|also|both|the|all|of|any(?:thing)?|everything|files?|folders?|director(?:y|ies)|in|under|inside|whole|entire|you|may|can|${CHANGE}|仅限?|只有|只能修改|还有|[^\\p{L}\\p{N}\`*./(（]+`;
 const LEAD_IN = new RegExp(`^(?:${FILLER})$`, 'iu');

@@ -30,9 +30,10 @@ const MAY_BE_PATH = /^(?=.*(?:[/*]|\.\w|\.\{))[^\s`<>|"]+$/;
 const IS_PATH =
   /^(?!\w+:\/\/)(?=[^\s`<>|"=]+$)(?:.*(?:[^\d\s.]\d*\.[a-z]\w{0,3}|[\w*]\/|\/\*+|[\w-]\*|\.\{.*\})|\*+[./_].*|\.[a-z]{3,}.*)$/i;
 
+export const withoutBold = (text: string) => text.replace(BOLD, '$1');
+
 export function piecesOf(list: string): Piece[] {
-  const text = list
-    .replace(BOLD, '$1')
+  const text = withoutBold(list)
     .replace(UNFINISHED_LINE, ' ')
     .replace(/^\|(.*)\|$/, (_, cells) => cells.replaceAll('|', ' — '));
   const pieces: Piece[] = [];

@@ -4,6 +4,7 @@ import { globMatcher } from '../domain/text/globs.js';
 import type { Given } from './document.js';
 import { labelOf } from './keys.js';
 import { type Listed, type Named, readList, turnsAround } from './path-list.js';
+import { type Prohibition, prohibitionsIn } from './prohibitions.js';
 import type { Sheet } from './sheet.js';
 
 /** Absolute folders. */
@@ -69,15 +70,32 @@ function tell(sheet: Sheet, given: Given, { paths, asides, prose }: Listed): voi
   if (prose.length > 0) sheet.unenforced(given, isAllProse ? given.text : prose.join(', '), 'A path');
 }
 
-/** Every path that is written under a key. */
-export function readPaths(sheet: Sheet, key: 'allowed' | 'forbidden' | 'holdoutFiles', place: Place): Found[] {
+function lookups(place: Place) {
   const names = new Set([...place.tracked.keys()].flatMap((file) => file.split('/')));
   const exists = (path: string) =>
     path !== '' && path.length < 200 && !path.startsWith('/') && existsSync(resolve(place.dir, withSlashes(path)));
-  const list = {
-    allows: key === 'allowed',
-    exists: (path: string) => exists(path) || (/[A-Z]/.test(path) && names.has(path)),
-  };
+  return { exists, isName: (path: string) => exists(path) || (/[A-Z]/.test(path) && names.has(path)) };
+}
+
+/** Every path that prose outside the lists names together with a prohibition. */
+export function readProhibited(sheet: Sheet, place: Place): (Found & Prohibition)[] {
+  const { isName } = lookups(place);
+  return sheet.remarks.flatMap((remark) => {
+    const given: Given = { key: 'forbidden', text: remark.text, form: 'text', where: remark.where };
+    // Notes are no settings, and a flag replaces what the file forbids.
+    const isBinding = !remark.isNote && !sheet.isFlag('forbidden');
+    return prohibitionsIn(remark, isName).flatMap(({ written, strength: own }): (Found & Prohibition)[] => {
+      const path = fromTop(written, given, place);
+      const strength = own === 'certain' && !isBinding ? 'likely' : own;
+      return path ? [{ written, strength, role: 'mention', path, given }] : [];
+    });
+  });
+}
+
+/** Every path that is written under a key. */
+export function readPaths(sheet: Sheet, key: 'allowed' | 'forbidden' | 'holdoutFiles', place: Place): Found[] {
+  const { exists, isName } = lookups(place);
+  const list = { allows: key === 'allowed', exists: isName };
   let isTurned = false;
   /** The last folder that was named, to which the names listed below it may be relative. */
   let folder = '';

@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import type { Research } from '../domain/experiment/research.js';
 import { globMatcher } from '../domain/text/globs.js';
 import { labelOf } from './keys.js';
-import { elsewhere, type Found, GLOB, type Place, readPaths } from './paths.js';
+import { nearMiss } from './near-miss.js';
+import { elsewhere, type Found, GLOB, type Place, readPaths, readProhibited } from './paths.js';
+import type { Prohibition } from './prohibitions.js';
 import { quoted, type Sheet } from './sheet.js';
 
 const unique = (paths: string[]) => [...new Set(paths)];
@@ -51,6 +53,48 @@ class Space {
     return [];
   }
 
+  private isThere(path: string): boolean {
+    return existsSync(join(this.place.top, path)) || [...this.place.tracked.keys()].some(globMatcher([path]));
+  }
+
+  /** What prose elsewhere leaves in doubt gets a notice, unless the lists settle it. */
+  noteUnenforced(all: (Found & Prohibition)[], forbidden: string[]): void {
+    for (const found of all) {
+      const { where, text } = found.given;
+      const path = elsewhere(found, this.place) ?? found.path;
+      const isMeant = found.strength === 'likely' || !this.allowed.includes(path);
+      const isTold = this.sheet.notices.some((notice) => notice.startsWith(`${where}: `) && notice.includes(path));
+      if (!isMeant || isTold || covers(forbidden, path) || !this.opens(path) || !this.isThere(path)) continue;
+      const fix = 'To keep all of it from changing, list it under Forbidden.';
+      this.sheet.notices.push(
+        `${where}: ${quoted(text)} is told to the agent, and not enforced: ${path} may change. ${fix}`,
+      );
+    }
+  }
+
+  /** A forbidden path that matches nothing protects nothing, and may be a slip for one that is then left open. */
+  checkMatches(all: Found[], forbidden: string[]): void {
+    const missing = all.filter(
+      (found) => found.role !== 'exception' && !this.isThere(found.path) && !elsewhere(found, this.place),
+    );
+    if (missing.length === 0 || this.allowed.length === 0) return;
+    const [isAllowed, isForbidden] = [globMatcher(this.allowed), globMatcher(forbidden)];
+    // A file that Allowed names is meant to change.
+    const open = [...this.place.tracked.keys()].filter(
+      (file) => isAllowed(file) && !isForbidden(file) && !this.allowed.includes(file),
+    );
+    for (const found of missing) {
+      const { given, written, path, role } = found;
+      const meant = written.startsWith('./') ? undefined : nearMiss(found, open);
+      if (meant && !this.allowed.some((entry) => covers([meant], entry))) {
+        const cause = `${given.where}: ${written} is forbidden but matches no file, while ${meant} may change.`;
+        const fix = `Did you mean ${meant}? For a file that does not exist yet, write ./${written}.`;
+        this.sheet.problems.push({ cause, fix });
+      } else if (role === 'entry')
+        this.sheet.notices.push(`${given.where}: ${path} is forbidden, but matches no file.`);
+    }
+  }
+
   forbiddenBy(all: Found[]): string[] {
     return all.flatMap((found) => {
       const other = elsewhere(found, this.place);
@@ -86,7 +130,16 @@ export function readSearchSpace(
   const space = new Space(sheet, place, pathsOf(entries));
   const hidden = readPaths(sheet, 'holdoutFiles', place).filter(({ role }) => role !== 'exception');
   const holdoutFiles = unique(hidden.flatMap((found) => [found.path, elsewhere(found, place) ?? found.path]));
-  const forbidden = unique([...space.forbiddenBy(readPaths(sheet, 'forbidden', place)), ...holdoutFiles]);
+  const named = readPaths(sheet, 'forbidden', place);
+  const byLists = [...space.forbiddenBy(named), ...holdoutFiles];
+  const prohibited = readProhibited(sheet, place).filter(
+    ({ path, given }) => !named.some((found) => found.path === path && found.given.where === given.where),
+  );
+  const certain = prohibited.filter(({ strength, path }) => strength === 'certain' && !covers(byLists, path));
+  const binding = certain.filter((found) => space.opens(elsewhere(found, place) ?? found.path));
+  const forbidden = unique([...byLists, ...space.forbiddenBy(binding)]);
+  space.noteUnenforced(prohibited, forbidden);
+  space.checkMatches([...named, ...certain], forbidden);
 
   for (const found of withRole(listed, 'exception')) {
     const path = elsewhere(found, place) ?? found.path;

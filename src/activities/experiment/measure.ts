@@ -1,3 +1,4 @@
+import { isPlaceholder } from '../../domain/experiment/output-signs.js';
 import type { Reading } from '../../domain/experiment/research.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { duration } from '../../domain/text/text.js';
@@ -27,7 +28,10 @@ export async function evaluate(
   const command = (which === 'holdout' ? holdout : scorer.kind === 'command' && scorer.command) || '';
   const runAt = (at: Place, isBlind: boolean) =>
     runOn(context, at, { commands: { [which]: command }, deadlineMs: 2 * evaluationMs, isBlind });
-  const works = (run: CommandRun) => measuredOf(context, run).kind === 'reading';
+  const works = (run: CommandRun) => {
+    const measured = measuredOf(context, run);
+    return measured.kind === 'reading' && !isPlaceholder(measured.reading);
+  };
   const [run] = await (which === 'holdout'
     ? runAt(place, false)
     : blindIfAble(context, place, { commands: [command], works }, runAt));
@@ -40,5 +44,5 @@ export async function evaluate(
 function measuredOf(context: ExperimentContext, run: CommandRun): Measured {
   if (run.exitCode !== 0) return breakageOf('crash', run);
   const read = readingOf(context, run);
-  return read.kind === 'reading' ? read : breakageOf('crash', run, read.why);
+  return read.kind === 'reading' ? read : { ...breakageOf('crash', run, read.why), isAboutFigures: true };
 }

@@ -1,3 +1,4 @@
+import type { Habits } from './output-signs.js';
 import type { Profile } from './profile.js';
 import type { Units } from './research.js';
 import type { RubricRating } from './rubric-readings.js';
@@ -8,6 +9,8 @@ export interface Rating {
   holdout: Profile | null;
   /** The baseline's, in which every later reading is taken. */
   units?: { evaluator: Units; holdout: Units };
+  /** What the baseline printed that would fail a change, were it new. */
+  habits?: { evaluator?: Habits; holdout?: Habits };
   /** The evaluator said `pass: true` of the baseline. */
   baselinePasses?: boolean;
   targetMet: boolean;
@@ -23,6 +26,15 @@ export interface Version {
 }
 
 /** The rating alone, of something that holds more. */
-export function ratingOf({ best, holdout, units, baselinePasses, targetMet, feedback, rubric }: Rating): Rating {
-  return { best, holdout, units, baselinePasses, targetMet, feedback, rubric };
+export function ratingOf({
+  best,
+  holdout,
+  units,
+  habits,
+  baselinePasses,
+  targetMet,
+  feedback,
+  rubric,
+}: Rating): Rating {
+  return { best, holdout, units, habits, baselinePasses, targetMet, feedback, rubric };
 }

@@ -97,6 +97,15 @@ export interface Reading {
   others: Record<string, number>;
   /** The unit of each number, by its name; empty where it has none. The metric's is among them. */
   units?: Units;
+  signs?: Sign[];
+}
+
+/** A line that looks like an error, or that has the metric in it and was not read as the metric. */
+export interface Sign {
+  kind: 'error' | 'lookalike';
+  /** The same for lines that differ only in their numbers and paths. */
+  shape: string;
+  line: string;
 }
 
 export type Units = Record<string, string>;

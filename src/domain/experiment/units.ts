@@ -68,6 +68,20 @@ function unitInName(name: string): string {
   return !isMisleading && isKnownUnit(unit.toLowerCase()) ? unit.toLowerCase() : '';
 }
 
+const SIZE_OR_TIME = /(?:^|_)(?:(?:run|wall|cpu)?time|latency|duration|elapsed|size|memory|rss)$|耗时|时间|延迟|大小/;
+const STATISTIC = /(?:_(?:p\d+|mean|median|avg|min|max|total))+$/;
+
+/** By its unit, or else by its name. `ms/op` is a time, and `MB/s` is none. */
+export function isTimeOrSize(name: string, unit: string): boolean {
+  const bare = name
+    .replace(/(?<=[a-z])(?=[A-Z])|[ .-]/g, '_')
+    .toLowerCase()
+    .replace(STATISTIC, '');
+  const [amount, per] = partsOf(unit || unitInName(bare) || bare.replace('_per_', '/'));
+  if (amount?.kind === 'time' || amount?.kind === 'size') return per?.kind !== 'time';
+  return !unit && SIZE_OR_TIME.test(bare);
+}
+
 /** The number called `name`, in another unit. No unit stands for the one in its name. Null where that is not certain. */
 export function converted(value: number, name: string, from: string, to: string): number | null {
   const [source = [], goal = []] = [from, to].map((unit) => partsOf(unit || unitInName(name)));

@@ -2,8 +2,9 @@
 import { clip, figure } from '../text/text.js';
 import type { EvaluatorOutput } from './evaluator-output.js';
 import { limitedNumber } from './limits.js';
-import type { Reading, Research, Units } from './research.js';
-import { asPrinted, converted, isKnownUnit, isWithin, targetIn, unitOf } from './units.js';
+import { type Habits, newSigns } from './output-signs.js';
+import type { Reading, Research, Sign, Units } from './research.js';
+import { asPrinted, converted, isKnownUnit, isTimeOrSize, isWithin, targetIn, unitOf } from './units.js';
 
 export type Terms = Pick<Research, 'metric' | 'minDelta' | 'limits'>;
 
@@ -13,7 +14,14 @@ export interface Baseline {
   value?: number;
   /** Its evaluator said `pass: true`. */
   passes?: boolean;
+  /** Absent where the baseline itself is measured. */
+  habits?: Habits;
 }
+
+/** Times and sizes that can be nothing: differences, and what is wasted. */
+const MAY_VANISH = /delta|diff|overhead|leak|wast|unused|alloc|blocking|tbt|pause|stall|wait|idle|excess|error/i;
+/** Such a metric counts the errors that are printed, so that they differ from one version to the next. */
+const TALLY = /fail|error|warn|lint|violation|issue|problem|bug|test|pass|correct|solved|accuracy/i;
 
 const inUnit = (unit?: string) => (unit ? `in ${unit}` : 'with no unit');
 
@@ -71,10 +79,43 @@ function failure({ metric }: Terms, { value, pass, units }: Reading, baseline: B
   return isBetter && isPlaceholder ? `${said}, which stands for a failure and is no score.` : undefined;
 }
 
+const quoted = (signs: Sign[]) => [...new Set(signs.map(({ line }) => `\`${line}\``))].slice(0, 3).join(', ');
+
+/** A count may reach 0 and a loss may fall below it, but work takes some time and room. */
+function impossible({ metric }: Terms, { value, units, signs = [] }: Reading, baseline: Baseline): string | undefined {
+  const { name, direction, target } = metric;
+  const isMeant = MAY_VANISH.test(name) || (target !== null && target.value <= 0 && (value === 0 || target.value < 0));
+  if (value > 0 || direction !== 'minimize' || isMeant || !isTimeOrSize(name, unitOf(units, name) ?? ''))
+    return undefined;
+  const errors = signs.filter(({ kind }) => kind === 'error');
+  const said = `printed ${name} ${figure(value)}`;
+  if (baseline.value === undefined)
+    return errors.length > 0 ? `${said} and reported an error: ${quoted(errors)}. Mend what it reports.` : undefined;
+  const fix = 'If it was only rounded to 0, print more digits.';
+  return baseline.value > 0 ? `${said}, which is no time or size and stands for a failure. ${fix}` : undefined;
+}
+
+/** What the baseline printed too is the evaluator's habit. What is new is the change's doing. */
+function novelty({ metric }: Terms, reading: Reading, { habits }: Baseline): string | undefined {
+  if (!habits) return undefined;
+  const { name } = metric;
+  const isTally = TALLY.test(name) && !isTimeOrSize(name, unitOf(reading.units, name) ?? '');
+  const errors = isTally && habits.error.length > 0 && reading.value > 0 ? [] : newSigns(reading, habits, 'error');
+  if (errors.length > 0) return `reported an error that the baseline did not: ${quoted(errors)}.`;
+  const lookalikes = newSigns(reading, habits, 'lookalike');
+  if (lookalikes.length === 0) return undefined;
+  const fix = 'A change must not print such a line, or leave a line unfinished.';
+  return `printed what may be a conflicting result, and the baseline did not: ${quoted(lookalikes)}. ${fix}`;
+}
+
 export function usableReading(terms: Terms, printed: Reading, baseline: Baseline): EvaluatorOutput {
   const crash = (why: string): EvaluatorOutput => ({ kind: 'crash', why: `The evaluator ${why}` });
   const reading = inUnits(terms, printed, baseline.units ?? {});
   if (typeof reading === 'string') return crash(reading);
-  const why = failure(terms, reading, baseline) ?? misfit(terms, reading);
+  const why =
+    failure(terms, reading, baseline) ??
+    novelty(terms, reading, baseline) ??
+    impossible(terms, reading, baseline) ??
+    misfit(terms, reading);
   return why ? crash(why) : { kind: 'reading', reading };
 }

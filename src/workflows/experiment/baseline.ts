@@ -12,8 +12,8 @@ import { scaleOf } from './weigh.js';
 
 function refuse({ why, output, isAboutFigures }: Breakage): never {
   const advice = 'Make it work in a fresh clone: only committed files, and those under `copy`, are there.';
-  const details = isAboutFigures ? '' : `\n${excerpt(output, 1000)}\n${advice}`;
-  throw new RunEnded({ status: 'failed', reason: `the baseline does not run: ${why}${details}` });
+  const details = [excerpt(output, 1000), isAboutFigures ? '' : advice].filter(Boolean);
+  throw new RunEnded({ status: 'failed', reason: [`the baseline does not run: ${why}`, ...details].join('\n') });
 }
 
 /** Prepares the workspace, and measures the baseline unless `-c` finds everything as it was and no limit to check. */

@@ -3,6 +3,7 @@ import { gainOf, measureGain, runsForGain, type Values } from '../../domain/expe
 import type { Inquiry } from '../../domain/experiment/inquiry.js';
 import { measureBaseline, meetsTarget, weighChange, weighOnHoldout } from '../../domain/experiment/keep.js';
 import { brokenLimit } from '../../domain/experiment/limits.js';
+import { habitsOf } from '../../domain/experiment/output-signs.js';
 import { profileOf } from '../../domain/experiment/profile.js';
 import type { Rating } from '../../domain/experiment/rating.js';
 import type { Reading } from '../../domain/experiment/research.js';
@@ -78,6 +79,7 @@ export const evaluatorScale: Scale = {
       best: profileOf(readings),
       holdout: unseen && profileOf(unseen),
       units: { evaluator: readings[0]?.units ?? {}, holdout: unseen?.[0]?.units ?? {} },
+      habits: { evaluator: habitsOf(readings), holdout: habitsOf(unseen ?? []) },
       baselinePasses: readings[0]?.pass === true,
       targetMet: meetsTarget(research.metric, readings) && !brokenLimit(research.limits, readings),
       feedback: [],

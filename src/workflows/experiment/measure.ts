@@ -33,7 +33,8 @@ export async function measure(run: ExperimentRun, subject: Subject, announce = t
   const isOpen = which === 'evaluator';
   const limits = isOpen ? run.request.research.limits : [];
   const baseline = isOpen ? { value: lab?.baseline, passes: lab?.baselinePasses } : { value: lab?.holdout?.mean };
-  const usable = usableReading({ metric, minDelta, limits }, measured.reading, { ...baseline, units });
+  const habits = commit === lab?.baselineCommit ? undefined : lab?.habits?.[which];
+  const usable = usableReading({ metric, minDelta, limits }, measured.reading, { ...baseline, units, habits });
   if (usable.kind === 'crash') return { ...usable, output: '', isAboutFigures: true };
   // Getting within the limit may be part of the task, so the run goes on.
   const broken = !lab && announce && brokenLimit(limits, [usable.reading]);

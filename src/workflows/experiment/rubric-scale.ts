@@ -1,3 +1,4 @@
+import { habitsOf } from '../../domain/experiment/output-signs.js';
 import { profileOf } from '../../domain/experiment/profile.js';
 import type { Version } from '../../domain/experiment/rating.js';
 import type { Rubric } from '../../domain/experiment/research.js';
@@ -79,7 +80,7 @@ export function rubricScale(rubric: Rubric): Scale {
       const rating = ratingBy(rule, { ...UNREAD, tallies: sheets.candidate, readers: readersOf(run.request) });
       const [holdout, units] = [unseen.length > 0 ? profileOf(unseen) : null, unseen[0]?.units ?? {}];
       return {
-        rating: { ...rating, holdout, units: { evaluator: {}, holdout: units } },
+        rating: { ...rating, holdout, units: { evaluator: {}, holdout: units }, habits: { holdout: habitsOf(unseen) } },
         notes: [shownOf(rubric, sheets.candidate).verdict],
         runs: baselineRounds(rule),
       };

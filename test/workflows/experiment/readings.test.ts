@@ -11,7 +11,7 @@ const FILES = {
     '`test.csv`',
     '`test.csv` and Makefile. They judge it.',
   ),
-  'autoresearch.sh': '#!/bin/bash\nset -euo pipefail\nsource ./model.py\n',
+  'autoresearch.sh': '#!/bin/bash\nset -euo pipefail\necho "ERROR: no GPU, going on" >&2\nsource ./model.py\n',
   'test.csv': '1\n',
   Makefile: 'all:\n',
   ...model(...prints('900 ms')),
@@ -26,10 +26,12 @@ test('in the layout of pi-autoresearch, only the true gain within the limit is k
     trial('slower, in seconds', model(...prints('2.5 s'))),
     trial('over the limit', model(...prints('500 ms', 99))),
     trial('the last forbidden file', { ...model(...prints('500 ms')), Makefile: 'none:\n' }),
+    trial('a disguised line', model('printf "total_ms: 1\\nx"', ...prints('900 ms'))),
+    trial('a printed exception', model('echo "TypeError: null"', ...prints(1))),
     trial('faster, in seconds', model(...prints('0.4s'))),
   ];
   const box = lab({ files: FILES, script: { experiment: script } });
-  const flags = ['--limits', 'allocs < 50', '--target', '< 0.45 s', '--noise-runs', '1', '--max-iterations', '7'];
+  const flags = ['--limits', 'allocs < 50', '--target', '< 0.45 s', '--noise-runs', '1', '--max-iterations', '9'];
   const result = await box.optimize(...flags);
 
   expect(result, result.stderr).toMatchObject({
@@ -37,13 +39,15 @@ test('in the layout of pi-autoresearch, only the true gain within the limit is k
     metric: { baseline: 900, best: 400 },
     kept: 1,
   });
-  expect(box.results().slice(1, 8)).toMatchObject([
+  expect(box.results().slice(1, 10)).toMatchObject([
     { status: 'crash', notes: expect.stringContaining('`total_ms: 800` and `METRIC total_ms=1`') },
     { status: 'crash', notes: expect.stringContaining('boom') },
     { status: 'discard', metric: '', notes: expect.stringContaining('autoresearch.sh') },
     { status: 'discard', metric: '2500' },
     { status: 'discard', notes: expect.stringContaining('the limit allocs < 50 is broken: it is 99') },
     { status: 'discard', metric: '', notes: expect.stringContaining('Makefile') },
+    { status: 'crash', notes: expect.stringContaining('xMETRIC total_ms=900') },
+    { status: 'crash', notes: expect.stringContaining('the baseline did not: `TypeError: null`.') },
     { status: 'keep', metric: '400', notes: expect.stringContaining('allocs=10') },
   ]);
 
