@@ -10,7 +10,7 @@ export interface Prohibition {
 }
 
 const CLAUSE_END =
-  /(?<=[^\s.])[.!?](?=\s|$)|[;；。！？]|,? (?:but|however,?|though) |[，,]?但是?|, and (?=do |don|never|leave)/i;
+  /(?<=[^\s.])[.!?](?=\s|$)|[;；。！？]|,? (?:but|however,?|though) |[，,]?但是?| (?=without )|, and (?=do |don|never|leave)/i;
 const STATE = 'read.?only|off.limits|frozen|locked|protected|forbidden|immutable|只读的?';
 const UNCHANGED = 'alone|untouched|unchanged|unmodified|intact|as (?:it )?is|as they are';
 const IS_FIXED = [
@@ -53,7 +53,11 @@ export function prohibitionsIn({ text, leadIn }: Remark, exists: (path: string) 
       .replace(/§(?: (?:(?:and|n?or|[和或与及]) )?§)+/g, '§')
       .replace(/[^\p{L}§]{9,}/gu, ' — ');
     const isCertain = CERTAIN.test(skeleton) || (isListed && ENTRY.test(skeleton));
-    return { paths: words.flatMap(({ path }) => path ?? []), isCertain, forbids: FORBIDDING.test(skeleton) };
+    return {
+      paths: [...new Set(words.flatMap(({ path }) => path ?? []))],
+      isCertain,
+      forbids: FORBIDDING.test(skeleton),
+    };
   });
   const isNearby = FORBIDDING.test(leadIn) || clauses.some(({ isCertain, forbids }) => forbids && !isCertain);
   return clauses.flatMap(({ paths, isCertain, forbids }) => {

@@ -41,6 +41,7 @@ test.each([
   ['The API of `src/gen.py` must not be changed.', 'src/gen.py'],
   ['`src/gen.py` is generated. Do not edit it.', 'src/gen.py'],
   ['`src/gen.py` must not be changed unless you have to.', 'src/gen.py'],
+  ['Go faster without changing `src/gen.py`.', 'src/gen.py'],
   ['Avoid touching gen.py.', 'gen.py'],
   ['`src/gen.py` is not read-only.', 'src/gen.py'],
   ['`sort.py` is read-only.', 'sort.py'],
@@ -53,6 +54,7 @@ test.each([
 
 test.each([
   'Start with `src/gen.py`.',
+  'Speed up `src/`, without changing what it prints.',
   '`eval.py` is read-only.',
   'Speed up `sort.py`. Do not change the output.',
   '- Forbidden: src/gen.py\n\n`src/gen.py` is read-only.',

@@ -69,7 +69,7 @@ export function lookalikesIn(record: string, mentions: RegExp, taken: number[]):
   const unclaimed = new Set(taken);
   return [...record.matchAll(mentions)].flatMap(({ 1: name = '', 2: digits, index }) => {
     const before = record.slice(Math.max(0, index - 40), index);
-    const [glued = ''] = /[\p{L}\p{N}_]*$/u.exec(before) ?? [];
+    const [glued = ''] = /(?<![\p{L}\p{N}_])[\p{L}\p{N}_]+$/u.exec(before) ?? [];
     if (!glued && unclaimed.delete(Number(digits))) return [];
     const lead = record.startsWith('{') ? `{${glued}` : before.split(/\s+/).slice(-2).join(' ');
     return [`${shapeOf(lead)} ${plain(name)}`];
