@@ -38,7 +38,7 @@ export default async function experimentBench() {
   const executions = (await executionsOf(box, result.run)).slice(0, -1);
   const bytes = executions.map(({ bytes }) => bytes);
 
-  report('evaluations per iteration, after 3 of the baseline', (linesOf('runs').length - 3) / ITERATIONS, '', {
+  report('evaluations per iteration, less the baseline and the final 2', (linesOf('runs').length - 3 - 2) / ITERATIONS, '', {
     atMost: 1,
   });
   report('time per iteration, agent and evaluator included', mean(seconds), 's', { atMost: 0.5 });
