@@ -38,9 +38,8 @@ export default async function experimentBench() {
   const executions = (await executionsOf(box, result.run)).slice(0, -1);
   const bytes = executions.map(({ bytes }) => bytes);
 
-  report('evaluations per iteration, less the baseline and the final 2', (linesOf('runs').length - 3 - 2) / ITERATIONS, '', {
-    atMost: 1,
-  });
+  // The baseline takes three, and the final measurement two.
+  report('evaluations per iteration', (linesOf('runs').length - 3 - 2) / ITERATIONS, '', { atMost: 1 });
   report('time per iteration, agent and evaluator included', mean(seconds), 's', { atMost: 0.5 });
   report(`time per iteration, last ${WINDOW} over first`, growth(seconds), 'x', { atMost: 1.25 });
   report('largest prompt', Math.max(...prompts) / 1000, 'KB');
