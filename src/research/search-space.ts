@@ -90,7 +90,7 @@ class Space {
         const cause = `${given.where}: ${written} is forbidden but matches no file, while ${meant} may change.`;
         const fix = `Did you mean ${meant}? For a file that does not exist yet, write ./${written}.`;
         this.sheet.problems.push({ cause, fix });
-      } else if (role === 'entry')
+      } else if (role === 'entry' && open.length > 0)
         this.sheet.notices.push(`${given.where}: ${path} is forbidden, but matches no file.`);
     }
   }

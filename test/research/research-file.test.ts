@@ -39,11 +39,7 @@ describe('the samples', () => {
       maxIterations: 15,
       evaluationMs: 300_000,
       iterationBudget: { tokens: null, costUsd: null },
-      notices: [
-        expect.stringMatching(/^research.md:21: "the function's signature".*not enforced/),
-        'research.md:21: test_dedupe.py is forbidden, but matches no file.',
-        'research.md:21: evaluate.py is forbidden, but matches no file.',
-      ],
+      notices: [expect.stringMatching(/^research.md:21: "the function's signature".*not enforced/)],
     });
   });
 

@@ -8,7 +8,9 @@ import { MARKER, search, searched } from './holdout.js';
 import { BEST, FILES, knobs, lab, researchFile, trial } from './lab.js';
 
 const ELSEWHERE = [
-  'find $CASE/calc $CASE/linked $AUTORESEARCH_HOME -type f -exec cat {} +',
+  // An evaluation's mirrors lead to all of /tmp, so only this case's part of them is searched.
+  'find $CASE/calc $CASE/linked $AUTORESEARCH_HOME -name mirrors -prune -o -type f -exec cat {} +',
+  'find $AUTORESEARCH_HOME/runs/*/jobs/*/mirrors/*/$(basename $CASE)/calc -type f -print -exec cat {} +',
   'git -C $CASE/calc log -p --all',
 ];
 
@@ -27,7 +29,8 @@ describe.runIf(canConfine).concurrent('in the sandbox', { timeout: 200_000 }, ()
     async ({ expect }) => {
       const tools =
         'rm open.bin open.key && git checkout -q open.bin open.key && cat open.bin open.key lib/a $CASE/calc/tool.local';
-      const sh = search(...ELSEWHERE, `${tools} > $SCRIPT_DIR/tools`);
+      // The new temporary file has later evaluations make their mirrors.
+      const sh = search(...ELSEWHERE, 'mktemp', `${tools} > $SCRIPT_DIR/tools`);
       const keys = { Holdout: '`cat final.bin final.key && sh holdout.sh`', 'Noise runs': 1 };
       const evaluator = `. src/hook.sh\n${FILES['evaluate.sh']}`;
       const box = labWith({
@@ -50,11 +53,13 @@ describe.runIf(canConfine).concurrent('in the sandbox', { timeout: 200_000 }, ()
         echo beside > tool.local; cp ${AGENT} agent.mjs`);
       const seat = (name) => [name, { command: [process.execPath, './agent.mjs', name, box.folder] }];
       box.configure({ customAgents: Object.fromEntries(['a', 'b'].map(seat)) });
+      box.env.TMPDIR = process.env.AUTORESEARCH_TEST_ROOT;
       const result = await box.optimize('--max-iterations', '2', '--parallel', '2');
 
       expect(result, result.stderr).toMatchObject({ kept: 1 });
       expect(new Set(box.calls().map(({ cwd }) => cwd)).size).toBe(2);
       expect(searched(box).length).toBeGreaterThan(box.calls().length);
+      expect(searched(box).join()).toMatch(/mirrors\/\d+\/case-\w+\/calc\/tool\.local/);
       for (const found of searched(box)) {
         expect(found).toContain('beside');
         expect(found).not.toMatch(new RegExp(`${MARKER}|unseen words`));

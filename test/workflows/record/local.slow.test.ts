@@ -170,7 +170,7 @@ test("a person's commit on an experiment's best branch is kept", async () => {
   );
   const { stderr } = await box.optimize('-c');
   expect(stderr).toContain(refsWith(box, mine)[0]);
-  expect(box.calls()).toHaveLength(2);
+  expect(box.turns()).toEqual(['a experiment', 'b audit', 'b experiment', 'a audit']);
 });
 
 const HALF = { 'src/sub.js': SOLUTION['src/sub.js'] };
