@@ -292,7 +292,13 @@ export const LEFT_OPEN = {
     return async () => {
       await until(() => box.git('for-each-ref', 'refs/autoresearch/standings'));
       await expire(box, run);
-      expect(await box.json(['status', '10'])).toMatchObject({ status: 'completed', changeState: 'waiting' });
+      // `status` waits only 10 s for the forge, which shares this process with all the other scenarios.
+      let status = null;
+      await until(async () => {
+        status = await box.json(['status', '10']);
+        return status.changeState;
+      });
+      expect(status).toMatchObject({ status: 'completed', changeState: 'waiting' });
       expect(statusesOf(await box.json(['batch']))).toEqual({ 10: 'completed' });
       expect([hub.merges, box.calls().length]).toEqual([[], 2]);
     };

@@ -30,7 +30,7 @@ export function terms(research: Research, guards: Gates): string[] {
   const checks = Object.values(guards);
   const bounds = limits.map((limit) => `${limit.name} ${boundText(limit)}`);
   const rules = [
-    `Only these may change: ${quoted(allowed)}`,
+    `An experiment may change only: ${quoted(allowed)}`,
     ...(forbidden.length > 0 ? [`Never change: ${quoted(forbidden)}`] : []),
     scorer.kind === 'command'
       ? `It is measured by \`${scorer.command}\`${place}, each time in a fresh checkout`

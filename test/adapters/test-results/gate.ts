@@ -45,5 +45,6 @@ export function runGate(checkout: string, command: string, { env = {}, inject = 
 
 /** The exit code and what was printed, without the digits, which hold times. */
 export function seenBy({ status, stdout, stderr }: ReturnType<typeof runGate>) {
-  return { status, stdout: stdout.replace(/[\d.]+/g, '0'), stderr: stderr.replace(/[\d.]+/g, '0') };
+  const withoutFigures = (text: string) => text.replace(/[\d.]+(m?s\b)?/g, '0');
+  return { status, stdout: withoutFigures(stdout), stderr: withoutFigures(stderr) };
 }
