@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import * as z from 'zod';
-import type { UiSettings } from '../domain/evidence/ui.js';
 import type { Problem } from '../domain/text/problems.js';
+import type { UiSettings } from '../domain/ui/settings.js';
 import type { ConfigFile } from './config-file.js';
 import * as value from './values.js';
 

@@ -1,9 +1,9 @@
 import { changedFiles, type FileChange, unifiedDiff } from '../../adapters/git/diffs.js';
 import { BLANK_REPORT, type GateReport, type GateRun } from '../../domain/evidence/gate.js';
-import { isUiOn } from '../../domain/evidence/ui.js';
 import type { Withheld } from '../../domain/loop/withheld.js';
 import type { Gated } from '../../domain/state/rounds.js';
 import { patchesOf } from '../../domain/text/diff.js';
+import { isUiOn } from '../../domain/ui/settings.js';
 import { exclusive } from '../../system/exclusive.js';
 import { writeAtomically } from '../../system/files.js';
 import { resetAhead } from '../agent/checkout.js';

@@ -1,6 +1,6 @@
 import type { Browser } from 'playwright-core';
-import { TEST_PAGE } from '../../domain/evidence/ui.js';
 import { oneLine, slug } from '../../domain/text/text.js';
+import { TEST_PAGE } from '../../domain/ui/settings.js';
 import { followFlow } from './flow.js';
 import type { UiOutcome, UiTask } from './protocol.js';
 import { runTestPage } from './test-page.js';

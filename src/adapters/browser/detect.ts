@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { TEST_PAGE, type UiSettings } from '../../domain/evidence/ui.js';
+import { TEST_PAGE, type UiSettings } from '../../domain/ui/settings.js';
 import { readIfPresent } from '../../system/files.js';
 import { parseJson } from '../agents/events.js';
 import type { App } from './protocol.js';

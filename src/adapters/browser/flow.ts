@@ -1,6 +1,6 @@
 import type { Locator, Page } from 'playwright-core';
-import type { FlowStep } from '../../domain/evidence/ui.js';
 import { duration, oneLine } from '../../domain/text/text.js';
+import type { FlowStep } from '../../domain/ui/flow.js';
 import { describeError, go } from './visit.js';
 
 const SELECTOR = /^(?:[#.[]|css=)/;

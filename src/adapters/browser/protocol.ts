@@ -1,5 +1,5 @@
-import type { UiReport } from '../../domain/evidence/gate.js';
-import type { FlowStep } from '../../domain/evidence/ui.js';
+import type { FlowStep } from '../../domain/ui/flow.js';
+import type { UiReport } from '../../domain/ui/report.js';
 
 export type App = { start: string } | { static: string };
 

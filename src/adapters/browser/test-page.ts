@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { TEST_PAGE } from '../../domain/evidence/ui.js';
 import { count, duration, oneLine } from '../../domain/text/text.js';
+import { TEST_PAGE } from '../../domain/ui/settings.js';
 import { go, type Visit } from './visit.js';
 
 const Results = z.array(z.object({ name: z.string(), passed: z.boolean(), error: z.unknown().optional() })).min(1);

@@ -1,4 +1,5 @@
 import { count, oneLine } from '../text/text.js';
+import type { UiReport } from '../ui/report.js';
 import { type Doubt, isAsked } from './doubt.js';
 import { NO_PROOF, type Proof } from './proof.js';
 
@@ -20,14 +21,6 @@ export interface GateRun {
   /** An excerpt, for a red gate only. */
   output: string;
   logFile: string;
-}
-
-/** What the browser made of a tree. Unless it is `not checked`, the runs also hold one named `ui`. */
-export interface UiReport {
-  state: 'passed' | 'failed' | 'not checked';
-  why: string | null;
-  /** PNG files in the run's attachments folder. */
-  screenshots: { name: string; path: string }[];
 }
 
 /** The hard gate's evidence about one tree. */

@@ -1,4 +1,5 @@
 // A reviewer's own tests, which catch code that is fitted to the author's.
+import type { PlayedFlow, Screenshot } from '../ui/report.js';
 import { isHook, isInTestFolder, isSettings, isTestFile } from './exam/paths.js';
 import { idOf, isWholeGate, newFailures, type Outcome, resultsOf } from './outcome.js';
 
@@ -8,6 +9,8 @@ export interface Probe {
   result: 'passed' | 'failed' | 'not run' | 'failed earlier';
   /** Its output, or why it was not run. */
   detail: string;
+  /** Where it is a flow and no file: how that went. `file` is then its title, and `content` its steps as JSON. */
+  played?: { flow: PlayedFlow; screenshots: Screenshot[] };
 }
 
 export const MOST_PROBES = 3;

@@ -1,39 +1,9 @@
 import type { Criterion, Issue } from '../issue/issue.js';
+import type { UiSettings } from '../ui/settings.js';
 import type { GateReport } from './gate.js';
 
-export type FlowStep =
-  { go: string } | { click: string } | { type: string; into: string } | { press: string } | { expect: string };
-
-export interface UiSettings {
-  /** `planned`: only for an issue whose plan marks a subtask as UI. */
-  when: 'always' | 'planned' | 'never';
-  /** With neither `start` nor `static`, the app is detected. */
-  start: string | null;
-  static: string | null;
-  pages: string[] | null;
-  flows: Record<string, FlowStep[]>;
-  designs: string[];
-  criteria: string[];
-  browser: string | null;
-  /** Null for any free one. */
-  port: number | null;
-  /** For the app to answer, a page to load, or its tests to finish. */
-  waitMs: number;
-}
-
-export const TEST_PAGE = 'test.html';
 const NOT_CHECKED = 'The UI was not checked: ';
 const LIKE_THE_DESIGN = 'The pages look like the design images.';
-
-export function isUiOn({ when }: UiSettings, planned: boolean): boolean {
-  return when === 'always' || (when === 'planned' && planned);
-}
-
-/** Where a project may keep its in-browser tests. */
-export function testPagePaths(ui: UiSettings): string[] {
-  const folders = ui.static && ui.static !== '.' ? [`${ui.static}/`] : [];
-  return ['', 'public/', ...folders].map((folder) => folder + TEST_PAGE);
-}
 
 /** Numbered on from the issue's own. */
 export function visualCriteria({ criteria, designs }: UiSettings, issue: Issue): Criterion[] {

@@ -1,3 +1,5 @@
+import type { Flow } from '../ui/flow.js';
+
 export interface Criterion {
   /** From 1, in the order written. */
   id: number;
@@ -11,6 +13,8 @@ export interface Issue {
   /** Markdown, without title, front matter or result block. */
   body: string;
   criteria: Criterion[];
+  /** What a browser must be able to do once the issue is done. Absent where it has none. */
+  flows?: Flow[];
   /** Canonical ids of the issues that must be done first. */
   dependencies: string[];
   labels: string[];

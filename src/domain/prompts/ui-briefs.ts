@@ -1,7 +1,7 @@
-import type { UiReport } from '../evidence/gate.js';
-import type { UiSettings } from '../evidence/ui.js';
 import type { Criterion } from '../issue/issue.js';
 import { bullets } from '../text/text.js';
+import type { UiReport } from '../ui/report.js';
+import type { UiSettings } from '../ui/settings.js';
 import { numbered, section } from './frame.js';
 
 /** What agents are told of the UI gate, when it is on. */

@@ -1,4 +1,4 @@
-import type { UiSettings } from '../evidence/ui.js';
+import type { UiSettings } from '../ui/settings.js';
 import type { SandboxSettings } from './sandbox.js';
 
 export type MergePolicy = 'auto' | 'approve' | 'never';
