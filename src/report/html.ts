@@ -20,13 +20,25 @@ export function section(heading: string, body: Content): Content {
   return render(body) !== '' && html`<section><h2>${heading}</h2>${body}</section>`;
 }
 
-export function table(headings: string[], rows: Content[][]): Content {
-  const head = headings.map((heading) => html`<th>${heading}</th>`);
-  const body = rows.map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`);
-  return rows.length > 0 && html`<table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>`;
+/** Only a long cell may break inside a word. Otherwise a browser squeezes short columns to a letter a line. */
+const LONGEST_WHOLE = 24;
+
+function cellOf(content: Content, heading = ''): Html {
+  const isLong = render(content).replace(/<[^>]*>/g, '').length > LONGEST_WHOLE;
+  return html`<td data-heading="${heading}" class="${isLong && 'long'}">${content}</td>`;
 }
 
-const GOOD = ['completed', 'passed', 'met', 'keep', 'clear'];
+/** On a narrow screen, each row of a table with more than two columns becomes a list. */
+export function table(headings: string[], rows: Content[][]): Content {
+  const head = headings.map((heading) => html`<th>${heading}</th>`);
+  const body = rows.map((cells) => html`<tr>${cells.map((cell, index) => cellOf(cell, headings[index]))}</tr>`);
+  return (
+    rows.length > 0 &&
+    html`<table class="${headings.length > 2 && 'stacks'}"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>`
+  );
+}
+
+const GOOD = ['completed', 'passed', 'proof', 'met', 'keep', 'clear'];
 const BAD = ['failed', 'blocked', 'aborted', 'not met', 'crash', 'fatal', 'serious', 'vetoed'];
 
 export function badge(word: string): Html {

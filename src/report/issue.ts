@@ -1,4 +1,3 @@
-import { existsSync, readFileSync } from 'node:fs';
 import type { Moment } from '../client/history.js';
 import { describeGate, type GateReport } from '../domain/evidence/gate.js';
 import { describeProof } from '../domain/evidence/proof.js';
@@ -8,6 +7,7 @@ import type { Entry } from '../domain/journal/entry.js';
 import type { IssueView } from '../domain/loop/view.js';
 import { chartSvg } from '../domain/text/chart.js';
 import { duration } from '../domain/text/text.js';
+import { browserSections } from './browser.js';
 import { badge, type Content, Html, html, link, section, table } from './html.js';
 import { page } from './page.js';
 import { costByAgent, diffSection, SCORE_CHART, timeline } from './sections.js';
@@ -71,19 +71,8 @@ function evidenceSections(view: IssueView, gate: GateReport | undefined, reviews
   return [
     section('Proof', table(['Fails without the change, and passes with it'], proof)),
     section('Doubts', table(['#', 'Doubt', 'Answer', 'Output or diff'], doubts)),
-    section('Probes', table(['Round', 'File', 'Result', 'Text', 'Output'], probes)),
+    section('Probes', table(['Round', 'Probe', 'Result', 'Text', 'Output'], probes)),
   ];
-}
-
-function screenshots({ ui }: GateReport): Content {
-  if (!ui) return null;
-  const figures = ui.screenshots
-    .filter(({ path }) => existsSync(path))
-    .map(
-      ({ name, path }) =>
-        html`<figure><img alt="${name}" src="data:image/png;base64,${readFileSync(path, 'base64')}"><figcaption>${name}</figcaption></figure>`,
-    );
-  return html`<p>${badge(ui.state)} ${ui.why}</p>${figures}`;
 }
 
 export function issueReport(view: IssueView, moments: Moment[], diff: string | null): string {
@@ -116,13 +105,13 @@ export function issueReport(view: IssueView, moments: Moment[], diff: string | n
       ),
     ),
     ...evidenceSections(view, keptGate?.report, reviews),
+    ...browserSections(view, { gate: keptGate?.report ?? null, review: deciding?.review ?? null }, gates),
     section('Score', scoreChart(reviews)),
     section('Findings by round', reviews.map(findingsOf)),
     section(
       'Gates',
       gates.map(({ round, report }) => gateOutput(round, report)),
     ),
-    section('In the browser', keptGate && screenshots(keptGate.report)),
     timeline(moments),
     costByAgent(moments),
     diffSection(diff),

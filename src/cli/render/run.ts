@@ -1,6 +1,7 @@
+import { dirname } from 'node:path';
 import { describeProbe } from '../../domain/evidence/probe.js';
 import { describeFinding } from '../../domain/evidence/review.js';
-import { describeAnswer } from '../../domain/evidence/summary.js';
+import { describeAnswer, describeFlow } from '../../domain/evidence/summary.js';
 import { describeGain } from '../../domain/experiment/gain.js';
 import type { ExperimentView } from '../../domain/experiment/view.js';
 import { jsonOf, type View } from '../../domain/journal/view.js';
@@ -28,13 +29,34 @@ function branchLine({ branch, commit }: IssueView | ExperimentView): Line {
   return ['Branch', branch && `${branch}${commit ? ` at ${commit.slice(0, 8)}` : ''}`];
 }
 
+function proofLine({ proof, provenTests, flows }: IssueView): Line {
+  const played = proof.filter(({ test }) => flows.some(({ name }) => test === `flow ${name}`)).length;
+  const kinds = [provenTests > played && count(provenTests - played, 'test'), played > 0 && count(played, 'flow')];
+  return ['Proof', provenTests > 0 ? `${kinds.filter(Boolean).join(' and ')} went from failing to passing` : null];
+}
+
+/** Flows that pass with and without the change share a line. */
+function browserLines({ flows, pictures, issue }: IssueView): Line[] {
+  const passed = flows.filter(({ result }) => result === 'passed').map(({ name }) => name);
+  const folders = [...new Set(pictures.map(({ path }) => dirname(path)))].join(' and ');
+  return [
+    ...flows
+      .filter(({ result }) => result !== 'passed')
+      .map((flow): Line => ['Flow', describeFlow(flow) + (flow.why ? `: ${oneLine(flow.why, 200)}` : '')]),
+    ['Flows', passed.length > 0 ? oneLine(`${passed.length} passed: ${passed.join(', ')}`, 200) : null],
+    ['Seen', folders ? `${count(pictures.length, 'picture')} in ${folders}` : null],
+    ['Report', folders ? commandLine(['report', issue]) : null],
+  ];
+}
+
 function describeIssue(view: IssueView) {
   const lines: Line[] = [
     branchLine(view),
     ['Change', view.changeUrl],
     ['State', view.changeState ? STATES[view.changeState] : (view.merged && STATES.merged) || null],
     ['Gates', GATES[view.gates]],
-    ['Proof', view.provenTests > 0 ? `${count(view.provenTests, 'test')} went from failing to passing` : null],
+    proofLine(view),
+    ...browserLines(view),
     ...view.doubts.map((doubt): Line => ['Doubt', oneLine(`${doubt.summary}. Answer: ${describeAnswer(doubt)}`, 400)]),
     ...view.probes.map((probe): Line => ['Probe', describeProbe(probe)]),
     ...view.decisions.map((decision): Line => ['Chose', decision]),

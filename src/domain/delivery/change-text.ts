@@ -2,7 +2,7 @@ import type { GateReport } from '../evidence/gate.js';
 import { describeProbe } from '../evidence/probe.js';
 import { describeProof } from '../evidence/proof.js';
 import { DIMENSIONS, describeFinding, dimensionScore, type Review, scoreOf, WEIGHTS } from '../evidence/review.js';
-import { describeAnswer, type Evidence, evidenceOf } from '../evidence/summary.js';
+import { describeAnswer, type Evidence, evidenceOf, FLOW_SOURCES, provenTestsOf } from '../evidence/summary.js';
 import type { Issue } from '../issue/issue.js';
 import type { RunSummary } from '../run/result.js';
 import { describeSpend } from '../run/spend.js';
@@ -83,13 +83,19 @@ function gatesTable(gate: GateReport | null, { entries, width }: Room): string {
   return table(['Gate', 'Command', 'Result'], rows, entries);
 }
 
-function evidenceSections({ proof, doubts, probes }: Evidence, total: number, room: Room): string[] {
+function evidenceSections({ proof, doubts, probes, flows }: Evidence, total: number, room: Room): string[] {
   const rows = doubts.map((doubt) =>
     [doubt.summary, describeAnswer(doubt)].map((cell) => inertMarkdown(cell, room.width)),
   );
   const proving = list(describeProof({ tests: proof, total }), room);
+  const played = flows.map(({ name, source, result }) => [
+    inertMarkdown(name, room.width),
+    FLOW_SOURCES[source],
+    result === 'failed' ? '**failed**' : result,
+  ]);
   return [
-    section('Proof', proving && 'These tests fail without the change, and pass with it.', proving),
+    section('Proof', proving && 'These fail without the change, and pass with it.', proving),
+    section('In the browser', played.length > 0 ? table(['Flow', 'Source', 'Result'], played, room.entries) : ''),
     section('Doubts', rows.length > 0 ? table(['Doubt', 'Answer'], rows, room.entries) : ''),
     section('Probes', list(probes.map(describeProbe), room)),
   ];
@@ -133,7 +139,7 @@ export function describeChange(issue: Issue, facts: ChangeFacts, files: string[]
     section(DECISIONS, list(facts.decisions, room)),
     section('Acceptance criteria', criteriaTable(issue, facts.review, room)),
     section('Gates', gatesTable(facts.gate, room)),
-    ...evidenceSections(evidenceOf(facts), facts.gate?.proof.total ?? 0, room),
+    ...evidenceSections(evidenceOf(facts), provenTestsOf(facts), room),
     reviewSection(facts.review, room),
     `Made by autoresearch in ${effort(facts.rounds, facts.agents, describeSpend(facts.spend))}`,
   ]);

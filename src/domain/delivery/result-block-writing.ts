@@ -1,7 +1,7 @@
 import { describeProbe } from '../evidence/probe.js';
 import { describeProof } from '../evidence/proof.js';
 import { describeFinding } from '../evidence/review.js';
-import { describeAnswer } from '../evidence/summary.js';
+import { describeAnswer, describeFlow } from '../evidence/summary.js';
 import { additionsTo, findResultBlocks, HEADINGS, LABELS, markerOf } from '../issue/result-block.js';
 import type { RunSummary } from '../run/result.js';
 import { readFrontMatter } from '../text/front-matter.js';
@@ -40,6 +40,7 @@ function render(summary: RunSummary, language: Language): string {
     [LABELS.branch, summary.branch],
     [LABELS.gates, GATES[summary.gates][language]],
     ...each(LABELS.proof, describeProof({ tests: summary.proof.slice(0, MOST_PROOF), total: summary.provenTests })),
+    ...each(LABELS.flow, summary.flows.map(describeFlow)),
     ...each(
       LABELS.doubt,
       summary.doubts.map((doubt) => `${doubt.summary}. Answer: ${describeAnswer(doubt)}`),

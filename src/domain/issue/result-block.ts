@@ -69,6 +69,7 @@ export const LABELS = {
   branch: { en: 'Branch', zh: '分支' },
   gates: { en: 'Gates', zh: '门禁' },
   proof: { en: 'Proof', zh: '证明' },
+  flow: { en: 'Flow', zh: '流程' },
   doubt: { en: 'Doubt', zh: '疑点' },
   probe: { en: 'Probe', zh: '探针' },
   decision: { en: 'Decision', zh: '决定' },

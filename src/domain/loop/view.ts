@@ -65,10 +65,10 @@ export const lifetimeOf = (view: IssueView): Spend => addSpend(view.earlier, vie
 /** Exactly the fields that `--json` promises. */
 export function resultOf(view: IssueView): RunResult {
   const { run, issue, status, reason, branch, commit, score, rounds, changeUrl } = view;
-  const { proof, doubts, probes, decisions, findings } = view;
+  const { proof, doubts, probes, flows, pictures, decisions, findings } = view;
   return {
     ...{ run, issue, status, reason, branch, commit, score, rounds, ...totalsOf(view), changeUrl },
-    ...{ proof, doubts, probes, decisions, findings },
+    ...{ proof, doubts, probes, flows, pictures, decisions, findings },
     lifetime: totalsOf(lifetimeOf(view)),
   };
 }

@@ -1,7 +1,7 @@
 import type { Change } from '../delivery/change.js';
 import { describeFlaky, gateStateOf, isGreen } from '../evidence/gate.js';
 import { scoreOf } from '../evidence/review.js';
-import { evidenceOf } from '../evidence/summary.js';
+import { evidenceOf, provenTestsOf } from '../evidence/summary.js';
 import { withUiNote } from '../evidence/ui.js';
 import { whatIsLeft } from '../loop/candidate.js';
 import type { Subtask } from '../loop/plan.js';
@@ -82,7 +82,7 @@ export function withWork(state: IssueState, work: Work, { settings }: IssueReque
     gates: gateStateOf(best.gate, settings.hardGate),
     left: whatIsLeft(best),
     ...evidenceOf(best),
-    provenTests: best.gate?.proof.total ?? 0,
+    provenTests: provenTestsOf(best),
   });
 }
 

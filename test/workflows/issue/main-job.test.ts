@@ -35,6 +35,8 @@ test('reviews of 72, 82 and 88 complete in round 4 with six calls, one commit an
     proof: [{ test: 'test/sub.test.js > sub works', weak: true }],
     doubts: [],
     probes: [],
+    flows: [],
+    pictures: [],
   });
   expect(exitCode).toBe(0);
   expect(stderr).toMatch(/Web UI: http:\/\/127\.0\.0\.1:\d+\/.*issue-010/);

@@ -41,6 +41,8 @@ export function summaryWith(changes = {}) {
     next: null,
     doubts: [],
     probes: [],
+    flows: [],
+    pictures: [],
     endedAt: '2026-03-01T10:00:00.000Z',
     ...changes,
   };
