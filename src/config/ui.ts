@@ -2,30 +2,30 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import * as z from 'zod';
 import type { Problem } from '../domain/text/problems.js';
-import type { UiSettings } from '../domain/ui/settings.js';
+import { isAppPath } from '../domain/ui/flow.js';
+import { APP_PATH, stepsSchema, viewportName } from '../domain/ui/read-flows.js';
+import { UI_DEFAULTS, type UiSettings, viewportOf } from '../domain/ui/settings.js';
 import type { ConfigFile } from './config-file.js';
 import * as value from './values.js';
 
-const words = (expected: string) =>
-  z
-    .preprocess((given) => (typeof given === 'number' ? String(given) : given), value.text(expected))
-    .meta({ type: ['string', 'number'] });
+const MOST_VIEWPORTS = 6;
 
 /** Only the app under test is opened, whose port is not known here. */
-const page = value.text('a path in the app, such as /about').regex(/^(?![a-z][a-z\d+.-]*:|[/\\]{2})/i);
+const page = value.text(APP_PATH).refine(isAppPath, { error: APP_PATH });
 
-const STEP = 'one of { go: /path }, { click: … }, { type: …, into: … }, { press: Enter }, { expect: … }';
-const only = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape, { error: STEP });
-const step = z.union(
-  [
-    only({ go: page }),
-    only({ click: words(STEP) }),
-    only({ type: words(STEP), into: words(STEP) }),
-    only({ press: words(STEP) }),
-    only({ expect: words(STEP) }),
-  ],
-  { error: `${STEP}, with quotes around a selector that starts with #` },
-);
+const LOGIN = 'a list of steps, or the path of a Playwright storage state inside the project';
+const login = z.union([stepsSchema, value.projectPath], {
+  error: ({ errors }) => {
+    const { path = [], message } = errors[0]?.[0] ?? {};
+    return typeof path[0] === 'number' ? `for step ${path[0] + 1} ${message}` : LOGIN;
+  },
+});
+
+const HOST = 'a host with no scheme or path, such as localhost:8000, cdn.example.com or "*.example.com"';
+const host = value
+  .text(HOST)
+  .toLowerCase()
+  .regex(/^(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::[1-9]\d{0,4})?$/);
 
 const folder = z.union([z.literal(['.', './']), value.projectPath], { error: 'a folder inside the project' });
 const image = value.projectPath.refine((path) => /\.(?:png|jpe?g|gif|webp)$/i.test(path), {
@@ -41,8 +41,15 @@ export const uiKeys = {
     .refine((pages) => pages.length > 0, { error: 'one or more paths' })
     .describe('The pages to open. Default: /.'),
   flows: z
-    .record(z.string(), z.array(step, { error: 'a list of steps' }).min(1), { error: 'lists of steps by name' })
-    .describe('What a user does, by name: go, click, type, press, expect.'),
+    .record(z.string(), stepsSchema, { error: 'lists of steps by name' })
+    .describe('What a user does, by name: go, click, type, select, check, upload, expect and more.'),
+  viewports: value
+    .listOf(viewportName, 'a list of viewports')
+    .refine(({ length }) => length > 0 && length <= MOST_VIEWPORTS, { error: `1 to ${MOST_VIEWPORTS} viewports` })
+    .describe('desktop, phone, tablet, or sizes such as 1440x900. Default: desktop and phone.'),
+  dark: z.boolean({ error: 'true or false' }).describe('Also look at each viewport in dark mode. Default: false.'),
+  login: login.describe('Steps that sign in, or the path of a Playwright storage state.'),
+  reach: value.listOf(host, 'a list of hosts').describe('Hosts beside the app that the browser may connect to.'),
   designs: value.listOf(image, 'a list of paths').describe('Images that show how the pages should look.'),
   criteria: value
     .listOf(value.text('a sentence'), 'a list of sentences')
@@ -71,6 +78,7 @@ export function uiSettings(
 ): UiSettings {
   const configured = ui ? (ui.when ?? 'always') : 'planned';
   const allowed = given.enabled && configured === 'never' ? 'planned' : configured;
+  const viewports = ui?.viewports?.flatMap((name) => viewportOf(name) ?? []) ?? UI_DEFAULTS.viewports;
   return {
     when: given.enabled === false ? 'never' : allowed,
     start: ui?.start ?? null,
@@ -82,5 +90,9 @@ export function uiSettings(
     browser: ui?.browser ?? null,
     port: given.port ?? ui?.port ?? null,
     waitMs: given.waitMs ?? ui?.wait ?? 60_000,
+    viewports: [...new Map(viewports.map((viewport) => [viewport.name, viewport])).values()],
+    dark: ui?.dark ?? UI_DEFAULTS.dark,
+    login: ui?.login ?? UI_DEFAULTS.login,
+    reach: ui?.reach ?? UI_DEFAULTS.reach,
   };
 }

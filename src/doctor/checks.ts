@@ -2,7 +2,7 @@ import { existsSync, statfsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { agentOf, findCommand } from '../adapters/agents/registry.js';
-import { BROWSER_FIX, findBrowser } from '../adapters/browser/browser.js';
+import { browserFix, findBrowser, isSnap } from '../adapters/browser/browser.js';
 import { Git } from '../adapters/git/git.js';
 import { type Forge, unsigned } from '../adapters/platforms/common/forge.js';
 import { openSandbox } from '../adapters/sandbox/index.js';
@@ -148,5 +148,7 @@ export function checkGates({ top, folders }: Place, env: Environment): Found {
 
 export function checkBrowser(configured: string | undefined, env: Environment): Found {
   const browser = findBrowser(env, configured);
-  return browser ? { detail: browser } : { detail: 'none, so the UI gate would say "not checked"', worry: BROWSER_FIX };
+  if (!browser) return { detail: 'none, so a change that needs the UI gate would wait for you', worry: browserFix() };
+  if (!isSnap(browser)) return { detail: browser };
+  return { detail: `${browser} is a snap, which does not start in the sandbox`, worry: browserFix() };
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { hasFrontEnd } from '../adapters/browser/detect.js';
 import { budgetGap } from '../config/budget-gaps.js';
 import { readConfig } from '../config/config-file.js';
 import { type Flags, loadSettings } from '../config/load.js';
@@ -60,12 +61,13 @@ async function diagnoseProject(path: string, flags: Flags, env: Environment): Pr
   if (!place) return [...project, ...(await diagnoseAgents(path, flags, env))];
   const configDir = join(place.top, place.folders.config);
   const { ui, sandbox } = readConfig(configDir).config;
+  const needsBrowser = ui ? ui.when !== 'never' : hasFrontEnd(place.dir);
   const rest = [
     diagnoseAgents(configDir, flags, env),
     diagnose('sandbox', () => checkSandbox(sandbox?.mode ?? 'guard', env)),
     diagnose('issues', () => checkTracker(place.dir, flags, env)),
     diagnose('gates', () => checkGates(place, env)),
-    ui ? diagnose('browser', () => checkBrowser(typeof ui === 'object' ? ui.browser : undefined, env)) : [],
+    needsBrowser ? diagnose('browser', () => checkBrowser(ui?.browser, env)) : [],
   ];
   return [...project, ...(await Promise.all(rest)).flat()];
 }

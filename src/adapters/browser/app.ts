@@ -4,9 +4,9 @@ import { createServer, type ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import sirv from 'sirv';
 import { duration } from '../../domain/text/text.js';
-import type { Environment } from '../../system/environment.js';
 import { LOOPBACK } from '../../system/ports.js';
 import type { App } from './protocol.js';
+import type { Transcript } from './transcript.js';
 
 export type Served = { kind: 'up'; origin: string } | { kind: 'down'; why: string };
 
@@ -22,14 +22,15 @@ function statusAt(origin: string, timeoutMs: number): Promise<number | null> {
   );
 }
 
-async function start(command: string, port: number, waitMs: number, env: Environment): Promise<Served> {
+async function start(command: string, port: number, waitMs: number, output: Transcript): Promise<Served> {
   // Dev servers differ in whether they listen on 127.0.0.1 or ::1, and this name reaches both.
   const origin = `http://localhost:${port}`;
   // Its output joins the gate's log, and the job ends it with all its children.
   const child = spawn('/bin/sh', ['-c', command], {
-    env: { ...env, PORT: String(port), BROWSER: 'none' },
-    stdio: ['pipe', 'inherit', 'inherit'],
+    env: { ...process.env, PORT: String(port), BROWSER: 'none' },
   });
+  for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', (text) => output.add(text));
+  const closed = once(child, 'close');
   const deadline = Date.now() + waitMs;
   // A command that exits with 0 may have left its server running.
   while (!child.exitCode && !child.signalCode) {
@@ -41,13 +42,15 @@ async function start(command: string, port: number, waitMs: number, env: Environ
     }
     await sleep(100);
   }
+  // Its last words may still be on their way.
+  await Promise.race([closed, sleep(1000)]);
   return { kind: 'down', why: `\`${command}\` ended with ${child.exitCode ?? child.signalCode} before it answered.` };
 }
 
 const notFound = (response: ServerResponse) => void response.writeHead(404).end('Not found');
 
-export async function serve(app: App, port: number, waitMs: number, env: Environment): Promise<Served> {
-  if ('start' in app) return start(app.start, port, waitMs, env);
+export async function serve(app: App, port: number, waitMs: number, output: Transcript): Promise<Served> {
+  if ('start' in app) return start(app.start, port, waitMs, output);
   const files = sirv(app.static, { dev: true });
   // In this mode the library would serve .env and the other copied secrets too.
   const server = createServer((request, response) =>

@@ -1,56 +1,161 @@
-import type { Browser } from 'playwright-core';
 import { oneLine, slug } from '../../domain/text/text.js';
+import type { Flow } from '../../domain/ui/flow.js';
+import { type Check, hasPassed, type Seen, titleOf, type View } from '../../domain/ui/look.js';
 import { TEST_PAGE } from '../../domain/ui/settings.js';
-import { followFlow } from './flow.js';
-import type { UiOutcome, UiTask } from './protocol.js';
+import { LONGEST_STEP_MS, learnCookies, playFlow, stopAt, wider } from './flow.js';
+import type { SavedState } from './saved-state.js';
+import { controlsOf, overflowOf, takePicture } from './sight.js';
 import { runTestPage } from './test-page.js';
-import { describeError, go, openTab, screenshot, type Visit } from './visit.js';
-
-interface Check {
-  name: string;
-  act(visit: Visit): Promise<void>;
-}
+import { go, nameOf, openTab, type Screen, type Session, switchTo, told, type Visit } from './visit.js';
 
 const MOST_ERRORS = 20;
 const MOST_LOGGED = 5;
+const MOST_REFUSED = 20;
+const MOST_CONTROLS = 100;
+const REPLAY_STEP_MS = 1500;
 
-/** Opens each page, the test page and each flow in a tab of its own, and prints all that is wrong, last. */
-export async function checkApp(browser: Browser, origin: string, task: UiTask): Promise<UiOutcome> {
-  const { pages, flows, waitMs } = task;
-  const outcome: UiOutcome = { state: 'passed', why: null, screenshots: [], failingTests: null, logged: [] };
-  const runTests = async (visit: Visit) => {
-    outcome.failingTests = await runTestPage(visit, waitMs);
-  };
-  const checks: Check[] = [
-    ...pages.map((path): Check => ({ name: `page ${path}`, act: ({ page }) => go(page, path) })),
-    ...(task.hasTestPage ? [{ name: TEST_PAGE, act: runTests }] : []),
-    ...Object.entries(flows).map(
-      ([name, steps]): Check => ({
-        name: `flow ${name}`,
-        act: ({ page }) => followFlow(page, steps, pages[0] ?? '/', waitMs),
-      }),
-    ),
-  ];
-  const problems: string[] = [];
-  // The port differs from run to run, and a path tells an agent which file is meant.
-  const told = (name: string, texts: Set<string>) =>
-    [...texts].map((text) => `${name}: ${text.replaceAll(origin, '')}`);
-  for (const [index, { name, act }] of checks.entries()) {
-    const visit = await openTab(browser, origin, waitMs);
-    const { page, errors, logged } = visit;
-    await act(visit).catch((error) => errors.add(describeError(error)));
-    const path = `${task.screenshotPrefix}-${index + 1}-${slug(name)}.png`;
-    await screenshot(page, path).then(
-      () => outcome.screenshots.push({ name, path }),
-      (error) => errors.add(`No screenshot could be taken: ${describeError(error)}`),
-    );
-    problems.push(...told(name, errors).slice(0, MOST_ERRORS));
-    outcome.logged.push(...told(name, logged).map((line) => oneLine(line, 300)));
-    console.log(`${name}: ${errors.size > 0 ? 'failed' : 'ok'}`);
-    await page.close();
+const added = (known: string[], more: Iterable<string>, most: number) =>
+  [...new Set([...known, ...more])].slice(0, most);
+const startsSignedOut = ({ steps: [first] }: Flow) => first !== undefined && 'signedOut' in first;
+
+/** Opens each page, the test page and each flow in tabs of their own, and gathers what they show. */
+export class Inspection {
+  readonly #seen: Seen = { kind: 'seen', checks: [], failingTests: null, logged: [], refused: [] };
+  readonly #session: Session;
+  readonly #screens: [Screen, ...Screen[]];
+  readonly #signIn: () => Promise<SavedState | undefined>;
+  #state: SavedState | undefined;
+
+  constructor(session: Session, screens: [Screen, ...Screen[]], signIn: () => Promise<SavedState | undefined>) {
+    this.#session = session;
+    this.#screens = screens;
+    this.#signIn = signIn;
   }
-  outcome.logged = outcome.logged.slice(0, MOST_LOGGED);
-  for (const line of outcome.logged) console.log(`Logged by ${line}`);
-  for (const problem of problems) console.log(`\n${problem}`);
-  return problems[0] ? { ...outcome, state: 'failed', why: oneLine(problems[0], 200) } : outcome;
+
+  async run(): Promise<Seen> {
+    const { pages, hasTestPage, flows } = this.#session.survey;
+    this.#state = await this.#signIn();
+    for (const path of pages) await this.#openPage(this.#begin('page', path));
+    if (hasTestPage) await this.#runTests(this.#begin('tests', TEST_PAGE));
+    const played = flows.map((flow) => ({ flow, check: this.#begin('flow', flow.name) }));
+    for (const { check, flow } of played) await this.#decide(check, flow);
+    // Last, because a flow may change what the server holds.
+    for (const { check, flow } of played) if (hasPassed(check)) await this.#replay(check, flow);
+    return this.#seen;
+  }
+
+  #begin(kind: Check['kind'], name: string): Check {
+    const check = { kind, name, stop: null, errors: [], views: [], controls: [] };
+    this.#seen.checks.push(check);
+    return check;
+  }
+
+  async #inTab(screen: Screen, isSignedOut: boolean, work: (visit: Visit) => Promise<void>): Promise<void> {
+    if (!isSignedOut) this.#state ??= await this.#signIn();
+    const visit = await openTab(this.#session, screen, isSignedOut ? undefined : this.#state);
+    const context = visit.page.context();
+    const atFirst = await context.cookies();
+    await work(visit);
+    // A flow that signs out may have ended the session on the server too.
+    const left = new Set((await context.cookies()).flatMap(({ name, value }) => (value ? name : [])));
+    if (atFirst.some(({ name, value }) => value && !left.has(name))) this.#state = undefined;
+    this.#seen.refused = added(
+      this.#seen.refused,
+      [...visit.refused].map((host) => told(visit, host, 200)),
+      MOST_REFUSED,
+    );
+    await context.close();
+  }
+
+  #noteErrors(check: Check, visit: Visit): void {
+    const logged = [...visit.logged].map((line) => oneLine(`${titleOf(check)}: ${told(visit, line, 300)}`, 300));
+    check.errors = added(
+      check.errors,
+      [...visit.errors].map((error) => told(visit, error, 800)),
+      MOST_ERRORS,
+    );
+    this.#seen.logged = added(this.#seen.logged, logged, MOST_LOGGED);
+  }
+
+  async #view(check: Check, visit: Visit): Promise<View> {
+    const viewport = nameOf(visit.screen);
+    const file = [this.#seen.checks.indexOf(check) + 1, slug(titleOf(check)), slug(viewport)].join('-');
+    const path = `${visit.survey.picturePrefix}-${file}.png`;
+    await learnCookies(visit);
+    const overflow = await overflowOf(visit);
+    const failure = await takePicture(visit, path, overflow?.px ?? 0);
+    if (failure && !visit.hangs) visit.errors.add(`No screenshot could be taken: ${failure}`);
+    return { viewport, picture: failure ? null : path, overflow };
+  }
+
+  async #openPage(check: Check): Promise<void> {
+    for (const screen of this.#screens) {
+      await this.#inTab(screen, false, async (visit) => {
+        const stop = await go(visit, check.name).then(
+          () => null,
+          (error) => stopAt(visit, 0, '', error),
+        );
+        check.stop ??= stop;
+        check.views.push(await this.#view(check, visit));
+        check.controls = added(check.controls, await controlsOf(visit), MOST_CONTROLS);
+        this.#noteErrors(check, visit);
+      });
+      // It would keep each of the others waiting just as long.
+      if (check.stop) return;
+    }
+  }
+
+  #runTests(check: Check): Promise<void> {
+    return this.#inTab(this.#screens[0], false, async (visit) => {
+      try {
+        this.#seen.failingTests = await runTestPage(visit);
+      } catch (error) {
+        check.stop = await stopAt(visit, 0, '', error);
+      }
+      check.views.push({ ...(await this.#view(check, visit)), overflow: null });
+      this.#noteErrors(check, visit);
+    });
+  }
+
+  /** Its end is also seen resized to each other screen, which stands where no replay gets that far. */
+  async #decide(check: Check, flow: Flow): Promise<void> {
+    if (flow.problem) {
+      check.stop = { step: 0, why: flow.problem };
+      return;
+    }
+    await this.#inTab(this.#screens[0], startsSignedOut(flow), async (visit) => {
+      const timeout = Math.min(visit.survey.waitMs, LONGEST_STEP_MS);
+      const { stop, controls, overflows } = await playFlow(visit, flow.steps, timeout);
+      const end = await this.#view(check, visit);
+      check.stop = stop;
+      check.controls = [...controls];
+      this.#noteErrors(check, visit);
+      for (const screen of this.#screens) {
+        if (nameOf(screen) !== end.viewport) await switchTo(visit, screen);
+        check.views.push(nameOf(screen) === end.viewport ? end : await this.#view(check, visit));
+      }
+      // `viewport` steps may name sizes of their own.
+      for (const viewport of new Set([...overflows.keys(), end.viewport])) {
+        const isNew = !check.views.some((view) => view.viewport === viewport);
+        if (isNew) check.views.push(viewport === end.viewport ? end : { viewport, picture: null, overflow: null });
+      }
+      for (const view of check.views) view.overflow = wider(view.overflow, overflows.get(view.viewport));
+    });
+  }
+
+  /** A step that cannot be played on another screen is no failure, as a phone has other menus. */
+  async #replay(check: Check, flow: Flow): Promise<void> {
+    const steps = flow.steps.filter((step) => !('viewport' in step));
+    for (const [index, screen] of this.#screens.entries()) {
+      const resized = check.views[index];
+      if (index === 0 || !resized) continue;
+      await this.#inTab(screen, startsSignedOut(flow), async (visit) => {
+        const { stop, overflows } = await playFlow(visit, steps, Math.min(visit.survey.waitMs, REPLAY_STEP_MS));
+        // What the flow itself did on this screen is not replaced.
+        const isOwn = steps.length < flow.steps.length;
+        const end = stop || (isOwn && !screen.isDark) ? resized : await this.#view(check, visit);
+        check.views[index] = { ...end, overflow: wider(end.overflow, overflows.get(end.viewport)) };
+      });
+    }
+  }
 }

@@ -1,47 +1,86 @@
-import type { Locator, Page } from 'playwright-core';
-import { duration, oneLine } from '../../domain/text/text.js';
-import type { FlowStep } from '../../domain/ui/flow.js';
-import { describeError, go } from './visit.js';
+import type { Locator } from 'playwright-core';
+import { describeStep, type FlowStep } from '../../domain/ui/flow.js';
+import type { Check, View } from '../../domain/ui/look.js';
+import { withVariables } from '../../domain/ui/settings.js';
+import type { Environment } from '../../system/environment.js';
+import { secretsInStored } from './secrets.js';
+import { controlAt, outlineOf, overflowOf } from './sight.js';
+import { causeOf, take } from './steps.js';
+import { MissingFile } from './uploads.js';
+import { go, nameOf, settle, told, type Visit } from './visit.js';
 
-const SELECTOR = /^(?:[#.[]|css=)/;
-const LONGEST_STEP_MS = 10_000;
-
-const shown = (locator: Locator) => locator.filter({ visible: true });
-
-/** A button called "Log in" wins over a heading that says the same. */
-async function clickable(page: Page, name: string, timeout: number): Promise<Locator> {
-  if (SELECTOR.test(name)) return shown(page.locator(name));
-  const exactly = { name, exact: true };
-  const control = page.getByRole('button', exactly).or(page.getByRole('link', exactly));
-  const anything = shown(control.or(page.getByText(name, exactly)));
-  await anything.first().waitFor({ timeout });
-  return (await control.count()) > 0 ? control : anything;
+export interface Played {
+  stop: Check['stop'];
+  controls: Set<string>;
+  /** The widest at any step, by the screen's name. */
+  overflows: Map<string, View['overflow']>;
 }
 
-function field(page: Page, name: string): Locator {
-  if (SELECTOR.test(name)) return shown(page.locator(name));
-  return shown(page.getByLabel(name, { exact: true }).or(page.getByPlaceholder(name, { exact: true })));
+export const LONGEST_STEP_MS = 10_000;
+
+export const wider = (one: View['overflow'] = null, other: View['overflow'] = null) =>
+  (other?.px ?? 0) > (one?.px ?? 0) ? other : one;
+
+/** An app may renew the login's cookies at any time. */
+export async function learnCookies({ page, survey, secrets }: Visit): Promise<void> {
+  const cookies = survey.login ? await page.context().cookies() : [];
+  secrets.add(cookies.flatMap(({ name, value }) => secretsInStored(name, value)));
 }
 
-async function take(page: Page, step: FlowStep, timeout: number): Promise<void> {
-  if ('go' in step) return go(page, step.go);
-  if ('click' in step) return (await clickable(page, step.click, timeout)).first().click({ timeout });
-  if ('type' in step) return field(page, step.into).first().fill(step.type, { timeout });
-  if ('press' in step) return page.keyboard.press(step.press);
-  // A pattern, because a string would match in any case.
-  const text = new RegExp(step.expect.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+'));
-  return shown(page.getByText(text)).first().waitFor({ timeout });
+/** `step` is 0 where the page did not open. */
+export async function stopAt(visit: Visit, step: number, what: string, error: unknown): Promise<Check['stop']> {
+  await learnCookies(visit);
+  const hosts = told(visit, [...visit.refused].join(', '), 200);
+  const lines = [
+    what + told(visit, causeOf(error), 500),
+    hosts && `The browser was kept from ${hosts}. If the app needs that, list it under ui.reach.`,
+    step > 0 && `The page ${told(visit, visit.page.url(), 100)} shows: ${await outlineOf(visit)}`,
+  ];
+  return { step, why: lines.filter(Boolean).join('\n'), ...(error instanceof MissingFile && { lacksFile: true }) };
 }
 
-/** Throws at the first step that fails, saying what the page showed instead. */
-export async function followFlow(page: Page, steps: FlowStep[], front: string, waitMs: number): Promise<void> {
-  const timeout = Math.min(waitMs, LONGEST_STEP_MS);
-  if (!steps[0] || !('go' in steps[0])) await go(page, front);
-  for (const [index, step] of steps.entries()) {
-    await take(page, step, timeout).catch(async (error) => {
-      const why = 'expect' in step ? `no such text within ${duration(timeout)}` : describeError(error);
-      const text = await page.innerText('body', { timeout }).catch(() => '');
-      throw new Error(`Step ${index + 1}, ${JSON.stringify(step)}: ${why}\nThe page says: ${oneLine(text, 300)}`);
-    });
+/** Plays up to the first step that fails. Only the login has `values`, for the variables that it types. */
+export async function playFlow(
+  visit: Visit,
+  steps: FlowStep[],
+  timeout: number,
+  values: Environment = {},
+): Promise<Played> {
+  const played: Played = { stop: null, controls: new Set(), overflows: new Map() };
+  const measure = async () => {
+    const name = nameOf(visit.screen);
+    played.overflows.set(name, wider(played.overflows.get(name), await overflowOf(visit)));
+  };
+  let control: string | null = null;
+  // A target may come long after the step before it, and go with the click on it.
+  const onTarget = async (target: Locator) => {
+    [control] = await Promise.all([controlAt(visit, target), measure()]);
+  };
+  const opening = steps.find((step) => !('signedOut' in step || 'viewport' in step));
+  let number = 0;
+  try {
+    if (!opening || !('go' in opening)) await go(visit, visit.survey.front);
+    for (const step of steps) {
+      [number, control] = [number + 1, null];
+      if (visit.hangs) throw new Error('the page hangs.');
+      await take(
+        { visit, timeout, onTarget },
+        'type' in step ? { ...step, type: withVariables(step.type, values) } : step,
+      );
+      if (control) played.controls.add(control);
+      await measure();
+    }
+  } catch (error) {
+    const step = steps[number - 1];
+    played.stop = await stopAt(
+      visit,
+      number,
+      step ? `Step ${number} (${told(visit, describeStep(step), 200)}): ` : '',
+      error,
+    );
+    return played;
   }
+  // A handler may yet throw.
+  await settle(visit);
+  return played;
 }

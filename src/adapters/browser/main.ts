@@ -1,37 +1,97 @@
 // The UI gate's program: `main.js <task.json>`. It runs as a job, so that nothing else loads Playwright.
-import { chromium } from 'playwright-core';
+import { type Browser, chromium } from 'playwright-core';
 import { oneLine } from '../../domain/text/text.js';
-import { environmentOf } from '../../system/environment.js';
+import { hasPassed, titleOf } from '../../domain/ui/look.js';
+import type { Environment } from '../../system/environment.js';
 import { readRecord, writeAtomically } from '../../system/files.js';
-import { freePort, isListening } from '../../system/ports.js';
 import { serve } from './app.js';
-import { BROWSER_FIX } from './browser.js';
-import { checkApp } from './check.js';
-import { notChecked, type UiOutcome, type UiTask } from './protocol.js';
-import { describeError } from './visit.js';
+import { browserFix } from './browser.js';
+import { Inspection } from './check.js';
+import { FENCE_FLAGS, type Fence, raiseFence } from './fence.js';
+import { LoginFailed, signIn } from './login.js';
+import { claimPort, isInUse } from './port.js';
+import { LOGIN_VALUES, type Survey, type UiOutcome, type UiTask } from './protocol.js';
+import { movedTo, readSavedState, secretsInState } from './saved-state.js';
+import { Secrets } from './secrets.js';
+import { Transcript } from './transcript.js';
+import { describeError, type Screen } from './visit.js';
 
-async function check(task: UiTask): Promise<UiOutcome> {
-  // Whatever answers there is not this tree.
-  if (task.port && (await isListening(task.port, 'localhost')))
-    return notChecked(`port ${task.port} is in use. Free it, or unset ui.port and UI_DEV_PORT.`);
-  const served = await serve(task.app, task.port ?? (await freePort()), task.waitMs, environmentOf(process.env));
-  if (served.kind === 'down') {
-    const why = `The app did not start: ${served.why}`;
-    console.log(why);
-    return { ...notChecked(why), state: 'failed' };
-  }
-  const browser = await chromium.launch({ executablePath: task.browser, args: ['--disable-quic'] }).catch((error) => {
-    console.log(error);
-    return oneLine(describeError(error).split('\n')[0] ?? '', 120);
-  });
-  // No agent can mend that, so it is not red.
-  if (typeof browser === 'string') return notChecked(`the browser did not start (${browser}). ${BROWSER_FIX}`);
-  return checkApp(browser, served.origin, task).finally(() => browser.close());
+const values: Environment = JSON.parse(process.env[LOGIN_VALUES] ?? '{}');
+delete process.env[LOGIN_VALUES];
+const secrets = new Secrets();
+secrets.add(Object.values(values));
+const output = new Transcript(secrets);
+
+async function withBrowser(
+  path: string,
+  { proxy }: Fence,
+  work: (browser: Browser) => Promise<UiOutcome>,
+): Promise<UiOutcome> {
+  const browser = await chromium
+    .launch({ executablePath: path, args: FENCE_FLAGS, proxy, handleSIGTERM: false })
+    .catch((error) => {
+      console.log(error);
+      return oneLine(describeError(error).split('\n')[0] ?? '', 120);
+    });
+  if (typeof browser !== 'string') return work(browser).finally(() => browser.close());
+  return { kind: 'no-machine', why: `The browser ${path} did not start (${browser}). ${browserFix()}` };
 }
 
+function screensOf({ viewports, dark }: Survey): [Screen, ...Screen[]] {
+  const modes = dark ? [false, true] : [false];
+  const [first, ...others] = modes.flatMap((isDark) => viewports.map((viewport) => ({ viewport, isDark })));
+  if (!first) throw new Error('The task has no viewport.');
+  return [first, ...others];
+}
+
+async function look(browserPath: string, survey: Survey): Promise<UiOutcome> {
+  const { login } = survey;
+  const saved = typeof login === 'string' ? readSavedState(login) : undefined;
+  if (typeof saved === 'string') return { kind: 'no-machine', why: saved };
+  if (saved) secrets.add(secretsInState(saved));
+  // Whatever answers there is not this tree.
+  if (survey.port && (await isInUse(survey.port)))
+    return { kind: 'no-machine', why: `Port ${survey.port} is in use. Free it, or unset ui.port and UI_DEV_PORT.` };
+  const port = survey.port ?? (await claimPort());
+  const fence = await raiseFence([`localhost:${port}`, ...survey.reach]);
+  return withBrowser(browserPath, fence, async (browser) => {
+    const served = await serve(survey.app, port, survey.waitMs, output);
+    if (served.kind === 'down') return { kind: 'app-down', why: `The app did not start: ${served.why}` };
+    const [session, screens] = [{ browser, origin: served.origin, survey, fence, secrets }, screensOf(survey)];
+    const stateOf = async () =>
+      Array.isArray(login)
+        ? output.heldDuring(() => signIn(session, screens[0], login, values))
+        : saved && movedTo(served.origin, saved, (origin) => !fence.refusedHost(origin));
+    return new Inspection(session, screens, stateOf).run().catch((error) => {
+      if (error instanceof LoginFailed) return { kind: 'no-login', why: error.message };
+      return { kind: 'cut-short', why: `The browser failed: ${oneLine(secrets.hide(describeError(error)), 300)}` };
+    });
+  });
+}
+
+function report(outcome: UiOutcome): void {
+  if (outcome.kind !== 'seen') return;
+  for (const check of outcome.checks) console.log(`${titleOf(check)}: ${hasPassed(check) ? 'ok' : 'failed'}`);
+  for (const line of outcome.logged) console.log(`Logged by ${line}`);
+  for (const { stop, errors, ...check } of outcome.checks)
+    for (const problem of [...errors, ...(stop ? [stop.why] : [])]) console.log(`\n${titleOf(check)}: ${problem}`);
+}
+
+// Playwright would only close the browser, and the checks that then fail would be taken for findings.
+process.on('SIGTERM', () => {
+  output.flush();
+  process.exit(1);
+});
 const task = readRecord<UiTask>(process.argv[2] ?? '');
 if (!task) throw new Error(`There is no task file ${process.argv[2]}.`);
-const outcome = await check(task);
+const outcome = task.survey
+  ? await look(task.browser, task.survey)
+  : await withBrowser(task.browser, await raiseFence([]), async (browser) => {
+      await browser.newPage();
+      return { kind: 'seen', checks: [], failingTests: null, logged: [], refused: [] };
+    });
+output.flush();
+report(outcome);
 writeAtomically(task.outcomeFile, JSON.stringify(outcome));
-// The app would keep this process alive.
-process.stdout.write('', () => process.exit(outcome.state === 'failed' ? 1 : 0));
+// The app would keep this process alive. The job ends it, with all its children.
+process.stdout.write('', () => process.exit(0));

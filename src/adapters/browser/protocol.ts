@@ -1,30 +1,34 @@
-import type { FlowStep } from '../../domain/ui/flow.js';
-import type { UiReport } from '../../domain/ui/report.js';
+import type { Flow, FlowStep } from '../../domain/ui/flow.js';
+import type { Seen, Unseen } from '../../domain/ui/look.js';
+import type { UiSettings } from '../../domain/ui/settings.js';
 
 export type App = { start: string } | { static: string };
 
-/** What the UI program is given, in a file. It runs in the checkout. */
-export interface UiTask {
+/** The values that the login types, as JSON by name. They are in no file, and neither app nor browser inherits them. */
+export const LOGIN_VALUES = 'AUTORESEARCH_LOGIN_VALUES';
+
+export interface Survey extends Pick<UiSettings, 'port' | 'waitMs' | 'viewports' | 'dark' | 'reach'> {
   app: App;
+  /** Where a flow starts. */
+  front: string;
   pages: string[];
-  flows: Record<string, FlowStep[]>;
   hasTestPage: boolean;
+  flows: Flow[];
+  /** Steps, or the absolute path of a storage state. */
+  login: FlowStep[] | string | null;
+  /** Where uploads come from: the checkout, the app's folder in it, and its `copy` files, which are not taken. */
+  files: { checkout: string; folder: string; copies: string[] };
+  /** The start of each picture's path. */
+  picturePrefix: string;
+}
+
+/** What the UI program is given, in a file. It runs in the app's folder. */
+export interface UiTask {
   browser: string;
-  port: number | null;
-  waitMs: number;
-  /** The start of each screenshot's path. */
-  screenshotPrefix: string;
+  /** Null to try only whether the browser starts. */
+  survey: Survey | null;
   outcomeFile: string;
 }
 
-/** What it leaves when it has run to its end. Its output has the errors in full. */
-export interface UiOutcome extends UiReport {
-  /** Null unless the test page gave results. */
-  failingTests: number | null;
-  /** What pages logged as errors without throwing. */
-  logged: string[];
-}
-
-export function notChecked(why: string): UiOutcome {
-  return { state: 'not checked', why, screenshots: [], failingTests: null, logged: [] };
-}
+/** What it leaves when it has run to its end, and exits with 0. */
+export type UiOutcome = Seen | Omit<Unseen, 'output'>;

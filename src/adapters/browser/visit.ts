@@ -1,68 +1,181 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import type { Browser, Page, Request, Response } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page, Request, Response } from 'playwright-core';
 import { messageOf } from '../../domain/text/problems.js';
 import { clip } from '../../domain/text/text.js';
+import { isAppPath } from '../../domain/ui/flow.js';
+import type { Viewport } from '../../domain/ui/settings.js';
+import type { Fence } from './fence.js';
+import { untilQuiet, watchWork } from './in-page.js';
+import type { Survey } from './protocol.js';
+import type { Secrets } from './secrets.js';
+
+/** What all the tabs of one look share. */
+export interface Session {
+  browser: Browser;
+  origin: string;
+  survey: Survey;
+  fence: Fence;
+  secrets: Secrets;
+}
+
+/** A viewport, in light or dark mode. */
+export interface Screen {
+  viewport: Viewport;
+  isDark: boolean;
+}
 
 /** One fresh tab, and what has gone wrong in it. */
-export interface Visit {
+export interface Visit extends Session {
   page: Page;
+  screen: Screen;
   /** A set, as an animation may throw the same error in every frame. */
   errors: Set<string>;
   logged: Set<string>;
+  refused: Set<string>;
+  /** Each request that has no whole answer yet, and a promise of its end. */
+  pending: Map<Request, Promise<unknown>>;
+  /** It has not answered, so it is asked nothing more. */
+  hangs: boolean;
 }
 
-const VIEWPORT = { width: 1280, height: 800 };
-/** Models refuse, or shrink past reading, an image much taller than this. */
-const TALLEST = 2000;
-const SETTLE_MS = 3000;
+export const SETTLE_MS = 3000;
+const QUIET_MS = 100;
+/** A longer timer is more likely to end a toast or a session than to finish a reaction. */
+const SHORT_TIMER_MS = 2000;
+const HANGS_AFTER_MS = 15_000;
+const MOST_KEPT = 100;
 
-/** Playwright's message, without the name of its method or the long tail of its call log. */
+export const nameOf = ({ viewport, isDark }: Screen) => (isDark ? `${viewport.name} dark` : viewport.name);
+const schemeOf = ({ isDark }: Screen) => (isDark ? 'dark' : 'light');
+
+/** Playwright's message, without the name of its method or its call log. */
 export function describeError(error: unknown): string {
-  return clip(stripVTControlCharacters(messageOf(error)).replace(/^\w+\.\w+: /, ''), 600).trim();
+  const [message = ''] = stripVTControlCharacters(messageOf(error)).split('\nCall log:');
+  return message.replace(/^\w+\.\w+: (?:Error: )?/, '').trim();
 }
 
-export async function openTab(browser: Browser, origin: string, waitMs: number): Promise<Visit> {
-  const page = await browser.newPage({ baseURL: origin, viewport: VIEWPORT });
-  page.setDefaultTimeout(waitMs);
-  const [errors, logged] = [new Set<string>(), new Set<string>()];
+/** A text from the page, fit to leave it. The port differs from run to run, and a path tells which file is meant. */
+export function told({ secrets, origin }: Session, text: string, limit: number): string {
+  const own = new RegExp(`(?:\\w+://)?(?:localhost|127\\.0\\.0\\.1|\\[::1\\]):${new URL(origin).port}\\b`, 'g');
+  return clip(stripVTControlCharacters(secrets.hide(text)).replace(own, ''), limit);
+}
+
+function listen(visit: Visit): void {
+  const { page, origin, fence, errors, logged, refused, pending } = visit;
+  const keep = (texts: Set<string>, text: string | null) => text && texts.size < MOST_KEPT && texts.add(text);
   const didNotLoad = (request: Request, why: string) => {
     const isOwn = request.url().startsWith(`${origin}/`);
     if (isOwn && ['script', 'stylesheet'].includes(request.resourceType()))
-      errors.add(`${request.url()} did not load: ${why}`);
+      keep(errors, `${request.url()} did not load: ${why}`);
   };
   page.on('pageerror', ({ stack, name, message }) => {
-    errors.add(`Uncaught ${clip(stack?.includes(message) ? stack : [name, message].filter(Boolean).join(': '), 800)}`);
+    keep(errors, `Uncaught ${stack?.includes(message) ? stack : [name, message].filter(Boolean).join(': ')}`);
   });
   page.on('crash', () => errors.add('The page crashed.'));
   page.on('response', (answer) => answer.status() >= 400 && didNotLoad(answer.request(), `HTTP ${answer.status()}`));
+  page.on('console', (line) => {
+    const { url } = line.location();
+    const isNoise = url.endsWith('/favicon.ico') || fence.refusedHost(url);
+    if (line.type() === 'error' && !isNoise) keep(logged, `${line.text()} (${url})`);
+  });
+
+  const ends = new Map<Request, (request: Request) => void>();
+  const end = (request: Request) => {
+    pending.delete(request);
+    ends.get(request)?.(request);
+    ends.delete(request);
+  };
+  page.on('request', (request) => {
+    if (['eventsource', 'media'].includes(request.resourceType())) return;
+    pending.set(request, new Promise((resolve) => ends.set(request, resolve)));
+  });
+  page.on('requestfinished', end);
   page.on('requestfailed', (request) => {
+    end(request);
     const why = request.failure()?.errorText ?? '';
     // Leaving a page aborts what it was still loading.
     if (why !== 'net::ERR_ABORTED') didNotLoad(request, why);
   });
-  page.on('console', (line) => {
-    const { url } = line.location();
-    if (line.type() === 'error' && !url.endsWith('/favicon.ico')) logged.add(`${line.text()} (${url})`);
-  });
-  page.on('dialog', (dialog) => dialog.accept().catch(() => {}));
-  return { page, errors, logged };
+
+  // These cover popups and service workers too, but not what Chromium asks for by itself.
+  const watchSockets = (tab: Page) => tab.on('websocket', (socket) => keep(refused, fence.refusedHost(socket.url())));
+  watchSockets(page);
+  page.context().on('page', watchSockets);
+  page.context().on('request', (request) => keep(refused, fence.refusedHost(request.url())));
+  page.context().on('dialog', (dialog) => dialog.accept().catch(() => {}));
 }
 
-export async function go(page: Page, path: string): Promise<void> {
+/** There is no mobile emulation, which would zoom out of a page that is too wide and so hide that it is. */
+export async function openTab(
+  session: Session,
+  screen: Screen,
+  storageState?: BrowserContextOptions['storageState'],
+): Promise<Visit> {
+  const { width, height } = screen.viewport;
+  const options = { baseURL: session.origin, viewport: { width, height }, storageState, acceptDownloads: false };
+  const context = await session.browser.newContext({ ...options, colorScheme: schemeOf(screen) });
+  context.setDefaultTimeout(session.survey.waitMs);
+  await context.addInitScript(watchWork, SHORT_TIMER_MS);
+  const found = { errors: new Set<string>(), logged: new Set<string>(), refused: new Set<string>() };
+  const visit = { ...session, ...found, page: await context.newPage(), screen, pending: new Map(), hangs: false };
+  listen(visit);
+  return visit;
+}
+
+/** Null where the page cannot say, as when it is being left. Playwright would wait for ever for one that hangs. */
+export async function ask<T>(visit: Visit, question: (page: Page) => Promise<T>): Promise<T | null> {
+  if (visit.hangs) return null;
+  const late = sleep(HANGS_AFTER_MS, 'late' as const, { ref: false });
+  const answer = await Promise.race([
+    question(visit.page).then(
+      (value) => ({ value }),
+      () => null,
+    ),
+    late,
+  ]);
+  if (answer !== 'late') return answer ? answer.value : null;
+  visit.hangs = true;
+  visit.errors.add('The page hangs.');
+  return null;
+}
+
+/** Waits until the page has done what it had begun. One that polls or animates never has, which is no fault. */
+export async function settle(visit: Visit, requestsMs = SETTLE_MS): Promise<void> {
+  const began = Date.now();
+  const left = (ms: number) => Math.max(0, began + ms - Date.now());
+  for (let isDone = false; !isDone; ) {
+    await Promise.race([Promise.all(visit.pending.values()), sleep(left(requestsMs), null, { ref: false })]);
+    const limits = { quietMs: QUIET_MS, mostMs: Math.max(QUIET_MS, left(Math.min(requestsMs, SETTLE_MS))) };
+    const hasStayed = (await ask(visit, (page) => page.evaluate(untilQuiet, limits))) !== null;
+    const isGone = visit.hangs || visit.page.isClosed();
+    isDone = (hasStayed && visit.pending.size === 0) || isGone || left(requestsMs) === 0;
+  }
+}
+
+export async function go(visit: Visit, path: string): Promise<void> {
+  const { page } = visit;
+  if (!isAppPath(path)) throw new Error(`${path} is not a path in the app.`);
   // Chromium fails the navigation on an error that has no body, and then `goto` gives no status.
   let status = 0;
   const onResponse = (response: Response) => {
     if (response.request().isNavigationRequest() && response.frame() === page.mainFrame()) status = response.status();
   };
   page.on('response', onResponse);
+  visit.pending.clear();
   const failure = await page.goto(path).then(() => null, describeError);
   page.off('response', onResponse);
   if (status >= 400) throw new Error(`${path} answered with HTTP ${status}.`);
-  if (failure) throw new Error(failure);
-  // Time for first fetches and frames. A page that polls is never idle, which is no fault.
-  await page.waitForLoadState('networkidle', { timeout: SETTLE_MS }).catch(() => {});
+  if (failure) throw new Error(`${path} did not open: ${failure}`);
+  await settle(visit);
 }
 
-export async function screenshot(page: Page, path: string): Promise<void> {
-  await page.screenshot({ path, fullPage: true, clip: { x: 0, y: 0, width: VIEWPORT.width, height: TALLEST } });
+export async function switchTo(visit: Visit, screen: Screen): Promise<void> {
+  const { width, height } = screen.viewport;
+  visit.screen = screen;
+  await ask(visit, async (page) => {
+    await page.setViewportSize({ width, height });
+    await page.emulateMedia({ colorScheme: schemeOf(screen) });
+  });
+  await settle(visit, 1000);
 }

@@ -8,6 +8,7 @@ import { remedyFor } from '../../domain/run/rotation.js';
 import type { BaseView } from '../../domain/run/view.js';
 import { type Decision, firstState, PAUSED_BY_PERSON, type RunState } from '../../domain/state/run.js';
 import { applyToRun, type RunEvent } from '../../domain/state/run-events.js';
+import { UI_DEFAULTS } from '../../domain/ui/settings.js';
 import { callsOf, lastStepNumber, WRITING_CALLS } from './jobs.js';
 import type { Past } from './past.js';
 import { upgradedCarry, upgradedLab, upgradedResearch } from './shapes.js';
@@ -38,6 +39,7 @@ export function requestOf<R extends RunRequest>(past: Past): R {
   const { carry, lab } = old.resume ?? {};
   const request = {
     ...old,
+    settings: { ...old.settings, ui: { ...UI_DEFAULTS, ...old.settings.ui } },
     ...(old.research && { research: upgradedResearch(old.research) }),
     ...(carry && { resume: { carry: upgradedCarry(carry) } }),
     ...(lab && { resume: { lab: upgradedLab(lab) } }),

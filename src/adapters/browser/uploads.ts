@@ -1,0 +1,24 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { isWithin } from '../../domain/text/folders.js';
+import { isUploadPath } from '../../domain/ui/flow.js';
+import { isInside } from '../../system/links.js';
+import type { Survey } from './protocol.js';
+
+export class MissingFile extends Error {}
+
+/** The file that `upload` names, from the app's folder or else from the checkout's top. */
+export function fileToUpload({ checkout, folder, copies }: Survey['files'], written: string): string {
+  const refusal = (why: string) =>
+    new Error(`${written} cannot be uploaded: ${why}. Use a plain file of the repository.`);
+  if (!isUploadPath(written)) throw refusal('it is outside the checkout, or a part of its path starts with a dot');
+  for (const path of [join(folder, written), join(written)]) {
+    // In lower case, as some file systems know none.
+    if (copies.some((copy) => isWithin(copy.toLowerCase(), path.toLowerCase()))) throw refusal('it is a `copy` file');
+    const stats = lstatSync(join(checkout, path), { throwIfNoEntry: false });
+    if (!stats) continue;
+    if (!stats.isFile() || !isInside(checkout, path)) throw refusal('it is a folder or a link, or lies behind a link');
+    return join(checkout, path);
+  }
+  throw new MissingFile(`there is no file ${written} in the checkout.`);
+}
