@@ -40,6 +40,7 @@ import { readIssue, rereadIssue } from './issue/reading.js';
 import { releaseWithheld } from './issue/release.js';
 import { mergeIn } from './issue/take-in.js';
 import { closeIssue, isStillWanted } from './issue/tracking.js';
+import { playProbes, tryBrowser } from './issue/ui-gate.js';
 import { answerPrd, type PrdContext, preparePrd } from './prd/answer.js';
 import { admit } from './run/admit.js';
 import type { Dependencies } from './run/context.js';
@@ -68,6 +69,8 @@ export function createActivities(dependencies: Dependencies) {
     runHardGate: forRun(home, runHardGate),
     runBaseline: forRun(home, runBaseline),
     runProbes: forRun(home, runProbes),
+    playProbes: forRun(home, playProbes),
+    tryBrowser: forRun(home, tryBrowser),
     releaseWithheld: forRun(home, releaseWithheld),
     squash: forRun(home, squash),
     proposeChange: forRun(home, proposeChange),

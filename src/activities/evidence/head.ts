@@ -103,8 +103,8 @@ function mayBeDisturbed(outcome: Outcome, earlier: Outcome | undefined): boolean
   return !isRegression && failuresOf(earlier).length === 0;
 }
 
-/** Each gate on the head and, where that matters, on the base. `look` is called while the checkout holds the built head. */
-export async function runHead<Seen extends object>(
+/** Each gate on the head and, where that matters, on the base. `look` is called while the checkout holds the built head, and must record what it finds. */
+export async function runHead<Seen>(
   context: RunContext,
   place: Place,
   look: () => Promise<Seen>,
@@ -125,7 +125,7 @@ export async function runHead<Seen extends object>(
   const collects = !early.some(({ isUncollected, flaky }) => isUncollected && flaky.length === 0);
   const first = { step, commit, gates, collects, inBackground, listsRewritten: true, isReady };
   const tried = await tryGates(context, first);
-  const seen = await remembered(context.folder.evidence(`${step}-seen`), look);
+  const seen = await look();
   const isNewlyRed = (outcome: Outcome) => newFailures(outcome, outcomeNamed(early, outcome.name)).length > 0;
   const heads = await confirmed(context, first, tried, {
     isSurprising: (outcome) => isNewlyRed(outcome) || newSkips(outcome, outcomeNamed(early, outcome.name)).length > 0,

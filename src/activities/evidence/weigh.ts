@@ -1,6 +1,6 @@
 // From the head's results to red gates, doubts and proof.
 import type { FileChange } from '../../adapters/git/diffs.js';
-import { doubtsOf, type Suspicion } from '../../domain/evidence/doubt.js';
+import { type DoubtKind, doubtsOf, type Suspicion } from '../../domain/evidence/doubt.js';
 import { isTestFile } from '../../domain/evidence/exam/paths.js';
 import { protectedMatcher } from '../../domain/evidence/exam/protected.js';
 import type { Reach } from '../../domain/evidence/exam/reach.js';
@@ -27,12 +27,15 @@ export interface Change {
   reach: Reach;
   /** What the caller has found already. */
   suspicions: Suspicion[];
+  /** The names of the flows that are proof. */
+  provingFlows: string[];
   isRed: boolean;
 }
 
 type Weighed = Pick<GateReport, 'runs' | 'doubts' | 'proof' | 'flaky' | 'hasRunTests' | 'remarks'>;
 
 const MOST_NAMED = 10;
+const NO_FLAG_COVERS: DoubtKind[] = ['known-failure', 'protected', 'dropped-flow', 'untried'];
 
 /** A protected file is in the change only by the owner's word. */
 function examIn(
@@ -61,7 +64,7 @@ function coverOf({ allow, protect, allowTestChanges }: Settings, { changes }: Ex
   const edits = changes.filter(({ path, before }) => before || !isTestFile(path));
   const isAllAllowed = edits.length > 0 && edits.every(({ path }) => isAllowed(path));
   return ({ kind, path, isBySource }) => {
-    if (kind === 'known-failure' || kind === 'protected' || isBySource) return false;
+    if (NO_FLAG_COVERS.includes(kind) || isBySource) return false;
     if (path !== null && isAllowed(path)) return true;
     if (kind === 'suppression') return allowTestChanges && changes.some((each) => each.path === path && !each.parts);
     return allowTestChanges || isAllAllowed;
@@ -109,9 +112,9 @@ export async function weigh(context: RunContext, place: Place, change: Change, o
     ...deletedUnseen(exam, patches, runs, locate),
     ...changedSettings(exam, patches, Object.keys(workspaceOf(context).gates).length > 0),
     ...addedSuppressions(change.patches),
-    ...change.suspicions,
   ];
-  const suspicions = [...(isRed ? [] : found()), ...runs.flatMap(knownFailures)];
+  const given = change.suspicions.filter(({ kind }) => !isRed || kind === 'known-failure');
+  const suspicions = [...(isRed ? [] : found()), ...given, ...runs.flatMap(knownFailures)];
   const testGates = runs.filter(({ head }) => head.tests?.length || isTestGate(head.name, head.command));
   const flaky = runs.flatMap(({ head, base, oldExam, failFirst }) =>
     [head, base, oldExam, failFirst].flatMap((each) => each?.flaky ?? []),
@@ -119,7 +122,7 @@ export async function weigh(context: RunContext, place: Place, change: Change, o
   return {
     runs: gateRuns,
     doubts: doubtsOf(suspicions, isCovered, (text) => digest(text, 16)),
-    proof: isRed ? NO_PROOF : proofOf(testGates, locate, exam.hasCodeChanged),
+    proof: isRed ? NO_PROOF : proofOf(testGates, locate, exam.hasCodeChanged, change.provingFlows),
     flaky: [...new Set(flaky)].slice(0, MOST_NAMED).map((name) => oneLine(name, 200)),
     hasRunTests: testGates.some(({ head }) =>
       head.tests ? head.tests.some(({ status }) => status === 'passed') : head.exitCode === 0,

@@ -22,7 +22,7 @@ import { unfinishedFor, unfinishedRef, withEditsKept } from '../agent/unfinished
 import { type IssueContext, issueOf } from './context.js';
 import { imagesOf } from './images.js';
 import { prerequisitesOf } from './prerequisite-notes.js';
-import { uiMaterial } from './ui-gate.js';
+import { picturesToAttach, uiMaterial } from './ui-material.js';
 
 export type Written = Committed & Handover;
 
@@ -31,7 +31,7 @@ function materialOf(context: IssueContext, background: Background, attach: Attac
     issue: issueOf(context),
     background,
     rules: context.request.settings,
-    ui: uiMaterial(context, background.plannedUi),
+    ui: uiMaterial(context, background),
     prerequisites: prerequisitesOf(context),
     images: imagesOf(context),
     attach,
@@ -62,11 +62,11 @@ export function reviewChange(context: IssueContext, attempt: Attempt, background
     const diff = await unifiedDiff(context.repository, background.base, attempt.from);
     return reviewBrief(materialOf(context, background, attach), { diff, gate });
   };
-  const screenshots = gate.ui?.screenshots.map(({ path }) => path) ?? [];
-  const ui = screenshots.length > 0 ? uiMaterial(context, background.plannedUi) : null;
+  const screenshots = gate.ui ? picturesToAttach(gate.ui) : [];
+  const ui = screenshots.length > 0 ? uiMaterial(context, background) : null;
   const { title, body, criteria } = issueOf(context);
   const quotable = [`${title}\n${body}`, ...criteria.map(({ text }) => text), ...attempt.guidance];
-  const format = reviewAnswer([...criteria, ...(ui?.criteria ?? [])], gate, quotable);
+  const format = reviewAnswer(criteria, gate, quotable, ui?.criteria);
   return askReadOnly(context, attempt, { format, brief, images: [...screenshots, ...(ui?.designs ?? [])] });
 }
 

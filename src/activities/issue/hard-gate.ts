@@ -3,7 +3,7 @@ import { BLANK_REPORT, type GateReport, type GateRun } from '../../domain/eviden
 import type { Withheld } from '../../domain/loop/withheld.js';
 import type { Gated } from '../../domain/state/rounds.js';
 import { patchesOf } from '../../domain/text/diff.js';
-import { isUiOn } from '../../domain/ui/settings.js';
+import { provingFlows } from '../../domain/evidence/ui.js';
 import { exclusive } from '../../system/exclusive.js';
 import { writeAtomically } from '../../system/files.js';
 import { resetAhead } from '../agent/checkout.js';
@@ -26,14 +26,16 @@ import { requireMendableRefusal } from '../hooks/trial.js';
 import { checkoutAt, type RunContext, workspaceOf } from '../run/context.js';
 import { reachProjects } from '../workspace/reach.js';
 import { isKeptApart } from '../workspace/turns.js';
-import { appFolderOf, deletedTestPages, runUiGate } from './ui-gate.js';
+import { lookAtHead } from '../ui/gate.js';
+import type { IssueContext } from './context.js';
+import { flowsFor, type UiWanted, uiEvidence } from './ui-gate.js';
 
-export interface GateInput extends Place {
+export interface GateInput extends Place, UiWanted {
   tree: string;
   withheld: Withheld[];
   /** Files that git could not add, each with why. */
   leftOut?: string[];
-  plannedUi: boolean;
+  guidance: string[];
   /** Files that a merge left in conflict. */
   conflicts: string[];
   /** An agent says that no change is needed, so a tree with none is judged too. */
@@ -63,26 +65,27 @@ async function readChange(
   };
 }
 
-async function judge(context: RunContext, input: GateInput, changed: FileChange[], hook: GateRun | null) {
-  const { settings } = context.request;
-  const look = async () => ({
-    ui: isUiOn(settings.ui, input.plannedUi) ? await runUiGate(context, `${input.step}-ui`) : null,
-  });
+async function judge(context: IssueContext, input: GateInput, changed: FileChange[], hook: GateRun | null) {
+  const flows = flowsFor(context, input);
+  const look = async () => flows && lookAtHead(context, { step: `${input.step}-look`, flows });
   const reading = readChange(context, input, changed);
   // The checkout stays held until the gates are done, even if the reading fails.
   reading.catch(() => {});
   const { gates, runs, seen, objections: rewriting } = await runHead(context, input, look);
   writeAtomically(headRecord(context, input.tree), JSON.stringify(runs.map(({ head }) => head)));
   const change = await reading;
-  const [ui, objections] = [seen?.ui, [...change.objections, ...rewriting]];
-  const suspicions = [...change.suspicions, ...(ui ? deletedTestPages(settings, changed, appFolderOf(context)) : [])];
+  const ui = seen && flows && (await uiEvidence(context, input, { ...seen, flows, changed }));
+  const objections = [...change.objections, ...rewriting];
+  const suspicions = [...change.suspicions, ...(ui?.suspicions ?? [])];
+  const proving = ui ? provingFlows(ui.report).map(({ name }) => name) : [];
   const others = [hook ?? [], ui?.run ?? []].flat();
-  const isRed = objections.length > 0 || others.some(({ passed }) => !passed);
-  const weighed = await weigh(context, { ...input, gates }, { ...change, suspicions, isRed }, runs);
+  const isRed = objections.length > 0 || others.some(({ passed, isKnownFailure }) => !passed && !isKnownFailure);
+  const weighed = await weigh(context, { ...input, gates }, { ...change, suspicions, isRed, provingFlows: proving }, runs);
   const report: GateReport = {
     ...weighed,
     empty: false,
     runs: [...weighed.runs, ...others],
+    flaky: [...weighed.flaky, ...(seen?.flaky ?? [])],
     remarks: [...weighed.remarks, ...(ui?.remarks ?? [])],
     hasRunTests: weighed.hasRunTests || Boolean(ui?.run),
     objections,
@@ -92,7 +95,7 @@ async function judge(context: RunContext, input: GateInput, changed: FileChange[
 }
 
 /** Collects all the evidence about one tree, once the user's pre-commit hook has had its way with it. */
-export function runHardGate(context: RunContext, given: GateInput): Promise<Omit<Gated, 'type'>> {
+export function runHardGate(context: IssueContext, given: GateInput): Promise<Omit<Gated, 'type'>> {
   const { repository, folder } = context;
   return exclusive(folder.gates, async () => {
     const written = await changedFiles(repository, given.base, given.commit);

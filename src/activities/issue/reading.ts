@@ -30,6 +30,7 @@ function outlineOf({ request, folder }: IssueContext): IssueOutline {
   return {
     title: oneLine(issue.title, 200),
     criteria: issue.criteria.length + (request.criteria?.length ?? 0),
+    hasFlows: issue.flows !== undefined,
     needsPlan: needsPlan(issue, request.settings.plan),
     hash: digest(JSON.stringify([...taskOf(issue), visualCriteria(request.settings.ui, issue)])),
   };
@@ -44,6 +45,13 @@ async function readAsAsked(tracker: Tracker, { issue, offeredBy }: IssueRequest)
   throw new Blocked({ cause, fix: 'Read it, and put the label on again.' });
 }
 
+function requireValidFlows({ settings }: IssueRequest, { id, flows = [] }: Issue): void {
+  const [first, ...more] = flows.flatMap(({ name, problem }) =>
+    problem ? { cause: `The flow "${name}" in issue ${id} cannot be read.`, fix: problem } : [],
+  );
+  if (first && settings.ui.when !== 'never') throw new UserError(first, ...more);
+}
+
 /** `approve` and `revise` answer the text that the last run had, so only a trusted edit changes that. */
 export async function readIssue(context: IssueContext): Promise<IssueOutline> {
   const { request, folder } = context;
@@ -51,7 +59,9 @@ export async function readIssue(context: IssueContext): Promise<IssueOutline> {
   const lastKey = (request.resume?.isApproved || request.revision) && request.lastKey;
   const known = lastKey && readRecord<Issue>(runFolder({ dir: folder.homeDir }, lastKey).issue);
   const reread = known && known.description !== undefined ? await tracker.reread?.(known) : null;
-  createOnce(folder.issue, recordOf(context, reread?.issue ?? (await readAsAsked(tracker, request))));
+  const issue = reread?.issue ?? (await readAsAsked(tracker, request));
+  requireValidFlows(request, issue);
+  createOnce(folder.issue, recordOf(context, issue));
   await saveImages(context, tracker);
   return outlineOf(context);
 }
@@ -83,7 +93,7 @@ async function readAgain(
 }
 
 /** Takes in any edit, and returns the digest of the text that now counts. Repeating it gives the same. */
-export async function rereadIssue(context: IssueContext): Promise<{ hash: string; note: string | null }> {
+export async function rereadIssue(context: IssueContext): Promise<IssueOutline & { note: string | null }> {
   const { request, folder, redact, repository, env, cancelled } = context;
   const { tracker } = await openSource(request.source, { git: repository, env, cancelled });
   const known = frozen<Issue>(folder.issue);
@@ -93,5 +103,5 @@ export async function rereadIssue(context: IssueContext): Promise<{ hash: string
   if (wordsOf(now) !== wordsOf(known) && (isHosted(request.source) || !(await cameWithSwitch(context, known, now))))
     writeAtomically(folder.issue, recordOf(context, issue));
   await saveImages(context, tracker);
-  return { hash: outlineOf(context).hash, note };
+  return { ...outlineOf(context), note };
 }

@@ -1,61 +1,53 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+// The UI gate in an issue's run.
+import { join } from 'node:path';
 import type { FileChange } from '../../adapters/git/diffs.js';
 import type { Suspicion } from '../../domain/evidence/doubt.js';
-import type { GateRun } from '../../domain/evidence/gate.js';
-import { visualCriteria } from '../../domain/evidence/ui.js';
-import type { UiMaterial } from '../../domain/prompts/ui-briefs.js';
-import { foldersOf, type Settings } from '../../domain/run/settings.js';
-import { titleOf } from '../../domain/ui/look.js';
-import type { UiReport } from '../../domain/ui/report.js';
+import type { Gates } from '../../domain/evidence/gate.js';
+import { flowProbe, type Probe } from '../../domain/evidence/probe.js';
+import { isVisible } from '../../domain/evidence/ui.js';
+import type { UiEvidence } from '../../domain/evidence/ui-verdict.js';
+import type { Flow, SourcedFlow } from '../../domain/ui/flow.js';
+import { flowsToPlay } from '../../domain/ui/flow-list.js';
+import { asksForScrolling } from '../../domain/ui/scrolling.js';
 import { isUiOn, testPagePaths } from '../../domain/ui/settings.js';
-import { userDirOf } from '../../runs/project.js';
-import { writeAtomically } from '../../system/files.js';
-import type { RunContext } from '../run/context.js';
-import { appFolderOf, lookAtApp } from '../ui/look.js';
-import { issueOf } from './context.js';
+import { exclusive } from '../../system/exclusive.js';
+import { buildCommit, type HeadLook, judgeAgainstBase, lookAtHead } from '../ui/gate.js';
+import { appFolderOf, obstacleToLooking } from '../ui/look.js';
+import { type IssueContext, issueOf } from './context.js';
 
-export interface UiEvidence {
-  /** Null when nothing was checked. */
-  run: GateRun | null;
-  report: UiReport;
-  remarks: string[];
+/** What the workflow knows that bears on the UI gate. */
+export interface UiWanted {
+  /** The plan marks a subtask as UI. */
+  plannedUi: boolean;
+  /** Those that agents have given. */
+  flows?: SourcedFlow[];
 }
 
-export { appFolderOf };
+interface Place {
+  step: string;
+  base: string;
+  guidance: string[];
+}
 
-/** Has the browser look at the gates' checkout as it is, as the job `step`. */
-export async function runUiGate(context: RunContext, step: string): Promise<UiEvidence> {
-  const flows = Object.entries(context.request.settings.ui.flows).map(([name, steps]) => ({ name, steps }));
-  const look = await lookAtApp(context, { step, flows });
-  if (look.kind !== 'seen' && (!look.job || look.kind === 'no-machine'))
-    return { run: null, report: { state: 'not checked', why: look.why, screenshots: [] }, remarks: [] };
-  const checks = look.kind === 'seen' ? look.checks : [];
-  const found = checks.flatMap((check) =>
-    [...check.errors, check.stop?.why ?? []].flat().map((text) => `${titleOf(check)}: ${text}`),
-  );
-  const problems = look.kind === 'seen' ? found : [look.why, look.output];
-  const screenshots = checks.flatMap((check) =>
-    check.views.flatMap(({ picture }) => (picture ? { name: titleOf(check), path: picture } : [])),
-  );
-  const passed = problems.length === 0;
-  const run = {
-    name: 'ui',
-    command: 'in a browser',
-    durationMs: 0,
-    logFile: '',
-    ...look.job,
-    exitCode: passed ? 0 : 1,
-    passed,
-    failingTests: null,
-    output: problems.join('\n'),
-  };
-  return { run, report: { state: passed ? 'passed' : 'failed', why: problems[0] ?? null, screenshots }, remarks: [] };
+/** Null where the UI gate is off. */
+export function flowsFor(context: IssueContext, { plannedUi, flows }: UiWanted): SourcedFlow[] | null {
+  const { ui } = context.request.settings;
+  const all = flowsToPlay(ui.flows, issueOf(context).flows, flows);
+  return isUiOn(ui, plannedUi || all.some(({ source }) => source !== 'config')) ? all : null;
+}
+
+export async function tryBrowser(context: IssueContext, step: string): Promise<{ obstacle: string | null }> {
+  return { obstacle: await obstacleToLooking(context, step) };
+}
+
+function mayScroll(context: IssueContext, guidance: string[]): boolean {
+  const { title, body, criteria } = issueOf(context);
+  const demands = [...criteria.map(({ text }) => text), ...context.request.settings.ui.criteria];
+  return asksForScrolling(demands, [title, body, ...guidance].join('\n\n'));
 }
 
 /** Without its test page the gate would pass with no test run. */
-export function deletedTestPages({ ui }: Settings, changed: FileChange[], folder = ''): Suspicion[] {
-  const paths = testPagePaths(ui).map((path) => join(folder, path));
+export function deletedTestPages(paths: string[], changed: FileChange[]): Suspicion[] {
   const pages = changed.filter(({ path }) => paths.includes(path));
   if (pages.some(({ before }) => !before)) return [];
   const deleted = pages.filter(({ after }) => !after);
@@ -67,19 +59,38 @@ export function deletedTestPages({ ui }: Settings, changed: FileChange[], folder
   }));
 }
 
-/** Copied once from the user's checkout, since an agent could change those in its checkout. */
-function attachDesigns({ folder, request }: RunContext): string[] {
-  return request.settings.ui.designs.flatMap((path, index) => {
-    const source = join(userDirOf(request, foldersOf(request.settings).config), path);
-    const copy = join(folder.attachments, `design-${index + 1}-${basename(path).replaceAll(',', '')}`);
-    if (!existsSync(copy) && existsSync(source)) writeAtomically(copy, readFileSync(source));
-    return existsSync(copy) ? [copy] : [];
-  });
+/** The caller holds the gates' checkout. */
+export async function uiEvidence(
+  context: IssueContext,
+  { step, base, guidance }: Place,
+  { look, flows, changed }: Pick<HeadLook, 'look'> & { flows: SourcedFlow[]; changed: FileChange[] },
+): Promise<UiEvidence> {
+  const looks = { head: look, flows, mayScroll: mayScroll(context, guidance) };
+  const { report, suspicions, ...evidence } = await judgeAgainstBase(context, { step: `${step}-look`, base, ...looks });
+  const testPages = testPagePaths(context.request.settings.ui).map((path) => join(appFolderOf(context), path));
+  const paths = changed.map(({ path }) => path);
+  return {
+    ...evidence,
+    report: { ...report, isVisible: isVisible(report, paths) },
+    suspicions: [...suspicions, ...deletedTestPages(testPages, changed)],
+  };
 }
 
-/** Null when the UI gate is off, so that agents hear nothing of it. */
-export function uiMaterial(context: RunContext, planned: boolean): UiMaterial | null {
-  const settings = context.request.settings.ui;
-  if (!isUiOn(settings, planned)) return null;
-  return { settings, criteria: visualCriteria(settings, issueOf(context)), designs: attachDesigns(context) };
+export interface FlowProbeInput extends Place {
+  commit: string;
+  gates: Gates;
+  flows: Flow[];
+}
+
+/** Plays a reviewer's flows on the head and on the base. */
+export function playProbes(context: IssueContext, input: FlowProbeInput): Promise<Probe[]> {
+  const { step, commit, gates } = input;
+  const probes = input.flows.map((flow): SourcedFlow => ({ ...flow, source: 'probe' }));
+  const flows = flowsToPlay({}, [], probes);
+  return exclusive(context.folder.gates, async () => {
+    await buildCommit(context, step, commit, gates);
+    const { look } = await lookAtHead(context, { step: `${step}-look`, flows });
+    const evidence = await uiEvidence(context, input, { look, flows, changed: [] });
+    return flows.map((flow) => flowProbe(flow, evidence.report, evidence.run?.output ?? ''));
+  });
 }

@@ -1,7 +1,8 @@
 // What keeps a change that has passed its review from being delivered with nobody looking.
-import type { GateReport } from '../evidence/gate.js';
 import { defectsOf, describeFinding } from '../evidence/review.js';
-import { doubtsForOwner, type Judgement } from '../evidence/verdict.js';
+import type { Doubt } from '../evidence/doubt.js';
+import { type Candidate, whatFixersSaid } from '../loop/candidate.js';
+import { answerTo, doubtsForOwner, type Judgement } from '../evidence/verdict.js';
 import type { Settings } from '../run/settings.js';
 import { count, oneLine } from '../text/text.js';
 import { wordsOf } from './checks.js';
@@ -14,13 +15,19 @@ export function holdsOn({ isDraft, labels }: { isDraft: boolean; labels: string[
   return [...(isDraft ? ['it is a draft'] : []), ...held.map((label) => `it is labelled "${oneLine(label, 60)}"`)];
 }
 
-export function reservationAbout(head: Judgement, { knownFailures = 'ask' }: Settings): string | null {
+/** A known failure is the owner's to weigh, so the reviewer's reason comes with it. */
+function describeDoubt(doubt: Doubt, review: Judgement['review']): string {
+  const reason = doubt.kind === 'known-failure' && answerTo(doubt, review)?.reason.replace(/\.$/, '');
+  return `${doubt.summary.replace(/\.$/, '')}${reason ? ` (the reviewer: ${reason})` : ''}`;
+}
+
+export function reservationAbout(head: Judgement & Pick<Candidate, 'standsBy'>, { knownFailures = 'ask' }: Settings): string | null {
   const doubts = doubtsForOwner(head, knownFailures);
   const defects = head.review ? defectsOf(head.review) : [];
   const list = oneLine(
     [
       ...defects.map((defect) => describeFinding(defect).replace(/\.$/, '')),
-      ...doubts.map(({ summary }) => summary),
+      ...doubts.map((doubt) => describeDoubt(doubt, head.review)),
     ].join('. '),
     1000,
   );
@@ -28,14 +35,7 @@ export function reservationAbout(head: Judgement, { knownFailures = 'ask' }: Set
     ...(defects.length > 0 ? [count(defects.length, 'defect')] : []),
     ...(doubts.length > 0 ? [count(doubts.length, 'doubt')] : []),
   ];
-  return list ? `the review has passed, and leaves ${left.join(' and ')} to you. ${list}` : null;
-}
-
-/** A check that the owner counts on, and that was not made. */
-export function missedCheck({ hardGate, ui }: Settings, gate: GateReport | null): string | null {
-  if (!hardGate) return '--no-hard-gate never merges unattended';
-  if (ui.when !== 'always' || gate?.ui?.state !== 'not checked') return null;
-  return 'the UI gate is on but could not check the change. Mend that and go on with -c, or add --no-ui-verify';
+  return list ? `the review has passed, and leaves ${left.join(' and ')} to you. ${list}${whatFixersSaid(head)}` : null;
 }
 
 /** Why only an agent's word speaks for the change, if that is so. `gates: {}` is the owner's consent to no tests. */

@@ -14,9 +14,14 @@ const KINDS = {
   removed: { what: 'Removed or skipped', settledBy: ['required', 'harmless'] },
   settings: { what: "A gate's script or settings changed", settledBy: ['required', 'harmless'] },
   suppression: { what: 'A new suppression', settledBy: ['required', 'harmless'] },
+  'dropped-flow': { what: 'A flow fails, and was changed or removed', settledBy: ['required', 'harmless'] },
+  untried: { what: 'A new control that no flow uses', settledBy: ['harmless'] },
   'known-failure': { what: 'Red on the base, and red now', settledBy: ['harmless'] },
   protected: { what: 'An edit to a protected file, held back', settledBy: ['required', 'harmless'] },
 };
+
+/** The path of a known failure that is a flow from the config, which no agent can edit. */
+export const CONFIG_PATH = '.autoresearch/config.yaml';
 
 export type DoubtKind = keyof typeof KINDS;
 export const ANSWERS = ['required', 'harmless', 'wrong'] as const;

@@ -82,6 +82,12 @@ export function withPrerequisites(gates: Gates, names: string[]): Gates {
   return Object.fromEntries(upToLast.filter(([name, command]) => names.includes(name) || !isLinter(name, command)));
 }
 
+/** Those whose output an app may need. */
+export function buildGatesOf(gates: Gates): Gates {
+  const builds = Object.entries(gates).filter(([name, command]) => !isTestGate(name, command) && BUILDS.test(kindOf(name)));
+  return Object.fromEntries(builds);
+}
+
 export function redRuns(report: GateReport): GateRun[] {
   return report.runs.filter(({ passed, isKnownFailure }) => !passed && !isKnownFailure);
 }
@@ -90,6 +96,9 @@ export function redRuns(report: GateReport): GateRun[] {
 export function isGreen(report: GateReport): boolean {
   return !report.empty && redRuns(report).length === 0 && report.objections.length === 0;
 }
+
+/** A UI check that could not run is no pass, though it is not red either. */
+export const isUiUnchecked = ({ ui }: GateReport) => ui?.state === 'not checked';
 
 /** `none` when the project has no gate, which must never read as "tests passed". */
 export type GateState = 'green' | 'red' | 'known failures' | 'none' | 'not run';
@@ -118,7 +127,7 @@ export function describeGate(report: GateReport): string {
   const parts = [...runs, ...report.objections.map(headline)];
   const asked = report.doubts.filter(isAsked).length;
   const doubts = asked > 0 && isGreen(report) ? `; ${count(asked, 'doubt')}` : '';
-  const unchecked = report.ui?.state === 'not checked' ? '; ui not checked' : '';
+  const unchecked = isUiUnchecked(report) ? '; ui not checked' : '';
   if (parts.length === 0) return `no gate command was run${doubts}${unchecked}`;
   return `${gateStateOf(report, true)}: ${parts.join(', ')}${doubts}${unchecked}`;
 }

@@ -1,5 +1,6 @@
 // A reviewer's own tests, which catch code that is fitted to the author's.
-import type { PlayedFlow, Screenshot } from '../ui/report.js';
+import type { Flow } from '../ui/flow.js';
+import type { PlayedFlow, Screenshot, UiReport } from '../ui/report.js';
 import { isHook, isInTestFolder, isSettings, isTestFile } from './exam/paths.js';
 import { idOf, isWholeGate, newFailures, type Outcome, resultsOf } from './outcome.js';
 
@@ -48,6 +49,17 @@ export function probeResult(probed: Outcome[], head: Outcome[]): Pick<Probe, 're
     );
   });
   return hasRun ? { result: 'passed', detail: '' } : { result: 'not run', detail: 'no gate gave a result for it' };
+}
+
+/** What the UI gate made of a reviewer's flow. `output` is the gate's, which has each fault in full. */
+export function flowProbe({ name, steps, problem }: Flow, report: UiReport, output: string): Probe {
+  const file = `flow ${name}`;
+  const probe = { file, content: JSON.stringify(steps) };
+  const flow = report.flows?.find((each) => each.name === name);
+  if (problem || !flow) return { ...probe, result: 'not run', detail: problem ?? report.why ?? '' };
+  const played = { flow, screenshots: report.screenshots.filter((shot) => shot.name === file) };
+  if (flow.result !== 'failed') return { ...probe, played, result: 'passed', detail: '' };
+  return { ...probe, played, result: 'failed', detail: output.slice(Math.max(0, output.indexOf(`${file}: `))) };
 }
 
 export function describeProbe({ file, result, detail }: Omit<Probe, 'content'>): string {

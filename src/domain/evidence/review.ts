@@ -1,4 +1,5 @@
 import { oneLine } from '../text/text.js';
+import type { Flow } from '../ui/flow.js';
 import type { Answer, Doubt } from './doubt.js';
 import type { Probe } from './probe.js';
 
@@ -22,13 +23,24 @@ export interface Finding {
 
 /** A valid review answers every criterion of the issue, once. */
 export interface Review {
-  criteria: { id: number; text: string; met: boolean; evidence: string }[];
+  criteria: {
+    id: number;
+    text: string;
+    met: boolean;
+    evidence: string;
+    /** Whether it is about what a page shows or does. Absent where the reviewer has not said. */
+    isOnScreen?: boolean;
+    /** The flow or picture that the reviewer cites for it. */
+    seen?: string;
+  }[];
   findings: Finding[];
   testsExempt: string | null;
   /** The reviewer was shown the pages, and answered any visual criteria. */
   sawScreenshots?: true;
   doubts: Answer[];
   probes: Probe[];
+  /** The reviewer's own flows. Once played, they are among the probes. */
+  flows?: Flow[];
   /** Those of the review before, which this one was shown. */
   earlierProbes?: Probe[];
   /** The protected edits that it was asked about, should the owner let them through. */
@@ -80,17 +92,22 @@ export function withoutProof(review: Review): Review {
 export const failedProbesOf = (review: Review | null | undefined) =>
   review?.probes.filter(({ result }) => result === 'failed') ?? [];
 
+export const failedFlowsOf = (review: Review | null): Flow[] =>
+  failedProbesOf(review).flatMap(({ played }) => (played ? { name: played.flow.name, steps: played.flow.steps ?? [] } : []));
+
 /** `probes` have been run. */
 export function withProbes(review: Review, probes: Probe[]): Review {
   const failed = probes.filter(({ result }) => result === 'failed');
   const findings = failed.map(
-    ({ file, detail }): Finding => ({
+    ({ file, detail, played }): Finding => ({
       dimension: 'correctness',
       severity: 'serious',
-      file,
+      file: played ? null : file,
       line: null,
       problem: `The reviewer's probe fails: ${oneLine(detail, 300)}`,
-      fix: 'Mend the code and keep the test, or say why the probe is wrong.',
+      fix: played
+        ? 'It is among the flows from now on. Mend the code, or replace the flow and say why it is wrong.'
+        : 'Mend the code and keep the test, or say why the probe is wrong.',
     }),
   );
   return { ...review, probes, findings: [...findings, ...review.findings] };

@@ -1,9 +1,12 @@
+// What a browser's evidence means for an issue's criteria and its review.
 import type { Criterion, Issue } from '../issue/issue.js';
+import type { UiReport } from '../ui/report.js';
 import type { UiSettings } from '../ui/settings.js';
 import type { GateReport } from './gate.js';
+import type { Finding, Review } from './review.js';
 
-const NOT_CHECKED = 'The UI was not checked: ';
 const LIKE_THE_DESIGN = 'The pages look like the design images.';
+const DESCRIBES_A_PAGE = /\.(?:html?|css|s[ac]ss|less|[jt]sx|vue|svelte|astro|erb|jinja2?|njk|twig|hbs|ejs|pug)$/i;
 
 /** Numbered on from the issue's own. */
 export function visualCriteria({ criteria, designs }: UiSettings, issue: Issue): Criterion[] {
@@ -15,9 +18,52 @@ export function hasScreenshots(gate: GateReport): boolean {
   return Boolean(gate.ui?.screenshots.length);
 }
 
-/** A run's notes, true to this gate: a tree that was checked takes back what was said of an earlier one. */
-export function withUiNote(notes: string[], gate: GateReport | null): string[] {
-  if (!gate?.ui) return notes;
-  const others = notes.filter((note) => !note.startsWith(NOT_CHECKED));
-  return gate.ui.state === 'not checked' ? [...others, NOT_CHECKED + gate.ui.why] : others;
+export function isVisible({ screenshots }: UiReport, changedPaths: string[]): boolean {
+  return screenshots.some(({ isUnchanged }) => !isUnchanged) || changedPaths.some((path) => DESCRIBES_A_PAGE.test(path));
+}
+
+export const provingFlows = ({ flows = [] }: UiReport) => flows.filter(({ result }) => result === 'proof');
+
+/** All that a reviewer may cite: the flows that pass, and each picture by its name or its file's. */
+function citable({ screenshots, flows = [] }: UiReport): string[] {
+  return [
+    ...flows.flatMap(({ name, result }) => (result === 'proof' || result === 'passed' ? name : [])),
+    ...screenshots.flatMap(({ name, path }) => [name, path.slice(path.lastIndexOf('/') + 1)]),
+  ];
+}
+
+function cites(text: string, name: string): boolean {
+  const escaped = name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return new RegExp(`(?<![a-z\\d])${escaped}(?![a-z\\d])`, 'i').test(text);
+}
+
+function unseenFinding({ id, text, seen }: Review['criteria'][number]): Finding {
+  const cited = seen ? ` It cites "${seen}", which is neither.` : '';
+  return {
+    dimension: 'tests',
+    severity: 'serious',
+    file: null,
+    line: null,
+    problem: `Criterion ${id} (${text}) is about the screen, but the review has no passing flow and no picture that shows it.${cited}`,
+    fix: 'Give a flow in your answer that does what the criterion says, and ends where its result can be seen.',
+  };
+}
+
+/**
+ * No criterion about the screen is met unseen. Where the reviewer does not say whether one is, the product decides: it
+ * is if the change is visible, and then a flow that is proof stands for the citation. The probes have been played.
+ */
+export function withUnseen(review: Review, { ui }: GateReport): Review {
+  if (!ui?.screenshots.length) return review;
+  const probes = review.probes.flatMap(({ played }) => played?.flow ?? []);
+  const all = { ...ui, flows: [...(ui.flows ?? []), ...probes] };
+  const unseen = review.criteria.filter(({ met, isOnScreen, seen, evidence }) => {
+    const needsCitation = isOnScreen ?? (Boolean(seen) || (ui.isVisible && provingFlows(all).length === 0));
+    return met && needsCitation && !citable(all).some((name) => cites(seen || evidence, name));
+  });
+  return {
+    ...review,
+    criteria: review.criteria.map((each) => (unseen.includes(each) ? { ...each, met: false } : each)),
+    findings: [...unseen.map(unseenFinding), ...review.findings],
+  };
 }

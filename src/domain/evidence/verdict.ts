@@ -1,5 +1,5 @@
 // A review and the doubts that it answered, taken together.
-import { type Answer, type Doubt, isAsked } from './doubt.js';
+import { type Answer, CONFIG_PATH, type Doubt, isAsked } from './doubt.js';
 import type { GateReport } from './gate.js';
 import { defectsOf, failingReasons, type Review, type Verdict } from './review.js';
 
@@ -25,7 +25,7 @@ export function unsettledDoubts({ gate, review }: Judgement): Doubt[] {
 /** Those that an edit could lift. `challenged` are the keys of those that a fixer has been shown, and has stood by. */
 export function doubtsToMend(judgement: Judgement, challenged: string[]): Doubt[] {
   return unsettledDoubts(judgement).filter((doubt) => {
-    if (doubt.kind === 'known-failure') return true;
+    if (doubt.kind === 'known-failure' && doubt.path !== CONFIG_PATH) return true;
     const awaitsPerson = doubt.kind === 'protected' && answerTo(doubt, judgement.review)?.answer !== 'wrong';
     return !awaitsPerson && !challenged.includes(doubt.key);
   });

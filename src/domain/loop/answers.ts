@@ -7,6 +7,9 @@ import type { Criterion } from '../issue/issue.js';
 import type { Parsed } from '../run/call.js';
 import { lastJsonObject } from '../text/last-json.js';
 import { clip, oneLine } from '../text/text.js';
+import { hasScreenshots } from '../evidence/ui.js';
+import { MOST_FLOW_PROBES } from '../ui/flow-list.js';
+import { FLOWS_SCHEMA, readFlows } from '../ui/read-flows.js';
 import type { Subtask } from './plan.js';
 
 /** How a role answers: the schema for CLIs that take one, and the reader that decides. */
@@ -44,10 +47,14 @@ const orEmpty = z.preprocess((value) => value ?? '', z.string()).default('');
 const listOf = <Item extends z.ZodType>(item: Item) => z.preprocess((value) => value ?? [], z.array(item)).default([]);
 const knownAnswer = (value: unknown) => ANSWERS.find((answer) => answer === lowerCase(value)) ?? null;
 
+const criterionSchema = z.object({
+  id: z.preprocess(firstNumber, z.number()),
+  met: z.boolean(),
+  evidence: z.string().default(''),
+});
+
 const reviewSchema = z.object({
-  criteria: z
-    .array(z.object({ id: z.preprocess(firstNumber, z.number()), met: z.boolean(), evidence: z.string().default('') }))
-    .default([]),
+  criteria: z.array(criterionSchema).default([]),
   findings: z.array(
     z.object({
       dimension: z.preprocess(lowerCase, z.enum(DIMENSIONS)),
@@ -70,6 +77,30 @@ const reviewSchema = z.object({
   probes: listOf(z.object({ file: z.string(), content: z.string() })),
 });
 
+const yesOrNo = (value: unknown) => [true, false].find((each) => String(each) === lowerCase(String(value))) ?? null;
+const joined = (value: unknown) => [value].flat().filter((each) => typeof each === 'string').join(', ');
+
+/** For a change that a browser has seen. */
+const uiReviewSchema = reviewSchema.extend({
+  criteria: z
+    .array(
+      criterionSchema.extend({
+        screen: z.preprocess(yesOrNo, z.boolean().nullable()).default(null),
+        seen: z.preprocess(joined, z.string()).default(''),
+      }),
+    )
+    .default([]),
+  flows: z.unknown().optional().meta(FLOWS_SCHEMA),
+});
+
+type Given = z.output<typeof criterionSchema> & { screen?: boolean | null; seen?: string };
+
+/** The reviewer cannot say of a visual criterion that it is not about the screen. */
+function sightOf(given: Given | undefined, isVisual: boolean) {
+  const isOnScreen = isVisual || given?.screen;
+  return { ...(typeof isOnScreen === 'boolean' && { isOnScreen }), ...(given?.seen && { seen: oneLine(given.seen, 300) }) };
+}
+
 function probeOf({ file, content }: Pick<Probe, 'file' | 'content'>): Probe {
   // One character too many is kept, so that it is refused for its length and not run in part.
   return {
@@ -81,14 +112,22 @@ function probeOf({ file, content }: Pick<Probe, 'file' | 'content'>): Probe {
 }
 
 /** `quotable` are the texts that an answer to a doubt may quote. */
-export function reviewAnswer(asked: Criterion[], gate: GateReport, quotable: string[]): AnswerFormat<Review> {
-  return jsonAnswer(reviewSchema, (answer) => {
-    const answersTo = (id: number) => answer.criteria.filter((criterion) => criterion.id === id);
+export function reviewAnswer(
+  own: Criterion[],
+  gate: GateReport,
+  quotable: string[],
+  visual: Criterion[] = [],
+): AnswerFormat<Review> {
+  const asked = [...own, ...visual];
+  return jsonAnswer(hasScreenshots(gate) ? uiReviewSchema : reviewSchema, (answer) => {
+    const flows = readFlows('flows' in answer ? answer.flows : null).filter(({ steps, problem }) => steps.length > 0 || problem);
+    const answersTo = (id: number): Given[] => answer.criteria.filter((criterion) => criterion.id === id);
     const missing = asked.filter(({ id }) => answersTo(id).length === 0).map(({ id }) => id);
     if (missing.length > 0) return { kind: 'invalid', why: `it does not answer criteria ${missing.join(', ')}` };
     const criteria = asked.map(({ id, text }) => {
       const deciding = answersTo(id).find(({ met }) => !met) ?? answersTo(id)[0];
-      return { id, text: clip(text, 300), met: deciding?.met === true, evidence: clip(deciding?.evidence ?? '', 400) };
+      const said = { met: deciding?.met === true, evidence: clip(deciding?.evidence ?? '', 400) };
+      return { id, text: clip(text, 300), ...said, ...sightOf(deciding, visual.some((each) => each.id === id)) };
     });
     const worstFirst = SEVERITIES.flatMap((severity) => answer.findings.filter((f) => f.severity === severity));
     const kept = DIMENSIONS.flatMap((dimension) =>
@@ -103,6 +142,7 @@ export function reviewAnswer(asked: Criterion[], gate: GateReport, quotable: str
       testsExempt: oneLine(answer.testsExempt ?? '', 300) || null,
       doubts: checkAnswers(gate.doubts.filter(isAsked), answer.doubts, quotable),
       probes: answer.probes.slice(0, MOST_PROBES).map(probeOf),
+      ...(flows.length > 0 && { flows: flows.slice(0, MOST_FLOW_PROBES) }),
     };
     return { kind: 'valid', value: gate.proof.isMissing ? withoutProof(review) : review };
   });

@@ -1,7 +1,9 @@
 import { describeGate, type GateReport, isGreen, redRuns } from '../evidence/gate.js';
-import { describeFinding, type Review, scoreOf, vetoes } from '../evidence/review.js';
+import { describeFinding, failedFlowsOf, type Review, scoreOf, vetoes } from '../evidence/review.js';
 import { answerTo, unsettledDoubts } from '../evidence/verdict.js';
 import { oneLine } from '../text/text.js';
+import type { SourcedFlow } from '../ui/flow.js';
+import { isSameFlows, withAnswer } from '../ui/flow-list.js';
 import { isSameEdit, type Withheld } from './withheld.js';
 
 export interface Snapshot {
@@ -16,6 +18,10 @@ export interface Candidate extends Snapshot {
   withheld: Withheld[];
   /** Files of its author's that git could not add, each with why. */
   leftOut?: string[];
+  /** Those that agents have given for it. */
+  flows?: SourcedFlow[];
+  /** What fixers said who left it as it is. */
+  standsBy?: string[];
   gate: GateReport | null;
   review: Review | null;
 }
@@ -68,11 +74,26 @@ export function whatIsLeft({ gate, review }: Candidate): string[] {
   return left.slice(0, MOST_LEFT).map((line) => oneLine(line, 200));
 }
 
-export type JudgedTree = Pick<Candidate, 'tree' | 'withheld'>;
+export type JudgedTree = Pick<Candidate, 'tree' | 'withheld' | 'flows'>;
 
 export function isSameTree(a: JudgedTree, b: JudgedTree): boolean {
   const isHeld = (edit: Withheld) => b.withheld.some((other) => isSameEdit(edit, other));
-  return a.tree === b.tree && a.withheld.length === b.withheld.length && a.withheld.every(isHeld);
+  const isAllHeld = a.withheld.length === b.withheld.length && a.withheld.every(isHeld);
+  return a.tree === b.tree && isAllHeld && isSameFlows(a.flows, b.flows);
+}
+
+/** The agents' flows, which a reviewer's join when they fail. A probe takes the place of none. */
+export function flowsOf({ flows = [], review }: Candidate): SourcedFlow[] {
+  const failed = failedFlowsOf(review).map(({ name, steps }) => ({
+    name: flows.some((flow) => flow.name === name) ? `${name} (review)` : name,
+    steps,
+  }));
+  return failed.length > 0 ? withAnswer(flows, failed, true) : flows;
+}
+
+/** For the end of a reason. */
+export function whatFixersSaid({ standsBy = [] }: Pick<Candidate, 'standsBy'>): string {
+  return standsBy.map((said) => `. ${said.replace(/\.$/, '')}`).join('');
 }
 
 /** The withheld edits, less those that the review has called wrong. */

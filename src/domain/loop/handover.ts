@@ -3,6 +3,9 @@ import * as z from 'zod';
 import { withoutUsage } from '../run/agent-reply.js';
 import { lastJsonObject } from '../text/last-json.js';
 import { oneLine } from '../text/text.js';
+import type { Flow } from '../ui/flow.js';
+import { MOST_AGENT_FLOWS } from '../ui/flow-list.js';
+import { readFlows } from '../ui/read-flows.js';
 import type { AnswerFormat } from './answers.js';
 
 const OUTCOMES = ['done', 'question', 'already-done'] as const;
@@ -16,11 +19,12 @@ export interface Handover {
   subject?: string;
   /** The choices that the issue left open, as the agent made them. */
   decisions?: string[];
+  flows?: Flow[];
 }
 
 const MOST_DECISIONS = 20;
 const LONGEST_ANSWER = 100_000;
-const FIELDS = ['outcome', 'summary', 'commit', 'decisions'];
+const FIELDS = ['outcome', 'summary', 'commit', 'decisions', 'flows'];
 /** At the start of a subject, these tell git or a forge that the work is not to be merged. */
 const UNFINISHED = /^(?:(?:fixup|squash|amend)!|(?:wip|draft):|\[(?:wip|draft)\]|#|\s)+/i;
 
@@ -50,7 +54,7 @@ const lastParagraphOf = (prose: string) =>
 
 /** The prose before the answer's object, which begins with one of its fields. */
 function proseBefore(answer: string): string {
-  const starts = [...answer.matchAll(/(?:```\w*\s*)?\{\s*"(?:outcome|summary|question|commit|decisions)"/g)];
+  const starts = [...answer.matchAll(/(?:```\w*\s*)?\{\s*"(?:outcome|summary|question|commit|decisions|flows)"/g)];
   return answer.slice(0, starts.at(-1)?.index);
 }
 
@@ -62,7 +66,9 @@ function handoverIn(answer: string): Handover {
   if (!outcome && !endsWithIt) return { note: oneLine(lastParagraphOf(answer.slice(-4000)), 400) };
   const said = [summary, question].filter(Boolean).join(' ') || lastParagraphOf(proseBefore(answer));
   const subject = oneLine(commit.split('\n')[0]?.replace(UNFINISHED, '') ?? '', 100);
+  const flows = readFlows(json && 'flows' in json ? json.flows : null).slice(0, 2 * MOST_AGENT_FLOWS);
   return {
+    ...(flows.length > 0 && { flows }),
     outcome,
     note: oneLine(said, outcome === 'question' ? 2000 : 1000),
     // Some agents give the id of a commit that they made.

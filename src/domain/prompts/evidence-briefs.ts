@@ -1,5 +1,5 @@
 // What reviewers and fixers are told of the evidence.
-import { answersThatSettle, type Doubt, isAsked } from '../evidence/doubt.js';
+import { answersThatSettle, CONFIG_PATH, type Doubt, type DoubtKind, isAsked } from '../evidence/doubt.js';
 import { type GateReport, type GateRun, redRuns } from '../evidence/gate.js';
 import { MOST_PROBES, type Probe } from '../evidence/probe.js';
 import { describeProof, type Proof } from '../evidence/proof.js';
@@ -7,7 +7,7 @@ import { describeFinding, failedProbesOf, type Review } from '../evidence/review
 import { describeAnswer, shownDoubt } from '../evidence/summary.js';
 import { bullets, fenced } from '../text/text.js';
 import { section } from './frame.js';
-import { screenshotList } from './ui-briefs.js';
+import { screenshotList, UI_REVIEW_ANSWER } from './ui-briefs.js';
 
 const REVIEW_ANSWER = `Give no score, whatever is said above: it is computed from your findings. End with one JSON object, and nothing after it:
 {"criteria":[{"id":1,"met":true,"evidence":"path:line and what it shows"}],"findings":[{"dimension":"correctness|tests|quality|security|performance","severity":"fatal|serious|moderate|suggestion","file":"path","line":1,"problem":"…","fix":"…"}],"testsExempt":null}
@@ -23,8 +23,8 @@ const HOW_TO_ANSWER = `Running the tests on the old and the new code raised thes
 - \`harmless\`: nothing that still matters goes unchecked, or a failure is not this issue's business. Say why.
 - \`wrong\`: it hides a fault or dodges the work. It goes back to be mended.`;
 
-export function reviewAnswerText({ doubts, hasRunTests }: GateReport): string {
-  return [REVIEW_ANSWER, doubts.some(isAsked) && DOUBTS_ANSWER, hasRunTests && PROBES_ANSWER]
+export function reviewAnswerText({ doubts, hasRunTests, ui }: GateReport): string {
+  return [REVIEW_ANSWER, ui && UI_REVIEW_ANSWER, doubts.some(isAsked) && DOUBTS_ANSWER, hasRunTests && PROBES_ANSWER]
     .filter(Boolean)
     .join('\n');
 }
@@ -85,11 +85,15 @@ export function gateFailures(gate: GateReport): string[] {
   ];
 }
 
-const ADVICE = {
+const ADVICE: Partial<Record<DoubtKind, string>> = {
   'known-failure': 'This is a red gate: mend it.',
+  'dropped-flow': 'Make the code pass the earlier flow. If it was wrong, say why: the owner then decides.',
+  untried: 'Give a flow that uses it. If none can, say why: the owner then decides.',
   protected: 'The edit has been dropped. Make it again only if the issue needs it.',
-  other: 'Restore it and make the code pass. If the issue needs it, keep it and say why: the owner then decides.',
 };
+const USUAL_ADVICE =
+  'Restore it and make the code pass. If the issue needs it, keep it and say why: the owner then decides.';
+const OWNERS_FLOW = 'Make the pages pass it. If the flow itself is wrong, change nothing and say why: the owner then decides.';
 
 export function reviewFindings(review: Review, doubts: Doubt[]): string[] {
   const unmet = review.criteria
@@ -97,7 +101,7 @@ export function reviewFindings(review: Review, doubts: Doubt[]): string[] {
     .map(({ id, evidence }) => `Criterion ${id} is not met: ${evidence}`);
   const found = review.findings.map((finding) => `${describeFinding(finding)}${finding.fix && ` Fix: ${finding.fix}`}`);
   const open = doubts.map((doubt) => {
-    const advice = ADVICE[doubt.kind === 'known-failure' || doubt.kind === 'protected' ? doubt.kind : 'other'];
+    const advice = doubt.kind === 'known-failure' && doubt.path === CONFIG_PATH ? OWNERS_FLOW : (ADVICE[doubt.kind] ?? USUAL_ADVICE);
     return doubtText(doubt, `The review: ${describeAnswer(shownDoubt(doubt, review))}.\n${advice}`);
   });
   return [

@@ -11,6 +11,7 @@ import type { Withheld } from '../loop/withheld.js';
 import type { Settings } from '../run/settings.js';
 import { patchesOf } from '../text/diff.js';
 import { bullets, clip } from '../text/text.js';
+import type { SourcedFlow } from '../ui/flow.js';
 import { diffView } from './diff-view.js';
 import { evidenceForReviewer, gateFailures, reviewAnswerText, reviewFindings } from './evidence-briefs.js';
 import { type Attach, type Brief, numbered, quoted, section } from './frame.js';
@@ -24,6 +25,8 @@ export interface Background {
   gates: Gates;
   /** The plan marks a subtask as UI. */
   plannedUi: boolean;
+  /** Those that agents have given. */
+  flows: SourcedFlow[];
   digest: string[];
   /** Said once, to the next agent: an undone edit, a rollback. */
   notices: string[];

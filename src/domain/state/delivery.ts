@@ -79,12 +79,12 @@ export function afterTakingIn(
   { what, foreign, commit, tree, base, conflicts, wasStale, dropsPinned }: TookIn,
 ): Work {
   const isClean = (!foreign || tree === before.head.tree) && conflicts.length === 0 && !wasStale;
-  const { author, review, withheld } = before.head;
+  const { author, review, withheld, flows } = before.head;
   const work: Work = {
     ...withLesson(before, `${what} was merged in`),
     base,
     stack: foreign && before.stack ? stackOn(before.stack, before.base, base) : undefined,
-    head: { commit, tree, author, withheld, gate: null, review: isClean ? review : null },
+    head: { commit, tree, author, withheld, flows, gate: null, review: isClean ? review : null },
     best: null,
     claim: undefined,
     green: [],

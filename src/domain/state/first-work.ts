@@ -1,6 +1,6 @@
 // The work that a run begins with: none, or what it takes over from the last.
 import { conflictObjection, firstDelivery } from '../delivery/delivery.js';
-import { BLANK_REPORT, type Gates, isGreen } from '../evidence/gate.js';
+import { BLANK_REPORT, type Gates, isGreen, isUiUnchecked } from '../evidence/gate.js';
 import { failedProbesOf, type Review } from '../evidence/review.js';
 import { unsettledDoubts } from '../evidence/verdict.js';
 import type { Candidate, Snapshot } from '../loop/candidate.js';
@@ -40,11 +40,11 @@ function candidatesOf(request: IssueRequest, issue: IssueOutline, outset: Outset
   const isSame = carry?.best.commit === commit && carry.issueHash === issue.hash;
   if (isSame && carry.unjudged)
     return { head: { ...carry.unjudged, gate: null }, best: request.revision ? null : carry.best };
-  const { author = null, withheld = [] } = carry?.best ?? {};
+  const { author = null, withheld = [], flows } = carry?.best ?? {};
   // A change that is only to be landed is gated again if the target has moved.
   const known = request.landsOn && isSame && carry.base === base && withheld.length === 0 && carry.best.gate;
-  const gate = known && isGreen(known) ? known : null;
-  const head: Candidate = { commit, tree, author, withheld, gate, review: standingReview(request, issue, tree) };
+  const gate = known && isGreen(known) && !isUiUnchecked(known) ? known : null;
+  const head: Candidate = { commit, tree, author, withheld, flows, gate, review: standingReview(request, issue, tree) };
   return { head, best: null };
 }
 

@@ -1,8 +1,7 @@
 import type { Change } from '../delivery/change.js';
-import { describeFlaky, gateStateOf, isGreen } from '../evidence/gate.js';
+import { describeFlaky, gateStateOf, isGreen, isUiUnchecked } from '../evidence/gate.js';
 import { scoreOf } from '../evidence/review.js';
 import { evidenceOf, provenTestsOf } from '../evidence/summary.js';
-import { withUiNote } from '../evidence/ui.js';
 import { whatIsLeft } from '../loop/candidate.js';
 import type { Subtask } from '../loop/plan.js';
 import type { IssueRequest } from '../loop/request.js';
@@ -49,7 +48,7 @@ export type IssueEvent =
   | Released
   | Reviewed
   /** The issue's text has changed, or the owner has given guidance, since the head was reviewed. */
-  | { type: 'task-changed'; issueHash: string }
+  | { type: 'task-changed'; issue: Pick<IssueOutline, 'hash' | 'hasFlows'> }
   | { type: 'accepted' }
   /** No fixer has mended the defects of the best commit, so that is offered to the owner. */
   | { type: 'best-accepted' }
@@ -75,7 +74,6 @@ export function withWork(state: IssueState, work: Work, { settings }: IssueReque
   const next = { ...state, work };
   return withView(state.work?.accepted && !work.accepted ? withoutDecision(next) : next, {
     base: work.base,
-    notes: withUiNote(state.view.notes, best.gate),
     commit: best.commit,
     score: best.review && scoreOf(best.review),
     rounds: work.round,
@@ -146,6 +144,7 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
     case 'gated': {
       const gated = change((before) => {
         const work = afterGate(before, event);
+        if (work.accepted && isUiUnchecked(event.report)) return sentBack(work, []);
         const lostItsReview = work.accepted && !(isGreen(event.report) && work.head.review);
         return lostItsReview ? sentBack({ ...work, head: { ...work.head, review: null } }, []) : work;
       });
@@ -164,7 +163,7 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
         event.agent === workOf(state).head.author && 'self-reviewed: no second agent was available.',
       );
     case 'task-changed':
-      return change((work) => afterNews(work, event.issueHash));
+      return change((work) => afterNews(work, event.issue));
     case 'best-accepted':
       return change((work) => ({ ...work, accepted: true, head: work.best ?? work.head }));
     case 'accepted':

@@ -1,5 +1,6 @@
-import { describeGate, type GateReport, isGreen, redRuns } from '../evidence/gate.js';
+import { describeGate, type GateReport, isGreen, isUiUnchecked, redRuns } from '../evidence/gate.js';
 import { obstaclesTo, verdictOn } from '../evidence/verdict.js';
+import { whatFixersSaid } from '../loop/candidate.js';
 import type { IssueRequest } from '../loop/request.js';
 import type { Ending } from '../run/result.js';
 import type { Settings } from '../run/settings.js';
@@ -26,7 +27,7 @@ function stuck(work: Work, { passingScore }: Settings, why: string): Judged {
   const verdict = review && verdictOn(gate, review, work.challenged, passingScore);
   const reviewed = verdict?.kind === 'fail' ? `its review did not pass: ${verdict.why}` : 'it got no valid review';
   const left = gate && !isGreen(gate) ? `its gate is ${describeGate(gate)}` : reviewed;
-  const reason = work.best ? `${why}. The best commit is kept; ${left}` : `${why}: the agents changed nothing`;
+  const reason = work.best ? `${why}. The best commit is kept; ${left}${whatFixersSaid(work.head)}` : `${why}: the agents changed nothing`;
   return { kind: 'ended', ending: { status: 'blocked', reason } };
 }
 
@@ -44,6 +45,25 @@ function ownersGate({ head, wasLeftAsIs, delivery }: Work, { issue, resume, land
   return isResolvedAside || (withheld.length > 0 && wasLeftAsIs)
     ? ask('may need the edit to a protected file that is held back. To let that take effect')
     : null;
+}
+
+/** No edit can bring up a browser, or an app that does not start on the base either. */
+export function uiNotChecked(why: string): Ending {
+  const reason = `the UI must be checked in a browser, and cannot be: ${why}\nThen go on with -c, or add --no-ui-verify to do without`;
+  return { status: 'needs_human', reason, publicReason: 'the UI could not be checked in a browser' };
+}
+
+export function endingIfUnchecked(gate: GateReport | null): Ending | null {
+  return gate && isGreen(gate) && isUiUnchecked(gate) ? uiNotChecked(gate.ui?.why ?? '') : null;
+}
+
+/** A flow of the owner's may itself be wrong, and a fixer has found nothing to change for it. */
+function ownersFlow({ head }: Work, { issue }: IssueRequest): Ending | null {
+  const flow = head.gate?.ui?.flows?.find(({ source, result }) => result === 'failed' && ['config', 'issue'].includes(source));
+  if (!flow || !head.standsBy) return null;
+  const what = `the flow "${flow.name}" from the ${flow.source} fails: ${flow.why?.replace(/\.$/, '')}${whatFixersSaid(head)}`;
+  const reason = `${what}.\nMend the flow, try it with \`autoresearch check ${issue}\` and go on with -c, or say what to do with revise`;
+  return { status: 'needs_human', reason };
 }
 
 function awaitingAnswer(what: string, issue: string, answer: string): Ending {
@@ -67,7 +87,7 @@ export function judgeWork(work: Work, request: IssueRequest): Judged {
   const { head, round, lastRound } = work;
   const ending = work.question
     ? awaitingAnswer(`${work.question}\nTo answer`, request.issue, '<your answer>')
-    : ownersGate(work, request);
+    : (endingIfUnchecked(head.gate) ?? ownersGate(work, request) ?? ownersFlow(work, request));
   if (ending) return { kind: 'ended', ending };
   const reviewable = !awaitsWriter(work) && head.gate !== null && isGreen(head.gate);
   const standing = reviewable && work.reviewStands && head.review;
@@ -82,12 +102,12 @@ export function judgeWork(work: Work, request: IssueRequest): Judged {
 }
 
 export type Duty =
-  { kind: 'implement' | 'revise' | 'fix-findings' } | { kind: 'fix-gate' | 'review'; gate: GateReport };
+  { kind: 'implement' | 'revise' | 'fix-findings' | 'review' } | { kind: 'fix-gate'; gate: GateReport };
 
 /** What the next round is for. */
 export function nextDuty({ todo, head, reviewStands, revision }: Work): Duty {
   if (todo.length === 0 && revision) return { kind: 'revise' };
   if (todo.length > 0 || !head.gate) return { kind: 'implement' };
   if (!isGreen(head.gate)) return { kind: 'fix-gate', gate: head.gate };
-  return reviewStands ? { kind: 'fix-findings' } : { kind: 'review', gate: head.gate };
+  return { kind: reviewStands ? 'fix-findings' : 'review' };
 }

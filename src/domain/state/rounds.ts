@@ -1,6 +1,6 @@
 // What the steps of a round do to the work.
 import { isConflict } from '../delivery/delivery.js';
-import { describeGate, type GateReport, type Gates, isGreen, redRuns } from '../evidence/gate.js';
+import { describeGate, type GateReport, type Gates, isGreen, isUiUnchecked, redRuns } from '../evidence/gate.js';
 import type { Probe } from '../evidence/probe.js';
 import {
   defectsOf,
@@ -13,15 +13,16 @@ import {
 } from '../evidence/review.js';
 import { hasScreenshots } from '../evidence/ui.js';
 import { coversDoubts } from '../evidence/verdict.js';
-import { type Candidate, isSameTree, keptBack, rankingOf, type Snapshot } from '../loop/candidate.js';
+import { type Candidate, flowsOf, isSameTree, keptBack, rankingOf, type Snapshot } from '../loop/candidate.js';
 import type { Handover } from '../loop/handover.js';
 import { isSameEdit, type Withheld, withEdits } from '../loop/withheld.js';
 import type { WritingTask } from '../prompts/issue-briefs.js';
 import { rollbackNotice, undoneNotice } from '../prompts/notices.js';
 import type { Settings } from '../run/settings.js';
 import { oneLine } from '../text/text.js';
+import { isSameFlows, withAnswer } from '../ui/flow-list.js';
 import { afterFixForForge } from './delivery.js';
-import { isBlank, type Work, withLesson } from './work.js';
+import { type IssueOutline, isBlank, type Work, withLesson } from './work.js';
 
 export interface Written extends Snapshot, Handover {
   type: 'written';
@@ -60,6 +61,7 @@ export interface Reviewed {
 
 const GREEN_TREES_KEPT = 20;
 const CHALLENGES_KEPT = 100;
+const STANDS_KEPT = 3;
 const NOTES_KEPT = 30;
 const DECISIONS_KEPT = 30;
 
@@ -72,12 +74,23 @@ function ranked(work: Work): Work {
 
 function headAfter(head: Candidate, written: Written): Candidate {
   const { agent, commit, tree, changed, withheld: edits, leftOut = [] } = written;
+  const known = flowsOf(head);
+  const flows = withAnswer(known, written.flows ?? [], head.gate?.ui !== undefined);
   const withheld = withEdits(keptBack(head), edits);
   const isNew = changed.length > 0 || edits.some((edit) => !head.withheld.some((known) => isSameEdit(known, edit)));
+  const more = { ...(leftOut.length > 0 && { leftOut }), ...(flows.length > 0 && { flows }) };
   if (isNew || leftOut.join() !== (head.leftOut ?? []).join())
-    return { commit, tree, author: agent, withheld, gate: null, review: null, ...(leftOut.length > 0 && { leftOut }) };
+    return { commit, tree, author: agent, withheld, gate: null, review: null, ...more };
+  // The code is still its author's, whoever has given flows for it.
+  if (!isSameFlows(flows, head.flows))
+    return { commit: head.commit, tree: head.tree, author: head.author, withheld, gate: null, review: null, ...more };
   // An edit that the review called wrong is dropped, and its doubt with it.
   return withheld.length < head.withheld.length ? { ...head, withheld, gate: null } : head;
+}
+
+function stoodBy(head: Candidate, { agent, note }: Written): Candidate {
+  const said = `${agent} changed nothing${note && `, and said: ${oneLine(note, 400)}`}`;
+  return { ...head, standsBy: [...new Set([...(head.standsBy ?? []), said])].slice(-STANDS_KEPT) };
 }
 
 /** What the agent said, for the commit, the result and the owner. After a revision, the choices that it names are all that hold. */
@@ -94,18 +107,22 @@ function withHandover(work: Work, { outcome, note, subject, decisions }: Written
 
 export function afterWriting(before: Work, written: Written, { passingScore }: Settings): Work {
   const { agent, task, changed, undone, withheld, note } = written;
-  const head = headAfter(before.head, written);
-  const hasChanged = head.commit !== before.head.commit;
-  const what = hasChanged
-    ? `changed ${oneLine([...changed, ...withheld.map(({ path }) => path)].join(', '), 150)}`
-    : 'changed nothing';
+  const next = headAfter(before.head, written);
+  const hasChanged = next.commit !== before.head.commit;
+  const edits = [
+    ...(hasChanged ? [...changed, ...withheld.map(({ path }) => path)] : []),
+    ...(isSameFlows(next.flows, flowsOf(before.head)) ? [] : ['its flows']),
+  ];
+  const isLeftAsIs = !hasChanged && edits.length === 0;
+  const what = isLeftAsIs ? 'changed nothing' : `changed ${oneLine(edits.join(', '), 150)}`;
+  const head = isLeftAsIs && 'gate' in task ? stoodBy(next, written) : next;
   const said = written.outcome === 'question' ? 'asked' : 'said';
   const isNews = hasChanged && note && said === 'said' && (task.role === 'implement' || before.revision);
   const work = {
     ...withHandover(withLesson(before, `${agent} ${what}${note && `, and ${said}: ${note}`}`), written),
     notices: undone.length > 0 ? [undoneNotice(undone)] : [],
     head,
-    wasLeftAsIs: !hasChanged,
+    wasLeftAsIs: isLeftAsIs,
     account: isNews ? [...before.account, note].slice(-NOTES_KEPT) : before.account,
   };
   // The owner is asked about the work as it now is, so that is what the branch holds.
@@ -132,10 +149,13 @@ export function afterWriting(before: Work, written: Written, { passingScore }: S
 }
 
 /** No review so far has judged the task as it now is. The rounds that are left allow at least one. */
-export function afterNews(work: Work, issueHash: string): Work {
-  const head = { ...work.head, review: null };
+export function afterNews(work: Work, { hash: issueHash, hasFlows }: Pick<IssueOutline, 'hash' | 'hasFlows'>): Work {
+  // The UI gate goes by the issue's flows and words.
+  const isGateStale = issueHash !== work.issueHash && (hasFlows || work.head.gate?.ui !== undefined);
+  const head = { ...work.head, review: null, ...(isGateStale && { gate: null }) };
   return {
     ...work,
+    ...(isGateStale && { green: [] }),
     ...{ issueHash, head, accepted: false, reviewStands: false, progressedIn: work.round },
     best: work.best && head,
     lastRound: Math.max(work.lastRound, work.round),
@@ -149,10 +169,10 @@ export function afterRelease(work: Work, { commit, tree, withheld }: Released): 
 
 export function afterGate(ungated: Work, { gates, report, reformatted }: Gated): Work {
   const before = { ...ungated, head: { ...ungated.head, ...reformatted } };
-  const { tree, withheld, review } = before.head;
+  const { tree, withheld, flows, review } = before.head;
   const others = before.green.filter((known) => !isSameTree(known, before.head));
-  const work = isGreen(report)
-    ? { ...before, green: [...others, { tree, withheld, report }].slice(-GREEN_TREES_KEPT) }
+  const work = isGreen(report) && !isUiUnchecked(report)
+    ? { ...before, green: [...others, { tree, withheld, flows, report }].slice(-GREEN_TREES_KEPT) }
     : withLesson(before, `gates ${describeGate(report)}`);
   const missedScreenshots = work.reviewStands && hasScreenshots(report) && !review?.sawScreenshots;
   const isStale = missedScreenshots || (review !== null && !coversDoubts(review, report));

@@ -1,13 +1,13 @@
 import type { Delivery } from '../delivery/delivery.js';
 import { type GateReport, isGreen } from '../evidence/gate.js';
-import { type Candidate, isSameTree, type JudgedTree, keptBack } from '../loop/candidate.js';
+import { type Candidate, flowsOf, isSameTree, type JudgedTree, keptBack } from '../loop/candidate.js';
 import type { Subtask } from '../loop/plan.js';
 import type { Stack } from '../loop/stack.js';
 import type { Background } from '../prompts/issue-briefs.js';
 import { clip } from '../text/text.js';
 
 /** What a run knows of its work on an issue. */
-export interface Work extends Omit<Background, 'withheld' | 'conflicts'> {
+export interface Work extends Omit<Background, 'withheld' | 'conflicts' | 'flows'> {
   issueHash: string;
   needsPlan: boolean;
   /** The last round begun. */
@@ -48,6 +48,7 @@ export interface Work extends Omit<Background, 'withheld' | 'conflicts'> {
 export interface IssueOutline {
   title: string;
   criteria: number;
+  hasFlows: boolean;
   needsPlan: boolean;
   /** Of all that a review answers. */
   hash: string;
@@ -64,7 +65,7 @@ export function backgroundOf(work: Work): Background {
   const { base, gates, plannedUi, digest, notices, failedProbes, revision, claim, subject, decisions } = work;
   const said = { revision, claim, subject, decisions };
   const [withheld, conflicts] = [keptBack(work.head), work.stack?.conflicts];
-  return { base, gates, plannedUi, digest, notices, failedProbes, ...said, withheld, conflicts };
+  return { base, gates, plannedUi, flows: flowsOf(work.head), digest, notices, failedProbes, ...said, withheld, conflicts };
 }
 
 /** Whether a commit is only where the work began. */

@@ -10,6 +10,7 @@ export interface Screenshot {
   path: string;
   /** The same on the base, where that could be opened. */
   before?: string;
+  isUnchanged?: true;
 }
 
 export interface PlayedFlow {

@@ -3,6 +3,9 @@ import { isHosted } from '../../domain/run/request.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
 import { hasUnheardGuidance, type IssueEvent } from '../../domain/state/issue.js';
 import { backgroundOf, type IssueOutline } from '../../domain/state/work.js';
+import { awaitsWriter, uiNotChecked } from '../../domain/state/progress.js';
+import { isUiOn } from '../../domain/ui/settings.js';
+import { RunEnded } from '../run/ending.js';
 import { askAgent } from '../run/ask-agent.js';
 import { activities, quickActivities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
@@ -18,11 +21,11 @@ export async function readIssue(run: IssueRun): Promise<IssueOutline> {
 /** Reads the issue again. If the task has changed since the head was reviewed, says so, and drops that review. */
 export async function hasTaskChanged(run: IssueRun): Promise<boolean> {
   const reading = run.work.target === null ? quickActivities : activities;
-  const { hash, note } = await reading('read the issue again').rereadIssue(run.key);
+  const { hash, hasFlows, note } = await reading('read the issue again').rereadIssue(run.key);
   if (note) run.note(note);
   const isEdited = hash !== run.work.issueHash;
   if (!isEdited && !hasUnheardGuidance(run.state)) return false;
-  run.apply({ type: 'task-changed', issueHash: hash });
+  run.apply({ type: 'task-changed', issue: { hash, hasFlows } });
   run.log(`${isEdited ? 'The issue has changed' : 'There is new guidance'}, so the change is judged against that.`);
   return true;
 }
@@ -34,6 +37,14 @@ export async function prepareWorkspace(run: IssueRun, issue: IssueOutline): Prom
   if (run.request.resume?.isApproved && !run.work.head.review)
     run.note('The issue has changed since the run asked for approval, so the change is judged again.');
   return outset;
+}
+
+/** Ends the run before an agent is paid for work that no browser could check. */
+export async function requireBrowser(run: IssueRun, isWanted: boolean): Promise<void> {
+  if (!isUiOn(run.request.settings.ui, isWanted) || !awaitsWriter(run.work)) return;
+  const label = 'try the browser';
+  const { obstacle } = await activities(label).tryBrowser(run.key, run.beginJob(label));
+  if (obstacle) throw new RunEnded(uiNotChecked(obstacle));
 }
 
 /** Goes on while the first agent works. A failure is met again, and reported, by the first gate. */

@@ -1,6 +1,6 @@
 import type { GateReport } from '../../domain/evidence/gate.js';
 import { failingReasons, type Review, withProbes } from '../../domain/evidence/review.js';
-import { hasScreenshots } from '../../domain/evidence/ui.js';
+import { hasScreenshots, withUnseen } from '../../domain/evidence/ui.js';
 import { verdictOn } from '../../domain/evidence/verdict.js';
 import type { WritingTask } from '../../domain/prompts/issue-briefs.js';
 import type { Reviewed, Written } from '../../domain/state/rounds.js';
@@ -23,20 +23,19 @@ export async function write(run: IssueRun, wanted: Speaker, task: WritingTask): 
 }
 
 /** Probes are run only where nothing else that the reviewer found fails the change. */
-async function probed(run: IssueRun, review: Review): Promise<Review> {
-  const { probes } = review;
-  if (probes.length === 0 || failingReasons(review, run.request.settings.passingScore).length > 0)
-    return { ...review, probes: [] };
-  const {
-    round,
-    gates,
-    head: { commit, tree },
-  } = run.work;
-  const label = `round ${round} · probes`;
-  return withProbes(
-    review,
-    await activities(label).runProbes(run.key, { step: run.beginJob(label), commit, tree, gates, probes }),
-  );
+async function probed(run: IssueRun, { flows = [], ...review }: Review): Promise<Review> {
+  const { round, base, gates, head } = run.work;
+  const [{ commit, tree }, { probes }, { guidance }] = [head, review, run.state];
+  if (failingReasons(review, run.request.settings.passingScore).length > 0) return { ...review, probes: [] };
+  const [testLabel, flowLabel] = [`round ${round} · probes`, `round ${round} · flow probes`];
+  const tests =
+    probes.length > 0
+      ? await activities(testLabel).runProbes(run.key, { step: run.beginJob(testLabel), commit, tree, gates, probes })
+      : [];
+  const input = { commit, base, gates, guidance, flows };
+  const played =
+    flows.length > 0 ? await activities(flowLabel).playProbes(run.key, { ...input, step: run.beginJob(flowLabel) }) : [];
+  return withProbes(review, [...tests, ...played]);
 }
 
 /** Has the head reviewed by another than its author. Null when no valid answer came. */
@@ -50,7 +49,7 @@ export async function review(run: IssueRun, wanted: Speaker, gate: GateReport) {
   });
   if (answer.kind === 'invalid') return null;
   const review: Review = {
-    ...(await probed(run, answer.value)),
+    ...withUnseen(await probed(run, answer.value), gate),
     heard,
     ...(hasScreenshots(gate) && { sawScreenshots: true }),
     ...(agent === author && { isByAuthor: true }),

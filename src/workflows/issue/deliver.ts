@@ -1,5 +1,5 @@
 import { reservationAbout } from '../../domain/delivery/consent.js';
-import { alreadyDone } from '../../domain/state/progress.js';
+import { alreadyDone, endingIfUnchecked } from '../../domain/state/progress.js';
 import { isBlank } from '../../domain/state/work.js';
 import { causeOf } from '../run/ending.js';
 import { hasTaskChanged } from './begin.js';
@@ -13,6 +13,8 @@ export async function deliver(run: IssueRun): Promise<Delivered> {
   const { target, head, delivery } = run.work;
   await run.heedPause();
   if (!delivery.queuedAt && (await hasTaskChanged(run))) return 'sent-back';
+  const unchecked = endingIfUnchecked(head.gate);
+  if (unchecked) return unchecked;
   if (head.gate?.isUnchanged) return alreadyDone(run.work, run.request.issue);
   if (target === null) return deliverLocally(run);
   return new ForgeDelivery(run, target, reservationAbout(head, run.request.settings)).deliver();

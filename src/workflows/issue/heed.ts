@@ -1,5 +1,5 @@
 // What a run does about what CI and maintainers have said.
-import { missedCheck, restsOnOpinion } from '../../domain/delivery/consent.js';
+import { restsOnOpinion } from '../../domain/delivery/consent.js';
 import type { Look } from '../../domain/delivery/look.js';
 import { headline } from '../../domain/evidence/gate.js';
 import type { Ending } from '../../domain/run/result.js';
@@ -44,8 +44,7 @@ export async function weighClear(
     run.note('The change is open and not merged (--merge never).');
     return { status: 'completed', reason: null };
   }
-  const missed = settings.merge === 'auto' && missedCheck(settings, run.work.head.gate);
-  if (missed) return needsHuman(missed);
+  if (settings.merge === 'auto' && !settings.hardGate) return needsHuman('--no-hard-gate never merges unattended');
   const opinion = settings.merge === 'auto' && restsOnOpinion(run.work.head, settings, hasChecks);
   if (opinion) return needsApproval(run, opinion);
   return awaitsMaintainer

@@ -1,4 +1,3 @@
-import type { GateReport } from '../../domain/evidence/gate.js';
 import { doubtsToMend } from '../../domain/evidence/verdict.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
 import { awaitsWriter, hasStalled, judgeWork, nextDuty } from '../../domain/state/progress.js';
@@ -29,10 +28,11 @@ async function fixFindings(run: IssueRun, fixer: Speaker): Promise<void> {
   );
 }
 
-async function reviewAndFix(run: IssueRun, owner: Speaker, gate: GateReport): Promise<void> {
+async function reviewAndFix(run: IssueRun, owner: Speaker): Promise<void> {
   await hasTaskChanged(run);
   const { round, head } = run.work;
-  const answered = await review(run, owner, gate);
+  // An edit to the issue may have outdated the gate.
+  const answered = head.gate && (await review(run, owner, head.gate));
   if (!answered) return;
   const { reviewed, label, conversation } = answered;
   run.apply(reviewed);
@@ -64,7 +64,7 @@ async function playRound(run: IssueRun): Promise<void> {
     case 'fix-findings':
       return fixFindings(run, owner);
     case 'review':
-      return reviewAndFix(run, owner, duty.gate);
+      return reviewAndFix(run, owner);
   }
 }
 

@@ -5,7 +5,7 @@ import type { Ending, RunResult } from '../../domain/run/result.js';
 import { ISSUE_RULES, type IssueState } from '../../domain/state/issue.js';
 import { conduct } from '../run/conduct.js';
 import { asEnding } from '../run/ending.js';
-import { planWork, prepareWorkspace, readIssue, releaseWithheld, runBaseline } from './begin.js';
+import { planWork, prepareWorkspace, readIssue, releaseWithheld, requireBrowser, runBaseline } from './begin.js';
 import { deliver, leaveDraft } from './deliver.js';
 import { rotateUntilAccepted } from './rotate.js';
 import type { IssueRun } from './run.js';
@@ -17,9 +17,13 @@ async function resolveIssue(run: IssueRun): Promise<Ending> {
     const issue = await readIssue(run);
     const outset = await prepareWorkspace(run, issue);
     if (run.work.head.withheld.length > 0) run.apply(await releaseWithheld(run));
+    await requireBrowser(run, issue.hasFlows || run.work.plannedUi || run.work.head.flows !== undefined);
     if (!run.work.head.gate) baseline = runBaseline(run, outset);
   }
-  if (run.work.needsPlan) run.apply(await planWork(run));
+  if (run.work.needsPlan) {
+    run.apply(await planWork(run));
+    if (run.work.plannedUi) await requireBrowser(run, true);
+  }
   for (;;) {
     if (!run.work.accepted) await rotateUntilAccepted(run, baseline);
     const delivered = await deliver(run);

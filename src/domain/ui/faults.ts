@@ -1,0 +1,62 @@
+// What is wrong in one page or flow, and whether the base has it too.
+import { type Check, hasPassed, titleOf, type View } from './look.js';
+
+export interface Compared {
+  head: Check;
+  /** Absent where the base has no such check, or could not be looked at. */
+  base: Check | undefined;
+  /** Errors that the change has brought. */
+  errors: string[];
+  knownErrors: string[];
+  /** Sideways scrolling that the change has brought, in words. */
+  scrolling: string[];
+}
+
+/** Sizes are rounded, and a page that scrolled already may do so a little more. */
+const [LEAST_NEW_PX, LEAST_ADDED_PX] = [2, 16];
+
+/** A stack's lines move with any edit. */
+export const firstLine = (text: string) => text.split('\n')[0] ?? '';
+
+const pxIn = (check: Check, viewport: string) =>
+  check.views.find((view) => view.viewport === viewport)?.overflow?.px ?? 0;
+
+function scrollingIn({ viewport, overflow }: View, peers: Check[]): string[] {
+  const before = Math.max(0, ...peers.map((check) => pxIn(check, viewport)));
+  if (!overflow || overflow.px - before < (before > 0 ? LEAST_ADDED_PX : LEAST_NEW_PX)) return [];
+  const onBase = before > 0 ? `${before} px on the base` : 'not on the base';
+  return [`It scrolls sideways by ${overflow.px} px in the ${viewport} viewport (${onBase}), because of ${overflow.element}.`];
+}
+
+/** `isRequired`: the check is meant to pass with this change, so only errors that come with opening a page are excused. */
+export function compare(head: Check, onBase: Check[], isRequired: boolean): Compared {
+  const base = onBase.find((check) => titleOf(check) === titleOf(head));
+  const excusing = onBase.filter((check) => check.kind === 'page' || (check === base && !isRequired));
+  const known = new Set(excusing.flatMap(({ errors }) => errors.map(firstLine)));
+  // What the base could not reach may have the layout of any of its pages.
+  const peers = base && !base.stop ? [base] : onBase;
+  return {
+    head,
+    base,
+    errors: head.errors.filter((error) => !known.has(firstLine(error))),
+    knownErrors: head.errors.filter((error) => known.has(firstLine(error))),
+    scrolling: head.kind === 'tests' ? [] : head.views.flatMap((view) => scrollingIn(view, peers)),
+  };
+}
+
+export const stopsAsOnBase = ({ head, base }: Compared) => head.stop !== null && head.stop.step === base?.stop?.step;
+
+/** A file to upload that only the change has says nothing about the base's code. */
+export function failsOnBase({ base, knownErrors }: Compared): boolean {
+  if (!base || base.stop) return !base?.stop?.lacksFile;
+  return base.errors.some((error) => !knownErrors.some((known) => firstLine(known) === firstLine(error)));
+}
+
+/** Two tries on one tree as one: what passed in either has passed. */
+export function bestOf(first: Check[], second: Check[]): { checks: Check[]; flaky: string[] } {
+  const again = (check: Check) => second.find((other) => titleOf(other) === titleOf(check) && hasPassed(other));
+  return {
+    checks: first.map((check) => (hasPassed(check) ? check : (again(check) ?? check))),
+    flaky: first.filter((check) => !hasPassed(check) && again(check)).map(titleOf),
+  };
+}
