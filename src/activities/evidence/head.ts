@@ -104,11 +104,7 @@ function mayBeDisturbed(outcome: Outcome, earlier: Outcome | undefined): boolean
 }
 
 /** Each gate on the head and, where that matters, on the base. `look` is called while the checkout holds the built head, and must record what it finds. */
-export async function runHead<Seen>(
-  context: RunContext,
-  place: Place,
-  look: () => Promise<Seen>,
-): Promise<Head<Seen>> {
+export async function runHead<Seen>(context: RunContext, place: Place, look: () => Promise<Seen>): Promise<Head<Seen>> {
   const { step, base, commit } = place;
   const testGates = testGatesOf(workspaceOf(context).gates);
   const early = await baselineOf(context, { step: `${step}-base`, base, names: testGates });

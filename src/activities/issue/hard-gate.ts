@@ -1,9 +1,9 @@
 import { changedFiles, type FileChange, unifiedDiff } from '../../adapters/git/diffs.js';
 import { BLANK_REPORT, type GateReport, type GateRun } from '../../domain/evidence/gate.js';
+import { provingFlows } from '../../domain/evidence/ui.js';
 import type { Withheld } from '../../domain/loop/withheld.js';
 import type { Gated } from '../../domain/state/rounds.js';
 import { patchesOf } from '../../domain/text/diff.js';
-import { provingFlows } from '../../domain/evidence/ui.js';
 import { exclusive } from '../../system/exclusive.js';
 import { writeAtomically } from '../../system/files.js';
 import { resetAhead } from '../agent/checkout.js';
@@ -24,9 +24,9 @@ import { weigh } from '../evidence/weigh.js';
 import { runPreCommit } from '../hooks/pre-commit.js';
 import { requireMendableRefusal } from '../hooks/trial.js';
 import { checkoutAt, type RunContext, workspaceOf } from '../run/context.js';
+import { lookAtHead } from '../ui/gate.js';
 import { reachProjects } from '../workspace/reach.js';
 import { isKeptApart } from '../workspace/turns.js';
-import { lookAtHead } from '../ui/gate.js';
 import type { IssueContext } from './context.js';
 import { flowsFor, type UiWanted, uiEvidence } from './ui-gate.js';
 
@@ -80,7 +80,12 @@ async function judge(context: IssueContext, input: GateInput, changed: FileChang
   const proving = ui ? provingFlows(ui.report).map(({ name }) => name) : [];
   const others = [hook ?? [], ui?.run ?? []].flat();
   const isRed = objections.length > 0 || others.some(({ passed, isKnownFailure }) => !passed && !isKnownFailure);
-  const weighed = await weigh(context, { ...input, gates }, { ...change, suspicions, isRed, provingFlows: proving }, runs);
+  const weighed = await weigh(
+    context,
+    { ...input, gates },
+    { ...change, suspicions, isRed, provingFlows: proving },
+    runs,
+  );
   const report: GateReport = {
     ...weighed,
     empty: false,

@@ -35,7 +35,9 @@ export function uiMaterial(context: IssueContext, wanted: UiWanted): UiMaterial 
 
 /** For a CLI that takes images with its prompt: first the pictures that the change has altered, each after its base's. */
 export function picturesToAttach({ screenshots }: UiReport): string[] {
-  const altered = screenshots.flatMap(({ path, before, isUnchanged }) => (isUnchanged ? [] : [before ?? [], path].flat()));
+  const altered = screenshots.flatMap(({ path, before, isUnchanged }) =>
+    isUnchanged ? [] : [before ?? [], path].flat(),
+  );
   const others = screenshots.flatMap(({ path, isUnchanged }) => (isUnchanged ? path : []));
   return [...altered, ...others].slice(0, MOST_IMAGES);
 }

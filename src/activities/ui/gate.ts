@@ -46,7 +46,8 @@ export async function lookAtHead(context: RunContext, { step, flows }: Wanted): 
 
 /** Brings the gates' checkout to `commit`, set up and built. The caller holds it. */
 export async function buildCommit(context: RunContext, step: string, commit: string, gates: Gates): Promise<boolean> {
-  return (await tryGates(context, { step: `${step}-build`, commit, gates: buildGatesOf(gates), collects: false })).isSetUp;
+  return (await tryGates(context, { step: `${step}-build`, commit, gates: buildGatesOf(gates), collects: false }))
+    .isSetUp;
 }
 
 /** Null where the base cannot be set up. The caller holds the gates' checkout. */

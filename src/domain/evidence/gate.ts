@@ -84,7 +84,9 @@ export function withPrerequisites(gates: Gates, names: string[]): Gates {
 
 /** Those whose output an app may need. */
 export function buildGatesOf(gates: Gates): Gates {
-  const builds = Object.entries(gates).filter(([name, command]) => !isTestGate(name, command) && BUILDS.test(kindOf(name)));
+  const builds = Object.entries(gates).filter(
+    ([name, command]) => !isTestGate(name, command) && BUILDS.test(kindOf(name)),
+  );
   return Object.fromEntries(builds);
 }
 

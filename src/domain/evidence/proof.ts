@@ -56,7 +56,9 @@ function provingTests({ head, base, failFirst }: Runs, locate: Locate): ProvingT
 /** `flows` are the names of those that fail on the base and pass on the change. */
 export function proofOf(testGates: Runs[], locate: Locate, hasCodeChanged: boolean, flows: string[] = []): Proof {
   const played = flows.map((name) => ({ test: `flow ${name}`, weak: false }));
-  const all = [...played, ...testGates.flatMap((runs) => provingTests(runs, locate))].sort((a, b) => Number(a.weak) - Number(b.weak));
+  const all = [...played, ...testGates.flatMap((runs) => provingTests(runs, locate))].sort(
+    (a, b) => Number(a.weak) - Number(b.weak),
+  );
   return {
     tests: all.slice(0, MOST_KEPT).map(({ test, weak }) => ({ test: oneLine(test, 200), weak })),
     total: all.length,

@@ -93,7 +93,9 @@ export const failedProbesOf = (review: Review | null | undefined) =>
   review?.probes.filter(({ result }) => result === 'failed') ?? [];
 
 export const failedFlowsOf = (review: Review | null): Flow[] =>
-  failedProbesOf(review).flatMap(({ played }) => (played ? { name: played.flow.name, steps: played.flow.steps ?? [] } : []));
+  failedProbesOf(review).flatMap(({ played }) =>
+    played ? { name: played.flow.name, steps: played.flow.steps ?? [] } : [],
+  );
 
 /** `probes` have been run. */
 export function withProbes(review: Review, probes: Probe[]): Review {

@@ -49,7 +49,10 @@ export function notChecked(why: string): UiEvidence {
 /** Ports, times and process ids differ between any two starts. */
 function failsAlike(head: Unseen, base: Look | null): boolean {
   const gist = ({ kind, why, output }: Unseen) =>
-    `${firstLine(why)}${kind === 'app-down' ? output.trim().slice(-2000).split('\n').slice(-5) : ''}`.replace(/\d+/g, '');
+    `${firstLine(why)}${kind === 'app-down' ? output.trim().slice(-2000).split('\n').slice(-5) : ''}`.replace(
+      /\d+/g,
+      '',
+    );
   return base?.kind === head.kind && head.kind !== 'cut-short' && gist(base) === gist(head);
 }
 
@@ -135,7 +138,9 @@ function remarksOn({ logged, refused }: Seen, all: Judged[], mayScroll: boolean)
   return [
     ...(mayScroll ? scrolling.slice(0, MOST_NAMED).map((text) => `${text} The issue seems to ask for that.`) : []),
     ...logged.map((line) => `An error in the browser's console, on ${line}`),
-    ...(refused.length > 0 ? [`The browser was kept from ${refused.join(', ')}, which \`ui.reach\` does not list.`] : []),
+    ...(refused.length > 0
+      ? [`The browser was kept from ${refused.join(', ')}, which \`ui.reach\` does not list.`]
+      : []),
   ];
 }
 

@@ -19,7 +19,9 @@ export function hasScreenshots(gate: GateReport): boolean {
 }
 
 export function isVisible({ screenshots }: UiReport, changedPaths: string[]): boolean {
-  return screenshots.some(({ isUnchanged }) => !isUnchanged) || changedPaths.some((path) => DESCRIBES_A_PAGE.test(path));
+  return (
+    screenshots.some(({ isUnchanged }) => !isUnchanged) || changedPaths.some((path) => DESCRIBES_A_PAGE.test(path))
+  );
 }
 
 export const provingFlows = ({ flows = [] }: UiReport) => flows.filter(({ result }) => result === 'proof');

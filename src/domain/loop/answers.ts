@@ -3,11 +3,11 @@ import { ANSWERS, checkAnswers, isAsked } from '../evidence/doubt.js';
 import type { GateReport } from '../evidence/gate.js';
 import { LONGEST_PROBE, MOST_PROBES, type Probe } from '../evidence/probe.js';
 import { DIMENSIONS, type Review, SEVERITIES, withoutProof } from '../evidence/review.js';
+import { hasScreenshots } from '../evidence/ui.js';
 import type { Criterion } from '../issue/issue.js';
 import type { Parsed } from '../run/call.js';
 import { lastJsonObject } from '../text/last-json.js';
 import { clip, oneLine } from '../text/text.js';
-import { hasScreenshots } from '../evidence/ui.js';
 import { MOST_FLOW_PROBES } from '../ui/flow-list.js';
 import { FLOWS_SCHEMA, readFlows } from '../ui/read-flows.js';
 import type { Subtask } from './plan.js';
@@ -78,7 +78,11 @@ const reviewSchema = z.object({
 });
 
 const yesOrNo = (value: unknown) => [true, false].find((each) => String(each) === lowerCase(String(value))) ?? null;
-const joined = (value: unknown) => [value].flat().filter((each) => typeof each === 'string').join(', ');
+const joined = (value: unknown) =>
+  [value]
+    .flat()
+    .filter((each) => typeof each === 'string')
+    .join(', ');
 
 /** For a change that a browser has seen. */
 const uiReviewSchema = reviewSchema.extend({
@@ -98,7 +102,10 @@ type Given = z.output<typeof criterionSchema> & { screen?: boolean | null; seen?
 /** The reviewer cannot say of a visual criterion that it is not about the screen. */
 function sightOf(given: Given | undefined, isVisual: boolean) {
   const isOnScreen = isVisual || given?.screen;
-  return { ...(typeof isOnScreen === 'boolean' && { isOnScreen }), ...(given?.seen && { seen: oneLine(given.seen, 300) }) };
+  return {
+    ...(typeof isOnScreen === 'boolean' && { isOnScreen }),
+    ...(given?.seen && { seen: oneLine(given.seen, 300) }),
+  };
 }
 
 function probeOf({ file, content }: Pick<Probe, 'file' | 'content'>): Probe {
@@ -120,14 +127,24 @@ export function reviewAnswer(
 ): AnswerFormat<Review> {
   const asked = [...own, ...visual];
   return jsonAnswer(hasScreenshots(gate) ? uiReviewSchema : reviewSchema, (answer) => {
-    const flows = readFlows('flows' in answer ? answer.flows : null).filter(({ steps, problem }) => steps.length > 0 || problem);
+    const flows = readFlows('flows' in answer ? answer.flows : null).filter(
+      ({ steps, problem }) => steps.length > 0 || problem,
+    );
     const answersTo = (id: number): Given[] => answer.criteria.filter((criterion) => criterion.id === id);
     const missing = asked.filter(({ id }) => answersTo(id).length === 0).map(({ id }) => id);
     if (missing.length > 0) return { kind: 'invalid', why: `it does not answer criteria ${missing.join(', ')}` };
     const criteria = asked.map(({ id, text }) => {
       const deciding = answersTo(id).find(({ met }) => !met) ?? answersTo(id)[0];
       const said = { met: deciding?.met === true, evidence: clip(deciding?.evidence ?? '', 400) };
-      return { id, text: clip(text, 300), ...said, ...sightOf(deciding, visual.some((each) => each.id === id)) };
+      return {
+        id,
+        text: clip(text, 300),
+        ...said,
+        ...sightOf(
+          deciding,
+          visual.some((each) => each.id === id),
+        ),
+      };
     });
     const worstFirst = SEVERITIES.flatMap((severity) => answer.findings.filter((f) => f.severity === severity));
     const kept = DIMENSIONS.flatMap((dimension) =>

@@ -27,7 +27,9 @@ function stuck(work: Work, { passingScore }: Settings, why: string): Judged {
   const verdict = review && verdictOn(gate, review, work.challenged, passingScore);
   const reviewed = verdict?.kind === 'fail' ? `its review did not pass: ${verdict.why}` : 'it got no valid review';
   const left = gate && !isGreen(gate) ? `its gate is ${describeGate(gate)}` : reviewed;
-  const reason = work.best ? `${why}. The best commit is kept; ${left}${whatFixersSaid(work.head)}` : `${why}: the agents changed nothing`;
+  const reason = work.best
+    ? `${why}. The best commit is kept; ${left}${whatFixersSaid(work.head)}`
+    : `${why}: the agents changed nothing`;
   return { kind: 'ended', ending: { status: 'blocked', reason } };
 }
 
@@ -59,7 +61,9 @@ export function endingIfUnchecked(gate: GateReport | null): Ending | null {
 
 /** A flow of the owner's may itself be wrong, and a fixer has found nothing to change for it. */
 function ownersFlow({ head }: Work, { issue }: IssueRequest): Ending | null {
-  const flow = head.gate?.ui?.flows?.find(({ source, result }) => result === 'failed' && ['config', 'issue'].includes(source));
+  const flow = head.gate?.ui?.flows?.find(
+    ({ source, result }) => result === 'failed' && ['config', 'issue'].includes(source),
+  );
   if (!flow || !head.standsBy) return null;
   const what = `the flow "${flow.name}" from the ${flow.source} fails: ${flow.why?.replace(/\.$/, '')}${whatFixersSaid(head)}`;
   const reason = `${what}.\nMend the flow, try it with \`autoresearch check ${issue}\` and go on with -c, or say what to do with revise`;

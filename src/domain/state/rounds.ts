@@ -171,9 +171,10 @@ export function afterGate(ungated: Work, { gates, report, reformatted }: Gated):
   const before = { ...ungated, head: { ...ungated.head, ...reformatted } };
   const { tree, withheld, flows, review } = before.head;
   const others = before.green.filter((known) => !isSameTree(known, before.head));
-  const work = isGreen(report) && !isUiUnchecked(report)
-    ? { ...before, green: [...others, { tree, withheld, flows, report }].slice(-GREEN_TREES_KEPT) }
-    : withLesson(before, `gates ${describeGate(report)}`);
+  const work =
+    isGreen(report) && !isUiUnchecked(report)
+      ? { ...before, green: [...others, { tree, withheld, flows, report }].slice(-GREEN_TREES_KEPT) }
+      : withLesson(before, `gates ${describeGate(report)}`);
   const missedScreenshots = work.reviewStands && hasScreenshots(report) && !review?.sawScreenshots;
   const isStale = missedScreenshots || (review !== null && !coversDoubts(review, report));
   return ranked({

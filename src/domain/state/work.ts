@@ -65,7 +65,18 @@ export function backgroundOf(work: Work): Background {
   const { base, gates, plannedUi, digest, notices, failedProbes, revision, claim, subject, decisions } = work;
   const said = { revision, claim, subject, decisions };
   const [withheld, conflicts] = [keptBack(work.head), work.stack?.conflicts];
-  return { base, gates, plannedUi, flows: flowsOf(work.head), digest, notices, failedProbes, ...said, withheld, conflicts };
+  return {
+    base,
+    gates,
+    plannedUi,
+    flows: flowsOf(work.head),
+    digest,
+    notices,
+    failedProbes,
+    ...said,
+    withheld,
+    conflicts,
+  };
 }
 
 /** Whether a commit is only where the work began. */

@@ -25,7 +25,9 @@ function scrollingIn({ viewport, overflow }: View, peers: Check[]): string[] {
   const before = Math.max(0, ...peers.map((check) => pxIn(check, viewport)));
   if (!overflow || overflow.px - before < (before > 0 ? LEAST_ADDED_PX : LEAST_NEW_PX)) return [];
   const onBase = before > 0 ? `${before} px on the base` : 'not on the base';
-  return [`It scrolls sideways by ${overflow.px} px in the ${viewport} viewport (${onBase}), because of ${overflow.element}.`];
+  return [
+    `It scrolls sideways by ${overflow.px} px in the ${viewport} viewport (${onBase}), because of ${overflow.element}.`,
+  ];
 }
 
 /** `isRequired`: the check is meant to pass with this change, so only errors that come with opening a page are excused. */

@@ -2,11 +2,11 @@ import type { PreparedIssue } from '../../activities/types.js';
 import { isHosted } from '../../domain/run/request.js';
 import { ownerOfRound } from '../../domain/run/rotation.js';
 import { hasUnheardGuidance, type IssueEvent } from '../../domain/state/issue.js';
-import { backgroundOf, type IssueOutline } from '../../domain/state/work.js';
 import { awaitsWriter, uiNotChecked } from '../../domain/state/progress.js';
+import { backgroundOf, type IssueOutline } from '../../domain/state/work.js';
 import { isUiOn } from '../../domain/ui/settings.js';
-import { RunEnded } from '../run/ending.js';
 import { askAgent } from '../run/ask-agent.js';
+import { RunEnded } from '../run/ending.js';
 import { activities, quickActivities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
 

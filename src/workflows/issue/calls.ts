@@ -34,7 +34,9 @@ async function probed(run: IssueRun, { flows = [], ...review }: Review): Promise
       : [];
   const input = { commit, base, gates, guidance, flows };
   const played =
-    flows.length > 0 ? await activities(flowLabel).playProbes(run.key, { ...input, step: run.beginJob(flowLabel) }) : [];
+    flows.length > 0
+      ? await activities(flowLabel).playProbes(run.key, { ...input, step: run.beginJob(flowLabel) })
+      : [];
   return withProbes(review, [...tests, ...played]);
 }
 

@@ -9,7 +9,13 @@ async function runHardGate(run: IssueRun, label: string): Promise<Gated> {
   if (known && !head.leftOut) return { type: 'gated', gates, report: known.report };
   await run.heedPause();
   const { commit, tree, withheld, leftOut, flows } = head;
-  const told = { plannedUi, flows, guidance: run.state.guidance, conflicts: delivery.conflicts, mayBeUnchanged: claim !== undefined };
+  const told = {
+    plannedUi,
+    flows,
+    guidance: run.state.guidance,
+    conflicts: delivery.conflicts,
+    mayBeUnchanged: claim !== undefined,
+  };
   const input = { base, commit, tree, withheld, leftOut, gates, ...told };
   return { type: 'gated', ...(await activities(label).runHardGate(run.key, { ...input, step: run.beginJob(label) })) };
 }
