@@ -2,8 +2,7 @@
 
 import type { Doubt } from '../evidence/doubt.js';
 import { defectsOf, describeFinding } from '../evidence/review.js';
-import { answerTo, doubtsForOwner, type Judgement } from '../evidence/verdict.js';
-import { type Candidate, whatFixersSaid } from '../loop/candidate.js';
+import { answerTo, doubtsForOwner, type Judgement, whatFixersSaid } from '../evidence/verdict.js';
 import type { Settings } from '../run/settings.js';
 import { count, oneLine } from '../text/text.js';
 import { wordsOf } from './checks.js';
@@ -22,10 +21,7 @@ function describeDoubt(doubt: Doubt, review: Judgement['review']): string {
   return `${doubt.summary.replace(/\.$/, '')}${reason ? ` (the reviewer: ${reason})` : ''}`;
 }
 
-export function reservationAbout(
-  head: Judgement & Pick<Candidate, 'standsBy'>,
-  { knownFailures = 'ask' }: Settings,
-): string | null {
+export function reservationAbout(head: Judgement, { knownFailures = 'ask' }: Settings): string | null {
   const doubts = doubtsForOwner(head, knownFailures);
   const defects = head.review ? defectsOf(head.review) : [];
   const list = oneLine(

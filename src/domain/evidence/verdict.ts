@@ -6,6 +6,8 @@ import { defectsOf, failingReasons, type Review, type Verdict } from './review.j
 export interface Judgement {
   gate: GateReport | null;
   review: Review | null;
+  /** What fixers said who left the work as it is. */
+  standsBy?: string[];
 }
 
 export function answerTo({ key }: Doubt, review: Review | null): Answer | undefined {
@@ -56,4 +58,9 @@ export function verdictOn(
   const why = obstaclesTo(gate, review, challenged, passingScore).join('; ');
   if (why) return { kind: 'fail', why };
   return defect ? { kind: 'fail', why: `a moderate ${defect.dimension} finding` } : { kind: 'pass' };
+}
+
+/** For the end of a reason. */
+export function whatFixersSaid({ standsBy = [] }: Judgement): string {
+  return standsBy.map((said) => `. ${said.replace(/\.$/, '')}`).join('');
 }

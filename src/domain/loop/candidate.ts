@@ -1,6 +1,6 @@
-import { describeGate, type GateReport, isGreen, redRuns } from '../evidence/gate.js';
-import { describeFinding, failedFlowsOf, type Review, scoreOf, vetoes } from '../evidence/review.js';
-import { answerTo, unsettledDoubts } from '../evidence/verdict.js';
+import { describeGate, isGreen, redRuns } from '../evidence/gate.js';
+import { describeFinding, failedFlowsOf, scoreOf, vetoes } from '../evidence/review.js';
+import { answerTo, type Judgement, unsettledDoubts } from '../evidence/verdict.js';
 import { oneLine } from '../text/text.js';
 import type { SourcedFlow } from '../ui/flow.js';
 import { isSameFlows, withAnswer } from '../ui/flow-list.js';
@@ -12,7 +12,7 @@ export interface Snapshot {
 }
 
 /** A commit, with all that is known about it. */
-export interface Candidate extends Snapshot {
+export interface Candidate extends Snapshot, Judgement {
   /** The agent that made the last change, and so may not review it. */
   author: string | null;
   withheld: Withheld[];
@@ -20,10 +20,6 @@ export interface Candidate extends Snapshot {
   leftOut?: string[];
   /** Those that agents have given for it. */
   flows?: SourcedFlow[];
-  /** What fixers said who left it as it is. */
-  standsBy?: string[];
-  gate: GateReport | null;
-  review: Review | null;
 }
 
 const MOST_LEFT = 8;
@@ -89,11 +85,6 @@ export function flowsOf({ flows = [], review }: Candidate): SourcedFlow[] {
     steps,
   }));
   return failed.length > 0 ? withAnswer(flows, failed, true) : flows;
-}
-
-/** For the end of a reason. */
-export function whatFixersSaid({ standsBy = [] }: Pick<Candidate, 'standsBy'>): string {
-  return standsBy.map((said) => `. ${said.replace(/\.$/, '')}`).join('');
 }
 
 /** The withheld edits, less those that the review has called wrong. */

@@ -1,6 +1,5 @@
 import { describeGate, type GateReport, isGreen, isUiUnchecked, redRuns } from '../evidence/gate.js';
-import { obstaclesTo, verdictOn } from '../evidence/verdict.js';
-import { whatFixersSaid } from '../loop/candidate.js';
+import { obstaclesTo, verdictOn, whatFixersSaid } from '../evidence/verdict.js';
 import type { IssueRequest } from '../loop/request.js';
 import type { Ending } from '../run/result.js';
 import type { Settings } from '../run/settings.js';
