@@ -19,6 +19,7 @@ import { exclusive } from '../../system/exclusive.js';
 import { callAgent, type Question } from '../agent/call.js';
 import { type Committed, commitAgentWork } from '../agent/commit.js';
 import { unfinishedFor, unfinishedRef, withEditsKept } from '../agent/unfinished.js';
+import { checkCommandFor } from './check-command.js';
 import { type IssueContext, issueOf } from './context.js';
 import { imagesOf } from './images.js';
 import { prerequisitesOf } from './prerequisite-notes.js';
@@ -86,7 +87,9 @@ export function writeCode(
     const notices = [...background.notices, ...(edits ? [UNFINISHED_NOTICE] : [])];
     const brief = async (attach: Attach) => {
       const log = await recentSubjects(context.repository, background.base);
-      return writingBrief(materialOf(context, { ...background, notices }, attach), task, log);
+      const material = materialOf(context, { ...background, notices }, attach);
+      const checkCommand = request.settings.hardGate ? checkCommandFor(context) : undefined;
+      return writingBrief({ ...material, checkCommand }, task, log);
     };
     const outcome = await callAgent(context, attempt, {
       edits,

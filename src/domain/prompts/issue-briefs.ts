@@ -55,6 +55,8 @@ export interface Material {
   background: Background;
   rules: Pick<Settings, 'allowTestChanges' | 'allow' | 'protect' | 'folders'>;
   ui: UiMaterial | null;
+  /** What an agent that writes can run to have its work checked. */
+  checkCommand?: string;
   prerequisites: Prerequisite[];
   images?: IssueImage[];
   attach: Attach;
@@ -96,10 +98,12 @@ function common({ issue, background, rules, prerequisites, images = [], attach }
   ];
 }
 
-function gateCommands(gates: Gates): string[] {
+function gateCommands(gates: Gates, check: string | null): string[] {
   const commands = Object.entries(gates).map(([name, command]) => `${name}: \`${command}\``);
   const none = 'The project has no build, lint or test command yet. Where you add code, add the usual way to test it.';
-  return section('Gates', bullets(commands) || none);
+  const advice =
+    check && `\`${check}\` runs what will judge your work, here and at no cost. It exits 0 when all is green.`;
+  return section('Gates', [bullets(commands) || none, advice].filter(Boolean).join('\n\n'));
 }
 
 export function planBrief(material: Material): Brief {
@@ -122,7 +126,13 @@ export function writingBrief(material: Material, task: WritingTask, log: string[
         ]
       : [...section('The change so far', `\`git diff ${base.slice(0, 12)}\` shows it.`), ...obstaclesIn(task)];
   const ui = material.ui ? uiForWriter(material.ui) : [];
-  const sections = [...common(material), ...gateCommands(gates), ...ui, ...work, ...revisionForWriter(revision)];
+  const sections = [
+    ...common(material),
+    ...gateCommands(gates, material.checkCommand ?? null),
+    ...ui,
+    ...work,
+    ...revisionForWriter(revision),
+  ];
   return { sections, answer: handoverAnswerText(material.background, log) };
 }
 

@@ -28,7 +28,7 @@ const GIVE_FLOWS = `If your change alters what a page shows or does, add flows t
 
 \`${EXAMPLE}\`
 
-They are played on your change and on the base. One that fails on the base and passes now is proof; one that fails now is red. A criterion about the screen is not met until a flow or a picture shows it, and a picture is taken where each flow ends. A flow may be played more than once against the same server, so it should make the data that it needs.`;
+They are played on your change and on the base. One that fails on the base and passes now is proof; one that fails now is red. A criterion about the screen is not met until a flow or a picture shows it, and a picture is taken where each flow ends. A flow may be played more than once against the same server, so it should make the data that it needs. To try yours, put them in a file outside the project and run the check with \`--flows <file>\`.`;
 
 const CHANGE_FLOWS =
   'They stay as they are unless you answer otherwise. A flow of the same name replaces one, and `[]` removes it. A replaced flow is still played, and the reviewer is asked about it if its expectation fails.';
@@ -56,7 +56,10 @@ function howItIsServed({ start, static: folder }: UiSettings): string {
 
 function gateText(settings: UiSettings): string {
   const pages = settings.pages?.join(', ') ?? 'the front page';
-  return `After the other gates, the \`ui\` gate ${howItIsServed(settings)}. It opens ${pages} in Chromium, and the reviewer sees pictures. These are red: an app that does not start, an uncaught error, a script or stylesheet that does not load, and a page that scrolls sideways where the base did not, in any of the viewports VIEWPORTS. The browser reaches only the app, so load nothing new from other hosts.`;
+  const widths = settings.viewports.map(({ width }) => width).join(' or ');
+  const hosts = ['the app', ...settings.reach].join(', ');
+  const login = settings.login ? ' Pages and flows start signed in.' : '';
+  return `After the other gates, the \`ui\` gate ${howItIsServed(settings)}. It opens ${pages} in Chromium, and the reviewer sees pictures. These are red: an app that does not start, an uncaught error, a script or stylesheet that does not load, and a page that scrolls sideways where the base did not, at a width of ${widths} px. The browser reaches only ${hosts}, so load nothing from other hosts.${login}`;
 }
 
 function flowList(flows: SourcedFlow[], sources: FlowSource[], advice: string): string {

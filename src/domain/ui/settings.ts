@@ -8,7 +8,7 @@ export interface Viewport {
 }
 
 export interface UiSettings {
-  /** `planned`: only for an issue whose plan marks a subtask as UI. */
+  /** `planned`: only for a change that has flows, or whose plan marks a subtask as UI. */
   when: 'always' | 'planned' | 'never';
   /** With neither `start` nor `static`, the app is detected. */
   start: string | null;
@@ -69,8 +69,8 @@ export function withVariables(text: string, values: Record<string, string>): str
 
 export const TEST_PAGE = 'test.html';
 
-export function isUiOn({ when }: UiSettings, planned: boolean): boolean {
-  return when === 'always' || (when === 'planned' && planned);
+export function isUiOn({ when }: UiSettings, isWanted: boolean): boolean {
+  return when === 'always' || (when === 'planned' && isWanted);
 }
 
 /** Where a project may keep its in-browser tests. */
