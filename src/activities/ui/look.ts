@@ -57,19 +57,26 @@ function loginObstacle(context: RunContext): string | null {
   return `ui.login needs a value in ${lacking.join(' and ')}. Export it in the shell that starts the run.`;
 }
 
-/** The app could write where the pictures are, so only plain files from there are taken. */
-function withAttached({ folder }: RunContext, seen: Seen, output: string): Seen {
+/** The app could write where the pictures are, so only plain files from there are taken. A page may show any secret. */
+function handedOver({ folder, redact }: RunContext, seen: Seen, output: string): Seen {
   const attach = (path: string) => {
     const [taken, attached] = [join(output, basename(path)), join(folder.attachments, basename(path))];
     if (!lstatSync(taken, { throwIfNoEntry: false })?.isFile()) return null;
     writeAtomically(attached, readFileSync(taken));
     return attached;
   };
-  const checks = seen.checks.map((check) => ({
+  const checks = seen.checks.map(({ stop, errors, views, controls, ...check }) => ({
     ...check,
-    views: check.views.map((view) => ({ ...view, picture: view.picture && attach(view.picture) })),
+    stop: stop && { ...stop, why: redact(stop.why) },
+    errors: errors.map(redact),
+    views: views.map(({ viewport, picture, overflow }) => ({
+      viewport,
+      picture: picture && attach(picture),
+      overflow: overflow && { ...overflow, element: redact(overflow.element) },
+    })),
+    controls: controls.map(redact),
   }));
-  return { ...seen, checks };
+  return { ...seen, checks, logged: seen.logged.map(redact), refused: seen.refused.map(redact) };
 }
 
 async function runProgram(context: RunContext, step: string, survey: Survey | null): Promise<Look> {
@@ -98,12 +105,12 @@ async function runProgram(context: RunContext, step: string, survey: Survey | nu
 
   const job = { durationMs: run.durationMs, logFile: run.logFile };
   const outcome = run.exitCode === 0 ? readRecord<UiOutcome>(task.outcomeFile) : null;
-  if (outcome?.kind === 'seen') return { ...withAttached(context, outcome, output), job };
+  if (outcome?.kind === 'seen') return { ...handedOver(context, outcome, output), job };
   const why =
     run.durationMs >= timeouts.gateMs
       ? `The look in the browser did not end within ${duration(timeouts.gateMs)}. Raise timeouts.gate if it needs more.`
       : 'The look in the browser did not run to its end.';
-  return { ...(outcome ?? { kind: 'cut-short', why }), output: excerptOf(run), job };
+  return { kind: outcome?.kind ?? 'cut-short', why: context.redact(outcome?.why ?? why), output: excerptOf(run), job };
 }
 
 /** Has a browser look at the gates' checkout as it is, as the job `step`. Pictures go to the run's attachments. */

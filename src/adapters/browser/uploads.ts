@@ -1,4 +1,4 @@
-import { lstatSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../../domain/text/folders.js';
 import { isUploadPath } from '../../domain/ui/flow.js';
@@ -15,9 +15,9 @@ export function fileToUpload({ checkout, folder, copies }: Survey['files'], writ
   for (const path of [join(folder, written), join(written)]) {
     // In lower case, as some file systems know none.
     if (copies.some((copy) => isWithin(copy.toLowerCase(), path.toLowerCase()))) throw refusal('it is a `copy` file');
-    const stats = lstatSync(join(checkout, path), { throwIfNoEntry: false });
-    if (!stats) continue;
-    if (!stats.isFile() || !isInside(checkout, path)) throw refusal('it is a folder or a link, or lies behind a link');
+    if (!existsSync(join(checkout, path))) continue;
+    if (!lstatSync(join(checkout, path)).isFile() || !isInside(checkout, path))
+      throw refusal('it is a folder or a link, or lies behind a link');
     return join(checkout, path);
   }
   throw new MissingFile(`there is no file ${written} in the checkout.`);

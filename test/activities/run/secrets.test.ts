@@ -9,7 +9,7 @@ test("a run knows the user's old values after a restart, and never an agent's", 
   const env = { HOME: folder(), AUTORESEARCH_HOME: folder() };
   const home = openHome(env);
   const run = runFolder(home, 'run');
-  const request = { project: { dir }, settings: { copy: ['.env'], agents: [] } };
+  const request = { project: { dir }, settings: { copy: ['.env'], agents: [], ui: { login: null } } };
   const knownToNewWorker = async () => {
     vi.resetModules();
     const { secretsOfRun } = await import('../../../src/activities/run/secrets.js');
