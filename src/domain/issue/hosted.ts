@@ -1,6 +1,7 @@
 import { sectionsNamed } from '../text/markdown.js';
 import { blocksOf } from '../text/markdown-blocks.js';
 import { visibleText, visibleTitle } from '../text/visible.js';
+import { joinFlows } from './flows.js';
 import { CRITERIA_HEADING, isFormBox, withoutUnanswered } from './forms.js';
 import type { Issue } from './issue.js';
 import { parseIssue } from './parse.js';
@@ -39,12 +40,18 @@ export function issueFrom(
     ...parts.flatMap((part) => [...part.dependencies, ...(part.linked ?? []).flatMap(idOfLink)]),
   ]);
   const sections = added.filter(({ body }) => body).map(({ author, body }) => `## Comment by ${author}\n\n${body}`);
+  const commented = added.flatMap(({ author, flows = [] }) =>
+    flows.map((flow) =>
+      flow.problem ? { ...flow, problem: `${flow.problem} It is in a comment by ${author}.` } : flow,
+    ),
+  );
   return {
     ...hosted,
     title: main.title,
     description: hosted.body,
     body: [main.body, ...sections].filter(Boolean).join('\n\n'),
     criteria: [...criteria].map((text, index) => ({ id: index + 1, text })),
+    ...joinFlows([...(main.flows ?? []), ...commented]),
     dependencies: [...dependencies].filter((id) => id !== main.id),
     labels: [...new Set([...hosted.labels, ...main.labels])],
     priority: priorityOfLabels(hosted.labels) ?? main.priority,

@@ -4,6 +4,7 @@ import { fieldsNamed, proseLines, sectionsNamed, withoutSpans } from '../text/ma
 import { type Block, blocksOf } from '../text/markdown-blocks.js';
 import { oneLine } from '../text/text.js';
 import { DEPENDENCIES, dependenciesStatedIn, isLinked, referencesIn, withoutAddresses } from './dependencies.js';
+import { flowsIn } from './flows.js';
 import { canonicalId, type Issue } from './issue.js';
 import { priorityNamed, priorityOfLabels } from './priority.js';
 import { additionsTo, findResultBlocks, meansDone, reportsSuccess } from './result-block.js';
@@ -101,6 +102,7 @@ export function parseIssue(id: string, markdown: string, title?: string): Issue 
     title: oneLine(parts.title),
     body: parts.body,
     criteria: criteriaIn(blocks),
+    ...flowsIn(front, task),
     dependencies: [...new Set(dependencies)].filter((other) => other !== canonicalId(id) && !isLinked(other)),
     ...(dependencies.some(isLinked) && { linked: [...new Set(dependencies.filter(isLinked))] }),
     labels: [...new Set(labels)],

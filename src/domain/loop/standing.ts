@@ -37,15 +37,19 @@ export interface Standing {
 
 const unticked = (text: string) => text.replace(/\[[xX]\]/g, '[ ]');
 
-/** What an issue asks for. White space, a ticked box, or a comment that adds no criterion, changes nothing. */
-export function wordingOf({ title, body, criteria }: Issue): string {
+/** Front matter and indentation are not in an issue's words. With no flows this is empty, so stored digests hold. */
+const flowsOf = ({ flows }: Issue) => (flows ? [JSON.stringify(flows)] : []);
+
+/** What an issue asks for. White space, a ticked box, or a comment that adds no criterion or flow, changes nothing. */
+export function wordingOf(issue: Issue): string {
+  const { title, body, criteria } = issue;
   const [own = ''] = body.split(/^## Comment by /m);
-  return JSON.stringify([title, oneLine(unticked(own)), criteria.map(({ text }) => text)]);
+  return JSON.stringify([title, oneLine(unticked(own)), criteria.map(({ text }) => text), ...flowsOf(issue)]);
 }
 
 /** What a review answers: a ticked box changes nothing, and any comment that counts does. */
-export function taskOf({ title, body }: Issue): [string, string] {
-  return [title, unticked(body)];
+export function taskOf(issue: Issue): string[] {
+  return [issue.title, unticked(issue.body), ...flowsOf(issue)];
 }
 
 /** What checking a standing has found. */

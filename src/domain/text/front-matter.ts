@@ -5,6 +5,8 @@ export interface FrontMatter {
   end: number;
   /** The values of the keys with this name. A list gives one for each item. */
   values(name: RegExp): string[];
+  /** The keys with this name, each with its value, as they are written. */
+  entries(name: RegExp): string[];
 }
 
 const FENCED = /^\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
@@ -35,9 +37,11 @@ export function readFrontMatter(markdown: string): FrontMatter {
   const entries = [...yaml.matchAll(ENTRY)];
   // A file may also just open with a rule, and have a title or prose under it.
   const stray = yaml.replace(ENTRY, '').replace(/^[ \t]*#.*$/gm, '');
-  if (entries.length === 0 || /^\s*#.*\n\s*\n/.test(yaml) || /\p{L}/u.test(stray)) return { end: 0, values: () => [] };
+  if (entries.length === 0 || /^\s*#.*\n\s*\n/.test(yaml) || /\p{L}/u.test(stray))
+    return { end: 0, values: () => [], entries: () => [] };
   return {
     end: whole.length,
     values: (name) => entries.flatMap(([, key = '', value = '']) => (name.test(key.trim()) ? valuesOf(value) : [])),
+    entries: (name) => entries.flatMap(([written, key = '']) => (name.test(key.trim()) ? written : [])),
   };
 }

@@ -43,7 +43,9 @@ const KINDS = [
   z.strictObject({ signedOut: z.literal(true, { error: 'true' }) }),
 ] as const;
 
-const isMapping = (given: unknown): given is Record<string, unknown> =>
+export const VERBS = KINDS.flatMap(({ shape }) => Object.keys(shape).slice(0, 1));
+
+export const isMapping = (given: unknown): given is Record<string, unknown> =>
   typeof given === 'object' && given !== null && !Array.isArray(given);
 
 /** A union would report every kind that a step is not, so the step is held against the kind of its verb first. */
