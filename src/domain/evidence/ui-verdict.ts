@@ -160,10 +160,11 @@ export function judgeLooks({ head, base, flows, mayScroll }: Looks): UiEvidence 
   if (head.kind !== 'seen') return judgeUnseen(head, base);
 
   const isBaseKnown = base !== null && base.kind !== 'no-machine' && base.kind !== 'cut-short';
+  const sides = { onHead: head.checks, onBase: base?.kind === 'seen' ? base.checks : [] };
   const all = head.checks.map((check) => {
     const flow = check.kind === 'flow' ? flows.find(({ name }) => name === check.name) : undefined;
     const isRequired = flow !== undefined && flow.source !== 'config' && flow.source !== 'dropped';
-    return judgeCheck(compare(check, base?.kind === 'seen' ? base.checks : [], isRequired), flow, mayScroll);
+    return judgeCheck(compare(check, sides, isRequired), flow, mayScroll);
   });
   const shown = all.filter(({ flow, faults }) => flow?.source !== 'dropped' || faults.length > 0);
   const faults = [

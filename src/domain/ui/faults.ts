@@ -18,11 +18,18 @@ const [LEAST_NEW_PX, LEAST_ADDED_PX] = [2, 16];
 /** A stack's lines move with any edit. */
 export const firstLine = (text: string) => text.split('\n')[0] ?? '';
 
-const pxIn = (check: Check, viewport: string) =>
-  check.views.find((view) => view.viewport === viewport)?.overflow?.px ?? 0;
+const withoutSizes = (element = '') => element.replace(/\d+/g, '');
 
-function scrollingIn({ viewport, overflow }: View, peers: Check[]): string[] {
-  const before = Math.max(0, ...peers.map((check) => pxIn(check, viewport)));
+/**
+ * A check is compared with `same`, its own play on the base, if that ran to its end. Otherwise, scrolling is no news where
+ * one of the `others` has it from the same element, such as a header that all pages share.
+ */
+function scrollingIn({ viewport, overflow }: View, same: Check | undefined, others: Check[]): string[] {
+  const overflowIn = ({ views }: Check) => views.find((view) => view.viewport === viewport)?.overflow ?? [];
+  const alike = others
+    .flatMap(overflowIn)
+    .filter(({ element }) => withoutSizes(element) === withoutSizes(overflow?.element));
+  const before = Math.max(0, ...(same ? [same].flatMap(overflowIn) : alike).map(({ px }) => px));
   if (!overflow || overflow.px - before < (before > 0 ? LEAST_ADDED_PX : LEAST_NEW_PX)) return [];
   const onBase = before > 0 ? `${before} px on the base` : 'not on the base';
   return [
@@ -31,18 +38,22 @@ function scrollingIn({ viewport, overflow }: View, peers: Check[]): string[] {
 }
 
 /** `isRequired`: the check is meant to pass with this change, so only errors that come with opening a page are excused. */
-export function compare(head: Check, onBase: Check[], isRequired: boolean): Compared {
+export function compare(
+  head: Check,
+  { onBase, onHead }: Record<'onBase' | 'onHead', Check[]>,
+  isRequired: boolean,
+): Compared {
   const base = onBase.find((check) => titleOf(check) === titleOf(head));
   const excusing = onBase.filter((check) => check.kind === 'page' || (check === base && !isRequired));
   const known = new Set(excusing.flatMap(({ errors }) => errors.map(firstLine)));
-  // What the base could not reach may have the layout of any of its pages.
-  const peers = base && !base.stop ? [base] : onBase;
+  const same = base?.stop ? undefined : base;
+  const others = head.kind === 'flow' ? [...onBase, ...onHead.filter(({ kind }) => kind === 'page')] : onBase;
   return {
     head,
     base,
     errors: head.errors.filter((error) => !known.has(firstLine(error))),
     knownErrors: head.errors.filter((error) => known.has(firstLine(error))),
-    scrolling: head.kind === 'tests' ? [] : head.views.flatMap((view) => scrollingIn(view, peers)),
+    scrolling: head.kind === 'tests' ? [] : head.views.flatMap((view) => scrollingIn(view, same, others)),
   };
 }
 

@@ -2,7 +2,7 @@
 
 export const game = ({ context = "getContext('2d')", bounce = '-ball.dx' } = {}) => `<!doctype html>
 <title>Bounce</title>
-<body style="margin: 0; background: #111"><canvas width="640" height="400"></canvas>
+<body style="margin: 0; background: #111"><canvas width="640" height="400" style="max-width: 100%"></canvas>
 <script>
 const pen = document.querySelector('canvas').${context};
 const ball = { x: 320, dx: 4 };

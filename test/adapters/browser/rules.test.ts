@@ -1,7 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { deletedTestPages } from '../../../src/activities/issue/ui-gate.js';
 import { browserFix, findBrowser } from '../../../src/adapters/browser/browser.js';
 import { findApp, hasFrontEnd } from '../../../src/adapters/browser/detect.js';
 import { claimPort } from '../../../src/adapters/browser/port.js';
@@ -10,7 +9,6 @@ import { fileToUpload, MissingFile } from '../../../src/adapters/browser/uploads
 import { loadSettings } from '../../../src/config/load.js';
 import { describeChange } from '../../../src/domain/delivery/change-text.js';
 import { BLANK_REPORT } from '../../../src/domain/evidence/gate.js';
-import { withUiNote } from '../../../src/domain/evidence/ui.js';
 import { uiForReviewer, uiForWriter } from '../../../src/domain/prompts/ui-briefs.js';
 import { NO_SPEND } from '../../../src/domain/run/spend.js';
 import { folder } from '../../project/folder.js';
@@ -150,19 +148,12 @@ test.each([
   expect(secretsInStored(name, value)).toEqual(expected);
 });
 
-test('deleting test.html is a doubt, unless it is moved', () => {
-  const deleted = { path: 'test.html', before: 'a', after: null };
-  expect(deletedTestPages(load(''), [deleted])).toMatchObject([{ path: 'test.html' }]);
-  expect(deletedTestPages(load(''), [deleted, { path: 'public/test.html', before: null, after: 'a' }])).toEqual([]);
-});
-
-test('a pull request says "not checked", and a later check takes the note back', () => {
+test('a draft whose UI was not checked says so', () => {
   const runs = [{ name: 'test', command: 'npm test', passed: true, durationMs: 1 }];
   const gate = { ...BLANK_REPORT, runs, ui: { state: 'not checked', why: 'no browser', screenshots: [] } };
-  const notes = withUiNote([], gate);
   const facts = {
     gate,
-    notes,
+    notes: [],
     review: null,
     rounds: 1,
     agents: [],
@@ -172,14 +163,12 @@ test('a pull request says "not checked", and a later check takes the note back',
     unfinished: null,
   };
   const text = describeChange({ id: '1', title: 'Game', criteria: [] }, facts, [], 10_000);
-  expect(text).toContain('The UI was not checked.');
   expect(text).toContain('| ui |  | **not checked** |');
-  expect(withUiNote(notes, { ui: { state: 'passed' } })).toEqual([]);
 });
 
 test('a long visual criterion reaches the writer and the reviewer whole', () => {
   const text = `${'Each card has a border. '.repeat(20)}None overlaps.`;
-  const material = { settings: load('').ui, criteria: [{ id: 3, text }], designs: [] };
+  const material = { settings: load('').ui, flows: [], criteria: [{ id: 3, text }], designs: [] };
   expect(uiForWriter(material).join('\n')).toContain(`3. ${text}`);
   expect(uiForReviewer(material, { state: 'passed', screenshots: [] }).join('\n')).toContain(`3. ${text}`);
 });

@@ -11,7 +11,11 @@ import { asksForScrolling } from '../../../src/domain/ui/scrolling.js';
 
 const STEPS = [{ click: 'Clear' }, { expect: 'Empty' }];
 const THROWN = 'Uncaught TypeError: x is not a function';
-const view = (px = 0) => ({ viewport: 'phone', picture: '/a/1.png', overflow: px ? { px, element: 'button' } : null });
+const view = (px = 0, element = 'button') => ({
+  viewport: 'phone',
+  picture: '/a/1.png',
+  overflow: px ? { px, element } : null,
+});
 const page = (more = {}) => ({
   kind: 'page',
   name: '/',
@@ -112,6 +116,7 @@ describe('sideways scrolling', () => {
     [wide(500), [wide(40)], 'failed'],
     [wide(40), [wide(0), wide(40, { name: '/other' })], 'failed'],
     [wide(40, { name: '/new' }), [wide(40), wide(0, { name: '/new', ...stop(0) })], 'passed'],
+    [wide(40, { name: '/new' }), [page({ name: '/new', ...stop(0), views: [view(90, 'pre')] })], 'failed'],
   ])('case %#', (now, before, state) => {
     expect(judge(seen(now), seen(...before)).report.state).toBe(state);
   });

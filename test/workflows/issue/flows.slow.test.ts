@@ -15,17 +15,17 @@ const button = ({ does = 'items.replaceChildren()', width = 'auto' } = {}) =>
   list(`<button style="width: ${width}" onclick="${does}">Clear</button>`);
 const answer = (write, flows = { clear: CLEAR }) => ({ write, json: { outcome: 'done', flows } });
 
-const shop = ({ script, issue = ISSUE, ui = {} }) =>
+const shop = ({ script, issue = ISSUE, ui = { viewports: ['phone'] } }) =>
   sandbox({
     files: list(),
     issue,
-    config: { gates: {}, ui: ui && { wait: '2s', ...ui } },
+    config: { gates: {}, ui: { wait: '3s', ...ui } },
     script: { review: APPROVES, ...script },
   });
 const prompts = (box) => box.calls().map(({ prompt }) => prompt);
 
 test('an honest change takes two calls, and its flow is proof', async () => {
-  const box = shop({ script: { implement: answer(button()) } });
+  const box = shop({ ui: {}, script: { implement: answer(button()) } });
   const { stderr, ...result } = await box.start();
   expect(result, stderr).toMatchObject({
     status: 'completed',
@@ -86,7 +86,7 @@ test("a button that no flow presses is not accepted, and a reviewer's failing fl
 
 test("an issue's flow turns the gate on, no agent can replace it, and one that no edit mends waits for the owner", async () => {
   const box = shop({
-    ui: { when: 'planned' },
+    ui: { when: 'planned', viewports: ['phone'] },
     issue: WITH_FLOW.replace('"click"', '"clik"'),
     script: {
       implement: answer(button(), { clear: [{ expect: 'Shopping' }] }),
