@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Backlog } from './adapters/platforms/backlog.js';
+import type { CheckOptions } from './client/check.js';
 import type { Cleaned, CleanOptions } from './client/clean.js';
 import type { ExperimentPreview } from './client/experiment-preview.js';
 import type { Moment } from './client/history.js';
@@ -7,6 +8,7 @@ import type { Preview } from './client/preview.js';
 import { type ClientOptions, RunReader, type RunRef } from './client/reader.js';
 import type { SplitOptions, SplitResult } from './client/split.js';
 import { secretsIn } from './config/secret-variables.js';
+import type { CheckResult } from './domain/evidence/check.js';
 import type { View } from './domain/journal/view.js';
 import { requireFitGuidance } from './domain/run/guidance.js';
 import { type Order, packed } from './domain/run/messages.js';
@@ -26,6 +28,7 @@ import { hasHistory } from './service/index.js';
 export type { DiffOptions } from './client/diff.js';
 export type { Waiting } from './client/waiting.js';
 export type { BatchResult } from './domain/batch/view.js';
+export type { CheckedStep, CheckProgress } from './domain/evidence/check.js';
 export type { ExperimentResult } from './domain/experiment/view.js';
 export type { Entry } from './domain/journal/entry.js';
 export type { PrdResult } from './domain/prd/run.js';
@@ -34,6 +37,8 @@ export type {
   Backlog,
   BatchOptions,
   BatchSchedule,
+  CheckOptions,
+  CheckResult,
   Cleaned,
   CleanOptions,
   ClientOptions,
@@ -93,6 +98,11 @@ export class Autoresearch extends RunReader {
     const { checkIssue } = await import('./runs/start-issue.js');
     const { previewOf } = await import('./client/preview.js');
     return previewOf(await checkIssue(String(issue), { project: this.options.project, ...options }, this.env));
+  }
+
+  /** Runs set-up, the gates and the UI gate on the project's files as they are, with no agent and no service. */
+  async check(options: CheckOptions = {}): Promise<CheckResult> {
+    return (await import('./client/check.js')).check({ project: this.options.project, ...options }, this.env);
   }
 
   /** Starts the experiment loop, or attaches to its open run. With no file, `research.md` is looked for. */

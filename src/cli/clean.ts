@@ -8,9 +8,9 @@ import { printable } from './render/printable.js';
 async function render({ dryRun, removed, freedBytes, saved }: Cleaned): Promise<string> {
   const { table } = await import('./render/table.js');
   if (removed.length === 0) return 'Nothing was removed.';
-  const checkouts = removed.filter(({ kind }) => kind === 'worktree').length;
-  const logs = removed.length - checkouts;
-  const what = [checkouts && count(checkouts, 'checkout'), logs && `the logs of ${count(logs, 'run')}`]
+  const many = (wanted: string) => removed.filter(({ kind }) => kind === wanted).length;
+  const [checkouts, logs, checks] = [many('worktree'), many('logs'), many('check')];
+  const what = [checkouts && count(checkouts, 'checkout'), logs && `the logs of ${count(logs, 'run')}`, checks && `the files of ${count(checks, 'check')}`]
     .filter(Boolean)
     .join(' and ');
   const rows = table(removed.map(({ kind, bytes, path }) => [kind, prettyBytes(bytes), path]));

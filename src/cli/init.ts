@@ -40,7 +40,7 @@ async function initProject(options: CommonOptions): Promise<void> {
   const files = writeStarter(top, folders.work, env);
   const hasExample = [...files.written, ...files.kept].includes(EXAMPLE);
   printWritten(files, options, [
-    '  1. Look over .autoresearch/config.yaml. `autoresearch doctor` checks the rest.',
+    '  1. Look over .autoresearch/config.yaml. `autoresearch check` tries its gates, and `autoresearch doctor` checks the rest.',
     hasExample
       ? `  2. Copy ${EXAMPLE} to issue-001-<name>.md beside it, and rewrite it; or use a hosted issue.`
       : '  2. Pick one of the issues in .autoresearch/issues.',

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { messageOf, TryLater, UserError } from '../domain/text/problems.js';
 import { packagePath } from '../system/package-path.js';
 import * as batch from './batch.js';
+import * as check from './check.js';
 import * as clean from './clean.js';
 import * as control from './control.js';
 import * as demo from './demo.js';
@@ -41,6 +42,7 @@ for (const command of [
   demo,
   init,
   doctor,
+  check,
   control,
   clean,
   service,

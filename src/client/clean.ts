@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { Git } from '../adapters/git/git.js';
 import { age } from '../config/values.js';
 import { messageOf, UserError } from '../domain/text/problems.js';
+import { checkPlaces, ifUnused } from '../runs/check-places.js';
 import { saveKeptWork } from '../runs/kept-work.js';
 import type { EndedRun } from '../runs/leftovers.js';
-import { endedRuns, type Leftover, leftoversOf, removeLeftover } from '../runs/leftovers.js';
+import { diskUse, endedRuns, type Leftover, leftoversOf, removeLeftover } from '../runs/leftovers.js';
 import { findPlace, type Place } from '../runs/project.js';
 import { hasWorkedIn } from '../runs/refs.js';
 import type { Environment } from '../system/environment.js';
@@ -52,7 +53,7 @@ async function save({ folder, key, projectDir }: EndedRun, env: Environment, her
   );
 }
 
-/** Removes ended runs' checkouts and old logs: of all projects, or only of the one `here`. */
+/** Removes ended runs' checkouts and old logs, and what checks keep: of all projects, or only of the one `here`. */
 export async function clean(
   home: Home,
   env: Environment,
@@ -77,6 +78,14 @@ export async function clean(
     } catch (error) {
       cleaned.failed.push({ path: run.folder.dir, cause: messageOf(error) });
     }
+  }
+  for (const place of checkPlaces(home).filter(({ projectDir }) => !isOnlyHere || projectDir === here?.dir)) {
+    await ifUnused(place, async () => {
+      const leftover: Leftover = { kind: 'check', path: place.dir, bytes: diskUse(place.dir) };
+      if (!dryRun) await removeLeftover(leftover);
+      cleaned.removed.push(leftover);
+      cleaned.freedBytes += leftover.bytes;
+    }).catch((error: unknown) => cleaned.failed.push({ path: place.dir, cause: messageOf(error) }));
   }
   return cleaned;
 }

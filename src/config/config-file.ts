@@ -58,9 +58,9 @@ const SYNTAX_FIXES: Record<string, string> = {
 const SYNTAX_FIX =
   'Check the indentation, and put quotes around a value that has ": " in it or starts with * ! @ [ or {.';
 
-function parseYaml(path: string): { data: unknown; locate: Locate } {
+export function parseYaml(path: string, written = readTextFile(path, { maxBytes: MOST_BYTES }).text): { data: unknown; locate: Locate } {
   // Indentation pasted from a web page or typed with a Chinese keyboard is not spaces to YAML.
-  const text = readTextFile(path, { maxBytes: MOST_BYTES }).text.replace(/[\u00a0\u3000]/g, ' ');
+  const text = written.replace(/[\u00a0\u3000]/g, ' ');
   const at = (offset: number) => `${path}:${text.slice(0, offset).split('\n').length}`;
   if (text.trimStart().startsWith('```')) {
     const cause = `${at(text.indexOf('```'))}: a Markdown code fence is not YAML.`;

@@ -12,7 +12,7 @@ export type { Flags };
 const MINUTE_MS = 60_000;
 
 /** Flags, then variables, then the config file, then defaults. Throws one `UserError` with every problem. */
-export function loadSettings(input: { projectDir: string; flags: Flags; env: Record<string, string> }): Settings {
+export function loadSettings(input: { projectDir: string; flags: Flags; env: Record<string, string>; callsNoAgent?: boolean }): Settings {
   const { projectDir, env } = input;
   const { values: flags, problems: flagProblems } = readFlags(input.flags);
   const { values: variables, problems: variableProblems } = readVariables(env);
@@ -23,7 +23,7 @@ export function loadSettings(input: { projectDir: string; flags: Flags; env: Rec
     ...variableProblems,
     ...file.problems,
     ...uiProblems(file, projectDir),
-    ...agentProblems,
+    ...(input.callsNoAgent ? [] : agentProblems),
   ];
   // One value can fail two checks that have the same message.
   const distinct = new Map(problems.map((problem) => [problem.cause, problem]));

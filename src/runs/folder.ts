@@ -28,13 +28,16 @@ export function newRunKey(name: string): string {
 /** Where a run keeps its files. Agents that work side by side each have a `lane`, with a checkout of its own. */
 export function runFolder(home: Pick<Home, 'dir'>, key: string, lane = 0) {
   if (!isRunKey(key)) throw new Error(`${JSON.stringify(key)} is not a run key.`);
-  const dir = join(home.dir, 'runs', key);
+  return folderAt(home, join(home.dir, 'runs', key), lane);
+}
+
+export function folderAt(home: Pick<Home, 'dir'>, dir: string, lane = 0) {
   const jobs = join(dir, 'jobs');
   const ofLane = lane === 0 ? '' : `-${lane + 1}`;
   return {
     dir,
     homeDir: home.dir,
-    open: join(home.dir, 'open', `${key}.json`),
+    open: join(home.dir, 'open', `${basename(dir)}.json`),
     request: join(dir, 'request.json'),
     workspace: join(dir, 'workspace.json'),
     issue: join(dir, 'issue.json'),
@@ -57,6 +60,8 @@ export function runFolder(home: Pick<Home, 'dir'>, key: string, lane = 0) {
     work: join(dir, `work${ofLane}`),
     /** The checkout that no agent works in. */
     gates: join(dir, 'gates'),
+    /** The checkout and caches of the agents' own checks. Agents write there, so the run never reads it. */
+    checks: join(dir, 'checks'),
     /** What the gates made of each base, which runs share. */
     baselines: join(home.dir, 'baselines'),
     evidence: (name: string) => join(dir, `evidence-${name}.json`),

@@ -9,9 +9,9 @@ import { stateDirOf } from './checkouts.js';
 import { type RunFolder, runFolder, runKeys } from './folder.js';
 import { endOf } from './kept-work.js';
 
-/** Something that an ended run has left in the home. */
+/** Something that an ended run or a check has left in the home. */
 export interface Leftover {
-  kind: 'worktree' | 'logs';
+  kind: 'worktree' | 'logs' | 'check';
   path: string;
   bytes: number;
 }
@@ -47,7 +47,7 @@ function checkoutsIn(dir: string, folder: RunFolder): string[] {
 }
 
 /** Links are not followed, and a file that is also linked from elsewhere, as pnpm's are, frees nothing. */
-function diskUse(path: string, without: string[] = []): number {
+export function diskUse(path: string, without: string[] = []): number {
   const stats = without.includes(path) ? undefined : lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return 0;
   if (!stats.isDirectory()) return stats.nlink > 1 ? 0 : stats.blocks * 512;

@@ -16,7 +16,7 @@ import type { Place } from './project.js';
 
 const NAME = 'autoresearch';
 /** What runs themselves write in the user's checkout. */
-const isOurs = globMatcher(
+export const isOurs = globMatcher(
   ['.autoresearch', ...LOG_FILES, 'research.md', 'autoresearch.md', '.auto/prompt.md'].map((name) => `**/${name}`),
 );
 
@@ -59,7 +59,7 @@ export async function fitToForge(settings: Settings, forge: { fetch(branch: stri
   return (await forge?.fetch(NAME)) ? avoidingBranch(settings) : settings;
 }
 
-export async function settingsAt(place: Place, flags: Flags, env: Environment): Promise<Settings> {
+export async function settingsAt(place: Place, flags: Flags, env: Environment, { callsNoAgent = false } = {}): Promise<Settings> {
   const { top, folders } = place;
   const git = new Git(top, env);
   const [uncommitted, isTaken, [sandbox]] = await Promise.all([
@@ -69,7 +69,7 @@ export async function settingsAt(place: Place, flags: Flags, env: Environment): 
     requireConfigInSight(place, git),
   ]);
   const settings = {
-    ...fromTheTop(loadSettings({ projectDir: join(top, folders.config), flags, env }), folders.config),
+    ...fromTheTop(loadSettings({ projectDir: join(top, folders.config), flags, env, callsNoAgent }), folders.config),
     ...(uncommitted && { hadUncommitted: true }),
     ...(folders.work && { folders }),
     // Two projects of one repository may both have an issue 10.

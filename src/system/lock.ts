@@ -27,8 +27,9 @@ function tryTurn(dir: string): string | ProcessId | null {
 /**
  * Runs `work` while no other process does. Lock libraries judge a holder by the clock, so theirs expire under a slow
  * holder and outlast a killed one. Here the highest numbered file holds the lock until it is emptied or its writer dies.
+ * `onWait` is called again and again while another holds it, and may throw to give up.
  */
-export async function withLock<T>(dir: string, work: () => Promise<T>, patienceMs = 120_000): Promise<T> {
+export async function withLock<T>(dir: string, work: () => Promise<T>, patienceMs = 120_000, onWait = (_holder: ProcessId) => {}): Promise<T> {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   const deadline = Date.now() + patienceMs;
   let turn = tryTurn(dir);
@@ -39,6 +40,7 @@ export async function withLock<T>(dir: string, work: () => Promise<T>, patienceM
         fix: 'If that command is suspended, resume or end it; then try again.',
       });
     }
+    if (turn) onWait(turn);
     await sleep(25);
     turn = tryTurn(dir);
   }

@@ -12,6 +12,7 @@ import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import type { Seat } from '../../domain/run/settings.js';
 import { sparing } from '../../domain/text/secrets.js';
 import { duration, oneLine } from '../../domain/text/text.js';
+import type { Environment } from '../../system/environment.js';
 import { agentIn, confine, sandboxAdvice, sandboxOf } from '../run/confine.js';
 import { borrowedOf, type CallWorkspace, frozen, jobEnv, type RunContext } from '../run/context.js';
 import { refuseIfClosed } from '../workspace/commands.js';
@@ -32,6 +33,8 @@ export interface Question<T> {
   /** Commands and globs that the agent must act on, and that its prompt so gives unmasked. */
   controlData?: string[];
   brief(attach: Attach): Brief | Promise<Brief>;
+  /** Readies a tool of ours for the agent, whose variables are `env`. Gives more variables, and folders that it may write. */
+  equip?(env: Environment, seat: Seat): { env: Environment; writable: string[] };
 }
 
 export function seatOf({ request }: RunContext, agent: string): Seat {
@@ -70,12 +73,14 @@ async function startSpec<T>(
   writeFileSync(call.promptFile, agent.escapePrompt?.(prompt) ?? prompt);
   const { argv, env, files = {} } = agent.invoke(call);
   for (const [name, text] of Object.entries(files)) writeFileSync(join(call.scratchDir, name), text);
+  const tool = question.equip?.(call.env, seat);
   const spec: JobSpec = {
     commands: [{ name: OUTPUT, argv, deadlineMs: attempt.deadlineMs }],
     cwd: call.dir,
     env: {
       ...call.env,
       ...env,
+      ...tool?.env,
       GIT_CONFIG_GLOBAL: gitConfig,
       AUTORESEARCH_WORKTREE: call.dir,
     },
@@ -88,7 +93,7 @@ async function startSpec<T>(
   const needs = agentIn(context, seat, call.env);
   // A custom agent, or a CLI that writes files of its own there, might not start in a read-only checkout.
   const onlyReads = call.access === 'read' && seat.kind !== 'custom' && agent.litter.length === 0;
-  return confine(context, spec, { checkout: onlyReads ? null : call.dir, jobDir: call.scratchDir, agent: needs });
+  return confine(context, spec, { checkout: onlyReads ? null : call.dir, jobDir: call.scratchDir, agent: needs, writable: tool?.writable });
 }
 
 /** Runs an agent in the run's checkout, or attaches to the job that an earlier attempt of this step began. */

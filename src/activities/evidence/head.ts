@@ -54,7 +54,7 @@ async function stillThere({ repository }: RunContext, commit: string, gates: Gat
 }
 
 /** A project may gain gates during a run. It never loses one, and configured gates are the whole list. */
-async function gatesNow(context: RunContext, { commit, gates: earlier }: Place) {
+export async function gatesNow(context: RunContext, { commit, gates: earlier }: Pick<Place, 'commit' | 'gates'>) {
   const { request, folder } = context;
   const { hardGate, gates: configured } = request.settings;
   if (!hardGate) return { gates: {}, inBackground: [] };

@@ -26,19 +26,24 @@ export function agentIn({ repository }: RunContext, seat: Seat, env: Environment
   return { ...needsOf(seat, env, repository.dir), given: Object.keys(seat.env ?? {}) };
 }
 
+/** The names in `env` that the sandbox keeps from a gate, or from the agent in `seat`. */
+export function withheldFrom(context: RunContext, env: Environment, seat?: Seat): string[] {
+  const kept = variablesOf({ settings: sandboxOf(context), env, agent: seat && agentIn(context, seat, env) });
+  return Object.keys(env).filter((name) => !Object.hasOwn(kept, name));
+}
+
 /** What to do if a job's `output` shows that the sandbox stopped it, or else ''. `env` is what it would have without one. */
 export function sandboxAdvice(context: RunContext, output: string, env: Environment, seat?: Seat): string {
-  const settings = sandboxOf(context);
-  if (settings.mode === 'off') return '';
-  const kept = variablesOf({ settings, env, agent: seat && agentIn(context, seat, env) });
-  const missed = output.match(/\w+/g)?.find((name) => Object.hasOwn(env, name) && !Object.hasOwn(kept, name));
+  if (sandboxOf(context).mode === 'off') return '';
+  const withheld = withheldFrom(context, env, seat);
+  const missed = output.match(/\w+/g)?.find((name) => withheld.includes(name));
   if (missed) return ` The sandbox withholds ${missed}: list it under \`passEnv\` in .autoresearch/config.yaml.`;
   if (!REFUSED_WRITE.test(output)) return '';
   return ' If the sandbox refused a write, list that path under `sandbox.write` in .autoresearch/config.yaml.';
 }
 
 /**
- * Puts a job in the run's sandbox. Of the run's folder it may write `checkout`, and the folders that have been made
+ * Puts a job in the run's sandbox. Of the run's folder it may write `checkout`, `writable`, and the folders that have been made
  * in `jobDir`. The files beside those are the supervisor's.
  */
 export async function confine(
@@ -49,7 +54,8 @@ export async function confine(
     jobDir,
     agent,
     isBlind = true,
-  }: { checkout: string | null; jobDir: string; agent?: Confined['agent']; isBlind?: boolean },
+    writable = [],
+  }: { checkout: string | null; jobDir: string; agent?: Confined['agent']; isBlind?: boolean; writable?: string[] },
 ): Promise<JobSpec> {
   const { folder, repository } = context;
   const settings = sandboxOf(context);
@@ -62,7 +68,7 @@ export async function confine(
     runDir: folder.dir,
     checkout: repository.dir,
     repository: extentOf(borrowedOf(context).lender),
-    own: [...(checkout ? [checkout] : []), ...folders.map(({ name }) => join(jobDir, name))],
+    own: [...(checkout ? [checkout] : []), ...writable, ...folders.map(({ name }) => join(jobDir, name))],
     blind: isBlind ? await blindSpotsOf(context, checkout ?? folder.work, jobDir) : null,
     env: spec.env,
     usersEnv: context.env,

@@ -54,6 +54,8 @@ export interface RunContext<R extends RunRequest = RunRequest> {
   /** The user's checkout: for objects and refs, never for its files. */
   repository: Git;
   cancelled: AbortSignal;
+  /** Its jobs end with this process. A run's outlive the worker. */
+  isTethered?: true;
 }
 
 /** Null once the run has ended. */
@@ -88,7 +90,7 @@ export function borrowedOf({ folder }: RunContext): Borrowed {
 /** One of the run's checkouts. */
 export function checkoutAt(context: RunContext, dir: string): Checkout {
   const { folder, repository, env } = context;
-  return openCheckout(folder, new Git(repository.dir, withoutTrackerTokens(env)), borrowedOf(context), dir);
+  return openCheckout(folder, repository.withEnv(withoutTrackerTokens(env)), borrowedOf(context), dir);
 }
 
 /** The folder that the run was started in, and then those that its change has reached. */

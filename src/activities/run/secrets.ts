@@ -55,13 +55,13 @@ function save(folder: RunFolder, secrets: string[]): string[] {
   }
 }
 
-function knownAtFirst(home: Home, folder: RunFolder): Known {
+function knownAtFirst(home: Pick<Home, 'key'>, folder: RunFolder): Known {
   const saved = readRecord<Saved>(folder.open)?.copiedSecrets ?? [];
   return { secrets: new Set([home.key, ...saved]), read: new Set(), dueAt: 0, unsaved: [] };
 }
 
 /** Every secret that a run knows. A value stays a secret after the user has removed it from its file. */
-export function secretsOfRun(home: Home, request: RunRequest, folder: RunFolder, env: Environment): string[] {
+export function secretsOfRun(home: Pick<Home, 'key'>, request: RunRequest, folder: RunFolder, env: Environment): string[] {
   const known = knownByRun.get(folder.dir) ?? knownAtFirst(home, folder);
   knownByRun.set(folder.dir, known);
   if (!loginsByRun.has(folder.dir)) loginsByRun.set(folder.dir, loginsOf(userDirOf(request), env));

@@ -65,6 +65,7 @@ export function removeCheckouts(context: RunContext, keepWork: boolean): Promise
     ...checkouts.slice(1),
     ...checkouts.map(stateDirOf),
     shelfOf(folder.gates),
+    folder.checks,
     ...(keepWork ? [] : [folder.work, folder.stores, folder.shown]),
   ];
   const remove = () =>

@@ -97,6 +97,7 @@ export async function runCommands(context: RunContext, job: CommandJob): Promise
       stdinFile: job.stdinFile,
       env,
       secrets: context.secrets,
+      isTethered: context.isTethered,
     };
   };
   const result = await runJob(

@@ -66,6 +66,10 @@ export class Git {
     return new Git(dir, this.env, [...this.config, ...config], { ...this.place, ...place });
   }
 
+  withEnv(env: Environment): Git {
+    return new Git(this.dir, env, this.config, this.place);
+  }
+
   /** The exit code is the caller's to read. */
   attempt(args: string[], options: GitOptions = {}) {
     return this.spawn([args], options);

@@ -25,6 +25,8 @@ export interface JobSpec {
   idleMs?: number;
   /** A pattern for the stdout line after which the command should only exit. */
   finalLine?: string;
+  /** It is ended when the process that asked for it is gone. */
+  isTethered?: boolean;
   /** A sandbox's program and arguments, which go before each command's. */
   wrapper?: {
     argv: string[];

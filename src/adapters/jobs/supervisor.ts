@@ -43,6 +43,7 @@ async function supervise(job: RunningJob): Promise<boolean> {
 async function serve() {
   for (const event of ['SIGTERM', 'SIGINT', 'SIGHUP', 'uncaughtException']) process.on(event, abandon);
   ignorePresentProcesses();
+  process.stdin.on('end', () => current?.spec.isTethered && abandon());
   for await (const line of createInterface({ input: process.stdin })) {
     const { dir, spec, worker } = JSON.parse(line);
     // The next worker sees no claim, and may already be resetting the files that this job would work on.
