@@ -10,7 +10,11 @@ async function render({ dryRun, removed, freedBytes, saved }: Cleaned): Promise<
   if (removed.length === 0) return 'Nothing was removed.';
   const many = (wanted: string) => removed.filter(({ kind }) => kind === wanted).length;
   const [checkouts, logs, checks] = [many('worktree'), many('logs'), many('check')];
-  const what = [checkouts && count(checkouts, 'checkout'), logs && `the logs of ${count(logs, 'run')}`, checks && `the files of ${count(checks, 'check')}`]
+  const what = [
+    checkouts && count(checkouts, 'checkout'),
+    logs && `the logs of ${count(logs, 'run')}`,
+    checks && `the files of ${count(checks, 'check')}`,
+  ]
     .filter(Boolean)
     .join(' and ');
   const rows = table(removed.map(({ kind, bytes, path }) => [kind, prettyBytes(bytes), path]));

@@ -49,14 +49,26 @@ async function ofOwner(place: Place, options: CheckOptions, env: Environment): P
   const terms: CheckTerms = {
     ...{ settings, base: null, gates: {}, reached: [], agentFlows: [], plannedUi: false, withheld: [] },
     issueFlows: issue?.flows ?? [],
-    mayScroll: asksForScrolling([...(issue?.criteria ?? []).map(({ text }) => text), ...settings.ui.criteria], `${issue?.title ?? ''}\n\n${issue?.body ?? ''}`),
+    mayScroll: asksForScrolling(
+      [...(issue?.criteria ?? []).map(({ text }) => text), ...settings.ui.criteria],
+      `${issue?.title ?? ''}\n\n${issue?.body ?? ''}`,
+    ),
   };
-  return { top: place.top, place: ownersPlace(home, folder), terms, env: await withFolderEnv(env, folder), key: home.key };
+  return {
+    top: place.top,
+    place: ownersPlace(home, folder),
+    terms,
+    env: await withFolderEnv(env, folder),
+    key: home.key,
+  };
 }
 
 function ofAgent({ work, issue, place, terms }: Handout, options: CheckOptions, env: Environment): CheckRequest {
   if (options.issue !== undefined && canonicalId(String(options.issue)) !== canonicalId(issue))
-    throw new UserError({ cause: `This folder is for issue ${issue}.`, fix: 'Name no issue: its flows are played anyway.' });
+    throw new UserError({
+      cause: `This folder is for issue ${issue}.`,
+      fix: 'Name no issue: its flows are played anyway.',
+    });
   try {
     accessSync(place.dir, constants.W_OK);
   } catch (error) {
@@ -71,7 +83,10 @@ function ofAgent({ work, issue, place, terms }: Handout, options: CheckOptions, 
   return { top: realPath(work), place, terms: { ...terms, settings: { ...settings, ui } }, env, key: randomUUID() };
 }
 
-export async function check(options: CheckOptions, { [HANDOUT_VARIABLE]: file, ...env }: Environment): Promise<CheckResult> {
+export async function check(
+  options: CheckOptions,
+  { [HANDOUT_VARIABLE]: file, ...env }: Environment,
+): Promise<CheckResult> {
   const { onProgress = () => {}, signal = new AbortController().signal } = options;
   const flows = options.flows === undefined ? [] : givenFlows(options.flows, '--flows');
   const [place, handout] = [await findPlace(options.project ?? '.', env), file ? readRecord<Handout>(file) : null];

@@ -58,7 +58,10 @@ const SYNTAX_FIXES: Record<string, string> = {
 const SYNTAX_FIX =
   'Check the indentation, and put quotes around a value that has ": " in it or starts with * ! @ [ or {.';
 
-export function parseYaml(path: string, written = readTextFile(path, { maxBytes: MOST_BYTES }).text): { data: unknown; locate: Locate } {
+export function parseYaml(
+  path: string,
+  written = readTextFile(path, { maxBytes: MOST_BYTES }).text,
+): { data: unknown; locate: Locate } {
   // Indentation pasted from a web page or typed with a Chinese keyboard is not spaces to YAML.
   const text = written.replace(/[\u00a0\u3000]/g, ' ');
   const at = (offset: number) => `${path}:${text.slice(0, offset).split('\n').length}`;

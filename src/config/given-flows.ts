@@ -7,7 +7,8 @@ import { readFlows } from '../domain/ui/read-flows.js';
 const EXAMPLE = 'Give steps by name, as in {"empty the list": [{"click": "Clear"}, {"expect": "No items"}]}.';
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
-const isStepList = (value: unknown) => Array.isArray(value) && value.some((item) => !(isObject(item) && 'steps' in item));
+const isStepList = (value: unknown) =>
+  Array.isArray(value) && value.some((item) => !(isObject(item) && 'steps' in item));
 
 /** `data` holds the flows, or has them under `flows`, as an agent's answer does. `source` names it in errors. */
 export function givenFlows(data: unknown, source: string): Flow[] {

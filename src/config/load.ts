@@ -12,7 +12,12 @@ export type { Flags };
 const MINUTE_MS = 60_000;
 
 /** Flags, then variables, then the config file, then defaults. Throws one `UserError` with every problem. */
-export function loadSettings(input: { projectDir: string; flags: Flags; env: Record<string, string>; callsNoAgent?: boolean }): Settings {
+export function loadSettings(input: {
+  projectDir: string;
+  flags: Flags;
+  env: Record<string, string>;
+  callsNoAgent?: boolean;
+}): Settings {
   const { projectDir, env } = input;
   const { values: flags, problems: flagProblems } = readFlags(input.flags);
   const { values: variables, problems: variableProblems } = readVariables(env);

@@ -35,7 +35,7 @@ export interface CheckTerms {
   plannedUi: boolean;
   /** The issue asks for sideways scrolling. */
   mayScroll: boolean;
-  /** The names of variables that the run has and the agent lacks. */
+  /** The names of variables, and the paths of files, that the run has and the agent lacks. */
   withheld: string[];
 }
 
@@ -87,6 +87,7 @@ export async function ifUnused({ lock, dir }: CheckPlace, work: () => Promise<vo
 }
 
 export async function removeOldChecks(home: Pick<Home, 'dir'>): Promise<void> {
-  const isOld = ({ dir }: CheckPlace) => Date.now() - (statSync(dir, { throwIfNoEntry: false })?.mtimeMs ?? 0) > KEPT_MS;
+  const isOld = ({ dir }: CheckPlace) =>
+    Date.now() - (statSync(dir, { throwIfNoEntry: false })?.mtimeMs ?? 0) > KEPT_MS;
   for (const place of checkPlaces(home).filter(isOld)) await ifUnused(place, () => removeAll(place.dir));
 }

@@ -59,7 +59,12 @@ export async function fitToForge(settings: Settings, forge: { fetch(branch: stri
   return (await forge?.fetch(NAME)) ? avoidingBranch(settings) : settings;
 }
 
-export async function settingsAt(place: Place, flags: Flags, env: Environment, { callsNoAgent = false } = {}): Promise<Settings> {
+export async function settingsAt(
+  place: Place,
+  flags: Flags,
+  env: Environment,
+  { callsNoAgent = false } = {},
+): Promise<Settings> {
   const { top, folders } = place;
   const git = new Git(top, env);
   const [uncommitted, isTaken, [sandbox]] = await Promise.all([

@@ -29,7 +29,12 @@ function tryTurn(dir: string): string | ProcessId | null {
  * holder and outlast a killed one. Here the highest numbered file holds the lock until it is emptied or its writer dies.
  * `onWait` is called again and again while another holds it, and may throw to give up.
  */
-export async function withLock<T>(dir: string, work: () => Promise<T>, patienceMs = 120_000, onWait = (_holder: ProcessId) => {}): Promise<T> {
+export async function withLock<T>(
+  dir: string,
+  work: () => Promise<T>,
+  patienceMs = 120_000,
+  onWait = (_holder: ProcessId) => {},
+): Promise<T> {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   const deadline = Date.now() + patienceMs;
   let turn = tryTurn(dir);

@@ -93,7 +93,12 @@ async function startSpec<T>(
   const needs = agentIn(context, seat, call.env);
   // A custom agent, or a CLI that writes files of its own there, might not start in a read-only checkout.
   const onlyReads = call.access === 'read' && seat.kind !== 'custom' && agent.litter.length === 0;
-  return confine(context, spec, { checkout: onlyReads ? null : call.dir, jobDir: call.scratchDir, agent: needs, writable: tool?.writable });
+  return confine(context, spec, {
+    checkout: onlyReads ? null : call.dir,
+    jobDir: call.scratchDir,
+    agent: needs,
+    writable: tool?.writable,
+  });
 }
 
 /** Runs an agent in the run's checkout, or attaches to the job that an earlier attempt of this step began. */

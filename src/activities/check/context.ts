@@ -49,7 +49,15 @@ export async function openCheck({ top, place, terms, env, key }: CheckRequest, c
   const folder = { ...folderAt({ dir: homeDir }, ownDir), dir, gates, work: gates, stores, attachments: pictures };
   mkdirSync(pictures);
   const id = basename(ownDir);
-  const request: RunRequest = { id, key: id, title: id, project: { dir: projectDir, id }, settings, host: '', searchable: false };
+  const request: RunRequest = {
+    id,
+    key: id,
+    title: id,
+    project: { dir: projectDir, id },
+    settings,
+    host: '',
+    searchable: false,
+  };
   const secrets = secretsOfRun({ key }, request, folder, env);
   const repository = await withOwnObjects(new Git(top, env), join(dir, 'objects'));
   const redact = sparingPaths(dir, sparingPaths(results, redactor(secrets)));

@@ -25,7 +25,9 @@ export async function setUp(context: RunContext, commit: string, tell: Tell): Pr
   const failed = await ensureSetUp(context, folder.gates, project, 'head');
   if (!command || !hasJob(job)) return null;
   const passed = { exitCode: 0, durationMs: Date.now() - began, endedAt: Date.now(), output: '' };
-  const step = stepOf(outcomeOf(failed ?? { name: 'setup', command, ...passed, logFile: jobFiles(job).stdout('01-setup') }));
+  const step = stepOf(
+    outcomeOf(failed ?? { name: 'setup', command, ...passed, logFile: jobFiles(job).stdout('01-setup') }),
+  );
   tell({ kind: 'step', step });
   return step;
 }

@@ -23,17 +23,27 @@ async function takeSteps(context: RunContext, terms: CheckTerms, ownDir: string,
   if (rewritten.length > 0) notes.push(`The gates rewrite tracked files: ${clip(rewritten.join(', '), 300)}.`);
   const ui = await checkUi(context, terms, trees, tell);
   if (ui) tell({ kind: 'ui', ui: ui.report, step: ui.run });
-  else if (terms.issueFlows.length + terms.agentFlows.length > 0) notes.push('The UI gate is off, so no flow was played.');
+  else if (terms.issueFlows.length + terms.agentFlows.length > 0)
+    notes.push('The UI gate is off, so no flow was played.');
   const steps = await againstBase(context, trees, gates, outcomes, tell);
-  return { base, setup, gates: [...steps, ...(ui?.run ? [ui.run] : [])], ui: ui?.report ?? null, notes: [...notes, ...(ui?.notes ?? [])] };
+  return {
+    base,
+    setup,
+    gates: [...steps, ...(ui?.run ? [ui.run] : [])],
+    ui: ui?.report ?? null,
+    notes: [...notes, ...(ui?.notes ?? [])],
+  };
 }
 
 /** Says so where the sandbox, and not the tree, seems to be the cause. */
 function adviceOn(context: RunContext, { withheld }: CheckTerms, { setup, gates, ui }: Found): string[] {
   const said = [setup?.output, ...gates.map(({ output }) => output), ui?.why].filter(Boolean).join('\n');
-  const lacking = [...new Set(said.match(/\w+/g))].filter((name) => withheld.includes(name));
+  const words = new Set(said.match(/\w+/g));
+  const lacking = withheld.filter((name) => (/^\w+$/.test(name) ? words.has(name) : said.includes(name)));
   if (lacking.length > 0)
-    return [`The sandbox withholds ${lacking.join(', ')} from agents, so what needs that cannot be tried here. Do not work around it: the run checks your work itself once you answer.`];
+    return [
+      `Agents are not given ${lacking.join(', ')}, so what needs that cannot be tried here. Do not work around it: the run checks your work itself once you answer.`,
+    ];
   const advice = said && sandboxAdvice(context, said, jobEnv(context, context.folder.gates)).trim();
   return advice ? [advice] : [];
 }

@@ -28,7 +28,10 @@ const MOST_LEFT_OUT = 5;
 async function dropStale(context: RunContext): Promise<void> {
   const { folder, repository, request } = context;
   const { gates, copy, sandbox } = request.settings;
-  const [file, now] = [join(folder.dir, 'settings.json'), { gates: JSON.stringify(gates), setUp: JSON.stringify([copy, sandbox]) }];
+  const [file, now] = [
+    join(folder.dir, 'settings.json'),
+    { gates: JSON.stringify(gates), setUp: JSON.stringify([copy, sandbox]) },
+  ];
   const before = readRecord<typeof now>(file);
   const { commit } = checkoutAt(context, folder.gates);
   // git may have pruned it since, or the path may now hold another repository.
@@ -40,7 +43,11 @@ async function dropStale(context: RunContext): Promise<void> {
 
 export async function prepareCheck(context: RunContext, terms: CheckTerms, scratchDir: string) {
   const { folder, repository, request } = context;
-  const [{ identity }, found] = await Promise.all([borrow(folder, repository), repository.commitOf('HEAD'), dropStale(context)]);
+  const [{ identity }, found] = await Promise.all([
+    borrow(folder, repository),
+    repository.commitOf('HEAD'),
+  ]);
+  await dropStale(context);
   const head = found ?? (await emptyBase(repository));
   const home = realPath(folder.homeDir);
   if (isWithin(repository.dir, home)) appendFileSync(folder.excludes, `\n/${relative(repository.dir, home)}/\n`);

@@ -26,7 +26,12 @@ function notesOn({ suspicions, remarks, run }: UiEvidence): string[] {
 }
 
 /** The checkout holds the built tree, and is moved. Null where the UI gate is off. */
-export async function checkUi(context: RunContext, terms: CheckTerms, trees: Trees, tell: Tell): Promise<CheckedUi | null> {
+export async function checkUi(
+  context: RunContext,
+  terms: CheckTerms,
+  trees: Trees,
+  tell: Tell,
+): Promise<CheckedUi | null> {
   const { ui } = terms.settings;
   const flows = flowsToPlay(ui.flows, terms.issueFlows, terms.agentFlows);
   const isWanted = terms.plannedUi || flows.length > 0 || Boolean(ui.start ?? ui.static ?? ui.pages);
@@ -38,9 +43,14 @@ export async function checkUi(context: RunContext, terms: CheckTerms, trees: Tre
   const evidence = isUnchanged
     ? judgeLooks({ ...looks, base: head })
     : await judgeAgainstBase(context, { step: 'ui', base: trees.base, ...looks });
-  const screenshots = evidence.report.screenshots.map(({ before, ...shot }) => (isUnchanged ? shot : { ...shot, before }));
+  const screenshots = evidence.report.screenshots.map(({ before, ...shot }) =>
+    isUnchanged ? shot : { ...shot, before },
+  );
   const known = evidence.suspicions.filter(({ kind }) => kind === 'known-failure');
-  const output = [evidence.run?.output, ...known.map(({ subject, detail }) => [`known failure, ${subject}`, ...detail.split('\n').slice(1)].join('\n'))];
+  const output = [
+    evidence.run?.output,
+    ...known.map(({ subject, detail }) => [`known failure, ${subject}`, ...detail.split('\n').slice(1)].join('\n')),
+  ];
   const run = evidence.run && { ...evidence.run, output: output.filter(Boolean).join('\n\n') };
   const report = { ...evidence.report, screenshots };
   const scrolling = terms.mayScroll ? [] : excusedScrolling(head, run?.output ?? '');

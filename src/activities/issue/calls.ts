@@ -19,7 +19,7 @@ import { exclusive } from '../../system/exclusive.js';
 import { callAgent, type Question } from '../agent/call.js';
 import { type Committed, commitAgentWork } from '../agent/commit.js';
 import { unfinishedFor, unfinishedRef, withEditsKept } from '../agent/unfinished.js';
-import { checkCommandFor } from './check-command.js';
+import { checkCommandFor, checkTool } from './check-command.js';
 import { type IssueContext, issueOf } from './context.js';
 import { imagesOf } from './images.js';
 import { prerequisitesOf } from './prerequisite-notes.js';
@@ -99,6 +99,7 @@ export function writeCode(
       issue: request.issue,
       controlData: Object.values(background.gates),
       brief,
+      equip: request.settings.hardGate ? checkTool(context, background, attempt.guidance) : undefined,
     });
     if (outcome.kind !== 'answer') return withEditsKept(context, attempt, outcome);
     const handover = outcome.answer.kind === 'valid' ? outcome.answer.value : { note: '' };

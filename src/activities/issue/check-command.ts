@@ -1,9 +1,9 @@
 // `autoresearch check` for agents, who may have neither the command on their PATH nor the owner's config in their checkout.
-import { lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import * as shlex from 'shlex';
 import type { Background } from '../../domain/prompts/issue-briefs.js';
-import type { Seat } from '../../domain/run/settings.js';
+import { foldersOf, type Seat } from '../../domain/run/settings.js';
 import { agentsPlace, type CheckTerms, HANDOUT_VARIABLE, type Handout } from '../../runs/check-places.js';
 import type { Environment } from '../../system/environment.js';
 import { writeAtomically } from '../../system/files.js';
@@ -48,7 +48,15 @@ export function checkTool(context: IssueContext, background: Background, guidanc
   return (env: Environment, seat: Seat) => {
     const { folder, request } = context;
     const [shim, file, place] = [shimOf(context), join(folder.dir, 'check.json'), agentsPlace(folder)];
-    const terms = { ...termsOf(context, background, guidance), withheld: withheldFrom(context, env, seat) };
+    const { login } = request.settings.ui;
+    const savedLogin =
+      typeof login === 'string' && !existsSync(join(folder.work, foldersOf(request.settings).config, login))
+        ? [login]
+        : [];
+    const terms = {
+      ...termsOf(context, background, guidance),
+      withheld: [...withheldFrom(context, env, seat), ...savedLogin],
+    };
     const writable = [place.dir, place.results];
     for (const dir of [dirname(shim), ...writable]) ensureFolder(dir);
     writeAtomically(file, JSON.stringify({ work: folder.work, issue: request.issue, place, terms } satisfies Handout));

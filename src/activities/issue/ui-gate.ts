@@ -40,7 +40,7 @@ export async function tryBrowser(context: IssueContext, step: string): Promise<{
   return { obstacle: await obstacleToLooking(context, step) };
 }
 
-function mayScroll(context: IssueContext, guidance: string[]): boolean {
+export function mayScroll(context: IssueContext, guidance: string[]): boolean {
   const { title, body, criteria } = issueOf(context);
   const demands = [...criteria.map(({ text }) => text), ...context.request.settings.ui.criteria];
   return asksForScrolling(demands, [title, body, ...guidance].join('\n\n'));

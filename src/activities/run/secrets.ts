@@ -61,7 +61,12 @@ function knownAtFirst(home: Pick<Home, 'key'>, folder: RunFolder): Known {
 }
 
 /** Every secret that a run knows. A value stays a secret after the user has removed it from its file. */
-export function secretsOfRun(home: Pick<Home, 'key'>, request: RunRequest, folder: RunFolder, env: Environment): string[] {
+export function secretsOfRun(
+  home: Pick<Home, 'key'>,
+  request: RunRequest,
+  folder: RunFolder,
+  env: Environment,
+): string[] {
   const known = knownByRun.get(folder.dir) ?? knownAtFirst(home, folder);
   knownByRun.set(folder.dir, known);
   if (!loginsByRun.has(folder.dir)) loginsByRun.set(folder.dir, loginsOf(userDirOf(request), env));

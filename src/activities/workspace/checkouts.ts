@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf } from '../../adapters/git/git.js';
 import { hasJob } from '../../adapters/jobs/index.js';
+import { statOf } from '../../adapters/sandbox/rules.js';
 import { hiddenMatcher } from '../../domain/experiment/holdout-files.js';
 import { copyInto } from '../../project/copies.js';
 import type { Project } from '../../project/index.js';
@@ -19,12 +20,14 @@ const setupMarker = (dir: string) => `${dir}.setup`;
 /** Set-up has made nothing that cleaning the checkout would remove. */
 const cachedMarker = (dir: string) => `${dir}.setup-cached`;
 
+const patternOf = (path: string) => `/${path.replace(/[[*?\\]/g, '\\$&')}`;
+
 export const forgetSetUp = (dir: string) => rmSync(setupMarker(dir), { force: true });
 
 /** What set-up and gates generate, and the `copy` files, are never committed or cleaned away. */
 export function writeExcludes({ folder, request }: RunContext, { artifacts }: Project): void {
   const before = readIfPresent(folder.excludes)?.split('\n') ?? [];
-  const copies = request.settings.copy.map((path) => `/${path.replace(/[[*?\\]/g, '\\$&')}`);
+  const copies = request.settings.copy.map(patternOf);
   const added = [...artifacts, ...copies].filter((line) => !before.includes(line));
   if (added.length > 0) writeAtomically(folder.excludes, [...before, ...added].join('\n'));
 }
@@ -61,7 +64,10 @@ export async function ensureSetUp(
   for (const stale of [marker, cachedMarker(dir)]) rmSync(stale, { force: true });
   const [run] = await runCommands(context, { step: `${step}-setup`, dir, commands: { setup }, isLenient: true });
   if (run && run.exitCode !== 0) return run;
-  const staysInCaches = dir === context.folder.gates && !(await checkoutAt(context, dir).hasOutput(CACHES));
+  // A copied file is given anew at each reset. Set-up may have added to a copied folder.
+  const copied = context.request.settings.copy.filter((path) => statOf(join(dir, path))?.isFile()).map(patternOf);
+  const staysInCaches =
+    dir === context.folder.gates && !(await checkoutAt(context, dir).hasOutput([...CACHES, ...copied]));
   if (staysInCaches) writeAtomically(cachedMarker(dir), '');
   writeAtomically(marker, wanted);
   return null;

@@ -27,7 +27,8 @@ export async function commitPresentTree(
   if (!ok && /^fatal: /m.test(stderr)) throw new Error(`git cannot read the files in ${git.dir}: ${stderr}`);
   const [tree, committed] = await Promise.all([git.run(['write-tree']), git.treeOf(head)]);
   rmSync(index, { force: true });
-  const leftOut = stderr.match(/(?<=^error: )(?!unable to index).+|embedded git repository: .+|could not open .+/gm) ?? [];
+  const leftOut =
+    stderr.match(/(?<=^error: )(?!unable to index).+|embedded git repository: .+|could not open .+/gm) ?? [];
   if (tree === committed) return { commit: head, leftOut };
   const commit = await commitTree(git, { tree, parents: [head], message: 'Uncommitted changes', by, at: Date.now() });
   return { commit, leftOut };

@@ -28,7 +28,8 @@ const logOf = ({ passed, logFile }: CheckedStep) => (passed || !logFile ? [] : i
 function gateLines(step: CheckedStep): string[] {
   const { failures = [], failingTests, output } = step;
   const more = (failingTests ?? 0) - failures.length;
-  const why = failures.length > 0 ? [...failures, more > 0 ? `and ${more} more` : ''] : [excerpt(output, LONGEST_EXCERPT)];
+  const why =
+    failures.length > 0 ? [...failures, more > 0 ? `and ${more} more` : ''] : [excerpt(output, LONGEST_EXCERPT)];
   return [heading(step), ...indented(why), ...logOf(step)];
 }
 
@@ -57,7 +58,7 @@ export function resultLines(result: CheckResult): string[] {
   const { ok, base, gates, ui, pictures, notes } = result;
   const known = gates.filter(({ isKnownFailure }) => isKnownFailure).map(({ name }) => name);
   const said = [
-    ...known.map((name) => `${name} is a known failure: it fails alike on the base, ${base.slice(0, 8)}.`),
+    ...known.map((name) => `${name} is a known failure: it fails on the base (${base.slice(0, 8)}) too.`),
     ...notes,
   ];
   return [

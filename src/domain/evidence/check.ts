@@ -74,7 +74,9 @@ export function excusedScrolling(look: Look, output: string): string[] {
 
 export function summaryOf({ state, setup, gates }: CheckResult): string {
   const failed = gates.filter(({ passed }) => !passed);
-  const names = failed.map(({ name, isKnownFailure }) => `${name} failed${isKnownFailure ? ' (known)' : ''}`).join(', ');
+  const names = failed
+    .map(({ name, isKnownFailure }) => `${name} failed${isKnownFailure ? ' (known)' : ''}`)
+    .join(', ');
   if (setup && !setup.passed) return 'Red: set-up failed, so no gate was run.';
   return {
     green: `Green: ${count(gates.length, 'gate')} passed.`,
