@@ -43,10 +43,7 @@ async function dropStale(context: RunContext): Promise<void> {
 
 export async function prepareCheck(context: RunContext, terms: CheckTerms, scratchDir: string) {
   const { folder, repository, request } = context;
-  const [{ identity }, found] = await Promise.all([
-    borrow(folder, repository),
-    repository.commitOf('HEAD'),
-  ]);
+  const [{ identity }, found] = await Promise.all([borrow(folder, repository), repository.commitOf('HEAD')]);
   await dropStale(context);
   const head = found ?? (await emptyBase(repository));
   const home = realPath(folder.homeDir);
