@@ -12,7 +12,7 @@ const MOST_ERRORS = 20;
 const MOST_LOGGED = 5;
 const MOST_REFUSED = 20;
 const MOST_CONTROLS = 100;
-const REPLAY_STEP_MS = 1500;
+const REPLAY_STEP_MS = 3000;
 
 const added = (known: string[], more: Iterable<string>, most: number) =>
   [...new Set([...known, ...more])].slice(0, most);

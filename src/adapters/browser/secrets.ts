@@ -34,7 +34,7 @@ export class Secrets {
   #redact = redactor([]);
 
   add(secrets: string[]): void {
-    for (const secret of secrets.flatMap((each) => [each, oneLine(each)])) if (secret) this.values.add(secret);
+    for (const secret of secrets.flatMap((each) => [each, oneLine(each)])) if (secret.trim()) this.values.add(secret);
     const inForm = (secret: string) => new URLSearchParams({ '': secret }).toString().slice(1);
     this.#redact = redactor([...this.values].flatMap((secret) => [secret, inForm(secret)]));
   }

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { oneLine } from '../../domain/text/text.js';
 import type { View } from '../../domain/ui/look.js';
 import { findOverflow, valuesOf } from './in-page.js';
+import { escaped } from './targets.js';
 import { ask, describeError, told, type Visit } from './visit.js';
 
 /** Models refuse, or shrink past reading, an image much larger than this. */
@@ -88,7 +89,7 @@ async function showingSecrets({ secrets }: Visit, frame: Frame): Promise<Locator
   const fields = frame.locator('input, textarea, select');
   const values = await fields.evaluateAll(valuesOf);
   return [
-    ...[...secrets.values].map((secret) => frame.getByText(secret)),
+    frame.getByText(new RegExp([...secrets.values].map(escaped).join('|'), 'i')),
     ...values.flatMap((value, index) => (secrets.hide(value) === value ? [] : fields.nth(index))),
   ];
 }

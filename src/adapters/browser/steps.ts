@@ -100,7 +100,7 @@ async function expectSight(play: Play, step: AimedStep, text: string, isWanted: 
   const { visit, timeout } = play;
   if (!isWanted) {
     const anything = visit.page.getByText(/\S/).or(visit.page.locator('input, button, textarea, img, svg, canvas'));
-    await targets.find([anything.filter({ visible: true })], 'the page is blank: any content', timeout);
+    await targets.find([anything.filter({ visible: true })], 'anything at all on the page', timeout);
     await settle(visit, timeout);
   }
   const scope = await scopeOf(play, step);

@@ -20,7 +20,8 @@ const REGION = anyOf('table section nav aside header footer details', 'region na
 /** The nearest such part of the page. Where it is all `div`s, that is the nearest element with a button or a field. */
 const CONTAINER = `xpath=ancestor-or-self::*[${UNIT} or ${REGION} or ((.//button or .//input) and not(ancestor::*[${UNIT}]))][1]`;
 
-const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\s+/g, '\\s+');
+/** As a pattern, with any white space for its own. */
+export const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\s+/g, '\\s+');
 /** The whole name in any case, with signs around it: `Email *`, `Email:`, or an icon before it. */
 const loosely = (name: string) => new RegExp(`^${SIGNS}${escaped(name)}${SIGNS}$`, 'i');
 const shown = (locator: Locator) => locator.filter({ visible: true });

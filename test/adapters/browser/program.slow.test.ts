@@ -3,11 +3,12 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { canShowPages, obstacleToLooking } from '../../../src/activities/ui/look.js';
 import { familyOf } from '../../../src/adapters/jobs/family.js';
 import { closeJobs } from '../../../src/adapters/jobs/index.js';
 import { jobFiles, jobMark } from '../../../src/adapters/jobs/job.js';
+import { readRecord } from '../../../src/system/files.js';
 import { identify, isAlive, signal } from '../../../src/system/processes.js';
 import { waitUntil } from '../../../src/system/wait.js';
 import { runWith, serverOf } from './run.js';
@@ -16,6 +17,11 @@ const SERVED = { start: 'node server.cjs', viewports: ['400x400'] };
 const widthOf = ({ picture }) => readFileSync(picture).readUInt32BE(16);
 const stops = ({ checks }) => Object.fromEntries(checks.flatMap(({ name, stop }) => (stop ? [[name, stop.why]] : [])));
 
+const servers = [];
+afterAll(() => {
+  for (const server of servers) server.close().closeAllConnections();
+});
+
 async function listening(answer = 'here') {
   const heard = [];
   const server = createServer(({ url }, response) => {
@@ -23,7 +29,7 @@ async function listening(answer = 'here') {
     response.writeHead(200, { 'access-control-allow-origin': '*' }).end(answer);
   });
   server.on('connection', () => heard.push('connection')).listen(0, '127.0.0.1');
-  onTestFinished(() => server.close().closeAllConnections());
+  servers.push(server);
   await once(server, 'listening');
   return { heard, port: server.address().port };
 }
@@ -49,9 +55,9 @@ const SHOP = `<!doctype html><meta charset="utf-8"><h1>Order</h1><output></outpu
 <button onclick="setTimeout(() => missing(), 400)">Clear</button>
 <p style="position: relative"><button>Under</button><span id="veil" style="position: absolute; inset: 0"></span></p>`;
 
-test('each kind of step finds its target as a user would, and one that fails says why', async () => {
+test.concurrent('each kind of step finds its target as a user would, and a late error is caught', async () => {
   const files = { 'index.html': SHOP, 'a.png': '', 'b.png': '', 'bare.html': '<script src="gone.js"></script>' };
-  const { look } = await runWith(files, { viewports: ['800x600'], pages: ['/', '/bare.html'], wait: '3s' });
+  const { look } = await runWith(files, { viewports: ['800x600'], pages: ['/', '/bare.html'] });
   const found = await look({
     all: [
       ...[{ type: 'Bo', into: 'Name' }, { click: 'Order' }, { expect: 'Hello, Bo (1)' }, { expect: 'Bo', in: 'Name' }],
@@ -74,6 +80,18 @@ test('each kind of step finds its target as a user would, and one that fails say
       { expect: 'l; teal; wrap true; wrap false; ticked; tip; a.png; b.png;' },
     ],
     throws: [{ click: 'Clear' }],
+  });
+  expect(stops(found)).toEqual({});
+  expect(found.of.throws.errors).toEqual([expect.stringMatching(/^Uncaught ReferenceError: missing.*\n +at \/:\d+/)]);
+  expect(found.of['/bare.html'].errors).toEqual(['/gone.js did not load: HTTP 404']);
+  const used = ['textbox "Name *"', 'button "Order"', 'combobox "Size:"', 'button "📎 Attach"', 'button "Delete"'];
+  for (const name of ['/', 'all']) expect(found.of[name].controls).toEqual(expect.arrayContaining(used));
+  expect(found.of.all.controls).not.toContain('button "Pay"');
+});
+
+test.concurrent('a step that fails gives its cause, and what the page offers', async () => {
+  const { look } = await runWith({ 'index.html': SHOP }, { viewports: ['400x400'], wait: '4s' });
+  const flows = {
     late: [{ click: 'Send' }, { expectNot: 'Refused' }],
     covered: [{ click: 'Under' }],
     disabled: [{ click: 'Pay' }],
@@ -81,7 +99,8 @@ test('each kind of step finds its target as a user would, and one that fails say
     lacking: [{ upload: 'c.png', into: 'Attach' }],
     lost: [{ go: '/nowhere' }],
     unread: [{ clik: 'Pay' }],
-  });
+  };
+  const found = await look(flows, { onlyFlows: true });
   expect(stops(found)).toEqual({
     late: expect.stringContaining('Step 2 (expectNot: Refused): "Refused" is still visible'),
     covered: expect.stringContaining('Step 1 (click: Under): it is covered by <span id="veil">.'),
@@ -94,11 +113,6 @@ test('each kind of step finds its target as a user would, and one that fails say
     unread: expect.stringContaining('no key "clik"'),
   });
   expect([found.of.lacking.stop.lacksFile, found.of.lost.stop.lacksFile]).toEqual([true, undefined]);
-  expect(found.of.throws.errors).toEqual([expect.stringMatching(/^Uncaught ReferenceError: missing.*\n +at \/:\d+/)]);
-  expect(found.of['/bare.html'].errors).toEqual(['/gone.js did not load: HTTP 404']);
-  const used = ['textbox "Name *"', 'button "Order"', 'combobox "Size:"', 'button "📎 Attach"', 'button "Delete"'];
-  for (const name of ['/', 'all']) expect(found.of[name].controls).toEqual(expect.arrayContaining(used));
-  expect(found.of.all.controls).not.toContain('button "Pay"');
 });
 
 const WIDE = `<!doctype html><style>
@@ -111,7 +125,7 @@ const WIDE = `<!doctype html><style>
 <button onclick="wide.hidden = false">Add</button><button id="menu" onclick="wide.hidden = false">Menu</button>
 <p><button id="wide" hidden style="width: 900px" onclick="hidden = true">Clear</button></p>`;
 
-test('sideways scrolling is found in each viewport, even where it is gone at the end of the flow', async () => {
+test.concurrent('sideways scrolling is found in each viewport, even where it is gone at the end of the flow', async () => {
   const { look } = await runWith({ 'index.html': WIDE });
   const { of, ...found } = await look({ gone: [{ click: 'Add' }, { click: 'Clear' }], menu: [{ click: 'Menu' }] });
   const tooWide = { px: 518, element: 'button#wide "Clear"' };
@@ -121,7 +135,7 @@ test('sideways scrolling is found in each viewport, even where it is gone at the
   expect([...of.gone.views, of.menu.views[1]].map(widthOf)).toEqual([1280, 390, 908]);
 });
 
-test('dark mode has views of its own, a flow may change its size, and the same sight gives the same bytes', async () => {
+test.concurrent('dark mode has views of its own, a flow may change its size, and the same sight gives the same bytes', async () => {
   const clipped = '<!doctype html><body style="overflow-x: hidden"><p style="width: 3000px">Cut off';
   const ui = { viewports: ['600x400'], dark: true, pages: ['/', '/index.html', '/clipped.html'] };
   const { look } = await runWith({ 'index.html': WIDE, 'clipped.html': clipped }, ui);
@@ -139,7 +153,7 @@ test('dark mode has views of its own, a flow may change its size, and the same s
   ]);
 });
 
-test('the browser reaches the app and the hosts in ui.reach, and nothing else', async () => {
+test.concurrent('the browser reaches the app and the hosts in ui.reach, and nothing else', async () => {
   const [other, api] = [await listening(), await listening('from the API')];
   const out = `http://127.0.0.1:${other.port}`;
   const page = `<body><img src="${out}/img"><iframe src="http://localhost:${other.port}/frame"></iframe>
@@ -202,7 +216,7 @@ function remains(folder, found) {
   return [JSON.stringify(found), ...files.map((path) => readFileSync(path, 'latin1'))].join('\n');
 }
 
-test('a login is played with variables that only it reads, and its secrets are left nowhere', async () => {
+test.concurrent('a login is played with variables that only it reads, and its secrets are left nowhere', async () => {
   const variables = { WORD, E2E_PASSWORD: PIN };
   const { look, folder, context } = await runWith({ 'server.cjs': LOCKED }, { ...SERVED, login: LOGIN }, { variables });
   const found = await look({
@@ -223,7 +237,7 @@ test('a login is played with variables that only it reads, and its secrets are l
   );
 });
 
-test('a storage state is moved to the app, and pictures do not show its secrets', async () => {
+test.concurrent('a storage state is moved to the app, and pictures do not show its secrets', async () => {
   const cookie = (name, value) => ({ name, value, domain: '127.0.0.1', path: '/' });
   const state = {
     cookies: [cookie('sid', TOKEN), cookie('old', [...TOKEN].reverse().join(''))],
@@ -238,7 +252,7 @@ test('a storage state is moved to the app, and pictures do not show its secrets'
   expect(remains(folder, found)).not.toContain(TOKEN);
 });
 
-test('what keeps the browser from looking has its kind, its cause and its fix', async () => {
+test.concurrent('what keeps the browser from looking has its kind, its cause and its fix', async () => {
   const site = { 'index.html': '<h1>Hello</h1>' };
   const wrong = { variables: { WORD: 'not it', E2E_PASSWORD: PIN } };
   const cases = [
@@ -280,7 +294,7 @@ const STUCK = serverOf(`if (url === '/') return send('up');
   require('node:fs').watchFile('release', { interval: 50 }, () => require('node:fs').existsSync('release') && send('done'));`);
 const supervisorOf = (job) => JSON.parse(readFileSync(jobFiles(job).claim, 'utf8'));
 
-test('no browser or server outlives a look, however it ends, and looks side by side have their own', async () => {
+test.concurrent('no browser or server outlives a look, however it ends, and looks side by side have their own', async () => {
   const ends = {
     seen: ({ folder }) => writeFileSync(join(folder.gates, 'release'), ''),
     'cut-short': ({ program }) => signal(program, 'SIGKILL'),
@@ -308,4 +322,12 @@ test('no browser or server outlives a look, however it ends, and looks side by s
     return [await looking, [server, ...family].filter(isAlive)];
   });
   expect(await Promise.all(outcomes)).toEqual(Object.keys(ends).map((outcome) => [outcome, []]));
+});
+
+test.concurrent('a look that passes timeouts.gate is cut short, and leaves nothing running', async () => {
+  const config = { timeouts: { gate: '5s' } };
+  const { look, folder } = await runWith({ 'server.cjs': STUCK }, { ...SERVED, pages: ['/stuck'] }, { config });
+  expect(await look()).toMatchObject({ kind: 'cut-short', why: expect.stringContaining('did not end within 5s') });
+  const seen = readRecord(jobFiles(folder.job('look')).family) ?? [];
+  expect(familyOf(`${jobMark(folder.job('look'))}.01-ui`, seen)).toEqual([]);
 });
