@@ -56,6 +56,7 @@ export async function playFlow(
   const onTarget = async (target: Locator) => {
     [control] = await Promise.all([controlAt(visit, target), measure()]);
   };
+  const play = { visit, timeout, onTarget, typed: steps.flatMap((step) => ('type' in step ? step.type : [])) };
   const opening = steps.find((step) => !('signedOut' in step || 'viewport' in step));
   let number = 0;
   try {
@@ -63,10 +64,7 @@ export async function playFlow(
     for (const step of steps) {
       [number, control] = [number + 1, null];
       if (visit.hangs) throw new Error('the page hangs.');
-      await take(
-        { visit, timeout, onTarget },
-        'type' in step ? { ...step, type: withVariables(step.type, values) } : step,
-      );
+      await take(play, 'type' in step ? { ...step, type: withVariables(step.type, values) } : step);
       if (control) played.controls.add(control);
       await measure();
     }

@@ -16,9 +16,13 @@ const CONTROLS = new Set([
   ...['button', 'checkbox', 'radio', 'switch', 'tab', 'menuitem', 'menuitemcheckbox', 'menuitemradio'],
   ...['textbox', 'searchbox', 'spinbutton', 'slider', 'combobox', 'listbox'],
 ]);
-/** A click on a button's text or icon is a click on the button. */
-const NEAREST_CONTROL =
-  'xpath=ancestor-or-self::*[self::button or self::input or self::select or self::textarea or self::a or @role][1]';
+/** A click on a button's text or icon is one on the button, and a label stands for its field unless it has a role. */
+const NEAREST_CONTROL = `xpath=${[
+  'ancestor-or-self::*[self::button or self::input or self::select or self::textarea or self::a or self::label or @role][1][not(self::label)]',
+  'ancestor-or-self::label[@role]',
+  'ancestor-or-self::label//input',
+  'id(ancestor-or-self::label/@for)',
+].join(' | ')}`;
 
 const AriaNode = z.object({
   role: z.string(),

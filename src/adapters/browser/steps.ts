@@ -15,6 +15,8 @@ export interface Play {
   visit: Visit;
   /** For each of a step's waits. */
   timeout: number;
+  /** All that the flow types. */
+  typed: string[];
   /** Is shown each target just before it is acted on. */
   onTarget(target: Locator): Promise<void>;
 }
@@ -109,9 +111,13 @@ async function expectSight(play: Play, step: AimedStep, text: string, isWanted: 
     if (await waitUntil(async () => (await holds()) === isWanted, timeout)) return;
     throw new Error(`the field's value is "${(await scope.evaluateAll(valuesOf)).join('", "')}".`);
   }
+  // React keeps a text area's value as its text.
+  const isTyped = play.typed.some((typed) => targets.hasText(typed, text));
+  const among = visit.page.locator(isTyped ? ':not(textarea)' : '*');
   const state = isWanted ? 'attached' : 'detached';
   await targets
     .sighted(scope, text)
+    .and(among)
     .first()
     .waitFor({ state, timeout })
     .catch((error) => {
@@ -129,7 +135,7 @@ export async function take(play: Play, step: FlowStep): Promise<void> {
   if ('viewport' in step)
     return switchTo(visit, { ...visit.screen, viewport: viewportOf(step.viewport) ?? visit.screen.viewport });
   if ('press' in step) {
-    await play.onTarget(visit.page.locator(':focus').last());
+    if (!/Tab$|^Escape$/.test(step.press)) await play.onTarget(visit.page.locator(':focus').last());
     return visit.page.keyboard.press(step.press);
   }
   if ('expect' in step) return expectSight(play, step, step.expect, true);

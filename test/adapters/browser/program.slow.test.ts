@@ -48,6 +48,7 @@ const SHOP = `<!doctype html><meta charset="utf-8"><h1>Order</h1><output></outpu
   <li><input type="checkbox" onchange="say('ticked')"><b>Milk</b>
     <button aria-label="Delete" onclick="setTimeout(() => parentNode.remove(), 50)">x</button>
 </ul>
+<textarea aria-label="Note" oninput="textContent = value"></textarea>
 <span role="tab" onmouseenter="say('tip')">Help</span>
 <label>Photo <input id="photo" type="file" hidden onchange="say(files[0].name)"></label>
 <button id="attach" onclick="photo.click()"><i>📎</i> Attach</button>
@@ -79,13 +80,14 @@ test.concurrent('each kind of step finds its target as a user would, and a late 
       ...[{ click: 'Delete', in: 'Milk' }, { expectNot: 'Milk' }, { expect: 'Delete', in: 'Oat milk' }],
       { expect: 'l; teal; wrap true; wrap false; ticked; tip; a.png; b.png;' },
     ],
-    throws: [{ click: 'Clear' }],
+    throws: [{ type: 'Unsent', into: 'Note' }, { expectNot: 'Unsent' }, { click: 'Gift wrap' }, { click: 'Clear' }],
   });
   expect(stops(found)).toEqual({});
   expect(found.of.throws.errors).toEqual([expect.stringMatching(/^Uncaught ReferenceError: missing.*\n +at \/:\d+/)]);
   expect(found.of['/bare.html'].errors).toEqual(['/gone.js did not load: HTTP 404']);
   const used = ['textbox "Name *"', 'button "Order"', 'combobox "Size:"', 'button "📎 Attach"', 'button "Delete"'];
   for (const name of ['/', 'all']) expect(found.of[name].controls).toEqual(expect.arrayContaining(used));
+  expect(found.of.throws.controls).toEqual(['textbox "Note"', 'checkbox "Gift wrap"', 'button "Clear"']);
   expect(found.of.all.controls).not.toContain('button "Pay"');
 });
 
