@@ -47,7 +47,7 @@ test('init writes a config that loads, overwrites nothing, and doctor then says 
   expect(preview.criteria).toHaveLength(3);
   expect(box.git('branch')).toBe('* main');
 
-  box.write({ '.autoresearch/config.yaml': config.replace('npm test', 'no-such-runner') });
+  box.write({ '.autoresearch/config.yaml': config.replace('npm test', 'no-such-runner'), 'index.html': '' });
   const { checks, exitCode } = await box.json(['doctor', '-a', 'nobody'], {
     AUTORESEARCH_TEMPORAL_BIN: '/no/such/temporal',
   });
@@ -56,6 +56,7 @@ test('init writes a config that loads, overwrites nothing, and doctor then says 
     'settings',
     'gates',
   ]);
+  expect(checks.map(({ check }) => check)).toContain('browser');
   expect(exitCode).toBe(1);
 });
 

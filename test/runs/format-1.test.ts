@@ -39,6 +39,16 @@ describe.each(names.filter((name) => name !== 'merged-2'))('%s', (name) => {
   });
 });
 
+test('a request gets the settings of the UI gate that 0.1.0 did not have', () => {
+  const { ui } = cutsOf('completed-1').at(-1).fate.carried.request.settings;
+  expect(ui).toMatchObject({
+    when: 'planned',
+    viewports: [{ name: 'desktop' }, { name: 'phone' }],
+    login: null,
+    reach: [],
+  });
+});
+
 test("an issue's next round is the one whose call is in flight", () => {
   const issues = [
     'completed-1',

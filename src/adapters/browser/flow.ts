@@ -57,17 +57,25 @@ export async function playFlow(
     [control] = await Promise.all([controlAt(visit, target), measure()]);
   };
   const play = { visit, timeout, onTarget, typed: steps.flatMap((step) => ('type' in step ? step.type : [])) };
-  const opening = steps.find((step) => !('signedOut' in step || 'viewport' in step));
   let number = 0;
-  try {
-    if (!opening || !('go' in opening)) await go(visit, visit.survey.front);
-    for (const step of steps) {
-      [number, control] = [number + 1, null];
+  const takeEach = async (some: FlowStep[], before: number) => {
+    for (const [index, step] of some.entries()) {
+      [number, control] = [before + index + 1, null];
       if (visit.hangs) throw new Error('the page hangs.');
       await take(play, 'type' in step ? { ...step, type: withVariables(step.type, values) } : step);
       if (control) played.controls.add(control);
       await measure();
     }
+  };
+  // A page may choose its layout as it loads, so a size that comes first is set first.
+  const opening = steps.find((step) => !('signedOut' in step || 'viewport' in step));
+  const start = opening ? steps.indexOf(opening) : steps.length;
+  try {
+    await takeEach(steps.slice(0, start), 0);
+    number = 0;
+    if (!opening || !('go' in opening)) await go(visit, visit.survey.front);
+    await measure();
+    await takeEach(steps.slice(start), start);
   } catch (error) {
     const step = steps[number - 1];
     played.stop = await stopAt(

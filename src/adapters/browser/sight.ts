@@ -11,7 +11,7 @@ import { ask, describeError, told, type Visit } from './visit.js';
 const LONGEST_SIDE = 2000;
 const LONGEST_OUTLINE = 900;
 const ANIMATION_MS = 1000;
-const GLANCE = { timeout: 2000 };
+const GLANCE = { timeout: 5000 };
 const CONTROLS = new Set([
   ...['button', 'checkbox', 'radio', 'switch', 'tab', 'menuitem', 'menuitemcheckbox', 'menuitemradio'],
   ...['textbox', 'searchbox', 'spinbutton', 'slider', 'combobox', 'listbox'],

@@ -34,7 +34,7 @@ async function listening(answer = 'here') {
   return { heard, port: server.address().port };
 }
 
-const SHOP = `<!doctype html><meta charset="utf-8"><h1>Order</h1><output></output>
+const SHOP = `<!doctype html><meta charset="utf-8"><h1>Order</h1><script>document.write('Loaded at ' + innerWidth)</script><output></output>
 <script>const say = (text) => { document.querySelector('output').append(text + '; ') }</script>
 <form onsubmit="say('Hello, ' + who.value + ' (1)'); return false">
   <label>Name * <input id="who"></label><button>Order</button>
@@ -99,7 +99,7 @@ test.concurrent('a step that fails gives its cause, and what the page offers', a
     disabled: [{ click: 'Pay' }],
     several: [{ hover: 'Delete' }],
     lacking: [{ upload: 'c.png', into: 'Attach' }],
-    lost: [{ go: '/nowhere' }],
+    lost: [{ viewport: '500x400' }, { expect: 'Loaded at 500' }, { go: '/nowhere' }],
     unread: [{ clik: 'Pay' }],
   };
   const found = await look(flows, { onlyFlows: true });
@@ -111,7 +111,7 @@ test.concurrent('a step that fails gives its cause, and what the page offers', a
     ),
     several: expect.stringContaining('"Delete" is ambiguous: 2 elements match'),
     lacking: expect.stringContaining('there is no file c.png'),
-    lost: expect.stringContaining('Step 1 (go: /nowhere): /nowhere answered with HTTP 404.'),
+    lost: expect.stringContaining('Step 3 (go: /nowhere): /nowhere answered with HTTP 404.'),
     unread: expect.stringContaining('no key "clik"'),
   });
   expect([found.of.lacking.stop.lacksFile, found.of.lost.stop.lacksFile]).toEqual([true, undefined]);
