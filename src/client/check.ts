@@ -5,12 +5,11 @@ import { join } from 'node:path';
 import type { CheckRequest } from '../activities/check/context.js';
 import { runCheck } from '../activities/check/index.js';
 import { realPath } from '../adapters/sandbox/rules.js';
-import { givenFlows } from '../config/given-flows.js';
+import { givenFlows, withGiven } from '../config/given-flows.js';
 import type { Flags } from '../config/load.js';
 import type { CheckProgress, CheckResult } from '../domain/evidence/check.js';
 import { canonicalId } from '../domain/issue/issue.js';
 import { allOrProblems, messageOf, UserError } from '../domain/text/problems.js';
-import { withAnswer } from '../domain/ui/flow-list.js';
 import { asksForScrolling } from '../domain/ui/scrolling.js';
 import { withFolderEnv } from '../project/folder-env.js';
 import { type CheckTerms, HANDOUT_VARIABLE, type Handout, ownersPlace, removeOldChecks } from '../runs/check-places.js';
@@ -92,6 +91,6 @@ export async function check(
   const [place, handout] = [await findPlace(options.project ?? '.', env), file ? readRecord<Handout>(file) : null];
   const isAgents = handout && realPath(handout.work) === place.top;
   const request = isAgents ? ofAgent(handout, options, env) : await ofOwner(place, options, env);
-  const agentFlows = withAnswer(request.terms.agentFlows, flows, false);
+  const agentFlows = withGiven(request.terms.agentFlows, flows);
   return runCheck({ ...request, terms: { ...request.terms, agentFlows } }, onProgress, signal);
 }

@@ -65,6 +65,7 @@ test.concurrent('a known failure, a failed set-up and no gate at all are not gre
   expect(existsSync(old)).toBe(false);
 
   await expect(box.api.check({ issue: 99 })).rejects.toThrow('No issue 99');
+  await expect(box.api.check({ flows: { buy: null } })).rejects.toThrow('The flow "buy" has no steps.');
   await expect(box.api.check({ flows: 'click Clear' })).rejects.toThrow('--flows holds no flow.');
   await expect(box.api.check({ flows: { flows: { buy: [{ clik: 'Buy' }] } } })).rejects.toThrow(
     /"buy" cannot be read.*[Ss]tep 1/,
