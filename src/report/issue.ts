@@ -70,7 +70,7 @@ function evidenceSections(view: IssueView, gate: GateReport | undefined, reviews
   const proof = describeProof({ tests: view.proof, total: view.provenTests }).map((line) => [line]);
   return [
     section('Proof', table(['Fails without the change, and passes with it'], proof)),
-    section('Doubts', table(['#', 'Doubt', 'Answer', 'Output or diff'], doubts)),
+    section('Doubts', table(['#', 'Doubt', 'Answer', 'Detail'], doubts)),
     section('Probes', table(['Round', 'Probe', 'Result', 'Text', 'Output'], probes)),
   ];
 }

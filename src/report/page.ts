@@ -26,6 +26,7 @@ figure { margin: 0; } figcaption { color: #59636e; font-size: .85em; } figure in
 :checked + .frame { position: fixed; inset: 0; z-index: 1; max-height: none; overflow: auto; border: 0; padding: 1rem 0; background: #1f2328e6; cursor: zoom-out; }
 :checked + .frame svg { width: auto; max-width: none; margin: auto; }
 @media (max-width: 760px) {
+  h1 { font-size: 1.3rem; } svg text { font-size: 17px; }
   .pair.wide { grid-template-columns: minmax(0, 1fr); } .long { min-width: 0; }
   .stacks, .stacks tbody, .stacks tr { display: block; } .stacks thead, .stacks td:empty { display: none; }
   .stacks tr { padding: .4rem 0; border-bottom: 1px solid #d1d9e0; }

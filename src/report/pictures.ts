@@ -12,6 +12,7 @@ const PNG_START = '89504e470d0a1a0a0000000d49484452';
 const SCALE = 0.6;
 const WIDEST_PX = 473;
 const GAP_PX = 13;
+const ABSENT_PX = 390;
 
 const GONE = 'This picture is no longer on this machine.';
 const LEFT_OUT = `Left out: a report holds up to ${MOST_MEGABYTES} MB of pictures.`;
@@ -49,8 +50,9 @@ export class Album {
       ...(old === null || isUnchanged ? [] : [{ side: 'before', png: old }]),
       { side: isUnchanged ? 'unchanged' : 'after', png: now },
     ];
-    const widths = sides.map(({ png }) => (typeof png === 'string' ? 390 : png.width));
-    const widest = Math.max(...widths);
+    const known = sides.map(({ png }) => (typeof png === 'string' ? 0 : png.width));
+    const widest = Math.max(...known) || ABSENT_PX;
+    const widths = known.map((each) => each || widest);
     const scale = Math.min(SCALE, WIDEST_PX / widest);
     const width = Math.round(widths.reduce((sum, each) => sum + each * scale + GAP_PX, -GAP_PX));
     const columns = widths.map((each) => `minmax(0, ${each}fr)`).join(' ');

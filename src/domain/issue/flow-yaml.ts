@@ -1,5 +1,5 @@
-// One passage of an issue, read as flows if that is what it holds.
-import { isMap, isPair, isScalar, Lexer, parseDocument, visit } from 'yaml';
+// Passages of an issue, read as flows if that is what they hold.
+import { isPair, isScalar, Lexer, parseDocument, visit } from 'yaml';
 import { messageOf } from '../text/problems.js';
 import { oneLine } from '../text/text.js';
 import type { Flow } from '../ui/flow.js';
@@ -13,9 +13,10 @@ export interface Passage {
   name: string | null;
 }
 
-/** The time to parse YAML can grow faster than its length. */
-const LONGEST_YAML = 30_000;
+/** For all passages together. YAML is slow to parse, and its time can grow faster than its length. */
+const LONGEST_YAML = 50_000;
 const MOST_ALIASES = 50;
+const NAME_IT = 'That name is used twice. Give each flow a name of its own, and each step a "- ".';
 const QUOTE_IT = 'Put quotes around a text that holds ": ", " #" or a comma, or starts with a sign such as # or [.';
 
 /** Other tools' lists are full of `type`, so that step is known by its `into`. */
@@ -70,7 +71,6 @@ function eatenTextIn(yaml: string): number | null {
 
 /** `value` is undefined where there is no YAML to speak of. */
 function parsed(yaml: string): { value?: unknown; slip: string | null } {
-  if (yaml.length > LONGEST_YAML) return { slip: `It has over ${LONGEST_YAML} characters. Split it into blocks.` };
   const at = (offset: number, fix: string) => {
     const [line = ''] = yaml.slice(yaml.lastIndexOf('\n', offset - 1) + 1).split('\n', 1);
     return `See the line "${oneLine(line, 100)}". ${fix}`;
@@ -78,21 +78,24 @@ function parsed(yaml: string): { value?: unknown; slip: string | null } {
   const eaten = eatenTextIn(yaml);
   let slip = eaten === null ? null : at(eaten, 'YAML takes # for the start of a comment. Put the text in quotes.');
   const tab = yaml.search(/(?<=^ *)\t/m);
-  const document = parseDocument(yaml, { logLevel: 'silent', prettyErrors: false });
+  const document = parseDocument(yaml, { logLevel: 'silent', prettyErrors: false, uniqueKeys: false });
   const [error] = document.errors;
   if (error) {
-    const fix =
-      error.code === 'DUPLICATE_KEY'
-        ? 'That name is used twice. Give each flow a name of its own, and each step a "- ".'
-        : `It is not valid YAML. Line the steps up, each after a "- ". ${QUOTE_IT}`;
+    const fix = `It is not valid YAML. Line the steps up, each after a "- ". ${QUOTE_IT}`;
     return { slip: tab >= 0 ? at(tab + 1, 'Indent with spaces, not tabs.') : (slip ?? at(error.pos[0], fix)) };
   }
   try {
     visit(document, {
-      Pair(_, { key, value }, path) {
-        const parent = path.at(-1);
-        // In `{ type: Hello, world, into: Note }`, "world" is a key.
-        if (isMap(parent) && parent.flow && value === null && isScalar(key)) slip ??= at(key.range?.[1] ?? 0, QUOTE_IT);
+      Map(_, { items, flow }) {
+        const names = new Set<unknown>();
+        for (const { key, value } of items) {
+          if (!isScalar(key)) continue;
+          const end = key.range?.[1] ?? 0;
+          if (names.has(key.source)) slip ??= at(end, NAME_IT);
+          names.add(key.source);
+          // In `{ type: Hello, world, into: Note }`, "world" is a key.
+          if (flow && value === null) slip ??= at(end, QUOTE_IT);
+        }
       },
       Scalar(_, node, path) {
         const pair = path.at(-1);
@@ -121,24 +124,44 @@ function flowsOf(given: unknown, name: string): Flow[] {
   return given.every(holdsStep) ? given.flatMap((item) => flowsOf(item, name)) : readFlows([{ name, steps: given }]);
 }
 
+const refusal = ({ name, place }: Passage, problem: string): Flow => ({
+  name: name ?? 'flows',
+  steps: [],
+  problem: `In ${place}: ${problem}`,
+});
+
+/** By its look alone, since it may be no valid YAML. */
+function mayHoldFlows({ yaml, name }: Passage): boolean {
+  if (name === null) return IN_LIST.test(yaml) && (HAS_KEY.test(yaml) || yaml.startsWith('{'));
+  return IN_LIST.test(yaml) || (ON_A_LINE.test(yaml) && startsWithVerb(yaml.slice(0, 20)));
+}
+
 /** None where no step has one of our verbs: the passage is then about something else. */
-export function flowsInPassage({ yaml: typed, place, name }: Passage): Flow[] {
-  if (name === null && !/\bflows["']?:/.test(typed)) return [];
-  const yaml = tidied(typed);
-  const isListed = IN_LIST.test(yaml);
-  const startsAsStep = name !== null && ON_A_LINE.test(yaml) && startsWithVerb(yaml.slice(0, 20));
-  const mayHaveKey = HAS_KEY.test(yaml) || yaml.startsWith('{');
-  if (!(startsAsStep || (isListed && (name !== null || mayHaveKey)))) return [];
-  const refused = (problem: string): Flow[] => [
-    { name: name ?? 'flows', steps: [], problem: `In ${place}: ${problem}` },
-  ];
-  if (startsAsStep && !isListed) return refused('The steps are no list. Put "- " before each.');
+function flowsInPassage(passage: Passage): Flow[] {
+  const { yaml, name } = passage;
+  if (!IN_LIST.test(yaml)) return [refusal(passage, 'The steps are no list. Put "- " before each.')];
   const { value, slip } = parsed(yaml);
   const given = underKey(value) ?? (name === null ? null : value);
   if (value !== undefined && !holdsStep(given)) return [];
-  if (slip) return refused(slip);
+  if (slip) return [refusal(passage, slip)];
   return flowsOf(given, name ?? 'flow').map((flow) => {
     const problem = flow.problem ?? (flow.steps.length === 0 && 'It has no steps. Add some, or remove its name.');
-    return problem ? { ...flow, problem: `In ${place}: ${problem}` } : flow;
+    return problem ? refusal({ ...passage, name: flow.name }, problem) : flow;
   });
+}
+
+export function flowsInPassages(passages: Passage[]): Flow[] {
+  const likely = passages
+    .filter(({ yaml, name }) => name !== null || /\bflows["']?:/.test(yaml))
+    .map((passage) => ({ ...passage, yaml: tidied(passage.yaml) }))
+    .filter(mayHoldFlows);
+  let length = 0;
+  for (const passage of likely) {
+    length += passage.yaml.length;
+    if (length > LONGEST_YAML)
+      return [
+        refusal(passage, `The flows have over ${LONGEST_YAML} characters in all. Shorten them, or split the issue.`),
+      ];
+  }
+  return likely.flatMap(flowsInPassage);
 }

@@ -3,7 +3,7 @@ import type { FrontMatter } from '../text/front-matter.js';
 import { type Block, blocksOf } from '../text/markdown-blocks.js';
 import { oneLine } from '../text/text.js';
 import type { Flow } from '../ui/flow.js';
-import { flowsInPassage, type Passage, startsWithVerb } from './flow-yaml.js';
+import { flowsInPassages, type Passage, startsWithVerb } from './flow-yaml.js';
 
 const MOST_FLOWS = 20;
 const LONGEST_TITLE = 80;
@@ -109,5 +109,5 @@ export function joinFlows(all: Flow[]): { flows?: Flow[] } {
 export function flowsIn(front: FrontMatter, markdown: string): { flows?: Flow[] } {
   const declared = front.entries(/^(?:flows|ui)$/).map((yaml) => ({ yaml, place: 'the front matter', name: null }));
   const written = /flow|流程/i.test(markdown) ? passagesIn(markdown) : [];
-  return joinFlows([...declared, ...written].flatMap(flowsInPassage));
+  return joinFlows(flowsInPassages([...declared, ...written]));
 }

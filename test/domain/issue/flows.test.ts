@@ -95,7 +95,7 @@ test.for([
   ['go: /\nclick: Save', /Put "- " before each/],
   [`a0: &a0 [{ click: A }]\n${bomb}`, /no YAML aliases/],
   ['a: &a\n  - click: A\n  - *a', /no YAML aliases/],
-  [`a:\n  - click: ${'['.repeat(30_000)}`, /over 30000 characters/],
+  [`a:\n  - click: ${'['.repeat(50_000)}`, /over 50000 characters/],
   [Array.from({ length: 30 }, (_, n) => `f${n}: [{ click: A }]`).join('\n'), /more than 20 flows/],
 ])('a slip is named with its fix: %#', ([yaml, problem]) => {
   const slips = flowsIn(`## Flows\n\n${fence(yaml)}`).filter((flow) => flow.problem);
