@@ -8,9 +8,9 @@ import { realPath } from '../adapters/sandbox/rules.js';
 import { givenFlows, withGiven } from '../config/given-flows.js';
 import type { Flags } from '../config/load.js';
 import type { CheckProgress, CheckResult } from '../domain/evidence/check.js';
+import { mayScroll } from '../domain/evidence/ui.js';
 import { canonicalId } from '../domain/issue/issue.js';
 import { allOrProblems, messageOf, UserError } from '../domain/text/problems.js';
-import { asksForScrolling } from '../domain/ui/scrolling.js';
 import { withFolderEnv } from '../project/folder-env.js';
 import { type CheckTerms, HANDOUT_VARIABLE, type Handout, ownersPlace, removeOldChecks } from '../runs/check-places.js';
 import { findPlace, type Place } from '../runs/project.js';
@@ -48,10 +48,7 @@ async function ofOwner(place: Place, options: CheckOptions, env: Environment): P
   const terms: CheckTerms = {
     ...{ settings, base: null, gates: {}, reached: [], agentFlows: [], plannedUi: false, withheld: [] },
     issueFlows: issue?.flows ?? [],
-    mayScroll: asksForScrolling(
-      [...(issue?.criteria ?? []).map(({ text }) => text), ...settings.ui.criteria],
-      `${issue?.title ?? ''}\n\n${issue?.body ?? ''}`,
-    ),
+    mayScroll: mayScroll(settings.ui, issue ?? null),
   };
   return {
     top: place.top,

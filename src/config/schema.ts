@@ -134,7 +134,7 @@ export const configSchema = section({
   knownFailures: value
     .oneOf('ask', 'allow')
     .describe('Whether tests that are red on the base too need your word. Default: ask.'),
-  ui: section(uiKeys).describe('Checks in a browser. Default: only when a plan marks a subtask as UI.'),
+  ui: section(uiKeys).describe('Checks in a browser. Default: only for changes to pages, and those with flows.'),
   budget: section({
     usd: value.dollars.describe('Dollars that one run or batch may spend.'),
     tokens: value.wholeNumber(1).describe('Tokens that one run or batch may use.'),

@@ -33,7 +33,9 @@ const image = value.projectPath.refine((path) => /\.(?:png|jpe?g|gif|webp)$/i.te
 });
 
 export const uiKeys = {
-  when: value.oneOf('always', 'planned', 'never').describe('Which issues get the UI gate. Default: always.'),
+  when: value
+    .oneOf('always', 'detected', 'planned', 'never')
+    .describe('Which issues get the UI gate. Default: always.'),
   start: value.text('a shell command').describe('Starts the app, which must listen on $PORT. Default: detected.'),
   static: folder.describe('A folder to serve, instead of a start command.'),
   pages: value
@@ -76,8 +78,8 @@ export function uiSettings(
   { config: { ui } }: ConfigFile,
   given: { enabled?: boolean; port?: number; waitMs?: number },
 ): UiSettings {
-  const configured = ui ? (ui.when ?? 'always') : 'planned';
-  const allowed = given.enabled && configured === 'never' ? 'planned' : configured;
+  const configured = ui ? (ui.when ?? 'always') : 'detected';
+  const allowed = given.enabled && configured === 'never' ? 'detected' : configured;
   const viewports = ui?.viewports?.flatMap((name) => viewportOf(name) ?? []) ?? UI_DEFAULTS.viewports;
   return {
     when: given.enabled === false ? 'never' : allowed,

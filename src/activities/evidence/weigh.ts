@@ -7,7 +7,7 @@ import type { Reach } from '../../domain/evidence/exam/reach.js';
 import { type GateReport, isTestGate } from '../../domain/evidence/gate.js';
 import { addedSuppressions } from '../../domain/evidence/markers.js';
 import { newFailures } from '../../domain/evidence/outcome.js';
-import { NO_PROOF, proofOf } from '../../domain/evidence/proof.js';
+import { NO_PROOF, type ProvingTest, proofOf } from '../../domain/evidence/proof.js';
 import { gateRunOf, type Runs, silencedBySource } from '../../domain/evidence/regressions.js';
 import { knownFailures, suspicionsOf } from '../../domain/evidence/suspicions.js';
 import type { Settings } from '../../domain/run/settings.js';
@@ -27,8 +27,7 @@ export interface Change {
   reach: Reach;
   /** What the caller has found already. */
   suspicions: Suspicion[];
-  /** The names of the flows that are proof. */
-  provingFlows: string[];
+  provingFlows: ProvingTest[];
   isRed: boolean;
 }
 

@@ -2,6 +2,7 @@
 import { existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import * as shlex from 'shlex';
+import { mayScroll } from '../../domain/evidence/ui.js';
 import type { Background } from '../../domain/prompts/issue-briefs.js';
 import { foldersOf, type Seat } from '../../domain/run/settings.js';
 import { agentsPlace, type CheckTerms, HANDOUT_VARIABLE, type Handout } from '../../runs/check-places.js';
@@ -11,7 +12,6 @@ import { packagePath } from '../../system/package-path.js';
 import { withheldFrom } from '../run/confine.js';
 import { type RunContext, workspaceOf } from '../run/context.js';
 import { type IssueContext, issueOf } from './context.js';
-import { mayScroll } from './ui-gate.js';
 
 const shimOf = ({ folder }: RunContext) => join(folder.dir, 'bin/autoresearch');
 
@@ -39,7 +39,7 @@ function termsOf(context: IssueContext, background: Background, guidance: string
     issueFlows: issueOf(context).flows ?? [],
     agentFlows: background.flows,
     plannedUi: background.plannedUi,
-    mayScroll: mayScroll(context, guidance),
+    mayScroll: mayScroll(settings.ui, issueOf(context), guidance),
   };
 }
 

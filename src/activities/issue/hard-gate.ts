@@ -66,7 +66,7 @@ async function readChange(
 }
 
 async function judge(context: IssueContext, input: GateInput, changed: FileChange[], hook: GateRun | null) {
-  const flows = flowsFor(context, input);
+  const flows = flowsFor(context, input, changed);
   const look = async () => flows && lookAtHead(context, { step: `${input.step}-look`, flows });
   const reading = readChange(context, input, changed);
   // The checkout stays held until the gates are done, even if the reading fails.
@@ -77,7 +77,7 @@ async function judge(context: IssueContext, input: GateInput, changed: FileChang
   const ui = seen && flows && (await uiEvidence(context, input, { ...seen, flows, changed }));
   const objections = [...change.objections, ...rewriting];
   const suspicions = [...change.suspicions, ...(ui?.suspicions ?? [])];
-  const proving = ui ? provingFlows(ui.report).map(({ name }) => name) : [];
+  const proving = ui ? provingFlows(ui.report) : [];
   const others = [hook ?? [], ui?.run ?? []].flat();
   const isRed = objections.length > 0 || others.some(({ passed, isKnownFailure }) => !passed && !isKnownFailure);
   const weighed = await weigh(

@@ -19,6 +19,7 @@ import { type IssueContext, messageFor, sourceOf } from './context.js';
 import { notePrerequisites } from './prerequisite-notes.js';
 import { type Footing, footingOn, restacked } from './prerequisites.js';
 import { recordStanding } from './tracking.js';
+import { noteFrontEnd } from './ui-gate.js';
 
 export interface IssueStart extends Start, Footing {
   /** The forge's branch to merge into; null in local mode. */
@@ -138,6 +139,7 @@ export async function prepareIssue(context: IssueContext, step: string): Promise
   // Neither may still be at work when the other's failure closes the run.
   await Promise.allSettled([preparing, inheriting]);
   const [prepared, { notes }] = [await preparing, await inheriting];
+  noteFrontEnd(context);
   // `-c` may go on from work that holds a secret.
   const [sound] = await withoutLeaks(context, prepared.base, prepared.commit);
   if (sound !== prepared.commit) await moveRunBranch(context, prepared.branch, sound ?? prepared.base);

@@ -1,23 +1,24 @@
 // The UI gate in an issue's run.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FileChange } from '../../adapters/git/diffs.js';
 import type { Suspicion } from '../../domain/evidence/doubt.js';
 import type { Gates } from '../../domain/evidence/gate.js';
 import { flowProbe, type Probe } from '../../domain/evidence/probe.js';
-import { isVisible } from '../../domain/evidence/ui.js';
+import { altersPages, mayScroll } from '../../domain/evidence/ui.js';
 import type { UiEvidence } from '../../domain/evidence/ui-verdict.js';
 import type { Flow, SourcedFlow } from '../../domain/ui/flow.js';
 import { flowsToPlay } from '../../domain/ui/flow-list.js';
-import { asksForScrolling } from '../../domain/ui/scrolling.js';
 import { isUiOn, testPagePaths } from '../../domain/ui/settings.js';
 import { exclusive } from '../../system/exclusive.js';
+import { createOnce } from '../../system/files.js';
 import { buildCommit, type HeadLook, judgeAgainstBase, lookAtHead } from '../ui/gate.js';
-import { appFolderOf, obstacleToLooking } from '../ui/look.js';
+import { appFolderOf, canShowPages, obstacleToLooking } from '../ui/look.js';
 import { type IssueContext, issueOf } from './context.js';
 
 /** What the workflow knows that bears on the UI gate. */
 export interface UiWanted {
-  /** The plan marks a subtask as UI. */
+  /** The plan marks a subtask as UI, or the gate was on for this tree. */
   plannedUi: boolean;
   /** Those that agents have given. */
   flows?: SourcedFlow[];
@@ -29,21 +30,31 @@ interface Place {
   guidance: string[];
 }
 
+const frontEndRecord = ({ folder }: IssueContext) => folder.evidence('front-end');
+
+/** The gates' checkout holds the base. */
+export function noteFrontEnd(context: IssueContext): void {
+  const isOff = context.request.settings.ui.when === 'never';
+  if (!isOff && canShowPages(context, context.folder.gates)) createOnce(frontEndRecord(context), '{}');
+}
+
+/** The base has web pages, and there is a browser to show them. */
+export const hasFrontEnd = (context: IssueContext) => existsSync(frontEndRecord(context));
+
 /** Null where the UI gate is off. */
-export function flowsFor(context: IssueContext, { plannedUi, flows }: UiWanted): SourcedFlow[] | null {
+export function flowsFor(
+  context: IssueContext,
+  { plannedUi, flows }: UiWanted,
+  changed: FileChange[] = [],
+): SourcedFlow[] | null {
   const { ui } = context.request.settings;
   const all = flowsToPlay(ui.flows, issueOf(context).flows, flows);
-  return isUiOn(ui, plannedUi || all.some(({ source }) => source !== 'config')) ? all : null;
+  const isDetected = ui.when === 'detected' && altersPages(changed) && hasFrontEnd(context);
+  return isUiOn(ui, isDetected || plannedUi || all.some(({ source }) => source !== 'config')) ? all : null;
 }
 
 export async function tryBrowser(context: IssueContext, step: string): Promise<{ obstacle: string | null }> {
   return { obstacle: await obstacleToLooking(context, step) };
-}
-
-export function mayScroll(context: IssueContext, guidance: string[]): boolean {
-  const { title, body, criteria } = issueOf(context);
-  const demands = [...criteria.map(({ text }) => text), ...context.request.settings.ui.criteria];
-  return asksForScrolling(demands, [title, body, ...guidance].join('\n\n'));
 }
 
 /** Without its test page the gate would pass with no test run. */
@@ -65,13 +76,13 @@ export async function uiEvidence(
   { step, base, guidance }: Place,
   { look, flows, changed }: Pick<HeadLook, 'look'> & { flows: SourcedFlow[]; changed: FileChange[] },
 ): Promise<UiEvidence> {
-  const looks = { head: look, flows, mayScroll: mayScroll(context, guidance) };
+  const looks = { head: look, flows, mayScroll: mayScroll(context.request.settings.ui, issueOf(context), guidance) };
   const { report, suspicions, ...evidence } = await judgeAgainstBase(context, { step: `${step}-look`, base, ...looks });
   const testPages = testPagePaths(context.request.settings.ui).map((path) => join(appFolderOf(context), path));
-  const paths = changed.map(({ path }) => path);
+  const isVisible = altersPages(changed) || report.screenshots.some(({ isUnchanged }) => !isUnchanged);
   return {
     ...evidence,
-    report: { ...report, isVisible: isVisible(report, paths) },
+    report: { ...report, isVisible },
     suspicions: [...suspicions, ...deletedTestPages(testPages, changed)],
   };
 }
@@ -91,6 +102,6 @@ export function playProbes(context: IssueContext, input: FlowProbeInput): Promis
     await buildCommit(context, step, commit, gates);
     const { look } = await lookAtHead(context, { step: `${step}-look`, flows });
     const evidence = await uiEvidence(context, input, { look, flows, changed: [] });
-    return flows.map((flow) => flowProbe(flow, evidence.report, evidence.run?.output ?? ''));
+    return flows.map((flow) => flowProbe(flow, evidence));
   });
 }

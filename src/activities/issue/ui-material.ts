@@ -7,9 +7,8 @@ import { foldersOf } from '../../domain/run/settings.js';
 import type { UiReport } from '../../domain/ui/report.js';
 import { userDirOf } from '../../runs/project.js';
 import { writeAtomically } from '../../system/files.js';
-import { canShowPages } from '../ui/look.js';
 import { type IssueContext, issueOf } from './context.js';
-import { flowsFor, type UiWanted } from './ui-gate.js';
+import { flowsFor, hasFrontEnd, type UiWanted } from './ui-gate.js';
 
 const MOST_IMAGES = 16;
 
@@ -29,8 +28,7 @@ export function uiMaterial(context: IssueContext, wanted: UiWanted): UiMaterial 
   const flows = flowsFor(context, wanted);
   if (flows)
     return { settings, flows, criteria: visualCriteria(settings, issueOf(context)), designs: attachDesigns(context) };
-  const isOffered = settings.when !== 'never' && canShowPages(context, context.folder.work);
-  return isOffered ? { settings, flows: null, criteria: [], designs: [] } : null;
+  return hasFrontEnd(context) ? { settings, flows: null, criteria: [], designs: [] } : null;
 }
 
 /** For a CLI that takes images with its prompt: first the pictures that the change has altered, each after its base's. */

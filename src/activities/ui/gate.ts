@@ -55,7 +55,10 @@ export async function lookAtBase(context: RunContext, { step, base, flows }: Wan
   const key = digest(JSON.stringify([base, playable(flows)]), 32);
   const { look } = await remembered<{ look: Look | null }>(context.folder.evidence(`ui-base-${key}`), async () => {
     const isBuilt = await buildCommit(context, step, base, workspaceOf(context).gates);
-    return { look: isBuilt ? await lookOnce(context, { step, flows }) : null };
+    const first = isBuilt ? await lookOnce(context, { step, flows }) : null;
+    // One slow start would make every flow proof, and every old fault new.
+    const mayPass = first !== null && first.kind !== 'seen' && first.kind !== 'no-app';
+    return { look: mayPass ? await lookOnce(context, { step: `${step}-again`, flows }) : first };
   });
   return look;
 }

@@ -129,6 +129,7 @@ export class Inspection {
       const end = await this.#view(check, visit);
       check.stop = stop;
       check.controls = [...controls];
+      check.controlsAtEnd = added([], await controlsOf(visit), MOST_CONTROLS);
       this.#noteErrors(check, visit);
       for (const screen of this.#screens) {
         if (nameOf(screen) !== end.viewport) await switchTo(visit, screen);
@@ -143,7 +144,7 @@ export class Inspection {
     });
   }
 
-  /** A step that cannot be played on another screen is no failure, as a phone has other menus. */
+  /** A step that cannot be played on another screen is no failure, as a phone has other menus. An uncaught error is one. */
   async #replay(check: Check, flow: Flow): Promise<void> {
     const steps = flow.steps.filter((step) => !('viewport' in step));
     for (const [index, screen] of this.#screens.entries()) {
@@ -154,7 +155,9 @@ export class Inspection {
         // What the flow itself did on this screen is not replaced.
         const isOwn = steps.length < flow.steps.length;
         const end = stop || (isOwn && !screen.isDark) ? resized : await this.#view(check, visit);
-        check.views[index] = { ...end, overflow: wider(end.overflow, overflows.get(end.viewport)) };
+        const overflow = wider(end.overflow, overflows.get(end.viewport));
+        check.views[index] = { ...end, overflow, ...(stop && !isOwn && { isResized: true }) };
+        this.#noteErrors(check, visit);
       });
     }
   }

@@ -6,6 +6,7 @@ import type { Environment } from '../../system/environment.js';
 import { secretsInStored } from './secrets.js';
 import { controlAt, outlineOf, overflowOf } from './sight.js';
 import { causeOf, take } from './steps.js';
+import { MissingTarget } from './targets.js';
 import { MissingFile } from './uploads.js';
 import { go, nameOf, settle, told, type Visit } from './visit.js';
 
@@ -36,7 +37,9 @@ export async function stopAt(visit: Visit, step: number, what: string, error: un
     hosts && `The browser was kept from ${hosts}. If the app needs that, list it under ui.reach.`,
     step > 0 && `The page ${told(visit, visit.page.url(), 100)} shows: ${await outlineOf(visit)}`,
   ];
-  return { step, why: lines.filter(Boolean).join('\n'), ...(error instanceof MissingFile && { lacksFile: true }) };
+  const stop = { step, why: lines.filter(Boolean).join('\n') };
+  if (error instanceof MissingFile) return { ...stop, lacksFile: true };
+  return error instanceof MissingTarget ? { ...stop, lacksTarget: true } : stop;
 }
 
 /** Plays up to the first step that fails. Only the login has `values`, for the variables that it types. */
@@ -63,7 +66,7 @@ export async function playFlow(
       [number, control] = [before + index + 1, null];
       if (visit.hangs) throw new Error('the page hangs.');
       await take(play, 'type' in step ? { ...step, type: withVariables(step.type, values) } : step);
-      if (control) played.controls.add(control);
+      if (control && !('hover' in step)) played.controls.add(control);
       await measure();
     }
   };

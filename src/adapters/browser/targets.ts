@@ -2,6 +2,8 @@
 import { errors, type Locator, type Page } from 'playwright-core';
 import { duration } from '../../domain/text/text.js';
 
+export class MissingTarget extends Error {}
+
 type Role = Parameters<Page['getByRole']>[0];
 export type Ways = (scope: Locator, name: string) => Locator[];
 
@@ -114,5 +116,5 @@ export async function find(ways: Locator[], what: string, timeout: number): Prom
     // The page may have drawn it anew in between.
     for (const way of ways) if ((await way.count()) > 0) return way;
   } while (Date.now() < deadline);
-  throw new Error(`${what} was not found within ${duration(timeout)}.`);
+  throw new MissingTarget(`${what} was not found within ${duration(timeout)}.`);
 }

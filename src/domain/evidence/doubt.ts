@@ -20,7 +20,7 @@ const KINDS = {
   protected: { what: 'An edit to a protected file, held back', settledBy: ['required', 'harmless'] },
 };
 
-/** The path of a known failure that is a flow from the config, which no agent can edit. */
+/** The path of a known failure whose cause may lie in the config, which no agent can edit. */
 export const CONFIG_PATH = '.autoresearch/config.yaml';
 
 export type DoubtKind = keyof typeof KINDS;

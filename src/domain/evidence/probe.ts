@@ -51,15 +51,23 @@ export function probeResult(probed: Outcome[], head: Outcome[]): Pick<Probe, 're
   return hasRun ? { result: 'passed', detail: '' } : { result: 'not run', detail: 'no gate gave a result for it' };
 }
 
-/** What the UI gate made of a reviewer's flow. `output` is the gate's, which has each fault in full. */
-export function flowProbe({ name, steps, problem }: Flow, report: UiReport, output: string): Probe {
+/** What the UI gate made of a reviewer's flow. */
+export function flowProbe(
+  { name, steps, problem }: Flow,
+  { report, faults }: { report: UiReport; faults: string[] },
+): Probe {
   const file = `flow ${name}`;
   const probe = { file, content: JSON.stringify(steps) };
   const flow = report.flows?.find((each) => each.name === name);
   if (problem || !flow) return { ...probe, result: 'not run', detail: problem ?? report.why ?? '' };
   const played = { flow, screenshots: report.screenshots.filter((shot) => shot.name === file) };
   if (flow.result !== 'failed') return { ...probe, played, result: 'passed', detail: '' };
-  return { ...probe, played, result: 'failed', detail: output.slice(Math.max(0, output.indexOf(`${file}: `))) };
+  return {
+    ...probe,
+    played,
+    result: 'failed',
+    detail: faults.filter((fault) => fault.startsWith(`${file}: `)).join('\n\n'),
+  };
 }
 
 export function describeProbe({ file, result, detail }: Omit<Probe, 'content'>): string {

@@ -6,7 +6,7 @@ import type { TestResult } from './test-result.js';
 /** A test that fails on the base's code and passes on the new. */
 export interface ProvingTest {
   test: string;
-  /** On the base's code it could not be imported or compiled, so its assertions were never seen to fail. */
+  /** On the base's code it could not be imported, compiled or started, so its assertions were never seen to fail. */
   weak: boolean;
 }
 
@@ -53,10 +53,8 @@ function provingTests({ head, base, failFirst }: Runs, locate: Locate): ProvingT
   ];
 }
 
-/** `flows` are the names of those that fail on the base and pass on the change. */
-export function proofOf(testGates: Runs[], locate: Locate, hasCodeChanged: boolean, flows: string[] = []): Proof {
-  const played = flows.map((name) => ({ test: `flow ${name}`, weak: false }));
-  const all = [...played, ...testGates.flatMap((runs) => provingTests(runs, locate))].sort(
+export function proofOf(testGates: Runs[], locate: Locate, hasCodeChanged: boolean, flows: ProvingTest[] = []): Proof {
+  const all = [...flows, ...testGates.flatMap((runs) => provingTests(runs, locate))].sort(
     (a, b) => Number(a.weak) - Number(b.weak),
   );
   return {
@@ -67,7 +65,7 @@ export function proofOf(testGates: Runs[], locate: Locate, hasCodeChanged: boole
 }
 
 function describeProvingTest({ test, weak }: ProvingTest): string {
-  return weak ? `${test} (weaker: it failed only to import or compile)` : test;
+  return weak ? `${test} (weaker: it failed only to import, compile or start)` : test;
 }
 
 export function describeProof({ tests, total }: Pick<Proof, 'tests' | 'total'>): string[] {

@@ -2,7 +2,7 @@
 import { count, excerpt, oneLine } from '../text/text.js';
 import { type Compared, compare, failsOnBase, firstLine, stopsAsOnBase } from '../ui/faults.js';
 import type { SourcedFlow } from '../ui/flow.js';
-import { type Look, type Seen, titleOf, type Unseen } from '../ui/look.js';
+import { type Check, type Look, type Seen, titleOf, type Unseen } from '../ui/look.js';
 import type { PlayedFlow, Screenshot, UiReport } from '../ui/report.js';
 import { CONFIG_PATH, type Suspicion } from './doubt.js';
 import type { GateRun } from './gate.js';
@@ -20,6 +20,8 @@ export interface UiEvidence {
   /** Null when nothing was checked. */
   run: GateRun | null;
   report: UiReport;
+  /** All that makes it red, each led by the title of its page or flow. */
+  faults: string[];
   suspicions: Suspicion[];
   remarks: string[];
 }
@@ -43,7 +45,13 @@ function runOf({ job }: Look, command: string, faults: string[], more: Partial<G
 }
 
 export function notChecked(why: string): UiEvidence {
-  return { run: null, report: { state: 'not checked', why, screenshots: [], flows: [] }, suspicions: [], remarks: [] };
+  return {
+    run: null,
+    report: { state: 'not checked', why, screenshots: [], flows: [] },
+    faults: [],
+    suspicions: [],
+    remarks: [],
+  };
 }
 
 /** Ports, times and process ids differ between any two starts. */
@@ -88,60 +96,67 @@ function played(judged: Judged, { name, source, steps }: SourcedFlow, isBaseKnow
   const { faults, known, head } = judged;
   const flow = { name, source, ...(source !== 'config' && { steps }) };
   const why = (texts: string[]) => oneLine(texts.map(firstLine).join(' '), 400);
-  if (faults.length > 0) return { ...flow, result: 'failed', why: why(faults) };
+  const isUnplayable = faults.length === 1 && faults[0] === head.stop?.why;
+  if (faults.length > 0) return { ...flow, result: 'failed', why: why(faults), ...(isUnplayable && { isUnplayable }) };
   if (head.stop) return { ...flow, result: 'known failure', why: why(known) };
   return { ...flow, result: isBaseKnown && failsOnBase(judged) ? 'proof' : 'passed', why: null };
 }
 
 function screenshotsOf({ head, base }: Compared): Screenshot[] {
-  return head.views.flatMap(({ viewport, picture }) => {
+  return head.views.flatMap(({ viewport, picture, isResized }) => {
     const before = base?.views.find((view) => view.viewport === viewport)?.picture;
-    return picture ? { name: titleOf(head), viewport, path: picture, ...(before && { before }) } : [];
+    return picture
+      ? { name: titleOf(head), viewport, path: picture, ...(before && { before }), ...(isResized && { isResized }) }
+      : [];
   });
 }
 
-/** An error that comes with opening the app is met by every check, and named once. */
-function knownFailures(all: Judged[]): Suspicion[] {
+/** An error that comes with opening the app is met by every check, and named once. A refused host may be its cause. */
+function knownFailures(all: Judged[], refusal: string | null): Suspicion[] {
   const found = all.flatMap(({ head, known, flow }) =>
     known.map((detail): Suspicion => {
       const isStop = detail === head.stop?.why;
       return {
         kind: 'known-failure',
-        path: isStop && flow ? CONFIG_PATH : null,
-        subject: `${isStop ? titleOf(head) : 'in the browser'}: ${firstLine(detail)}`,
-        detail: excerpt(detail, LONGEST_FAULT),
+        path: (isStop && flow) || refusal ? CONFIG_PATH : null,
+        subject: `${isStop ? titleOf(head) : 'in the browser'}: ${firstLine(detail)}${refusal ? ' (see ui.reach)' : ''}`,
+        detail: [excerpt(detail, LONGEST_FAULT), refusal].filter(Boolean).join('\n'),
       };
     }),
   );
   return found.filter(({ subject }, index) => found.findIndex((other) => other.subject === subject) === index);
 }
 
-/** A flow that named a control wrongly has found nothing. One whose expectation fails may have. */
+/** An agent's flow that only named a control wrongly has found nothing. */
 function droppedFindings({ head: { stop }, flow }: Judged): Suspicion[] {
   const step = stop && flow?.source === 'dropped' && flow.steps[stop.step - 1];
-  if (!step || !('expect' in step || 'expectNot' in step)) return [];
+  if (!step || (stop.lacksTarget && !flow.isReviewers && !('expect' in step || 'expectNot' in step))) return [];
   const detail = `${JSON.stringify(flow.steps)}\n\n${excerpt(stop.why, LONGEST_FAULT)}`;
   return [{ kind: 'dropped-flow', path: null, subject: flow.name, detail }];
 }
 
-function untriedControls(all: Judged[], base: Look | null): Suspicion[] {
-  const onBase = new Set(base?.kind === 'seen' ? base.checks.flatMap(({ controls }) => controls) : []);
-  const fresh = (checks: Judged[]) => checks.flatMap(({ head }) => head.controls).filter((each) => !onBase.has(each));
-  const added = [...new Set(fresh(all.filter(({ head }) => head.kind === 'page')))];
-  const used = fresh(all.filter(({ head, flow }) => flow && flow.source !== 'dropped' && !head.stop));
-  if (used.length > 0) return [];
-  return added.slice(0, MOST_NAMED).map((subject) => ({ kind: 'untried', path: null, subject, detail: '' }));
+function untriedControls(all: Judged[], onBase: Check[]): Suspicion[] {
+  const known = new Set(onBase.flatMap(({ controls, controlsAtEnd = [] }) => [...controls, ...controlsAtEnd]));
+  const isNew = (control: string) => !known.has(control);
+  const checks = all.flatMap(({ head, flow }) => (flow?.source === 'dropped' || head.stop ? [] : head));
+  if (checks.some(({ kind, controls }) => kind === 'flow' && controls.some(isNew))) return [];
+  const added = new Set(checks.flatMap(({ controls, controlsAtEnd }) => controlsAtEnd ?? controls).filter(isNew));
+  return [...added].slice(0, MOST_NAMED).map((subject) => ({ kind: 'untried', path: null, subject, detail: '' }));
 }
 
-function remarksOn({ logged, refused }: Seen, all: Judged[], mayScroll: boolean): string[] {
+function refusalIn({ refused }: Seen): string | null {
+  return refused.length > 0
+    ? `The browser was kept from ${refused.join(', ')}, which \`ui.reach\` does not list.`
+    : null;
+}
+
+function remarksOn(look: Seen, all: Judged[], mayScroll: boolean): string[] {
   const scrolling = all.flatMap(({ head, scrolling }) => scrolling.map((text) => `${titleOf(head)}: ${text}`));
   return [
     ...(mayScroll ? scrolling.slice(0, MOST_NAMED).map((text) => `${text} The issue seems to ask for that.`) : []),
-    ...logged.map((line) => `An error in the browser's console, on ${line}`),
-    ...(refused.length > 0
-      ? [`The browser was kept from ${refused.join(', ')}, which \`ui.reach\` does not list.`]
-      : []),
-  ];
+    ...look.logged.map((line) => `An error in the browser's console, on ${line}`),
+    refusalIn(look) ?? [],
+  ].flat();
 }
 
 function describeLook({ checks }: Seen): string {
@@ -171,11 +186,11 @@ export function judgeLooks({ head, base, flows, mayScroll }: Looks): UiEvidence 
     ...shown.flatMap(({ head, faults }) => faults.map((text) => `${titleOf(head)}: ${excerpt(text, LONGEST_FAULT)}`)),
     ...unreadable.map(({ name, why }) => `flow ${name}: ${why}`),
   ];
-  const known = knownFailures(shown);
+  const known = knownFailures(shown, refusalIn(head));
   const isKnownFailure = faults.length === 0 && known.length > 0;
   const why = faults[0] ?? known[0]?.subject;
   return {
-    run: runOf(head, describeLook(head), faults, {
+    run: runOf(head, describeLook(head), faults.length > 0 ? [...faults, refusalIn(head) ?? []].flat() : [], {
       failingTests: head.failingTests,
       ...(isKnownFailure && { isKnownFailure }),
     }),
@@ -185,7 +200,8 @@ export function judgeLooks({ head, base, flows, mayScroll }: Looks): UiEvidence 
       screenshots: shown.flatMap(screenshotsOf),
       flows: [...shown.flatMap((each) => (each.flow ? played(each, each.flow, isBaseKnown) : [])), ...unreadable],
     },
-    suspicions: [...known, ...all.flatMap(droppedFindings), ...(isBaseKnown ? untriedControls(all, base) : [])],
+    faults,
+    suspicions: [...known, ...all.flatMap(droppedFindings), ...(isBaseKnown ? untriedControls(all, sides.onBase) : [])],
     remarks: remarksOn(head, shown, mayScroll),
   };
 }

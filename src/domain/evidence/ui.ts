@@ -1,8 +1,10 @@
 // What a browser's evidence means for an issue's criteria and its review.
 import type { Criterion, Issue } from '../issue/issue.js';
 import type { UiReport } from '../ui/report.js';
+import { asksForScrolling } from '../ui/scrolling.js';
 import type { UiSettings } from '../ui/settings.js';
 import type { GateReport } from './gate.js';
+import type { ProvingTest } from './proof.js';
 import type { Finding, Review } from './review.js';
 
 const LIKE_THE_DESIGN = 'The pages look like the design images.';
@@ -14,17 +16,22 @@ export function visualCriteria({ criteria, designs }: UiSettings, issue: Issue):
   return texts.map((text, index) => ({ id: issue.criteria.length + index + 1, text }));
 }
 
+export function mayScroll(ui: UiSettings, issue: Issue | null, guidance: string[] = []): boolean {
+  const criteria = [...(issue?.criteria ?? []).map(({ text }) => text), ...ui.criteria];
+  return asksForScrolling(criteria, [issue?.title ?? '', issue?.body ?? '', ...guidance]);
+}
+
 export function hasScreenshots(gate: GateReport): boolean {
   return Boolean(gate.ui?.screenshots.length);
 }
 
-export function isVisible({ screenshots }: UiReport, changedPaths: string[]): boolean {
-  return (
-    screenshots.some(({ isUnchanged }) => !isUnchanged) || changedPaths.some((path) => DESCRIBES_A_PAGE.test(path))
-  );
-}
+export const altersPages = (changed: { path: string }[]) => changed.some(({ path }) => DESCRIBES_A_PAGE.test(path));
 
-export const provingFlows = ({ flows = [] }: UiReport) => flows.filter(({ result }) => result === 'proof');
+export function provingFlows({ flows = [], screenshots }: UiReport): ProvingTest[] {
+  // With no picture of the base, its app did not come up.
+  const weak = !screenshots.some(({ before }) => before);
+  return flows.flatMap(({ name, result }) => (result === 'proof' ? { test: `flow ${name}`, weak } : []));
+}
 
 /** All that a reviewer may cite: the flows that pass, and each picture by its name or its file's. */
 function citable({ screenshots, flows = [] }: UiReport): string[] {
@@ -53,15 +60,18 @@ function unseenFinding({ id, text, seen }: Review['criteria'][number]): Finding 
 
 /**
  * No criterion about the screen is met unseen. Where the reviewer does not say whether one is, the product decides: it
- * is if the change is visible, and then a flow that is proof stands for the citation. The probes have been played.
+ * is if the change is visible, and then a flow that is proof stands for the citation.
  */
 export function withUnseen(review: Review, { ui }: GateReport): Review {
   if (!ui?.screenshots.length) return review;
   const probes = review.probes.flatMap(({ played }) => played?.flow ?? []);
   const all = { ...ui, flows: [...(ui.flows ?? []), ...probes] };
+  // A review that fails anyway has not had its flows played, which is no fault of the change.
+  const names = [...citable(all), ...(review.flows ?? []).map(({ name }) => name)];
   const unseen = review.criteria.filter(({ met, isOnScreen, seen, evidence }) => {
     const needsCitation = isOnScreen ?? (Boolean(seen) || (ui.isVisible && provingFlows(all).length === 0));
-    return met && needsCitation && !citable(all).some((name) => cites(seen || evidence, name));
+    const citation = seen || (/\bflow\b|\.png\b/i.test(evidence) ? evidence : '');
+    return met && needsCitation && !names.some((name) => cites(citation, name));
   });
   return {
     ...review,

@@ -79,10 +79,11 @@ export function isSameTree(a: JudgedTree, b: JudgedTree): boolean {
 }
 
 /** The agents' flows, which a reviewer's join when they fail. A probe takes the place of none. */
-export function flowsOf({ flows = [], review }: Candidate): SourcedFlow[] {
+export function agentFlowsOf({ flows = [], review }: Candidate): SourcedFlow[] {
   const failed = failedFlowsOf(review).map(({ name, steps }) => ({
     name: flows.some((flow) => flow.name === name) ? `${name} (review)` : name,
     steps,
+    isReviewers: true as const,
   }));
   return failed.length > 0 ? withAnswer(flows, failed, true) : flows;
 }

@@ -93,8 +93,8 @@ const ADVICE: Partial<Record<DoubtKind, string>> = {
 };
 const USUAL_ADVICE =
   'Restore it and make the code pass. If the issue needs it, keep it and say why: the owner then decides.';
-const OWNERS_FLOW =
-  'Make the pages pass it. If the flow itself is wrong, change nothing and say why: the owner then decides.';
+const IN_THE_CONFIG =
+  'Mend it. If the cause is in the config, as with a wrong flow or a refused host, change nothing and say why: the owner then decides.';
 
 export function reviewFindings(review: Review, doubts: Doubt[]): string[] {
   const unmet = review.criteria
@@ -103,7 +103,9 @@ export function reviewFindings(review: Review, doubts: Doubt[]): string[] {
   const found = review.findings.map((finding) => `${describeFinding(finding)}${finding.fix && ` Fix: ${finding.fix}`}`);
   const open = doubts.map((doubt) => {
     const advice =
-      doubt.kind === 'known-failure' && doubt.path === CONFIG_PATH ? OWNERS_FLOW : (ADVICE[doubt.kind] ?? USUAL_ADVICE);
+      doubt.kind === 'known-failure' && doubt.path === CONFIG_PATH
+        ? IN_THE_CONFIG
+        : (ADVICE[doubt.kind] ?? USUAL_ADVICE);
     return doubtText(doubt, `The review: ${describeAnswer(shownDoubt(doubt, review))}.\n${advice}`);
   });
   return [

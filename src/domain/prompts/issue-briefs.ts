@@ -23,7 +23,7 @@ import { type UiMaterial, uiForReviewer, uiForWriter } from './ui-briefs.js';
 export interface Background {
   base: string;
   gates: Gates;
-  /** The plan marks a subtask as UI. */
+  /** The plan marks a subtask as UI. Agents are also told so once the UI gate has judged the head. */
   plannedUi: boolean;
   /** Those that agents have given. */
   flows: SourcedFlow[];

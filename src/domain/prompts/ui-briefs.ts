@@ -71,7 +71,7 @@ function flowList(flows: SourcedFlow[], sources: FlowSource[], advice: string): 
 
 export function uiForWriter({ settings, flows, criteria, designs }: UiMaterial): string[] {
   const how = section('Flows', `${GIVE_FLOWS}\n\n${STEP_GUIDE}`);
-  if (!flows) return [...how, ...section('With flows', gateText(settings))];
+  if (!flows) return [...how, ...section('The UI gate, for changes to pages', gateText(settings))];
   const fixed = 'You cannot change these, and need not repeat them. If one cannot be right, ask the owner.';
   return [
     ...section('The UI gate', `${gateText(settings)}\n\n${TEST_CONVENTION}`),
@@ -83,9 +83,10 @@ export function uiForWriter({ settings, flows, criteria, designs }: UiMaterial):
   ];
 }
 
-function describeScreenshot({ name, viewport, path, before, isUnchanged }: Screenshot): string {
+function describeScreenshot({ name, viewport, path, before, isUnchanged, isResized }: Screenshot): string {
   const onBase = isUnchanged ? ' (the same on the base)' : before ? `\n  before: ${before}` : '';
-  return `${name}${viewport ? `, ${viewport}` : ''}: ${path}${onBase}`;
+  const resized = isResized ? ' (only resized: the steps could not all be taken at this size)' : '';
+  return `${name}${viewport ? `, ${viewport}` : ''}: ${path}${resized}${onBase}`;
 }
 
 export function screenshotList(report: UiReport | undefined): string {

@@ -61,7 +61,7 @@ export function endingIfUnchecked(gate: GateReport | null): Ending | null {
 /** A flow of the owner's may itself be wrong, and a fixer has found nothing to change for it. */
 function ownersFlow({ head }: Work, { issue }: IssueRequest): Ending | null {
   const flow = head.gate?.ui?.flows?.find(
-    ({ source, result }) => result === 'failed' && ['config', 'issue'].includes(source),
+    ({ source, isUnplayable }) => isUnplayable && ['config', 'issue'].includes(source),
   );
   if (!flow || !head.standsBy) return null;
   const what = `the flow "${flow.name}" from the ${flow.source} fails: ${flow.why?.replace(/\.$/, '')}${whatFixersSaid(head)}`;

@@ -13,7 +13,7 @@ import {
 } from '../evidence/review.js';
 import { hasScreenshots } from '../evidence/ui.js';
 import { coversDoubts } from '../evidence/verdict.js';
-import { type Candidate, flowsOf, isSameTree, keptBack, rankingOf, type Snapshot } from '../loop/candidate.js';
+import { agentFlowsOf, type Candidate, isSameTree, keptBack, rankingOf, type Snapshot } from '../loop/candidate.js';
 import type { Handover } from '../loop/handover.js';
 import { isSameEdit, type Withheld, withEdits } from '../loop/withheld.js';
 import type { WritingTask } from '../prompts/issue-briefs.js';
@@ -74,8 +74,8 @@ function ranked(work: Work): Work {
 
 function headAfter(head: Candidate, written: Written): Candidate {
   const { agent, commit, tree, changed, withheld: edits, leftOut = [] } = written;
-  const known = flowsOf(head);
-  const flows = withAnswer(known, written.flows ?? [], head.gate?.ui !== undefined);
+  const known = agentFlowsOf(head);
+  const flows = withAnswer(known, written.flows ?? [], written.task.role === 'fix');
   const withheld = withEdits(keptBack(head), edits);
   const isNew = changed.length > 0 || edits.some((edit) => !head.withheld.some((known) => isSameEdit(known, edit)));
   const more = { ...(leftOut.length > 0 && { leftOut }), ...(flows.length > 0 && { flows }) };
@@ -111,7 +111,7 @@ export function afterWriting(before: Work, written: Written, { passingScore }: S
   const hasChanged = next.commit !== before.head.commit;
   const edits = [
     ...(hasChanged ? [...changed, ...withheld.map(({ path }) => path)] : []),
-    ...(isSameFlows(next.flows, flowsOf(before.head)) ? [] : ['its flows']),
+    ...(isSameFlows(next.flows, agentFlowsOf(before.head)) ? [] : ['its flows']),
   ];
   const isLeftAsIs = !hasChanged && edits.length === 0;
   const what = isLeftAsIs ? 'changed nothing' : `changed ${oneLine(edits.join(', '), 150)}`;
@@ -177,10 +177,14 @@ export function afterGate(ungated: Work, { gates, report, reformatted }: Gated):
       : withLesson(before, `gates ${describeGate(report)}`);
   const missedScreenshots = work.reviewStands && hasScreenshots(report) && !review?.sawScreenshots;
   const isStale = missedScreenshots || (review !== null && !coversDoubts(review, report));
+  const head = { ...work.head, gate: report, review: isStale ? null : review };
+  // What later flows have found in a tree is true of the best too, where that is the same tree.
+  const isBestRefuted = report.ui?.state === 'failed' && work.best?.tree === tree;
   return ranked({
     ...work,
     gates,
-    head: { ...work.head, gate: report, review: isStale ? null : review },
+    head,
+    best: isBestRefuted ? head : work.best,
     reviewStands: work.reviewStands && !isStale,
   });
 }

@@ -1,6 +1,6 @@
 import type { Delivery } from '../delivery/delivery.js';
 import { type GateReport, isGreen } from '../evidence/gate.js';
-import { type Candidate, flowsOf, isSameTree, type JudgedTree, keptBack } from '../loop/candidate.js';
+import { agentFlowsOf, type Candidate, isSameTree, type JudgedTree, keptBack } from '../loop/candidate.js';
 import type { Subtask } from '../loop/plan.js';
 import type { Stack } from '../loop/stack.js';
 import type { Background } from '../prompts/issue-briefs.js';
@@ -68,8 +68,8 @@ export function backgroundOf(work: Work): Background {
   return {
     base,
     gates,
-    plannedUi,
-    flows: flowsOf(work.head),
+    plannedUi: plannedUi || work.head.gate?.ui !== undefined,
+    flows: agentFlowsOf(work.head),
     digest,
     notices,
     failedProbes,

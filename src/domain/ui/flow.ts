@@ -23,6 +23,8 @@ export interface Flow {
   steps: FlowStep[];
   /** Why what was written cannot be read. There are then no steps. */
   problem?: string;
+  /** It was a reviewer's probe, and failed. */
+  isReviewers?: true;
 }
 
 /** `dropped`: an agent's flow as it was before a later answer changed or removed it. */

@@ -5,6 +5,8 @@ export interface View {
   viewport: string;
   /** A PNG file. Null where none could be taken. */
   picture: string | null;
+  /** The flow could not be played to its end in this viewport, so the picture is of its end in another, resized. */
+  isResized?: true;
   /** Null where the page does not scroll sideways. For a flow, it is the widest after any step. */
   overflow: { px: number; element: string } | null;
 }
@@ -18,13 +20,15 @@ export interface Check {
    * Where it could not go on. `step` counts from 1, and is 0 where the page did not open. `why` names the step, the
    * cause and what the page showed.
    */
-  stop: { step: number; why: string; lacksFile?: true } | null;
+  stop: { step: number; why: string; lacksFile?: true; lacksTarget?: true } | null;
   /** Uncaught errors, the app's own files that did not load, and failed tests. None holds the app's port. */
   errors: string[];
   /** In the order of `ui.viewports`. */
   views: View[];
   /** Buttons, fields and the like, as in `button "Clear"`: those that a page shows, or that a flow has used. */
   controls: string[];
+  /** Those that a flow's end shows. */
+  controlsAtEnd?: string[];
 }
 
 export interface Seen {

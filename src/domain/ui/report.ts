@@ -11,6 +11,8 @@ export interface Screenshot {
   /** The same on the base, where that could be opened. */
   before?: string;
   isUnchanged?: true;
+  /** The flow's end in another viewport, resized. */
+  isResized?: true;
 }
 
 export interface PlayedFlow {
@@ -20,6 +22,8 @@ export interface PlayedFlow {
   result: 'proof' | 'passed' | 'failed' | 'known failure';
   /** The step and the cause, where it fails. */
   why: string | null;
+  /** A step cannot be taken, and the page itself shows no fault. The flow may be what is wrong. */
+  isUnplayable?: true;
   /** Left out for a flow from the config. */
   steps?: FlowStep[];
 }

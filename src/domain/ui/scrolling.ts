@@ -1,18 +1,28 @@
-// Whether an issue asks for sideways scrolling.
+// Whether an issue asks for sideways scrolling. Only plain words count, and an agent can ask the owner about any others.
 
-const SIDEWAYS =
-  /\b(?:horizontal(?:ly)?|side-?ways)[ -]scroll|\bscroll\w* (?:\w+ ){0,3}?(?:horizontally|side-?ways|left and right)|(?:横向|水平|左右)(?:滚动|滑动)/i;
+const SIDEWAYS = '(?:horizontally|side-?ways)';
+const PERMITS = new RegExp(
+  [
+    `\\b(?:may|should|must|(?:allowed|meant|expected|supposed) to) scroll ${SIDEWAYS}`,
+    '\\b(?:horizontal|side-?ways) scroll(?:ing)? is (?:fine|ok|okay|allowed|expected|intended|wanted|required)\\b',
+    '\\ballow (?:horizontal|side-?ways) scroll',
+    '(?:可以|允许|应该?)(?:横向|水平|左右)滚动',
+  ].join('|'),
+  'i',
+);
+/** Outside a criterion, these words may as well describe a fault. */
+const STATES = new RegExp(`\\bscrolls ${SIDEWAYS}`, 'i');
+/** A box that scrolls is not a page that does. */
 const AGAINST =
-  /\b(?:no|not|never|nor|neither|nothing|none|nobody|without|avoid\w*|prevent\w*|remov\w+|stop\w*|fix\w*|eliminat\w+|rid|disabl\w+|instead|cannot|gone|disappears?|bugs?|broken)\b|n['’]t\b|[不无别没]|避免|去掉|禁止|修复|消除/i;
-const WISH =
-  /\b(?:should|must|may|can|shall|allow\w*|let|make|add|want\w*|needs? to|fine|ok(?:ay)?|intended|expected|acceptable)\b|可以|应|允许|支持|需要/i;
+  /\b(?:no|not|never|nor|neither|nothing|none|only|without|instead|rather|inside|within|in (?:its|their|an?) (?:own|box|card|container))\b|n['’]t\b|[不无别没内]/i;
 
-const sentencesOf = (text: string) => text.split(/[.!?;](?:\s|$)|[。！？；]|\n\s*(?:\n|[-*+#]|\d+\.)/);
+const clausesOf = (text: string) =>
+  text
+    .split(/[.!?;](?:\s|$)|[。！？；]|\n\s*(?:\n|[-*+#]|\d+\.)|\s(?:and|but)\s(?!scroll)/)
+    .map((clause) => clause.replace(/\s+/g, ' '))
+    .filter((clause) => !AGAINST.test(clause));
 
-/** `demands` say what must hold, as criteria do. `prose` may as well describe a fault, so it counts only as a wish. */
-export function asksForScrolling(demands: string[], prose: string): boolean {
-  const wishes = sentencesOf(prose).filter((sentence) => WISH.test(sentence));
-  return [...demands.flatMap(sentencesOf), ...wishes]
-    .map((sentence) => sentence.replace(/\s+/g, ' '))
-    .some((sentence) => SIDEWAYS.test(sentence) && !AGAINST.test(sentence));
+export function asksForScrolling(criteria: string[], prose: string[]): boolean {
+  const says = (texts: string[], words: RegExp) => texts.flatMap(clausesOf).some((clause) => words.test(clause));
+  return says(criteria, STATES) || says([...criteria, ...prose], PERMITS);
 }

@@ -8,8 +8,8 @@ export interface Viewport {
 }
 
 export interface UiSettings {
-  /** `planned`: only for a change that has flows, or whose plan marks a subtask as UI. */
-  when: 'always' | 'planned' | 'never';
+  /** `planned`: only for a change that has flows, or whose plan marks a subtask as UI. `detected`: also for one that alters the pages of a front end. */
+  when: 'always' | 'detected' | 'planned' | 'never';
   /** With neither `start` nor `static`, the app is detected. */
   start: string | null;
   static: string | null;
@@ -70,7 +70,7 @@ export function withVariables(text: string, values: Record<string, string>): str
 export const TEST_PAGE = 'test.html';
 
 export function isUiOn({ when }: UiSettings, isWanted: boolean): boolean {
-  return when === 'always' || (when === 'planned' && isWanted);
+  return when === 'always' || (when !== 'never' && isWanted);
 }
 
 /** Where a project may keep its in-browser tests. */

@@ -26,7 +26,8 @@ export async function write(run: IssueRun, wanted: Speaker, task: WritingTask): 
 async function probed(run: IssueRun, { flows = [], ...review }: Review): Promise<Review> {
   const { round, base, gates, head } = run.work;
   const [{ commit, tree }, { probes }, { guidance }] = [head, review, run.state];
-  if (failingReasons(review, run.request.settings.passingScore).length > 0) return { ...review, probes: [] };
+  if (failingReasons(review, run.request.settings.passingScore).length > 0)
+    return { ...review, probes: [], ...(flows.length > 0 && { flows }) };
   const [testLabel, flowLabel] = [`round ${round} · probes`, `round ${round} · flow probes`];
   const tests =
     probes.length > 0

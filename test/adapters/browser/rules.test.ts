@@ -19,12 +19,12 @@ function load(config, flags = {}, env = {}) {
 }
 
 test.each([
-  ['', {}, {}, { when: 'planned', port: null, waitMs: 60_000 }],
+  ['', {}, {}, { when: 'detected', port: null, waitMs: 60_000 }],
   ['ui: {}', { uiVerify: true }, {}, { when: 'always' }],
   ['ui: {}', { uiVerify: false }, { UI_VERIFY_ENABLED: 'yes' }, { when: 'never' }],
   ['ui: {}', { hardGate: false }, {}, { when: 'never' }],
   ['ui: {}', { uiVerify: true }, { UI_VERIFY_ENABLED: 'no' }, { when: 'never' }],
-  ['', {}, { UI_VERIFY_ENABLED: 'yes' }, { when: 'planned' }],
+  ['', {}, { UI_VERIFY_ENABLED: 'yes' }, { when: 'detected' }],
   ['ui: { port: 3000, wait: 5s }', {}, { UI_DEV_PORT: '4000', UI_VERIFY_TIMEOUT: '9' }, { port: 4000, waitMs: 9000 }],
   ['ui: { static: ./ }', {}, {}, { static: '.' }],
   [

@@ -70,7 +70,8 @@ describe('a flow', () => {
 
   test.each([
     ['fails at an expectation is a doubt', stop(2), 'passed', ['dropped-flow']],
-    ['names a control wrongly is nothing', stop(1), 'passed', []],
+    ['names a control wrongly is nothing', { stop: { ...stop(1).stop, lacksTarget: true } }, 'passed', []],
+    ['finds its control disabled is a doubt', stop(1), 'passed', ['dropped-flow']],
     ['makes the page throw is red', throws, 'failed', []],
   ])('that was dropped and %s', (_, now, state, kinds) => {
     const { report, suspicions } = judge(seen(flow(now)), seen(flow(stop(1))), { source: 'dropped' });
@@ -84,6 +85,22 @@ describe('a flow', () => {
     };
     expect(stateOf('agent')).toMatchObject({ state: 'failed', why: expect.stringContaining('Step 1 is unknown') });
     expect(stateOf('issue').state).toBe('not checked');
+  });
+
+  test('is blamed only where the page shows no fault of its own', () => {
+    const playedWith = (now) => judge(seen(flow(now)), seen(flow(stop(1))), { source: 'issue' }).report.flows[0];
+    expect([stop(2), { ...stop(2), ...throws }].map((now) => playedWith(now).isUnplayable)).toEqual([true, undefined]);
+  });
+
+  test('leaves an old error to the owner where a host was refused', () => {
+    const look = { ...seen(page(throws)), refused: ['cdn.example.com'] };
+    expect(judge(look, look).suspicions).toMatchObject([
+      {
+        path: '.autoresearch/config.yaml',
+        subject: expect.stringContaining('ui.reach'),
+        detail: expect.stringContaining('cdn.example.com'),
+      },
+    ]);
   });
 
   test('that passes on its second try is flaky', () => {
@@ -134,10 +151,16 @@ describe('sideways scrolling', () => {
     [["The page doesn't scroll sideways"], '', false],
     [['手机上不出现横向滚动'], '', false],
     [['It fits a phone'], 'Today the page scrolls sideways. It should fit.', false],
+    [['The timeline scrolls sideways and does not wrap'], '', true],
+    [[], 'Sideways scrolling is fine here.', true],
+    [[], 'On the old site users need to scroll sideways to reach the button.', false],
+    [['Horizontal scrolling is forbidden', 'Zero horizontal scroll at 390 px'], '', false],
+    [['The page should fit the screen rather than scroll sideways'], '', false],
+    [['The table should scroll horizontally inside its card', 'Nothing scrolls sideways'], '', false],
     [[], 'We must get rid of the horizontal scrollbar.', false],
     [[], 'Users should not have to\nscroll horizontally.', false],
   ])('is asked for by %j and %j: %s', (criteria, prose, isAsked) => {
-    expect(asksForScrolling(criteria, prose)).toBe(isAsked);
+    expect(asksForScrolling(criteria, [prose])).toBe(isAsked);
   });
 });
 
@@ -146,6 +169,8 @@ test('new controls are a doubt until a flow uses one of them', () => {
   const doubted = (used) => judge(seen(page({ controls }), flow({ controls: used })), base).suspicions;
   expect(doubted(['button "Add"'])).toMatchObject([{ kind: 'untried', subject: 'button "Clear"' }]);
   expect(doubted(controls)).toEqual([]);
+  const revealed = judge(seen(flow({ controlsAtEnd: controls })), seen(flow({ controlsAtEnd: ['button "Add"'] })));
+  expect(revealed.suspicions).toMatchObject([{ kind: 'untried', subject: 'button "Clear"' }]);
 });
 
 test('deleting test.html is a doubt, unless it is moved', () => {
@@ -215,6 +240,7 @@ describe('a criterion that a review calls met', () => {
     [{}, { result: 'passed' }, false],
     [{ screen: true, evidence: 'src/App.jsx:4' }, {}, false],
     [{ screen: true, seen: 'page /settings' }, {}, false],
+    [{ screen: true, seen: '', evidence: 'a button to clear the list is there' }, {}, false],
     [{ seen: 'made-up.png' }, {}, false],
     [{ screen: true, seen: 'clear the list' }, { result: 'known failure' }, false],
     [{ screen: false }, { isVisual: true }, false],
