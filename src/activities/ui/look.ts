@@ -22,8 +22,6 @@ export interface LookInput {
   step: string;
   /** With names that differ. */
   flows: Flow[];
-  /** No page and no test page is opened. */
-  onlyFlows?: boolean;
 }
 
 const NO_APP = 'No index.html and no dev or start script was found. Set ui.start or ui.static.';
@@ -114,7 +112,7 @@ async function runProgram(context: RunContext, step: string, survey: Survey | nu
 }
 
 /** Has a browser look at the gates' checkout as it is, as the job `step`. Pictures go to the run's attachments. */
-export async function lookAtApp(context: RunContext, { step, flows, onlyFlows }: LookInput): Promise<Look> {
+export async function lookAtApp(context: RunContext, { step, flows }: LookInput): Promise<Look> {
   const { ui, copy } = context.request.settings;
   const files = { checkout: context.folder.gates, folder: appFolderOf(context), copies: copy };
   const dir = join(files.checkout, files.folder);
@@ -125,8 +123,8 @@ export async function lookAtApp(context: RunContext, { step, flows, onlyFlows }:
     ...{ port, waitMs, viewports, dark, reach, flows, files },
     app: found.app,
     front: found.pages[0] ?? '/',
-    pages: onlyFlows ? [] : found.pages,
-    hasTestPage: !onlyFlows && testPagePaths(ui).some((path) => existsSync(join(dir, path))),
+    pages: found.pages,
+    hasTestPage: testPagePaths(ui).some((path) => existsSync(join(dir, path))),
     login: loginOf(context),
     picturePrefix: join(outputOf(context, step), step),
   };

@@ -13,13 +13,25 @@ export type Served = { kind: 'up'; origin: string } | { kind: 'down'; why: strin
 /** What a dev server, or a proxy before it, says while it is starting. */
 const NOT_YET = [502, 503, 504];
 
-/** The status of the front page, or null when nothing answers. */
-function statusAt(origin: string, timeoutMs: number): Promise<number | null> {
+/** Null when nothing answers. */
+export function statusAt(url: string, timeoutMs: number): Promise<number | null> {
   const signal = AbortSignal.timeout(Math.max(1, timeoutMs));
-  return fetch(origin, { redirect: 'manual', signal }).then(
+  return fetch(url, { redirect: 'manual', signal }).then(
     ({ status }) => status,
     () => null,
   );
+}
+
+/** What a server says to a host name that it does not allow, the surest sign first. */
+const WRONG_HOST = [400, 421, 403, 404];
+const welcomeOf = (status: number) => (WRONG_HOST.includes(status) ? WRONG_HOST.indexOf(status) : WRONG_HOST.length);
+
+/** An app may allow only one name for this machine, as Django does with `ALLOWED_HOSTS = ['127.0.0.1']`. */
+async function allowedOrigin(origin: string, status: number, waitMs: number): Promise<string> {
+  if (!WRONG_HOST.includes(status)) return origin;
+  const numeric = origin.replace('localhost', LOOPBACK);
+  const other = await statusAt(numeric, waitMs);
+  return other !== null && welcomeOf(other) > welcomeOf(status) ? numeric : origin;
 }
 
 async function start(command: string, port: number, waitMs: number, output: Transcript): Promise<Served> {
@@ -35,7 +47,8 @@ async function start(command: string, port: number, waitMs: number, output: Tran
   // A command that exits with 0 may have left its server running.
   while (!child.exitCode && !child.signalCode) {
     const status = await statusAt(origin, deadline - Date.now());
-    if (status !== null && !NOT_YET.includes(status)) return { kind: 'up', origin };
+    if (status !== null && !NOT_YET.includes(status))
+      return { kind: 'up', origin: await allowedOrigin(origin, status, waitMs) };
     if (Date.now() >= deadline) {
       const why = `\`${command}\` did not answer on port ${port} within ${duration(waitMs)}. It must listen on $PORT.`;
       return { kind: 'down', why };

@@ -8,7 +8,7 @@ import { controlAt, outlineOf, overflowOf } from './sight.js';
 import { causeOf, take } from './steps.js';
 import { MissingTarget } from './targets.js';
 import { MissingFile } from './uploads.js';
-import { go, nameOf, settle, told, type Visit } from './visit.js';
+import { go, nameOf, settle, told, untilCodeHasLoaded, type Visit } from './visit.js';
 
 export interface Played {
   stop: Check['stop'];
@@ -65,6 +65,7 @@ export async function playFlow(
     for (const [index, step] of some.entries()) {
       [number, control] = [before + index + 1, null];
       if (visit.hangs) throw new Error('the page hangs.');
+      await untilCodeHasLoaded(visit);
       await take(play, 'type' in step ? { ...step, type: withVariables(step.type, values) } : step);
       if (control && !('hover' in step)) played.controls.add(control);
       await measure();

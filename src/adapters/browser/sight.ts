@@ -36,7 +36,11 @@ type AriaNode = z.infer<typeof AriaNode>;
 function flatten(nodes: unknown): AriaNode[] {
   return (Array.isArray(nodes) ? nodes : []).flatMap((given) => {
     const node = typeof given === 'string' ? { role: 'text', text: given } : AriaNode.safeParse(given).data;
-    return node ? [node, ...flatten(node.children)] : [];
+    if (!node) return [];
+    const inner = flatten(node.children);
+    // Playwright hands a wrapper's `aria-disabled` down to controls that work.
+    const isWrapper = node.disabled && node.role !== 'group' && inner.some(({ role }) => CONTROLS.has(role));
+    return [node, ...inner].map((each) => (isWrapper ? { ...each, disabled: false } : each));
   });
 }
 

@@ -23,6 +23,8 @@ export interface Play {
 
 const TRIAL_MS = 500;
 const FIELDS = 'input, textarea, select';
+const WRAPPER = '[aria-disabled=true]:is([aria-roledescription], :has(:enabled, a[href], [tabindex="0"]))';
+const DISABLED = `:is(:disabled, [aria-disabled=true]:not(${WRAPPER}))`;
 
 const matches = async (target: Locator, selector: string) =>
   (await target.and(target.page().locator(selector)).count()) > 0;
@@ -46,6 +48,26 @@ export function causeOf(error: unknown): string {
   return causes.at(-1) ?? describeError(error);
 }
 
+/**
+ * Playwright takes all that is inside `aria-disabled` for disabled. Drag-and-drop lists put that on rows whose controls work,
+ * so there its checks are made here instead.
+ */
+async function optionsFor({ timeout }: Play, target: Locator): Promise<{ timeout: number; force?: true }> {
+  if (!(await matches(target, `${WRAPPER}, ${WRAPPER} *`))) return { timeout };
+  const isEnabled = async () => !(await matches(target, `${DISABLED}, ${DISABLED} *`));
+  if (!(await waitUntil(isEnabled, timeout))) throw new Error('it is disabled.');
+  await target.hover({ timeout });
+  return { timeout, force: true };
+}
+
+const click = async (play: Play, target: Locator) => target.click(await optionsFor(play, target));
+
+async function fill(play: Play, field: Locator, text: string): Promise<void> {
+  const options = await optionsFor(play, field);
+  if (options.force && (await matches(field, '[readonly]'))) throw new Error('it is read-only.');
+  await field.fill(text, options);
+}
+
 function scopeOf({ visit, timeout }: Play, step: AimedStep): Promise<Locator> | Locator {
   const whole = visit.page.locator(':root');
   if (!step.in) return whole;
@@ -62,24 +84,27 @@ async function aim(play: Play, step: AimedStep, ways: targets.Ways, name: string
   return found.first();
 }
 
-async function select({ visit, timeout }: Play, list: Locator, choice: string): Promise<void> {
-  if (await matches(list, 'select')) return void (await list.selectOption(choice, { timeout }));
-  if (!(await matches(list, '[role=listbox], [aria-expanded=true]'))) await list.click({ timeout });
+async function select(play: Play, list: Locator, choice: string): Promise<void> {
+  const { visit, timeout } = play;
+  if (await matches(list, 'select')) return void (await list.selectOption(choice, await optionsFor(play, list)));
+  if (!(await matches(list, '[role=listbox], [aria-expanded=true]'))) await click(play, list);
   // A long list may show an option only once it is searched for.
-  if (await matches(list, 'input:read-write')) await list.fill(choice, { timeout });
+  if (await matches(list, 'input:read-write')) await fill(play, list, choice);
   const options = targets.option(visit.page.locator(':root'), choice);
-  await (await targets.find(options, `the option "${choice}"`, timeout)).first().click({ timeout });
+  await click(play, (await targets.find(options, `the option "${choice}"`, timeout)).first());
 }
 
-async function setChecked({ visit, timeout }: Play, box: Locator, isWanted: boolean): Promise<void> {
+async function setChecked(play: Play, box: Locator, isWanted: boolean): Promise<void> {
+  const { visit, timeout } = play;
   if ((await box.isChecked({ timeout })) === isWanted) return;
   const handle = await box.elementHandle({ timeout });
-  const isInReach = await box.click({ trial: true, timeout: TRIAL_MS }).then(
+  const isInReach = await box.hover({ trial: true, timeout: TRIAL_MS }).then(
     () => true,
     () => false,
   );
   const label = isInReach ? null : (await handle.evaluateHandle(labelOf)).asElement();
-  await (label ?? box).click({ timeout });
+  const isWrapped = await matches(box, `${WRAPPER} :enabled`);
+  await (label ? label.click({ timeout, force: isWrapped }) : click(play, box));
   // Playwright's own `check` looks at once, and a page may ask its server first. A box may also leave with its row.
   const hasChanged = async () => (await handle.isChecked().catch(() => isWanted)) === isWanted;
   if (await hasChanged()) return;
@@ -87,11 +112,12 @@ async function setChecked({ visit, timeout }: Play, box: Locator, isWanted: bool
   if (!(await hasChanged())) throw new Error(`a click did not ${isWanted ? 'check' : 'uncheck'} it.`);
 }
 
-async function upload({ visit, timeout }: Play, target: Locator, path: string): Promise<void> {
+async function upload(play: Play, target: Locator, path: string): Promise<void> {
+  const { visit, timeout } = play;
   const file = fileToUpload(visit.survey.files, path);
   if (await matches(target, 'input[type=file]')) return target.setInputFiles(file, { timeout });
   const opening = visit.page.waitForEvent('filechooser', { timeout }).catch(() => null);
-  await target.click({ timeout });
+  await click(play, target);
   const chooser = await opening;
   if (!chooser) throw new Error('a click on it opened no file chooser.');
   await chooser.setFiles(file, { timeout });
@@ -141,9 +167,9 @@ export async function take(play: Play, step: FlowStep): Promise<void> {
   if ('expect' in step) return expectSight(play, step, step.expect, true);
   if ('expectNot' in step) return expectSight(play, step, step.expectNot, false);
   const at = (ways: targets.Ways, name: string) => aim(play, step, ways, name);
-  if ('click' in step) return (await at(targets.clickable, step.click)).click({ timeout });
+  if ('click' in step) return click(play, await at(targets.pressable, step.click));
   if ('hover' in step) return (await at(targets.clickable, step.hover)).hover({ timeout });
-  if ('type' in step) return (await at(targets.field, step.into)).fill(step.type, { timeout });
+  if ('type' in step) return fill(play, await at(targets.field, step.into), step.type);
   if ('select' in step) return select(play, await at(targets.chooser, step.from), step.select);
   if ('check' in step) return setChecked(play, await at(targets.toggle, step.check), true);
   if ('uncheck' in step) return setChecked(play, await at(targets.toggle, step.uncheck), false);

@@ -52,6 +52,13 @@ export const clickable = visible(
   ]),
 );
 
+const buttonOfForm = visible(
+  byName((scope, name) => [byRole(scope.locator('form:has(input:focus, textarea:focus)'), ['button'], name)]),
+);
+
+/** Who has just filled in a form means its "Log in" button, and not the link of that name in the header. */
+export const pressable: Ways = (scope, name) => [...buttonOfForm(scope, name), ...clickable(scope, name)];
+
 const fieldsNamed = (scope: Locator, name: string | RegExp) => [
   scope.getByLabel(name, exact).or(scope.getByPlaceholder(name, exact)).and(scope.locator(FIELD)),
   byRole(scope, ['textbox', 'searchbox', 'spinbutton', 'combobox', 'listbox'], name),

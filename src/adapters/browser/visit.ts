@@ -1,10 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import type { Browser, BrowserContextOptions, Page, Request, Response } from 'playwright-core';
+import {
+  type Browser,
+  type BrowserContextOptions,
+  errors,
+  type Page,
+  type Request,
+  type Response,
+} from 'playwright-core';
 import { messageOf } from '../../domain/text/problems.js';
-import { clip } from '../../domain/text/text.js';
+import { clip, duration } from '../../domain/text/text.js';
 import { isAppPath } from '../../domain/ui/flow.js';
 import type { Viewport } from '../../domain/ui/settings.js';
+import { statusAt } from './app.js';
 import type { Fence } from './fence.js';
 import { untilQuiet, watchWork } from './in-page.js';
 import type { Survey } from './protocol.js';
@@ -61,13 +69,14 @@ export function told({ secrets, origin }: Session, text: string, limit: number):
   return clip(stripVTControlCharacters(secrets.hide(text)).replace(own, ''), limit);
 }
 
+const isOwnCode = ({ origin }: Session, request: Request) =>
+  request.url().startsWith(`${origin}/`) && ['script', 'stylesheet'].includes(request.resourceType());
+
 function listen(visit: Visit): void {
-  const { page, origin, fence, errors, logged, refused, pending } = visit;
+  const { page, fence, errors, logged, refused, pending } = visit;
   const keep = (texts: Set<string>, text: string | null) => text && texts.size < MOST_KEPT && texts.add(text);
   const didNotLoad = (request: Request, why: string) => {
-    const isOwn = request.url().startsWith(`${origin}/`);
-    if (isOwn && ['script', 'stylesheet'].includes(request.resourceType()))
-      keep(errors, `${request.url()} did not load: ${why}`);
+    if (isOwnCode(visit, request)) keep(errors, `${request.url()} did not load: ${why}`);
   };
   page.on('pageerror', ({ stack, name, message }) => {
     keep(errors, `Uncaught ${stack?.includes(message) ? stack : [name, message].filter(Boolean).join(': ')}`);
@@ -153,6 +162,29 @@ export async function settle(visit: Visit, requestsMs = SETTLE_MS): Promise<void
   }
 }
 
+function tooSlow(visit: Visit): string {
+  const [first] = visit.pending.keys();
+  const waiting = first ? ` It was waiting for ${first.url()}.` : '';
+  return `did not load within ${duration(visit.survey.waitMs)}.${waiting} If the app is only slow, raise ui.wait.`;
+}
+
+/** A dev server compiles a route when it is first asked for, which may take as long as a whole page. */
+export async function untilCodeHasLoaded(visit: Visit): Promise<void> {
+  const deadline = Date.now() + visit.survey.waitMs;
+  for (const [request, end] of visit.pending) {
+    if (!isOwnCode(visit, request)) continue;
+    // The end of a shared worker's request is never reported, so the server is also asked whether it has the file.
+    const isServed = async () => {
+      await sleep(1000);
+      if (visit.pending.has(request)) await statusAt(request.url(), deadline - Date.now());
+    };
+    await Promise.race([end, isServed()]);
+    if (Date.now() >= deadline) throw new Error(`the page's code ${tooSlow(visit)}`);
+    visit.pending.delete(request);
+    await settle(visit, 1000);
+  }
+}
+
 export async function go(visit: Visit, path: string): Promise<void> {
   const { page } = visit;
   if (!isAppPath(path)) throw new Error(`${path} is not a path in the app.`);
@@ -163,11 +195,15 @@ export async function go(visit: Visit, path: string): Promise<void> {
   };
   page.on('response', onResponse);
   visit.pending.clear();
-  const failure = await page.goto(path).then(() => null, describeError);
+  const failure = await page.goto(path).then(
+    () => null,
+    (error) => (error instanceof errors.TimeoutError ? tooSlow(visit) : `did not open: ${describeError(error)}`),
+  );
   page.off('response', onResponse);
   if (status >= 400) throw new Error(`${path} answered with HTTP ${status}.`);
-  if (failure) throw new Error(`${path} did not open: ${failure}`);
+  if (failure) throw new Error(`${path} ${failure}`);
   await settle(visit);
+  await untilCodeHasLoaded(visit);
 }
 
 export async function switchTo(visit: Visit, screen: Screen): Promise<void> {

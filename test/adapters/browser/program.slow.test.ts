@@ -102,7 +102,7 @@ test.concurrent('a step that fails gives its cause, and what the page offers', a
     lost: [{ viewport: '500x400' }, { expect: 'Loaded at 500' }, { go: '/nowhere' }],
     unread: [{ clik: 'Pay' }],
   };
-  const found = await look(flows, { onlyFlows: true });
+  const found = await look(flows);
   expect(stops(found)).toEqual({
     late: expect.stringContaining('Step 2 (expectNot: Refused): "Refused" is still visible'),
     covered: expect.stringContaining('Step 1 (click: Under): it is covered by <span id="veil">.'),
@@ -181,10 +181,10 @@ test.concurrent('the browser reaches the app and the hosts in ui.reach, and noth
     { click: 'Popup' },
     { click: 'Post' },
   ];
-  const found = await look({ tries, away: [{ go: '/away' }] }, { onlyFlows: true });
+  const found = await look({ tries, away: [{ go: '/away' }] });
   expect(other.heard).toEqual([]);
   expect(found.refused.toSorted()).toEqual([`127.0.0.1:${other.port}`, `localhost:${other.port}`]);
-  expect(Object.keys(found.of)).toEqual(['tries', 'away']);
+  expect(Object.keys(found.of)).toEqual(['/', 'tries', 'away']);
   expect(stops(found)).toEqual({
     away: expect.stringMatching(new RegExp(`kept from 127.0.0.1:${other.port}\\..*ui\\.reach`)),
   });

@@ -31,8 +31,8 @@ export async function runWith(files, ui = {}, { variables = {}, own = {}, config
   recordOpenRun(home, 'run', 'id', env);
   const context = loadContext(home, 'run', new AbortController().signal);
   await borrow(folder, context.repository);
-  const look = async (flows = {}, more = {}) => {
-    const found = await lookAtApp(context, { step: 'look', flows: readFlows(flows), ...more });
+  const look = async (flows = {}) => {
+    const found = await lookAtApp(context, { step: 'look', flows: readFlows(flows) });
     return { ...found, of: Object.fromEntries((found.checks ?? []).map((check) => [check.name, check])) };
   };
   return { context, folder, look };
