@@ -47,8 +47,11 @@ async function start(command: string, port: number, waitMs: number, output: Tran
   // A command that exits with 0 may have left its server running.
   while (!child.exitCode && !child.signalCode) {
     const status = await statusAt(origin, deadline - Date.now());
-    if (status !== null && !NOT_YET.includes(status))
-      return { kind: 'up', origin: await allowedOrigin(origin, status, waitMs) };
+    if (status !== null && !NOT_YET.includes(status)) {
+      const allowed = await allowedOrigin(origin, status, waitMs);
+      if (allowed !== origin) output.add(`\nThe app refuses localhost, so it is opened at ${LOOPBACK}.\n`);
+      return { kind: 'up', origin: allowed };
+    }
     if (Date.now() >= deadline) {
       const why = `\`${command}\` did not answer on port ${port} within ${duration(waitMs)}. It must listen on $PORT.`;
       return { kind: 'down', why };

@@ -1,6 +1,6 @@
 import { oneLine, slug } from '../../domain/text/text.js';
 import type { Flow } from '../../domain/ui/flow.js';
-import { type Check, hasPassed, type Seen, titleOf, type View } from '../../domain/ui/look.js';
+import { type Check, type Seen, titleOf, type View } from '../../domain/ui/look.js';
 import { TEST_PAGE } from '../../domain/ui/settings.js';
 import { LONGEST_STEP_MS, learnCookies, playFlow, stopAt, wider } from './flow.js';
 import type { SavedState } from './saved-state.js';
@@ -39,8 +39,8 @@ export class Inspection {
     if (hasTestPage) await this.#runTests(this.#begin('tests', TEST_PAGE));
     const played = flows.map((flow) => ({ flow, check: this.#begin('flow', flow.name) }));
     for (const { check, flow } of played) await this.#decide(check, flow);
-    // Last, because a flow may change what the server holds.
-    for (const { check, flow } of played) if (hasPassed(check)) await this.#replay(check, flow);
+    // Last, because a flow may change what the server holds. One that threw too, as the base may excuse its error.
+    for (const { check, flow } of played) if (!check.stop) await this.#replay(check, flow);
     return this.#seen;
   }
 

@@ -12,6 +12,8 @@ export interface PageElement {
   value?: string;
   labels?: ArrayLike<PageElement> | null;
   selectedOptions?: Iterable<{ label: string }>;
+  options?: Iterable<{ label: string; value: string; disabled: boolean }>;
+  dispatchEvent(event: Event): boolean;
   getAttribute(name: string): string | null;
   getBoundingClientRect(): { left: number; right: number; width: number };
   matches(selector: string): boolean;
@@ -124,3 +126,14 @@ export function valuesOf(fields: PageElement[]): string[] {
 }
 
 export const labelOf = (field: PageElement) => field.labels?.[0] ?? field;
+
+/** Whether the `select` has that option. */
+export function choose(list: PageElement, choice: string): boolean {
+  const option = [...(list.options ?? [])].find(
+    ({ label, value, disabled }) => !disabled && [label, value].includes(choice),
+  );
+  if (!option) return false;
+  list.value = option.value;
+  for (const type of ['input', 'change']) list.dispatchEvent(new Event(type, { bubbles: true }));
+  return true;
+}

@@ -6,7 +6,7 @@ import { duration } from '../../domain/text/text.js';
 import type { AimedStep, FlowStep } from '../../domain/ui/flow.js';
 import { viewportOf } from '../../domain/ui/settings.js';
 import { waitUntil } from '../../system/wait.js';
-import { labelOf, valuesOf } from './in-page.js';
+import { choose, labelOf, valuesOf } from './in-page.js';
 import * as targets from './targets.js';
 import { fileToUpload } from './uploads.js';
 import { describeError, go, settle, switchTo, type Visit } from './visit.js';
@@ -86,7 +86,13 @@ async function aim(play: Play, step: AimedStep, ways: targets.Ways, name: string
 
 async function select(play: Play, list: Locator, choice: string): Promise<void> {
   const { visit, timeout } = play;
-  if (await matches(list, 'select')) return void (await list.selectOption(choice, await optionsFor(play, list)));
+  if (await matches(list, 'select')) {
+    const { force } = await optionsFor(play, list);
+    if (!force) return void (await list.selectOption(choice, { timeout }));
+    // Even when forced, Playwright refuses the options inside a wrapper.
+    if (await waitUntil(() => list.evaluate(choose, choice), timeout)) return;
+    throw new Error('it has no such option.');
+  }
   if (!(await matches(list, '[role=listbox], [aria-expanded=true]'))) await click(play, list);
   // A long list may show an option only once it is searched for.
   if (await matches(list, 'input:read-write')) await fill(play, list, choice);
@@ -141,6 +147,20 @@ async function expectSight(play: Play, step: AimedStep, text: string, isWanted: 
   const isTyped = play.typed.some((typed) => targets.hasText(typed, text));
   const among = visit.page.locator(isTyped ? ':not(textarea)' : '*');
   const state = isWanted ? 'attached' : 'detached';
+  // Watched from the start, as a toast is gone by the time that the step fails.
+  let hint = '';
+  if (isWanted)
+    targets
+      .inAnyCase(scope, text)
+      .and(among)
+      .first()
+      .waitFor({ timeout })
+      .then(
+        () => {
+          hint = ' The page showed it in another case.';
+        },
+        () => {},
+      );
   await targets
     .sighted(scope, text)
     .and(among)
@@ -149,7 +169,7 @@ async function expectSight(play: Play, step: AimedStep, text: string, isWanted: 
     .catch((error) => {
       if (!(error instanceof errors.TimeoutError)) throw error;
       throw new Error(
-        `"${text}" ${isWanted ? 'was not found within' : 'is still visible after'} ${duration(timeout)}.`,
+        `"${text}" ${isWanted ? 'was not found within' : 'is still visible after'} ${duration(timeout)}.${hint}`,
       );
     });
 }

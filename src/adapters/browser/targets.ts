@@ -108,6 +108,8 @@ export function sighted(scope: Locator, text: string): Locator {
   );
 }
 
+export const inAnyCase = (scope: Locator, text: string) => shown(scope.getByText(text));
+
 export const hasText = (value: string, text: string) => new RegExp(escaped(text)).test(value);
 
 /** Waits until any way finds something, and gives all that the surest of those finds. */

@@ -79,7 +79,9 @@ function listen(visit: Visit): void {
     if (isOwnCode(visit, request)) keep(errors, `${request.url()} did not load: ${why}`);
   };
   page.on('pageerror', ({ stack, name, message }) => {
-    keep(errors, `Uncaught ${stack?.includes(message) ? stack : [name, message].filter(Boolean).join(': ')}`);
+    const text = stack?.includes(message) ? stack : [name, message].filter(Boolean).join(': ');
+    // An error from one of the browser's own APIs has no stack.
+    keep(errors, `Uncaught ${text}${/\n +at /.test(text) ? '' : `\n    on the page ${page.url()}`}`);
   });
   page.on('crash', () => errors.add('The page crashed.'));
   page.on('response', (answer) => answer.status() >= 400 && didNotLoad(answer.request(), `HTTP ${answer.status()}`));

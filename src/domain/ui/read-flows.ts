@@ -124,6 +124,6 @@ export const STEP_GUIDE = `A flow is a list of at most ${MOST_STEPS} steps. It s
 - {"go": "/cart"}, {"click": "Save"}, {"hover": "Help"}, {"press": "Enter"}
 - {"type": "Tea", "into": "Item"}, {"select": "Large", "from": "Size"}, {"check": "Gift wrap"}, {"uncheck": "Gift wrap"}
 - {"upload": "test/photo.png", "into": "Photo"} takes a file of the repository.
-- {"expect": "Saved"} waits until that text, or a control of that name, is visible. {"expectNot": "Tea"} waits until it is not.
+- {"expect": "Saved"} waits until that text in the same case, or a control of that name, is visible. {"expectNot": "Tea"} waits until it is not.
 - {"viewport": "phone"} goes on at another size. {"signedOut": true}, as the first step, does without the saved login.
 Name a target as a user sees it: by its whole text, label or aria-label. "css=…" is a selector. "in" narrows a step to the row, list item, dialog or form with that name or text: {"click": "Delete", "in": "Milk"}. {"expect": "Tea", "in": "Item"} reads the value of the field Item. Steps wait by themselves.`;

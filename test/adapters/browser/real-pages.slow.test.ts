@@ -24,6 +24,7 @@ test.concurrent('an app that allows only 127.0.0.1 is used there, with its sorta
     send(${JSON.stringify(BOARD)});`);
   const { look } = await runWith({ 'server.cjs': server }, { ...SERVED, wait: '4s' });
   const found = await look({
+    cased: [{ click: 'Menu' }, { expect: 'Menu;' }],
     used: [
       ...[{ click: 'Login' }, { type: 'Bo', into: 'User' }, { click: 'Login' }],
       ...[{ click: 'Milk' }, { click: 'Menu', in: 'Milk' }, { click: 'Save' }],
@@ -32,6 +33,7 @@ test.concurrent('an app that allows only 127.0.0.1 is used there, with its sorta
     ],
   });
   expect(stops(found)).toEqual({
+    cased: expect.stringContaining('"Menu;" was not found within 4s. The page showed it in another case.'),
     used: expect.stringMatching(/^Step 11 \(click: Pay\): it is disabled\.\n.*button "Menu", /),
   });
 });
@@ -49,4 +51,12 @@ test.concurrent('code that a dev server is still compiling is waited for, and a 
   expect(stops(found)).toEqual({
     '/stuck': '/stuck did not load within 6s. It was waiting for /never.js. If the app is only slow, raise ui.wait.',
   });
+});
+
+test.concurrent('a flow is played at phone size in an app that throws on every page', async () => {
+  const page = `<script>document.write('<p style="width: ' + (innerWidth < 500 ? 900 : 9) + 'px">Hi</p>'); throw 'Offline'</script>`;
+  const { look } = await runWith({ 'index.html': `<!doctype html>${page}` });
+  const { of } = await look({ greeted: [{ expect: 'Hi' }] });
+  expect(of.greeted.errors).toEqual([expect.stringMatching(/Offline\n +on the page \/$/)]);
+  expect(of.greeted.views.map(({ overflow }) => overflow?.px)).toEqual([undefined, 518]);
 });
