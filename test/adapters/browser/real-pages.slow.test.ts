@@ -48,6 +48,7 @@ test.concurrent('code that a dev server is still compiling is waited for, and a 
   const { look } = await runWith({ 'server.cjs': server }, { ...SERVED, pages: ['/', '/stuck'], wait: '6s' });
   const found = await look();
   expect(found.of['/'].controls).toEqual(['button "Compiled"']);
+  expect(found.of['/stuck'].errors).toEqual([]);
   expect(stops(found)).toEqual({
     '/stuck': '/stuck did not load within 6s. It was waiting for /never.js. If the app is only slow, raise ui.wait.',
   });
