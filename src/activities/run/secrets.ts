@@ -3,14 +3,13 @@ import { loginsOf } from '../../adapters/git/logins.js';
 import { seatEnv } from '../../config/seat-env.js';
 import { secretsIn } from '../../config/secret-variables.js';
 import type { RunRequest } from '../../domain/run/request.js';
-import { secretParts } from '../../domain/secrets/values.js';
-import { loginVariables } from '../../domain/ui/settings.js';
 import { copiedSecrets } from '../../project/copies.js';
 import type { OpenRun, RunFolder } from '../../runs/folder.js';
 import { userDirOf } from '../../runs/project.js';
 import type { Environment } from '../../system/environment.js';
 import { readRecord, writeAtomically } from '../../system/files.js';
 import type { Home } from '../../system/home.js';
+import { secretsOfLogin } from './login.js';
 
 interface Known {
   secrets: Set<string>;
@@ -77,7 +76,7 @@ export function secretsOfRun(
     ...request.settings.agents.map((seat) => secretsIn(seatEnv(seat, env).values)),
     loginsByRun.get(folder.dir) ?? [],
     copied,
-    loginVariables(request.settings.ui.login).flatMap((name) => secretParts(env[name] ?? '')),
+    secretsOfLogin(request, env),
   ];
   for (const secret of found.flat()) known.secrets.add(secret);
   return [...known.secrets];

@@ -11,11 +11,11 @@ import { duration } from '../../domain/text/text.js';
 import type { Flow } from '../../domain/ui/flow.js';
 import type { Look, Seen, Unseen } from '../../domain/ui/look.js';
 import { loginVariables, testPagePaths } from '../../domain/ui/settings.js';
-import { userDirOf } from '../../runs/project.js';
 import { exclusive } from '../../system/exclusive.js';
 import { readRecord, writeAtomically } from '../../system/files.js';
 import { packagePath } from '../../system/package-path.js';
 import { type RunContext, workspaceOf } from '../run/context.js';
+import { loginOf } from '../run/login.js';
 import { excerptOf, runCommands } from '../workspace/commands.js';
 
 export interface LookInput {
@@ -37,14 +37,8 @@ export function appFolderOf(context: RunContext): string {
     : (workspaceOf(context).projectFolder ?? '');
 }
 
-/** A storage state is read where the user keeps it, so no copy of it lies in the run's folder. */
-function loginOf({ request }: RunContext): Survey['login'] {
-  const { login } = request.settings.ui;
-  return typeof login === 'string' ? join(userDirOf(request, foldersOf(request.settings).config), login) : login;
-}
-
 function loginObstacle(context: RunContext): string | null {
-  const login = loginOf(context);
+  const login = loginOf(context.request);
   const state = typeof login === 'string' ? readSavedState(login) : null;
   if (typeof state === 'string') return state;
   const usable = withoutTrackerTokens(context.env);
@@ -125,7 +119,7 @@ export async function lookAtApp(context: RunContext, { step, flows }: LookInput)
     front: found.pages[0] ?? '/',
     pages: found.pages,
     hasTestPage: testPagePaths(ui).some((path) => existsSync(join(dir, path))),
-    login: loginOf(context),
+    login: loginOf(context.request),
     picturePrefix: join(outputOf(context, step), step),
   };
   const look = () => runProgram(context, step, survey);
