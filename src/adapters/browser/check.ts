@@ -3,10 +3,11 @@ import type { Flow } from '../../domain/ui/flow.js';
 import { type Check, type Seen, titleOf, type View } from '../../domain/ui/look.js';
 import { TEST_PAGE } from '../../domain/ui/settings.js';
 import { LONGEST_STEP_MS, learnCookies, playFlow, stopAt, wider } from './flow.js';
+import { isStuckInHead } from './in-page.js';
 import type { SavedState } from './saved-state.js';
 import { controlsOf, overflowOf, takePicture } from './sight.js';
 import { runTestPage } from './test-page.js';
-import { go, nameOf, openTab, type Screen, type Session, switchTo, told, type Visit } from './visit.js';
+import { ask, go, nameOf, openTab, type Screen, type Session, switchTo, told, type Visit } from './visit.js';
 
 const MOST_ERRORS = 20;
 const MOST_LOGGED = 5;
@@ -82,6 +83,8 @@ export class Inspection {
     const file = [this.#seen.checks.indexOf(check) + 1, slug(titleOf(check)), slug(viewport)].join('-');
     const path = `${visit.survey.picturePrefix}-${file}.png`;
     await learnCookies(visit);
+    // Chromium draws nothing until the scripts in the head have come, and a screenshot would wait for that.
+    if (await ask(visit, (page) => page.evaluate(isStuckInHead))) return { viewport, picture: null, overflow: null };
     const overflow = await overflowOf(visit);
     const failure = await takePicture(visit, path, overflow?.px ?? 0);
     if (failure && !visit.hangs) visit.errors.add(`No screenshot could be taken: ${failure}`);

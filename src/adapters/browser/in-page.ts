@@ -25,6 +25,7 @@ interface Animation {
 }
 
 declare const document: {
+  readyState: string;
   documentElement: PageElement;
   body: PageElement | null;
   scrollingElement: PageElement | null;
@@ -124,6 +125,8 @@ export function valuesOf(fields: PageElement[]): string[] {
     selectedOptions ? [...selectedOptions].map(({ label }) => label).join(', ') : (value ?? ''),
   );
 }
+
+export const isStuckInHead = () => document.readyState === 'loading' && !document.body;
 
 export const labelOf = (field: PageElement) => field.labels?.[0] ?? field;
 

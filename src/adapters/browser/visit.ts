@@ -202,8 +202,6 @@ export async function go(visit: Visit, path: string): Promise<void> {
     (error) => (error instanceof errors.TimeoutError ? tooSlow(visit) : `did not open: ${describeError(error)}`),
   );
   page.off('response', onResponse);
-  // No picture can be taken of a page that is still loading.
-  if (failure) await ask(visit, () => page.evaluate('window.stop()'));
   if (status >= 400) throw new Error(`${path} answered with HTTP ${status}.`);
   if (failure) throw new Error(`${path} ${failure}`);
   await settle(visit);

@@ -95,7 +95,7 @@ export function screenshotList(report: UiReport | undefined): string {
 
 export function uiForReviewer({ flows, criteria, designs }: UiMaterial, report: UiReport): string[] {
   const look =
-    "A browser took these of this change; a flow's is of its end. Open each one, and judge what a user would see by them. `before` is the base, as far as the flow got there.";
+    "A browser took these of this change; a flow's is of its end. Open each one, and judge what a user would see by them. `before` is the base, as far as the flow got there. Styles, fonts and images from hosts that the browser was kept from are missing in both.";
   const ask = 'Answer these in `criteria` too, yes or no, by what you see.';
   const played = (report.flows ?? []).map(({ name, source, result }) => {
     const steps = flows?.find((flow) => flow.name === name)?.steps;
