@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { buildGatesOf, type Gates } from '../../domain/evidence/gate.js';
 import { judgeLooks, type Looks, type UiEvidence } from '../../domain/evidence/ui-verdict.js';
-import { bestOf } from '../../domain/ui/faults.js';
+import { bestOf, worthRetrying } from '../../domain/ui/faults.js';
 import type { SourcedFlow } from '../../domain/ui/flow.js';
-import { hasPassed, type Look } from '../../domain/ui/look.js';
+import type { Look } from '../../domain/ui/look.js';
 import type { Screenshot } from '../../domain/ui/report.js';
 import { digest } from '../../system/digest.js';
 import { remembered } from '../../system/files.js';
@@ -29,14 +29,13 @@ function lookOnce(context: RunContext, { step, flows }: Wanted): Promise<Look> {
   return remembered(context.folder.evidence(step), () => lookAtApp(context, { step, flows: playable(flows) }));
 }
 
-/** Looks at the gates' checkout as it is. A failure must be seen twice, unless the page threw: that is never chance alone. */
+/** Looks at the gates' checkout as it is. A failure that may be chance must be seen twice. */
 export async function lookAtHead(context: RunContext, { step, flows }: Wanted): Promise<HeadLook> {
   const first = await lookOnce(context, { step, flows });
   if (first.kind !== 'seen') return { look: first, flaky: [] };
   const dropped = flows.filter(({ source }) => source === 'dropped').map(({ name }) => name);
-  const failed = first.checks.filter((check) => !hasPassed(check) && !dropped.includes(check.name));
-  const hasThrown = failed.some(({ errors }) => errors.some((error) => error.startsWith('Uncaught')));
-  if (failed.length === 0 || hasThrown) return { look: first, flaky: [] };
+  const failed = worthRetrying(first.checks).filter(({ name }) => !dropped.includes(name));
+  if (failed.length === 0) return { look: first, flaky: [] };
   const again = flows.filter(({ name }) => failed.some((check) => check.name === name));
   const second = await lookOnce(context, { step: `${step}-again`, flows: again });
   if (second.kind !== 'seen') return { look: first, flaky: [] };

@@ -46,7 +46,7 @@ function loginObstacle(context: RunContext): string | null {
   const token = lacking.find((name) => context.env[name]);
   if (token) return `ui.login types ${token}, which holds a token that no job is given. Use a test account's password.`;
   if (lacking.length === 0) return null;
-  return `ui.login needs a value in ${lacking.join(' and ')}. Export it in the shell that starts the run.`;
+  return `ui.login needs a value in ${lacking.join(' and ')}. The owner exports it where the run is started.`;
 }
 
 /** The app could write where the pictures are, so only plain files from there are taken. A page may show any secret. */

@@ -150,11 +150,12 @@ function refusalIn({ refused }: Seen): string | null {
     : null;
 }
 
-function remarksOn(look: Seen, all: Judged[], mayScroll: boolean): string[] {
+function remarksOn(look: Seen, base: Look | null, all: Judged[], mayScroll: boolean): string[] {
   const scrolling = all.flatMap(({ head, scrolling }) => scrolling.map((text) => `${titleOf(head)}: ${text}`));
+  const logged = look.logged.filter((line) => base === look || base?.kind !== 'seen' || !base.logged.includes(line));
   return [
     ...(mayScroll ? scrolling.slice(0, MOST_NAMED).map((text) => `${text} The issue seems to ask for that.`) : []),
-    ...look.logged.map((line) => `An error in the browser's console, on ${line}`),
+    ...logged.map((line) => `An error in the browser's console, on ${line}`),
     refusalIn(look) ?? [],
   ].flat();
 }
@@ -202,6 +203,6 @@ export function judgeLooks({ head, base, flows, mayScroll }: Looks): UiEvidence 
     },
     faults,
     suspicions: [...known, ...all.flatMap(droppedFindings), ...(isBaseKnown ? untriedControls(all, sides.onBase) : [])],
-    remarks: remarksOn(head, shown, mayScroll),
+    remarks: remarksOn(head, base, shown, mayScroll),
   };
 }

@@ -102,7 +102,8 @@ function gateCommands(gates: Gates, check: string | null): string[] {
   const commands = Object.entries(gates).map(([name, command]) => `${name}: \`${command}\``);
   const none = 'The project has no build, lint or test command yet. Where you add code, add the usual way to test it.';
   const advice =
-    check && `\`${check}\` runs what will judge your work, here and at no cost. It exits 0 when all is green.`;
+    check &&
+    `\`${check}\` runs what will judge your work, here and at no cost. Allow it several minutes. It exits 0 when all is green.`;
   return section('Gates', [bullets(commands) || none, advice].filter(Boolean).join('\n\n'));
 }
 

@@ -1,5 +1,5 @@
 // What is wrong in one page or flow, and whether the base has it too.
-import { type Check, hasPassed, titleOf, type View } from './look.js';
+import { type Check, titleOf, type View } from './look.js';
 
 export interface Compared {
   head: Check;
@@ -37,14 +37,14 @@ function scrollingIn({ viewport, overflow }: View, same: Check | undefined, othe
   ];
 }
 
-/** `isRequired`: the check is meant to pass with this change, so only errors that come with opening a page are excused. */
+/** `isRequired`: the check is meant to pass with this change. Where an error was all that failed it on the base, that error is what it is about. */
 export function compare(
   head: Check,
   { onBase, onHead }: Record<'onBase' | 'onHead', Check[]>,
   isRequired: boolean,
 ): Compared {
   const base = onBase.find((check) => titleOf(check) === titleOf(head));
-  const excusing = onBase.filter((check) => check.kind === 'page' || (check === base && !isRequired));
+  const excusing = onBase.filter((check) => check.kind === 'page' || (check === base && (!isRequired || check.stop)));
   const known = new Set(excusing.flatMap(({ errors }) => errors.map(firstLine)));
   const same = base?.stop ? undefined : base;
   const others = head.kind === 'flow' ? [...onBase, ...onHead.filter(({ kind }) => kind === 'page')] : onBase;
@@ -65,11 +65,23 @@ export function failsOnBase({ base, knownErrors }: Compared): boolean {
   return base.errors.some((error) => !knownErrors.some((known) => firstLine(known) === firstLine(error)));
 }
 
-/** Two tries on one tree as one: what passed in either has passed. */
+const isThrown = (error: string) => error.startsWith('Uncaught');
+const hasStumbled = ({ stop, errors }: Check) => stop !== null || !errors.every(isThrown);
+
+/** The checks that may have failed by chance. One that throws more than the pages do on opening has a cause. */
+export function worthRetrying(checks: Check[]): Check[] {
+  const onOpening = new Set(checks.flatMap(({ kind, errors }) => (kind === 'page' ? errors.map(firstLine) : [])));
+  const throwsMore = ({ errors }: Check) => errors.some((error) => isThrown(error) && !onOpening.has(firstLine(error)));
+  return checks.filter((check) => hasStumbled(check) && !throwsMore(check));
+}
+
+/** Two tries on one tree as one: what got through in either has got through, and what was thrown in either counts. */
 export function bestOf(first: Check[], second: Check[]): { checks: Check[]; flaky: string[] } {
-  const again = (check: Check) => second.find((other) => titleOf(other) === titleOf(check) && hasPassed(other));
-  return {
-    checks: first.map((check) => (hasPassed(check) ? check : (again(check) ?? check))),
-    flaky: first.filter((check) => !hasPassed(check) && again(check)).map(titleOf),
-  };
+  const recovered = (check: Check) =>
+    hasStumbled(check) ? second.find((other) => titleOf(other) === titleOf(check) && !hasStumbled(other)) : undefined;
+  const checks = first.map((check) => {
+    const again = recovered(check);
+    return again ? { ...again, errors: [...new Set([...check.errors.filter(isThrown), ...again.errors])] } : check;
+  });
+  return { checks, flaky: first.filter(recovered).map(titleOf) };
 }

@@ -5,7 +5,7 @@ import { withUnseen } from '../../../src/domain/evidence/ui.js';
 import { judgeLooks } from '../../../src/domain/evidence/ui-verdict.js';
 import { reviewAnswer } from '../../../src/domain/loop/answers.js';
 import { handoverAnswer } from '../../../src/domain/loop/handover.js';
-import { bestOf } from '../../../src/domain/ui/faults.js';
+import { bestOf, worthRetrying } from '../../../src/domain/ui/faults.js';
 import { flowsToPlay, withAnswer } from '../../../src/domain/ui/flow-list.js';
 import { asksForScrolling } from '../../../src/domain/ui/scrolling.js';
 
@@ -44,6 +44,7 @@ describe('a flow', () => {
     ['agent', stop(1), stop(1), 'failed', 'failed'],
     ['issue', stop(1), stop(1), 'failed', 'failed'],
     ['issue', throws, throws, 'failed', 'failed'],
+    ['agent', throws, { ...stop(2), ...throws }, 'proof', 'known failures'],
     ['config', {}, stop(1), 'proof', 'passed'],
     ['config', stop(1), stop(1), 'known failure', 'known failures'],
     ['config', stop(2), stop(1), 'failed', 'failed'],
@@ -101,6 +102,13 @@ describe('a flow', () => {
         detail: expect.stringContaining('cdn.example.com'),
       },
     ]);
+  });
+
+  test('is tried again in an app that always throws, and not where it throws more', () => {
+    const stumbled = flow({ ...stop(1), ...throws });
+    expect(worthRetrying([page(throws), stumbled])).toEqual([stumbled]);
+    expect(worthRetrying([page(), stumbled])).toEqual([]);
+    expect(bestOf([stumbled], [flow()]).checks).toEqual([flow(throws)]);
   });
 
   test('that passes on its second try is flaky', () => {
@@ -171,6 +179,14 @@ test('new controls are a doubt until a flow uses one of them', () => {
   expect(doubted(controls)).toEqual([]);
   const revealed = judge(seen(flow({ controlsAtEnd: controls })), seen(flow({ controlsAtEnd: ['button "Add"'] })));
   expect(revealed.suspicions).toMatchObject([{ kind: 'untried', subject: 'button "Clear"' }]);
+});
+
+test('only console errors that the base lacks are pointed out', () => {
+  const { remarks } = judge(
+    { ...seen(page()), logged: ['page /: old', 'page /: new'] },
+    { ...seen(page()), logged: ['page /: old'] },
+  );
+  expect(remarks).toEqual(["An error in the browser's console, on page /: new"]);
 });
 
 test('deleting test.html is a doubt, unless it is moved', () => {
