@@ -31,7 +31,7 @@ const GIVE_FLOWS = `If your change alters what a page shows or does, add flows t
 They are played on your change and on the base. One that fails on the base and passes now is proof; one that fails now is red. A criterion about the screen is not met until a flow or a picture shows it, and a picture is taken where each flow ends. A flow may be played more than once against the same server, so it should make the data that it needs. To try yours, put them in a file outside the project and run the check with \`--flows <file>\`.`;
 
 const CHANGE_FLOWS =
-  'They stay as they are unless you answer otherwise. A flow of the same name replaces one, and `[]` removes it. A replaced flow is still played, and the reviewer is asked about it if its expectation fails.';
+  'They stay as they are unless you answer otherwise. A flow of the same name replaces one, and `[]` removes it. A replaced flow is still played, and the reviewer is asked about it if it still fails.';
 
 const SOURCES: Record<FlowSource, string> = {
   config: "the owner's",
