@@ -9,7 +9,7 @@ import type { Parsed } from '../run/call.js';
 import { lastJsonObject } from '../text/last-json.js';
 import { clip, oneLine } from '../text/text.js';
 import { MOST_FLOW_PROBES } from '../ui/flow-list.js';
-import { FLOWS_SCHEMA, readFlows } from '../ui/read-flows.js';
+import { FLOWS_SCHEMA, flowsInAnswer } from '../ui/read-flows.js';
 import type { Subtask } from './plan.js';
 
 /** How a role answers: the schema for CLIs that take one, and the reader that decides. */
@@ -127,9 +127,7 @@ export function reviewAnswer(
 ): AnswerFormat<Review> {
   const asked = [...own, ...visual];
   return jsonAnswer(hasScreenshots(gate) ? uiReviewSchema : reviewSchema, (answer) => {
-    const flows = readFlows('flows' in answer ? answer.flows : null).filter(
-      ({ steps, problem }) => steps.length > 0 || problem,
-    );
+    const flows = flowsInAnswer(answer).filter(({ steps, problem }) => steps.length > 0 || problem);
     const answersTo = (id: number): Given[] => answer.criteria.filter((criterion) => criterion.id === id);
     const missing = asked.filter(({ id }) => answersTo(id).length === 0).map(({ id }) => id);
     if (missing.length > 0) return { kind: 'invalid', why: `it does not answer criteria ${missing.join(', ')}` };

@@ -5,7 +5,7 @@ import { lastJsonObject } from '../text/last-json.js';
 import { oneLine } from '../text/text.js';
 import type { Flow } from '../ui/flow.js';
 import { MOST_AGENT_FLOWS } from '../ui/flow-list.js';
-import { readFlows } from '../ui/read-flows.js';
+import { flowsInAnswer } from '../ui/read-flows.js';
 import type { AnswerFormat } from './answers.js';
 
 const OUTCOMES = ['done', 'question', 'already-done'] as const;
@@ -66,7 +66,7 @@ function handoverIn(answer: string): Handover {
   if (!outcome && !endsWithIt) return { note: oneLine(lastParagraphOf(answer.slice(-4000)), 400) };
   const said = [summary, question].filter(Boolean).join(' ') || lastParagraphOf(proseBefore(answer));
   const subject = oneLine(commit.split('\n')[0]?.replace(UNFINISHED, '') ?? '', 100);
-  const flows = readFlows(json && 'flows' in json ? json.flows : null).slice(0, 2 * MOST_AGENT_FLOWS);
+  const flows = flowsInAnswer(json).slice(0, 2 * MOST_AGENT_FLOWS);
   return {
     ...(flows.length > 0 && { flows }),
     outcome,

@@ -102,6 +102,14 @@ export function readFlows(given: unknown): Flow[] {
   return [{ name: 'unnamed', steps: [], problem }];
 }
 
+/** An agent may write "none", or a list of steps with no name. Neither is worth a paid call to mend. */
+export function flowsInAnswer(answer: unknown): Flow[] {
+  const given = isMapping(answer) ? answer.flows : null;
+  if (!Array.isArray(given)) return isMapping(given) ? readFlows(given) : [];
+  const items = given.filter(isMapping);
+  return readFlows(items.length > 0 && items.every((item) => !('steps' in item)) ? { flow: items } : items);
+}
+
 const closed = (properties: Record<string, unknown>) => ({
   type: 'object',
   properties,

@@ -212,6 +212,15 @@ describe("agents' flows", () => {
     });
   });
 
+  test.each([
+    ['none', undefined],
+    [['the login flow'], undefined],
+    [STEPS, [{ name: 'flow', steps: STEPS }]],
+    [[clear], [clear]],
+  ])('given as %j are %j', (flows, read) => {
+    expect(handoverAnswer.read(JSON.stringify({ outcome: 'done', flows })).value.flows).toEqual(read);
+  });
+
   test('that were played stay as dropped when replaced or removed, unless they are only extended or put back', () => {
     const dropped = { ...clear, source: 'dropped' };
     const replaced = withAnswer(known, [other], true);
