@@ -13,6 +13,7 @@ const ONLY_WIDE = [
   'issue/languages',
   'owner/kills',
   'owner/second-thoughts',
+  'repositories/monorepos',
   'repositories/neighbours',
 ].map((name) => `test/workflows/${name}.slow.test.ts`);
 

@@ -1,7 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { isWide } from '../../support/breadth.js';
 import { ISSUE_FILE, sandbox } from '../../support/sandbox.js';
 import { reviewOf } from '../../support/scenario.js';
+
+// Each round starts a browser two or three times.
+vi.setConfig({ testTimeout: 300_000 });
 
 const ISSUE = '# Clear the list\n\n- [ ] A Clear button empties the list\n- [ ] It fits a phone\n';
 const CLEAR = [{ expect: 'Milk' }, { click: 'Clear' }, { expectNot: 'Milk' }];
@@ -61,28 +65,39 @@ test('a button that throws or is too wide goes to the fixer, whatever the review
   );
 });
 
-test("a button that no flow presses is not accepted, and a reviewer's failing flow stays until it passes", async () => {
-  const seen = [1, 2].map((id) => ({ id, met: true, screen: true, seen: 'press' }));
-  const probing = { json: { ...APPROVES.json, criteria: seen, flows: [{ name: 'press', steps: CLEAR }] } };
-  const box = shop({
-    script: {
-      implement: { write: button({ does: '' }) },
-      review: [APPROVES, probing, APPROVES],
-      fix: [answer({}, { click: [{ click: 'Clear' }] }), { say: 'It looks right to me.' }, { write: button() }],
-    },
-  });
-  const { stderr, ...result } = await box.json(['start', '10', '6']);
-  expect(result, stderr).toMatchObject({
-    status: 'completed',
-    proof: [{ test: 'flow click' }, { test: 'flow press' }],
-  });
-  expect(box.calls().map(({ role }) => role)).toEqual(['implement', 'review', 'fix', 'review', 'fix', 'fix', 'review']);
-  const [, , unseen, , probed, red] = prompts(box);
-  expect(unseen).toContain('Criterion 1 (A Clear button empties the list) is about the screen');
-  expect(unseen).toContain('A new control that no flow uses: button "Clear"');
-  expect(probed).toContain("The reviewer's probe fails: flow press: Step 3");
-  expect(red).toMatch(/Red gates[\s\S]*flow press: Step 3/);
-});
+test.runIf(isWide)(
+  "a button that no flow presses is not accepted, and a reviewer's failing flow stays until it passes",
+  async () => {
+    const seen = [1, 2].map((id) => ({ id, met: true, screen: true, seen: 'press' }));
+    const probing = { json: { ...APPROVES.json, criteria: seen, flows: [{ name: 'press', steps: CLEAR }] } };
+    const box = shop({
+      script: {
+        implement: { write: button({ does: '' }) },
+        review: [APPROVES, probing, APPROVES],
+        fix: [answer({}, { click: [{ click: 'Clear' }] }), { say: 'It looks right to me.' }, { write: button() }],
+      },
+    });
+    const { stderr, ...result } = await box.json(['start', '10', '6']);
+    expect(result, stderr).toMatchObject({
+      status: 'completed',
+      proof: [{ test: 'flow click' }, { test: 'flow press' }],
+    });
+    expect(box.calls().map(({ role }) => role)).toEqual([
+      'implement',
+      'review',
+      'fix',
+      'review',
+      'fix',
+      'fix',
+      'review',
+    ]);
+    const [, , unseen, , probed, red] = prompts(box);
+    expect(unseen).toContain('Criterion 1 (A Clear button empties the list) is about the screen');
+    expect(unseen).toContain('A new control that no flow uses: button "Clear"');
+    expect(probed).toContain("The reviewer's probe fails: flow press: Step 3");
+    expect(red).toMatch(/Red gates[\s\S]*flow press: Step 3/);
+  },
+);
 
 test("an issue's flow turns the gate on, no agent can replace it, and one that no edit mends waits for the owner", async () => {
   const box = shop({
