@@ -3,7 +3,7 @@ import { hasJob } from '../../adapters/jobs/index.js';
 import { jobFiles } from '../../adapters/jobs/job.js';
 import { type CheckedStep, type CheckProgress, stepOf } from '../../domain/evidence/check.js';
 import { type Gates, isTestGate, withPrerequisites } from '../../domain/evidence/gate.js';
-import { failuresOf, hasTimedOut, newFailures, type Outcome } from '../../domain/evidence/outcome.js';
+import { failuresOf, hasTimedOut, isRed, newFailures, type Outcome } from '../../domain/evidence/outcome.js';
 import { outcomeNamed } from '../evidence/head.js';
 import { outcomeOf, tryGates } from '../evidence/one-try.js';
 import { projectIn, type RunContext } from '../run/context.js';
@@ -11,8 +11,6 @@ import { ensureSetUp, resetGatesCheckout, setupCommand, writeExcludes } from '..
 import type { Trees } from './prepare.js';
 
 export type Tell = (progress: CheckProgress) => void;
-
-const isRed = (outcome: Outcome) => failuresOf(outcome).length > 0;
 
 /** Null where there was nothing to do. */
 export async function setUp(context: RunContext, commit: string, tell: Tell): Promise<CheckedStep | null> {

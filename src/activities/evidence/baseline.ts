@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasJob } from '../../adapters/jobs/index.js';
 import { type Gates, testGatesOf, withPrerequisites } from '../../domain/evidence/gate.js';
-import { failuresOf, hasTimedOut, type Outcome } from '../../domain/evidence/outcome.js';
+import { hasTimedOut, isRed, type Outcome } from '../../domain/evidence/outcome.js';
 import type { IssueRequest } from '../../domain/loop/request.js';
 import { digest } from '../../system/digest.js';
 import { exclusive } from '../../system/exclusive.js';
@@ -28,8 +28,6 @@ export interface Wanted {
 }
 
 const KEPT_MS = 24 * 60 * 60_000;
-
-const isRed = (outcome: Outcome) => failuresOf(outcome).length > 0;
 
 function share(dir: string, file: string, baseline: Baseline): void {
   mkdirSync(dir, { recursive: true });

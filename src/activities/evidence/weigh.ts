@@ -4,7 +4,7 @@ import { type DoubtKind, doubtsOf, type Suspicion } from '../../domain/evidence/
 import { isTestFile } from '../../domain/evidence/exam/paths.js';
 import { protectedMatcher } from '../../domain/evidence/exam/protected.js';
 import type { Reach } from '../../domain/evidence/exam/reach.js';
-import { type GateReport, isTestGate } from '../../domain/evidence/gate.js';
+import { type GateReport, isRedRun, isTestGate } from '../../domain/evidence/gate.js';
 import { addedSuppressions } from '../../domain/evidence/markers.js';
 import { newFailures } from '../../domain/evidence/outcome.js';
 import { NO_PROOF, type ProvingTest, proofOf } from '../../domain/evidence/proof.js';
@@ -101,7 +101,7 @@ export async function weigh(context: RunContext, place: Place, change: Change, o
       lostIn(each).filter(({ path }) => !mayBeLost(path ?? null)),
     ),
   );
-  const isRed = hasFailed || gateRuns.some(({ passed, isKnownFailure }) => !passed && !isKnownFailure);
+  const isRed = hasFailed || gateRuns.some(isRedRun);
   const proven = isRed ? crossed : await withFailFirst(context, place, { exam, locate }, crossed);
   const runs = proven.some(isTurnedByExamAlone) ? await withOldExam(context, place, exam, proven) : proven;
 

@@ -1,5 +1,5 @@
 import { changedFiles, type FileChange, unifiedDiff } from '../../adapters/git/diffs.js';
-import { BLANK_REPORT, type GateReport, type GateRun } from '../../domain/evidence/gate.js';
+import { BLANK_REPORT, type GateReport, type GateRun, isRedRun } from '../../domain/evidence/gate.js';
 import { provingFlows } from '../../domain/evidence/ui.js';
 import type { Withheld } from '../../domain/loop/withheld.js';
 import type { Gated } from '../../domain/state/rounds.js';
@@ -79,7 +79,7 @@ async function judge(context: IssueContext, input: GateInput, changed: FileChang
   const suspicions = [...change.suspicions, ...(ui?.suspicions ?? [])];
   const proving = ui ? provingFlows(ui.report) : [];
   const others = [hook ?? [], ui?.run ?? []].flat();
-  const isRed = objections.length > 0 || others.some(({ passed, isKnownFailure }) => !passed && !isKnownFailure);
+  const isRed = objections.length > 0 || others.some(isRedRun);
   const weighed = await weigh(
     context,
     { ...input, gates },

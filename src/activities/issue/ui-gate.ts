@@ -39,7 +39,7 @@ export function noteFrontEnd(context: IssueContext): void {
 }
 
 /** The base has web pages, and there is a browser to show them. */
-export const hasFrontEnd = (context: IssueContext) => existsSync(frontEndRecord(context));
+export const canShowBase = (context: IssueContext) => existsSync(frontEndRecord(context));
 
 /** Null where the UI gate is off. */
 export function flowsFor(
@@ -49,7 +49,7 @@ export function flowsFor(
 ): SourcedFlow[] | null {
   const { ui } = context.request.settings;
   const all = flowsToPlay(ui.flows, issueOf(context).flows, flows);
-  const isDetected = ui.when === 'detected' && altersPages(changed) && hasFrontEnd(context);
+  const isDetected = ui.when === 'detected' && altersPages(changed) && canShowBase(context);
   return isUiOn(ui, isDetected || plannedUi || all.some(({ source }) => source !== 'config')) ? all : null;
 }
 

@@ -8,7 +8,7 @@ import type { UiReport } from '../../domain/ui/report.js';
 import { userDirOf } from '../../runs/project.js';
 import { writeAtomically } from '../../system/files.js';
 import { type IssueContext, issueOf } from './context.js';
-import { flowsFor, hasFrontEnd, type UiWanted } from './ui-gate.js';
+import { canShowBase, flowsFor, type UiWanted } from './ui-gate.js';
 
 const MOST_IMAGES = 16;
 
@@ -28,7 +28,7 @@ export function uiMaterial(context: IssueContext, wanted: UiWanted): UiMaterial 
   const flows = flowsFor(context, wanted);
   if (flows)
     return { settings, flows, criteria: visualCriteria(settings, issueOf(context)), designs: attachDesigns(context) };
-  return hasFrontEnd(context) ? { settings, flows: null, criteria: [], designs: [] } : null;
+  return canShowBase(context) ? { settings, flows: null, criteria: [], designs: [] } : null;
 }
 
 /** For a CLI that takes images with its prompt: first the pictures that the change has altered, each after its base's. */

@@ -4,7 +4,7 @@ import { buildGatesOf, type Gates } from '../../domain/evidence/gate.js';
 import { judgeLooks, type Looks, type UiEvidence } from '../../domain/evidence/ui-verdict.js';
 import { bestOf, worthRetrying } from '../../domain/ui/faults.js';
 import type { SourcedFlow } from '../../domain/ui/flow.js';
-import type { Look } from '../../domain/ui/look.js';
+import { isOfTheTree, type Look } from '../../domain/ui/look.js';
 import type { Screenshot } from '../../domain/ui/report.js';
 import { digest } from '../../system/digest.js';
 import { remembered } from '../../system/files.js';
@@ -50,7 +50,7 @@ export async function buildCommit(context: RunContext, step: string, commit: str
 }
 
 /** Null where the base cannot be set up. The caller holds the gates' checkout. */
-export async function lookAtBase(context: RunContext, { step, base, flows }: Wanted & { base: string }) {
+async function lookAtBase(context: RunContext, { step, base, flows }: Wanted & { base: string }) {
   const key = digest(JSON.stringify([base, playable(flows)]), 32);
   const { look } = await remembered<{ look: Look | null }>(context.folder.evidence(`ui-base-${key}`), async () => {
     const isBuilt = await buildCommit(context, step, base, workspaceOf(context).gates);
@@ -70,8 +70,9 @@ export async function judgeAgainstBase(
   context: RunContext,
   { step, base, ...looks }: Omit<Looks, 'base'> & { step: string; base: string },
 ): Promise<UiEvidence> {
-  const isComparable = looks.head.kind !== 'no-machine' && looks.head.kind !== 'cut-short';
-  const before = isComparable ? await lookAtBase(context, { step: `${step}-base`, base, flows: looks.flows }) : null;
+  const before = isOfTheTree(looks.head)
+    ? await lookAtBase(context, { step: `${step}-base`, base, flows: looks.flows })
+    : null;
   const { report, ...evidence } = judgeLooks({ ...looks, base: before });
   return { ...evidence, report: { ...report, screenshots: report.screenshots.map(marked) } };
 }

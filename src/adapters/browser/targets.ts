@@ -1,6 +1,6 @@
 // How a step's words find an element. Each function lists its ways, the surest first.
 import { errors, type Locator, type Page } from 'playwright-core';
-import { duration } from '../../domain/text/text.js';
+import { asPattern, duration } from '../../domain/text/text.js';
 
 export class MissingTarget extends Error {}
 
@@ -23,7 +23,7 @@ const REGION = anyOf('table section nav aside header footer details', 'region na
 const CONTAINER = `xpath=ancestor-or-self::*[${UNIT} or ${REGION} or ((.//button or .//input) and not(ancestor::*[${UNIT}]))][1]`;
 
 /** As a pattern, with any white space for its own. */
-export const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\s+/g, '\\s+');
+export const escaped = (text: string) => asPattern(text).replace(/\s+/g, '\\s+');
 /** The whole name in any case, with signs around it: `Email *`, `Email:`, or an icon before it. */
 const loosely = (name: string) => new RegExp(`^${SIGNS}${escaped(name)}${SIGNS}$`, 'i');
 const shown = (locator: Locator) => locator.filter({ visible: true });

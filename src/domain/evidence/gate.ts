@@ -90,8 +90,10 @@ export function buildGatesOf(gates: Gates): Gates {
   return Object.fromEntries(builds);
 }
 
+export const isRedRun = ({ passed, isKnownFailure }: GateRun) => !passed && !isKnownFailure;
+
 export function redRuns(report: GateReport): GateRun[] {
-  return report.runs.filter(({ passed, isKnownFailure }) => !passed && !isKnownFailure);
+  return report.runs.filter(isRedRun);
 }
 
 /** Nothing holds up a review. There may be doubts, known failures among them. */

@@ -55,6 +55,8 @@ export function failuresOf(outcome: Outcome | undefined): TestResult[] {
   return [...resultsOf(outcome).values()].filter(hasFailed);
 }
 
+export const isRed = (outcome: Outcome) => failuresOf(outcome).length > 0;
+
 /** Takes out of `tests` one for each of `others` with the same key. */
 export function unpaired(tests: TestResult[], others: TestResult[], keyOf: (test: TestResult) => string): TestResult[] {
   const spare = new Map<string, number>();

@@ -2,7 +2,7 @@
 import { count, excerpt, oneLine } from '../text/text.js';
 import { type Compared, compare, failsOnBase, firstLine, stopsAsOnBase } from '../ui/faults.js';
 import type { SourcedFlow } from '../ui/flow.js';
-import { type Check, type Look, type Seen, titleOf, type Unseen } from '../ui/look.js';
+import { type Check, isOfTheTree, type Look, type Seen, titleOf, type Unseen } from '../ui/look.js';
 import type { PlayedFlow, Screenshot, UiReport } from '../ui/report.js';
 import { CONFIG_PATH, type Suspicion } from './doubt.js';
 import type { GateRun } from './gate.js';
@@ -175,7 +175,7 @@ export function judgeLooks({ head, base, flows, mayScroll }: Looks): UiEvidence 
   if (owners) return notChecked(`the issue's flow "${owners.name}" is not valid. ${owners.why}`);
   if (head.kind !== 'seen') return judgeUnseen(head, base);
 
-  const isBaseKnown = base !== null && base.kind !== 'no-machine' && base.kind !== 'cut-short';
+  const isBaseKnown = base !== null && isOfTheTree(base);
   const sides = { onHead: head.checks, onBase: base?.kind === 'seen' ? base.checks : [] };
   const all = head.checks.map((check) => {
     const flow = check.kind === 'flow' ? flows.find(({ name }) => name === check.name) : undefined;

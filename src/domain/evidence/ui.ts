@@ -1,5 +1,7 @@
 // What a browser's evidence means for an issue's criteria and its review.
+
 import type { Criterion, Issue } from '../issue/issue.js';
+import { asPattern } from '../text/text.js';
 import type { UiReport } from '../ui/report.js';
 import { asksForScrolling } from '../ui/scrolling.js';
 import type { UiSettings } from '../ui/settings.js';
@@ -42,8 +44,7 @@ function citable({ screenshots, flows = [] }: UiReport): string[] {
 }
 
 function cites(text: string, name: string): boolean {
-  const escaped = name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return new RegExp(`(?<![a-z\\d])${escaped}(?![a-z\\d])`, 'i').test(text);
+  return new RegExp(`(?<![a-z\\d])${asPattern(name)}(?![a-z\\d])`, 'i').test(text);
 }
 
 function unseenFinding({ id, text, seen }: Review['criteria'][number]): Finding {

@@ -1,5 +1,5 @@
 // Output that looks like an error, or like a result in disguise. Whether it is one depends on the baseline's output.
-import { oneLine } from '../text/text.js';
+import { asPattern, oneLine } from '../text/text.js';
 import { plain } from './output-lines.js';
 import type { Reading, Sign } from './research.js';
 
@@ -55,11 +55,7 @@ export function alarmInText(line: string): string | null {
 
 /** Finds any of `names` with a number, whatever stands before it. */
 export function mentionsOf(names: string[]): RegExp {
-  const patterns = names.map((name) =>
-    plain(name)
-      .replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')
-      .replaceAll('_', '[ _-]{1,3}'),
-  );
+  const patterns = names.map((name) => asPattern(plain(name)).replaceAll('_', '[ _-]{1,3}'));
   const name = [...patterns, `(?<=["'])(?:score|metric_value)(?=["'])`].join('|');
   return new RegExp(`(${name})["']?[ \\t]{0,40}[:：=]\\s{0,80}([+-]?(?:\\d+\\.?\\d*|\\.\\d+)(?:e[+-]?\\d+)?)`, 'giu');
 }

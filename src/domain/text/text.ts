@@ -45,3 +45,8 @@ export function slug(text: string): string {
 export function figure(value: number): string {
   return String(Number(value.toPrecision(Number.isInteger(value) ? 15 : 6)));
 }
+
+/** As part of a regular expression that matches just this text. */
+export function asPattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+}

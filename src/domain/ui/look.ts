@@ -58,3 +58,5 @@ export type Look = (Seen | Unseen) & {
 
 export const titleOf = ({ kind, name }: Pick<Check, 'kind' | 'name'>) => (kind === 'tests' ? name : `${kind} ${name}`);
 export const hasPassed = ({ stop, errors }: Check) => stop === null && errors.length === 0;
+/** Whether it says anything of its tree, and not only of the machine. */
+export const isOfTheTree = ({ kind }: Look) => kind !== 'no-machine' && kind !== 'cut-short';
