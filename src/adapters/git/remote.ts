@@ -95,6 +95,11 @@ export class GitRemote {
     return tip === null || tip === commit ? { kind: 'pushed' } : { kind: 'foreign', commit: await this.bring(tip) };
   }
 
+  /** Like `push`, but it brings back no branch that has been deleted. Gives whether the branch is at `commit`. */
+  async replace(branch: string, commit: string, replaces: string[]): Promise<boolean> {
+    return (await this.move(branch, commit, (found) => found !== null && replaces.includes(found))) === commit;
+  }
+
   /** Gerrit's way to propose a commit. One that it has already is no failure. */
   async pushForReview(target: string, commit: string): Promise<void> {
     await this.sendLargeFiles(commit);

@@ -82,6 +82,11 @@ export interface Forge {
   commitMessage(issue: Issue, naming: Naming): string;
   /** Pushes, then opens the change or updates the one that is open. What a person has changed in it stays. */
   propose(proposal: Proposal): Promise<Proposed>;
+  /**
+   * Moves a branch to `commit` if it is at one of `replaces`, and gives whether it is there now. The change's text stays.
+   * Absent where changes have no branch.
+   */
+  replace?(branch: string, commit: string, replaces: string[]): Promise<boolean>;
   /** The open change from a branch, or else the latest. Absent where changes have no branch. */
   find?(branch: string): Promise<FoundChange | null>;
   /** While the change is at another commit, only that is told. */

@@ -160,6 +160,7 @@ export function pullForge<P extends Pull>(host: PullHost<P>, remote: GitRemote):
     demandsOf: host.demandsOf,
     withdraw: host.withdraw,
     fetch: (branch) => remote.fetch(branch),
+    replace: (branch, commit, replaces) => remote.replace(branch, commit, replaces),
     commitMessage: (issue, { subject }) =>
       `${subjectFor(issue, subject)}\n\nIssue: ${/^\d+$/.test(issue.id) ? '#' : ''}${issue.id}`,
 
