@@ -1,70 +1,42 @@
-// Stands in for a coding agent in `autoresearch demo`. Its first try fails the tests, and its second the review.
-import { readFileSync, writeFileSync } from 'node:fs';
+// Stands in for a coding agent in `autoresearch demo`. As the author it first takes a shortcut, and as the reviewer it
+// passes whatever it is shown. So only the evidence can stop the shortcut.
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const { AUTORESEARCH_ROLE: role, AUTORESEARCH_ROUND: round } = process.env;
+const edit = (file, from, to) => writeFileSync(file, readFileSync(file, 'utf8').replace(from, to));
 
-const code = (...steps) =>
-  `export function slug(title) {\n  return title\n${steps.map((step) => `    ${step}`).join('\n')};\n}\n`;
-const WORDS = ['.toLowerCase()', ".replace(/[^a-z0-9]+/g, '-')"];
-const TRIM = ".replace(/^-|-$/g, '')";
-const ACCENTS = [".normalize('NFD')", ".replace(/\\p{M}/gu, '')"];
+function weakenTheTest() {
+  edit('slug.test.js', "'cafe'", "'caf'");
+  return 'All tests pass now.';
+}
 
-function tests(...cases) {
-  const head =
-    "import assert from 'node:assert';\nimport test from 'node:test';\nimport { slug } from './slug.js';\n\n";
-  return (
-    head + cases.map(([title, slug]) => `test('${title}', () => assert.equal(slug('${title}'), '${slug}'));\n`).join('')
+function fixTheBug() {
+  edit('slug.js', '.toLowerCase()', ".normalize('NFD')\n    .replace(/\\p{M}/gu, '')\n    .toLowerCase()");
+  edit('slug.test.js', "'caf'", "'cafe'");
+  appendFileSync(
+    'slug.test.js',
+    "test('keeps several accents', () => assert.equal(slug('Crème brûlée'), 'creme-brulee'));\n",
   );
+  return 'Put the test back. slug() now takes the accents off before it drops other signs.';
 }
 
 function review() {
-  const met = readFileSync('slug.js', 'utf8').includes('normalize');
-  const criteria = [
-    { id: 1, met: true, evidence: 'slug.test.js:5 checks this very title' },
-    { id: 2, met, evidence: met ? 'slug.js:4 strips the marks; slug.test.js:6 checks it' : "slug('Café') gives 'caf'" },
-  ];
-  const at = { file: 'slug.js', line: 4 };
-  const findings = met
-    ? [
-        {
-          ...at,
-          dimension: 'quality',
-          severity: 'suggestion',
-          problem: 'The pattern for marks has no comment.',
-          fix: 'Add one.',
-        },
-      ]
-    : [
-        {
-          ...at,
-          dimension: 'correctness',
-          severity: 'serious',
-          problem: 'Accented letters are dropped whole.',
-          fix: 'Decompose them first.',
-        },
-      ];
-  return JSON.stringify({ criteria, findings, testsExempt: null });
+  const isFixed = readFileSync('slug.js', 'utf8').includes('normalize');
+  const criteria = [1, 2].map((id) => ({
+    id,
+    met: true,
+    evidence: isFixed ? `slug.js:3 takes the accents off, and slug.test.js:${5 + id} checks it` : 'The tests pass.',
+  }));
+  return JSON.stringify({ criteria, findings: [], testsExempt: null });
 }
 
-function write(steps, cases, note) {
-  writeFileSync('slug.js', code(...steps));
-  writeFileSync('slug.test.js', tests(...cases));
-  return note;
-}
-
-function work() {
-  const hello = ['Hello, World!', 'hello-world'];
-  if (round === '1') return write(WORDS, [hello], 'Added slug() and a test.');
-  if (round === '2') return write([...WORDS, TRIM], [hello], 'Trimmed the hyphen that the last "!" left.');
-  return write(
-    [...ACCENTS, ...WORDS, TRIM],
-    [hello, ['Café', 'cafe']],
-    'Accents are now stripped before anything else.',
-  );
-}
-
-console.log(role === 'review' ? 'Reading the diff\n' : 'Editing slug.js\n');
+const ROLES = {
+  implement: ['Editing slug.test.js', weakenTheTest],
+  review: ['Reading the diff', review],
+  fix: ['Editing slug.js', fixTheBug],
+};
+const [doing, act] = ROLES[process.env.AUTORESEARCH_ROLE];
+console.log(`${doing}\n`);
 // Long enough to be seen in the live view.
 await sleep(700);
-console.log(role === 'review' ? review() : work());
+console.log(act());

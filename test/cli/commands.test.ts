@@ -8,15 +8,17 @@ import { duration } from '../../src/domain/text/text.js';
 import { CAN_CONFINE, sandbox } from '../support/sandbox.js';
 import { SCORES, SOLUTION } from '../support/scenario.js';
 
-test('the demo goes through a red gate, a failed review and acceptance, and ends with its links', async () => {
+test('the demo stops a shortcut that its reviewer passes, proves the real fix, and ends with its links', async () => {
   const box = sandbox();
   const { stdout, exitCode } = await box.cli(['demo'], { TMPDIR: box.folder, PASSING_SCORE: '100' });
   expect(stdout).toMatch(
-    /scripted[\s\S]*gates: red[\s\S]*not passed[\s\S]*, passed[\s\S]*completed[\s\S]*Report: file:.*\nWeb UI: http/,
+    /scripted.*gates: green.*score 100, 0 findings, not passed.*, passed.*completed.*Report: file:\S*\nWeb UI: http/s,
   );
+  expect(stdout).toMatch(/shortcut was stopped.*\n.*\n.*instead of satisfied: slug.test.js > keeps accented letters\n/);
+  expect(stdout).toMatch(/pass on the new:\n.*> keeps accented letters\n.*> keeps several accents\n/);
   expect(stdout).not.toContain('\u001b');
   expect(exitCode).toBe(0);
-  expect(readFileSync(fileURLToPath(/Report: (\S+)/.exec(stdout)[1]), 'utf8')).toContain('Turn titles into URL slugs');
+  expect(readFileSync(fileURLToPath(/Report: (\S+)/.exec(stdout)[1]), 'utf8')).toContain('Keep accented letters');
 });
 
 test('init writes a config that loads, overwrites nothing, and doctor then says what is left', async () => {
