@@ -9,8 +9,9 @@ import noise from './noise.js';
 import parallel from './parallel.js';
 import reading from './reading.js';
 import rubric from './rubric.js';
+import train from './train.js';
 
-const BENCHES = { durability, issue, large, noise, rubric, experiment, parallel, batch, backlog, reading };
+const BENCHES = { durability, issue, large, noise, rubric, experiment, parallel, batch, backlog, train, reading };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
 const unknown = names.find((name) => !(name in BENCHES));

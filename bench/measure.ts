@@ -20,3 +20,13 @@ export function report(name: string, value: number, unit: string, limit: { atMos
   console.log(`  ${name.padEnd(52)}${value.toFixed(2).padStart(9)} ${unit}${verdict}`);
   if (!holds) process.exitCode = 1;
 }
+
+/** Stands in for a test's context, for support code that registers its own clean-up. */
+export async function withContext<T>(work: (context: object) => Promise<T>): Promise<T> {
+  const cleanUps: (() => unknown)[] = [];
+  try {
+    return await work({ onTestFinished: (cleanUp: () => unknown) => cleanUps.unshift(cleanUp) });
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+  }
+}

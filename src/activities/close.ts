@@ -16,6 +16,7 @@ import { leaksIn, withoutLeaks } from './evidence/leaks.js';
 import { moveBestBranch, reportExperiment } from './experiment/record.js';
 import { leaveQueue } from './issue/deliver.js';
 import { recordStanding, reportToIssue } from './issue/tracking.js';
+import { unstack } from './issue/train.js';
 import type { RunContext } from './run/context.js';
 import { notify } from './run/notify.js';
 import { hasLostProject, isAtItsPath } from './run/project.js';
@@ -100,8 +101,11 @@ export async function closeRun(
   switch (step) {
     case 'settle the branch':
       return settle(client, context, view, carry);
-    case 'leave the merge queue':
-      return leaveQueue(context, (carry ?? context.request.resume?.carry)?.delivery.change).catch(withoutRetry);
+    case 'leave the merge queue': {
+      const { change, cars } = (carry ?? context.request.resume?.carry)?.delivery ?? {};
+      await unstack(context, cars).catch(withoutRetry);
+      return leaveQueue(context, change).catch(withoutRetry);
+    }
     case 'tell the issue':
       if (summary) await reportToIssue(context, summary).catch(withoutRetry);
       return null;

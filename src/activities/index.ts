@@ -1,5 +1,6 @@
 import { Context } from '@temporalio/activity';
 import type { BatchRequest } from '../domain/batch/board.js';
+import type { Place } from '../domain/delivery/train.js';
 import type { EndedView } from '../domain/journal/view.js';
 import type { Carry } from '../domain/loop/request.js';
 import type { Attempt } from '../domain/run/call.js';
@@ -25,6 +26,7 @@ import { prepareExperiment } from './experiment/prepare.js';
 import { recordBaseline, recordIteration, writeHandoff } from './experiment/record.js';
 import { checkOutput, judgeOutput, produceOutput, recordCase } from './experiment/rubric.js';
 import { planIssue, reviewChange, writeCode } from './issue/calls.js';
+import type { IssueContext } from './issue/context.js';
 import {
   deleteBranch,
   inspectChange,
@@ -40,6 +42,7 @@ import { readIssue, rereadIssue } from './issue/reading.js';
 import { releaseWithheld } from './issue/release.js';
 import { mergeIn } from './issue/take-in.js';
 import { closeIssue, isStillWanted } from './issue/tracking.js';
+import { awaitAhead, findPlace, gateCar, landsWhole, pushCar, stackChange, unstack } from './issue/train.js';
 import { playProbes, tryBrowser } from './issue/ui-gate.js';
 import { answerPrd, type PrdContext, preparePrd } from './prd/answer.js';
 import { admit } from './run/admit.js';
@@ -82,6 +85,18 @@ export function createActivities(dependencies: Dependencies) {
     deleteBranch: forRun(home, deleteBranch),
     isStillWanted: forRun(home, isStillWanted),
     closeIssue: forRun(home, closeIssue),
+
+    findPlace: forRun(home, (context: IssueContext, target: string, ms: number) =>
+      findPlace(client, context, target, ms),
+    ),
+    awaitAhead: forRun(home, (context: IssueContext, target: string, place: Place, ms: number) =>
+      awaitAhead(client, context, target, place, ms),
+    ),
+    stackChange: forRun(home, stackChange),
+    pushCar: forRun(home, pushCar),
+    gateCar: forRun(home, gateCar),
+    landsWhole: forRun(home, landsWhole),
+    unstack: forRun(home, unstack),
 
     prepareExperiment: forRun(home, prepareExperiment),
     proposeExperiment: forRun(home, proposeExperiment),

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Git } from '../adapters/git/git.js';
 import { reopenSource } from '../adapters/platforms/index.js';
+import { ownVersionsOf } from '../domain/delivery/delivery.js';
 import { issueName } from '../domain/issue/issue.js';
 import type { IssueRequest } from '../domain/loop/request.js';
 import { firstIssueView, issueBranch, lifetimeOf } from '../domain/loop/view.js';
@@ -47,7 +48,7 @@ export async function startApproved(caller: Connection, last: RunRecord, here: s
       branch: outset.branch,
     },
     resume: { carry, isApproved: true },
-    pushedBefore: carry.delivery.pushed,
+    pushedBefore: ownVersionsOf(carry.delivery),
     builtOn: [],
     ...{ guidance: carry.guidance, criteria, landsOn, isPastClosing, earlier: lifetimeOf(view) },
   };

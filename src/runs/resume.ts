@@ -4,6 +4,7 @@ import type { Client } from '@temporalio/client';
 import { branchInUse, holderOf } from '../adapters/git/branches.js';
 import type { Forge, FoundChange } from '../adapters/platforms/common/forge.js';
 import { loadSettings } from '../config/load.js';
+import { ownVersionsOf } from '../domain/delivery/delivery.js';
 import type { Issue } from '../domain/issue/issue.js';
 import { type IssueRequest, settingsAfter } from '../domain/loop/request.js';
 import { decideIssueStart, type Facts, type Standing } from '../domain/loop/standing.js';
@@ -116,13 +117,14 @@ export async function resolveStart(home: Home, client: Client, asked: Asked): Pr
   if (decision.kind === 'ask') throw new Blocked(decision);
   if (holder) throw new UserError(branchInUse(branch, holder));
   const goesOn = decision.kind === 'go-on';
-  const { pushed = [], pinned } = standing?.carry?.delivery ?? {};
+  const delivery = standing?.carry?.delivery;
+  // A version that was built on a person's commit is not ours to throw away, unless it has landed.
+  const pushed = delivery && (goesOn || !delivery.pinned) ? ownVersionsOf(delivery) : [];
   const usual: Outset = {
     settings,
     resume: goesOn ? { carry: null } : null,
     ...(standing && facts && facts.text !== 'another' && outsetAfter(asked, standing, facts, goesOn)),
-    // A version that was built on a person's commit is not ours to throw away, unless it has landed.
-    pushedBefore: [...(!goesOn && pinned ? [] : pushed), ...(found?.state === 'merged' ? [found.head] : [])],
+    pushedBefore: [...pushed, ...(found?.state === 'merged' ? [found.head] : [])],
     knownChange: found?.id ?? null,
     lastKey: standing?.view.key,
     ...(issue.state === 'closed' && { isPastClosing: true }),

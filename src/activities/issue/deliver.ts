@@ -16,6 +16,7 @@ import { borrowedOf, workspaceOf } from '../run/context.js';
 import { forgeOf, type IssueContext, issueOf, messageFor, sourceOf } from './context.js';
 import { fetchTarget } from './prepare.js';
 import { pushedRef, requireNoRival, rivalled } from './rival.js';
+import { mergeOnto } from './take-in.js';
 import { isIssueWanted } from './tracking.js';
 
 /** Of a description's length. The rest is for a template, and for what people add. */
@@ -68,7 +69,7 @@ async function templateAt({ repository }: IssueContext, base: string): Promise<s
 }
 
 /** The last look before anything leaves the machine: a draft has passed no gate, and a person's commit may never have. */
-async function requireNoLeak(context: IssueContext, base: string, commit: string): Promise<void> {
+export async function requireNoLeak(context: IssueContext, base: string, commit: string): Promise<void> {
   if (!(await leakInHistory(context, base, commit))) return;
   // What a person has pushed already is not ours to hold back.
   const remote = await (await forgeOf(context)).fetch(workspaceOf(context).branch);
@@ -136,9 +137,14 @@ export async function inspectChange(
     isLanding,
     ignored: context.request.settings.ignoreChecks,
   });
-  // A forge may still tell of a conflict that the last push has ended.
-  const isOver = state.state === 'open' && state.conflicts && (await fetchTarget(forge, target)) === base;
-  return { issueIsOpen, state: isOver ? { ...state, conflicts: false } : state };
+  if (state.state !== 'open' || !state.conflicts) return { issueIsOpen, state };
+  // A forge may tell of a conflict that the last push has ended, or while it checks the change against a new tip.
+  const { conflicts } = await mergeOnto(context, {
+    from: commit,
+    other: await fetchTarget(forge, target),
+    at: Date.now(),
+  });
+  return { issueIsOpen, state: { ...state, conflicts: conflicts.length > 0 } };
 }
 
 /** `base` is the target's tip with which the commit has passed its gates, or null where a merge queue takes any. */

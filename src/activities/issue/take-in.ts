@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { commitTree } from '../../adapters/git/commits.js';
 import { tipOf } from '../../adapters/git/fast-forward.js';
 import { MOST_CONFLICTS, mergeCommits } from '../../adapters/git/merge.js';
+import { hasHadTree } from '../../adapters/git/stacks.js';
+import type { Car } from '../../domain/delivery/train.js';
 import type { Stack } from '../../domain/loop/stack.js';
 import type { TookIn } from '../../domain/state/delivery.js';
 import { staleIn, unlandedIn } from '../../runs/stack.js';
@@ -21,6 +23,7 @@ export interface MergeInput {
   foreign: string | null;
   /** Commits that the change has held, or may have. */
   versions: string[];
+  cars?: Car[];
   at: number;
 }
 
@@ -38,8 +41,27 @@ async function withAncestry(context: IssueContext, amendment: string, { from, ve
   return commitTree(repository, { tree, parents, message: "A person's version", by, at });
 }
 
+type Part = { since?: string; wasStale?: boolean; refusal?: string };
+
+/** A commit that a person put on a stacked change brings the changes under it along, which must have landed by themselves. */
+async function personsPart(
+  { repository }: IssueContext,
+  foreign: string,
+  input: MergeInput,
+  tip: string,
+): Promise<Part> {
+  for (const { base } of input.cars ?? []) {
+    if (!(await repository.isAncestor(base, foreign))) continue;
+    if (await hasHadTree(repository, { tip }, await repository.treeOf(base))) continue;
+    return {
+      refusal: `a person pushed to the change while the merge train had it on other changes, which are not in ${input.target}. Go on with -c when they have landed, or when you have rebased the branch without them`,
+    };
+  }
+  return {};
+}
+
 /** Where the work's own part begins, if that is all that may be put onto the target; or why nothing may. */
-async function ownPart(context: IssueContext, { base, stack, target }: MergeInput, tip: string) {
+async function ownPart(context: IssueContext, { base, stack, target }: MergeInput, tip: string): Promise<Part> {
   const { repository } = context;
   const { forge } = await sourceOf(context);
   if (!stack) {
@@ -57,20 +79,30 @@ async function ownPart(context: IssueContext, { base, stack, target }: MergeInpu
   return { since: stack.commit, wasStale: (await staleIn(repository, others, stack, tip)).length > 0 };
 }
 
+export async function mergeOnto(
+  context: IssueContext,
+  merge: { from: string; other: string; since?: string; at: number },
+) {
+  const { folder, repository } = context;
+  const whole = { ...merge, by: workspaceOf(context).identity, scratchDir: join(folder.dir, 'merge') };
+  const merged = await exclusive(whole.scratchDir, () => mergeCommits(repository, whole));
+  return { ...merged, tree: await repository.treeOf(merged.commit) };
+}
+
 /** Merges `foreign`, or else the target's tip, into the work. */
 export async function mergeIn(context: IssueContext, input: MergeInput): Promise<Merged | { refusal: string }> {
-  const { folder, repository } = context;
+  const { repository } = context;
   const { from, foreign, target, at } = input;
   const { forge } = await sourceOf(context);
   const tip = forge ? await fetchTarget(forge, target) : ((await tipOf(repository, target)) ?? noSuchTarget(target));
-  const { since, wasStale, refusal } = foreign ? {} : await ownPart(context, input, tip);
+  const { since, wasStale, refusal } = foreign
+    ? await personsPart(context, foreign, input, tip)
+    : await ownPart(context, input, tip);
   if (refusal) return { refusal };
   const other = foreign && forge?.amends ? await withAncestry(context, foreign, input) : (foreign ?? tip);
-  const merge = { from, other, since, by: workspaceOf(context).identity, at, scratchDir: join(folder.dir, 'merge') };
-  const { commit, conflicts } = await exclusive(merge.scratchDir, () => mergeCommits(repository, merge));
+  const { commit, tree, conflicts } = await mergeOnto(context, { from, other, since, at });
   if (commit !== from) await repository.setRefs({ [keptRef(context, input.step)]: commit });
   const base = foreign ? await baseOf(repository, commit, tip, input.base) : tip;
-  const tree = await repository.treeOf(commit);
   const dropsPinned = !forge && since !== undefined && !(await repository.isAncestor(since, tip));
   if (dropsPinned) await savePersons(context, input.versions.at(-1));
   return { commit, tree, base, wasStale, dropsPinned, conflicts: conflicts.slice(0, MOST_CONFLICTS) };

@@ -58,6 +58,8 @@ export interface OpenChange {
   conflicts?: boolean;
   /** Why it is not to be moved onto a newer target: that could dismiss its approval, or a merge queue will do it. */
   keepsHead?: 'approval' | 'queue';
+  /** The target's rules want an approval that it does not have. */
+  needsReview?: boolean;
   /** It is in a merge queue. */
   queued?: boolean;
 }

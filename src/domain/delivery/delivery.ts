@@ -1,5 +1,6 @@
 import { bullets } from '../text/text.js';
 import type { Change } from './change.js';
+import type { Car } from './train.js';
 
 /** What a run knows about its change on the forge. It outlives the run, for `-c`. */
 export interface Delivery {
@@ -8,6 +9,8 @@ export interface Delivery {
   change: Change | null;
   /** Commits of ours that may be the branch's tip, newest last. */
   pushed: string[];
+  /** Its latest versions in the merge train, newest last. The branch may be at one of those too. */
+  cars?: Car[];
   /** The newest commit that a person pushed. Every later version is built on it. */
   pinned: string | null;
   /** The tree that each maintainer's request was made of, by its id. */
@@ -37,9 +40,18 @@ export function firstDelivery(series: string, pushed: string[]): Delivery {
   return { series, change: null, pushed, pinned: null, requests: {}, conflicts: [], hadChecks: false, redCi: 0 };
 }
 
+export function ownVersionsOf({ cars = [], pushed }: Delivery): string[] {
+  return [...cars.map(({ commit }) => commit), ...pushed];
+}
+
 /** The commits that a run knows the change by: its own, and a person's that it has taken in. */
-export function versionsOf({ pushed, pinned }: Delivery): string[] {
-  return pinned ? [...pushed, pinned] : pushed;
+export function versionsOf(delivery: Delivery): string[] {
+  return [...ownVersionsOf(delivery), ...(delivery.pinned ? [delivery.pinned] : [])];
+}
+
+/** The stacked version that `commit` is, if it was made of the change with this tree and has passed its gates. */
+export function judgedCar({ cars }: Delivery, tree: string, commit: string): Car | undefined {
+  return cars?.find((car) => car.commit === commit && car.own.tree === tree && car.hasPassedGates);
 }
 
 const CONFLICT = 'A merge conflict';

@@ -1,7 +1,7 @@
 // What to make of one look at a change, and when to look again.
 import type { Settings, Timeouts } from '../run/settings.js';
 import type { ChangeState, Complaint, OpenChange } from './change.js';
-import type { Delivery } from './delivery.js';
+import { type Delivery, versionsOf } from './delivery.js';
 
 export type Look =
   | { kind: 'wait' }
@@ -16,7 +16,7 @@ export type Look =
   /** The project has CI, and none has started. */
   | { kind: 'no-ci' }
   /** `awaitsMaintainer`: changes were asked for and made, and the request still stands. */
-  | { kind: 'clear'; hasChecks: boolean; awaitsMaintainer: boolean; keepsHead: OpenChange['keepsHead'] };
+  | ({ kind: 'clear'; hasChecks: boolean; awaitsMaintainer: boolean } & Pick<OpenChange, 'keepsHead' | 'needsReview'>);
 
 export interface Ours {
   commit: string;
@@ -72,9 +72,7 @@ export function judgeChange(
 ): Look {
   if (change.state !== 'open') return { kind: 'ended', change };
   const waiting: Look = ours.waitedMs >= timeouts.ciMs ? { kind: 'timed-out' } : { kind: 'wait' };
-  if (change.head !== ours.commit) {
-    return delivery.pushed.includes(change.head) || change.head === delivery.pinned ? waiting : { kind: 'moved' };
-  }
+  if (change.head !== ours.commit) return versionsOf(delivery).includes(change.head) ? waiting : { kind: 'moved' };
   if (change.conflicts && change.checks !== 'green') return { kind: 'conflict' };
   const complained = complaintsAbout(change, ours, delivery);
   if (complained) return complained;
@@ -83,7 +81,7 @@ export function judgeChange(
   const outcome = ciOutcome(change, ours, delivery, timeouts);
   if (outcome !== 'done') return outcome === 'wait' ? waiting : { kind: outcome };
   const [hasChecks, awaitsMaintainer] = [change.checks === 'green', change.requests.length > 0];
-  return { kind: 'clear', hasChecks, awaitsMaintainer, keepsHead: change.keepsHead };
+  return { kind: 'clear', hasChecks, awaitsMaintainer, keepsHead: change.keepsHead, needsReview: change.needsReview };
 }
 
 /** Looks come quickly at first, then less often. */

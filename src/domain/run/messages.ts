@@ -56,7 +56,7 @@ const MOST_REMEMBERED = 500;
 
 export interface Receiver extends Pick<Handover, 'since' | 'obeyed'> {
   id: string;
-  /** A merge turn has none. */
+  /** A seat in the merge train has none. */
   request?: Pick<RunRequest, 'key' | 'batch'>;
 }
 

@@ -1,10 +1,12 @@
 // What the steps of a delivery do to the work.
 import type { Change } from '../delivery/change.js';
 import { conflictObjection } from '../delivery/delivery.js';
-import { BLANK_REPORT, isGreen } from '../evidence/gate.js';
+import type { Car } from '../delivery/train.js';
+import { BLANK_REPORT, isGreen, isUiUnchecked } from '../evidence/gate.js';
 import type { Snapshot } from '../loop/candidate.js';
 import type { Carry } from '../loop/request.js';
 import { stackOn } from '../loop/stack.js';
+import { afterGate, type Gated } from './rounds.js';
 import { type Work, withLesson } from './work.js';
 
 export interface Objected {
@@ -31,6 +33,7 @@ export interface TookIn extends Snapshot {
 }
 
 const PUSHES_KEPT = 10;
+const CARS_KEPT = 3;
 
 /** Puts the head back into the loop, with a fresh allowance of rounds without progress. */
 export function sentBack(work: Work, objections: string[]): Work {
@@ -91,6 +94,26 @@ export function afterTakingIn(
     delivery: { ...before.delivery, conflicts, pinned: dropsPinned ? null : (foreign ?? before.delivery.pinned) },
   };
   return isClean ? work : sentBack(work, conflicts.length > 0 ? [conflictObjection(conflicts, what)] : []);
+}
+
+/** A change that was accepted stays so on a newer target only if its gates are green there, and its review still covers them. */
+export function afterRegating(before: Work, gated: Gated): Work {
+  const work = afterGate(before, gated);
+  if (isUiUnchecked(gated.report)) return sentBack(work, []);
+  if (isGreen(gated.report) && work.head.review) return work;
+  return sentBack({ ...work, head: { ...work.head, review: null } }, []);
+}
+
+/** If the branch goes back to the head, CI's time counts from then. */
+export function afterStacking(work: Work, car: Car): Work {
+  const others = (work.delivery.cars ?? []).filter(({ commit }) => commit !== car.commit);
+  return { ...work, delivery: { ...work.delivery, cars: [...others, car].slice(-CARS_KEPT), proposed: undefined } };
+}
+
+/** The result names what has landed. */
+export function afterRiding(work: Work, { commit, tree, base }: Car): Work {
+  const head = { ...work.head, commit, tree };
+  return beforePush({ ...work, base, head, best: head }, commit, work.delivery.isSignedOff);
 }
 
 /** What a merge with the target that was only a trial must put back. */

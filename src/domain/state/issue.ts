@@ -1,5 +1,6 @@
 import type { Change } from '../delivery/change.js';
-import { describeFlaky, gateStateOf, isGreen, isUiUnchecked } from '../evidence/gate.js';
+import type { Car } from '../delivery/train.js';
+import { describeFlaky, gateStateOf } from '../evidence/gate.js';
 import { scoreOf } from '../evidence/review.js';
 import { evidenceOf, provenTestsOf } from '../evidence/summary.js';
 import { whatIsLeft } from '../loop/candidate.js';
@@ -12,10 +13,12 @@ import {
   afterFailedLanding,
   afterObjection,
   afterProposal,
+  afterRegating,
+  afterRiding,
+  afterStacking,
   afterTakingIn,
   beforePush,
   type Objected,
-  sentBack,
   type TookIn,
   type Untried,
 } from './delivery.js';
@@ -57,14 +60,17 @@ export type IssueEvent =
   | { type: 'squashed'; commit: string }
   | { type: 'push-begun'; commit: string }
   | { type: 'proposed'; change: Change; commit: string; at: number }
-  | { type: 'queued'; at: number }
+  /** With no time, the queue has dropped it. */
+  | { type: 'queued'; at: number | undefined }
+  | { type: 'stacked'; car: Car }
   | { type: 'change-found'; change: Change }
   | { type: 'checks-appeared' | 'checks-missed' }
   /** The head has passed its gates together with the target, and is merged as it was pushed. */
   | { type: 'trial-passed'; untried: Untried }
   | Objected
   | TookIn
-  | { type: 'merged' };
+  /** With `car`, as it was stacked in the merge train. */
+  | { type: 'merged'; car?: Car };
 
 const MOST_FINDINGS = 20;
 
@@ -141,20 +147,13 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
         event.undone.length > 0 &&
           `Edits to these paths were undone: ${oneLine(event.undone.join(', '), 200)}. --allow <glob> permits them.`,
       );
-    case 'gated': {
-      const gated = change((before) => {
-        const work = afterGate(before, event);
-        if (work.accepted && isUiUnchecked(event.report)) return sentBack(work, []);
-        const lostItsReview = work.accepted && !(isGreen(event.report) && work.head.review);
-        return lostItsReview ? sentBack({ ...work, head: { ...work.head, review: null } }, []) : work;
-      });
+    case 'gated':
       return withNotes(
-        gated,
+        change((work) => (work.accepted ? afterRegating : afterGate)(work, event)),
         ...event.report.flaky.map(describeFlaky),
         event.isKeptApart === true &&
           "Gates went red beside another run's and green alone, so they now run alone. They may share a port or a database.",
       );
-    }
     case 'released':
       return change((work) => afterRelease(work, event));
     case 'reviewed':
@@ -197,7 +196,12 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
     case 'took-in':
       return change((work) => afterTakingIn(work, event));
     case 'merged':
-      return withView(state, { merged: true });
+      return withView(
+        change((work) => (event.car ? afterRiding(work, event.car) : work)),
+        { merged: true },
+      );
+    case 'stacked':
+      return change((work) => afterStacking(work, event.car));
     case 'call-ended':
       // An issue's guidance stands, so none is used up.
       return applyToRun(state, { ...event, guidanceUsed: [] }, request);

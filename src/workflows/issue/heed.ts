@@ -1,9 +1,11 @@
 // What a run does about what CI and maintainers have said.
+import type { Change } from '../../domain/delivery/change.js';
 import { restsOnOpinion } from '../../domain/delivery/consent.js';
 import type { Look } from '../../domain/delivery/look.js';
 import { headline } from '../../domain/evidence/gate.js';
 import type { Ending } from '../../domain/run/result.js';
 import { count } from '../../domain/text/text.js';
+import { PERSON_SLOWDOWN } from '../run/policies.js';
 import { hasTaskChanged } from './begin.js';
 import { type Delivered, needsApproval, needsHuman } from './land.js';
 import type { IssueRun } from './run.js';
@@ -28,6 +30,27 @@ export function beyondEdits(obstacles: string[]): Ending {
   return needsHuman(
     `no edit can mend CI: ${obstacles.join('; ')}. Settle that, or list the check under ignoreChecks, and go on with -c`,
   );
+}
+
+export function withoutCi(run: IssueRun, reservation: string | null): Ending {
+  run.apply({ type: 'checks-missed' });
+  const reasons = ['the project has CI, but none has started on the change', reservation];
+  return needsApproval(run, reasons.filter(Boolean).join('. Also, '));
+}
+
+/** Not where the owner approved this very head after the last run had ended. */
+export function needsConsent({ request, work }: IssueRun): boolean {
+  return request.settings.merge === 'approve' && work.head.review?.isApproved !== true;
+}
+
+/** Null where the change may be merged. Otherwise it waits for the owner a while. */
+export async function awaitConsent(run: IssueRun, change: Change): Promise<'again' | null> {
+  if (!needsConsent(run) || run.state.decision === 'approve') return null;
+  const reason = `approval of ${change.url}: autoresearch approve ${run.request.issue}`;
+  if (run.view.reason !== reason) await run.callForPerson(reason);
+  run.showWaiting(reason);
+  await run.awaitDecision(run.request.settings.timeouts.ciPollMs * PERSON_SLOWDOWN);
+  return 'again';
 }
 
 /** Nothing is against the change. Null where it may go on to its merge. `reservation` is why only a person may merge it. */

@@ -63,7 +63,16 @@ export async function takeIn(
 ): Promise<'current' | 'rebased' | 'sent-back'> {
   const { head, base, stack, delivery } = run.work;
   const what = foreign ? 'a commit that a person pushed' : target;
-  const input = { from: head.commit, base, stack, target, foreign, versions: versionsOf(delivery), at: Date.now() };
+  const input = {
+    from: head.commit,
+    base,
+    stack,
+    target,
+    foreign,
+    versions: versionsOf(delivery),
+    cars: delivery.cars,
+    at: Date.now(),
+  };
   const merged = await activities(`take in ${what}`).mergeIn(run.key, { ...input, step: run.nextStep('merge') });
   if ('refusal' in merged) throw new RunEnded({ status: 'needs_human', reason: merged.refusal });
   if (!foreign && merged.base === base) return 'current';

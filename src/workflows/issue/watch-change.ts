@@ -19,9 +19,9 @@ function stop(what: string): never {
 }
 
 /** The change as it is now. Ends the run if a person has closed the issue. */
-export async function lookAt(run: IssueRun, change: Change, isLanding = false) {
-  const { head, base, target } = run.work;
-  const ours = { commit: head.commit, base, target: target ?? '', isLanding };
+export async function lookAt(run: IssueRun, change: Change, { isLanding = false, commit = run.work.head.commit } = {}) {
+  const { base, target } = run.work;
+  const ours = { commit, base, target: target ?? '', isLanding };
   const { state, issueIsOpen } = await activities('look at the change').inspectChange(run.key, change, ours);
   if (!issueIsOpen && state.state !== 'merged') stop('closed the issue');
   return state;
@@ -40,20 +40,28 @@ export async function requireWanted(run: IssueRun): Promise<void> {
   }
 }
 
+/** One look at the version of the change that was pushed `sincePushMs` ago. */
+export async function judgeLook(
+  run: IssueRun,
+  change: Change,
+  { commit, tree }: { commit: string; tree: string },
+  sincePushMs: () => number,
+): Promise<Look> {
+  const state = await lookAt(run, change, { commit });
+  const hasChecks = state.state === 'open' && state.head === commit && state.checks !== 'none';
+  if (hasChecks && !run.work.delivery.hadChecks) run.apply({ type: 'checks-appeared' });
+  const { head, delivery } = run.work;
+  const ours = { commit, tree, waitedMs: sincePushMs(), isApproved: head.review?.isApproved === true };
+  return judgeChange(state, ours, delivery, run.request.settings);
+}
+
 /** Waits until CI and maintainers have had their say on the head, which was pushed `sincePushMs` ago. */
 export function awaitChecks(
   run: IssueRun,
   watch: { change: Change; sincePushMs(): number; betweenLooks(): Promise<void> },
 ): Promise<Seen> {
   const { timeouts } = run.request.settings;
-  const look = async () => {
-    const state = await lookAt(run, watch.change);
-    const hasChecks = state.state === 'open' && state.head === run.work.head.commit && state.checks !== 'none';
-    if (hasChecks && !run.work.delivery.hadChecks) run.apply({ type: 'checks-appeared' });
-    const { head, delivery } = run.work;
-    const ours = { ...head, waitedMs: watch.sincePushMs(), isApproved: head.review?.isApproved === true };
-    return judgeChange(state, ours, delivery, run.request.settings);
-  };
+  const look = () => judgeLook(run, watch.change, run.work.head, watch.sincePushMs);
   const keepLooking = async () => {
     for (;;) {
       await sleep(nextLookMs(watch.sincePushMs(), timeouts));

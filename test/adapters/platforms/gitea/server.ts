@@ -109,6 +109,8 @@ export async function startGitea() {
   }
   return {
     url,
+    /** Where it keeps a repository. */
+    dirOf: (path) => join(dir, 'data/gitea-repositories', `${path}.git`),
     api,
     tokens,
     tokenFor,

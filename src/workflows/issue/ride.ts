@@ -1,0 +1,92 @@
+// A change's time in the merge train, from taking a seat behind others until it is at the front.
+import { sleep } from '@temporalio/workflow';
+import type { Change } from '../../domain/delivery/change.js';
+import { nextLookMs } from '../../domain/delivery/look.js';
+import { type Ahead, type Car, judgeCar, type Place } from '../../domain/delivery/train.js';
+import { count } from '../../domain/text/text.js';
+import { activities, historyIsLong, PATIENCE_WITH_HISTORY } from '../run/policies.js';
+import { passesGates } from './gate.js';
+import { namingOf } from './propose.js';
+import type { IssueRun } from './run.js';
+import type { Seat } from './seat.js';
+import { judgeLook, stopwatch } from './watch-change.js';
+
+export type Ridden =
+  /** The changes ahead have landed, and the stacked change has passed its gates and CI. */
+  | { kind: 'green'; car: Car }
+  /** The changes ahead have landed, and this one has only waited for that. */
+  | { kind: 'front' }
+  /** It could not be stacked on them, or was red on them, and they have landed. So the fault is its own. */
+  | { kind: 'derailed' }
+  /** The train has changed, so it must be stacked again. */
+  | { kind: 'restack' }
+  /** A person has stepped in, or the run must start a new history. */
+  | { kind: 'got-off' };
+
+export const mustGetOff = ({ state }: IssueRun) =>
+  state.pause !== null || state.decision === 'reject' || historyIsLong(PATIENCE_WITH_HISTORY);
+
+/** `riding` only where the run must get off first. */
+async function outwait(run: IssueRun, seat: Seat, place: Place): Promise<Ahead['kind']> {
+  const since = Date.now();
+  let ahead: Ahead['kind'] = 'riding';
+  while (ahead === 'riding' && !mustGetOff(run))
+    ahead = await seat.awaitAhead(place, nextLookMs(Date.now() - since, run.request.settings.timeouts));
+  return ahead;
+}
+
+const unlessFront = (ahead: Ahead['kind']): Ridden | null =>
+  ahead === 'front' ? null : { kind: ahead === 'riding' ? 'got-off' : 'restack' };
+
+/** For a change that cannot be stacked. None gets past it meanwhile. */
+export async function waitInLine(run: IssueRun, seat: Seat, place: Place): Promise<Ridden> {
+  return unlessFront(await outwait(run, seat, place)) ?? { kind: 'front' };
+}
+
+/** Lets those behind go on without this change. Whose fault it was shows in whether those ahead land. */
+async function standAside(run: IssueRun, seat: Seat, place: Place, why: string): Promise<Ridden> {
+  await seat.leave();
+  run.log(`Left the merge train: ${why}.`);
+  const ahead = await run.waitingFor('the changes ahead in the merge train', () => outwait(run, seat, place));
+  return (ahead !== 'landed' && unlessFront(ahead)) || { kind: 'derailed' };
+}
+
+async function awaitCi(run: IssueRun, seat: Seat, place: Place, change: Change, car: Car, sincePushMs: () => number) {
+  for (;;) {
+    if (mustGetOff(run)) return 'get-off';
+    const verdict = judgeCar(await judgeLook(run, change, car, sincePushMs));
+    const isFront = !seat.place?.ahead;
+    if (verdict !== 'wait' && (verdict !== 'green' || isFront)) return verdict;
+    const ms = nextLookMs(sincePushMs(), run.request.settings.timeouts);
+    if (isFront) {
+      await sleep(ms);
+      continue;
+    }
+    // A look at a green change costs requests that count, so the next is only the last.
+    const ahead = await (verdict === 'green' ? outwait(run, seat, place) : seat.awaitAhead(place, ms));
+    if (ahead === 'left' || ahead === 'landed') return 'restack';
+  }
+}
+
+/** The run's own work stays as it is throughout: only the forge's branch holds the stacked change. */
+export async function ride(run: IssueRun, seat: Seat, place: Place, change: Change): Promise<Ridden> {
+  const { base, head } = run.work;
+  const input = { base, commit: head.commit, place, naming: namingOf(run.work), at: Date.now() };
+  const stacked = await activities('stack the change').stackChange(run.key, input);
+  if (!stacked) return standAside(run, seat, place, 'it does not fit on the changes ahead');
+  const car: Car = { ...stacked, own: { commit: head.commit, tree: head.tree } };
+  run.apply({ type: 'stacked', car });
+  await seat.offer(car);
+  const sincePushMs = stopwatch(Date.now());
+  if (!(await activities('push the stacked change').pushCar(run.key, car, run.work.delivery.cars ?? [])))
+    return { kind: 'got-off' };
+  run.log(`Joined the merge train behind ${count(place.ahead?.cars ?? 0, 'change')}, as ${car.commit.slice(0, 8)}.`);
+  run.showRunning();
+  if (!(await passesGates(run, car))) return standAside(run, seat, place, 'its gates fail on the changes ahead');
+  run.apply({ type: 'stacked', car: { ...car, hasPassedGates: true } });
+  const verdict = await run.waitingFor(`CI on ${change.url}, in the merge train`, () =>
+    awaitCi(run, seat, place, change, car, sincePushMs),
+  );
+  if (verdict === 'stand-aside') return standAside(run, seat, place, 'CI does not pass on the changes ahead');
+  return verdict === 'green' ? { kind: 'green', car } : { kind: verdict === 'restack' ? verdict : 'got-off' };
+}
