@@ -27,14 +27,14 @@ async function post(env: Environment, url: string, id: string, body: string): Pr
 
 /**
  * Tells the webhook that a run has ended, or on the named occasion that it needs a person. Returns what went wrong,
- * since a webhook never fails a run. A batch speaks for its children's ends.
+ * since a webhook never fails a run. A batch speaks for its children's ends, but a watch has no end to do so at.
  */
 export async function notify(context: RunContext, occasion: string, news: News): Promise<string | null> {
   const { env, folder, request, redact } = context;
   const url = env.AUTORESEARCH_WEBHOOK;
   const sent = join(folder.dir, `told-${occasion}`);
   const hasEnded = !isOpen(news.status);
-  if (!url || existsSync(sent) || (hasEnded && request.batch)) return null;
+  if (!url || existsSync(sent) || (hasEnded && request.batch && !request.batch.isWatch)) return null;
   const event = hasEnded && news.status !== 'needs_human' ? 'ended' : 'needs_human';
   // In a chat, these two signs would make a link or a mention of an issue's words.
   const text = `${request.title} (${news.run}): ${oneLine(describeStatus(news), 400)}`.replace(/[<@]/g, '$&\u200b');

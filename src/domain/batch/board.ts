@@ -1,4 +1,4 @@
-import type { Claim, RunRequest, Source } from '../run/request.js';
+import type { Aside, Claim, RunRequest, Source } from '../run/request.js';
 import type { Ending, EndStatus } from '../run/result.js';
 import { addSpend, NO_SPEND, type Spend } from '../run/spend.js';
 
@@ -48,6 +48,17 @@ export interface Active {
   spend: Partial<Spend> | null;
   uncountedCalls?: number;
   claim?: Claim | null;
+  aside?: Aside;
+}
+
+/** A run that has stood aside has its slot back once its next call has been allotted a share. */
+export function holdsSlot({ isChild, aside, claim }: Active): boolean {
+  return isChild && (!aside || claim?.allotment?.kind === 'share');
+}
+
+/** How many more issues may begin. A run that asks for its slot back comes before them. */
+export function freeSlots({ active }: Board, concurrency: number): number {
+  return concurrency - active.filter((each) => holdsSlot(each) || each.claim).length;
 }
 
 /** The state of a batch. Results are in its journal, so this stays small. */

@@ -1,15 +1,20 @@
 import { exhausted } from '../run/budget.js';
 import type { Settings } from '../run/settings.js';
 import { type Allotment, allot, type Ledger } from '../run/share.js';
-import type { Active, Board } from './board.js';
+import { type Active, type Board, holdsSlot } from './board.js';
 
-/** The next claim that can be answered. Older issues go first, so that money finishes work before it begins more. */
+/**
+ * The next claim that can be answered. Older issues go first, so that money finishes work before it begins more.
+ * `opening` is how many slots are kept for issues that are about to start.
+ */
 export function nextAllotment(
   { active, pending }: Board,
   { spent, peaks }: Pick<Ledger, 'spent' | 'peaks'>,
   settings: Settings,
+  opening = 0,
 ): { to: Active; allotment: Allotment } | null {
-  const to = active.find(({ claim }) => claim && !claim.allotment);
+  const hasSlot = active.filter(holdsSlot).length + opening < settings.concurrency;
+  const to = active.find(({ claim, aside }) => claim && !claim.allotment && (hasSlot || !aside));
   if (!to?.claim) return null;
   const reason = exhausted(settings.budget, spent, 0);
   if (reason) return { to, allotment: { kind: 'refused', reason } };

@@ -3,7 +3,7 @@ import type { Usage } from './agent-reply.js';
 import type { Budget, Settings } from './settings.js';
 import { dollars } from './spend.js';
 
-const DEFAULT_USD = { issue: 50, batch: 200, experiment: 50, prd: 10 } as const;
+const DEFAULT_USD = { issue: 50, batch: 200, watch: 50, experiment: 50, prd: 10 } as const;
 const UNCOUNTED_CALLS = { ofDefault: 200, perRound: 3, ofGiven: 20 } as const;
 
 type Limits = Pick<Budget, 'usd' | 'tokens' | 'timeMs'>;
@@ -31,6 +31,11 @@ export function withDefaultFor(kind: keyof typeof DEFAULT_USD, settings: Setting
   if (!budget.isDefault) return settings;
   const uncountedCalls = areCapped ? undefined : budget.uncountedCalls;
   return { ...settings, budget: { ...budget, usd: DEFAULT_USD[kind], uncountedCalls } };
+}
+
+/** What one run may spend under a watch with this budget for each day. Its work may take several days. */
+export function budgetUnderWatch(daily: Budget): Budget {
+  return { ...daily, usd: daily.usd === null ? null : Math.max(daily.usd, DEFAULT_USD.issue) };
 }
 
 /** Whether a dollar or token limit sees this usage. */

@@ -9,6 +9,8 @@ export const SIGNALS = {
   /** Between a batch and its children: what one has spent and asks for, and what it may spend. */
   spent: 'spent',
   share: 'share',
+  /** A batch's `abort` for a child, with the ending that says why. */
+  stop: 'stop',
 } as const;
 
 export const ATTRIBUTES = {

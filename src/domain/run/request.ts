@@ -15,7 +15,12 @@ export interface Membership {
   key: string;
   siblingsSpend: Usage;
   limitedUntil: Record<string, number>;
+  /** The batch is a watch, which has no end, and a new budget each day. */
+  isWatch?: true;
 }
+
+/** What a run has given up its slot in a batch for. It takes one again with its next agent call. */
+export type Aside = 'pause' | 'delivery';
 
 /** A run's wish to make a call, until that call has ended. */
 export interface Claim extends CallKind {
@@ -38,6 +43,7 @@ export interface SpendReport {
   uncountedCalls: number;
   peaks: Peak[];
   claim: Claim | null;
+  aside?: Aside;
   limitedUntil: Record<string, number>;
 }
 

@@ -56,12 +56,12 @@ function withActive(state: BatchState, run: string, change: (active: Active) => 
 function afterReport(state: BatchState, run: string, report: SpendReport, { settings }: BatchRequest): BatchState {
   const before = workOf(state).active.find((active) => active.run === run);
   if (!before) return state;
-  const { ownSpend, uncountedCalls, limitedUntil } = report;
+  const { ownSpend, uncountedCalls, aside, limitedUntil } = report;
   // The default allows each issue its own uncounted calls, since a backlog may be of any length.
   const more = settings.budget.isDefault ? 0 : uncountedCalls - (before.uncountedCalls ?? 0);
   const told = { ...state, peaks: withPeaks(state.peaks, report.peaks), uncountedCalls: state.uncountedCalls + more };
   const claim = report.claim && report.claim.number === before.claim?.number ? before.claim : report.claim;
-  return withActive(withLimits(told, limitedUntil), run, () => ({ spend: ownSpend, uncountedCalls, claim }));
+  return withActive(withLimits(told, limitedUntil), run, () => ({ spend: ownSpend, uncountedCalls, claim, aside }));
 }
 
 function applyToBatch(state: BatchState, event: RunEvent | BatchEvent, request: BatchRequest): BatchState {
@@ -87,8 +87,12 @@ function applyToBatch(state: BatchState, event: RunEvent | BatchEvent, request: 
       return afterIssue(state, event);
     case 'guidance-passed-on':
       return { ...state, guidance: state.guidance.slice(1) };
-    case 'pause-passed-on':
-      return withBoard(state, { ...workOf(state), childrenArePaused: event.paused });
+    case 'pause-passed-on': {
+      // The runs that go on after a pause come before any new issue.
+      const board = workOf(state);
+      const active = board.active.map((each) => (each.aside === 'pause' ? { ...each, aside: undefined } : each));
+      return withBoard(state, { ...board, ...(!event.paused && { active }), childrenArePaused: event.paused });
+    }
     case 'ending': {
       const ids = [...new Set(Object.values(state.work?.ended ?? {}).flatMap(({ toLand = [] }) => toLand))];
       const next = ids.length > 0 ? `autoresearch merge ${ids.join(' ')}` : undefined;

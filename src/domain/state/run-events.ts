@@ -2,7 +2,7 @@ import type { Usage } from '../run/agent-reply.js';
 import { type Amounts, isCounted } from '../run/budget.js';
 import type { CallOutcome } from '../run/call.js';
 import { hasRoomFor, LONGEST_GUIDANCE } from '../run/guidance.js';
-import type { Claim, RunRequest } from '../run/request.js';
+import type { Aside, Claim, RunRequest } from '../run/request.js';
 import type { Ending, OpenStatus } from '../run/result.js';
 import type { Roster } from '../run/rotation.js';
 import type { Settings } from '../run/settings.js';
@@ -16,13 +16,14 @@ import { type Decision, type RunState, withLimits, withNotes, withoutDecision, w
 export type RunEvent =
   | { type: 'pause-asked'; why: string }
   | { type: 'resume-asked' }
-  | { type: 'abort-asked' }
+  | { type: 'abort-asked'; ending?: Ending }
   | { type: 'steered'; text: string }
   | { type: 'decision-asked' }
   | { type: 'decided'; decision: Decision }
   | { type: 'decision-used' }
   | { type: 'batch-heard'; siblingsSpend: Usage; limitedUntil: Roster['limitedUntil']; claim?: Claim }
   | { type: 'batch-gone' }
+  | { type: 'stood-aside'; aside: Aside }
   | { type: 'share-claimed'; call: CallKind }
   | { type: 'share-taken'; share: Share }
   | { type: 'share-released'; share: Share | null }
@@ -90,7 +91,7 @@ export function applyToRun<V extends BaseView, W>(
     case 'resume-asked':
       return { ...state, pause: null };
     case 'abort-asked':
-      return { ...state, aborted: true };
+      return { ...state, aborted: true, stoppedAs: state.aborted ? state.stoppedAs : event.ending };
     case 'steered': {
       const text = clip(event.text.trim(), LONGEST_GUIDANCE);
       if (!hasRoomFor(text, state.guidance)) return withNotes(state, 'Guidance was left out, as there is too much.');
@@ -109,6 +110,8 @@ export function applyToRun<V extends BaseView, W>(
     }
     case 'batch-gone':
       return state.isOrphan ? state : orphaned(state, request.settings);
+    case 'stood-aside':
+      return { ...state, aside: event.aside };
     case 'share-claimed':
       return { ...state, claims: state.claims + 1, claim: { ...event.call, number: state.claims, allotment: null } };
     case 'share-taken':
@@ -132,7 +135,7 @@ export function applyToRun<V extends BaseView, W>(
     case 'person-awaited':
       return { ...state, clockStart: state.clockStart + event.ms };
     case 'call-begun':
-      return withSpend(state, { agentCalls: 1 });
+      return withSpend({ ...state, aside: undefined }, { agentCalls: 1 });
     case 'call-ended':
       return afterCall(state, event, request);
     case 'call-cut-short':

@@ -1,7 +1,7 @@
 import type { Usage } from '../run/agent-reply.js';
 import { type Amounts, exhausted, NOTHING, withoutPrice } from '../run/budget.js';
 import type { Attempt, CallOutcome } from '../run/call.js';
-import type { Claim, RunRequest } from '../run/request.js';
+import type { Aside, Claim, RunRequest } from '../run/request.js';
 import type { Ending } from '../run/result.js';
 import type { Roster } from '../run/rotation.js';
 import type { Budget } from '../run/settings.js';
@@ -42,12 +42,15 @@ export interface RunState<V extends BaseView = BaseView, W = unknown> {
   readonly claim: Claim | null;
   /** How many claims it has made. */
   readonly claims: number;
+  readonly aside?: Aside;
   /** Its batch has ended before it. */
   readonly isOrphan: boolean;
   readonly guidance: string[];
   /** Why it is to pause, or null if it is not. */
   readonly pause: string | null;
   readonly aborted: boolean;
+  /** Why, where it is its batch that has aborted it. */
+  readonly stoppedAs?: Ending;
   readonly decision: Decision | null;
   /** When the time budget began, moved forward by each wait for a person. */
   readonly clockStart: number;
@@ -118,6 +121,15 @@ export function withoutDecision<V extends BaseView, W>(state: RunState<V, W>): R
 
 export function spentInAll({ view, spendElsewhere }: RunState): Spend {
   return addSpend(view, spendElsewhere ?? {});
+}
+
+/** How a run ends, with what its batch has had to do with that. */
+export function withBatchsPart(ending: Ending, state: RunState, { batch }: RunRequest, isSpent: boolean): Ending {
+  if (ending.status === 'aborted') return state.stoppedAs ?? ending;
+  // Under a watch, the budget that ends a run is the run's own.
+  return ending.status === 'blocked' && isSpent && batch && !batch.isWatch
+    ? { ...ending, isInterrupted: true }
+    : ending;
 }
 
 /** Why no further agent call may be made, or null while the budget lasts. */

@@ -1,6 +1,13 @@
 import { condition, defineSignal, getExternalWorkflowHandle, setHandler, startChild } from '@temporalio/workflow';
 import type { Opened } from '../../activities/types.js';
-import { ABANDONED, type Active, closedMeansMerged, type Item, runningSpend } from '../../domain/batch/board.js';
+import {
+  ABANDONED,
+  type Active,
+  closedMeansMerged,
+  freeSlots,
+  type Item,
+  runningSpend,
+} from '../../domain/batch/board.js';
 import { nextAllotment } from '../../domain/batch/shares.js';
 import { resultWithoutRun } from '../../domain/batch/view.js';
 import { issueName } from '../../domain/issue/issue.js';
@@ -36,6 +43,7 @@ export class Children {
       run.apply({ type: 'issue-spent', run: id, report });
       if (!report.claim?.allotment) this.answer(id);
       this.shareOut();
+      this.changes++;
     });
   }
 
@@ -46,7 +54,7 @@ export class Children {
   get hasRoom(): boolean {
     const { pool, settings } = this.run.request;
     if (!pool && this.opening.size > 0) return false;
-    return this.opening.size + this.run.work.active.length < settings.concurrency;
+    return this.opening.size < freeSlots(this.run.work, settings.concurrency);
   }
 
   runOf(item: Item): string {
@@ -67,6 +75,7 @@ export class Children {
     } finally {
       this.opening.delete(item.id);
       this.hosts.settle(item.id);
+      this.shareOut();
       this.changes++;
     }
   }
@@ -120,6 +129,7 @@ export class Children {
         run.work,
         { spent: spentInAll(run.state), peaks: run.state.peaks },
         run.request.settings,
+        this.opening.size,
       );
       if (!next) return;
       run.apply({ type: 'share-allotted', run: next.to.run, allotment: next.allotment });

@@ -12,6 +12,8 @@ import { activities, historyIsLong, LONGEST_OPENING, LONGEST_STOP } from '../run
 import { Children } from './children.js';
 import type { BatchRun } from './run.js';
 
+const STOPPED_WITH_BATCH: Ending = { status: 'aborted', reason: 'stopped by a person', isInterrupted: true };
+
 async function survey(run: BatchRun): Promise<void> {
   const { items, whySkipped } = await activities('list the issues').surveyBatch(run.key);
   run.apply({ type: 'surveyed', items, whySkipped });
@@ -61,7 +63,7 @@ async function stopChildren(run: BatchRun, children: Children): Promise<void> {
   await children.close();
   const areStopped = () => !run.work.active.some(({ isChild }) => isChild);
   for (const active of run.work.active) if (active.isChild) children.watch(active);
-  await children.tell(SIGNALS.abort);
+  await children.tell(SIGNALS.stop, STOPPED_WITH_BATCH);
   if (!areStopped()) await condition(areStopped, LONGEST_STOP);
   for (const { item, isChild } of run.work.active) {
     const reason = isChild ? 'it stops when its host answers' : 'its own run goes on';

@@ -17,6 +17,7 @@ export async function deliver(run: IssueRun): Promise<Delivered> {
   if (unchecked) return unchecked;
   if (head.gate?.isUnchanged) return alreadyDone(run.work, run.request.issue);
   if (target === null) return deliverLocally(run);
+  await run.standAside('delivery');
   return new ForgeDelivery(run, target, reservationAbout(head, run.request.settings)).deliver();
 }
 

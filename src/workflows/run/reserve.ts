@@ -18,9 +18,16 @@ async function awaitAnswer(run: Run, batch: Membership, isSettled: () => boolean
     await activities('wait for a share of the budget').awaitBatch(run.key, batch);
     run.apply({ type: 'batch-gone' });
   };
+  // Under a watch the answer may come only tomorrow, so the run's own clock stands still.
+  const isAnsweredInTime = async () => {
+    const since = Date.now();
+    const isAnswered = await condition(isSettled, batch.isWatch ? ASK_AGAIN_MS : run.withinTime(ASK_AGAIN_MS));
+    if (batch.isWatch) run.apply({ type: 'person-awaited', ms: Date.now() - since });
+    return isAnswered;
+  };
   watch.run(watchBatch).catch(() => {});
   try {
-    while (!(await condition(isSettled, run.withinTime(ASK_AGAIN_MS))) && !run.exhaustion) await run.tellBatch();
+    while (!(await isAnsweredInTime()) && !run.exhaustion) await run.tellBatch();
   } finally {
     watch.cancel();
   }
@@ -31,7 +38,10 @@ async function askBatch(run: Run, batch: Membership, call: CallKind): Promise<Al
   run.apply({ type: 'share-claimed', call });
   await run.tellBatch();
   if (!(await condition(isSettled, PROMPT_ANSWER))) {
-    await run.waitingFor("a share of its batch's budget", () => awaitAnswer(run, batch, isSettled));
+    const share = batch.isWatch ? "a share of its watch's budget for the day" : "a share of its batch's budget";
+    await run.waitingFor(run.state.aside ? `a free slot, and ${share}` : share, () =>
+      awaitAnswer(run, batch, isSettled),
+    );
   }
   return run.state.claim?.allotment ?? null;
 }

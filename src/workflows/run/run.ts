@@ -11,9 +11,15 @@ import {
 } from '@temporalio/workflow';
 import type { View } from '../../domain/journal/view.js';
 import { SIGNALS } from '../../domain/run/protocol.js';
-import type { Grant, RunRequest, Signed, SpendReport } from '../../domain/run/request.js';
+import type { Aside, Grant, RunRequest, Signed, SpendReport } from '../../domain/run/request.js';
 import type { Ending } from '../../domain/run/result.js';
-import { type Decision, exhaustionOf, PAUSED_BY_PERSON, type RunState } from '../../domain/state/run.js';
+import {
+  type Decision,
+  exhaustionOf,
+  PAUSED_BY_PERSON,
+  type RunState,
+  withBatchsPart,
+} from '../../domain/state/run.js';
 import type { Rules } from '../../domain/state/run-events.js';
 import { slug } from '../../domain/text/text.js';
 import { causeOf, endingOf, RunEnded } from './ending.js';
@@ -40,10 +46,12 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
     super(input.request, rules, state);
     setHandler(defineSignal(SIGNALS.pause), () => this.apply({ type: 'pause-asked', why: PAUSED_BY_PERSON }));
     setHandler(defineSignal(SIGNALS.resume), () => this.apply({ type: 'resume-asked' }));
-    setHandler(defineSignal(SIGNALS.abort), () => {
-      this.apply({ type: 'abort-asked' });
-      this.scope.cancel();
-    });
+    for (const name of [SIGNALS.abort, SIGNALS.stop]) {
+      setHandler(defineSignal<[Ending | undefined]>(name), (ending) => {
+        this.apply({ type: 'abort-asked', ending });
+        this.scope.cancel();
+      });
+    }
     setHandler(defineSignal<[Grant | undefined]>(SIGNALS.share), (batch) => {
       if (batch && batch.key === this.request.batch?.key) this.apply({ ...batch, type: 'batch-heard' });
     });
@@ -84,9 +92,10 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
   }
 
   /** Runs the part of a workflow that an abort or a cancel cuts short. */
-  abortable(work: () => Promise<Ending>): Promise<Ending> {
+  async abortable(work: () => Promise<Ending>): Promise<Ending> {
     if (this.state.aborted) this.scope.cancel();
-    return this.scope.run(work).catch(endingOf);
+    const ending = await this.scope.run(work).catch(endingOf);
+    return withBatchsPart(ending, this.state, this.request, this.exhaustion !== null);
   }
 
   /** Runs steps that an abort must not cut in two. */
@@ -150,6 +159,7 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
     const { status, reason } = this.view;
     this.apply({ type: 'status-changed', status: 'paused', reason: this.state.pause });
     this.log(`Paused. Go on with: autoresearch resume ${this.request.id}`);
+    await this.standAside(this.state.aside ?? 'pause');
     await condition(() => this.state.pause === null);
     this.apply({ type: 'person-awaited', ms: Date.now() - since });
     this.apply({ type: 'status-changed', status: status === 'waiting' ? status : 'running', reason });
@@ -183,13 +193,19 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
     const { batch, id } = this.request;
     if (!batch || this.state.isOrphan) return;
     const { tokens, costUsd } = this.view;
-    const { uncountedCalls, peaks, claim } = this.state;
+    const { uncountedCalls, peaks, claim, aside } = this.state;
     const { limitedUntil } = this.state.roster;
     const ownSpend = { tokens, costUsd };
-    const report: SpendReport = { key: batch.key, ownSpend, uncountedCalls, peaks, claim, limitedUntil };
+    const report: SpendReport = { key: batch.key, ownSpend, uncountedCalls, peaks, claim, aside, limitedUntil };
     await getExternalWorkflowHandle(batch.id)
       .signal(SIGNALS.spent, id, report)
       .catch((error) => isCancellation(error) || this.apply({ type: 'batch-gone' }));
+  }
+
+  /** Leaves its slot in the batch to another issue, until its next agent call. */
+  async standAside(aside: Aside): Promise<void> {
+    this.apply({ type: 'stood-aside', aside });
+    await this.tellBatch();
   }
 
   showWaiting(reason: string): void {
