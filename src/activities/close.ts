@@ -10,6 +10,7 @@ import { SIGNALS } from '../domain/run/protocol.js';
 import { isHosted } from '../domain/run/request.js';
 import { describeLeak, HOW_TO_ALLOW } from '../domain/secrets/leaks.js';
 import { TryLater, UserError } from '../domain/text/problems.js';
+import { enterEnd } from '../runs/ledger.js';
 import { appendResultRow } from '../runs/results.js';
 import { keepUnfinished, lastCall, unfinishedRef } from './agent/unfinished.js';
 import { leaksIn, withoutLeaks } from './evidence/leaks.js';
@@ -91,6 +92,7 @@ export async function closeRun(
   // A run that has completed was in its repository a moment ago.
   const isLost = async () =>
     view.status === 'completed' ? !isAtItsPath(context.repository.dir) : hasLostProject(context);
+  if (step === 'record the result') enterEnd(context.folder, context.request, view);
   if (writesThere && (await isLost())) return null;
   const summary = view.kind === 'issue' && summaryOf(view, view.status, new Date().toISOString());
   // Whoever has typed `abort` does not wait for the end of an outage.

@@ -8,10 +8,11 @@ import type { JobSpec } from '../../adapters/jobs/job.js';
 import { seatEnv } from '../../config/seat-env.js';
 import type { AnswerFormat } from '../../domain/loop/answers.js';
 import { type Attach, type Brief, composePrompt } from '../../domain/prompts/frame.js';
-import type { Attempt, CallOutcome } from '../../domain/run/call.js';
+import { type Attempt, type CallOutcome, spendOf } from '../../domain/run/call.js';
 import type { Seat } from '../../domain/run/settings.js';
 import { sparing } from '../../domain/text/secrets.js';
 import { duration, oneLine } from '../../domain/text/text.js';
+import { enterCall } from '../../runs/ledger.js';
 import type { Environment } from '../../system/environment.js';
 import { agentIn, confine, sandboxAdvice, sandboxOf } from '../run/confine.js';
 import { borrowedOf, type CallWorkspace, frozen, jobEnv, type RunContext } from '../run/context.js';
@@ -101,12 +102,7 @@ async function startSpec<T>(
   });
 }
 
-/** Runs an agent in the run's checkout, or attaches to the job that an earlier attempt of this step began. */
-export async function callAgent<T>(
-  context: RunContext,
-  attempt: Attempt,
-  question: Question<T>,
-): Promise<CallOutcome<T>> {
+async function outcomeOf<T>(context: RunContext, attempt: Attempt, question: Question<T>): Promise<CallOutcome<T>> {
   const { folder, request } = context;
   const seat = seatOf(context, attempt.agent);
   const jobDir = folder.job(attempt.step);
@@ -157,4 +153,15 @@ export async function callAgent<T>(
     return { ...reply, ...used, detail: oneLine(reply.detail, 400) + sandboxAdvice(context, reply.detail, env, seat) };
   const { conversation } = reply;
   return { ...used, kind: 'answer', answer: question.format.read(reply.text), conversation, endedAt: result.endedAt };
+}
+
+/** Runs an agent in the run's checkout, or attaches to the job that an earlier attempt of this step began. */
+export async function callAgent<T>(
+  context: RunContext,
+  attempt: Attempt,
+  question: Question<T>,
+): Promise<CallOutcome<T>> {
+  const outcome = await outcomeOf(context, attempt, question);
+  enterCall(context.folder, attempt.step, { agentCalls: 1, ...spendOf(outcome) });
+  return outcome;
 }

@@ -1,5 +1,6 @@
 import type { Conversation, Role, Usage } from './agent-reply.js';
 import type { CallFailure } from './rotation.js';
+import type { Spend } from './spend.js';
 
 export type Parsed<T> = { kind: 'valid'; value: T } | { kind: 'invalid'; why: string };
 
@@ -32,6 +33,11 @@ export type CallOutcome<T> = { usage: Usage; durationMs: number } & (
 export function failureOf(outcome: CallOutcome<unknown>): string | null {
   if (outcome.kind !== 'answer') return `${outcome.kind}: ${outcome.detail}`;
   return outcome.answer.kind === 'invalid' ? `invalid answer: ${outcome.answer.why}` : null;
+}
+
+/** What a call adds to its run's spend. One that never reached a model has no cost to report. */
+export function spendOf({ kind, usage }: CallOutcome<unknown>): Omit<Spend, 'agentCalls'> {
+  return { ...usage, costIsPartial: usage.costUsd === null && kind !== 'unusable' && kind !== 'rate-limit' };
 }
 
 export const isWriting = ({ role }: Pick<Attempt, 'role'>) => ['implement', 'fix', 'experiment'].includes(role);
