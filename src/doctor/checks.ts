@@ -103,11 +103,14 @@ async function unmetDemand(forge: Forge, git: Git, branch: string): Promise<stri
 
 export async function checkTracker(dir: string, flags: Flags, env: Environment): Promise<Found> {
   const { source, tracker, forge, defaultBranch } = await reachSource(dir, null, flags, env);
-  const listed = await tracker.list(null).catch((error: unknown) => error);
-  if (source.hasForge && listed instanceof UserError)
+  const listed = await tracker.survey(null).catch((error: unknown) => {
+    if (source.hasForge && error instanceof UserError) return error;
+    throw error;
+  });
+  if (listed instanceof UserError)
     return { detail: `${source.kind}, but a batch could not list its issues`, worry: listed.message };
-  if (!Array.isArray(listed)) throw listed;
-  const open = listed.length;
+  if (listed.unreadable.length > 0) throw new UserError(...listed.unreadable.map(({ problem }) => problem));
+  const open = listed.issues.length;
   const detail = `${source.kind}${source.hasForge ? ` (${source.options.repository}), with access to push` : ''}; ${count(open, 'open issue')}`;
   if (forge && defaultBranch) return { detail, worry: await unmetDemand(forge, new Git(dir, env), defaultBranch) };
   return open > 0

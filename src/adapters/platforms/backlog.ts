@@ -2,12 +2,12 @@ import { ABANDONED, type Item, notOffered, type Selection } from '../../domain/b
 import { orderIssues } from '../../domain/batch/order.js';
 import type { Issue } from '../../domain/issue/issue.js';
 import { allOrProblems, UserError } from '../../domain/text/problems.js';
-import type { Tracker } from './common/tracker.js';
+import { isOffered, type Tracker } from './common/tracker.js';
 
 export interface Backlog {
   /** In order. */
   items: (Item & Pick<Issue, 'priority' | 'state'>)[];
-  /** Issues that nobody with write access has offered, or that are others' to do. */
+  /** Issues that nobody with write access has offered, that are others' to do, or that cannot be read. */
   skipped: string[];
   /** A sentence for each reason. */
   whySkipped: string[];
@@ -40,15 +40,15 @@ async function select(
   tracker: Tracker,
   { ids, label, lands }: Selection,
 ): Promise<{ issues: Selected[] } & Omit<Backlog, 'items'>> {
-  const open = await tracker.list(label);
-  const unlisted = ids.filter((id) => !open.some(({ issue, trusted }) => trusted && issue.id === id));
+  const { issues: open, unreadable } = await tracker.survey(label);
+  const unlisted = ids.filter((id) => !open.some((each) => isOffered(each) && each.issue.id === id));
   const read = await allOrProblems(unlisted.map((id) => () => tracker.read(id)));
   // An issue may have several names, of which only its tracker knows the canonical one.
   const named = [...ids, ...read.map(({ id }) => id)];
   const listed = open.filter(({ issue }) => ids.length === 0 || named.includes(issue.id));
   const reasons = new Map<string, string[]>();
-  for (const { issue, trusted, busy } of listed) {
-    const why = trusted ? ids.length === 0 && busy : notOffered(label);
+  for (const { issue, busy, ...trust } of listed) {
+    const why = isOffered(trust) ? ids.length === 0 && busy : notOffered(label);
     if (why) reasons.set(why, [...(reasons.get(why) ?? []), issue.id]);
   }
   const passed = new Set([...reasons.values()].flat());
@@ -64,6 +64,11 @@ async function select(
     obstacle: obstacleTo(issue, skipped, label),
   }));
   const whySkipped = [...reasons].map(([why, which]) => `Skipped ${which.join(', ')}: ${why}.`);
+  // One that is named has been refused by now.
+  for (const { id, problem } of ids.length === 0 ? unreadable : []) {
+    skipped.push(id);
+    whySkipped.push(`Skipped ${id}: ${problem.cause} ${problem.fix}`);
+  }
   return { issues: [...others, ...taken], skipped, whySkipped };
 }
 

@@ -13,6 +13,7 @@ const cardSchema = z.object({
   isFinishedStatus: z.boolean().nullish(),
   type: z.object({ name: z.string() }),
   createdUser: personSchema.nullish(),
+  lastModifiedTime: text,
   lastModifiedUser: personSchema.nullish(),
   parent: z.object({ sequence: z.coerce.number().nullish() }).nullish(),
   responsiblePeople: z.array(personSchema).nullish(),

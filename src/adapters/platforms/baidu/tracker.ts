@@ -4,7 +4,9 @@ import type { Issue } from '../../../domain/issue/issue.js';
 import { parseIssue } from '../../../domain/issue/parse.js';
 import { priorityNamed } from '../../../domain/issue/priority.js';
 import type { RunSummary } from '../../../domain/run/result.js';
+import { digest } from '../../../system/digest.js';
 import { exclusive } from '../../../system/exclusive.js';
+import { requireNoSlip } from '../common/labels.js';
 import { nullOn } from '../common/refusal.js';
 import { htmlOfMarkdown, markdownOfHtml } from '../common/rich-text.js';
 import { isStamped, stampedOutcome } from '../common/stamped-outcome.js';
@@ -13,6 +15,7 @@ import {
   byLastModifier,
   HAS_OPEN_PARTS,
   hasLabel,
+  isOffered,
   type ListedIssue,
   type Tracker,
 } from '../common/tracker.js';
@@ -74,18 +77,19 @@ async function ensureComment(cards: Cards, summary: RunSummary): Promise<void> {
 
 export function icafeTracker(cards: Cards): Tracker {
   const isWriter = askingOnce((username) => cards.canWrite(username));
-  const isOffered = async ({ createdUser, lastModifiedUser }: Card, label: string | null) =>
+  const trustOf = async ({ createdUser, lastModifiedUser }: Card, label: string | null) =>
     byLastModifier(label, {
       author: await isWriter(createdUser?.username),
       modifier: await isWriter(lastModifiedUser?.username),
     });
-  const withComments = async (card: Card) => {
+  const writersComments = async (card: string) => {
     const comments = [];
-    for (const { username, content } of await commentsOn(cards, String(card.sequence)))
+    for (const { id, username, content } of await commentsOn(cards, card))
       if (!isStamped(content) && (await isWriter(username)))
-        comments.push({ author: username, body: markdownOfHtml(content) });
-    return issueOf(cards, card, comments);
+        comments.push({ id: String(id), author: username, body: markdownOfHtml(content) });
+    return comments;
   };
+  const withComments = async (card: Card) => issueOf(cards, card, await writersComments(String(card.sequence)));
   return {
     isOpen: async (id) => cards.isOpen(await cards.get(id)),
     close: (id) => cards.close(id),
@@ -93,7 +97,7 @@ export function icafeTracker(cards: Cards): Tracker {
 
     async readOffered(id, label) {
       const card = await cards.get(id);
-      return (await isOffered(card, label)) ? withComments(card) : null;
+      return isOffered(await trustOf(card, label)) ? withComments(card) : null;
     },
 
     async reread(known) {
@@ -104,7 +108,18 @@ export function icafeTracker(cards: Cards): Tracker {
       return { issue: hasIgnoredEdit ? known : issue, hasIgnoredEdit };
     },
 
-    async list(label) {
+    async requireLabel(label) {
+      const used = (await cards.open()).flatMap((card) => issueOf(cards, card, []).labels);
+      requireNoSlip(label, used, `The space ${cards.space}`);
+    },
+
+    async wordOn(id, label) {
+      const { labels } = issueOf(cards, await cards.get(id), []);
+      const replies = (await writersComments(id)).map(({ id, body }) => ({ id, text: body }));
+      return { replies, labelling: hasLabel(labels, label) ? 'labelled' : null };
+    },
+
+    async survey(label) {
       const open = await cards.open();
       const parents = new Set(open.map(({ parent }) => parent?.sequence));
       const listed: ListedIssue[] = [];
@@ -112,9 +127,9 @@ export function icafeTracker(cards: Cards): Tracker {
         const issue = issueOf(cards, card, []);
         if (!hasLabel(issue.labels, label)) continue;
         const busy = parents.has(card.sequence) && { busy: HAS_OPEN_PARTS };
-        listed.push({ issue, trusted: await isOffered(card, label), ...busy });
+        listed.push({ issue, stamp: digest(JSON.stringify(card), 16), ...(await trustOf(card, label)), ...busy });
       }
-      return listed;
+      return { issues: listed, unreadable: [] };
     },
 
     report: (summary) => exclusive(`icafe ${cards.space}-${summary.issue}`, () => ensureComment(cards, summary)),

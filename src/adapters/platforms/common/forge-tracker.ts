@@ -5,25 +5,32 @@ import { mayHaveFormBoxes } from '../../../domain/issue/forms.js';
 import { type HostedIssue, issueFrom } from '../../../domain/issue/hosted.js';
 import { canonicalId, type Issue } from '../../../domain/issue/issue.js';
 import { closedBy, idOfLink } from '../../../domain/issue/links.js';
-import type { RunSummary } from '../../../domain/run/result.js';
 import { exclusive } from '../../../system/exclusive.js';
 import type { Git } from '../../git/git.js';
 import { formBoxesIn } from './issue-forms.js';
 import type { Filed, IssueHost } from './issue-host.js';
-import { hasLabel, type ListedIssue, type Tracker } from './tracker.js';
+import { requireAmong } from './labels.js';
+import { BESIDE_REPORT, isMarked, type OwnComment, readOwnComment, writeOwnComment } from './own-comment.js';
+import { Refusal } from './refusal.js';
+import { remembering, stampOf } from './remembered.js';
+import { repliesAmong } from './review-comments.js';
+import { hasLabel, type ListedIssue, type Survey, type Tracker } from './tracker.js';
 import { trustIn } from './trust.js';
 
-const MARKER = '<!-- autoresearch:outcome -->';
 const OWN_BRANCH = /^autoresearch[/-]/;
+/** Deleted or moved since it was listed. Any other refusal would hit every issue. */
+const GONE = [404, 410];
 
-async function ensureComment(host: IssueHost, summary: RunSummary): Promise<void> {
-  const id = canonicalId(summary.issue);
-  const body = `${MARKER}\n${describeOutcome(summary, host.longestText - MARKER.length - 1)}`;
-  const marked = (await host.commentsOn(id)).filter((comment) => comment.body.startsWith(MARKER));
-  // Anyone can type the marker, and write access would let us overwrite their comment.
-  const login = marked.length > 0 ? await host.login() : null;
-  const own = marked.find(({ author }) => author === login);
-  if (own?.body !== body) await host.comment(id, body, own?.id);
+function ensureComment(host: IssueHost, written: string, parts: Partial<OwnComment>): Promise<void> {
+  const id = canonicalId(written);
+  // An attempt that was given up on may still be under way, and two that overlap would both find no comment.
+  return exclusive(`${host.webUrl}/${host.path}#${id}`, async () => {
+    const { ownComment, sealsFor } = trustIn(host);
+    const own = await ownComment(id);
+    const before = readOwnComment(own?.body);
+    const body = writeOwnComment({ ...before, ...parts, seals: await sealsFor(id, before.seals) });
+    if (own?.body !== body) await host.comment(id, body, own?.id);
+  });
 }
 
 function creating(host: IssueHost): Required<Pick<Tracker, 'created' | 'create'>> {
@@ -57,7 +64,7 @@ export function forgeTracker(host: IssueHost, git: Git): Tracker {
   let forms: Promise<string[]> | undefined;
 
   const issueOf = async (filed: Filed, dependencies: string[], comments: HostedIssue['comments']): Promise<Issue> => {
-    const { author, mayBeBlocked, busy, abandoned, reopened, ...hosted } = filed;
+    const { author, updated, mayBeBlocked, busy, abandoned, reopened, ...hosted } = filed;
     if (mayHaveFormBoxes(filed.body)) forms ??= formBoxesIn(git);
     const all = { ...hosted, dependencies, comments, formBoxes: await forms };
     return {
@@ -72,36 +79,59 @@ export function forgeTracker(host: IssueHost, git: Git): Tracker {
     const { isWriter } = trustIn(host);
     const comments = [];
     for (const { author, body } of all)
-      if (author && !body.startsWith(MARKER) && (await isWriter(author))) comments.push({ author, body });
+      if (author && !isMarked(body) && (await isWriter(author))) comments.push({ author, body });
     return issueOf(filed, dependencies, comments);
   };
 
-  const list = async (label: string | null): Promise<ListedIssue[]> => {
+  const survey = async (label: string | null): Promise<Survey> => {
     const [found, changes] = await Promise.all([host.open(label), host.openChanges()]);
     const others = changes.filter(({ branch }) => !OWN_BRANCH.test(branch ?? ''));
     const fixes = new Map(others.flatMap(({ url, text }) => closedBy(home, text).map((id) => [id, `${url} fixes it`])));
-    const { isOffered } = trustIn(host);
     // An issue that is filed between two pages makes another come twice.
     const distinct = [...new Map(found.map((filed) => [filed.id, filed])).values()];
-    const listed: ListedIssue[] = [];
-    for (const filed of distinct.sort((a, b) => Number(a.id) - Number(b.id))) {
-      if (!hasLabel(filed.labels, label)) continue;
-      const trusted = await isOffered(filed, label);
-      const dependencies = trusted && filed.mayBeBlocked ? await host.blockersOf(filed.id) : [];
+    const wanted = distinct.filter(({ labels }) => hasLabel(labels, label)).sort((a, b) => Number(a.id) - Number(b.id));
+    const known = remembering(host, wanted);
+    const { isWriter, isVouched } = trustIn(known);
+    const listedOf = async (filed: Filed): Promise<ListedIssue> => {
+      const trusted = await (label === null ? isWriter(filed.author) : isVouched(filed, label));
+      const isByWriter = !trusted && (await isWriter(filed.author));
+      const isRead = trusted || isByWriter;
+      const dependencies = isRead && filed.mayBeBlocked ? await known.blockersOf(filed.id) : [];
       const busy = filed.busy ?? fixes.get(filed.id);
       // Anyone can file an issue, so a stranger's text is not even parsed.
-      const issue = await issueOf({ ...filed, body: trusted ? filed.body : '' }, dependencies, []);
-      listed.push({ issue, trusted, ...(busy && { busy }) });
+      const issue = await issueOf({ ...filed, body: isRead ? filed.body : '' }, dependencies, []);
+      return { issue, trusted, stamp: stampOf(filed), ...(isByWriter && { isByWriter }), ...(busy && { busy }) };
+    };
+    const { issues, unreadable }: Survey = { issues: [], unreadable: [] };
+    for (const filed of wanted) {
+      try {
+        issues.push(await listedOf(filed));
+      } catch (error) {
+        if (!(error instanceof Refusal && GONE.includes(error.status))) throw error;
+        unreadable.push(...error.problems.map((problem) => ({ id: filed.id, problem })));
+      }
     }
-    return listed;
+    return { issues, unreadable };
   };
 
   return {
     ...creating(host),
-    list,
+    survey,
     isOpen,
     image: (address) => host.image(address),
     read: async (id) => withComments(await get(id)),
+
+    async requireLabel(label) {
+      const { names, create } = await host.labels();
+      requireAmong(label, names, host.path, create);
+    },
+
+    async wordOn(written, label) {
+      const id = canonicalId(written);
+      const { isWriter, labellingOf } = trustIn(host);
+      const [comments, labelling] = await Promise.all([host.commentsOn(id), labellingOf(id, label)]);
+      return { replies: await repliesAmong([{ comments }], isWriter), labelling };
+    },
 
     async readOffered(id, label) {
       // In this order, an edit between the two is seen by the second.
@@ -123,8 +153,12 @@ export function forgeTracker(host: IssueHost, git: Git): Tracker {
       return host.stateOf(path, number);
     },
 
-    // An attempt that was given up on may still be under way, and two that overlap would both find no comment.
-    report: (summary) => exclusive(`${host.webUrl}/${host.path}#${summary.issue}`, () => ensureComment(host, summary)),
+    show: (id, standing) => ensureComment(host, id, { standing }),
+    report: (summary) =>
+      ensureComment(host, summary.issue, {
+        standing: '',
+        report: describeOutcome(summary, host.longestText - BESIDE_REPORT),
+      }),
 
     async close(id) {
       if (await isOpen(id)) await host.close(canonicalId(id));

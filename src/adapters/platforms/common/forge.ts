@@ -3,6 +3,7 @@ import type { Naming } from '../../../domain/delivery/commit-message.js';
 import type { Topic } from '../../../domain/delivery/template.js';
 import type { Issue } from '../../../domain/issue/issue.js';
 import { type Problem, UserError } from '../../../domain/text/problems.js';
+import type { Reply } from './tracker.js';
 
 export interface Proposal {
   issue: Issue;
@@ -91,6 +92,8 @@ export interface Forge {
   find?(branch: string): Promise<FoundChange | null>;
   /** While the change is at another commit, only that is told. */
   inspect(change: Change, commit: string, watch?: Watch): Promise<ChangeState>;
+  /** What writers have said on a change, but for approvals and resolved threads. A text starts with any `path:line: `. */
+  repliesOn?(change: Change): Promise<Reply[]>;
   /** Merges exactly `commit`. A change that is merged already is `accepted`. */
   merge(change: Change, merge: Merge): Promise<MergeReply>;
   /** Takes a change out of any merge queue, and gives whether it was in one. */

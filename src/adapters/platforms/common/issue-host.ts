@@ -6,13 +6,15 @@ import type { Issue } from '../../../domain/issue/issue.js';
 /** An issue as a forge lists it. `author` is null for a deleted account. */
 export interface Filed extends Omit<HostedIssue, 'comments' | 'dependencies'>, Pick<Issue, 'reopened'> {
   author: string | null;
+  /** What the forge says of its last update, of any kind. */
+  updated: string;
   /** False where the list says that nothing blocks it. */
   mayBeBlocked: boolean;
   /** Why it is left alone unless it is named. */
   busy?: string;
 }
 
-interface Comment {
+export interface Comment {
   id: number;
   author: string | null;
   body: string;
@@ -22,7 +24,8 @@ interface Comment {
 export const timeSchema = z.string().transform(Date.parse);
 
 /** Something done to an issue. `by` is null where the forge does not say, and `at` is in epoch milliseconds. */
-export type Deed = { by: string | null; at: number } & ({ kind: 'title' | 'body' } | { kind: 'label'; label: string });
+export type Deed = { by: string | null; at: number } & ({ kind: 'title' | 'body' } | Labelling);
+export type Labelling = { kind: 'label'; label: string; id: number };
 
 /** A forge's own calls for issues. `forgeTracker` has the rules. */
 export interface IssueHost {
@@ -30,6 +33,8 @@ export interface IssueHost {
   /** The repository's, such as `owner/name`. */
   readonly path: string;
   readonly longestText: number;
+  /** It does not tell when a description was edited, so `historyOf` gives the latest time that it may have been. */
+  readonly hidesEdits?: true;
   /** Whose token this is. */
   login(): Promise<string>;
   canWrite(login: string): Promise<boolean>;
@@ -39,6 +44,8 @@ export interface IssueHost {
   stateOf(path: string, id: string): Promise<Pick<Issue, 'state' | 'abandoned'>>;
   /** It may give more than those with the label. */
   open(label: string | null): Promise<Filed[]>;
+  /** Those that an issue can have, an organisation's or a group's included, and how to add one. */
+  labels(): Promise<{ names: string[]; create: string }>;
   /** Open or closed, newest first. */
   filedBy(login: string, pages: 'all' | 'first'): Promise<Filed[]>;
   /** The ids of the issues in this repository that block one. */

@@ -9,7 +9,7 @@ import type { GitRemote } from '../../git/remote.js';
 import { awaited, counted, NO_VERDICT, nameMatcher, type Reported, verdictOf } from './check-verdict.js';
 import { ACCEPTED, type Forge, type Merge, notYet, type Proposal, refused, type Watch } from './forge.js';
 import { nullOn, Refusal } from './refusal.js';
-import { requestsIn, type Thread } from './review-comments.js';
+import { repliesAmong, requestsIn, type Thread } from './review-comments.js';
 import { type ChangeText, hasPersonsTitle, textFor } from './shared-text.js';
 import { askingOnce, type IsWriter } from './tracker.js';
 
@@ -43,6 +43,8 @@ export interface PullHost<P extends Pull> extends Pick<Forge, 'longestText' | 'd
   /** Writers' standing verdicts. */
   reviewsOf(pull: P, isWriter: IsWriter): Promise<{ requests: Complaint[]; isApproved: boolean }>;
   threadsOf?(pull: P): Promise<Thread[]>;
+  /** Comments and reviews that are about no line. */
+  commentsOn?(pull: P): Promise<Thread['comments']>;
   canWrite?(login: string): Promise<boolean>;
   /** Null where the target has no merge queue. */
   isQueued?(pull: P): Promise<boolean | null>;
@@ -188,6 +190,12 @@ export function pullForge<P extends Pull>(host: PullHost<P>, remote: GitRemote):
       const pulls = (await host.from(branch)).sort((a, b) => Number(b.id) - Number(a.id));
       const pull = pulls.find(({ state }) => state === 'open') ?? pulls[0];
       return pull ? { ...changeOf(pull), state: pull.state, head: pull.head } : null;
+    },
+
+    async repliesOn({ id }) {
+      const pull = await host.get(id);
+      const [comments = [], threads = []] = await Promise.all([host.commentsOn?.(pull), host.threadsOf?.(pull)]);
+      return repliesAmong([{ comments }, ...threads], writersOf(host));
     },
 
     inspect: ({ id }, commit, watch = {}) => inspect(host, id, commit, watch),

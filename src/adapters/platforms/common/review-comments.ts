@@ -1,7 +1,8 @@
 import type { Complaint } from '../../../domain/delivery/change.js';
 import { clip } from '../../../domain/text/text.js';
 import { visibleText } from '../../../domain/text/visible.js';
-import type { IsWriter } from './tracker.js';
+import { isMarked } from './own-comment.js';
+import type { IsWriter, Reply } from './tracker.js';
 
 type Optional<T> = T | null | undefined;
 
@@ -41,12 +42,30 @@ export async function requestsIn(threads: Thread[], isWriter: IsWriter, reviews:
   return requests;
 }
 
+/** What writers have said, each comment with its place. One that shows no text says nothing. */
+export async function repliesAmong(threads: Thread[], isWriter: IsWriter): Promise<Reply[]> {
+  const replies: Reply[] = [];
+  for (const { path, line, comments } of threads)
+    for (const { id, author, body } of comments) {
+      const text = !isMarked(body) && (await isWriter(author)) && visibleText(body).trim();
+      if (text) replies.push({ id: String(id), text: commentAt(path, line, text) });
+    }
+  return replies;
+}
+
 /** A review that only comments is no verdict. */
 export interface Review {
   id: number;
   author: string | null;
   verdict: 'approval' | 'request' | 'dismissed' | null;
   body: string;
+}
+
+/** The reviews' own texts, as comments. That of an approval asks for nothing. */
+export function remarksIn(reviews: Review[]): Thread['comments'] {
+  return reviews
+    .filter(({ verdict }) => verdict === null || verdict === 'request')
+    .map(({ id, author, body }) => ({ id: `review-${id}`, author, body }));
 }
 
 /** Writers' standing verdicts, from all reviews in order. A request stands until its author gives another verdict. */

@@ -9,7 +9,7 @@ import type { Rest } from '../common/rest.js';
 import { settled } from '../common/settled.js';
 import { createPull, type GiteaPull, getPull, mergedInto, pullsFrom, updatePull } from './pulls.js';
 import { canWrite, checkAccess, getRepository } from './repository.js';
-import { reviewsOf, threadsOf } from './reviews.js';
+import { conversationOn, reviewsOf, threadsOf } from './reviews.js';
 import { LONGEST_TEXT } from './server.js';
 
 const statusSchema = z.object({
@@ -103,6 +103,7 @@ export function giteaPulls(api: Rest): PullHost<GiteaPull> {
     checksOn: (ref) => checksOn(api, ref),
     reviewsOf: ({ id }, isWriter) => reviewsOf(api, id, isWriter),
     threadsOf: ({ id }) => threadsOf(api, id),
+    commentsOn: ({ id }) => conversationOn(api, id),
     canWrite: (login) => canWrite(api, login),
     merge: (pull, merge) => mergePull(api, pull, merge),
 

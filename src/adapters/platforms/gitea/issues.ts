@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { UserError } from '../../../domain/text/problems.js';
-import { type Deed, type Filed, type IssueHost, isDeclinedBy, timeSchema } from '../common/issue-host.js';
+import { type Comment, type Deed, type Filed, type IssueHost, isDeclinedBy, timeSchema } from '../common/issue-host.js';
 import { nullOn } from '../common/refusal.js';
-import type { Rest } from '../common/rest.js';
+import type { Rest, Route } from '../common/rest.js';
 import { openChanges } from './pulls.js';
-import { authorSchema, canWrite, getRepository, labelsSchema, ownLogin } from './repository.js';
+import { authorSchema, canWrite, getRepository, labelsSchema, ownLogin, teamsOf } from './repository.js';
 import { LONGEST_TEXT, PAGE_SIZE } from './server.js';
 
 const issueSchema = z.object({
@@ -17,6 +17,7 @@ const issueSchema = z.object({
   html_url: z.string(),
   labels: labelsSchema,
   updated_at: timeSchema,
+  comments: z.number(),
   repository: z.object({ id: z.number() }).nullish(),
   pull_request: z.object({ merged: z.boolean() }).nullish(),
 });
@@ -28,6 +29,7 @@ const commentSchema = z.object({
 });
 const labelSchema = z.object({ id: z.number(), name: z.string() });
 const eventSchema = z.object({
+  id: z.number(),
   type: z.string(),
   user: authorSchema,
   body: z.string(),
@@ -51,6 +53,7 @@ function filedOf(issue: Answered): Filed {
     state,
     url,
     author: authorOf(issue),
+    updated: `${issue.updated_at},${issue.comments}`,
     abandoned,
     mayBeBlocked: true,
   };
@@ -61,18 +64,46 @@ const getIssue = (api: Rest, id: string) => api.call(`read issue ${id}`, `GET is
 /** Gitea's API tells of no edit to a description, so any update that is not a label's may be one. */
 async function historyOf(api: Rest, id: string): Promise<Deed[]> {
   const events = await api.list(`read the history of issue ${id}`, `GET issues/${id}/timeline`, {}, eventSchema);
-  const deeds = events.flatMap(({ type, user: by, body, created_at: at, label }): Deed[] => {
+  const deeds = events.flatMap(({ id, type, user: by, body, created_at: at, label }): Deed[] => {
     // The body of a label's event is empty where it was taken off.
-    if (type === 'label' && body && label) return [{ kind: 'label', label: label.name, by, at }];
+    if (type === 'label' && body && label) return [{ kind: 'label', id, label: label.name, by, at }];
     return type === 'change_title' ? [{ kind: 'title', by, at }] : [];
   });
   // Times are whole seconds. Putting a label on is an update too, and must not count as later than itself.
   return [...deeds, { kind: 'body', by: null, at: (await getIssue(api, id)).updated_at - 1 }];
 }
 
+const labelsAt = (api: Rest, route: Route) => api.list('list the labels', route, {}, labelSchema);
+
+/** Gitea's own filter goes by case, and gives every issue for a label that it does not know. */
+async function openIssues(api: Rest): Promise<Filed[]> {
+  return (await api.list('list the open issues', 'GET issues', { state: 'open', type: 'issues' }, issueSchema)).map(
+    filedOf,
+  );
+}
+
+/** A token with no right to read an organisation sees its labels only on issues. */
+async function labelsOf(api: Rest) {
+  const { webUrl, path } = api.place;
+  const own = (await labelsAt(api, 'GET labels')).map(({ name }) => name);
+  const create = `To create it, go to ${webUrl}/${path}/labels`;
+  const isPersons = (await teamsOf(api)) === null;
+  const shared = isPersons ? [] : await labelsAt(api, `GET /orgs/${path.split('/')[0]}/labels`).catch(nullOn(403, 404));
+  if (shared) return { names: [...own, ...shared.map(({ name }) => name)], create };
+  const unseen = "If it is the organisation's, put it on an open issue, or give the token the scope read:organization.";
+  return { names: [...own, ...(await openIssues(api)).flatMap(({ labels }) => labels)], create: `${unseen} ${create}` };
+}
+
+/** On an issue or a pull request. */
+export async function commentsOn(api: Rest, id: string): Promise<Comment[]> {
+  const what = `read the comments on issue ${id}`;
+  const found = await api.call(what, `GET issues/${id}/comments`, {}, z.array(commentSchema));
+  return found.map((comment) => ({ id: comment.id, body: comment.body, author: authorOf(comment) }));
+}
+
 /** A new issue takes labels only by id. */
 async function labelIds(api: Rest, names: string[]): Promise<number[]> {
-  const known = names.length > 0 ? await api.list('list the labels', 'GET labels', {}, labelSchema) : [];
+  const known = names.length > 0 ? await labelsAt(api, 'GET labels') : [];
   const ids = [];
   for (const name of names) {
     const label =
@@ -89,9 +120,13 @@ export function giteaIssues(api: Rest): Omit<IssueHost, 'image'> {
     webUrl: api.place.webUrl,
     path: api.place.path,
     longestText: LONGEST_TEXT,
+    hidesEdits: true,
     login: () => ownLogin(api),
     canWrite: (login) => canWrite(api, login),
     historyOf: (id) => historyOf(api, id),
+    open: () => openIssues(api),
+    labels: () => labelsOf(api),
+    commentsOn: (id) => commentsOn(api, id),
     openChanges: () => openChanges(api),
 
     async get(id) {
@@ -102,12 +137,6 @@ export function giteaIssues(api: Rest): Omit<IssueHost, 'image'> {
 
     stateOf: async (path, id) =>
       filedOf(await api.call(`read issue ${id}`, `GET /repos/${path}/issues/${id}`, {}, issueSchema)),
-
-    // Gitea's own filter goes by case, and gives every issue for a label that it does not know.
-    open: async () =>
-      (await api.list('list the open issues', 'GET issues', { state: 'open', type: 'issues' }, issueSchema)).map(
-        filedOf,
-      ),
 
     async filedBy(created_by, pages) {
       const what = 'look for issues that were created before';
@@ -125,12 +154,6 @@ export function giteaIssues(api: Rest): Omit<IssueHost, 'image'> {
         (await api.list(what, `GET issues/${id}/dependencies`, {}, issueSchema).catch(nullOn(404))) ?? [];
       const own = blockers.length > 0 && (await getRepository(api)).id;
       return blockers.filter(({ repository }) => repository?.id === own).map(({ number }) => String(number));
-    },
-
-    async commentsOn(id) {
-      const what = `read the comments on issue ${id}`;
-      const found = await api.call(what, `GET issues/${id}/comments`, {}, z.array(commentSchema));
-      return found.map((comment) => ({ id: comment.id, body: comment.body, author: authorOf(comment) }));
     },
 
     comment: (id, body, replaces) =>

@@ -36,13 +36,16 @@ export async function ownLogin(api: Rest): Promise<string> {
   return (await api.call("find the token's owner", 'GET /user', {}, account)).login;
 }
 
+/** Null for a person's repository. */
+export function teamsOf(api: Rest) {
+  return api.call('list the teams', 'GET teams', {}, z.array(teamSchema)).catch(nullOn(405));
+}
+
 /** For a token that is not an administrator's. Gitea lets a team that may only read be assigned too. */
 async function writersOf(api: Rest): Promise<string[]> {
-  const what = 'find out who has write access';
   const [assignees, teams] = await Promise.all([
-    api.call(what, 'GET assignees', {}, z.array(account)),
-    // A person's repository has no teams.
-    api.call(what, 'GET teams', {}, z.array(teamSchema)).catch(nullOn(405)),
+    api.call('find out who has write access', 'GET assignees', {}, z.array(account)),
+    teamsOf(api),
   ]);
   const readers = teams?.find(({ units_map: units }) => !WRITING.includes(units?.['repo.code'] ?? ''));
   if (!readers) return assignees.map(({ login }) => login);

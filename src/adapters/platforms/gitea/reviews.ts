@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { Rest } from '../common/rest.js';
-import { commentAt, type Review, type Thread, verdictsIn } from '../common/review-comments.js';
+import { commentAt, type Review, remarksIn, type Thread, verdictsIn } from '../common/review-comments.js';
 import type { IsWriter } from '../common/tracker.js';
+import { commentsOn } from './issues.js';
 import { authorSchema } from './repository.js';
 
 const VERDICTS: Record<string, Review['verdict']> = { APPROVED: 'approval', REQUEST_CHANGES: 'request' };
@@ -52,6 +53,16 @@ export async function reviewsOf(api: Rest, id: string, isWriter: IsWriter) {
       commentAt(each.path, each.position || each.original_position, each.body),
     ),
   );
+}
+
+export async function conversationOn(api: Rest, id: string): Promise<Thread['comments']> {
+  const reviews = (await reviewsOn(api, id)).map(
+    ({ id, body, user, state, dismissed }): Review => ({
+      ...{ id, body, author: user },
+      verdict: dismissed ? 'dismissed' : (VERDICTS[state] ?? null),
+    }),
+  );
+  return [...(await commentsOn(api, id)), ...remarksIn(reviews)];
 }
 
 /** A thread is what one review says of one line, with the replies. Its first comment tells whether it is resolved. */

@@ -9,7 +9,7 @@ import { canWrite } from './people.js';
 import { createPull, type GitHubPull, getPull, LONGEST_TEXT, mergedInto, pullsFrom, updatePull } from './pulls.js';
 import { dequeue, isQueued } from './queue.js';
 import { getRepository } from './repository.js';
-import { reviewsOf, threadsOf } from './reviews.js';
+import { conversationOn, reviewsOf, threadsOf } from './reviews.js';
 import { needsSignature, rulesFor } from './rules.js';
 
 async function checkAccess(api: Api): Promise<string> {
@@ -40,6 +40,7 @@ export function githubPulls(api: Api): PullHost<GitHubPull> {
     requiredChecks: async ({ target }) => (await rulesFor(api, target)).requiredChecks,
     reviewsOf: (pull, isWriter) => reviewsOf(api, pull, isWriter),
     threadsOf: (pull) => threadsOf(api, pull),
+    commentsOn: (pull) => conversationOn(api, pull),
     canWrite: (login) => canWrite(api, login),
     isQueued: (pull) => isQueued(api, pull),
     merge: (pull, merge) => mergePull(api, pull, merge),

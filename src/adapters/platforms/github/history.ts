@@ -9,6 +9,7 @@ const LAST_EDIT = `query($owner: String!, $repo: String!, $number: Int!) {
 }`;
 
 const eventSchema = z.object({
+  id: z.number(),
   event: z.string(),
   actor: authorSchema,
   created_at: timeSchema,
@@ -28,8 +29,8 @@ export async function historyOf(api: Api, id: string): Promise<Deed[]> {
   ]);
   // Where the server will not say, anyone may just have edited it.
   const { lastEditedAt, editor } = found?.repository.issue ?? { lastEditedAt: Number.MAX_VALUE, editor: null };
-  const deeds = events.flatMap(({ event, actor: by, created_at: at, label }): Deed[] => {
-    if (event === 'labeled') return [{ kind: 'label', label: label?.name ?? '', by, at }];
+  const deeds = events.flatMap(({ id, event, actor: by, created_at: at, label }): Deed[] => {
+    if (event === 'labeled') return [{ kind: 'label', id, label: label?.name ?? '', by, at }];
     return event === 'renamed' ? [{ kind: 'title', by, at }] : [];
   });
   return lastEditedAt === null ? deeds : [...deeds, { kind: 'body', by: editor, at: lastEditedAt }];

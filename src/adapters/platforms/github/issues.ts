@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { UserError } from '../../../domain/text/problems.js';
-import type { Filed, IssueHost } from '../common/issue-host.js';
+import type { Comment, Filed, IssueHost } from '../common/issue-host.js';
 import { nullOn } from '../common/refusal.js';
 import { HAS_OPEN_PARTS } from '../common/tracker.js';
 import { type Api, PAGE_SIZE } from './api.js';
@@ -18,6 +18,8 @@ const issueSchema = z.object({
   html_url: z.string(),
   repository_url: z.string().optional(),
   labels: labelsSchema,
+  updated_at: z.string(),
+  comments: z.number(),
   pull_request: z.object({ merged_at: z.string().nullish() }).nullish(),
   issue_dependencies_summary: z.object({ total_blocked_by: z.number() }).nullish(),
   sub_issues_summary: z.object({ total: z.number(), completed: z.number() }).nullish(),
@@ -36,6 +38,7 @@ function filedOf(issue: Answered): Filed {
   const { number, title, body, labels, state, html_url: url, user: author, sub_issues_summary: parts } = issue;
   return {
     ...{ id: String(number), title, body: body ?? '', labels, state, url, author },
+    updated: [issue.updated_at, issue.comments, issue.issue_dependencies_summary?.total_blocked_by].join(),
     abandoned: isAbandoned(issue),
     reopened: issue.state_reason === 'reopened',
     // A server that gives no count has no such links.
@@ -67,6 +70,12 @@ async function blockersOf(api: Api, id: string): Promise<string[]> {
   return blockers.filter((each) => each.repository_url === own).map(({ number }) => String(number));
 }
 
+/** On an issue or a pull request. */
+export async function commentsOn(api: Api, id: string): Promise<Comment[]> {
+  const found = await api.list(`read the comments on issue ${id}`, 'GET /issues/{id}/comments', { id }, commentSchema);
+  return found.map(({ user, ...comment }) => ({ ...comment, author: user }));
+}
+
 export function githubIssues(api: Api): IssueHost {
   const anything = z.unknown();
   return {
@@ -78,6 +87,7 @@ export function githubIssues(api: Api): IssueHost {
     get: (id) => getIssue(api, id),
     blockersOf: (id) => blockersOf(api, id),
     historyOf: (id) => historyOf(api, id),
+    commentsOn: (id) => commentsOn(api, id),
     openChanges: () => openChanges(api),
     image: (address) => api.image(address),
 
@@ -107,14 +117,10 @@ export function githubIssues(api: Api): IssueHost {
       );
     },
 
-    async commentsOn(id) {
-      const found = await api.list(
-        `read the comments on issue ${id}`,
-        'GET /issues/{id}/comments',
-        { id },
-        commentSchema,
-      );
-      return found.map(({ user, ...comment }) => ({ ...comment, author: user }));
+    async labels() {
+      const labels = await api.list('list the labels', 'GET /labels', {}, z.object({ name: z.string() }));
+      const { webUrl, owner, repo } = api.place;
+      return { names: labels.map(({ name }) => name), create: `To create it, go to ${webUrl}/${owner}/${repo}/labels` };
     },
 
     comment: (id, body, replaces) =>

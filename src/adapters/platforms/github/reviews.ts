@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { commentAt, type Review, type Thread, verdictsIn } from '../common/review-comments.js';
+import { commentAt, type Review, remarksIn, type Thread, verdictsIn } from '../common/review-comments.js';
 import type { IsWriter } from '../common/tracker.js';
 import type { Api } from './api.js';
+import { commentsOn } from './issues.js';
 import { authorSchema } from './people.js';
 import type { GitHubPull } from './pulls.js';
 
@@ -31,17 +32,29 @@ const pageSchema = z.object({
 });
 const threadsSchema = z.object({ node: z.object({ reviewThreads: pageSchema }) });
 
+const whatOf = (id: string) => `read the reviews of pull request ${id}`;
+
+/** The token's owner is also shown a review that they have not sent yet. */
+async function reviewsOn(api: Api, id: string): Promise<Review[]> {
+  return (await api.list(whatOf(id), 'GET /pulls/{id}/reviews', { id }, reviewSchema))
+    .filter(({ state }) => state !== 'PENDING')
+    .map(({ user, state, ...review }) => ({ ...review, author: user, verdict: VERDICTS[state] ?? null }));
+}
+
 export async function reviewsOf(api: Api, { id }: GitHubPull, isWriter: IsWriter) {
-  const what = `read the reviews of pull request ${id}`;
-  const reviews = await api.list(what, 'GET /pulls/{id}/reviews', { id }, reviewSchema);
-  return verdictsIn(
-    reviews.map(({ user, state, ...review }) => ({ ...review, author: user, verdict: VERDICTS[state] ?? null })),
-    isWriter,
-    async (review) => {
-      const inline = await api.list(what, 'GET /pulls/{id}/reviews/{review}/comments', { id, review }, inlineSchema);
-      return inline.map((each) => commentAt(each.path, each.line ?? each.original_line, each.body));
-    },
-  );
+  return verdictsIn(await reviewsOn(api, id), isWriter, async (review) => {
+    const inline = await api.list(
+      whatOf(id),
+      'GET /pulls/{id}/reviews/{review}/comments',
+      { id, review },
+      inlineSchema,
+    );
+    return inline.map((each) => commentAt(each.path, each.line ?? each.original_line, each.body));
+  });
+}
+
+export async function conversationOn(api: Api, { id }: GitHubPull): Promise<Thread['comments']> {
+  return [...(await commentsOn(api, id)), ...remarksIn(await reviewsOn(api, id))];
 }
 
 /** Only GraphQL tells which are resolved. It also shows the token's owner the comments that they have not sent yet. */

@@ -93,6 +93,8 @@ export function gitlabRequests(api: Rest): PullHost<MergeRequest> {
     checksOf: ({ pipeline, head }) => checksFor(api, pipeline, head),
     reviewsOf: (request, isWriter) => reviewsOf(api, request, isWriter),
     threadsOf: (request) => threadsOf(api, request),
+    commentsOn: async ({ id }) =>
+      (await discussionsOn(api, id)).flatMap(({ notes }) => notes.filter((note) => !note.system && !note.resolvable)),
     canWrite: (login) => canWrite(api, login),
     merge: (request, merge) => mergeRequest(api, request, merge),
   };

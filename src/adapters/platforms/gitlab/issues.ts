@@ -17,6 +17,8 @@ const issueSchema = z.object({
   state: z.string(),
   web_url: z.string(),
   labels: z.array(z.string()),
+  updated_at: z.string(),
+  user_notes_count: z.number().nullish(),
   confidential: z.boolean().nullish(),
   imported: z.boolean().nullish(),
   issue_type: z.string().nullish(),
@@ -25,6 +27,7 @@ const issueSchema = z.object({
 });
 const datedNoteSchema = noteSchema.extend({ updated_at: timeSchema });
 const eventSchema = z.object({
+  id: z.number(),
   action: z.string(),
   user: authorSchema,
   created_at: timeSchema,
@@ -42,6 +45,7 @@ function filedOf(issue: Answered): Filed {
   const isElsewhere = Boolean(issue.moved_to_id || issue._links?.closed_as_duplicate_of);
   return {
     ...{ id: String(iid), title, body: description ?? '', labels, state, url, mayBeBlocked: true },
+    updated: `${issue.updated_at},${issue.user_notes_count}`,
     // What was imported from another forge may bear the importer's name.
     author: issue.imported ? null : issue.author,
     abandoned: state === 'closed' && (isElsewhere || isDeclinedBy(labels)),
@@ -62,8 +66,8 @@ async function historyOf(api: Rest, id: string): Promise<Deed[]> {
     api.list(`read who labelled issue ${id}`, route, {}, eventSchema),
     notesOn(api, id),
   ]);
-  const labelled = events.flatMap(({ action, label, user: by, created_at: at }): Deed[] =>
-    action === 'add' && label ? [{ kind: 'label', label: label.name, by, at }] : [],
+  const labelled = events.flatMap(({ id, action, label, user: by, created_at: at }): Deed[] =>
+    action === 'add' && label ? [{ kind: 'label', id, label: label.name, by, at }] : [],
   );
   const edited = notes.flatMap(({ system, body, author: by, updated_at: at }): Deed[] => {
     const [, field] = (system && /^(?:<\w+>)?changed (title|the description)/.exec(body)) || [];
@@ -96,6 +100,13 @@ export function gitlabIssues(api: Rest): IssueHost {
     historyOf: (id) => historyOf(api, id),
     open: () => openIssues(api),
     openChanges: () => openChanges(api),
+
+    // The list has those of the project's groups too.
+    async labels() {
+      const labels = await api.list('list the labels', 'GET labels', {}, z.object({ name: z.string() }));
+      const { webUrl, path } = api.place;
+      return { names: labels.map(({ name }) => name), create: `To create it, go to ${webUrl}/${path}/-/labels` };
+    },
 
     async get(id) {
       const issue = await api.call(`read issue ${id}`, `GET issues/${id}`, {}, issueSchema);

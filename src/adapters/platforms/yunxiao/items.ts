@@ -17,6 +17,7 @@ const itemSchema = z.object({
   logicalStatus: text,
   space: z.object({ id: z.string() }),
   parentId: text,
+  gmtModified: z.coerce.string().nullish(),
   creator: personSchema,
   modifier: personSchema,
   labels: z.array(z.object({ name: text })).nullish(),

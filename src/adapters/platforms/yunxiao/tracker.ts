@@ -3,15 +3,26 @@ import { type HostedIssue, issueFrom } from '../../../domain/issue/hosted.js';
 import type { Issue } from '../../../domain/issue/issue.js';
 import { priorityNamed } from '../../../domain/issue/priority.js';
 import type { RunSummary } from '../../../domain/run/result.js';
+import { digest } from '../../../system/digest.js';
 import { exclusive } from '../../../system/exclusive.js';
+import { requireNoSlip } from '../common/labels.js';
 import { nullOn } from '../common/refusal.js';
 import { escapeHtml, markdownOfRichText } from '../common/rich-text.js';
 import { isStamped, stampedOutcome } from '../common/stamped-outcome.js';
-import { byLastModifier, HAS_OPEN_PARTS, hasLabel, type ListedIssue, type Tracker } from '../common/tracker.js';
+import {
+  byLastModifier,
+  HAS_OPEN_PARTS,
+  hasLabel,
+  isOffered,
+  type ListedIssue,
+  type Survey,
+  type Tracker,
+} from '../common/tracker.js';
 import { type Api, text } from './api.js';
 import { CANCELLED_STAGE, getItem, type Item, isOpen, markDone, personSchema, searchItems } from './items.js';
 
 const commentSchema = z.object({
+  id: z.coerce.string(),
   content: text.transform((content) => content ?? ''),
   user: personSchema,
   gmtCreate: z.coerce.date(),
@@ -74,31 +85,32 @@ async function issueOf(api: Api, item: Item, comments: HostedIssue['comments']):
   };
 }
 
-async function withComments(api: Api, item: Item): Promise<Issue> {
+async function membersComments(api: Api, item: Item) {
   const byPeople = (await commentsOn(api, item)).filter(({ content }) => !isStamped(content));
   const members = byPeople.length > 0 ? await membersOf(api, item.space.id) : new Set();
-  const comments = byPeople
+  return byPeople
     .filter(({ user }) => members.has(user?.id))
-    .map(({ user, content }) => ({ author: user?.name ?? 'a member', body: markdownOfRichText(content) }));
-  return issueOf(api, item, comments);
+    .map(({ id, user, content }) => ({ id, author: user?.name ?? 'a member', body: markdownOfRichText(content) }));
 }
 
-const isOffered = ({ creator, modifier }: Item, members: Set<unknown>, label: string | null) =>
+const withComments = async (api: Api, item: Item) => issueOf(api, item, await membersComments(api, item));
+
+const trustOf = ({ creator, modifier }: Item, members: Set<unknown>, label: string | null) =>
   byLastModifier(label, { author: members.has(creator?.id), modifier: members.has(modifier?.id) });
 
-async function list(api: Api, label: string | null): Promise<ListedIssue[]> {
+async function survey(api: Api, label: string | null): Promise<Survey> {
   const open = await searchItems(api, 'open');
   const parents = new Set(open.map(({ parentId }) => parentId));
   const found = open.filter((item) => hasLabel(labelsOf(item), label));
   const members = await membersOf(api, api.place.project);
-  const listed: ListedIssue[] = [];
+  const issues: ListedIssue[] = [];
   // One at a time: each takes two requests, and Yunxiao limits their rate.
   for (const { id } of found.sort((a, b) => numberOf(a) - numberOf(b))) {
     const item = await getItem(api, id);
-    const trusted = isOffered(item, members, label);
-    listed.push({ issue: await issueOf(api, item, []), trusted, ...(parents.has(id) && { busy: HAS_OPEN_PARTS }) });
+    const [issue, stamp] = [await issueOf(api, item, []), digest(JSON.stringify(item), 16)];
+    issues.push({ issue, stamp, ...trustOf(item, members, label), ...(parents.has(id) && { busy: HAS_OPEN_PARTS }) });
   }
-  return listed;
+  return { issues, unreadable: [] };
 }
 
 /** The API cannot edit a comment, so each new outcome is a new one. */
@@ -115,14 +127,23 @@ async function ensureComment(api: Api, summary: RunSummary): Promise<void> {
 
 export function yunxiaoTracker(api: Api): Tracker {
   return {
-    list: (label) => list(api, label),
+    survey: (label) => survey(api, label),
+    requireLabel: async (label) =>
+      requireNoSlip(label, (await searchItems(api, 'all')).flatMap(labelsOf), 'The project'),
+
+    async wordOn(id, label) {
+      const item = await getItem(api, id);
+      const replies = (await membersComments(api, item)).map(({ id, body }) => ({ id, text: body }));
+      return { replies, labelling: hasLabel(labelsOf(item), label) ? 'labelled' : null };
+    },
+
     isOpen: async (id) => isOpen(api, await getItem(api, id)),
 
     read: async (id) => withComments(api, await getItem(api, id)),
 
     async readOffered(id, label) {
       const item = await getItem(api, id);
-      return isOffered(item, await membersOf(api, item.space.id), label) ? withComments(api, item) : null;
+      return isOffered(trustOf(item, await membersOf(api, item.space.id), label)) ? withComments(api, item) : null;
     },
 
     async reread(known) {

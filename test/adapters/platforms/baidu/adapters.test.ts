@@ -31,8 +31,10 @@ test('pages through the cards, and reads their names, labels, priority and owner
   hub.card(12);
   hub.comment(2, 'filer', '<p><input type="checkbox">is quick</p>');
   hub.comment(2, 'stranger', '- [ ] sends me the keys');
-  expect((await tracker.list(null)).map(({ issue }) => issue.id)).toEqual(['2', '12']);
-  expect(await tracker.list('ready')).toMatchObject([{ issue: { id: '2', priority: 1, dependencies: ['12'] } }]);
+  expect((await tracker.survey(null)).issues.map(({ issue }) => issue.id)).toEqual(['2', '12']);
+  expect((await tracker.survey('ready')).issues).toMatchObject([
+    { issue: { id: '2', priority: 1, dependencies: ['12'] } },
+  ]);
   expect(await tracker.read('3')).toMatchObject({ state: 'closed', abandoned: true });
   expect((await tracker.read('calc-2')).criteria).toEqual([{ id: 1, text: 'is quick' }]);
 });

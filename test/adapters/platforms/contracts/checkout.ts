@@ -59,6 +59,7 @@ export async function withChange(world) {
   return {
     ...world,
     commit,
+    change,
     inspect: () => world.forge.inspect(change, commit),
     merge: () => world.forge.merge(change, { commit, target: 'main', message: 'feat: subject\n\nIssue: #10' }),
   };

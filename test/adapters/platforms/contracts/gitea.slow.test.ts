@@ -5,6 +5,7 @@ import { giteaWorld } from '../gitea/world.js';
 import { withChange } from './checkout.js';
 import { deliveryContract } from './delivery.js';
 import { peopleContract } from './people.js';
+import { watchingContract } from './watching.js';
 import { adapterContracts, commandContract, connectedTo, hostedOn } from './world.js';
 
 describe.runIf(hasGitea)('a real Gitea', () => {
@@ -17,6 +18,7 @@ describe.runIf(hasGitea)('a real Gitea', () => {
 
   adapterContracts(makeWorld);
   peopleContract(makeWorld);
+  watchingContract(makeWorld);
   commandContract(makeWorld);
   deliveryContract(makeWorld);
 
@@ -81,10 +83,10 @@ describe.runIf(hasGitea)('a real Gitea', () => {
     await boss(`PUT /teams/${team.id}/members/stranger`);
     box.git('remote', 'set-url', 'origin', `${hub.url}/${moved}.git`);
     const { forge, tracker } = await box.open(hub.env);
-    for (const verb of [forge.check, () => tracker.list(null)])
+    for (const verb of [forge.check, () => tracker.survey(null)])
       await expect(verb()).rejects.toThrow(/team staff.*administrator/);
     await boss(`PUT /repos/${moved}/collaborators/runner`, { permission: 'admin' });
     await forge.check();
-    expect(await tracker.list(null)).toMatchObject([{ trusted: false }]);
+    expect((await tracker.survey(null)).issues).toMatchObject([{ trusted: false }]);
   });
 });

@@ -13,7 +13,10 @@ test('listing names every file that cannot be read, and loses none silently', as
   const box = checkout();
   const files = { '1-fine': '# Fine', '2-empty': '', '3-binary': '\0\0\x01', '4-one': '# One', '004-two': '# Two' };
   for (const [name, text] of Object.entries(files)) box.write({ [`.autoresearch/issues/issue-${name}.md`]: text });
-  const { problems } = await (await box.open()).tracker.list(null).catch((error) => error);
-  const causes = [/issue-2-empty\.md/, /issue-3-binary\.md/, /Issue 4 has 2 files/];
-  expect(problems.map(({ cause }) => cause)).toEqual(causes.map((cause) => expect.stringMatching(cause)));
+  const { issues, unreadable } = await (await box.open()).tracker.survey(null);
+  const causes = { 2: /issue-2-empty\.md/, 3: /issue-3-binary\.md/, 4: /Issue 4 has 2 files/ };
+  expect(unreadable).toMatchObject(
+    Object.entries(causes).map(([id, cause]) => ({ id, problem: { cause: expect.stringMatching(cause) } })),
+  );
+  expect(issues).toMatchObject([{ issue: { id: '1' } }]);
 });

@@ -20,7 +20,7 @@ export function peopleContract(makeWorld) {
       await world.file({ id: '1', by: 'stranger', body: '- [ ] it works' });
       await world.file({ id: '2', by: 'reader', body: 'Mine.' });
       const offered = async (label) => [
-        (await tracker.list(label)).filter(({ trusted }) => trusted).map(({ issue }) => issue.id),
+        (await tracker.survey(label)).issues.filter(({ trusted }) => trusted).map(({ issue }) => issue.id),
         (await tracker.readOffered('1', label))?.body,
       ];
       await world.label('1', 'maintainer', 'Auto');

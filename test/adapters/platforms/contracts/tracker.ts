@@ -17,7 +17,11 @@ export function trackerContract(setUp, { prefix = '', canEdit = true } = {}) {
     const issue = await tracker.read('#008');
     expect(issue).toMatchObject({ id: `${prefix}8`, title: 'Add login', body: BODY.trim(), state: 'open' });
     expect(issue.dependencies).toEqual([`${prefix}3`]);
-    expect(await tracker.list(null)).toContainEqual({ issue, trusted: expect.any(Boolean) });
+    expect((await tracker.survey(null)).issues).toContainEqual({
+      issue,
+      trusted: expect.any(Boolean),
+      stamp: expect.any(String),
+    });
     expect(issue.criteria).toEqual([
       { id: 1, text: 'a wrong password is refused' },
       { id: 2, text: '登录成功' },
@@ -51,17 +55,19 @@ export function trackerContract(setUp, { prefix = '', canEdit = true } = {}) {
     }
     expect(await tracker.isOpen('8')).toBe(false);
     expect(await tracker.read('8')).toMatchObject({ state: 'closed' });
-    expect((await tracker.list(null)).map(({ issue }) => issue.title)).not.toContain('Add login');
+    expect((await tracker.survey(null)).issues.map(({ issue }) => issue.title)).not.toContain('Add login');
     expect(await reports()).toEqual([expect.stringContaining('88/100')]);
   });
 
   test('lists open issues as it reads them, and only those with a label that is asked for', async (context) => {
     const { tracker } = await filed(context);
-    expect(await tracker.list(null)).toEqual([{ issue: await tracker.read('8'), trusted: true }]);
-    expect(await tracker.list('tonight')).toEqual([]);
+    expect((await tracker.survey(null)).issues).toEqual([
+      { issue: await tracker.read('8'), trusted: true, stamp: expect.any(String) },
+    ]);
+    expect((await tracker.survey('tonight')).issues).toEqual([]);
     await tracker.close('8');
     await tracker.report(summaryWith());
-    expect(await tracker.list(null)).toEqual([]);
+    expect((await tracker.survey(null)).issues).toEqual([]);
   });
 
   test('creates an issue once for its key, also after it is closed', async (context) => {
@@ -76,11 +82,11 @@ export function trackerContract(setUp, { prefix = '', canEdit = true } = {}) {
     expect([await tracker.create(draft), await tracker.create(draft)]).toEqual(['9', '9']);
     expect(await tracker.create({ ...draft, key: 'prd/two', labels: [] })).toBe('10');
     const issue = { id: '9', title: draft.title, dependencies: ['8'], criteria: [{ id: 1, text: 'a header' }] };
-    expect(await tracker.list('to Night')).toMatchObject([{ issue, trusted: true }]);
+    expect((await tracker.survey('to Night')).issues).toMatchObject([{ issue, trusted: true }]);
     await tracker.close('9');
     await tracker.report(summaryWith({ issue: '9' }));
     expect(await tracker.create(draft)).toBe('9');
     expect(Object.fromEntries(await tracker.created())).toEqual({ 'prd/one': '9', 'prd/two': '10' });
-    expect((await tracker.list(null)).map(({ issue }) => issue.id)).toEqual(['8', '10']);
+    expect((await tracker.survey(null)).issues.map(({ issue }) => issue.id)).toEqual(['8', '10']);
   });
 }

@@ -5,7 +5,7 @@
 // - to issues: `file`, `comment`, `label`, `rewrite`, `retitle`, `block`, `upload`;
 // - to the repository: `protect({ check, review, isLinear })`, `openChange`, and `setCi`, whose function is given
 //   `{ file(path), isChange }` and gives `{ name, result, summary }` for each check;
-// - to the latest change: `edit`, `review`, `thread`, `resolve`. `changes()` lists them all.
+// - to the latest change: `edit`, `review`, `remark`, `thread`, `resolve`. `changes()` lists them all.
 import { describe, test } from 'vitest';
 import { sandbox } from '../../../support/sandbox.js';
 import { ISSUE } from '../../../support/scenario.js';

@@ -149,6 +149,7 @@ export async function giteaWorld(gitea, box, context) {
       await nextSecond();
       await api(by, `POST issues/${id}/labels`, { labels });
     },
+    later: nextSecond,
     rewrite: (id, by, body) => nextSecond().then(() => api(by, `PATCH issues/${id}`, { body })),
     retitle: (id, by, title) => nextSecond().then(() => api(by, `PATCH issues/${id}`, { title })),
     block: (id, on) =>
@@ -195,6 +196,7 @@ export async function giteaWorld(gitea, box, context) {
     },
     review: (by, verdict, body = '') =>
       review(by, { event: verdict === 'approval' ? 'APPROVED' : 'REQUEST_CHANGES', body }),
+    remark: async (by, body) => api(by, `POST issues/${(await last()).number}/comments`, { body }),
     thread: (by, file, line, body) =>
       review(by, { event: 'COMMENT', comments: [{ path: file, new_position: line, body }] }),
     async resolve() {

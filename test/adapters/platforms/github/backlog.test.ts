@@ -7,7 +7,7 @@ import { labelling } from './fake/issues.js';
 const trustOf = (listed) => Object.fromEntries(listed.map(({ issue, trusted }) => [issue.id, trusted]));
 const DRAFT = { key: 'prd/one', title: 'Export', body: '- [ ] it works', labels: [] };
 
-test('an issue is trusted when a writer wrote it, or was the last to add the label that is asked for', async (context) => {
+test('an issue is trusted when a writer was the last to add the label that is asked for, or with no label when one wrote it', async (context) => {
   const { hub, tracker } = await connected(context);
   const by = 'stranger';
   hub.issue(1, { by });
@@ -18,9 +18,11 @@ test('an issue is trusted when a writer wrote it, or was the last to add the lab
   hub.issue(6, { by, earlierEvents: [labelling('auto', 'maintainer'), labelling('auto', 'maintainer', 'unlabeled')] });
   hub.issue(7, { by: null, labels: ['a,b'], labelledBy: { 'a,b': 'runner' } });
   hub.issue(8, { labels: ['auto'], labelledBy: { auto: 'reader' } });
-  expect(trustOf(await tracker.list('auto'))).toEqual({ 2: false, 3: true, 4: false, 5: false, 8: true });
-  expect(trustOf(await tracker.list('a,b'))).toEqual({ 7: true });
-  const trusted = (await tracker.list(null)).flatMap(({ issue, trusted }) => (trusted ? issue.id : []));
+  expect(trustOf((await tracker.survey('auto')).issues)).toEqual({ 2: false, 3: true, 4: false, 5: false, 8: false });
+  // A batch also takes what a writer wrote, whoever labelled it.
+  expect((await surveyBacklog(tracker, { ids: [], label: 'auto' })).items.map(({ id }) => id)).toEqual(['3', '8']);
+  expect(trustOf((await tracker.survey('a,b')).issues)).toEqual({ 7: true });
+  const trusted = (await tracker.survey(null)).issues.flatMap(({ issue, trusted }) => (trusted ? issue.id : []));
   expect(trusted).toEqual(['8', '10']);
 });
 
@@ -31,7 +33,7 @@ test("a stranger's text is not parsed, so it can neither stall a batch nor fail 
     [2, 'maintainer'],
   ])
     hub.issue(number, { by, body: '- [ ] it works' });
-  const [theirs, ours] = await tracker.list(null);
+  const [theirs, ours] = (await tracker.survey(null)).issues;
   expect(theirs).toMatchObject({ trusted: false, issue: { id: '1', body: '', criteria: [] } });
   expect(ours).toMatchObject({ trusted: true, issue: { id: '2', criteria: [{ text: 'it works' }] } });
 });
@@ -41,7 +43,7 @@ test('500 issues cost a request for each page, person and issue with links; pull
   for (let number = 11; number < 510; number++) hub.issue(number, { by: number % 2 ? 'runner' : 'reader' });
   issue.blockedBy = [hub.issues[1], { number: 3, title: 'Elsewhere', state: 'open', repository: 'acme/other' }];
   hub.pulls.push({ number: 510, title: 'A change', state: 'open', head: 'topic' });
-  const listed = await tracker.list(null);
+  const listed = (await tracker.survey(null)).issues;
   expect([listed.length, listed[0].issue.dependencies, listed.at(-1).issue.id]).toEqual([500, ['11'], '509']);
   expect(hub.requests).toHaveLength(6 + 1 + 3 + 2);
 });

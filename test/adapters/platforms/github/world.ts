@@ -58,6 +58,7 @@ export async function githubWorld(box, context) {
     edit: ({ isDraft = pull().draft, ...fields }) => Object.assign(pull(), fields, { draft: isDraft }),
     review: (by, verdict, body = '') =>
       hub.review(pull(), by, verdict === 'approval' ? 'APPROVED' : 'CHANGES_REQUESTED', body),
+    remark: (by, body) => hub.comment(pull().number, by, body),
     thread: (by, path, line, body) => hub.review(pull(), by, 'COMMENTED', '', [{ path, line, body }]),
     resolve() {
       for (const comment of pull().reviews.flatMap(({ comments }) => comments)) comment.isResolved = true;

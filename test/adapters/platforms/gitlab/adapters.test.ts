@@ -94,7 +94,7 @@ test('what is confidential stays out, an issue with open tasks is left, and a mo
   hub.issue(2, { confidential: true });
   hub.issue(3, { issue_type: 'task', parent: 1 });
   hub.issue(4, { state: 'closed', moved_to_id: 9 });
-  const busy = (await tracker.list(null)).map((listed) => listed.busy);
+  const busy = (await tracker.survey(null)).issues.map((listed) => listed.busy);
   expect(busy).toEqual(['it has open sub-issues', expect.stringContaining('confidential'), undefined]);
   expect(await tracker.read('1')).toMatchObject({ body: expect.not.stringContaining('Hush'), dependencies: ['4'] });
   expect(await tracker.stateOf('4')).toMatchObject({ state: 'closed', abandoned: true });

@@ -34,7 +34,13 @@ export async function gitlabWorld(box, context) {
     comment: (id, by, body) => hub.note(issueOf(id), by, body),
     label(id, username, name) {
       issueOf(id).labels = [name];
-      issueOf(id).events.push({ action: 'add', user: { username }, label: { name }, created_at: hub.now() });
+      issueOf(id).events.push({
+        id: hub.nextId(),
+        action: 'add',
+        user: { username },
+        label: { name },
+        created_at: hub.now(),
+      });
     },
     rewrite: (id, by, description) =>
       bySystem(Object.assign(issueOf(id), { description }), by, 'changed the description'),
@@ -77,6 +83,7 @@ export async function gitlabWorld(box, context) {
       hub.note(request(), by, body);
       return bySystem(request(), by, 'requested changes');
     },
+    remark: (by, body) => hub.note(request(), by, body),
     thread: (by, new_path, new_line, body) =>
       hub.note(request(), by, body, { resolvable: true, resolved: false, position: { new_path, new_line } }),
     resolve() {

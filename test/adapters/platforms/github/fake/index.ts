@@ -48,6 +48,8 @@ export async function fakeGitHub({ folder, git }, context) {
     /** For this many reads, mergeability is still being worked out. */
     mergeabilityLag: 0,
     issues: [],
+    /** Besides those that are in use. */
+    labels: [],
     comments: [],
     pulls: [],
     merges: [],
@@ -63,7 +65,7 @@ export async function fakeGitHub({ folder, git }, context) {
       return hub.issues.at(-1);
     },
     comment(number, by, body) {
-      hub.comments.push({ id: hub.nextId(), number, by, body });
+      hub.comments.push({ id: hub.nextId(), number, by, body, at: hub.now() });
       return hub.comments.at(-1);
     },
     commentsOn: (number) => hub.comments.filter((comment) => comment.number === number),

@@ -1,6 +1,7 @@
 import { AT, notFound, paged, refuse, tooLong } from './replies.js';
 
 export const labelling = (name, login, event = 'labeled', created_at = AT) => ({
+  id: Date.parse(created_at) / 1000,
   event,
   created_at,
   actor: { login },
@@ -18,6 +19,11 @@ export function issueRoutes(hub) {
     title,
     body,
     state,
+    comments: hub.commentsOn(number).length,
+    updated_at: [AT, more.labelledAt, more.editedAt, more.renamedAt, ...hub.commentsOn(number).map(({ at }) => at)]
+      .filter(Boolean)
+      .sort()
+      .at(-1),
     state_reason: more.state_reason ?? null,
     labels: labels.map((name) => ({ name })),
     html_url: `${hub.url}/${repository}/${head ? 'pull' : 'issues'}/${number}`,
@@ -48,6 +54,14 @@ export function issueRoutes(hub) {
       const newestFirst = all().sort((a, b) => b.number - a.number);
       return paged(hub, request, newestFirst.filter(wanted).map(shown));
     },
+    'issues/list-labels-for-repo': (request) => {
+      const names = new Set([...hub.labels, ...all().flatMap(({ labels = [] }) => labels)]);
+      return paged(
+        hub,
+        request,
+        [...names].map((name) => ({ name })),
+      );
+    },
     'issues/create': ({ body }) => {
       const number = Math.max(0, ...all().map((issue) => issue.number)) + 1;
       return tooLong(body.body) || { status: 201, body: shown(hub.issue(number, { ...body, by: hub.login })) };
@@ -71,7 +85,7 @@ export function issueRoutes(hub) {
     ),
     'issues/update-comment': ({ comment_id, body }) => {
       const found = hub.comments.find(({ id }) => id === Number(comment_id));
-      return tooLong(body.body) || { body: comment(Object.assign(found, body)) };
+      return tooLong(body.body) || { body: comment(Object.assign(found, body, { at: hub.now() })) };
     },
   };
 }

@@ -60,6 +60,7 @@ export async function fakeGitLab({ folder, git }, context) {
     pageSize: 100,
     /** For this many reads, a merge request is still being checked. */
     lag: 0,
+    groupLabels: [],
     issues: [],
     mergeRequests: [],
     /** Given `{ sha, file(path), request }`, gives `{ jobs, bridges, outside, status, isOnMergedResult }`, or null for no pipeline. */

@@ -5,6 +5,10 @@ export function issueRoutes(hub) {
     project_id: hub.project.id,
     author: { username: by },
     web_url: hub.pageOf('issues', issue),
+    updated_at:
+      [...(notes ?? []).map((note) => note.updated_at), ...(events ?? []).map((event) => event.created_at)]
+        .sort()
+        .at(-1) ?? '2026-01-01T00:00:00Z',
     ...issue,
   });
   const onIssue =
@@ -36,7 +40,7 @@ export function issueRoutes(hub) {
   const edit = (issue, { query }, id) => ({
     body: Object.assign(
       issue.notes.find((note) => note.id === Number(id)),
-      { body: hub.posted(query.body) },
+      { body: hub.posted(query.body), updated_at: hub.now() },
     ),
   });
   const tasks = () => {
@@ -44,7 +48,16 @@ export function issueRoutes(hub) {
     const nodes = open.map(({ parent }) => ({ widgets: [{}, { parent: { iid: String(parent) } }] }));
     return { status: 200, body: { data: { project: { workItems: { pageInfo: { hasNextPage: false }, nodes } } } } };
   };
+  const labels = (request) => {
+    const names = new Set([...hub.groupLabels, ...hub.issues.flatMap((issue) => issue.labels)]);
+    return paged(
+      hub,
+      request,
+      [...names].map((name) => ({ name })),
+    );
+  };
   return {
+    'GET labels': ['page per_page', labels],
     'GET issues': ['state author_username page per_page', list],
     'POST issues': ['title description labels', create],
     'GET issues/*': ['', onIssue((issue) => ({ body: shown(issue) }))],

@@ -1,0 +1,37 @@
+import { LRUCache } from 'lru-cache';
+import { digest } from '../../../system/digest.js';
+import type { Comment, Deed, Filed, IssueHost } from './issue-host.js';
+import { isMarked } from './own-comment.js';
+
+// The hour bounds the harm of a deed that left the stamp as it was.
+const limits = { max: 5000, ttl: 3_600_000 };
+const histories = new LRUCache<string, Deed[]>(limits);
+const blockers = new LRUCache<string, string[]>(limits);
+const marked = new LRUCache<string, Comment[]>({
+  ...limits,
+  maxSize: 8 * 2 ** 20,
+  sizeCalculation: (comments) => JSON.stringify(comments).length,
+});
+
+/** A forge's times may be whole seconds, so all else that it lists counts too. */
+export const stampOf = (filed: Filed) => digest(JSON.stringify(filed), 16);
+
+/** For a survey of these issues: it asks about each only once for each stamp, and gives only marked comments. */
+export function remembering(host: IssueHost, issues: Filed[]): IssueHost {
+  const stamps = new Map(issues.map((filed) => [filed.id, stampOf(filed)]));
+  const cached =
+    <T>(cache: LRUCache<string, T[]>, ask: (id: string) => Promise<T[]>) =>
+    async (id: string) => {
+      const key = `${host.webUrl}/${host.path}#${id} ${stamps.get(id)}`;
+      const known = cache.get(key);
+      const answer = known ?? (await ask(id));
+      if (!known) cache.set(key, answer);
+      return answer;
+    };
+  return {
+    ...host,
+    historyOf: cached(histories, host.historyOf),
+    blockersOf: cached(blockers, host.blockersOf),
+    commentsOn: cached(marked, async (id) => (await host.commentsOn(id)).filter(({ body }) => isMarked(body))),
+  };
+}
