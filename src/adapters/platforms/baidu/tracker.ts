@@ -80,7 +80,7 @@ export function icafeTracker(cards: Cards): Tracker {
   const trustOf = async ({ createdUser, lastModifiedUser }: Card, label: string | null) =>
     byLastModifier(label, {
       author: await isWriter(createdUser?.username),
-      modifier: await isWriter(lastModifiedUser?.username),
+      modifier: await isWriter((lastModifiedUser ?? createdUser)?.username),
     });
   const writersComments = async (card: string) => {
     const comments = [];

@@ -96,7 +96,7 @@ async function membersComments(api: Api, item: Item) {
 const withComments = async (api: Api, item: Item) => issueOf(api, item, await membersComments(api, item));
 
 const trustOf = ({ creator, modifier }: Item, members: Set<unknown>, label: string | null) =>
-  byLastModifier(label, { author: members.has(creator?.id), modifier: members.has(modifier?.id) });
+  byLastModifier(label, { author: members.has(creator?.id), modifier: members.has((modifier ?? creator)?.id) });
 
 async function survey(api: Api, label: string | null): Promise<Survey> {
   const open = await searchItems(api, 'open');

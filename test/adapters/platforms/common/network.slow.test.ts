@@ -71,7 +71,8 @@ describe.runIf(works('openssl version'))("a company's network", () => {
     const list = async (origin, more) => {
       if (name !== 'Yunxiao')
         box.git('remote', 'set-url', 'origin', `${origin}${hub.root ?? ''}/${hub.name ?? hub.path}.git`);
-      return (await box.open({ ...hub.env, ...env, [variable]: origin + path, ...more })).tracker.survey(null);
+      const { tracker } = await box.open({ ...hub.env, ...env, [variable]: origin + path, ...more });
+      return (await tracker.survey(null)).issues;
     };
     expect([await list(direct, { NO_PROXY: 'example.com, 127.0.0.1' }), tunnels]).toEqual([[], []]);
     expect([await list(`https://${HOST}`), tunnels[0]]).toEqual([[], `${HOST}:443`]);

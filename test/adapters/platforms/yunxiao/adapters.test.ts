@@ -48,7 +48,7 @@ test('pages through the backlog, and heeds only the project’s members', async 
   const brief = async (label) =>
     (await tracker.survey(label)).issues.map(({ issue, trusted }) => `${issue.id} ${trusted}`);
   expect(await brief(null)).toEqual(['CALC-2 true', 'CALC-4 false', 'CALC-5 false', 'CALC-12 true']);
-  expect(await brief('ready')).toEqual(['CALC-2 false', 'CALC-4 false', 'CALC-5 true']);
+  expect(await brief('ready')).toEqual(['CALC-2 true', 'CALC-4 false', 'CALC-5 true']);
   expect([await tracker.readOffered('4', 'ready'), (await tracker.readOffered('5', 'ready')).id]).toEqual([
     null,
     'CALC-5',

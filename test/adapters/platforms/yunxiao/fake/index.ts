@@ -45,7 +45,12 @@ export async function fakeYunxiao({ folder, git }, context, { regional = false }
       return hub.items.at(-1);
     },
     comment: (item, by, content) =>
-      item.comments.push({ content, user: { id: by, name: by }, gmtCreate: 1000 + item.comments.length }),
+      item.comments.push({
+        id: randomBytes(12).toString('hex'),
+        content,
+        user: { id: by, name: by },
+        gmtCreate: 1000 + item.comments.length,
+      }),
   });
   const host = regional ? 'acme-cn-shanghai.devops.aliyuncs.com/codeup' : 'codeup.aliyun.com';
   poseAs(`https://${host}/${hub.path}.git`, hub.repository, git);
