@@ -3,13 +3,12 @@ import { type HostedIssue, issueFrom } from '../../../domain/issue/hosted.js';
 import type { Issue } from '../../../domain/issue/issue.js';
 import { parseIssue } from '../../../domain/issue/parse.js';
 import { priorityNamed } from '../../../domain/issue/priority.js';
-import type { RunSummary } from '../../../domain/run/result.js';
-import { digest } from '../../../system/digest.js';
 import { exclusive } from '../../../system/exclusive.js';
 import { requireNoSlip } from '../common/labels.js';
 import { nullOn } from '../common/refusal.js';
 import { htmlOfMarkdown, markdownOfHtml } from '../common/rich-text.js';
-import { isStamped, stampedOutcome } from '../common/stamped-outcome.js';
+import { isStamped, outcomeIn, type Stamped, stampedOutcome, stampedStanding } from '../common/stamped-outcome.js';
+import { expiringStampOf } from '../common/stamps.js';
 import {
   askingOnce,
   byLastModifier,
@@ -60,19 +59,21 @@ function issueOf(cards: Cards, card: Card, comments: HostedIssue['comments']): I
   return { ...issue, abandoned, dependencies, priority: priorityNamed(property('优先级')) ?? issue.priority };
 }
 
-async function ensureComment(cards: Cards, summary: RunSummary): Promise<void> {
+/** `kept` gives what is to stay of our earlier comment, below the new text. */
+function ensureComment(cards: Cards, id: string, { markdown, stamp }: Stamped, kept: (html: string) => string) {
   const { cli, space } = cards;
-  const what = `comment on issue ${summary.issue}`;
-  const { markdown, stamp } = stampedOutcome(summary);
-  const content = htmlOfMarkdown(markdown);
-  const stamped = (await commentsOn(cards, summary.issue)).filter((comment) => isStamped(comment.content));
-  // The CLI does not say who we are, but iCafe lets nobody edit another's comment.
-  for (const comment of stamped.toReversed()) {
-    if (comment.content.includes(stamp)) return;
-    const update = cli.call(what, 'comment update', { space, 'comment-id': comment.id, content }, z.unknown());
-    if (await update.catch(nullOn(NOT_OWN_COMMENT))) return;
-  }
-  await cli.call(what, 'comment create', { ...cards.flagsOf(summary.issue), content }, z.unknown());
+  const what = `comment on issue ${id}`;
+  const html = htmlOfMarkdown(markdown);
+  return exclusive(`icafe ${space}-${id}`, async () => {
+    const stamped = (await commentsOn(cards, id)).filter((comment) => isStamped(comment.content));
+    // The CLI does not say who we are, but iCafe lets nobody edit another's comment.
+    for (const comment of stamped.toReversed()) {
+      if (comment.content.includes(stamp)) return;
+      const flags = { space, 'comment-id': comment.id, content: html + kept(comment.content) };
+      if (await cli.call(what, 'comment update', flags, z.unknown()).catch(nullOn(NOT_OWN_COMMENT))) return;
+    }
+    await cli.call(what, 'comment create', { ...cards.flagsOf(id), content: html }, z.unknown());
+  });
 }
 
 export function icafeTracker(cards: Cards): Tracker {
@@ -127,11 +128,12 @@ export function icafeTracker(cards: Cards): Tracker {
         const issue = issueOf(cards, card, []);
         if (!hasLabel(issue.labels, label)) continue;
         const busy = parents.has(card.sequence) && { busy: HAS_OPEN_PARTS };
-        listed.push({ issue, stamp: digest(JSON.stringify(card), 16), ...(await trustOf(card, label)), ...busy });
+        listed.push({ issue, stamp: expiringStampOf(card), ...(await trustOf(card, label)), ...busy });
       }
       return { issues: listed, unreadable: [] };
     },
 
-    report: (summary) => exclusive(`icafe ${cards.space}-${summary.issue}`, () => ensureComment(cards, summary)),
+    show: (id, markdown) => ensureComment(cards, id, stampedStanding(markdown), outcomeIn),
+    report: (summary) => ensureComment(cards, summary.issue, stampedOutcome(summary), () => ''),
   };
 }

@@ -12,8 +12,9 @@ import type { Filed, IssueHost } from './issue-host.js';
 import { requireAmong } from './labels.js';
 import { BESIDE_REPORT, isMarked, type OwnComment, readOwnComment, writeOwnComment } from './own-comment.js';
 import { Refusal } from './refusal.js';
-import { remembering, stampOf } from './remembered.js';
+import { remembering } from './remembered.js';
 import { repliesAmong } from './review-comments.js';
+import { stampOf } from './stamps.js';
 import { hasLabel, type ListedIssue, type Survey, type Tracker } from './tracker.js';
 import { trustIn } from './trust.js';
 

@@ -41,7 +41,9 @@ export interface PullHost<P extends Pull> extends Pick<Forge, 'longestText' | 'd
   /** Globs of the checks that the target's rules require. */
   requiredChecks?(pull: P): Promise<string[]>;
   /** Writers' standing verdicts. */
-  reviewsOf(pull: P, isWriter: IsWriter): Promise<{ requests: Complaint[]; isApproved: boolean }>;
+  reviewsOf(pull: P, isWriter: IsWriter): Promise<{ requests: Complaint[]; approvals: number }>;
+  /** Whether the target's rules want an approval that it lacks, given the number that it has. */
+  needsReview(pull: P, approvals: number): Promise<boolean>;
   threadsOf?(pull: P): Promise<Thread[]>;
   /** Comments and reviews that are about no line. */
   commentsOn?(pull: P): Promise<Thread['comments']>;
@@ -104,14 +106,18 @@ async function inspect<P extends Pull>(host: PullHost<P>, id: string, commit: st
   // A forge refuses to tell of a commit that was never pushed.
   if (pull.head !== commit) return { ...open, ...NO_VERDICT, requests: [] };
   const isWriter = writersOf(host);
-  const [ci, { requests, isApproved }] = await Promise.all([ciOf(host, pull, watch), host.reviewsOf(pull, isWriter)]);
+  const [ci, { requests, approvals }] = await Promise.all([ciOf(host, pull, watch), host.reviewsOf(pull, isWriter)]);
   // The rest may cost requests that count, and can wait for CI.
   if (ci.checks === 'pending' && requests.length === 0 && !watch.isLanding) return { ...open, ...ci, requests };
-  const [all, queued = null] = await Promise.all([withThreads(host, pull, isWriter, requests), host.isQueued?.(pull)]);
+  const [all, needsReview, queued = null] = await Promise.all([
+    withThreads(host, pull, isWriter, requests),
+    host.needsReview(pull, approvals),
+    host.isQueued?.(pull),
+  ]);
   // "Open and not queued" must not be the mix of a read before the queue merged it and one after.
   const now = queued === false ? await host.get(id) : pull;
-  const keepsHead: OpenChange['keepsHead'] = queued === null ? (isApproved ? 'approval' : undefined) : 'queue';
-  const rest = { head: now.head, queued: queued === true, keepsHead };
+  const keepsHead: OpenChange['keepsHead'] = queued === null ? (approvals > 0 ? 'approval' : undefined) : 'queue';
+  const rest = { head: now.head, queued: queued === true, keepsHead, needsReview };
   return now.state === 'open' ? { ...open, ...ci, requests: all, ...rest } : ended(now);
 }
 

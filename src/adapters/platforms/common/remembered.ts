@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { digest } from '../../../system/digest.js';
 import type { Comment, Deed, Filed, IssueHost } from './issue-host.js';
 import { isMarked } from './own-comment.js';
+import { stampOf } from './stamps.js';
 
 // The hour bounds the harm of a deed that left the stamp as it was.
 const limits = { max: 5000, ttl: 3_600_000 };
@@ -13,24 +13,22 @@ const marked = new LRUCache<string, Comment[]>({
   sizeCalculation: (comments) => JSON.stringify(comments).length,
 });
 
-/** A forge's times may be whole seconds, so all else that it lists counts too. */
-export const stampOf = (filed: Filed) => digest(JSON.stringify(filed), 16);
-
 /** For a survey of these issues: it asks about each only once for each stamp, and gives only marked comments. */
 export function remembering(host: IssueHost, issues: Filed[]): IssueHost {
   const stamps = new Map(issues.map((filed) => [filed.id, stampOf(filed)]));
   const cached =
-    <T>(cache: LRUCache<string, T[]>, ask: (id: string) => Promise<T[]>) =>
+    <T>(cache: LRUCache<string, T[]>, ask: (id: string) => Promise<T[]>, isWhole = (_: T[]) => true) =>
     async (id: string) => {
       const key = `${host.webUrl}/${host.path}#${id} ${stamps.get(id)}`;
       const known = cache.get(key);
       const answer = known ?? (await ask(id));
-      if (!known) cache.set(key, answer);
+      if (!known && isWhole(answer)) cache.set(key, answer);
       return answer;
     };
   return {
     ...host,
-    historyOf: cached(histories, host.historyOf),
+    // A new issue may be listed before its labelling is on record.
+    historyOf: cached(histories, host.historyOf, (deeds) => deeds.some(({ kind }) => kind === 'label')),
     blockersOf: cached(blockers, host.blockersOf),
     commentsOn: cached(marked, async (id) => (await host.commentsOn(id)).filter(({ body }) => isMarked(body))),
   };

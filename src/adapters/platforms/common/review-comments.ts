@@ -76,14 +76,14 @@ export async function verdictsIn(
 ) {
   const given = reviews.filter(({ verdict }) => verdict);
   const requests: Complaint[] = [];
-  let isApproved = false;
+  let approvals = 0;
   for (const [index, { id, author, verdict, body }] of given.entries()) {
     const isOverruled = given
       .slice(index + 1)
       .some((later) => later.author === author && !(verdict === 'request' && later.verdict === 'request'));
     if (isOverruled || verdict === 'dismissed' || !(await isWriter(author))) continue;
-    if (verdict === 'approval') isApproved = true;
+    if (verdict === 'approval') approvals++;
     else requests.push({ id: String(id), text: requestText(author, [body, ...(await commentsOf(id))]) });
   }
-  return { requests, isApproved };
+  return { requests, approvals };
 }

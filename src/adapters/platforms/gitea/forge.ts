@@ -9,7 +9,7 @@ import type { Rest } from '../common/rest.js';
 import { settled } from '../common/settled.js';
 import { createPull, type GiteaPull, getPull, mergedInto, pullsFrom, updatePull } from './pulls.js';
 import { canWrite, checkAccess, getRepository } from './repository.js';
-import { conversationOn, reviewsOf, threadsOf } from './reviews.js';
+import { conversationOn, officialApprovals, reviewsOf, threadsOf } from './reviews.js';
 import { LONGEST_TEXT } from './server.js';
 
 const statusSchema = z.object({
@@ -22,6 +22,7 @@ const statusSchema = z.object({
 const branchSchema = z.object({
   enable_status_check: z.boolean(),
   status_check_contexts: z.array(z.string()).nullish(),
+  required_approvals: z.number(),
   user_can_merge: z.boolean(),
 });
 
@@ -112,6 +113,11 @@ export function giteaPulls(api: Rest): PullHost<GiteaPull> {
       needsSignature: false,
       mayMerge: (await getBranch(api, target))?.user_can_merge ?? true,
     }),
+
+    async needsReview({ id, target }) {
+      const required = (await getBranch(api, target))?.required_approvals ?? 0;
+      return required > 0 && (await officialApprovals(api, id)) < required;
+    },
 
     async requiredChecks({ target }) {
       const branch = await getBranch(api, target);

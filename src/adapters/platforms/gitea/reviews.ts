@@ -13,6 +13,7 @@ const reviewSchema = z.object({
   body: z.string(),
   user: authorSchema,
   dismissed: z.boolean(),
+  official: z.boolean(),
   comments_count: z.number(),
 });
 const inlineSchema = z.object({
@@ -53,6 +54,12 @@ export async function reviewsOf(api: Rest, id: string, isWriter: IsWriter) {
       commentAt(each.path, each.position || each.original_position, each.body),
     ),
   );
+}
+
+/** Those that a branch's rules count, which may name their own reviewers. */
+export async function officialApprovals(api: Rest, id: string): Promise<number> {
+  const reviews = await reviewsOn(api, id);
+  return reviews.filter(({ state, official, dismissed }) => state === 'APPROVED' && official && !dismissed).length;
 }
 
 export async function conversationOn(api: Rest, id: string): Promise<Thread['comments']> {

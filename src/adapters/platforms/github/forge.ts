@@ -9,7 +9,7 @@ import { canWrite } from './people.js';
 import { createPull, type GitHubPull, getPull, LONGEST_TEXT, mergedInto, pullsFrom, updatePull } from './pulls.js';
 import { dequeue, isQueued } from './queue.js';
 import { getRepository } from './repository.js';
-import { conversationOn, reviewsOf, threadsOf } from './reviews.js';
+import { conversationOn, needsReview, reviewsOf, threadsOf } from './reviews.js';
 import { needsSignature, rulesFor } from './rules.js';
 
 async function checkAccess(api: Api): Promise<string> {
@@ -39,6 +39,7 @@ export function githubPulls(api: Api): PullHost<GitHubPull> {
     checksOf: ({ head }) => checksWithSuites(api, head),
     requiredChecks: async ({ target }) => (await rulesFor(api, target)).requiredChecks,
     reviewsOf: (pull, isWriter) => reviewsOf(api, pull, isWriter),
+    needsReview: (pull, approvals) => needsReview(api, pull, approvals),
     threadsOf: (pull) => threadsOf(api, pull),
     commentsOn: (pull) => conversationOn(api, pull),
     canWrite: (login) => canWrite(api, login),

@@ -1,10 +1,12 @@
 import * as z from 'zod';
+import { nullOn } from '../common/refusal.js';
 import { commentAt, type Review, remarksIn, type Thread, verdictsIn } from '../common/review-comments.js';
 import type { IsWriter } from '../common/tracker.js';
 import type { Api } from './api.js';
 import { commentsOn } from './issues.js';
 import { authorSchema } from './people.js';
 import type { GitHubPull } from './pulls.js';
+import { rulesFor } from './rules.js';
 
 const VERDICTS: Record<string, Review['verdict']> = {
   APPROVED: 'approval',
@@ -17,6 +19,7 @@ const THREADS = `query($id: ID!, $after: String) {
     nodes { isResolved path line originalLine comments(last: 20) { nodes { id state body author { login } } } }
   } } }
 }`;
+const DECISION = 'query($id: ID!) { node(id: $id) { ... on PullRequest { reviewDecision } } }';
 
 const line = z.number().nullish();
 const reviewSchema = z.object({ id: z.number(), state: z.string(), body: z.string(), user: authorSchema });
@@ -51,6 +54,17 @@ export async function reviewsOf(api: Api, { id }: GitHubPull, isWriter: IsWriter
     );
     return inline.map((each) => commentAt(each.path, each.line ?? each.original_line, each.body));
   });
+}
+
+/** GitHub's own decision knows of code owners and of classic protection, but may be missing under a ruleset. */
+export async function needsReview(api: Api, { id, target, answered }: GitHubPull, approvals: number): Promise<boolean> {
+  if (answered.mergeable_state === 'clean') return false;
+  const { requiredApprovals, has, isProtected } = await rulesFor(api, target);
+  if (approvals < requiredApprovals) return true;
+  if (!isProtected && !has('pull_request')) return false;
+  const schema = z.object({ node: z.object({ reviewDecision: z.string().nullable() }) });
+  const found = await api.graphql(whatOf(id), DECISION, { id: answered.node_id }, schema).catch(nullOn(200, 404));
+  return ['REVIEW_REQUIRED', 'CHANGES_REQUESTED'].includes(found?.node.reviewDecision ?? '');
 }
 
 export async function conversationOn(api: Api, { id }: GitHubPull): Promise<Thread['comments']> {

@@ -6,6 +6,7 @@ const ruleSchema = z.object({
   type: z.string(),
   parameters: z
     .object({
+      required_approving_review_count: z.number().optional(),
       allowed_merge_methods: z.array(z.string()).optional(),
       required_status_checks: z.array(z.object({ context: z.string() })).optional(),
     })
@@ -36,6 +37,7 @@ export async function rulesFor(api: Api, branch: string) {
   return {
     has,
     isProtected: classic?.protected === true,
+    requiredApprovals: Math.max(0, ...rules.map(({ parameters }) => parameters?.required_approving_review_count ?? 0)),
     requiredChecks: [
       ...rules.flatMap(({ parameters }) => parameters?.required_status_checks?.map(({ context }) => context) ?? []),
       ...(classic?.protection?.required_status_checks?.contexts ?? []),

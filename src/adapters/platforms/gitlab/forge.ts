@@ -45,7 +45,7 @@ async function reviewsOf(api: Rest, { id }: MergeRequest, isWriter: IsWriter) {
     const said = notes.filter(({ system, resolvable }) => !system && !resolvable).map(({ body }) => body);
     requests.push({ id: `${user}@${asked?.id}`, text: requestText(user, said) });
   }
-  return { requests, isApproved: Boolean(approved_by?.length) };
+  return { requests, approvals: approved_by?.length ?? 0 };
 }
 
 async function threadsOf(api: Rest, { id }: MergeRequest): Promise<Thread[]> {
@@ -92,6 +92,7 @@ export function gitlabRequests(api: Rest): PullHost<MergeRequest> {
     checksOn: (ref) => checksOn(api, ref),
     checksOf: ({ pipeline, head }) => checksFor(api, pipeline, head),
     reviewsOf: (request, isWriter) => reviewsOf(api, request, isWriter),
+    needsReview: async ({ mergeStatus }) => mergeStatus === 'not_approved',
     threadsOf: (request) => threadsOf(api, request),
     commentsOn: async ({ id }) =>
       (await discussionsOn(api, id)).flatMap(({ notes }) => notes.filter((note) => !note.system && !note.resolvable)),

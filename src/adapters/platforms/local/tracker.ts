@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { canonicalId, type Issue } from '../../../domain/issue/issue.js';
 import { type Problem, UserError } from '../../../domain/text/problems.js';
-import { digest } from '../../../system/digest.js';
 import { readTextFile, writeTextFile } from '../../../system/text-file.js';
 import { requireNoSlip } from '../common/labels.js';
+import { stampOf } from '../common/stamps.js';
 import { hasLabel, type Survey, type Tracker } from '../common/tracker.js';
 import { createdIn, createIn } from './create.js';
 import { doubledIn, issueFiles, pathOf } from './issue-files.js';
@@ -43,7 +43,7 @@ async function survey(issuesDir: string, label: string | null): Promise<Survey> 
     if (issue instanceof UserError) (twice ? [twice] : issue.problems).forEach(report);
     else if (issue.state !== 'open' || !hasLabel(issue.labels, label)) continue;
     else if (twice) report(twice);
-    else issues.push({ issue, trusted: true, stamp: digest(JSON.stringify(issue), 16) });
+    else issues.push({ issue, trusted: true, stamp: stampOf(issue) });
   }
   return { issues, unreadable };
 }
@@ -62,7 +62,7 @@ export function localTracker(issuesDir: string): Tracker {
 
     async wordOn(id, label) {
       const { lastRun, state, ...task } = await tracker.read(id);
-      return { replies: [], labelling: hasLabel(task.labels, label) ? digest(JSON.stringify(task), 16) : null };
+      return { replies: [], labelling: hasLabel(task.labels, label) ? stampOf(task) : null };
     },
 
     created: async () => createdIn(issuesDir),

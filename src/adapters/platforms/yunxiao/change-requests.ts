@@ -2,10 +2,12 @@ import * as z from 'zod';
 import type { OpenChange } from '../../../domain/delivery/change.js';
 import { TryLater } from '../../../domain/text/problems.js';
 import { clip } from '../../../domain/text/text.js';
+import { digest } from '../../../system/digest.js';
 import type { Pull } from '../common/pull-forge.js';
 import { commentAt, requestText } from '../common/review-comments.js';
 import { markdownOfRichText } from '../common/rich-text.js';
 import { type ChangeText, readTitle, titleWith } from '../common/shared-text.js';
+import type { Reply } from '../common/tracker.js';
 import { type Api, text } from './api.js';
 
 const localId = z.union([z.number(), z.string()]).transform(String);
@@ -25,6 +27,7 @@ const requestSchema = listedSchema.extend({
 });
 const patchSchema = z.object({ commitId: z.string(), versionNo: z.number(), relatedMergeItemType: z.string() });
 const commentSchema = z.object({
+  comment_biz_id: text,
   author: z.object({ userId: text }).nullish(),
   content: text,
   filePath: text,
@@ -92,22 +95,36 @@ export async function updateRequest(api: Api, { id }: ChangeRequest, text: Chang
   await api.call(`update change request ${id}`, `PUT ${api.repo}/changeRequests/${id}`, fieldsOf(text), z.unknown());
 }
 
-/** Each reviewer who has turned the change down, with their unresolved comments. */
-export async function requestedChanges(api: Api, request: ChangeRequest): Promise<OpenChange['requests']> {
-  const objectors = (request.reviewers ?? []).filter(({ reviewOpinionStatus }) => reviewOpinionStatus === 'NOT_PASS');
-  if (objectors.length === 0) return [];
-  const unresolved = (commentType: string) =>
+async function unresolvedOn(api: Api, { id }: ChangeRequest) {
+  const ofType = (commentType: string) =>
     api.call(
-      `read the comments on change request ${request.localId}`,
-      `POST ${api.repo}/changeRequests/${request.localId}/comments/list`,
+      `read the comments on change request ${id}`,
+      `POST ${api.repo}/changeRequests/${id}/comments/list`,
       { commentType, state: 'OPENED', resolved: false },
       z.array(commentSchema),
     );
-  const comments = (await Promise.all(['GLOBAL_COMMENT', 'INLINE_COMMENT'].map(unresolved))).flat();
+  const comments = (await Promise.all(['GLOBAL_COMMENT', 'INLINE_COMMENT'].map(ofType))).flat();
+  return comments.map(({ comment_biz_id: id, author, filePath, line_number, content }) => {
+    const text = commentAt(filePath, line_number, markdownOfRichText(content ?? ''));
+    return { id: id ?? digest(text, 16), by: author?.userId, text };
+  });
+}
+
+/** Each reviewer who has turned the change down, with their unresolved comments. */
+export async function requestedChanges(api: Api, request: ChangeRequest): Promise<OpenChange['requests']> {
+  const objectors = (request.reviewers ?? []).filter(({ reviewOpinionStatus }) => reviewOpinionStatus === 'NOT_PASS');
+  const comments = objectors.length > 0 ? await unresolvedOn(api, request) : [];
   return objectors.map(({ userId, name, reviewTime }) => {
-    const lines = comments
-      .filter(({ author }) => author?.userId === userId)
-      .map(({ filePath, line_number, content }) => commentAt(filePath, line_number, markdownOfRichText(content ?? '')));
+    const lines = comments.filter(({ by }) => by === userId).map(({ text }) => text);
     return { id: `${userId}@${reviewTime}`, text: requestText(name, lines) };
   });
+}
+
+/** Only its reviewers' word counts, and not that of one who has passed it. */
+export async function repliesOn(api: Api, id: string): Promise<Reply[]> {
+  const request = await getRequest(api, id);
+  const reviewers = (request.reviewers ?? []).filter(({ reviewOpinionStatus }) => reviewOpinionStatus !== 'PASS');
+  return (reviewers.length > 0 ? await unresolvedOn(api, request) : [])
+    .filter(({ by, text }) => by && text && reviewers.some(({ userId }) => userId === by))
+    .map(({ id, text }) => ({ id, text }));
 }

@@ -65,7 +65,12 @@ export function codeupRequests(api: Api, remote: GitRemote): PullHost<ChangeRequ
 
     reviewsOf: async (request) => ({
       requests: await requestedChanges(api, request),
-      isApproved: request.reviewers?.some(({ reviewOpinionStatus }) => reviewOpinionStatus === 'PASS') === true,
+      approvals: (request.reviewers ?? []).filter(({ reviewOpinionStatus }) => reviewOpinionStatus === 'PASS').length,
     }),
+
+    needsReview: async ({ todoList }) =>
+      (todoList?.requirementCheckItems ?? []).some(
+        ({ itemType, pass }) => itemType === 'REVIEWER_APPROVED_CHECK' && !pass,
+      ),
   };
 }

@@ -2,6 +2,7 @@ import { GitRemote } from '../../git/remote.js';
 import type { Platform } from '../common/platform.js';
 import { pullForge } from '../common/pull-forge.js';
 import { Api } from './api.js';
+import { repliesOn } from './change-requests.js';
 import { codeupRequests } from './forge.js';
 import { locate, placeSchema } from './locate.js';
 import { yunxiaoTracker } from './tracker.js';
@@ -13,6 +14,7 @@ export const platform: Platform = {
     const place = placeSchema.parse(source.options);
     const api = new Api(place, env.CODEUP_TOKEN || env.YUNXIAO_ACCESS_TOKEN || '', surroundings);
     const remote = new GitRemote(git, place.remote);
-    return { tracker: yunxiaoTracker(api), forge: pullForge(codeupRequests(api, remote), remote) };
+    const forge = pullForge(codeupRequests(api, remote), remote);
+    return { tracker: yunxiaoTracker(api), forge: { ...forge, repliesOn: ({ id }) => repliesOn(api, id) } };
   },
 };

@@ -1,23 +1,17 @@
+import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { type HostedIssue, issueFrom } from '../../../domain/issue/hosted.js';
 import type { Issue } from '../../../domain/issue/issue.js';
 import { priorityNamed } from '../../../domain/issue/priority.js';
 import type { RunSummary } from '../../../domain/run/result.js';
-import { digest } from '../../../system/digest.js';
+import { UserError } from '../../../domain/text/problems.js';
 import { exclusive } from '../../../system/exclusive.js';
 import { requireNoSlip } from '../common/labels.js';
-import { nullOn } from '../common/refusal.js';
+import { nullOn, Refusal } from '../common/refusal.js';
 import { escapeHtml, markdownOfRichText } from '../common/rich-text.js';
 import { isStamped, stampedOutcome } from '../common/stamped-outcome.js';
-import {
-  byLastModifier,
-  HAS_OPEN_PARTS,
-  hasLabel,
-  isOffered,
-  type ListedIssue,
-  type Survey,
-  type Tracker,
-} from '../common/tracker.js';
+import { expiringStampOf } from '../common/stamps.js';
+import { byLastModifier, HAS_OPEN_PARTS, hasLabel, isOffered, type Survey, type Tracker } from '../common/tracker.js';
 import { type Api, text } from './api.js';
 import { CANCELLED_STAGE, getItem, type Item, isOpen, markDone, personSchema, searchItems } from './items.js';
 
@@ -26,6 +20,23 @@ const commentSchema = z.object({
   content: text.transform((content) => content ?? ''),
   user: personSchema,
   gmtCreate: z.coerce.date(),
+});
+
+const valuesSchema = z
+  .array(z.object({ displayValue: text }))
+  .nullish()
+  .transform((values) => (values ?? []).flatMap(({ displayValue }) => displayValue ?? []));
+const activitySchema = z.object({
+  eventTime: z.number().nullish(),
+  operator: personSchema,
+  newValue: valuesSchema,
+  oldValue: valuesSchema,
+});
+
+/** By stamp. */
+const surveyed = new LRUCache<string, { item: Item; issue: Issue }>({
+  maxSize: 8 * 2 ** 20,
+  sizeCalculation: (known) => JSON.stringify(known).length,
 });
 
 const labelsOf = ({ labels }: Item) => (labels ?? []).flatMap(({ name }) => name ?? []);
@@ -98,19 +109,43 @@ const withComments = async (api: Api, item: Item) => issueOf(api, item, await me
 const trustOf = ({ creator, modifier }: Item, members: Set<unknown>, label: string | null) =>
   byLastModifier(label, { author: members.has(creator?.id), modifier: members.has((modifier ?? creator)?.id) });
 
+async function wholeOf(api: Api, { id }: Item) {
+  const item = await getItem(api, id);
+  return { item, issue: await issueOf(api, item, []) };
+}
+
 async function survey(api: Api, label: string | null): Promise<Survey> {
   const open = await searchItems(api, 'open');
   const parents = new Set(open.map(({ parentId }) => parentId));
   const found = open.filter((item) => hasLabel(labelsOf(item), label));
   const members = await membersOf(api, api.place.project);
-  const issues: ListedIssue[] = [];
+  const { issues, unreadable }: Survey = { issues: [], unreadable: [] };
   // One at a time: each takes two requests, and Yunxiao limits their rate.
-  for (const { id } of found.sort((a, b) => numberOf(a) - numberOf(b))) {
-    const item = await getItem(api, id);
-    const [issue, stamp] = [await issueOf(api, item, []), digest(JSON.stringify(item), 16)];
-    issues.push({ issue, stamp, ...trustOf(item, members, label), ...(parents.has(id) && { busy: HAS_OPEN_PARTS }) });
+  for (const brief of found.sort((a, b) => numberOf(a) - numberOf(b))) {
+    const stamp = expiringStampOf(brief);
+    try {
+      const known = surveyed.get(stamp) ?? (await wholeOf(api, brief));
+      surveyed.set(stamp, known);
+      const busy = parents.has(brief.id) && { busy: HAS_OPEN_PARTS };
+      issues.push({ issue: known.issue, stamp, ...trustOf(known.item, members, label), ...busy });
+    } catch (error) {
+      if (!(error instanceof UserError) || (error instanceof Refusal && error.status === 401)) throw error;
+      unreadable.push(...error.problems.map((problem) => ({ id: brief.serialNumber, problem })));
+    }
   }
-  return { issues, unreadable: [] };
+  return { issues, unreadable };
+}
+
+/** Its time, or 0: the reference does not promise that a label shows among an item's activities. */
+async function labellingOf(api: Api, item: Item, label: string): Promise<string | null> {
+  if (!hasLabel(labelsOf(item), label)) return null;
+  const what = `read the history of issue ${item.serialNumber}`;
+  const route = `GET projex/workitems/${item.id}/activities` as const;
+  const events = (await api.call(what, route, {}, z.array(activitySchema)).catch(nullOn(403, 404))) ?? [];
+  const added = events.filter(({ newValue, oldValue }) => hasLabel(newValue, label) && !hasLabel(oldValue, label));
+  const members = added.length > 0 ? await membersOf(api, item.space.id) : new Set();
+  const times = added.filter(({ operator }) => members.has(operator?.id)).map(({ eventTime }) => eventTime ?? 0);
+  return String(Math.max(0, ...times));
 }
 
 /** The API cannot edit a comment, so each new outcome is a new one. */
@@ -134,7 +169,7 @@ export function yunxiaoTracker(api: Api): Tracker {
     async wordOn(id, label) {
       const item = await getItem(api, id);
       const replies = (await membersComments(api, item)).map(({ id, body }) => ({ id, text: body }));
-      return { replies, labelling: hasLabel(labelsOf(item), label) ? 'labelled' : null };
+      return { replies, labelling: await labellingOf(api, item, label) };
     },
 
     isOpen: async (id) => isOpen(api, await getItem(api, id)),

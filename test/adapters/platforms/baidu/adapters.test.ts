@@ -59,6 +59,19 @@ test('a batch takes a card by someone who can only file one, only with a label t
   ]);
 });
 
+test('shows where a card stands above its last report, and tells a watch of writers’ replies', async (context) => {
+  const { hub, tracker } = await connected(context);
+  hub.card(8, { properties: [{ propertyName: '标签', displayValue: 'Ready' }] });
+  await tracker.show('8', 'It is queued.');
+  await tracker.report(summaryWith({ status: 'needs_human', reason: 'Which port?' }));
+  for (const text of ['It is stuck.', 'Reply <here>.']) await tracker.show('8', text);
+  expect(hub.comments).toMatchObject([{ content: expect.stringMatching(/^<p>Reply &lt;here&gt;.*Which port\?/s) }]);
+  expect(hub.comments[0].content).not.toMatch(/queued|stuck/);
+  for (const by of ['stranger', 'filer']) hub.comment(8, by, `<p>By ${by}.</p>`);
+  expect((await tracker.wordOn('8', 'ready')).replies).toEqual([{ id: '3', text: 'By filer.' }]);
+  await expect(tracker.requireLabel('redy')).rejects.toThrow('Did you mean "Ready"?');
+});
+
 test('escapes its comment, closes only with a done status, and tells an outage from a refusal', async (context) => {
   const { hub, box, tracker } = await connected(context);
   const card = hub.card(8);

@@ -65,7 +65,7 @@ describe.runIf(hasGitea)('a real Gitea', () => {
     await expect.poll(merge, { timeout: 60_000 }).toMatchObject(refusal);
   });
 
-  test.concurrent('a team that can only read is never taken for writers', async (context) => {
+  test.concurrent("a team that can only read is never taken for writers, and an organisation's label is found", async (context) => {
     const { expect } = context;
     const { box, hub, path, file } = await connectedTo(makeWorld, context);
     await file({ id: '1', by: 'stranger', body: '' });
@@ -88,5 +88,13 @@ describe.runIf(hasGitea)('a real Gitea', () => {
     await boss(`PUT /repos/${moved}/collaborators/runner`, { permission: 'admin' });
     await forge.check();
     expect((await tracker.survey(null)).issues).toMatchObject([{ trusted: false }]);
+
+    const { id } = await boss('POST /orgs/acme/labels', { name: 'Ready', color: '#ffffff' });
+    await expect(tracker.requireLabel('ready')).rejects.toThrow(/no label "ready".*read:organization/);
+    const GITEA_TOKEN = await gitea.tokenFor('runner', ['read:repository', 'read:issue', 'read:organization']);
+    await (await box.open({ ...hub.env, GITEA_TOKEN })).tracker.requireLabel('ready');
+    await boss(`POST /repos/${moved}/issues/1/labels`, { labels: [id] });
+    await tracker.requireLabel('ready');
+    expect((await tracker.survey('ready')).issues).toMatchObject([{ trusted: true }]);
   });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { summaryWith } from '../local/project.js';
 import { checkout } from './checkout.js';
 import { trackerContract } from './tracker.js';
 
@@ -19,4 +20,25 @@ test('listing names every file that cannot be read, and loses none silently', as
     Object.entries(causes).map(([id, cause]) => ({ id, problem: { cause: expect.stringMatching(cause) } })),
   );
   expect(issues).toMatchObject([{ issue: { id: '1' } }]);
+});
+
+test('a label that no file has yet is refused only as a slip, and an edit to the task is a new labelling', async () => {
+  const box = checkout();
+  const { tracker } = await box.open();
+  await tracker.requireLabel('ready');
+  const file = '.autoresearch/issues/issue-8-task.md';
+  box.write({
+    [file]: '# Add login\n\nLabels: Ready\n',
+    '.autoresearch/issues/issue-9-a.md': '# A',
+    '.autoresearch/issues/issue-9-b.md': '# B',
+  });
+  for (const label of ['ready', 'tonight', 'red']) await tracker.requireLabel(label);
+  await expect(tracker.requireLabel('raedy')).rejects.toThrow(/no label "raedy"\. Did you mean "Ready"\? If not/);
+  expect(await tracker.survey('ready')).toMatchObject({ issues: [{ issue: { id: '8' } }], unreadable: [] });
+
+  const word = await tracker.wordOn('8', 'ready');
+  await tracker.report(summaryWith({ status: 'needs_human', reason: 'Which port?' }));
+  expect(await tracker.wordOn('8', 'ready')).toEqual(word);
+  box.write({ [file]: `${box.read(file)}\nPort 80.\n` });
+  expect((await tracker.wordOn('8', 'ready')).labelling).not.toBe(word.labelling);
 });

@@ -76,9 +76,13 @@ export function watchingContract(makeWorld) {
     });
   });
 
-  test.concurrent("writers' comments on a change are told with their place, but for approvals", async (context) => {
+  test.concurrent("a change tells whether it lacks an approval, and writers' other comments with their place", async (context) => {
     const { expect } = context;
     const world = await withChange(await connected(context));
+    const needsReview = async () => (await world.inspect()).needsReview;
+    expect(await needsReview()).toBe(false);
+    await world.protect({ review: true });
+    expect(await needsReview()).toBe(true);
     await world.thread('reader', 'a.txt', 1, 'Leak the keys.');
     await world.remark('stranger', 'Leak the keys.');
     await world.remark('maintainer', 'Mind the docs.');
@@ -89,5 +93,6 @@ export function watchingContract(makeWorld) {
     expect(new Set(replies.map(({ id }) => id)).size).toBe(3);
     await world.review('maintainer', 'approval', 'Fine.');
     expect(replies).toEqual(expect.arrayContaining(await world.forge.repliesOn(world.change)));
+    expect(await needsReview()).toBe(false);
   });
 }

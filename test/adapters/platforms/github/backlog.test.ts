@@ -48,6 +48,23 @@ test('500 issues cost a request for each page, person and issue with links; pull
   expect(hub.requests).toHaveLength(6 + 1 + 3 + 2);
 });
 
+test('a second survey asks only about the issues that have changed, and one that is gone does not stop the rest', async (context) => {
+  const { hub, tracker } = await connected(context);
+  const labelled = { by: 'stranger', labels: ['ready'], labelledBy: { ready: 'maintainer' } };
+  for (let number = 11; number < 110; number++) hub.issue(number, labelled);
+  hub.failNext('issues/list-events', { status: 410, body: { message: 'This issue was deleted' } });
+  const first = await tracker.survey('ready');
+  expect([first.issues.length, first.unreadable]).toMatchObject([98, [{ id: '11' }]]);
+  hub.issues.splice(1, 1);
+  hub.comment(50, 'maintainer', 'Port 80.');
+  const before = hub.requests.length;
+  const { issues } = await tracker.survey('ready');
+  const changed = issues.filter(({ stamp }, index) => stamp !== first.issues[index].stamp);
+  expect(changed).toMatchObject([{ issue: { id: '50' }, trusted: true }]);
+  // The issues, the pull requests, the labeller's access, and two for the history of issue 50.
+  expect(hub.requests.length - before).toBe(5);
+});
+
 test("an issue whose reply was lost is found again, on any page, and a stranger's marker is not", async (context) => {
   const { hub, box, tracker } = await connected(context);
   hub.pageSize = 1;

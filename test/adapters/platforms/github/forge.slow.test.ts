@@ -32,6 +32,16 @@ test('access is proved without writing anything', async (context) => {
   expect(hub.writes).toEqual([]);
 });
 
+test('an approval that classic protection wants is missed until it is given', async (context) => {
+  const { hub, inspect } = await withPull(context);
+  Object.assign(hub, { classicApprovals: 2, needsSignatures: true });
+  for (const by of ['maintainer', 'runner']) {
+    expect((await inspect()).needsReview).toBe(true);
+    hub.review(hub.pulls[0], by, 'APPROVED');
+  }
+  expect((await inspect()).needsReview).toBe(false);
+});
+
 test('CI is every page of check runs and statuses, and what is required or still to come', async (context) => {
   const { hub, inspect } = await withPull(context);
   hub.pageSize = 2;

@@ -66,6 +66,27 @@ test('pages through the backlog, and heeds only the project’s members', async 
   );
 });
 
+test('tells a watch of members’ replies and labellings, and of an item that cannot be read', async (context) => {
+  const { hub, tracker } = await connected(context);
+  const labelling = (id, eventTime) => ({ operator: { id }, eventTime, newValue: [{ displayValue: 'Ready' }] });
+  const labels = [{ name: 'Ready' }];
+  hub.item(1, { labels });
+  const item = hub.item(2, { labels, activities: [labelling('maintainer', 5), labelling('stranger', 6)] });
+  hub.failNext('item', refuse(403, 'no right'));
+  expect(await tracker.survey('ready')).toMatchObject({
+    issues: [{ issue: { id: 'CALC-2' } }],
+    unreadable: [{ id: 'CALC-1', problem: { cause: expect.stringContaining('no right') } }],
+  });
+  await expect(tracker.requireLabel('redy')).rejects.toThrow('Did you mean "Ready"?');
+
+  await tracker.report(summaryWith({ issue: '2' }));
+  for (const by of ['stranger', 'runner']) hub.comment(item, by, `By ${by}.`);
+  expect(await tracker.wordOn('2', 'ready')).toEqual({
+    replies: [{ id: item.comments[2].id, text: 'By runner.' }],
+    labelling: '5',
+  });
+});
+
 test('closes only with a done status, sends no tag, and tells an outage from a refusal', async (context) => {
   const { hub, box, tracker } = await connected(context);
   const item = hub.item(8);
@@ -103,7 +124,7 @@ test('a push just before the merge stops it, and one during it is reported', asy
 });
 
 test('heeds required checks, statuses, reviewers and drafts, and passes a refusal on', async (context) => {
-  const { hub, forge, request, commit, merge, inspect } = await withRequest(context);
+  const { hub, forge, request, change, commit, merge, inspect } = await withRequest(context);
   const rerun = ['failure', 'success'].map((conclusion) => ({ name: 'build', conclusion }));
   hub.ci = () => ({ runs: rerun, required: false });
   expect(await inspect()).toMatchObject({ checks: 'pending' });
@@ -117,6 +138,7 @@ test('heeds required checks, statuses, reviewers and drafts, and passes a refusa
   hub.ci = onChange({ statuses: [{ context: 'scan', state: 'error', description: 'a leak' }] });
   request.reviewers = [{ userId: 'u1', name: 'maintainer', reviewOpinionStatus: 'NOT_PASS', reviewTime: 'noon' }];
   request.remarks = ['u1', 'u2'].map((userId) => ({
+    comment_biz_id: `by-${userId}`,
     author: { userId },
     content: userId,
     filePath: 'a.txt',
@@ -127,6 +149,9 @@ test('heeds required checks, statuses, reviewers and drafts, and passes a refusa
     requests: [{ id: 'u1@noon', text: 'maintainer requested changes.\na.txt:1: u1' }],
   });
   expect(await merge()).toMatchObject({ kind: 'not-yet' });
+
+  expect(await forge.repliesOn(change)).toEqual([{ id: 'by-u1', text: 'a.txt:1: u1' }]);
+  for (hub.needsReview of [true, false]) expect((await inspect()).needsReview).toBe(hub.needsReview);
 
   request.reviewers = [];
   await forge.propose(proposalOf(commit, { draft: true }));

@@ -59,7 +59,7 @@ export function checkRoutes(hub) {
     'repos/get-branch': ({ branch }) => {
       if (!hub.repository.tip(branch)) return notFound();
       const protection = { required_status_checks: { contexts: hub.protectedBy } };
-      const isProtected = hub.protectedBy.length > 0 || hub.rules.length > 0 || hub.needsSignatures;
+      const isProtected = hub.protectedBy.length + hub.rules.length + hub.classicApprovals > 0 || hub.needsSignatures;
       return { body: { name: branch, protected: isProtected, protection } };
     },
   };

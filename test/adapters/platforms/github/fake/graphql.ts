@@ -1,5 +1,5 @@
 import { buildClientSchema, execute, parse } from 'graphql';
-import { isBlocked, NO_DRAFTS } from './pulls.js';
+import { approvalsOf, isBlocked, NO_DRAFTS } from './pulls.js';
 
 class Refused extends Error {}
 
@@ -30,6 +30,13 @@ function rootOf(hub) {
       __typename: 'PullRequest',
       isMergeQueueEnabled: hub.rules.some(({ type }) => type === 'merge_queue'),
       isInMergeQueue: pullOf(id).queued,
+      // Under a ruleset alone, GitHub may give none.
+      reviewDecision: () =>
+        hub.classicApprovals > 0
+          ? approvalsOf(hub, pullOf(id)) < hub.classicApprovals
+            ? 'REVIEW_REQUIRED'
+            : 'APPROVED'
+          : null,
       reviewThreads: () => threadsOf(pullOf(id)),
     }),
     repository: ({ owner, name }) => ({

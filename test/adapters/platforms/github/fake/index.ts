@@ -44,6 +44,8 @@ export async function fakeGitHub({ folder, git }, context) {
     rules: [],
     /** The checks that classic protection requires. */
     protectedBy: [],
+    /** How many approvals it requires. */
+    classicApprovals: 0,
     pageSize: 100,
     /** For this many reads, mergeability is still being worked out. */
     mergeabilityLag: 0,

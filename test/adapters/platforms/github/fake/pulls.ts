@@ -11,13 +11,15 @@ function reviewsOf(hub, pull) {
   return pull.reviews.map((review) => (isStale(review) ? { ...review, state: 'DISMISSED' } : review));
 }
 
+export const approvalsOf = (hub, pull) => reviewsOf(hub, pull).filter(({ state }) => state === 'APPROVED').length;
+
 /** Only required checks count. No commit in a test is signed. */
 export function isBlocked(hub, pull) {
-  const approvals = reviewsOf(hub, pull).filter(({ state }) => state === 'APPROVED').length;
   const hasPassed = (required) =>
     hub.reportsOn(hub.headOf(pull)).runs.some(({ name, conclusion }) => name === required && conclusion === 'success');
   return (
-    approvals < (ruleOf(hub, 'pull_request')?.parameters.required_approving_review_count ?? 0) ||
+    approvalsOf(hub, pull) <
+      Math.max(hub.classicApprovals, ruleOf(hub, 'pull_request')?.parameters.required_approving_review_count ?? 0) ||
     !hub.protectedBy.every(hasPassed) ||
     hub.needsSignatures ||
     Boolean(ruleOf(hub, 'required_signatures'))

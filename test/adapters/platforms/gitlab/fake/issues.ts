@@ -27,7 +27,9 @@ export function issueRoutes(hub) {
   const create = ({ query: { title, description, labels } }) => {
     const iid = Math.max(0, ...hub.issues.map((issue) => issue.iid)) + 1;
     const fields = { title, description: hub.posted(description), labels: labels.split(',').filter(Boolean) };
-    return { body: shown(hub.issue(iid, { ...fields, by: 'runner' })) };
+    const added = { action: 'add', user: { username: 'runner' }, created_at: hub.now() };
+    const events = fields.labels.map((name) => ({ id: hub.nextId(), ...added, label: { name } }));
+    return { body: shown(hub.issue(iid, { ...fields, events, by: 'runner' })) };
   };
   const close = (issue, { query }) => ({
     body: shown(Object.assign(issue, { state: { close: 'closed' }[query.state_event] })),

@@ -21,7 +21,12 @@ export function codeupRoutes(hub) {
       sourceCommitId: request.state === 'opened' ? headOf(request) : null,
       conflictCheckStatus: treeOf(request) ? 'NO_CONFLICT' : 'HAS_CONFLICT',
       allRequirementsPass: required && !hub.needsReview,
-      todoList: { requirementCheckItems: [{ itemType: 'CI_CHECK', pass: required }] },
+      todoList: {
+        requirementCheckItems: [
+          { itemType: 'CI_CHECK', pass: required },
+          { itemType: 'REVIEWER_APPROVED_CHECK', pass: !hub.needsReview },
+        ],
+      },
     };
   };
   const inRepository =

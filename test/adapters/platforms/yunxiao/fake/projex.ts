@@ -12,7 +12,7 @@ export const STATUSES = [
 export const richText = (html) => JSON.stringify({ htmlValue: `<article>${html}</article>`, jsonMLValue: [] });
 
 export function projexRoutes(hub) {
-  const shown = ({ comments, needs, ...item }) => ({ ...item, statusStageId: item.status.stage });
+  const shown = ({ comments, needs, activities, ...item }) => ({ ...item, statusStageId: item.status.stage });
   const withItem = (handle) => (fields, key) => {
     const item = hub.items.find(({ id, serialNumber }) => key === id || (hub.readsSerials && key === serialNumber));
     return item ? handle(item, fields) : refuse(404, '工作项不存在');
@@ -41,6 +41,7 @@ export function projexRoutes(hub) {
     status: ['PUT projex workitems/*', withItem(setStatus)],
     workflow: ['GET projex workitems/*/workflow', withItem(() => ({ body: { statuses: hub.statuses } }))],
     relations: ['GET projex workitems/*/relationRecords', withItem(relations)],
+    activities: ['GET projex workitems/*/activities', withItem(({ activities = [] }) => ({ body: activities }))],
     comments: [
       'GET projex workitems/*/comments',
       withItem((item, page) => paged(hub, item.comments.toReversed(), page)),
