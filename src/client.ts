@@ -19,7 +19,7 @@ import type { Started } from './runs/launch.js';
 import type { RunRecord } from './runs/records.js';
 import type { StartOptions } from './runs/restart.js';
 import type { BatchSchedule } from './runs/schedules.js';
-import type { BatchOptions } from './runs/start-batch.js';
+import type { BatchOptions, WatchOptions } from './runs/start-batch.js';
 import type { OptimizeOptions } from './runs/start-experiment.js';
 import type { MergeOptions } from './runs/start-merge.js';
 import type { PrdOptions } from './runs/start-prd.js';
@@ -55,6 +55,7 @@ export type {
   Started,
   StartOptions,
   View,
+  WatchOptions,
 };
 export { UserError };
 
@@ -126,12 +127,19 @@ export class Autoresearch extends RunReader {
     return (await import('./runs/start-batch.js')).startBatch(await this.connection(true), checked);
   }
 
-  /** What that batch would do, in order. Starts nothing. */
+  /** Takes up issues as trusted people label them, until it is aborted. Attaches to an open watch of the same label. */
+  async watch(options: WatchOptions): Promise<Started> {
+    const { checkWatch, startBatch } = await import('./runs/start-batch.js');
+    const checked = await checkWatch({ project: this.options.project, ...options }, this.env);
+    return startBatch(await this.connection(true), checked);
+  }
+
+  /** What a batch would do, in order. Starts nothing. */
   async backlog(issues: (string | number)[] = [], options: BatchOptions = {}): Promise<Backlog> {
     return (await this.checkBatch(issues, options)).backlog;
   }
 
-  /** Starts that batch whenever `cron` says, in local time. */
+  /** Starts a batch whenever `cron` says, in local time. */
   async schedule(cron: string, issues: (string | number)[] = [], options: BatchOptions = {}): Promise<BatchSchedule> {
     const checked = await this.checkBatch(issues, options);
     return (await import('./runs/schedules.js')).createSchedule(await this.connection(true), cron, options, checked);

@@ -12,7 +12,7 @@ import { startScheduled } from '../runs/schedules.js';
 import { type ChildOrder, openChild } from './batch/children.js';
 import { listHosts } from './batch/hosts.js';
 import { awaitBatch, awaitRun } from './batch/results.js';
-import { surveyBatch } from './batch/survey.js';
+import { surveyAgain, surveyBatch, writeComments } from './batch/survey.js';
 import { type ClosingContext, closeRun } from './close.js';
 import { runBaseline } from './evidence/baseline.js';
 import { runProbes } from './evidence/probes.js';
@@ -41,7 +41,7 @@ import { prepareIssue } from './issue/prepare.js';
 import { readIssue, rereadIssue } from './issue/reading.js';
 import { releaseWithheld } from './issue/release.js';
 import { mergeIn } from './issue/take-in.js';
-import { closeIssue, isStillWanted } from './issue/tracking.js';
+import { closeIssue, isStillWanted, showOnIssue } from './issue/tracking.js';
 import { awaitAhead, findPlace, gateCar, landsWhole, pushCar, stackChange, unstack } from './issue/train.js';
 import { playProbes, tryBrowser } from './issue/ui-gate.js';
 import { answerPrd, type PrdContext, preparePrd } from './prd/answer.js';
@@ -84,6 +84,7 @@ export function createActivities(dependencies: Dependencies) {
     landChange: forRun(home, landChange),
     deleteBranch: forRun(home, deleteBranch),
     isStillWanted: forRun(home, isStillWanted),
+    showOnIssue: forRun(home, showOnIssue),
     closeIssue: forRun(home, closeIssue),
 
     findPlace: forRun(home, (context: IssueContext, target: string, ms: number) =>
@@ -119,6 +120,8 @@ export function createActivities(dependencies: Dependencies) {
     answerPrd: forRun(home, (context: PrdContext, attempt: Attempt) => answerPrd(home, context, attempt)),
 
     surveyBatch: forRun(home, surveyBatch),
+    surveyAgain: forRun(home, surveyAgain),
+    writeComments: forRun(home, writeComments),
     listHosts: (pool: string) => listHosts(client, pool),
     openChild: (batch: Signed<BatchRequest>, order: ChildOrder) => openChild(dependencies, batch, order),
     awaitRun: forRun(home, (context, id: string) => awaitRun(client, context, id)),

@@ -19,6 +19,7 @@ import { withDefaultCommand } from './shorthand.js';
 import * as start from './start.js';
 import * as status from './status.js';
 import * as ui from './ui.js';
+import * as watch from './watch.js';
 import * as worker from './worker.js';
 
 const BAD_INPUT = 2;
@@ -32,6 +33,7 @@ const program = new Command('autoresearch')
 for (const command of [
   start,
   batch,
+  watch,
   followUp,
   optimize,
   prd,

@@ -2,12 +2,14 @@ import { type Outcome, withRunningSpend } from '../domain/batch/view.js';
 import { resultOf } from '../domain/loop/view.js';
 import { activeRunsOf, type RunRecord } from '../runs/records.js';
 import type { Service } from '../service/index.js';
+import type { Environment } from '../system/environment.js';
 import { readJournal } from './history.js';
 
 /** A batch with the result of each issue that has ended or is running. Any other run comes back as it is. */
-export async function withOutcomes(service: Service, record: RunRecord): Promise<RunRecord> {
+export async function withOutcomes(service: Service, env: Environment, record: RunRecord): Promise<RunRecord> {
   const { view, firstExecution } = record;
   if (view.kind !== 'batch') return record;
+  if (view.watch) return (await import('./watches.js')).withWatched(service.client, env, record, view);
   const outcomes = new Map<number, Outcome>();
   const running = await activeRunsOf(service.client, view, record.endedAt);
   for (const { run, position } of view.active) {

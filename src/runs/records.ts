@@ -125,7 +125,7 @@ export async function listRuns(
   options: { prefix: string | null; ended: number },
 ): Promise<RunRecord[]> {
   const records = new Map<string, RunRecord>();
-  const ours = `WorkflowType IN ('IssueWorkflow', 'ExperimentWorkflow', 'BatchWorkflow', 'PrdWorkflow')${options.prefix ? ` AND WorkflowId STARTS_WITH '${options.prefix}'` : ''}`;
+  const ours = `WorkflowType IN ('IssueWorkflow', 'ExperimentWorkflow', 'BatchWorkflow', 'WatchWorkflow', 'PrdWorkflow')${options.prefix ? ` AND WorkflowId STARTS_WITH '${options.prefix}'` : ''}`;
   const collect = async (status: string, limit: number) => {
     for await (const info of client.workflow.list({ query: `${ours} AND ${status}`, pageSize: 100 })) {
       if (records.size >= limit) return;

@@ -4,8 +4,9 @@ import { readBlobs } from '../adapters/git/diffs.js';
 import type { Git } from '../adapters/git/git.js';
 import { type Issue, issueName } from '../domain/issue/issue.js';
 import { choicesIn, type IssueRequest } from '../domain/loop/request.js';
-import { STANDING_FORMAT, type Standing, wordingOf } from '../domain/loop/standing.js';
+import { commentsIn, STANDING_FORMAT, type Standing, wordingOf } from '../domain/loop/standing.js';
 import { UserError } from '../domain/text/problems.js';
+import { oneLine } from '../domain/text/text.js';
 import { digest } from '../system/digest.js';
 import { readRecord } from '../system/files.js';
 import type { RunFolder } from './folder.js';
@@ -16,6 +17,11 @@ const refsOf = (folder: string) => `refs/autoresearch/standings/${folder ? diges
 const MOST_CRITERIA = 20;
 
 export const hashOf = (issue: Issue) => digest(wordingOf(issue));
+
+export const digestOfComment = (text: string) => digest(oneLine(text), 12);
+
+/** What a run's folder notes of its issue before secrets are masked, to compare with the issue as it is later. */
+export const digestsOf = (issue: Issue) => ({ hash: hashOf(issue), comments: commentsIn(issue).map(digestOfComment) });
 
 export async function worktreeOf(git: Git): Promise<string> {
   const [own, common] = (await git.run(['rev-parse', '--git-dir', '--git-common-dir'])).split('\n');
@@ -42,6 +48,11 @@ export async function writeStanding(git: Git, folder: string, standing: Standing
   await git.setRefs({ [`${refsOf(folder)}/${issueName(issue)}/${source}`]: blob });
 }
 
+/** The latest of an issue from one kind of source. */
+export async function readStanding(git: Git, folder: string, issue: string, source: string): Promise<Standing | null> {
+  return (await readStandings(git, folder, issue)).find(({ view }) => view.source === source) ?? null;
+}
+
 /** A run's key ends with the time at which it was made, and six digits. */
 function startOf(key: string): string {
   return key.replace(/.*-(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)-\w+$/, '$1-$2-$3T$4:$5:$6.000Z');
@@ -54,7 +65,7 @@ export function standingOf(
   endedAt: Date | null,
 ): Standing {
   const request = readRecord<IssueRequest>(folder.request);
-  const issue = readRecord<Issue & { hash?: string }>(folder.issue);
+  const issue = readRecord<Issue & Partial<ReturnType<typeof digestsOf>>>(folder.issue);
   return {
     format: STANDING_FORMAT,
     ...{ view, carry, startedAt: startOf(view.key), endedAt: endedAt?.toISOString() ?? null },
@@ -62,6 +73,10 @@ export function standingOf(
     source: request?.source ?? null,
     hash: issue && (issue.hash ?? hashOf(issue)),
     criteria: issue?.criteria.slice(0, MOST_CRITERIA).map(({ text }) => text),
+    labels: issue?.labels,
+    comments: issue ? (issue.comments ?? digestsOf(issue).comments) : undefined,
+    heard: request?.heard,
+    batchKey: request?.batch?.key,
     target: request?.outset?.branch ?? null,
     tip: view.commit,
     worktree: request ? (request.outset?.worktree ?? '') : null,

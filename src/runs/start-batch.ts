@@ -4,11 +4,12 @@ import { withoutLogin } from '../adapters/git/lender.js';
 import { surveyBacklog } from '../adapters/platforms/backlog.js';
 import { detectSource } from '../adapters/platforms/index.js';
 import { requirePrices } from '../config/budget-gaps.js';
-import type { BatchRequest, Selection } from '../domain/batch/board.js';
+import { duration } from '../config/values.js';
+import { type BatchRequest, isWatch, type Selection } from '../domain/batch/board.js';
 import { firstBatchView } from '../domain/batch/view.js';
 import { withDefaultFor } from '../domain/run/budget.js';
 import { isHosted } from '../domain/run/request.js';
-import { allOrProblems } from '../domain/text/problems.js';
+import { allOrProblems, UserError } from '../domain/text/problems.js';
 import { slug } from '../domain/text/text.js';
 import { clusterVariables } from '../service/target.js';
 import { digest } from '../system/digest.js';
@@ -29,7 +30,7 @@ export interface BatchOptions extends Omit<StartOptions, 'continue' | 'again' | 
 }
 
 /** Everything that can be checked without starting anything, a cycle included. */
-export async function checkBatch(written: string[], options: BatchOptions, given: Environment, lands?: true) {
+export async function checkBatch(written: string[], options: BatchOptions, given: Environment, kind: Omit<Selection, 'ids' | 'label'> = {}) {
   const place = await findPlace(options.project ?? '.', given);
   const { dir, top, anchor } = place;
   const [settings, { forge, ...found }] = await allOrProblems([
@@ -40,7 +41,8 @@ export async function checkBatch(written: string[], options: BatchOptions, given
       const ids = new Set<string>();
       for (const issue of written) ids.add((await detectSource({ ...query, issue })).id ?? issue);
       const label = options.label || (ids.size === 0 && given.RUN_ALL_LABEL) || null;
-      const selection: Selection = { ids: [...ids], label, ...(lands && { lands }) };
+      const selection: Selection = { ids: [...ids], label, ...kind };
+      if (label) await tracker.requireLabel(label);
       return { source, env, forge, selection, backlog: await surveyBacklog(tracker, selection) };
     },
   ]);
@@ -50,18 +52,45 @@ export async function checkBatch(written: string[], options: BatchOptions, given
     top,
     anchor,
     outset: await outsetIn(new Git(top, found.env), settings),
-    settings: withDefaultFor('batch', await fitToForge(settings, forge)),
+    settings: withDefaultFor(isWatch(found) ? 'watch' : 'batch', await fitToForge(settings, forge)),
     ...found,
   };
+}
+
+export interface WatchOptions extends BatchOptions {
+  label: string;
+  /** How often to look at the tracker, such as `30s`. Default: `1m`. */
+  every?: string;
+}
+
+const SHORTEST_EVERY_MS = 100;
+
+export async function checkWatch(options: WatchOptions, env: Environment): Promise<CheckedBatch> {
+  const everyMs = duration.safeParse(options.every ?? '1m').data ?? 0;
+  const [, checked] = await allOrProblems([
+    () => {
+      if (everyMs >= SHORTEST_EVERY_MS) return;
+      const fix = 'Use a duration from 100ms to 24d, with its unit, such as 30s or 5m.';
+      throw new UserError({ cause: `--every cannot be ${JSON.stringify(options.every)}.`, fix });
+    },
+    () => {
+      if (options.label?.trim()) return checkBatch([], options, env, { everyMs });
+      const fix = 'Name the one that marks an issue as ready: autoresearch watch --label ready';
+      throw new UserError({ cause: 'A watch needs a label.', fix });
+    },
+  ]);
+  return checked;
 }
 
 export type CheckedBatch = Awaited<ReturnType<typeof checkBatch>>;
 
 /** The same selection has the same name, so that asking for it again attaches. */
-export function batchName({ ids, label, lands }: Selection): string {
+export function batchName(selection: Selection): string {
+  const { ids, label, lands } = selection;
+  const kind = isWatch({ selection }) ? 'watch' : lands ? 'merge' : 'batch';
   const parts = [...(label ? [label] : []), ...ids.toSorted()].join('-');
   const isPlain = slug(parts) === parts.toLowerCase() && parts.length <= 24;
-  return parts ? `${lands ? 'merge' : 'batch'}-${isPlain ? slug(parts) : digest(parts, 8)}` : 'batch';
+  return parts ? `${kind}-${isPlain ? slug(parts) : digest(parts, 8)}` : 'batch';
 }
 
 async function remotesWithoutCredentials(git: Git): Promise<Record<string, string>> {
@@ -76,20 +105,22 @@ export async function startBatch(
 ): Promise<Started> {
   const connection = { ...caller, env };
   const which = selection.ids.length > 0 ? `Issues ${selection.ids.join(', ')}` : 'All open issues';
-  const title = `${selection.lands ? 'Merge: ' : ''}${which}${selection.label ? ` labelled ${selection.label}` : ''}`;
-  const isShared = isHosted(source) && Object.keys(clusterVariables(env)).length > 0;
+  const watches = isWatch({ selection });
+  const title = `${selection.lands ? 'Merge: ' : ''}${watches ? 'Watch: issues' : which}${selection.label ? ` labelled ${selection.label}` : ''}`;
+  const isShared = !watches && isHosted(source) && Object.keys(clusterVariables(env)).length > 0;
   const base = newRequest(connection, { dir, anchor, name: batchName(selection), title, settings });
   const folder = runFolder(caller.home, base.key);
   const request: BatchRequest = {
     ...base,
-    outset: { ...outset, filesDir: join(folder.dir, 'files') },
+    // A watch reads the issue files and prompts as they are when it needs them.
+    outset: watches ? outset : { ...outset, filesDir: join(folder.dir, 'files') },
     source,
     selection,
     pool: isShared ? poolOf(caller.home) : null,
     remotes: isShared ? await remotesWithoutCredentials(new Git(dir, env)) : {},
   };
-  freezeFiles(dir, source, join(folder.dir, 'files'));
-  const started = await launch(connection, 'BatchWorkflow', request, { view: firstBatchView(request) });
+  if (!watches) freezeFiles(dir, source, join(folder.dir, 'files'));
+  const started = await launch(connection, watches ? 'WatchWorkflow' : 'BatchWorkflow', request, { view: firstBatchView(request) });
   if (started.record.view.key !== base.key) await removeAll(folder.dir);
   return started;
 }

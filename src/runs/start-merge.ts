@@ -68,6 +68,6 @@ export async function checkMerge(written: string[], options: MergeOptions, env: 
   const [first] = all;
   if (!first) throw new UserError({ cause: 'No issue is named.', fix: 'Name those to land: autoresearch merge 10' });
   if (ids.length === 1) return (caller: Connection): Promise<Started> => startIssue(caller, { ...first, mode: 'land' });
-  const batch = await checkBatch(ids, options, env, true);
+  const batch = await checkBatch(ids, options, env, { lands: true });
   return (caller: Connection) => startBatch(caller, { ...batch, settings: { ...batch.settings, concurrency: 1 } });
 }

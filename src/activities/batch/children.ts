@@ -1,19 +1,21 @@
 import { join } from 'node:path';
 import { findCommand } from '../../adapters/agents/registry.js';
 import { Git } from '../../adapters/git/git.js';
+import { hasLabel, type Tracker } from '../../adapters/platforms/common/tracker.js';
 import { openSource } from '../../adapters/platforms/index.js';
 import { secretsIn } from '../../config/secret-variables.js';
 import { withWebhook } from '../../config/webhook.js';
-import type { BatchRequest } from '../../domain/batch/board.js';
-import { issueName } from '../../domain/issue/issue.js';
+import { type BatchRequest, isUnattended, isWatch, notOffered } from '../../domain/batch/board.js';
+import { type Issue, issueName } from '../../domain/issue/issue.js';
 import type { IssueRequest } from '../../domain/loop/request.js';
 import type { IssueView } from '../../domain/loop/view.js';
-import { isHosted, type Membership, runId, type Signed } from '../../domain/run/request.js';
-import type { Budget } from '../../domain/run/settings.js';
+import { isHosted, type Membership, runId, type Signed, type UsersOutset } from '../../domain/run/request.js';
+import type { Budget, Settings } from '../../domain/run/settings.js';
 import { foldersOf } from '../../domain/run/settings.js';
 import { Blocked, messageOf, UserError } from '../../domain/text/problems.js';
 import { redactor } from '../../domain/text/secrets.js';
 import { oneLine } from '../../domain/text/text.js';
+import { copiedSecrets } from '../../project/copies.js';
 import { isSigned, type OpenRun, recordOpenRun, runFolder, sign } from '../../runs/folder.js';
 import { newRequest } from '../../runs/launch.js';
 import { outsetIn, sourceToRead } from '../../runs/outset.js';
@@ -26,12 +28,15 @@ import type { Dependencies } from '../run/context.js';
 import { isAtItsPath, projectLost } from '../run/project.js';
 import { guarded } from '../run/runner.js';
 import { ensureClone } from './clone.js';
+import { findSequel } from './sequel.js';
 
 export interface ChildOrder {
   issue: string;
   builtOn: string[];
   budget: Budget;
   batch: Membership;
+  /** What the owner has told a watch. */
+  guidance?: string[];
 }
 
 export type Opened =
@@ -56,6 +61,29 @@ function requireAble(home: Home, batch: Signed<BatchRequest>, env: Environment |
   return env;
 }
 
+/** The tracker may have changed since it was listed, and a stranger's edit must not count as a reason to go on. */
+async function readOffered(tracker: Tracker, batch: BatchRequest, id: string): Promise<Issue> {
+  const { label } = batch.selection;
+  if (!isUnattended(batch)) return tracker.read(id);
+  const offered = await tracker.readOffered?.(id, label);
+  const issue = offered ?? (await tracker.read(id));
+  if (issue.state === 'closed') return issue;
+  const fix = 'Put the label on again.';
+  if (isWatch(batch) && !hasLabel(issue.labels, label)) throw new Blocked({ cause: `It is not labelled ${label}.`, fix });
+  if (offered === null) throw new Blocked({ cause: `It has changed: ${notOffered(label)}.`, fix: 'Read it first.' });
+  return issue;
+}
+
+/** A batch's issues begin from one commit. A watch's begin from the tip that its local target has by then. */
+async function outsetFor(git: Git, batch: BatchRequest, settings: Settings, isOwn: boolean): Promise<UsersOutset> {
+  const fixed = isOwn && settings.targetBranch === batch.settings.targetBranch ? batch.outset : undefined;
+  if (fixed && !isWatch(batch)) return fixed;
+  const targetBranch = fixed && !batch.source.hasForge ? fixed.branch : settings.targetBranch;
+  return { ...(await outsetIn(git, { targetBranch })), filesDir: isOwn ? batch.outset?.filesDir : undefined };
+}
+
+const MODES = { usual: 'batch', 'go-on': 'continue', revise: 'revise' } as const;
+
 async function open(
   dependencies: Dependencies,
   batch: BatchRequest,
@@ -71,9 +99,16 @@ async function open(
   if (!isAtItsPath(top)) throw projectLost(top);
   const [dir, git] = [join(top, foldersOf(settings).project), new Git(top, env)];
   const { tracker, forge } = await openSource(sourceToRead(batch), { git, env });
-  const issue = await tracker.read(order.issue);
-  const mode = batch.selection.lands ? 'land' : 'batch';
-  const resolved = await resolveStart(home, client, { git, id, issue, source, forge, settings, mode });
+  const issue = await readOffered(tracker, batch, order.issue);
+  const sequel = await findSequel(home, client, batch, { git, tracker, forge, id, issue });
+  if (sequel.kind === 'rest') {
+    // Only the host that has an issue's standing knows what has been said of it.
+    const { view } = sequel;
+    return batch.pool && view.host !== home.host ? { kind: 'elsewhere', host: view.host } : { kind: 'reported', view };
+  }
+  const mode = batch.selection.lands ? 'land' : MODES[sequel.kind];
+  const text = sequel.kind === 'revise' ? redactor([...secretsIn(env), ...copiedSecrets(top, settings.copy)])(sequel.text) : undefined;
+  const resolved = await resolveStart(home, client, { git, id, issue, source, forge, settings, mode, text });
   if (resolved.kind === 'closed') return { kind: 'closed', abandoned: issue.abandoned === true };
   if ('record' in resolved) {
     const { view } = resolved.record;
@@ -84,8 +119,6 @@ async function open(
   const { outset, target, lastHost } = resolved;
   if (batch.pool && lastHost && lastHost !== home.host) return { kind: 'elsewhere', host: lastHost };
 
-  const isAsFixed = isOwn && outset.settings.targetBranch === settings.targetBranch;
-  const filesDir = isOwn ? batch.outset?.filesDir : undefined;
   const request: IssueRequest = {
     ...newRequest({ home, env, service: { client, searchable } }, { dir, name, title: issue.title, settings }),
     ...outset,
@@ -94,10 +127,12 @@ async function open(
     project: { ...batch.project, dir },
     source,
     settings: { ...outset.settings, budget: order.budget },
-    outset: { ...((isAsFixed && batch.outset) || { ...(await outsetIn(git, outset.settings)), filesDir }), ...target },
+    outset: { ...(await outsetFor(git, batch, outset.settings, isOwn)), ...target },
     issue: order.issue,
     builtOn: order.builtOn,
-    ...(isHosted(source) && mode === 'batch' && { offeredBy: { label: batch.selection.label } }),
+    ...(isHosted(source) && mode !== 'land' && { offeredBy: { label: batch.selection.label } }),
+    ...(order.guidance?.length && { guidance: [...new Set([...(outset.guidance ?? []), ...order.guidance])] }),
+    heard: sequel.heard,
     batch: order.batch,
     notifies: batch.notifies,
   };

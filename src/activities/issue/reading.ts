@@ -15,7 +15,7 @@ import { redactText } from '../../domain/text/control-data.js';
 import { Blocked, UserError } from '../../domain/text/problems.js';
 import { oneLine } from '../../domain/text/text.js';
 import { runFolder } from '../../runs/folder.js';
-import { hashOf } from '../../runs/standings.js';
+import { digestsOf } from '../../runs/standings.js';
 import { digest } from '../../system/digest.js';
 import { createOnce, readRecord, writeAtomically } from '../../system/files.js';
 import { frozen } from '../run/context.js';
@@ -23,7 +23,7 @@ import { type IssueContext, sourceOf } from './context.js';
 import { saveImages } from './images.js';
 
 const recordOf = ({ redact }: IssueContext, issue: Issue) =>
-  JSON.stringify({ ...redactText(issue, redact), hash: hashOf(issue) });
+  JSON.stringify({ ...redactText(issue, redact), ...digestsOf(issue) });
 
 function outlineOf({ request, folder }: IssueContext): IssueOutline {
   const issue = frozen<Issue>(folder.issue);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { openSource } from '../../adapters/platforms/index.js';
 import { type Issue, isSameIssue } from '../../domain/issue/issue.js';
+import { withHeard } from '../../domain/loop/sequel.js';
 import type { Standing } from '../../domain/loop/standing.js';
 import { isHosted } from '../../domain/run/request.js';
 import type { RunSummary } from '../../domain/run/result.js';
@@ -8,7 +9,7 @@ import { isOpen } from '../../domain/run/result.js';
 import { foldersOf } from '../../domain/run/settings.js';
 import { redactText } from '../../domain/text/control-data.js';
 import { UserError } from '../../domain/text/problems.js';
-import { standingOf, writeStanding } from '../../runs/standings.js';
+import { readStanding, standingOf, writeStanding } from '../../runs/standings.js';
 import { readRecord } from '../../system/files.js';
 import { type IssueContext, sourceOf } from './context.js';
 import { requireNoRival, rivalChange, rivalMark } from './rival.js';
@@ -51,8 +52,15 @@ export async function recordStanding(context: IssueContext, run: Pick<Standing, 
     carry: carry && { ...carry, guidance: carry.guidance.map(redact) },
   };
   const tip = hasEnded && view.branch ? await repository.commitOf(`refs/heads/${view.branch}`) : null;
-  const standing = { ...standingOf(masked, folder, hasEnded ? new Date() : null), tip };
-  await writeStanding(repository, foldersOf(request.settings).project, standing);
+  const { project } = foldersOf(request.settings);
+  const heard = withHeard((await readStanding(repository, project, view.issue, view.source))?.heard, request.heard);
+  await writeStanding(repository, project, { ...standingOf(masked, folder, hasEnded ? new Date() : null), tip, heard });
+}
+
+/** Tells the issue's readers where its run stands. The run does not depend on that, so a failure is passed over. */
+export async function showOnIssue(context: IssueContext, markdown: string): Promise<void> {
+  const { tracker } = await sourceOf(context);
+  await tracker.show?.(context.request.issue, markdown).catch(() => {});
 }
 
 export async function closeIssue(context: IssueContext): Promise<void> {

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import type { WatchView } from '../../domain/batch/view.js';
 import { describeProbe } from '../../domain/evidence/probe.js';
 import { describeFinding } from '../../domain/evidence/review.js';
 import { describeAnswer, describeFlow } from '../../domain/evidence/summary.js';
@@ -8,8 +9,8 @@ import { jsonOf, type View } from '../../domain/journal/view.js';
 import { type IssueView, lifetimeOf, nextCommandOf } from '../../domain/loop/view.js';
 import type { PrdView } from '../../domain/prd/run.js';
 import { describeStatus, isOpen } from '../../domain/run/result.js';
-import { describeSpend } from '../../domain/run/spend.js';
-import { count, figure, oneLine } from '../../domain/text/text.js';
+import { describeSpend, dollars } from '../../domain/run/spend.js';
+import { count, duration, figure, oneLine } from '../../domain/text/text.js';
 import { commandLine } from './command-line.js';
 import { printable } from './printable.js';
 
@@ -94,10 +95,20 @@ function describePrd({ role, file, status }: PrdView) {
   };
 }
 
+function describeWatch({ label, everyMs, today, waiting }: WatchView) {
+  const lines: Line[] = [
+    ['Label', `${label}, looked for every ${duration(everyMs)}`],
+    ...waiting.map(({ issue, title, why }): Line => ['Waits', `Issue ${issue}, ${oneLine(title, 30)}: ${why}`]),
+    ['Today', today.costUsd === null ? null : dollars(today.costUsd)],
+  ];
+  return { name: 'Watch', lines, next: null };
+}
+
 function describe(view: View): { name: string; lines: Line[]; next: string | null } {
   if (view.kind === 'issue') return describeIssue(view);
   if (view.kind === 'prd') return describePrd(view);
   if (view.kind === 'experiment') return describeExperiment(view);
+  if (view.watch) return describeWatch(view.watch);
   return {
     name: 'Batch',
     lines: [['Issues', `${view.completed} of ${view.total} completed`]],

@@ -1,3 +1,4 @@
+import type { Usage } from '../run/agent-reply.js';
 import type { Aside, Claim, RunRequest, Source } from '../run/request.js';
 import type { Ending, EndStatus } from '../run/result.js';
 import { addSpend, NO_SPEND, type Spend } from '../run/spend.js';
@@ -8,7 +9,16 @@ export interface Selection {
   label: string | null;
   /** Set by `merge`: their completed changes are landed, one at a time. */
   lands?: true;
+  /** Set by `watch`: how often the tracker is surveyed again. */
+  everyMs?: number;
+  /** A schedule has started it. */
+  isScheduled?: true;
 }
+
+export const isWatch = ({ selection }: Pick<BatchRequest, 'selection'>) => selection.everyMs !== undefined;
+
+/** Nobody has just asked for it, so it pays again for an issue only on a trusted person's word. */
+export const isUnattended = (batch: Pick<BatchRequest, 'selection'>) => isWatch(batch) || batch.selection.isScheduled === true;
 
 export interface BatchRequest extends RunRequest {
   source: Source;
@@ -37,6 +47,8 @@ export interface Item {
   closed: string[];
   /** Why it cannot start, where that is known from the outset. */
   obstacle: string | null;
+  /** In a watch: changes whenever anything happens on the issue. */
+  stamp?: string;
 }
 
 export interface Active {
@@ -61,12 +73,52 @@ export function freeSlots({ active }: Board, concurrency: number): number {
   return concurrency - active.filter((each) => holdsSlot(each) || each.claim).length;
 }
 
+export interface Ended {
+  status: EndStatus;
+  merged: boolean;
+  toLand?: string[];
+  /** In a watch, an issue rests until something happens on it. */
+  rest?: Rest;
+}
+
+export interface Rest {
+  /** The issue's stamp, and the number of surveys so far, when it was last looked at. */
+  stamp?: string;
+  surveys: number;
+  /** Its result in short, by which the same result is not told twice. */
+  gist: string;
+  /** Where it has no run to speak for it: why, for the owner and for the issue's readers. */
+  refusal?: { reason: string; publicReason: string };
+  /** What would wake it does not show in its stamp, as with a comment on its change. */
+  isPolled: boolean;
+  /** It is to be looked at again, and so is pending too. */
+  isDue?: true;
+}
+
+/** What a watch knows beyond a batch. It has only the issues that the tracker listed last. */
+export interface Watching {
+  listed: Item[];
+  /** Of what the last survey found, so that the next need not repeat it in history. */
+  digest: string | null;
+  surveys: number;
+  /** Why issues were passed over, and why the last survey failed. */
+  whySkipped: string[];
+  failure: string | null;
+  /** The local date, and what had been spent when it began. */
+  day: { date: string | null; spentBefore: Usage };
+  /** What the watch last wrote in the comment of each issue that has no run open. */
+  shown: Record<string, string>;
+  /** From `steer`, for the runs that are yet to start. */
+  guidance: string[];
+}
+
 /** The state of a batch. Results are in its journal, so this stays small. */
 export interface Board {
   pending: Item[];
   active: Active[];
-  ended: Record<string, { status: EndStatus; merged: boolean; toLand?: string[] }>;
+  ended: Record<string, Ended>;
   childrenArePaused: boolean;
+  watching?: Watching;
 }
 
 /** What the running issues have spent so far, leaving out the one named. */
@@ -84,7 +136,16 @@ export function closedMeansMerged({ source, settings }: Pick<BatchRequest, 'sour
 }
 
 /** `builtOn` names the issues whose branches it must start from, because the target does not hold them. */
-export function readinessOf(item: Item, { ended }: Board, request: BatchRequest): Readiness {
+export function readinessOf(item: Item, board: Board, request: BatchRequest): Readiness {
+  const readiness = readinessByResults(item, board, request);
+  // In a watch, a prerequisite may be about to be taken up again, or be closed by a run that has yet to end.
+  const isUnsettled =
+    item.after.some((id) => board.ended[id]?.rest?.isDue) ||
+    item.closed.some((id) => board.active.some((each) => each.item.id === id));
+  return readiness.kind === 'ready' && isUnsettled ? { kind: 'not-yet' } : readiness;
+}
+
+function readinessByResults(item: Item, { ended }: Board, request: BatchRequest): Readiness {
   if (item.obstacle) return { kind: 'blocked', reason: item.obstacle };
   const failed = item.after.find((id) => (ended[id]?.status ?? 'completed') !== 'completed');
   if (failed) return { kind: 'blocked', reason: `its prerequisite ${failed} ended ${ended[failed]?.status}` };

@@ -1,4 +1,5 @@
 import { NO_EVIDENCE } from '../evidence/summary.js';
+import type { Usage } from '../run/agent-reply.js';
 import type { EndStatus, RunResult } from '../run/result.js';
 import { addSpend, NO_SPEND, type Spend, totalsOf } from '../run/spend.js';
 import { type BaseView, firstView } from '../run/view.js';
@@ -11,6 +12,17 @@ export interface Outcome {
   result: RunResult;
 }
 
+/** What a watch shows beyond a batch. */
+export interface WatchView {
+  label: string;
+  everyMs: number;
+  today: Usage;
+  /** The issues that have had a run, and wait for a person. */
+  resting: string[];
+  /** The first of the issues that have no run open, and why. */
+  waiting: { issue: string; title: string; why: string }[];
+}
+
 /** In history, its spend is that of the issues that have ended. */
 export interface BatchView extends BaseView {
   kind: 'batch';
@@ -20,10 +32,15 @@ export interface BatchView extends BaseView {
   active: { run: string; position: number; isChild: boolean }[];
   /** Empty in history, where each is a journal entry. The client fills it in. */
   outcomes: Outcome[];
+  /** A watch counts only the issues that the tracker lists now. */
+  watch?: WatchView;
 }
 
 export function firstBatchView(request: BatchRequest): BatchView {
-  return { ...firstView(request), kind: 'batch', total: 0, ended: 0, completed: 0, active: [], outcomes: [] };
+  const { label, everyMs } = request.selection;
+  const watch = label && everyMs && { label, everyMs, today: { tokens: null, costUsd: null }, resting: [], waiting: [] };
+  const counts = { total: 0, ended: 0, completed: 0 };
+  return { ...firstView(request), kind: 'batch', ...counts, active: [], outcomes: [], ...(watch && { watch }) };
 }
 
 /** The batch with what its running issues have spent so far. A run that it only joined has a budget of its own. */
@@ -40,8 +57,9 @@ export function resultWithoutRun(run: string, issue: string, status: EndStatus, 
 }
 
 /** Exactly the fields that `--json` promises. */
-export function batchResultOf({ run, status, outcomes, next }: BatchView) {
-  return { run, status, results: outcomes.map(({ result }) => result), next: next ?? null };
+export function batchResultOf({ run, status, outcomes, next, notes, watch }: BatchView) {
+  const watched = watch && { label: watch.label, today: watch.today, waiting: watch.waiting, notes };
+  return { run, status, results: outcomes.map(({ result }) => result), next: next ?? null, ...watched };
 }
 
 export type BatchResult = ReturnType<typeof batchResultOf>;

@@ -50,6 +50,14 @@ export interface Carry {
   spend: Spend;
 }
 
+/** What trusted people had said and done when a batch last looked at an issue. */
+export interface Heard {
+  /** The ids of replies, on the issue and on its change. */
+  replies: string[];
+  /** The latest trusted labelling with each label, which is in lower case. */
+  labellings: { label: string; id: string }[];
+}
+
 export interface IssueRequest extends RunRequest {
   issue: string;
   source: Source;
@@ -68,6 +76,7 @@ export interface IssueRequest extends RunRequest {
   revision?: Revision;
   /** A batch has chosen it, by this label or by none, so its text must be one that a writer has offered. */
   offeredBy?: { label: string | null };
+  heard?: Heard;
   /** The issue was closed already when the run began, so its being closed stops nothing. */
   isPastClosing?: boolean;
   /** Set by `merge`: the local branch that the change is to land on. */

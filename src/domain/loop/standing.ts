@@ -5,7 +5,7 @@ import type { Source } from '../run/request.js';
 import type { StartMode } from '../run/restart.js';
 import type { Problem } from '../text/problems.js';
 import { oneLine } from '../text/text.js';
-import type { Carry, Choices } from './request.js';
+import type { Carry, Choices, Heard } from './request.js';
 import type { IssueView, Whereabouts } from './view.js';
 
 export const STANDING_FORMAT = 1;
@@ -25,6 +25,12 @@ export interface Standing {
   hash: string | null;
   /** The first of the issue's criteria, by which an edited issue is told from another. */
   criteria?: string[];
+  /** The issue's labels, and digests of its comments, as the run last read them. */
+  labels?: string[];
+  comments?: string[];
+  heard?: Heard;
+  /** The key of the batch that started the run. */
+  batchKey?: string;
   /** The local branch that the work began from. */
   target: string | null;
   /** Where the run left its branch. */
@@ -35,6 +41,11 @@ export interface Standing {
   path: string | null;
 }
 
+const COMMENT_HEADING = /^## Comment by .*$/m;
+
+/** The comments that are part of an issue's text. */
+export const commentsIn = ({ body }: Issue) => body.split(COMMENT_HEADING).slice(1);
+
 const unticked = (text: string) => text.replace(/\[[xX]\]/g, '[ ]');
 
 /** Front matter and indentation are not in an issue's words. With no flows this is empty, so stored digests hold. */
@@ -43,7 +54,7 @@ const flowsOf = ({ flows }: Issue) => (flows ? [JSON.stringify(flows)] : []);
 /** What an issue asks for. White space, a ticked box, or a comment that adds no criterion or flow, changes nothing. */
 export function wordingOf(issue: Issue): string {
   const { title, body, criteria } = issue;
-  const [own = ''] = body.split(/^## Comment by /m);
+  const [own = ''] = body.split(COMMENT_HEADING);
   return JSON.stringify([title, oneLine(unticked(own)), criteria.map(({ text }) => text), ...flowsOf(issue)]);
 }
 

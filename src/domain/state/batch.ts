@@ -1,4 +1,4 @@
-import { type Active, type BatchRequest, type Board, type Item, runningSpend } from '../batch/board.js';
+import { type Active, type BatchRequest, type Board, type Item, type Rest, runningSpend } from '../batch/board.js';
 import { type BatchView, firstBatchView } from '../batch/view.js';
 import type { SpendReport } from '../run/request.js';
 import { isOpen, type Status } from '../run/result.js';
@@ -15,7 +15,7 @@ export type BatchEvent =
   | { type: 'issue-spent'; run: string; report: SpendReport }
   | { type: 'share-allotted'; run: string; allotment: Allotment }
   /** `spend` is null where the issue's run has not said what it spent in all. */
-  | { type: 'issue-ended'; item: Item; status: Status; merged: boolean; toLand: string[]; spend: Spend | null }
+  | { type: 'issue-ended'; item: Item; status: Status; merged: boolean; toLand: string[]; spend: Spend | null; rest?: Rest }
   | { type: 'guidance-passed-on' }
   | { type: 'pause-passed-on'; paused: boolean };
 
@@ -36,14 +36,14 @@ export function withBoard(state: BatchState, board: Board): BatchState {
 }
 
 function afterIssue(state: BatchState, event: Extract<BatchEvent, { type: 'issue-ended' }>): BatchState {
-  const { item, status, merged, toLand } = event;
+  const { item, status, merged, toLand, rest } = event;
   const board = workOf(state);
   const spend = event.spend ?? board.active.find((active) => active.item.id === item.id)?.spend;
   return withBoard(withSpend(state, spend ?? {}), {
     ...board,
     pending: board.pending.filter(({ id }) => id !== item.id),
     active: board.active.filter((active) => active.item.id !== item.id),
-    ended: { ...board.ended, [item.id]: { status: isOpen(status) ? 'failed' : status, merged, toLand } },
+    ended: { ...board.ended, [item.id]: { status: isOpen(status) ? 'failed' : status, merged, toLand, rest } },
   });
 }
 
@@ -74,7 +74,8 @@ function applyToBatch(state: BatchState, event: RunEvent | BatchEvent, request: 
     case 'issue-started': {
       const board = workOf(state);
       const pending = board.pending.filter(({ id }) => id !== event.active.item.id);
-      return withBoard(state, { ...board, pending, active: [...board.active, event.active] });
+      const { [event.active.item.id]: _, ...ended } = board.ended;
+      return withBoard(state, { ...board, pending, ended, active: [...board.active, event.active] });
     }
     case 'issue-spent':
       return afterReport(state, event.run, event.report, request);

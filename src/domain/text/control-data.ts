@@ -10,7 +10,7 @@ const CONTROL_FIELDS = new Set(
     ids: ['id', 'key', 'run', 'issue', 'step', 'host', 'name', 'agents'],
     listsOfIds: ['dependencies', 'dependsOn', 'covers', 'after', 'closed', 'builtOn'],
     refs: ['branch', 'target'],
-    hashes: ['base', 'commit', 'bestCommit', 'head', 'tip', 'pinned', 'tree', 'hash', 'fingerprint', 'edition'],
+    hashes: ['base', 'commit', 'bestCommit', 'head', 'tip', 'pinned', 'tree', 'hash', 'fingerprint', 'edition', 'stamp', 'digest'],
     places: ['path', 'logFile', 'conflicts', 'url', 'changeUrl'],
   }).flat(),
 );

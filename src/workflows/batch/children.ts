@@ -6,17 +6,19 @@ import {
   closedMeansMerged,
   freeSlots,
   type Item,
+  isWatch,
   runningSpend,
 } from '../../domain/batch/board.js';
 import { nextAllotment } from '../../domain/batch/shares.js';
 import { resultWithoutRun } from '../../domain/batch/view.js';
+import { restAfter } from '../../domain/batch/watch.js';
 import { issueName } from '../../domain/issue/issue.js';
 import { firstIssueView, type IssueView, landingOf, resultOf } from '../../domain/loop/view.js';
 import { isAlreadyStarted, SIGNALS, taskQueueOf, WORKFLOW_TASK_TIMEOUT } from '../../domain/run/protocol.js';
 import { type Grant, type Membership, runId, type SpendReport } from '../../domain/run/request.js';
-import type { EndStatus, RunResult } from '../../domain/run/result.js';
+import type { Ending, EndStatus, RunResult } from '../../domain/run/result.js';
 import { addSpend, NO_SPEND, type Spend } from '../../domain/run/spend.js';
-import { spentInAll } from '../../domain/state/run.js';
+import { spentOfBudget, whyDayIsOver } from '../../domain/state/watch.js';
 import type { IssueWorkflow } from '../issue/workflow.js';
 import { endingOf } from '../run/ending.js';
 import { activities } from '../run/policies.js';
@@ -42,9 +44,14 @@ export class Children {
       if (!isKnown) await run.uninterrupted(() => condition(() => this.starting === 0));
       run.apply({ type: 'issue-spent', run: id, report });
       if (!report.claim?.allotment) this.answer(id);
-      this.shareOut();
-      this.changes++;
+      this.reconsider();
     });
+  }
+
+  /** Something has changed that may let a claim be answered, or an issue start. */
+  reconsider(): void {
+    this.shareOut();
+    this.changes++;
   }
 
   /**
@@ -65,7 +72,7 @@ export class Children {
     this.opening.add(item.id);
     try {
       const batch = this.membershipOf(item);
-      const opened = await this.hosts.open({ issue: item.id, builtOn, batch });
+      const opened = await this.hosts.open({ issue: item.id, builtOn, batch, guidance: this.run.work.watching?.guidance });
       if (opened.kind === 'reported') this.recordRun(item, opened.view);
       else if (opened.kind === 'closed' && opened.abandoned) this.decline(item, 'blocked', `it ${ABANDONED}`);
       else if (opened.kind === 'closed') this.decline(item, 'completed', 'it is closed');
@@ -75,8 +82,7 @@ export class Children {
     } finally {
       this.opening.delete(item.id);
       this.hosts.settle(item.id);
-      this.shareOut();
-      this.changes++;
+      this.reconsider();
     }
   }
 
@@ -99,8 +105,8 @@ export class Children {
   }
 
   private giveUpOn(item: Item, error: unknown): void {
-    const { status, reason } = endingOf(error);
-    if (status !== 'aborted') this.decline(item, status, reason ?? status);
+    const { status, reason, publicReason } = endingOf(error);
+    if (status !== 'aborted') this.decline(item, status, reason ?? status, publicReason);
   }
 
   async follow(active: Active): Promise<void> {
@@ -111,9 +117,9 @@ export class Children {
   }
 
   /** Ends an issue that has no run to speak for it. On a forge, one that is closed as done is in the target. */
-  decline(item: Item, status: EndStatus, reason: string): void {
+  decline(item: Item, status: EndStatus, reason: string, publicReason = reason): void {
     const merged = status === 'completed' && closedMeansMerged(this.run.request);
-    this.record(item, resultWithoutRun(this.runOf(item), item.id, status, reason), merged);
+    this.record(item, resultWithoutRun(this.runOf(item), item.id, status, reason), { merged, publicReason });
   }
 
   /** A child that has just ended cannot be told, and need not be. */
@@ -121,19 +127,28 @@ export class Children {
     await Promise.all(this.run.work.active.map((active) => this.tellOne(active, signal, ...args)));
   }
 
+  async stop(issue: string, ending: Ending): Promise<void> {
+    const active = this.run.work.active.find(({ item }) => item.id === issue);
+    if (active) await this.tellOne(active, SIGNALS.stop, ending);
+  }
+
   /** Answers as many claims as the budget allows now. The others wait for a call or a run to end. */
   private shareOut(): void {
     const { run } = this;
-    for (;;) {
+    // A watch refuses no call. What today's budget does not cover waits for tomorrow's.
+    const waits = isWatch(run.request);
+    while (!(waits && whyDayIsOver(run.state, run.request))) {
       const next = nextAllotment(
         run.work,
-        { spent: spentInAll(run.state), peaks: run.state.peaks },
+        { spent: spentOfBudget(run.state), peaks: run.state.peaks },
         run.request.settings,
         this.opening.size,
       );
       if (!next) return;
-      run.apply({ type: 'share-allotted', run: next.to.run, allotment: next.allotment });
-      this.answer(next.to.run);
+      const { to, allotment } = next;
+      if (waits && allotment.kind === 'refused') run.apply({ type: 'call-refused', reason: allotment.reason });
+      else run.apply({ type: 'share-allotted', run: to.run, allotment });
+      this.answer(to.run);
     }
   }
 
@@ -154,9 +169,11 @@ export class Children {
 
   private membershipOf({ id }: Item): Membership {
     const { request, state } = this.run;
+    const batch = { id: request.id, key: request.key, limitedUntil: state.roster.limitedUntil };
+    // Only the watch keeps the day's budget, so that its end does not end a run.
+    if (isWatch(request)) return { ...batch, siblingsSpend: { tokens: null, costUsd: null }, isWatch: true };
     const { tokens, costUsd } = addSpend(this.run.view, runningSpend(this.run.work, id));
-    const { limitedUntil } = state.roster;
-    return { id: request.id, key: request.key, siblingsSpend: { tokens, costUsd }, limitedUntil };
+    return { ...batch, siblingsSpend: { tokens, costUsd } };
   }
 
   private async start(item: Item, opened: Extract<Opened, { kind: 'start' | 'join' }>): Promise<Active> {
@@ -181,21 +198,24 @@ export class Children {
   private recordRun(item: Item, view: IssueView, spend: Spend | null = null): void {
     const { status, commit, merged } = view;
     const awaitsMerge = status === 'completed' && commit !== null && !merged && !this.run.request.source.hasForge;
-    this.record(item, resultOf(view), merged, spend, awaitsMerge ? landingOf(view) : []);
+    // With no stamp, an issue whose label was taken off and put back is looked at again, however soon that was.
+    this.record(view.isInterrupted ? { ...item, stamp: undefined } : item, resultOf(view), { merged, spend, toLand: awaitsMerge ? landingOf(view) : [] });
   }
 
+  /** `publicReason` is given where the issue has no run. */
   private record(
     item: Item,
     result: RunResult,
-    merged: boolean,
-    spend: Spend | null = null,
-    toLand: string[] = [],
+    { merged, spend = null, toLand = [], publicReason }: { merged: boolean; spend?: Spend | null; toLand?: string[]; publicReason?: string },
   ): void {
-    if (this.run.work.ended[item.id]) return;
-    this.run.apply({ type: 'issue-ended', item, status: result.status, merged, toLand, spend });
-    this.run.record({ type: 'outcome', position: item.position, title: item.title, result });
-    this.shareOut();
-    this.changes++;
+    const { run } = this;
+    const before = run.work.ended[item.id];
+    if (before && !before.rest?.isDue) return;
+    const rest = isWatch(run.request) ? restAfter(run.work, item, result, { merged, publicReason }) : undefined;
+    run.apply({ type: 'issue-ended', item, status: result.status, merged, toLand, spend, rest });
+    if (!rest || rest.gist !== before?.rest?.gist)
+      run.record({ type: 'outcome', position: item.position, title: item.title, result });
+    this.reconsider();
   }
 }
 

@@ -1,5 +1,7 @@
 import { isCancellation } from '@temporalio/workflow';
 import type { ChildOrder, Opened } from '../../activities/types.js';
+import { isWatch } from '../../domain/batch/board.js';
+import { budgetUnderWatch } from '../../domain/run/budget.js';
 import { causeOf, RunEnded } from '../run/ending.js';
 import { activities, activitiesOn, PASSED_OVER_MS, quickActivities } from '../run/policies.js';
 import type { BatchRun } from './run.js';
@@ -20,7 +22,8 @@ export class Hosts {
     const summary = `open issue ${order.issue}`;
     const ask = (on: ReturnType<typeof activities>) => {
       const timeMs = settings.budget.timeMs && this.run.withinTime(settings.budget.timeMs);
-      return on.openChild(this.run.input, { ...order, budget: { ...settings.budget, timeMs } });
+      const budget = isWatch(this.run.request) ? budgetUnderWatch(settings.budget) : { ...settings.budget, timeMs };
+      return on.openChild(this.run.input, { ...order, budget });
     };
     const host = await this.choose(order.issue);
     let opened = host === own ? null : await this.offer(host, () => ask(activitiesOn(host, summary, 'briefly')));

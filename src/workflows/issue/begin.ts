@@ -18,6 +18,12 @@ export async function readIssue(run: IssueRun): Promise<IssueOutline> {
   return issue;
 }
 
+/** Under a watch, the issue's comment says where its run stands. */
+export async function showOnIssue(run: IssueRun, markdown: string): Promise<void> {
+  const { batch, source } = run.request;
+  if (batch?.isWatch && isHosted(source)) await activities('comment on the issue').showOnIssue(run.key, markdown);
+}
+
 /** Reads the issue again. If the task has changed since the head was reviewed, says so, and drops that review. */
 export async function hasTaskChanged(run: IssueRun): Promise<boolean> {
   const reading = run.work.target === null ? quickActivities : activities;

@@ -1,8 +1,9 @@
+import { deliveringComment } from '../../domain/batch/comments.js';
 import { reservationAbout } from '../../domain/delivery/consent.js';
 import { alreadyDone, endingIfUnchecked } from '../../domain/state/progress.js';
 import { isBlank } from '../../domain/state/work.js';
 import { causeOf } from '../run/ending.js';
-import { hasTaskChanged } from './begin.js';
+import { hasTaskChanged, showOnIssue } from './begin.js';
 import { ForgeDelivery } from './forge-delivery.js';
 import type { Delivered } from './land.js';
 import { deliverLocally } from './local-delivery.js';
@@ -17,6 +18,8 @@ export async function deliver(run: IssueRun): Promise<Delivered> {
   if (unchecked) return unchecked;
   if (head.gate?.isUnchanged) return alreadyDone(run.work, run.request.issue);
   if (target === null) return deliverLocally(run);
+  // A run that has continued as new during its delivery has said so already.
+  if (run.state.aside !== 'delivery') await showOnIssue(run, deliveringComment(run.request.issue, run.request.settings.merge));
   await run.standAside('delivery');
   return new ForgeDelivery(run, target, reservationAbout(head, run.request.settings)).deliver();
 }

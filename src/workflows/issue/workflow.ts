@@ -1,3 +1,4 @@
+import { WORKING } from '../../domain/batch/comments.js';
 import type { IssueRequest } from '../../domain/loop/request.js';
 import { resultOf } from '../../domain/loop/view.js';
 import type { Signed } from '../../domain/run/request.js';
@@ -5,7 +6,7 @@ import type { Ending, RunResult } from '../../domain/run/result.js';
 import { ISSUE_RULES, type IssueState } from '../../domain/state/issue.js';
 import { conduct } from '../run/conduct.js';
 import { asEnding } from '../run/ending.js';
-import { planWork, prepareWorkspace, readIssue, releaseWithheld, requireBrowser, runBaseline } from './begin.js';
+import { planWork, prepareWorkspace, readIssue, releaseWithheld, requireBrowser, runBaseline, showOnIssue } from './begin.js';
 import { deliver, leaveDraft } from './deliver.js';
 import { rotateUntilAccepted } from './rotate.js';
 import type { IssueRun } from './run.js';
@@ -15,6 +16,7 @@ async function resolveIssue(run: IssueRun): Promise<Ending> {
   // A run that has continued as new has its work already.
   if (!run.state.work) {
     const issue = await readIssue(run);
+    await showOnIssue(run, WORKING);
     const outset = await prepareWorkspace(run, issue);
     if (run.work.head.withheld.length > 0) run.apply(await releaseWithheld(run));
     await requireBrowser(run, issue.hasFlows || run.work.plannedUi || run.work.head.flows !== undefined);

@@ -1,0 +1,69 @@
+// Asks the tracker and the forge what trusted people have said since an issue's last run.
+import type { Client } from '@temporalio/client';
+import type { Git } from '../../adapters/git/git.js';
+import type { Forge } from '../../adapters/platforms/common/forge.js';
+import type { Reply, Tracker } from '../../adapters/platforms/common/tracker.js';
+import { type BatchRequest, isUnattended } from '../../domain/batch/board.js';
+import type { Issue } from '../../domain/issue/issue.js';
+import type { Heard } from '../../domain/loop/request.js';
+import { decideSequel, isLabelledAnew, labellingsOf, type Sequel, unheard, withHeard } from '../../domain/loop/sequel.js';
+import type { Standing } from '../../domain/loop/standing.js';
+import type { IssueView } from '../../domain/loop/view.js';
+import { foldersOf } from '../../domain/run/settings.js';
+import { factsAbout } from '../../runs/facts.js';
+import { recall } from '../../runs/recall.js';
+import { digestOfComment, readStanding, writeStanding } from '../../runs/standings.js';
+import type { Home } from '../../system/home.js';
+
+interface Asked {
+  git: Git;
+  tracker: Tracker;
+  forge: Forge | null;
+  /** That of the issue's run. */
+  id: string;
+  issue: Issue;
+}
+
+export type Found = { heard?: Heard } & (Exclude<Sequel, { kind: 'rest' }> | { kind: 'rest'; view: IssueView });
+
+/** Notes a labelling in the issue's standing, if it has one, so that the next can be told from it. */
+export async function noteLabelling(git: Git, batch: BatchRequest, issue: string, labelling: string | null) {
+  const { project } = foldersOf(batch.settings);
+  const standing = await readStanding(git, project, issue, batch.source.kind);
+  const labellings = labellingsOf(batch.selection.label, labelling);
+  if (!standing?.endedAt || labellings.length === 0) return;
+  await writeStanding(git, project, { ...standing, heard: withHeard(standing.heard, { replies: [], labellings }) });
+}
+
+/** Less those that the run has had as a maintainer's request. */
+async function repliesOnChange(forge: Forge | null, { carry }: Standing): Promise<Reply[]> {
+  const { change, requests = {} } = carry?.delivery ?? {};
+  const replies = (change && (await forge?.repliesOn?.(change))) ?? [];
+  const isHandled = (id: string) => `thread-${id}` in requests || id.replace(/^review-/, '') in requests;
+  return replies.flatMap(({ id, text }) => (isHandled(id) ? [] : { id: `change-${id}`, text }));
+}
+
+export async function findSequel(home: Home, client: Client, batch: BatchRequest, asked: Asked): Promise<Found> {
+  const { git, tracker, forge, id, issue } = asked;
+  const { label, lands } = batch.selection;
+  if (lands || issue.state === 'closed') return { kind: 'usual' };
+  const folder = foldersOf(batch.settings).project;
+  const last = await recall(home, client, { git, folder, id, issue: issue.id, source: batch.source.kind });
+  const standing = last && !last.record.open && !last.elsewhere ? last.standing : null;
+  if (!isUnattended(batch) && !standing?.view.awaitsAnswer) return { kind: 'usual' };
+  const word = await tracker.wordOn(issue.id, label ?? '');
+  const heardOf = (replies: Reply[]) => ({ replies: replies.map((reply) => reply.id), labellings: labellingsOf(label, word.labelling) });
+  if (!standing) return { kind: 'usual', heard: heardOf(word.replies) };
+
+  const facts = await factsAbout(git, folder, standing, issue, forge);
+  // What a person says as they close a change asks for no other.
+  const all = [...word.replies, ...(facts.change === 'waiting' ? await repliesOnChange(forge, standing) : [])];
+  const digested = all.map((reply) => ({ ...reply, digest: digestOfComment(reply.text) }));
+  // A standing that knows of no comments, as one from another host's history, cannot tell which are new.
+  const replies = standing.comments || standing.heard ? unheard(digested, standing).map(({ text }) => text) : [];
+  const news = { replies, isLabelledAnew: label !== null && isLabelledAnew(standing, label, word.labelling) };
+  const sequel = decideSequel(standing, facts, news, { key: batch.key, isUnattended: isUnattended(batch) });
+  if (sequel.kind === 'rest' || sequel.kind === 'usual') await noteLabelling(git, batch, issue.id, word.labelling);
+  const view = { ...standing.view, merged: facts.change === 'merged' };
+  return sequel.kind === 'rest' ? { kind: 'rest', view } : { ...sequel, heard: heardOf(all) };
+}
