@@ -5,8 +5,10 @@ import type { Entry } from '../domain/journal/entry.js';
 import type { View } from '../domain/journal/view.js';
 import { UserError } from '../domain/text/problems.js';
 import { upgradedEntry, upgradedView } from '../runs/format-1/shapes.js';
+import type { RunRecord } from '../runs/records.js';
 import type { Service } from '../service/index.js';
 import { Seal } from '../service/seal.js';
+import { SHOWN_FOR_MS } from './watches.js';
 
 export interface Moment {
   at: Date;
@@ -66,8 +68,11 @@ async function* eventsOf(service: Service, workflowId: string, runId: string, fo
   }
 }
 
-/** The first execution of a run that the server still has, if any. It drops each one some time after it has ended. */
-async function earliestKept({ client }: Service, workflowId: string, first: string): Promise<string | null> {
+/**
+ * The first execution of a run that the server still has, if any: it drops each one some time after it has ended.
+ * The search goes no further back than the one that was open at `since`.
+ */
+async function earliestKept({ client }: Service, workflowId: string, first: string, since = 0): Promise<string | null> {
   const startOf = (runId?: string) =>
     client.workflowService
       .getWorkflowExecutionHistory({
@@ -75,25 +80,28 @@ async function earliestKept({ client }: Service, workflowId: string, first: stri
         execution: { workflowId, runId },
         maximumPageSize: 1,
       })
-      .then(({ history }) => history?.events?.[0]?.workflowExecutionStartedEventAttributes)
+      .then(({ history }) => history?.events?.[0])
       .catch((error: unknown) => (isGone(error) ? null : Promise.reject(error)));
   let earliest: string | null = null;
-  for (let start = await startOf(); start?.firstExecutionRunId === first; ) {
+  for (let event = await startOf(); ; ) {
+    const start = event?.workflowExecutionStartedEventAttributes;
+    if (start?.firstExecutionRunId !== first) return earliest;
     earliest = start.originalExecutionRunId ?? null;
-    start = start.continuedExecutionRunId ? await startOf(start.continuedExecutionRunId) : null;
+    const previous = Number(event?.eventTime?.seconds) * 1000 > since && start.continuedExecutionRunId;
+    event = previous ? await startOf(previous) : null;
   }
-  return earliest;
 }
 
 /**
  * A run's journal from its start, across continue-as-new; with `follow`, until it ends.
- * Returns the id of its last execution.
+ * Of a watch, only about the last day is read. Returns the id of its last execution.
  */
 export async function readJournal(
   service: Service,
-  run: { id: string; firstExecution: string },
+  { view, firstExecution, endedAt }: RunRecord,
   options: { follow: boolean; onMoment(moment: Moment): void },
 ): Promise<string> {
+  const [id, isWatch] = [view.run, 'watch' in view];
   const stop = new AbortController();
   const keepAlive = async () => {
     for (;;) await sleep(REVIVE_EVERY_MS, null, { signal: stop.signal }).then(() => service.revive());
@@ -105,7 +113,7 @@ export async function readJournal(
   const readFrom = async (first: string) => {
     for (let execution = first; ; ) {
       let next: string | null | undefined;
-      for await (const event of eventsOf(service, run.id, execution, options.follow, stop.signal)) {
+      for await (const event of eventsOf(service, id, execution, options.follow, stop.signal)) {
         next = event.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId;
         const { entry, view } = event.workflowPropertiesModifiedEventAttributes?.upsertedMemo?.fields ?? {};
         if (!entry || !view) continue;
@@ -120,10 +128,12 @@ export async function readJournal(
     }
   };
   try {
-    return await readFrom(run.firstExecution).catch(async (error: unknown) => {
+    const since = (endedAt?.getTime() ?? Date.now()) - SHOWN_FOR_MS;
+    const first = isWatch ? await earliestKept(service, id, firstExecution, since) : null;
+    return await readFrom(first ?? firstExecution).catch(async (error: unknown) => {
       if (!isGone(error)) throw error;
-      const earliest = await earliestKept(service, run.id, run.firstExecution);
-      return earliest ? readFrom(earliest) : run.firstExecution;
+      const earliest = await earliestKept(service, id, firstExecution);
+      return earliest ? readFrom(earliest) : firstExecution;
     });
   } finally {
     stop.abort();

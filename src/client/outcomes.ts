@@ -4,12 +4,13 @@ import { activeRunsOf, type RunRecord } from '../runs/records.js';
 import type { Service } from '../service/index.js';
 import type { Environment } from '../system/environment.js';
 import { readJournal } from './history.js';
+import { withWatched } from './watches.js';
 
 /** A batch with the result of each issue that has ended or is running. Any other run comes back as it is. */
 export async function withOutcomes(service: Service, env: Environment, record: RunRecord): Promise<RunRecord> {
-  const { view, firstExecution } = record;
+  const { view } = record;
   if (view.kind !== 'batch') return record;
-  if (view.watch) return (await import('./watches.js')).withWatched(service.client, env, record, view);
+  if (view.watch) return withWatched(service.client, env, record, view);
   const outcomes = new Map<number, Outcome>();
   const running = await activeRunsOf(service.client, view, record.endedAt);
   for (const { run, position } of view.active) {
@@ -18,7 +19,7 @@ export async function withOutcomes(service: Service, env: Environment, record: R
   }
   await readJournal(
     service,
-    { id: view.run, firstExecution },
+    record,
     {
       follow: false,
       onMoment: ({ entry }) => entry.type === 'outcome' && outcomes.set(entry.position, entry),

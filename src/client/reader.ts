@@ -14,6 +14,7 @@ import type { DiffOptions } from './diff.js';
 import { type Moment, readJournal } from './history.js';
 import { withOutcomes } from './outcomes.js';
 import type { Waiting } from './waiting.js';
+import { findWatch } from './watches.js';
 
 export interface ClientOptions {
   /** What runs will see, and where `AUTORESEARCH_HOME` is read. Default: `process.env`. */
@@ -50,19 +51,19 @@ export class RunReader {
     if (!record.firstExecution) return record;
     const { service } = await this.connection(record.open);
     const id = record.view.run;
-    const last = await readJournal(service, { id, firstExecution: record.firstExecution }, { follow: true, onMoment });
+    const last = await readJournal(service, record, { follow: true, onMoment });
     const ended = (await this.patiently(service, () => describeRun(service.client, id, last))) ?? record;
     if (record.open) await untilSwept(this.home, ended);
-    return withOutcomes(service, ended);
+    return withOutcomes(service, this.env, ended);
   }
 
   /** Every step so far. */
   async journal(run: RunRef): Promise<Moment[]> {
-    const { view, firstExecution } = await this.resolve(run);
-    if (!firstExecution) return [];
+    const record = await this.resolve(run);
+    if (!record.firstExecution) return [];
     const { service } = await this.connection(false);
     const moments: Moment[] = [];
-    await readJournal(service, { id: view.run, firstExecution }, { follow: false, onMoment: (m) => moments.push(m) });
+    await readJournal(service, record, { follow: false, onMoment: (m) => moments.push(m) });
     return moments;
   }
 
@@ -70,7 +71,7 @@ export class RunReader {
   async status(run: RunRef): Promise<RunRecord> {
     const record = await this.find(run);
     return record.view.kind === 'batch'
-      ? withOutcomes((await this.connection(false)).service, record)
+      ? withOutcomes((await this.connection(false)).service, this.env, record)
       : this.checked(record);
   }
 
@@ -106,6 +107,8 @@ export class RunReader {
         const record = client && (await describeRun(client, idOf(end)));
         if (record && record.view.kind !== 'issue') return record;
       }
+      const watch = client && name === 'watch' && (await findWatch(client, idOf('watch-')));
+      if (watch) return watch;
     }
     throw new UserError({
       cause: `There is no run "${name}".`,
