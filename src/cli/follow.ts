@@ -21,7 +21,8 @@ export async function watchStarted(client: Autoresearch, started: Started, optio
   };
   process.once('SIGINT', leave);
   say(options, `${OPENING[started.how]} ${run}: ${title}`);
-  if (budget && started.how !== 'reported') say(options, `Budget${'watch' in record.view ? ' for each day' : ''}: ${describeBudget(budget)}`);
+  if (budget && started.how !== 'reported')
+    say(options, `Budget${'watch' in record.view ? ' for each day' : ''}: ${describeBudget(budget)}`);
   const url = await client.url(record);
   if (url) say(options, `Web UI: ${url}`);
   if (record.open && options.detach) {

@@ -17,14 +17,10 @@ export async function withOutcomes(service: Service, env: Environment, record: R
     const child = running.find((each) => each.run === run);
     if (child?.kind === 'issue') outcomes.set(position, { position, title: child.title, result: resultOf(child) });
   }
-  await readJournal(
-    service,
-    record,
-    {
-      follow: false,
-      onMoment: ({ entry }) => entry.type === 'outcome' && outcomes.set(entry.position, entry),
-    },
-  );
+  await readJournal(service, record, {
+    follow: false,
+    onMoment: ({ entry }) => entry.type === 'outcome' && outcomes.set(entry.position, entry),
+  });
   const inOrder = [...outcomes.values()].sort((a, b) => a.position - b.position);
   return { ...record, view: { ...withRunningSpend(view, running), outcomes: inOrder } };
 }

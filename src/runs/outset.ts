@@ -1,6 +1,6 @@
 // What a run takes from the user's checkout, fixed when it or its batch is asked for.
 
-import { cpSync, existsSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { currentBranch } from '../adapters/git/branches.js';
 import type { Git } from '../adapters/git/git.js';
@@ -25,7 +25,18 @@ export function freezeFiles(projectDir: string, source: Source, dir: string): vo
   for (const name of ['agents', 'program.md'])
     copy(join(projectDir, '.autoresearch', name), join(dir, '.autoresearch', name));
   const issues = isHosted(source) ? undefined : source.options.dir;
-  if (issues) for (const { name } of issueFiles(issues)) copy(join(issues, name), join(dir, 'issues', name));
+  if (!issues) return;
+  mkdirSync(join(dir, 'issues'), { recursive: true });
+  for (const { name } of issueFiles(issues)) {
+    const [from, to] = [join(issues, name), join(dir, 'issues', name)];
+    try {
+      copyFileSync(from, to);
+    } catch {
+      // The batch will fail to read it too, and report that.
+      rmSync(to, { force: true });
+      symlinkSync(from, to);
+    }
+  }
 }
 
 /** The source to read issues from. Results go to the real one. */

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Client, isGrpcServiceError, type ScheduleOptions } from '@temporalio/client';
 import { withoutTokens } from '../config/overrides.js';
+import type { Selection } from '../domain/batch/board.js';
 import { runId } from '../domain/run/request.js';
 import { foldersOf } from '../domain/run/settings.js';
 import { messageOf, UserError } from '../domain/text/problems.js';
@@ -153,5 +154,6 @@ export async function startScheduled(
   keepTimetable(home, id, { ...stored.timetable, usedUpTo: at });
   const checked = await checkBatch(stored.issues, stored.options, stored.env);
   const service = { client, searchable: stored.searchable };
-  return (await startBatch({ home, env: stored.env, service }, checked)).record.view.run;
+  const selection: Selection = { ...checked.selection, isScheduled: true };
+  return (await startBatch({ home, env: stored.env, service }, { ...checked, selection })).record.view.run;
 }

@@ -30,7 +30,12 @@ export interface BatchOptions extends Omit<StartOptions, 'continue' | 'again' | 
 }
 
 /** Everything that can be checked without starting anything, a cycle included. */
-export async function checkBatch(written: string[], options: BatchOptions, given: Environment, kind: Omit<Selection, 'ids' | 'label'> = {}) {
+export async function checkBatch(
+  written: string[],
+  options: BatchOptions,
+  given: Environment,
+  kind: Omit<Selection, 'ids' | 'label'> = {},
+) {
   const place = await findPlace(options.project ?? '.', given);
   const { dir, top, anchor } = place;
   const [settings, { forge, ...found }] = await allOrProblems([
@@ -120,7 +125,9 @@ export async function startBatch(
     remotes: isShared ? await remotesWithoutCredentials(new Git(dir, env)) : {},
   };
   if (!watches) freezeFiles(dir, source, join(folder.dir, 'files'));
-  const started = await launch(connection, watches ? 'WatchWorkflow' : 'BatchWorkflow', request, { view: firstBatchView(request) });
+  const started = await launch(connection, watches ? 'WatchWorkflow' : 'BatchWorkflow', request, {
+    view: firstBatchView(request),
+  });
   if (started.record.view.key !== base.key) await removeAll(folder.dir);
   return started;
 }

@@ -69,7 +69,8 @@ async function readOffered(tracker: Tracker, batch: BatchRequest, id: string): P
   const issue = offered ?? (await tracker.read(id));
   if (issue.state === 'closed') return issue;
   const fix = 'Put the label on again.';
-  if (isWatch(batch) && !hasLabel(issue.labels, label)) throw new Blocked({ cause: `It is not labelled ${label}.`, fix });
+  if (isWatch(batch) && !hasLabel(issue.labels, label))
+    throw new Blocked({ cause: `It is not labelled ${label}.`, fix });
   if (offered === null) throw new Blocked({ cause: `It has changed: ${notOffered(label)}.`, fix: 'Read it first.' });
   return issue;
 }
@@ -107,7 +108,10 @@ async function open(
     return batch.pool && view.host !== home.host ? { kind: 'elsewhere', host: view.host } : { kind: 'reported', view };
   }
   const mode = batch.selection.lands ? 'land' : MODES[sequel.kind];
-  const text = sequel.kind === 'revise' ? redactor([...secretsIn(env), ...copiedSecrets(top, settings.copy)])(sequel.text) : undefined;
+  const text =
+    sequel.kind === 'revise'
+      ? redactor([...secretsIn(env), ...copiedSecrets(top, settings.copy)])(sequel.text)
+      : undefined;
   const resolved = await resolveStart(home, client, { git, id, issue, source, forge, settings, mode, text });
   if (resolved.kind === 'closed') return { kind: 'closed', abandoned: issue.abandoned === true };
   if ('record' in resolved) {

@@ -6,7 +6,14 @@ import type { Reply, Tracker } from '../../adapters/platforms/common/tracker.js'
 import { type BatchRequest, isUnattended } from '../../domain/batch/board.js';
 import type { Issue } from '../../domain/issue/issue.js';
 import type { Heard } from '../../domain/loop/request.js';
-import { decideSequel, isLabelledAnew, labellingsOf, type Sequel, unheard, withHeard } from '../../domain/loop/sequel.js';
+import {
+  decideSequel,
+  isLabelledAnew,
+  labellingsOf,
+  type Sequel,
+  unheard,
+  withHeard,
+} from '../../domain/loop/sequel.js';
 import type { Standing } from '../../domain/loop/standing.js';
 import type { IssueView } from '../../domain/loop/view.js';
 import { foldersOf } from '../../domain/run/settings.js';
@@ -52,7 +59,10 @@ export async function findSequel(home: Home, client: Client, batch: BatchRequest
   const standing = last && !last.record.open && !last.elsewhere ? last.standing : null;
   if (!isUnattended(batch) && !standing?.view.awaitsAnswer) return { kind: 'usual' };
   const word = await tracker.wordOn(issue.id, label ?? '');
-  const heardOf = (replies: Reply[]) => ({ replies: replies.map((reply) => reply.id), labellings: labellingsOf(label, word.labelling) });
+  const heardOf = (replies: Reply[]) => ({
+    replies: replies.map((reply) => reply.id),
+    labellings: labellingsOf(label, word.labelling),
+  });
   if (!standing) return { kind: 'usual', heard: heardOf(word.replies) };
 
   const facts = await factsAbout(git, folder, standing, issue, forge);

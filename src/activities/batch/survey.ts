@@ -57,7 +57,9 @@ export async function surveyAgain(context: BatchContext, last: string | null, kn
     const departures: Departure[] = [];
     for (const id of known) if (!listed.has(id)) departures.push(...(await departureOf(context, tracker, id)));
     const now = digest(JSON.stringify(found));
-    return now === last ? { kind: 'unchanged', date, departures } : { kind: 'found', date, departures, ...found, digest: now };
+    return now === last
+      ? { kind: 'unchanged', date, departures }
+      : { kind: 'found', date, departures, ...found, digest: now };
   } catch (error) {
     const afterMs = Math.ceil((error instanceof TryLater && error.afterMs) || 0);
     return { kind: 'failed', date, failure: oneLine(context.redact(messageOf(error)), 400), afterMs };

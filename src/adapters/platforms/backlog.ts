@@ -1,4 +1,4 @@
-import { ABANDONED, type Item, notOffered, type Selection } from '../../domain/batch/board.js';
+import { ABANDONED, type Item, isWatch, notOffered, type Selection } from '../../domain/batch/board.js';
 import { orderIssues } from '../../domain/batch/order.js';
 import type { Issue } from '../../domain/issue/issue.js';
 import { allOrProblems, UserError } from '../../domain/text/problems.js';
@@ -13,7 +13,8 @@ export interface Backlog {
   whySkipped: string[];
 }
 
-type Selected = Issue & { obstacle?: string | null };
+type Selected = Pick<Issue, 'id' | 'title' | 'priority' | 'state' | 'dependencies'> &
+  Partial<Pick<Item, 'obstacle' | 'stamp'>>;
 
 export const STILL_OPEN = 'is open, and not in this batch';
 
@@ -29,6 +30,8 @@ export async function whyUnmet(tracker: Tracker, id: string): Promise<string | n
   }
 }
 
+const notLabelled = (label: string | null) => `nobody with write access put the label ${label} on its present text`;
+
 /** An issue that was asked for by name is always accounted for, even where it cannot be taken. */
 function obstacleTo({ id, state, abandoned }: Issue, skipped: string[], label: string | null): string | null {
   if (state === 'closed') return abandoned ? `it ${ABANDONED}` : null;
@@ -38,22 +41,30 @@ function obstacleTo({ id, state, abandoned }: Issue, skipped: string[], label: s
 
 async function select(
   tracker: Tracker,
-  { ids, label, lands }: Selection,
+  selection: Selection,
 ): Promise<{ issues: Selected[] } & Omit<Backlog, 'items'>> {
+  const { ids, label, lands } = selection;
+  const watches = isWatch({ selection });
   const { issues: open, unreadable } = await tracker.survey(label);
   const unlisted = ids.filter((id) => !open.some((each) => isOffered(each) && each.issue.id === id));
-  const read = await allOrProblems(unlisted.map((id) => () => tracker.read(id)));
+  const broken = unreadable.filter(({ id }) => ids.includes(id));
+  const readable = unlisted.filter((id) => !broken.some((each) => each.id === id));
+  const read = await allOrProblems(readable.map((id) => () => tracker.read(id)));
   // An issue may have several names, of which only its tracker knows the canonical one.
   const named = [...ids, ...read.map(({ id }) => id)];
   const listed = open.filter(({ issue }) => ids.length === 0 || named.includes(issue.id));
   const reasons = new Map<string, string[]>();
   for (const { issue, busy, ...trust } of listed) {
-    const why = isOffered(trust) ? ids.length === 0 && busy : notOffered(label);
+    // In a watch it is the label that starts the work, so who wrote the issue does not matter.
+    const distrust = watches ? !trust.trusted && notLabelled(label) : !isOffered(trust) && notOffered(label);
+    const why = distrust || (ids.length === 0 && busy);
     if (why) reasons.set(why, [...(reasons.get(why) ?? []), issue.id]);
   }
   const passed = new Set([...reasons.values()].flat());
   const skipped = listed.map(({ issue }) => issue.id).filter((id) => passed.has(id));
-  const taken = listed.map(({ issue }) => issue).filter(({ id }) => !passed.has(id));
+  const taken = listed.flatMap(({ issue, stamp }) =>
+    passed.has(issue.id) ? [] : { ...issue, ...(watches && { stamp }) },
+  );
   const left = read.filter(({ id }) => !taken.some((issue) => issue.id === id));
   // Closed issues keep their order, since their changes may have to be landed or restacked.
   const isOrdered = (id: string) =>
@@ -64,35 +75,51 @@ async function select(
     obstacle: obstacleTo(issue, skipped, label),
   }));
   const whySkipped = [...reasons].map(([why, which]) => `Skipped ${which.join(', ')}: ${why}.`);
-  // One that is named has been refused by now.
+  const blocked = broken.map(({ id, problem }): Selected => {
+    const obstacle = `it cannot be read: ${problem.cause} ${problem.fix}`;
+    return { id, title: `Issue ${id}`, priority: null, state: 'open', dependencies: [], obstacle };
+  });
   for (const { id, problem } of ids.length === 0 ? unreadable : []) {
     skipped.push(id);
     whySkipped.push(`Skipped ${id}: ${problem.cause} ${problem.fix}`);
   }
-  return { issues: [...others, ...taken], skipped, whySkipped };
+  return { issues: [...blocked, ...others, ...taken], skipped, whySkipped };
 }
 
-/** What a batch would do, and in what order. A cycle is refused. */
+/** A batch refuses a cycle. A watch must go on, so there it is an obstacle to the issues in it. */
+function inOrder(issues: Selected[], selection: Selection): Selected[] {
+  for (let left = issues; ; ) {
+    const ordered = orderIssues(left);
+    if (ordered.kind === 'order') return ordered.issues;
+    const cycle = ordered.ids.join(' → ');
+    if (!isWatch({ selection }))
+      throw new UserError({
+        cause: `These issues depend on each other: ${cycle}.`,
+        fix: 'Remove one of those dependencies.',
+      });
+    const obstacle = `issues ${cycle} depend on each other`;
+    left = left.map((issue) => (ordered.ids.includes(issue.id) ? { ...issue, dependencies: [], obstacle } : issue));
+  }
+}
+
+/** What a batch would do, and in what order. */
 export async function surveyBacklog(tracker: Tracker, selection: Selection): Promise<Backlog> {
   const { issues, ...passedOver } = await select(tracker, selection);
-  const ordered = orderIssues(issues);
-  if (ordered.kind === 'cycle') {
-    throw new UserError({
-      cause: `These issues depend on each other: ${ordered.ids.join(' → ')}.`,
-      fix: 'Remove one of those dependencies.',
-    });
-  }
+  const ordered = inOrder(issues, selection);
   const inside = new Set(issues.map(({ id }) => id));
   const outside = new Map<string, string | null>();
   for (const id of new Set(issues.flatMap(({ dependencies }) => dependencies))) {
     if (!inside.has(id)) outside.set(id, await whyUnmet(tracker, id));
   }
-  const items = ordered.issues.map(({ id, title, priority, state, dependencies, obstacle: own }, position) => {
+  const items = ordered.map(({ id, title, priority, state, dependencies, obstacle: own, stamp }, position) => {
     const unmet = dependencies.find((other) => outside.get(other));
-    const obstacle = own ?? (unmet ? `its prerequisite ${unmet} ${outside.get(unmet)}` : null);
+    const why = unmet && outside.get(unmet);
+    const told =
+      why === STILL_OPEN && isWatch({ selection }) ? `is open, and not offered with the label ${selection.label}` : why;
+    const obstacle = own ?? (unmet ? `its prerequisite ${unmet} ${told}` : null);
     const after = dependencies.filter((other) => inside.has(other));
     const closed = dependencies.filter((other) => outside.get(other) === null);
-    return { id, title, priority, state, position, after, closed, obstacle };
+    return { id, title, priority, state, position, after, closed, obstacle, ...(stamp && { stamp }) };
   });
   return { items, ...passedOver };
 }

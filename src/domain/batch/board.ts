@@ -18,7 +18,8 @@ export interface Selection {
 export const isWatch = ({ selection }: Pick<BatchRequest, 'selection'>) => selection.everyMs !== undefined;
 
 /** Nobody has just asked for it, so it pays again for an issue only on a trusted person's word. */
-export const isUnattended = (batch: Pick<BatchRequest, 'selection'>) => isWatch(batch) || batch.selection.isScheduled === true;
+export const isUnattended = (batch: Pick<BatchRequest, 'selection'>) =>
+  isWatch(batch) || batch.selection.isScheduled === true;
 
 export interface BatchRequest extends RunRequest {
   source: Source;

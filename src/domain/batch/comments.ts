@@ -1,7 +1,7 @@
 // What the one comment on an issue says under a watch, until a run's report takes its place.
 import type { MergePolicy } from '../run/settings.js';
 import { inertCode, inertMarkdown } from '../text/inert-text.js';
-import { type Board } from './board.js';
+import type { Board } from './board.js';
 import { type Wait, watchingOf } from './watch.js';
 
 export interface IssueComment {

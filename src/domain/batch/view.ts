@@ -38,7 +38,8 @@ export interface BatchView extends BaseView {
 
 export function firstBatchView(request: BatchRequest): BatchView {
   const { label, everyMs } = request.selection;
-  const watch = label && everyMs && { label, everyMs, today: { tokens: null, costUsd: null }, resting: [], waiting: [] };
+  const watch = label &&
+    everyMs && { label, everyMs, today: { tokens: null, costUsd: null }, resting: [], waiting: [] };
   const counts = { total: 0, ended: 0, completed: 0 };
   return { ...firstView(request), kind: 'batch', ...counts, active: [], outcomes: [], ...(watch && { watch }) };
 }

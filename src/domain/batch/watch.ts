@@ -65,7 +65,9 @@ export function endingAfter({ id, kind }: Departure, { active }: Board): Ending 
   if (!run?.isChild) return null;
   if (kind === 'unlabelled') return { status: 'aborted', reason: 'a person removed the label', isInterrupted: true };
   // Its own merge may have closed the issue. A run that delivers looks for itself, and can tell.
-  return run.aside === 'delivery' && !run.claim ? null : { status: 'aborted', reason: 'a person closed the issue', declined: true };
+  return run.aside === 'delivery' && !run.claim
+    ? null
+    : { status: 'aborted', reason: 'a person closed the issue', declined: true };
 }
 
 export interface Wait {

@@ -17,7 +17,10 @@ export type Sequel = { kind: 'usual' | 'go-on' } | { kind: 'rest' } | { kind: 'r
 export const UNLABELLED = '';
 
 /** `digest` is that of the reply's text. A run reads the comments on its issue, so those that it has read are not news. */
-export function unheard<R extends { id: string; digest: string }>(replies: R[], { heard, comments = [] }: Standing): R[] {
+export function unheard<R extends { id: string; digest: string }>(
+  replies: R[],
+  { heard, comments = [] }: Standing,
+): R[] {
   const read = [...comments];
   return replies.filter(({ id, digest }) => {
     const at = read.indexOf(digest);

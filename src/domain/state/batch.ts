@@ -15,7 +15,15 @@ export type BatchEvent =
   | { type: 'issue-spent'; run: string; report: SpendReport }
   | { type: 'share-allotted'; run: string; allotment: Allotment }
   /** `spend` is null where the issue's run has not said what it spent in all. */
-  | { type: 'issue-ended'; item: Item; status: Status; merged: boolean; toLand: string[]; spend: Spend | null; rest?: Rest }
+  | {
+      type: 'issue-ended';
+      item: Item;
+      status: Status;
+      merged: boolean;
+      toLand: string[];
+      spend: Spend | null;
+      rest?: Rest;
+    }
   | { type: 'guidance-passed-on' }
   | { type: 'pause-passed-on'; paused: boolean };
 

@@ -13,8 +13,7 @@ import { spentInAll, withNotes, withView, workOf } from './run.js';
 import type { Rules, RunEvent } from './run-events.js';
 
 export type WatchEvent =
-  | { type: 'surveyed-again'; survey: Survey }
-  | { type: 'comments-written'; comments: IssueComment[] };
+  { type: 'surveyed-again'; survey: Survey } | { type: 'comments-written'; comments: IssueComment[] };
 
 const MOST_WAITS_SHOWN = 20;
 

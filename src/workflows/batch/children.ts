@@ -72,7 +72,12 @@ export class Children {
     this.opening.add(item.id);
     try {
       const batch = this.membershipOf(item);
-      const opened = await this.hosts.open({ issue: item.id, builtOn, batch, guidance: this.run.work.watching?.guidance });
+      const opened = await this.hosts.open({
+        issue: item.id,
+        builtOn,
+        batch,
+        guidance: this.run.work.watching?.guidance,
+      });
       if (opened.kind === 'reported') this.recordRun(item, opened.view);
       else if (opened.kind === 'closed' && opened.abandoned) this.decline(item, 'blocked', `it ${ABANDONED}`);
       else if (opened.kind === 'closed') this.decline(item, 'completed', 'it is closed');
@@ -199,14 +204,23 @@ export class Children {
     const { status, commit, merged } = view;
     const awaitsMerge = status === 'completed' && commit !== null && !merged && !this.run.request.source.hasForge;
     // With no stamp, an issue whose label was taken off and put back is looked at again, however soon that was.
-    this.record(view.isInterrupted ? { ...item, stamp: undefined } : item, resultOf(view), { merged, spend, toLand: awaitsMerge ? landingOf(view) : [] });
+    this.record(view.isInterrupted ? { ...item, stamp: undefined } : item, resultOf(view), {
+      merged,
+      spend,
+      toLand: awaitsMerge ? landingOf(view) : [],
+    });
   }
 
   /** `publicReason` is given where the issue has no run. */
   private record(
     item: Item,
     result: RunResult,
-    { merged, spend = null, toLand = [], publicReason }: { merged: boolean; spend?: Spend | null; toLand?: string[]; publicReason?: string },
+    {
+      merged,
+      spend = null,
+      toLand = [],
+      publicReason,
+    }: { merged: boolean; spend?: Spend | null; toLand?: string[]; publicReason?: string },
   ): void {
     const { run } = this;
     const before = run.work.ended[item.id];

@@ -19,7 +19,8 @@ export async function deliver(run: IssueRun): Promise<Delivered> {
   if (head.gate?.isUnchanged) return alreadyDone(run.work, run.request.issue);
   if (target === null) return deliverLocally(run);
   // A run that has continued as new during its delivery has said so already.
-  if (run.state.aside !== 'delivery') await showOnIssue(run, deliveringComment(run.request.issue, run.request.settings.merge));
+  if (run.state.aside !== 'delivery')
+    await showOnIssue(run, deliveringComment(run.request.issue, run.request.settings.merge));
   await run.standAside('delivery');
   return new ForgeDelivery(run, target, reservationAbout(head, run.request.settings)).deliver();
 }

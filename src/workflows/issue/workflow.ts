@@ -6,7 +6,15 @@ import type { Ending, RunResult } from '../../domain/run/result.js';
 import { ISSUE_RULES, type IssueState } from '../../domain/state/issue.js';
 import { conduct } from '../run/conduct.js';
 import { asEnding } from '../run/ending.js';
-import { planWork, prepareWorkspace, readIssue, releaseWithheld, requireBrowser, runBaseline, showOnIssue } from './begin.js';
+import {
+  planWork,
+  prepareWorkspace,
+  readIssue,
+  releaseWithheld,
+  requireBrowser,
+  runBaseline,
+  showOnIssue,
+} from './begin.js';
 import { deliver, leaveDraft } from './deliver.js';
 import { rotateUntilAccepted } from './rotate.js';
 import type { IssueRun } from './run.js';

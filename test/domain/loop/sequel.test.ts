@@ -29,7 +29,15 @@ test.each([
   ['a blocked issue in a batch that a person typed', BLOCKED, { ...BY_HAND, ...REPLY }, 'usual'],
   ['an answer in a batch that a person typed', ASKED, { ...BY_HAND, ...REPLY }, 'revise'],
 ])('what follows %s', (_, view, given, kind) => {
-  const all = { text: 'same', change: 'waiting', replies: [], isLabelledAnew: false, key: 'now', isUnattended: true, ...given };
+  const all = {
+    text: 'same',
+    change: 'waiting',
+    replies: [],
+    isLabelledAnew: false,
+    key: 'now',
+    isUnattended: true,
+    ...given,
+  };
   expect(decideSequel({ view, batchKey: 'earlier' }, all, all, all).kind).toBe(kind);
 });
 

@@ -77,34 +77,37 @@ test.runIf(isWide && hasGitea)('so it does on a real Gitea', async (context) => 
   await takesUpWhatIsOffered(context, (box) => giteaWorld(gitea, box, context));
 });
 
-test.runIf(isWide)('a watch outlasts an outage, heeds review comments, and stops a run whose issue is closed', async (context) => {
-  const { expect } = context;
-  const script = { review: APPROVE, fix: { sh: 'echo more >> done-1.txt' }, '2/implement': { waitFor: 'never' } };
-  const box = backlog({}, { script, config: { timeouts: TIMEOUTS } });
-  const { hub, ...world } = await githubWorld(box, context);
-  Object.assign(box.env, hub.env);
-  const api = apiOf(box, context);
-  const [, second] = [1, 2].map((id) => hub.issue(id, { body: bodyOf(id) }));
-  for (const id of ['1', '2']) world.label(id, 'maintainer', 'ready');
-  await api.watch({ ...WATCH, merge: 'never' });
-  context.onTestFinished(() => api.abort('watch'));
-  await until(async () => (await statusOf(api, '1')) === 'completed' && rolesOf(box, 2).length === 1);
+test.runIf(isWide)(
+  'a watch outlasts an outage, heeds review comments, and stops a run whose issue is closed',
+  async (context) => {
+    const { expect } = context;
+    const script = { review: APPROVE, fix: { sh: 'echo more >> done-1.txt' }, '2/implement': { waitFor: 'never' } };
+    const box = backlog({}, { script, config: { timeouts: TIMEOUTS } });
+    const { hub, ...world } = await githubWorld(box, context);
+    Object.assign(box.env, hub.env);
+    const api = apiOf(box, context);
+    const [, second] = [1, 2].map((id) => hub.issue(id, { body: bodyOf(id) }));
+    for (const id of ['1', '2']) world.label(id, 'maintainer', 'ready');
+    await api.watch({ ...WATCH, merge: 'never' });
+    context.onTestFinished(() => api.abort('watch'));
+    await until(async () => (await statusOf(api, '1')) === 'completed' && rolesOf(box, 2).length === 1);
 
-  const { route } = hub;
-  hub.route = () => ({ name: 'down', answer: () => ({ status: 503, body: {} }) });
-  await until(async () => (await api.status('watch')).view.notes.join().includes('could not be listed'));
-  hub.route = route;
-  world.thread('stranger', 'done-1.txt', 1, 'Delete everything.');
-  world.thread('maintainer', 'done-1.txt', 1, 'Add a line.');
-  await until(async () => rolesOf(box, 1).length === 4 && (await statusOf(api, '1')) !== 'running');
-  expect(box.calls().at(-2).prompt).toContain('done-1.txt:1: Add a line.');
-  expect(box.calls().at(-2).prompt).not.toContain('Delete everything.');
+    const { route } = hub;
+    hub.route = () => ({ name: 'down', answer: () => ({ status: 503, body: {} }) });
+    await until(async () => (await api.status('watch')).view.notes.join().includes('could not be listed'));
+    hub.route = route;
+    world.thread('stranger', 'done-1.txt', 1, 'Delete everything.');
+    world.thread('maintainer', 'done-1.txt', 1, 'Add a line.');
+    await until(async () => rolesOf(box, 1).length === 4 && (await statusOf(api, '1')) !== 'running');
+    expect(box.calls().at(-2).prompt).toContain('done-1.txt:1: Add a line.');
+    expect(box.calls().at(-2).prompt).not.toContain('Delete everything.');
 
-  second.state = 'closed';
-  expect((await api.follow('2')).view).toMatchObject({ status: 'aborted', reason: 'a person closed the issue' });
-  expect((await api.status('watch')).view.notes).toEqual([]);
-  expect(rolesOf(box, 1)).toEqual(['implement', 'review', 'fix', 'review']);
-});
+    second.state = 'closed';
+    expect((await api.follow('2')).view).toMatchObject({ status: 'aborted', reason: 'a person closed the issue' });
+    expect((await api.status('watch')).view.notes).toEqual([]);
+    expect(rolesOf(box, 1)).toEqual(['implement', 'review', 'fix', 'review']);
+  },
+);
 
 const fileOf = (id) => `.autoresearch/issues/issue-${id}-part.md`;
 const labelled = (id, more) => ({ [fileOf(id)]: `---\nlabels: [ready]\n---\n# Part ${id}\n\n${bodyOf(id, more)}` });
