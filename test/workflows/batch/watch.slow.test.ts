@@ -19,7 +19,7 @@ const statusOf = async (api, run) => (await api.status(run).catch(() => null))?.
 
 async function takesUpWhatIsOffered(context, makeWorld) {
   const { expect } = context;
-  const script = { review: APPROVE, fix: OWN_FILE, '2/implement': ASKS };
+  const script = { review: APPROVE, fix: OWN_FILE, '2/implement': [ASKS, OWN_FILE] };
   const box = backlog({}, { script, config: { concurrency: 1, timeouts: TIMEOUTS } });
   const world = await makeWorld(box, context);
   Object.assign(box.env, world.hub.env);
