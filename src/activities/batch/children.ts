@@ -8,6 +8,7 @@ import { withWebhook } from '../../config/webhook.js';
 import { type BatchRequest, isUnattended, isWatch, notOffered } from '../../domain/batch/board.js';
 import { type Issue, issueName } from '../../domain/issue/issue.js';
 import type { IssueRequest } from '../../domain/loop/request.js';
+import { withRequestsTold } from '../../domain/loop/sequel.js';
 import type { IssueView } from '../../domain/loop/view.js';
 import { isHosted, type Membership, runId, type Signed, type UsersOutset } from '../../domain/run/request.js';
 import type { Budget, Settings } from '../../domain/run/settings.js';
@@ -123,6 +124,7 @@ async function open(
   const { outset, target, lastHost } = resolved;
   if (batch.pool && lastHost && lastHost !== home.host) return { kind: 'elsewhere', host: lastHost };
 
+  const { resume } = outset;
   const request: IssueRequest = {
     ...newRequest({ home, env, service: { client, searchable } }, { dir, name, title: issue.title, settings }),
     ...outset,
@@ -136,6 +138,7 @@ async function open(
     builtOn: order.builtOn,
     ...(isHosted(source) && mode !== 'land' && { offeredBy: { label: batch.selection.label } }),
     ...(order.guidance?.length && { guidance: [...new Set([...(outset.guidance ?? []), ...order.guidance])] }),
+    resume: resume?.carry ? { ...resume, carry: withRequestsTold(resume.carry, sequel.requestIds ?? []) } : resume,
     heard: sequel.heard,
     batch: order.batch,
     notifies: batch.notifies,

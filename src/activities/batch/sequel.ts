@@ -10,6 +10,7 @@ import {
   decideSequel,
   isLabelledAnew,
   labellingsOf,
+  requestIdOf,
   type Sequel,
   unheard,
   withHeard,
@@ -31,7 +32,11 @@ interface Asked {
   issue: Issue;
 }
 
-export type Found = { heard?: Heard } & (Exclude<Sequel, { kind: 'rest' }> | { kind: 'rest'; view: IssueView });
+/** `requestIds` are those of the replies on the issue's change. */
+export type Found = { heard?: Heard; requestIds?: string[] } & (
+  | Exclude<Sequel, { kind: 'rest' }>
+  | { kind: 'rest'; view: IssueView }
+);
 
 /** Notes a labelling in the issue's standing, if it has one, so that the next can be told from it. */
 export async function noteLabelling(git: Git, batch: BatchRequest, issue: string, labelling: string | null) {
@@ -46,8 +51,7 @@ export async function noteLabelling(git: Git, batch: BatchRequest, issue: string
 async function repliesOnChange(forge: Forge | null, { carry }: Standing): Promise<Reply[]> {
   const { change, requests = {} } = carry?.delivery ?? {};
   const replies = (change && (await forge?.repliesOn?.(change))) ?? [];
-  const isHandled = (id: string) => `thread-${id}` in requests || id.replace(/^review-/, '') in requests;
-  return replies.flatMap(({ id, text }) => (isHandled(id) ? [] : { id: `change-${id}`, text }));
+  return replies.filter(({ id }) => !(requestIdOf(id) in requests));
 }
 
 export async function findSequel(home: Home, client: Client, batch: BatchRequest, asked: Asked): Promise<Found> {
@@ -67,7 +71,8 @@ export async function findSequel(home: Home, client: Client, batch: BatchRequest
 
   const facts = await factsAbout(git, folder, standing, issue, forge);
   // What a person says as they close a change asks for no other.
-  const all = [...word.replies, ...(facts.change === 'waiting' ? await repliesOnChange(forge, standing) : [])];
+  const onChange = facts.change === 'waiting' ? await repliesOnChange(forge, standing) : [];
+  const all = [...word.replies, ...onChange.map((reply) => ({ ...reply, id: `change-${reply.id}` }))];
   const digested = all.map((reply) => ({ ...reply, digest: digestOfComment(reply.text) }));
   // A standing that knows of no comments, as one from another host's history, cannot tell which are new.
   const replies = standing.comments || standing.heard ? unheard(digested, standing).map(({ text }) => text) : [];
@@ -75,5 +80,7 @@ export async function findSequel(home: Home, client: Client, batch: BatchRequest
   const sequel = decideSequel(standing, facts, news, { key: batch.key, isUnattended: isUnattended(batch) });
   if (sequel.kind === 'rest' || sequel.kind === 'usual') await noteLabelling(git, batch, issue.id, word.labelling);
   const view = { ...standing.view, merged: facts.change === 'merged' };
-  return sequel.kind === 'rest' ? { kind: 'rest', view } : { ...sequel, heard: heardOf(all) };
+  if (sequel.kind === 'rest') return { kind: 'rest', view };
+  const requestIds = sequel.kind === 'revise' ? onChange.map((reply) => requestIdOf(reply.id)) : [];
+  return { ...sequel, heard: heardOf(all), requestIds };
 }

@@ -1,7 +1,7 @@
 // What a batch does with an issue that has had a run, going by what trusted people have said since.
 import { LONGEST_GUIDANCE } from '../run/guidance.js';
 import { clip } from '../text/text.js';
-import type { Heard } from './request.js';
+import type { Carry, Heard } from './request.js';
 import type { Facts, Standing } from './standing.js';
 
 /** What trusted people have said and done since the issue's last run. */
@@ -46,6 +46,15 @@ export function withHeard(earlier: Heard | undefined, later: Heard | undefined):
   if (!earlier || !later) return earlier ?? later;
   const kept = earlier.labellings.filter(({ label }) => !later.labellings.some((each) => each.label === label));
   return { replies: [...new Set([...earlier.replies, ...later.replies])], labellings: [...kept, ...later.labellings] };
+}
+
+/** The id under which a run's delivery knows a reply on its change, if that is a maintainer's request. */
+export const requestIdOf = (reply: string) => /^review-(.*)/.exec(reply)?.[1] ?? `thread-${reply}`;
+
+/** For a run that is told of these requests as its revision, so that its delivery does not pay for them again. */
+export function withRequestsTold(carry: Carry, ids: string[]): Carry {
+  const requests = { ...Object.fromEntries(ids.map((id) => [id, carry.best.tree])), ...carry.delivery.requests };
+  return { ...carry, delivery: { ...carry.delivery, requests } };
 }
 
 /** It cost nothing, as when no agent was logged in. */
