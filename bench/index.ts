@@ -9,9 +9,12 @@ import noise from './noise.js';
 import parallel from './parallel.js';
 import reading from './reading.js';
 import rubric from './rubric.js';
-import train from './train.js';
 
-const BENCHES = { durability, issue, large, noise, rubric, experiment, parallel, batch, backlog, train, reading };
+// These look for Gitea as they load, which needs the set-up below.
+const train = async () => (await import('./train.js')).default();
+const night = async () => (await import('./night.js')).default();
+
+const BENCHES = { durability, issue, large, noise, rubric, experiment, parallel, batch, backlog, train, night, reading };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
 const unknown = names.find((name) => !(name in BENCHES));

@@ -49,6 +49,8 @@ export class Train {
       if (ridden.kind === 'restack') continue;
       const wasStacked = run.work.delivery.cars !== delivery.cars;
       if (ridden.kind === 'derailed') this.derailments++;
+      // One that holds the target's tip will be merged as it is, so the next need not wait for that.
+      if (ridden.kind === 'front' && seat.place?.tip === run.work.base) await this.lead();
       if (ridden.kind !== 'green') return { kind: ridden.kind, wasStacked, hasWaited };
       const [commit, base] = [ridden.car.commit, seat.place?.tip];
       if (base && (await activities('try the merge').landsWhole(run.key, commit, base)))
