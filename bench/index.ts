@@ -14,7 +14,20 @@ import rubric from './rubric.js';
 const train = async () => (await import('./train.js')).default();
 const night = async () => (await import('./night.js')).default();
 
-const BENCHES = { durability, issue, large, noise, rubric, experiment, parallel, batch, backlog, train, night, reading };
+const BENCHES = {
+  durability,
+  issue,
+  large,
+  noise,
+  rubric,
+  experiment,
+  parallel,
+  batch,
+  backlog,
+  train,
+  night,
+  reading,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);
 const unknown = names.find((name) => !(name in BENCHES));

@@ -38,7 +38,7 @@ const AIMS = ['first steps', 'mid-run', 'mid-run', 'mid-run', 'last steps', 'res
 
 export const isCounted = ({ target }) => target !== 'watcher';
 
-function seeded(seed) {
+export function seeded(seed) {
   let drawn = 0;
   return (below) => createHash('sha256').update(`${seed} ${drawn++}`).digest().readUInt32BE() % below;
 }
