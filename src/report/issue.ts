@@ -1,7 +1,14 @@
 import type { Moment } from '../client/history.js';
 import { describeGate, type GateReport } from '../domain/evidence/gate.js';
 import { describeProof } from '../domain/evidence/proof.js';
-import { DIMENSIONS, describeVerdict, dimensionScore, placeOf, scoreOf } from '../domain/evidence/review.js';
+import {
+  DIMENSIONS,
+  describeVerdict,
+  dimensionScore,
+  placeOf,
+  type Review,
+  scoreOf,
+} from '../domain/evidence/review.js';
 import { describeAnswer } from '../domain/evidence/summary.js';
 import type { Entry } from '../domain/journal/entry.js';
 import type { IssueView } from '../domain/loop/view.js';
@@ -75,13 +82,24 @@ function evidenceSections(view: IssueView, gate: GateReport | undefined, reviews
   ];
 }
 
-export function issueReport(view: IssueView, moments: Moment[], diff: string | null): string {
+/** A doubt that a later round removed is a shortcut that was stopped, or a false alarm that was cleared up. */
+function earlierDoubts(view: IssueView, gates: Extract<Entry, { type: 'gate' }>[]): Content {
+  const raised = gates.flatMap(({ round, report }) => report.doubts.map(({ summary }) => ({ round, summary })));
+  const rows = raised
+    .filter(({ summary }, index) => raised.findIndex((each) => each.summary === summary) === index)
+    .filter(({ summary }) => !view.doubts.some((doubt) => doubt.summary === summary))
+    .map(({ round, summary }) => [round, summary]);
+  return section('Doubts that the final change no longer raises', table(['Round', 'Doubt'], rows));
+}
+
+/** `carried` is the review of the kept work, which an earlier run may have paid for. */
+export function issueReport(view: IssueView, moments: Moment[], diff: string | null, carried?: Review | null): string {
   const reviews = moments.flatMap(({ entry }) => (entry.type === 'review' ? [entry] : []));
   const gates = moments.flatMap(({ entry }) => (entry.type === 'gate' ? [entry] : []));
   // The kept commit need not be the last one judged.
   const deciding = reviews.findLast(({ review }) => scoreOf(review) === view.score);
   const keptGate = gates.findLast(({ commit }) => commit === (deciding?.commit ?? view.commit)) ?? gates.at(-1);
-  const criteria = deciding?.review.criteria.map(({ id, text, met, evidence }) => [
+  const criteria = (deciding?.review ?? carried)?.criteria.map(({ id, text, met, evidence }) => [
     id,
     badge(met ? 'met' : 'not met'),
     text,
@@ -105,6 +123,7 @@ export function issueReport(view: IssueView, moments: Moment[], diff: string | n
       ),
     ),
     ...evidenceSections(view, keptGate?.report, reviews),
+    earlierDoubts(view, gates),
     ...browserSections(view, { gate: keptGate?.report ?? null, review: deciding?.review ?? null }, gates),
     section('Score', scoreChart(reviews)),
     section('Findings by round', reviews.map(findingsOf)),
