@@ -10,6 +10,7 @@ import type { SplitOptions, SplitResult } from './client/split.js';
 import { secretsIn } from './config/secret-variables.js';
 import type { CheckResult } from './domain/evidence/check.js';
 import type { View } from './domain/journal/view.js';
+import type { Morning } from './domain/morning/morning.js';
 import { requireFitGuidance } from './domain/run/guidance.js';
 import { type Order, packed } from './domain/run/messages.js';
 import { SIGNALS } from './domain/run/protocol.js';
@@ -26,6 +27,8 @@ import type { PrdOptions } from './runs/start-prd.js';
 import { hasHistory } from './service/index.js';
 
 export type { DiffOptions } from './client/diff.js';
+export type { MorningOptions } from './client/morning.js';
+export type { Item, ListedBatch, MergedItem, WaitingItem } from './domain/morning/morning.js';
 export type { Waiting } from './client/waiting.js';
 export type { BatchResult } from './domain/batch/view.js';
 export type { CheckedStep, CheckProgress } from './domain/evidence/check.js';
@@ -45,6 +48,7 @@ export type {
   ExperimentPreview,
   MergeOptions,
   Moment,
+  Morning,
   OptimizeOptions,
   PrdOptions,
   Preview,
@@ -169,8 +173,9 @@ export class Autoresearch extends RunReader {
     return split(file, { project: this.options.project, ...options }, around);
   }
 
-  /** One self-contained HTML page about a run, a batch or an experiment. */
-  async report(run: RunRef): Promise<string> {
+  /** One self-contained HTML page about a run, a batch or an experiment, or about what `morning` has returned. */
+  async report(run: RunRef | Morning): Promise<string> {
+    if (typeof run === 'object' && 'needsYou' in run) return (await import('./report/morning.js')).morningReport(run);
     return (await import('./report/index.js')).buildReport(this, await this.status(run), this.env);
   }
 
@@ -197,7 +202,7 @@ export class Autoresearch extends RunReader {
   /** Answers a run that waits for a person's word. Where it has ended for want of that, returns a new run that delivers. */
   async approve(run: RunRef, { reject = false } = {}): Promise<RunRecord> {
     const record = await this.find(run);
-    if (!record.open && record.view.approvable && !reject) {
+    if (!record.open && !record.isEarlier && record.view.approvable && !reject) {
       const { startApproved } = await import('./runs/approve.js');
       const started = await startApproved(await this.connection(true), record, (await this.place())?.dir ?? null);
       return started.record;

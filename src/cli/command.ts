@@ -7,7 +7,7 @@ export interface CommonOptions {
   json?: boolean;
 }
 
-export const RUN_ARGUMENT = 'an issue id in this project, or a run id';
+export const RUN_ARGUMENT = 'an issue id in this project, or the id or key of a run';
 
 /** Prints for a person. Under `--json`, stdout is kept for the result. */
 export function say({ json }: { json?: boolean }, ...lines: string[]): void {

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import * as shlex from 'shlex';
-import type { RunRecord, Waiting } from '../client.js';
+import type { ListedBatch, RunRecord } from '../client.js';
 import { jsonOf } from '../domain/journal/view.js';
 import { costCell } from '../domain/run/spend.js';
-import { isWithin } from '../domain/text/folders.js';
+import { UserError } from '../domain/text/problems.js';
 import { duration, figure, oneLine } from '../domain/text/text.js';
 import { type CommonOptions, command, RUN_ARGUMENT, withClient } from './command.js';
 import { printable } from './render/printable.js';
 import { printRun } from './render/run.js';
+import { describeWaiting } from './render/waiting.js';
 
 function rowOf({ view, endedAt }: RunRecord): string[] {
   const when = endedAt ? `${duration(Date.now() - endedAt.getTime())} ago` : (view.phase ?? '');
@@ -17,24 +17,30 @@ function rowOf({ view, endedAt }: RunRecord): string[] {
   return [view.run, view.status, score === null ? '-' : figure(score), cost, when, change, oneLine(view.title, 50)];
 }
 
-/** A project's finished changes land with one command, so they share it. A command for another project says which. */
-function describeWaiting(all: Waiting[]): string {
-  const lines = all.flatMap((each) => {
-    const { run, issue, project, title, why } = each;
-    const group = each.isReady ? all.filter((other) => other.isReady && other.project === project) : [each];
-    const words = each.isReady ? [...new Set(group.flatMap(({ command }) => command.split(' ')))] : [each.command];
-    const elsewhere = issue && !isWithin(project, process.cwd()) ? ['-p', shlex.quote(project)] : [];
-    const command = each === group.at(-1) ? `    ${[...words, ...elsewhere].join(' ')}` : [];
-    return [`  ${issue ? `Issue ${issue}` : run}, ${oneLine(title, 60)}: ${why}`, command].flat();
-  });
-  return ['Needs you:', ...lines].join('\n');
+async function printBatches(batches: ListedBatch[], { json }: CommonOptions): Promise<void> {
+  if (json) return console.log(JSON.stringify({ batches }));
+  if (batches.length === 0) return console.log('No batches yet. Start one with: autoresearch batch');
+  const { table } = await import('./render/table.js');
+  const rows = batches.map(({ key, status, completed, total, spend, startedAt, title }) => [
+    ...[key, status, `${completed} of ${total}`, costCell(spend)],
+    ...[`${duration(Date.now() - Date.parse(startedAt))} ago`, oneLine(title, 50)],
+  ]);
+  console.log(printable(table([['KEY', 'STATUS', 'COMPLETED', 'COST', 'STARTED', 'TITLE'], ...rows])));
+  console.log(`\nTo open one: autoresearch report ${batches[0]?.key}`);
 }
 
 export function register(program: Command): void {
   command(program, 'status', 'show one run, or what needs you and all recent runs', 'status', 'status 10 --json')
     .argument('[run]', RUN_ARGUMENT)
-    .action((run: string | undefined, options: CommonOptions) =>
+    .option('--batches', "list all of the project's batches, each with the key that opens it")
+    .action((run: string | undefined, options: CommonOptions & { batches?: boolean }) =>
       withClient(options, async (client) => {
+        if (options.batches && run !== undefined)
+          throw new UserError({
+            cause: '--batches lists every batch, so it takes no run.',
+            fix: 'Leave out one of the two.',
+          });
+        if (options.batches) return printBatches(await client.batches(), options);
         if (run !== undefined) return printRun((await client.status(run)).view, options);
         const { table } = await import('./render/table.js');
         const records = await client.list();
@@ -46,6 +52,8 @@ export function register(program: Command): void {
         console.log(
           printable(table([['RUN', 'STATUS', 'SCORE', 'COST', 'WHEN', 'CHANGE', 'TITLE'], ...records.map(rowOf)])),
         );
+        if (records.some(({ view }) => view.kind === 'batch'))
+          console.log('\nFor earlier batches: autoresearch status --batches');
       }),
     );
 }

@@ -2,16 +2,21 @@ import type { Client } from '@temporalio/client';
 import { Git } from '../adapters/git/git.js';
 import { experimentName } from '../domain/experiment/lab.js';
 import { canonicalId, issueName } from '../domain/issue/issue.js';
+import type { ListedBatch, Morning } from '../domain/morning/morning.js';
 import { runId } from '../domain/run/request.js';
 import { UserError } from '../domain/text/problems.js';
+import { startOf } from '../runs/folder.js';
 import { type Connection, untilSwept } from '../runs/launch.js';
+import { outcomesFromFolders, runWithKey } from '../runs/past.js';
 import { findPlace, type Place, projectAt } from '../runs/project.js';
-import { describeRun, listRuns, type RunRecord } from '../runs/records.js';
+import { describeRun, listRuns, type RunRecord, runsWithId } from '../runs/records.js';
 import { connect, hasHistory, type Service } from '../service/index.js';
 import { type Environment, environmentOf } from '../system/environment.js';
 import { type Home, openHome } from '../system/home.js';
 import type { DiffOptions } from './diff.js';
+import type { Sources } from './gather.js';
 import { type Moment, readJournal } from './history.js';
+import type { MorningOptions } from './morning.js';
 import { withOutcomes } from './outcomes.js';
 import type { Waiting } from './waiting.js';
 import { findWatch } from './watches.js';
@@ -25,7 +30,7 @@ export interface ClientOptions {
   onProgress?(line: string): void;
 }
 
-/** A run's id, an issue id in the current project, or a record that this client returned. */
+/** A run's id or key, an issue id in the current project, or a record that this client returned. */
 export type RunRef = string | RunRecord;
 
 const RECENT_RUNS = 20;
@@ -70,13 +75,41 @@ export class RunReader {
   /** Answers with the worker down. How an issue's run ended is checked against its repository and its forge. */
   async status(run: RunRef): Promise<RunRecord> {
     const record = await this.find(run);
-    return record.view.kind === 'batch'
-      ? withOutcomes((await this.connection(false)).service, this.env, record)
-      : this.checked(record);
+    if (record.view.kind !== 'batch') return this.checked(record);
+    if (record.firstExecution) return withOutcomes((await this.connection(false)).service, this.env, record);
+    return { ...record, view: { ...record.view, outcomes: outcomesFromFolders(this.home, record) } };
+  }
+
+  /** What has merged, what needs the owner, what is still running and what it cost, over the last day or `since`. */
+  async morning(options: MorningOptions = {}): Promise<Morning> {
+    return (await import('./morning.js')).morningOf(await this.sources(), options);
+  }
+
+  /** The project's batches, the latest first. Each one's `key` opens it, wherever a run is asked for. */
+  async batches(): Promise<ListedBatch[]> {
+    return (await import('./morning.js')).allBatches(await this.sources());
+  }
+
+  /** The steps that a batch's issues took while it was open. An issue may have been run again since. */
+  async journalOfIssues({ view, startedAt, endedAt }: RunRecord): Promise<Moment[]> {
+    const client = await this.history();
+    if (!client || view.kind !== 'batch') return [];
+    const [from, to] = [new Date(Math.min(startedAt.getTime(), Date.parse(startOf(view.key)))), endedAt ?? new Date()];
+    const moments: Moment[] = [];
+    for (const id of new Set(view.outcomes.flatMap(({ result }) => (result.agentCalls > 0 ? result.run : [])))) {
+      for await (const run of runsWithId(client, id, (each) => each.startTime <= to && (each.closeTime ?? to) >= from))
+        moments.push(...(await this.journal(run)).filter(({ at }) => at >= from && at <= to));
+    }
+    return moments;
+  }
+
+  private async sources(): Promise<Sources> {
+    const { home, env } = this;
+    return { home, env, place: await this.place(), history: () => this.history(), status: (key) => this.status(key) };
   }
 
   private async checked(record: RunRecord): Promise<RunRecord> {
-    if (record.open || record.view.kind !== 'issue') return record;
+    if (record.open || record.isEarlier || record.view.kind !== 'issue') return record;
     return (await import('./checked.js')).checked(this.home, this.env, record, await this.place());
   }
 
@@ -85,14 +118,17 @@ export class RunReader {
   }
 
   protected async find(run: RunRef): Promise<RunRecord> {
+    if (typeof run !== 'string' && run.isEarlier) return run;
     const name = typeof run === 'string' ? run : run.view.run;
     const client = await this.history();
     const exact = client && name && (await describeRun(client, name));
     if (exact) return exact;
     if (typeof run !== 'string' && !run.open) return run;
     const place = await this.place();
-    if (place && name) {
-      const idOf = (end: string) => runId(projectAt(place.dir, this.home, place.anchor), end);
+    const idOf = place && ((end: string) => runId(projectAt(place.dir, this.home, place.anchor), end));
+    const keyed = await runWithKey(this.home, client, name, idOf);
+    if (keyed) return keyed;
+    if (idOf && name) {
       const issue = canonicalId(name.replace(/^(.+-[\da-f]{6}-)?issue-/, ''));
       const wanted = {
         git: new Git(place.top, this.env),
@@ -112,7 +148,7 @@ export class RunReader {
     }
     throw new UserError({
       cause: `There is no run "${name}".`,
-      fix: 'Give an issue id from inside its project (or with -p), or a run id from `autoresearch status`.',
+      fix: 'Give an issue id from inside its project (or with -p), or an id from `autoresearch status` or `status --batches`.',
     });
   }
 
@@ -179,9 +215,10 @@ export class RunReader {
 
   /** The Web UI, or a run's page in it, where its address is known. */
   async url(run?: RunRef): Promise<string | null> {
-    const id = run === undefined ? null : (await this.resolve(run)).view.run;
+    const record = run === undefined ? null : await this.resolve(run);
     const { service } = await this.connection(false);
-    return id === null ? service.uiUrl : service.runUrl(id);
+    const url = record ? service.runUrl(record.view.run) : service.uiUrl;
+    return url && record?.isEarlier && record.firstExecution ? `${url}/${record.firstExecution}/history` : url;
   }
 
   async close(): Promise<void> {

@@ -42,7 +42,7 @@ export async function olderIssues(place: Place, env: Environment, listed: RunRec
 }
 
 /** A person has closed the issue, or removed its file, since the run ended without finishing it. */
-async function isSettled({ view }: RunRecord, env: Environment, here: Place | null): Promise<boolean> {
+export async function isSettled({ view }: RunRecord, env: Environment, here: Place | null): Promise<boolean> {
   if (view.kind !== 'issue' || isOpen(view.status) || view.status === 'completed') return false;
   const place = (await findPlace(view.project, env).catch(() => null)) ?? here;
   if (!place) return true;
@@ -59,7 +59,7 @@ async function isSettled({ view }: RunRecord, env: Environment, here: Place | nu
   return (await inTime(asking.catch(() => isHosted(source)))) === false;
 }
 
-function waitingIn({ view, open }: RunRecord): Waiting | null {
+export function waitingIn({ view, open }: RunRecord): Waiting | null {
   const { run, project, title, status, reason } = view;
   const named = {
     run,

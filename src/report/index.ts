@@ -1,6 +1,5 @@
 import { unifiedDiff } from '../adapters/git/diffs.js';
 import { Git } from '../adapters/git/git.js';
-import type { Moment } from '../client/history.js';
 import type { RunReader } from '../client/reader.js';
 import { secretsIn } from '../config/secret-variables.js';
 import { redactor } from '../domain/text/secrets.js';
@@ -29,17 +28,12 @@ async function diffOf(
 export async function buildReport(reader: RunReader, record: RunRecord, env: Environment): Promise<string> {
   const { view } = record;
   const moments = await reader.journal(record);
-  if (view.kind === 'issue') return issueReport(view, moments, await diffOf(view, env));
+  if (view.kind === 'issue') return issueReport(view, moments, await diffOf(view, env), record.carry?.best.review);
   if (view.kind === 'experiment') {
     const place = await findPlace(view.project, env).catch(() => null);
     const cases = place ? await caseChanges(reader.home.dir, new Git(place.top, env), view) : [];
     return experimentReport(view, moments, await diffOf(view, env), cases);
   }
   if (view.kind !== 'batch') return page(view, [], [timeline(moments), costByAgent(moments)]);
-  const ofChildren: Moment[] = [];
-  const isDuring = ({ at }: Moment) => at >= record.startedAt && (!record.endedAt || at <= record.endedAt);
-  for (const { result } of view.outcomes.filter(({ result }) => result.agentCalls > 0)) {
-    ofChildren.push(...(await reader.journal(result.run).catch(() => [])).filter(isDuring));
-  }
-  return batchReport(view, moments, ofChildren);
+  return batchReport(view, moments, await reader.journalOfIssues(record));
 }

@@ -25,7 +25,13 @@ figure { margin: 0; } figcaption { color: #59636e; font-size: .85em; } figure in
 :focus-visible + .frame { outline: 2px solid #0969da; } .absent { padding: 1rem .6rem; border: 1px dashed #d1d9e0; color: #59636e; font-size: .85em; }
 :checked + .frame { position: fixed; inset: 0; z-index: 1; max-height: none; overflow: auto; border: 0; padding: 1rem 0; background: #1f2328e6; cursor: zoom-out; }
 :checked + .frame svg { width: auto; max-width: none; margin: auto; }
+nav { display: grid; grid-template-columns: repeat(4, 1fr); gap: .8rem; } nav strong { display: block; font-size: 1.6rem; color: #1f2328; }
+nav a { border: 1px solid #d1d9e0; border-radius: 6px; padding: .5rem .9rem; color: #59636e; text-decoration: none; }
+article { padding: .6rem 0; border-bottom: 1px solid #eef1f4; overflow-wrap: anywhere; } article h3, article p, article ul { margin: .15rem 0; }
+article h3 .reason { font-weight: 400; margin-right: .3rem; } article ul, article summary, .facts { font-size: .9em; } .facts { color: #59636e; }
+.command { margin: .3rem 0; padding: .4rem .7rem; font-size: 13.5px; user-select: all; }
 @media (max-width: 760px) {
+  nav { grid-template-columns: 1fr 1fr; }
   h1 { font-size: 1.3rem; } svg text { font-size: 17px; }
   .pair.wide { grid-template-columns: minmax(0, 1fr); } .long { min-width: 0; }
   .stacks, .stacks tbody, .stacks tr { display: block; } .stacks thead, .stacks td:empty { display: none; }
@@ -48,9 +54,16 @@ export function page(view: View, facts: [string, Content][], body: Content): str
   const list = all
     .filter(([, value]) => value !== null && value !== '')
     .map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`);
+  return document(
+    view.title,
+    html`<h1>${view.title}</h1><p>${badge(view.status)} ${view.reason}</p><dl>${list}</dl>${body}`,
+  );
+}
+
+export function document(title: string, body: Content): string {
   return html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}"><title>${view.title}</title><style>${new Html(STYLE)}</style></head>
-<body><h1>${view.title}</h1><p>${badge(view.status)} ${view.reason}</p><dl>${list}</dl>${body}</body></html>
+<meta http-equiv="Content-Security-Policy" content="${POLICY}"><title>${title}</title><style>${new Html(STYLE)}</style></head>
+<body>${body}</body></html>
 `.markup;
 }

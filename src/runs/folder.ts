@@ -25,6 +25,11 @@ export function newRunKey(name: string): string {
   return `${name}-${time}-${randomBytes(3).toString('hex')}`;
 }
 
+/** A run's key ends with the time at which it was made, and six digits. */
+export function startOf(key: string): string {
+  return key.replace(/.*-(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)-\w+$/, '$1-$2-$3T$4:$5:$6.000Z');
+}
+
 /** Where a run keeps its files. Agents that work side by side each have a `lane`, with a checkout of its own. */
 export function runFolder(home: Pick<Home, 'dir'>, key: string, lane = 0) {
   if (!isRunKey(key)) throw new Error(`${JSON.stringify(key)} is not a run key.`);

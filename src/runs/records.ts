@@ -23,6 +23,8 @@ export interface RunRecord {
   firstExecution: string;
   startedAt: Date;
   endedAt: Date | null;
+  /** It was asked for by its key, and its id may now name a later run. */
+  isEarlier?: true;
 }
 
 type Info = Omit<WorkflowExecutionInfo, 'raw'>;
@@ -68,13 +70,22 @@ function recordOf(client: Client, info: Info, raw: RawInfo): RunRecord | null {
   };
 }
 
-/** The latest real run with this id. A refused start, as from the Web UI, takes the id but must not hide the run. */
-async function earlierRun(client: Client, id: string, startedBy: Date | null = null): Promise<RunRecord | null> {
+/** What tells runs with one id apart, before each is asked about. The key is unknown where the list hides it. */
+type Glimpse = Pick<Info, 'startTime' | 'closeTime'> & { key: string | undefined };
+
+/** The real runs with this id, the latest first. A refused start, as from the Web UI, takes the id but is none. */
+export async function* runsWithId(client: Client, id: string, isWanted: (run: Glimpse) => boolean) {
   const query = `WorkflowId = ${JSON.stringify(id)} AND ExecutionStatus != 'ContinuedAsNew'`;
   for await (const info of client.workflow.list({ query })) {
-    const record = (!startedBy || info.startTime <= startedBy) && (await describeRun(client, id, info.runId));
-    if (record) return record;
+    const key = memoOf(client, info, info.raw).view?.key;
+    const record = isWanted({ ...info, key }) && (await describeRun(client, id, info.runId));
+    if (record) yield record;
   }
+}
+
+async function earlierRun(client: Client, id: string, startedBy: Date | null = null): Promise<RunRecord | null> {
+  for await (const record of runsWithId(client, id, ({ startTime }) => !startedBy || startTime <= startedBy))
+    return record;
   return null;
 }
 
@@ -119,13 +130,37 @@ async function withWholeSpend(client: Client, record: RunRecord): Promise<RunRec
   return { ...record, view: withRunningSpend(view, await activeRunsOf(client, view, endedAt)) };
 }
 
+const BATCH_TYPES = "'BatchWorkflow', 'WatchWorkflow'";
+const OUR_TYPES = `WorkflowType IN ('IssueWorkflow', 'ExperimentWorkflow', 'PrdWorkflow', ${BATCH_TYPES})`;
+
+/** Every run that has been open since then, also where a later one has its id. `prefixes` are those of run ids. */
+export async function runsSince(
+  client: Client,
+  { prefixes, since, only }: { prefixes: string[] | null; since: Date; only?: 'batches' },
+): Promise<RunRecord[]> {
+  const query = [
+    only ? `WorkflowType IN (${BATCH_TYPES})` : OUR_TYPES,
+    "ExecutionStatus != 'ContinuedAsNew'",
+    `(ExecutionStatus = 'Running' OR CloseTime >= '${since.toISOString()}')`,
+    ...(prefixes ? [`(${prefixes.map((prefix) => `WorkflowId STARTS_WITH '${prefix}'`).join(' OR ')})`] : []),
+  ].join(' AND ');
+  const records: RunRecord[] = [];
+  for await (const info of client.workflow.list({ query, pageSize: 100 })) {
+    const listed = recordOf(client, info, info.raw);
+    // The list trails behind open runs, and does not say which run an execution continues.
+    const record = listed && !listed.open ? listed : await describeRun(client, info.workflowId, info.runId);
+    if (record) records.push(await withWholeSpend(client, record));
+  }
+  return records;
+}
+
 /** Every open run, then the latest ended ones. */
 export async function listRuns(
   client: Client,
   options: { prefix: string | null; ended: number },
 ): Promise<RunRecord[]> {
   const records = new Map<string, RunRecord>();
-  const ours = `WorkflowType IN ('IssueWorkflow', 'ExperimentWorkflow', 'BatchWorkflow', 'WatchWorkflow', 'PrdWorkflow')${options.prefix ? ` AND WorkflowId STARTS_WITH '${options.prefix}'` : ''}`;
+  const ours = `${OUR_TYPES}${options.prefix ? ` AND WorkflowId STARTS_WITH '${options.prefix}'` : ''}`;
   const collect = async (status: string, limit: number) => {
     for await (const info of client.workflow.list({ query: `${ours} AND ${status}`, pageSize: 100 })) {
       if (records.size >= limit) return;

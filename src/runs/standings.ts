@@ -9,7 +9,7 @@ import { UserError } from '../domain/text/problems.js';
 import { oneLine } from '../domain/text/text.js';
 import { digest } from '../system/digest.js';
 import { readRecord } from '../system/files.js';
-import type { RunFolder } from './folder.js';
+import { type RunFolder, startOf } from './folder.js';
 
 /** `folder` is that of the project's `.autoresearch`, from the top. */
 const refsOf = (folder: string) => `refs/autoresearch/standings/${folder ? digest(folder, 8) : 'top'}`;
@@ -51,11 +51,6 @@ export async function writeStanding(git: Git, folder: string, standing: Standing
 /** The latest of an issue from one kind of source. */
 export async function readStanding(git: Git, folder: string, issue: string, source: string): Promise<Standing | null> {
   return (await readStandings(git, folder, issue)).find(({ view }) => view.source === source) ?? null;
-}
-
-/** A run's key ends with the time at which it was made, and six digits. */
-function startOf(key: string): string {
-  return key.replace(/.*-(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)-\w+$/, '$1-$2-$3T$4:$5:$6.000Z');
 }
 
 /** The standing of a run, with what its folder still knows. */

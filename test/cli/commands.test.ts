@@ -18,7 +18,9 @@ test('the demo stops a shortcut that its reviewer passes, proves the real fix, a
   expect(stdout).toMatch(/pass on the new:\n.*> keeps accented letters\n.*> keeps several accents\n/);
   expect(stdout).not.toContain('\u001b');
   expect(exitCode).toBe(0);
-  expect(readFileSync(fileURLToPath(/Report: (\S+)/.exec(stdout)[1]), 'utf8')).toContain('Keep accented letters');
+  expect(readFileSync(fileURLToPath(/Report: (\S+)/.exec(stdout)[1]), 'utf8')).toMatch(
+    /Keep accented letters.*no longer raises.*instead of satisfied/s,
+  );
 });
 
 test('init writes a config that loads, overwrites nothing, and doctor then says what is left', async () => {
@@ -128,7 +130,7 @@ test('status is a table of runs, with score and cost', async () => {
 test("report never falls back on another project's run, and a mistyped -p is named", async () => {
   const [other, box] = [sandbox(), sandbox()];
   const { run } = await other.start();
-  expect(await box.cli(['report'])).toMatchObject({
+  expect(await box.cli(['report', '--latest'])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining(`no run in ${box.dir}`),
   });

@@ -1,6 +1,6 @@
 import type { Usage } from '../run/agent-reply.js';
 import { type Amounts, isCounted } from '../run/budget.js';
-import type { CallOutcome } from '../run/call.js';
+import { type CallOutcome, spendOf } from '../run/call.js';
 import { hasRoomFor, LONGEST_GUIDANCE } from '../run/guidance.js';
 import type { Aside, Claim, RunRequest } from '../run/request.js';
 import type { Ending, OpenStatus } from '../run/result.js';
@@ -50,7 +50,6 @@ function afterCall<V extends BaseView, W>(
   { settings }: RunRequest,
 ): RunState<V, W> {
   const hasNoCost = outcome.usage.costUsd === null;
-  const isFree = outcome.kind === 'unusable' || outcome.kind === 'rate-limit';
   const { budget } = settings;
   const isUncounted = (outcome.kind === 'answer' || outcome.kind === 'timeout') && !isCounted(budget, outcome.usage);
   const escapesBudget = budget.usd !== null && !budget.isDefault && hasNoCost && outcome.kind === 'answer';
@@ -63,7 +62,7 @@ function afterCall<V extends BaseView, W>(
     uncountedCalls: state.uncountedCalls + Number(isUncounted),
   };
   return withNotes(
-    withSpend(counted, { ...outcome.usage, costIsPartial: hasNoCost && !isFree }),
+    withSpend(counted, spendOf(outcome)),
     escapesBudget &&
       `${agent} reports no cost, so the dollar budget does not count it. Set its price, budget.tokens or budget.time.`,
   );

@@ -71,7 +71,7 @@ test('two gains take at most 40 calls, a rule for either case is refused, and th
   expect(box.read('final_report.md')).toMatch(
     /### Quinces \(held out\).*#### Before.*````text\n<script>.*#### After.*quinces are clear kind.*tastes \\\| of quinces/s,
   );
-  const { file } = await box.json(['report']);
+  const { file } = await box.json(['report', '--latest']);
   const page = readFileSync(file, 'utf8');
   expect(page).toMatch(/score better by.*Quinces.*Before.*After.*quinces are clear kind.*as to quinces/s);
   expect(page).not.toContain('<script>');

@@ -1,0 +1,21 @@
+/** What a run asks of its owner. */
+export interface Ask {
+  /** The folder in which to type the command. */
+  project: string;
+  /** Null for a change that waits on its forge. */
+  command: string | null;
+  /** It is completed, and only waits to be merged. */
+  isReady: boolean;
+}
+
+const landsLocally = ({ isReady, command }: Ask) => isReady && command?.startsWith('autoresearch merge ');
+
+/** A project's finished changes land with one command, so they share it. */
+export function sharing<A extends Ask>(ask: A, all: A[]): A[] {
+  return landsLocally(ask) ? all.filter((other) => landsLocally(other) && other.project === ask.project) : [ask];
+}
+
+export function commandOf(group: Ask[]): string {
+  const commands = group.flatMap(({ command }) => command ?? []);
+  return (group.length > 1 ? [...new Set(commands.flatMap((command) => command.split(' ')))] : commands).join(' ');
+}
