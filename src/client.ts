@@ -28,12 +28,12 @@ import { hasHistory } from './service/index.js';
 
 export type { DiffOptions } from './client/diff.js';
 export type { MorningOptions } from './client/morning.js';
-export type { Item, ListedBatch, MergedItem, WaitingItem } from './domain/morning/morning.js';
 export type { Waiting } from './client/waiting.js';
 export type { BatchResult } from './domain/batch/view.js';
 export type { CheckedStep, CheckProgress } from './domain/evidence/check.js';
 export type { ExperimentResult } from './domain/experiment/view.js';
 export type { Entry } from './domain/journal/entry.js';
+export type { Item, ListedBatch, MergedItem, WaitingItem } from './domain/morning/morning.js';
 export type { PrdResult } from './domain/prd/run.js';
 export type { RunResult, Status } from './domain/run/result.js';
 export type {

@@ -21,18 +21,18 @@ async function printBatches(batches: ListedBatch[], { json }: CommonOptions): Pr
   if (json) return console.log(JSON.stringify({ batches }));
   if (batches.length === 0) return console.log('No batches yet. Start one with: autoresearch batch');
   const { table } = await import('./render/table.js');
-  const rows = batches.map(({ key, status, completed, total, spend, startedAt, title }) => [
-    ...[key, status, `${completed} of ${total}`, costCell(spend)],
+  const rows = batches.map(({ key, status, progress, spend, startedAt, title }) => [
+    ...[key, status, progress, costCell(spend)],
     ...[`${duration(Date.now() - Date.parse(startedAt))} ago`, oneLine(title, 50)],
   ]);
-  console.log(printable(table([['KEY', 'STATUS', 'COMPLETED', 'COST', 'STARTED', 'TITLE'], ...rows])));
+  console.log(printable(table([['KEY', 'STATUS', 'ISSUES', 'COST', 'STARTED', 'TITLE'], ...rows])));
   console.log(`\nTo open one: autoresearch report ${batches[0]?.key}`);
 }
 
 export function register(program: Command): void {
   command(program, 'status', 'show one run, or what needs you and all recent runs', 'status', 'status 10 --json')
     .argument('[run]', RUN_ARGUMENT)
-    .option('--batches', "list all of the project's batches, each with the key that opens it")
+    .option('--batches', "list all of the project's batches and watches, each with the key that opens it")
     .action((run: string | undefined, options: CommonOptions & { batches?: boolean }) =>
       withClient(options, async (client) => {
         if (options.batches && run !== undefined)

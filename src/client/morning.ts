@@ -103,11 +103,13 @@ function batchesIn({ records }: Gathered): ListedBatch[] {
     .sort((a, b) => b.startedAt.localeCompare(a.startedAt));
 }
 
-/** The last batch of each selection that has ended with work left, with its issues' results. */
+/** The open watches, and the last batch of each selection that has ended with work left, with its issues' results. */
 async function unfinishedBatches({ status }: Sources, stories: Story<RunRecord>[], problems: string[]) {
   const batches: BatchView[] = [];
   for (const { view, open } of stories.map(({ last }) => last)) {
-    if (open || view.kind !== 'batch' || view.completed === view.total) continue;
+    if (view.kind !== 'batch') continue;
+    if (view.watch && open) batches.push(view);
+    if (view.watch || open || view.completed === view.total) continue;
     const whole = await status(view.key).catch(() => null);
     if (whole?.view.kind === 'batch') batches.push(whole.view);
     else problems.push(`The issues of the batch ${view.key} could not be read.`);

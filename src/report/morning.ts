@@ -10,7 +10,7 @@ import { badge, type Content, html, link, section, table } from './html.js';
 import { document } from './page.js';
 
 const TESTS_SHOWN = 3;
-const KINDS = { issue: 'Issue', experiment: 'Experiment', batch: 'Batch', prd: 'PRD' };
+const KINDS = { issue: 'Issue', experiment: 'Experiment', batch: '', prd: 'PRD' };
 
 const timeOf = (iso: string) => new Date(iso).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
 const typed = (command: string) => html`<pre class="command">${command}</pre>`;
@@ -61,10 +61,10 @@ ${list(tests.slice(0, TESTS_SHOWN))}${rest.length > 0 && html`<details><summary>
   return card(item, morning, [proof, remarks], [item.score !== null && `score ${item.score}`]);
 }
 
-function batchRow({ key, title, status, reason, notes, total, completed, startedAt }: ListedBatch): Content[] {
+function batchRow({ key, title, status, reason, notes, progress, startedAt }: ListedBatch): Content[] {
   const remarks = [reason ?? [], notes].flat().map((text) => html`<div class="reason">${oneLine(text, 400)}</div>`);
   const report = html`<div><code>autoresearch report ${key}</code></div>`;
-  return [timeOf(startedAt), badge(status), `${completed} of ${total}`, [title, remarks, report]];
+  return [timeOf(startedAt), badge(status), progress, [title, remarks, report]];
 }
 
 function cost(morning: Morning, lists: [heading: string, items: Item[]][]): Content {
@@ -115,7 +115,7 @@ export function morningReport(morning: Morning): string {
       ),
     ),
     section('Also ended', ended.map(plain)),
-    section('Batches', table(['Started', 'Status', 'Completed', 'Batch'], batches.map(batchRow))),
+    section('Batches and watches', table(['Started', 'Status', 'Issues', 'What'], batches.map(batchRow))),
     part('cost', 'Cost', cost(morning, lists)),
   ]);
 }

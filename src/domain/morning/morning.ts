@@ -44,8 +44,8 @@ export interface MergedItem extends Item {
 export type WaitingItem = Item & Ask;
 
 export interface ListedBatch extends Pick<BatchView, 'run' | 'key' | 'project' | 'title' | 'status' | 'reason'> {
-  total: number;
-  completed: number;
+  /** How far it has got, in words. */
+  progress: string;
   notes: string[];
   startedAt: string;
   endedAt: string | null;
@@ -64,7 +64,7 @@ export interface Morning {
   running: Item[];
   /** What has ended with no merge, and needs nobody. */
   ended: Item[];
-  /** Issues that a batch ended without starting, as for its budget or a prerequisite. */
+  /** Issues that a batch has left out, or that a watch holds back: for the budget, say, or for a prerequisite. */
   notStarted: Pick<Item, 'issue' | 'project' | 'title' | 'why'>[];
   batches: ListedBatch[];
   spend: Spend;
@@ -106,7 +106,8 @@ const isoOf = (time: Date | null) => time?.toISOString() ?? null;
 export function listedBatch({ view, startedAt, endedAt }: Timed<BatchView>): ListedBatch {
   const { run, key, project, title, status, reason, total, completed, notes } = view;
   const times = { startedAt: startedAt.toISOString(), endedAt: isoOf(endedAt) };
-  return { run, key, project, title, status, reason, total, completed, notes, ...times, spend: totalOf([view]) };
+  const progress = view.watch ? (view.phase ?? '-') : `${completed} of ${total} completed`;
+  return { run, key, project, title, status, reason, progress, notes, ...times, spend: totalOf([view]) };
 }
 
 /** Puts each story in one list, so that the items' costs add up to the whole. */
@@ -126,18 +127,19 @@ export function sortOut(stories: Told[]): Pick<Morning, 'needsYou' | 'merged' | 
   return lists;
 }
 
-/** The unfinished issues of `batches`, the latest batch last, that have no run among `told`. */
+function leftBy({ project, watch, outcomes }: BatchView): Morning['notStarted'] {
+  if (watch) return watch.waiting.map((each) => ({ ...each, project }));
+  return outcomes
+    .filter(({ result }) => result.status !== 'completed' && result.rounds === 0)
+    .map(({ title, result }) => ({ issue: result.issue, project, title, why: oneLine(result.reason ?? '', 600) }));
+}
+
+/** The issues that `batches`, the latest last, have left undone, and that have no run among `told`. */
 export function notStartedIn(batches: BatchView[], told: Told[]): Morning['notStarted'] {
-  const started = new Set(told.map(({ last }) => last.view.run));
-  const all = batches.flatMap(({ project, outcomes }) => outcomes.map((outcome) => ({ project, ...outcome })));
-  return [...new Map(all.map((each) => [each.result.run, each])).values()]
-    .filter(({ result }) => result.status !== 'completed' && result.rounds === 0 && !started.has(result.run))
-    .map(({ project, title, result }) => ({
-      issue: result.issue,
-      project,
-      title,
-      why: oneLine(result.reason ?? result.status, 600),
-    }));
+  const nameOf = ({ project, issue }: Pick<Item, 'project' | 'issue'>) => `${issue} ${project}`;
+  const left = new Map(batches.flatMap(leftBy).map((each) => [nameOf(each), each]));
+  for (const { last } of told) if (last.view.kind === 'issue') left.delete(nameOf(last.view));
+  return [...left.values()];
 }
 
 export function isQuiet({ needsYou, merged, running, ended, batches, spend }: Morning): boolean {

@@ -53,6 +53,14 @@ async function takesUpWhatIsOffered(context, makeWorld) {
   await api.watch(WATCH);
   await until(async () => statusesOf((await api.status('watch')).view)[2] === 'needs_human');
   expect(rolesOf(box, 2)).toEqual(['implement']);
+  expect(await api.morning()).toMatchObject({
+    merged: [{ issue: '1', changeUrl: expect.stringMatching(/^http/) }],
+    needsYou: [{ issue: '2', command: expect.stringContaining('revise 2') }],
+    notStarted: [{ issue: '3', why: expect.stringContaining('prerequisite 2') }],
+    batches: [{ status: 'running' }, { status: 'aborted' }],
+    spend: { agentCalls: 3 },
+    problems: [],
+  });
 
   await world.comment('2', 'maintainer', 'It should throw.');
   await until(async () => (await statusOf(api, '3')) === 'completed');
