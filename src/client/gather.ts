@@ -9,7 +9,7 @@ import { runFolder, startOf } from '../runs/folder.js';
 import { type Remains, remainsSince } from '../runs/past.js';
 import { type Place, projectAt } from '../runs/project.js';
 import { fromStanding } from '../runs/recall.js';
-import { type RunRecord, runsSince } from '../runs/records.js';
+import { describeRun, type RunRecord, runsSince } from '../runs/records.js';
 import { readStandings } from '../runs/standings.js';
 import type { Environment } from '../system/environment.js';
 import type { Home } from '../system/home.js';
@@ -32,6 +32,17 @@ export interface Gathered {
   nameOf(view: View): string;
 }
 
+/** History's list trails behind the runs, so one that has just started is known only by its folder. */
+async function withUnlisted(client: Client, listing: Promise<RunRecord[]>, remains: Remains[]): Promise<RunRecord[]> {
+  const records = await listing;
+  const listed = new Set(records.map(({ view }) => view.key));
+  for (const { key, id } of remains.filter(({ key, record }) => !record && !listed.has(key))) {
+    const found = id === null ? null : await describeRun(client, id);
+    if (found?.open && found.view.key === key) records.push(found);
+  }
+  return records;
+}
+
 /** The runs that have been open since then, each once. A source that fails is a problem, and the others go on. */
 export async function gather(sources: Sources, since: Date, only?: 'batches'): Promise<Gathered> {
   const { home, env, place } = sources;
@@ -51,7 +62,7 @@ export async function gather(sources: Sources, since: Date, only?: 'batches'): P
   );
   const inHistory = await sources
     .history()
-    .then((client) => (client ? runsSince(client, { prefixes, since, only }) : []))
+    .then((client) => (client ? withUnlisted(client, runsSince(client, { prefixes, since, only }), remains) : []))
     .catch(without('History, which has the open runs,'));
   const lastRuns = only ? [] : standings.map((standing) => fromStanding(standing).record);
   // Of two records of one run, the later one here knows more.

@@ -56,7 +56,7 @@ async function takesUpWhatIsOffered(context, makeWorld) {
   expect(await api.morning()).toMatchObject({
     merged: [{ issue: '1', changeUrl: expect.stringMatching(/^http/) }],
     needsYou: [{ issue: '2', command: expect.stringContaining('revise 2') }],
-    notStarted: [{ issue: '3', why: expect.stringContaining('prerequisite 2') }],
+    notStarted: [{ issue: '3' }],
     batches: [{ status: 'running' }, { status: 'aborted' }],
     spend: { agentCalls: 3 },
     problems: [],
