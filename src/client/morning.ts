@@ -64,7 +64,8 @@ function askedBy(record: RunRecord): Told['asks'] {
   if (view.status !== 'aborted' && hasBroken(record))
     return { why: oneLine(describeStatus(view), 600), command: `autoresearch logs ${view.run}`, isReady: false };
   const isProposed = view.kind === 'issue' && view.status === 'completed' && view.changeUrl !== null && !isMerged(view);
-  return isProposed ? { why: 'completed, and waits for you to merge it', command: null, isReady: true } : null;
+  const why = 'completed, and its change is open. Merge it there, or have that done:';
+  return isProposed ? { why, command: `autoresearch start -c ${view.issue} --merge auto`, isReady: true } : null;
 }
 
 /** How each story stands now: a person may have merged its change or closed its issue since. */

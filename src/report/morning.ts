@@ -41,7 +41,7 @@ function waiting(item: WaitingItem, morning: Morning): Content {
     group.length > 1 &&
     item === group[0] &&
     html`<article><h3>To merge the ${group.length} finished changes below at once</h3>${typed(commandOf(group) + elsewhere)}</article>`;
-  return [all, card(item, morning, [standing(item), item.command && typed(item.command + elsewhere)])];
+  return [all, card(item, morning, [standing(item), typed(item.command + elsewhere)])];
 }
 
 function merged(item: MergedItem, morning: Morning): Content {

@@ -3,14 +3,13 @@ import { type Ask, commandOf, sharing } from '../../domain/morning/asks.js';
 import { isWithin } from '../../domain/text/folders.js';
 import { oneLine } from '../../domain/text/text.js';
 
-type Waiting = Ask & { run: string; issue: string | null; title: string; why: string; changeUrl?: string | null };
+type Waiting = Ask & { run: string; issue: string | null; title: string; why: string };
 
 /** A command for another project says which. */
 export function describeWaiting(all: Waiting[]): string {
   const lines = all.flatMap((each) => {
     const { run, issue, project, title, why } = each;
     const told = `  ${issue ? `Issue ${issue}` : run}, ${oneLine(title, 60)}: ${why}`;
-    if (!each.command) return [told, `    ${each.changeUrl}`];
     const group = sharing(each, all);
     const elsewhere = issue && !isWithin(project, process.cwd()) ? ` -p ${shlex.quote(project)}` : '';
     return each === group.at(-1) ? [told, `    ${commandOf(group)}${elsewhere}`] : [told];

@@ -2,13 +2,12 @@
 export interface Ask {
   /** The folder in which to type the command. */
   project: string;
-  /** Null for a change that waits on its forge. */
-  command: string | null;
+  command: string;
   /** It is completed, and only waits to be merged. */
   isReady: boolean;
 }
 
-const landsLocally = ({ isReady, command }: Ask) => isReady && command?.startsWith('autoresearch merge ');
+const landsLocally = ({ isReady, command }: Ask) => isReady && command.startsWith('autoresearch merge ');
 
 /** A project's finished changes land with one command, so they share it. */
 export function sharing<A extends Ask>(ask: A, all: A[]): A[] {
@@ -16,6 +15,6 @@ export function sharing<A extends Ask>(ask: A, all: A[]): A[] {
 }
 
 export function commandOf(group: Ask[]): string {
-  const commands = group.flatMap(({ command }) => command ?? []);
+  const commands = group.map(({ command }) => command);
   return (group.length > 1 ? [...new Set(commands.flatMap((command) => command.split(' ')))] : commands).join(' ');
 }

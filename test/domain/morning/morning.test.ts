@@ -37,11 +37,12 @@ test.for([
 });
 
 test("a project's finished changes share one command, with each issue once", () => {
-  const ready = (project, ids) => ({ project, isReady: true, command: ids && `autoresearch merge ${ids}` });
-  const all = [ready('a', '1'), ready('a', null), ready('b', '5'), ready('a', '1 2')];
+  const ready = (project, ids) => ({ project, isReady: true, command: `autoresearch merge ${ids}` });
+  const hosted = { project: 'a', isReady: true, command: 'autoresearch start -c 7 --merge auto' };
+  const all = [ready('a', '1'), hosted, ready('b', '5'), ready('a', '1 2')];
   expect(all.map((ask) => commandOf(sharing(ask, all)))).toEqual([
     'autoresearch merge 1 2',
-    '',
+    hosted.command,
     'autoresearch merge 5',
     'autoresearch merge 1 2',
   ]);

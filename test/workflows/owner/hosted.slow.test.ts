@@ -27,6 +27,9 @@ test("a revision updates the open pull request, which has the agent's title, cho
   expect(hub.pulls[0].body).toMatch(/It takes two numbers\.[\s\S]*Also add mul\. \| yes[\s\S]*A longer name\./);
   expect(hub.repository.tip('autoresearch/issue-010')).toBe(revised.commit);
   expect((await box.cli(['merge', '10'])).stderr).toContain('--merge auto');
+  const [{ command }] = (await box.json(['report'])).needsYou;
+  await box.json(command.split(' ').slice(1));
+  expect(await box.json(['report'])).toMatchObject({ needsYou: [], merged: [{ issue: '10', changeUrl }] });
 });
 
 test('an issue that is merged and closed is revised in a new pull request', async (context) => {
