@@ -9,7 +9,7 @@ import { runFolder, startOf } from '../runs/folder.js';
 import { type Remains, remainsSince } from '../runs/past.js';
 import { type Place, projectAt } from '../runs/project.js';
 import { fromStanding } from '../runs/recall.js';
-import { describeRun, type RunRecord, runsSince } from '../runs/records.js';
+import { describeRun, type RunRecord, runsSince, unlessDamaged } from '../runs/records.js';
 import { readStandings } from '../runs/standings.js';
 import type { Environment } from '../system/environment.js';
 import type { Home } from '../system/home.js';
@@ -37,7 +37,7 @@ async function withUnlisted(client: Client, listing: Promise<RunRecord[]>, remai
   const records = await listing;
   const listed = new Set(records.map(({ view }) => view.key));
   for (const { key, id } of remains.filter(({ key, record }) => !record && !listed.has(key))) {
-    const found = id === null ? null : await describeRun(client, id);
+    const found = id === null ? null : await describeRun(client, id).catch(unlessDamaged);
     if (found?.open && found.view.key === key) records.push(found);
   }
   return records;

@@ -7,6 +7,7 @@ import type { PaidCall } from '../domain/morning/spending.js';
 import type { RunRequest } from '../domain/run/request.js';
 import { readRecord } from '../system/files.js';
 import type { Home } from '../system/home.js';
+import { admittedExecution } from './executions.js';
 import { runFolder, runKeys, startOf } from './folder.js';
 import { type RunEnd, readCalls, readEnd } from './ledger.js';
 import { describeRun, type RunRecord, runsWithId } from './records.js';
@@ -41,6 +42,7 @@ function remainsOf(home: Home, key: string): Remains {
   };
   const end = ifReadable(() => readEnd(folder));
   const id = end?.view.run ?? ifReadable(() => readRecord<RunRequest>(folder.request)?.id.toString() ?? null);
+  ifReadable(() => admittedExecution(home, key));
   const calls = ifReadable(() => readCalls(folder)) ?? [];
   return { key, id, record: end && recordOf(end), batch: end?.batch ?? null, calls, isDamaged };
 }

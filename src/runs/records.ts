@@ -133,6 +133,12 @@ async function withWholeSpend(client: Client, record: RunRecord): Promise<RunRec
 const BATCH_TYPES = "'BatchWorkflow', 'WatchWorkflow'";
 const OUR_TYPES = `WorkflowType IN ('IssueWorkflow', 'ExperimentWorkflow', 'PrdWorkflow', ${BATCH_TYPES})`;
 
+/** History is checked against a file in each run's folder. Where that is damaged, only this run is lost. */
+export function unlessDamaged(error: unknown): null {
+  if (error instanceof SyntaxError) return null;
+  throw error;
+}
+
 /** Every run that has been open since then, also where a later one has its id. `prefixes` are those of run ids. */
 export async function runsSince(
   client: Client,
@@ -144,12 +150,15 @@ export async function runsSince(
     `(ExecutionStatus = 'Running' OR CloseTime >= '${since.toISOString()}')`,
     ...(prefixes ? [`(${prefixes.map((prefix) => `WorkflowId STARTS_WITH '${prefix}'`).join(' OR ')})`] : []),
   ].join(' AND ');
-  const records: RunRecord[] = [];
-  for await (const info of client.workflow.list({ query, pageSize: 100 })) {
+  const current = async (info: WorkflowExecutionInfo) => {
     const listed = recordOf(client, info, info.raw);
     // The list trails behind open runs, and does not say which run an execution continues.
-    const record = listed && !listed.open ? listed : await describeRun(client, info.workflowId, info.runId);
-    if (record) records.push(await withWholeSpend(client, record));
+    return listed && !listed.open ? listed : describeRun(client, info.workflowId, info.runId);
+  };
+  const records: RunRecord[] = [];
+  for await (const info of client.workflow.list({ query, pageSize: 100 })) {
+    const record = await current(info).catch(unlessDamaged);
+    if (record) records.push((await withWholeSpend(client, record).catch(unlessDamaged)) ?? record);
   }
   return records;
 }
