@@ -12,7 +12,7 @@ import { startScheduled } from '../runs/schedules.js';
 import { type ChildOrder, openChild } from './batch/children.js';
 import { listHosts } from './batch/hosts.js';
 import { awaitBatch, awaitRun } from './batch/results.js';
-import { surveyAgain, surveyBatch, writeComments } from './batch/survey.js';
+import { surveyAgain, surveyBatch, writeComment } from './batch/survey.js';
 import { type ClosingContext, closeRun } from './close.js';
 import { runBaseline } from './evidence/baseline.js';
 import { runProbes } from './evidence/probes.js';
@@ -121,7 +121,7 @@ export function createActivities(dependencies: Dependencies) {
 
     surveyBatch: forRun(home, surveyBatch),
     surveyAgain: forRun(home, surveyAgain),
-    writeComments: forRun(home, writeComments),
+    writeComment: forRun(home, writeComment),
     listHosts: (pool: string) => listHosts(client, pool),
     openChild: (batch: Signed<BatchRequest>, order: ChildOrder) => openChild(dependencies, batch, order),
     awaitRun: forRun(home, (context, id: string) => awaitRun(client, context, id)),

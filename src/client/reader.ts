@@ -143,7 +143,7 @@ export class RunReader {
         const record = client && (await describeRun(client, idOf(end)));
         if (record && record.view.kind !== 'issue') return record;
       }
-      const watch = client && name === 'watch' && (await findWatch(client, idOf('watch-')));
+      const watch = client && name === 'watch' && (await findWatch(this.home, client, idOf('watch-')));
       if (watch) return watch;
     }
     throw new UserError({

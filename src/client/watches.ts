@@ -4,18 +4,23 @@ import { Git } from '../adapters/git/git.js';
 import { type BatchView, withRunningSpend } from '../domain/batch/view.js';
 import { type IssueView, resultOf } from '../domain/loop/view.js';
 import { UserError } from '../domain/text/problems.js';
+import { type OpenRun, openRunKeys, runFolder } from '../runs/folder.js';
 import { findPlace } from '../runs/project.js';
 import { activeRunsOf, describeRun, type RunRecord } from '../runs/records.js';
 import { readStandings } from '../runs/standings.js';
 import type { Environment } from '../system/environment.js';
+import { readRecord } from '../system/files.js';
+import type { Home } from '../system/home.js';
 
 /** How far back a watch's results and its journal are shown. */
 export const SHOWN_FOR_MS = 24 * 60 * 60_000;
 
 /** The project's one open watch, or else its last. `prefix` starts the ids of its watches. */
-export async function findWatch(client: Client, prefix: string): Promise<RunRecord | null> {
+export async function findWatch(home: Home, client: Client, prefix: string): Promise<RunRecord | null> {
   const ofProject = `WorkflowType = 'WatchWorkflow' AND WorkflowId STARTS_WITH '${prefix}'`;
-  const ids = new Set<string>();
+  // The server's list trails behind a watch that has just started.
+  const opened = openRunKeys(home).flatMap((key) => readRecord<OpenRun>(runFolder(home, key).open)?.id ?? []);
+  const ids = new Set(opened.filter((id) => id.startsWith(prefix)));
   const query = `${ofProject} AND ExecutionStatus != 'ContinuedAsNew'`;
   for await (const { workflowId } of client.workflow.list({ query })) ids.add(workflowId);
   const all = (await Promise.all([...ids].map((id) => describeRun(client, id)))).filter((record) => record !== null);

@@ -66,7 +66,7 @@ export function standingOf(
     ...{ view, carry, startedAt: startOf(view.key), endedAt: endedAt?.toISOString() ?? null },
     choices: request ? choicesIn(request) : { merge: carry?.merge ?? undefined, folder: carry?.folder },
     source: request?.source ?? null,
-    hash: issue && (issue.hash ?? hashOf(issue)),
+    hash: issue ? (issue.hash ?? hashOf(issue)) : (request?.issueHash ?? null),
     criteria: issue?.criteria.slice(0, MOST_CRITERIA).map(({ text }) => text),
     labels: issue?.labels,
     comments: issue ? (issue.comments ?? digestsOf(issue).comments) : undefined,

@@ -7,7 +7,7 @@ import { requirePrices } from '../config/budget-gaps.js';
 import { duration } from '../config/values.js';
 import { type BatchRequest, isWatch, type Selection } from '../domain/batch/board.js';
 import { firstBatchView } from '../domain/batch/view.js';
-import { withDefaultFor } from '../domain/run/budget.js';
+import { withDailyBudget, withDefaultFor } from '../domain/run/budget.js';
 import { isHosted } from '../domain/run/request.js';
 import { allOrProblems, UserError } from '../domain/text/problems.js';
 import { slug } from '../domain/text/text.js';
@@ -57,7 +57,7 @@ export async function checkBatch(
     top,
     anchor,
     outset: await outsetIn(new Git(top, found.env), settings),
-    settings: withDefaultFor(isWatch(found) ? 'watch' : 'batch', await fitToForge(settings, forge)),
+    settings: withDefaultFor('batch', await fitToForge(settings, forge)),
     ...found,
   };
 }
@@ -84,7 +84,7 @@ export async function checkWatch(options: WatchOptions, env: Environment): Promi
       throw new UserError({ cause: 'A watch needs a label.', fix });
     },
   ]);
-  return checked;
+  return { ...checked, settings: withDailyBudget(checked.settings) };
 }
 
 export type CheckedBatch = Awaited<ReturnType<typeof checkBatch>>;

@@ -22,6 +22,7 @@ import { newRequest } from '../../runs/launch.js';
 import { outsetIn, sourceToRead } from '../../runs/outset.js';
 import { userDirOf } from '../../runs/project.js';
 import { resolveStart } from '../../runs/resume.js';
+import { hashOf } from '../../runs/standings.js';
 import type { Environment } from '../../system/environment.js';
 import { readRecord } from '../../system/files.js';
 import type { Home } from '../../system/home.js';
@@ -140,6 +141,7 @@ async function open(
     ...(order.guidance?.length && { guidance: [...new Set([...(outset.guidance ?? []), ...order.guidance])] }),
     resume: resume?.carry ? { ...resume, carry: withRequestsTold(resume.carry, sequel.requestIds ?? []) } : resume,
     heard: sequel.heard,
+    issueHash: hashOf(issue),
     batch: order.batch,
     notifies: batch.notifies,
   };

@@ -38,13 +38,11 @@ export type Found = { heard?: Heard; requestIds?: string[] } & (
   | { kind: 'rest'; view: IssueView }
 );
 
-/** Notes a labelling in the issue's standing, if it has one, so that the next can be told from it. */
-export async function noteLabelling(git: Git, batch: BatchRequest, issue: string, labelling: string | null) {
+/** Adds to what the issue's standing has heard, if it has one and no run is open. */
+export async function noteHeard(git: Git, batch: BatchRequest, issue: string, heard: Heard): Promise<void> {
   const { project } = foldersOf(batch.settings);
   const standing = await readStanding(git, project, issue, batch.source.kind);
-  const labellings = labellingsOf(batch.selection.label, labelling);
-  if (!standing?.endedAt || labellings.length === 0) return;
-  await writeStanding(git, project, { ...standing, heard: withHeard(standing.heard, { replies: [], labellings }) });
+  if (standing?.endedAt) await writeStanding(git, project, { ...standing, heard: withHeard(standing.heard, heard) });
 }
 
 /** Less those that the run has had as a maintainer's request. */
@@ -75,10 +73,12 @@ export async function findSequel(home: Home, client: Client, batch: BatchRequest
   const all = [...word.replies, ...onChange.map((reply) => ({ ...reply, id: `change-${reply.id}` }))];
   const digested = all.map((reply) => ({ ...reply, digest: digestOfComment(reply.text) }));
   // A standing that knows of no comments, as one from another host's history, cannot tell which are new.
-  const replies = standing.comments || standing.heard ? unheard(digested, standing).map(({ text }) => text) : [];
+  const canTell = standing.comments !== undefined || standing.heard !== undefined;
+  const replies = canTell ? unheard(digested, standing).map(({ text }) => text) : [];
   const news = { replies, isLabelledAnew: label !== null && isLabelledAnew(standing, label, word.labelling) };
   const sequel = decideSequel(standing, facts, news, { key: batch.key, isUnattended: isUnattended(batch) });
-  if (sequel.kind === 'rest' || sequel.kind === 'usual') await noteLabelling(git, batch, issue.id, word.labelling);
+  // A run that goes on takes this into its own standing.
+  if (sequel.kind === 'rest' || sequel.kind === 'usual') await noteHeard(git, batch, issue.id, heardOf(all));
   const view = { ...standing.view, merged: facts.change === 'merged' };
   if (sequel.kind === 'rest') return { kind: 'rest', view };
   const requestIds = sequel.kind === 'revise' ? onChange.map((reply) => requestIdOf(reply.id)) : [];

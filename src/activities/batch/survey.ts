@@ -4,14 +4,14 @@ import { openSource } from '../../adapters/platforms/index.js';
 import type { BatchRequest, Item } from '../../domain/batch/board.js';
 import type { IssueComment } from '../../domain/batch/comments.js';
 import type { Departure, Survey } from '../../domain/batch/watch.js';
-import { UNLABELLED } from '../../domain/loop/sequel.js';
+import { labellingsOf, UNLABELLED } from '../../domain/loop/sequel.js';
 import { messageOf, TryLater, UserError } from '../../domain/text/problems.js';
 import { clip, oneLine } from '../../domain/text/text.js';
 import { sourceToRead } from '../../runs/outset.js';
 import { digest } from '../../system/digest.js';
 import { localDate } from '../../system/local-date.js';
 import type { RunContext } from '../run/context.js';
-import { noteLabelling } from './sequel.js';
+import { noteHeard } from './sequel.js';
 
 type BatchContext = RunContext<BatchRequest>;
 
@@ -43,7 +43,10 @@ async function departureOf({ request, repository }: BatchContext, tracker: Track
   const issue = await tracker.read(id).catch((error) => (error instanceof UserError ? null : Promise.reject(error)));
   if (issue?.state === 'closed') return [{ id, kind: 'closed' }];
   if (!issue || hasLabel(issue.labels, request.selection.label)) return [];
-  await noteLabelling(repository, request, id, UNLABELLED);
+  await noteHeard(repository, request, id, {
+    replies: [],
+    labellings: labellingsOf(request.selection.label, UNLABELLED),
+  });
   return [{ id, kind: 'unlabelled' }];
 }
 
@@ -66,13 +69,8 @@ export async function surveyAgain(context: BatchContext, last: string | null, kn
   }
 }
 
-/** Gives how many were dealt with before an outage. One that the tracker refuses is not tried again. */
-export async function writeComments(context: BatchContext, comments: IssueComment[]): Promise<number> {
-  const tracker = await trackerOf(context);
-  for (const [done, { id, markdown }] of comments.entries()) {
-    context.cancelled.throwIfAborted();
-    const failure = await tracker.show?.(id, markdown).catch((error: unknown) => error);
-    if (failure instanceof TryLater) return done;
-  }
-  return comments.length;
+/** False in an outage. A comment that the tracker refuses counts as written, so that it is not tried for ever. */
+export async function writeComment(context: BatchContext, { id, markdown }: IssueComment): Promise<boolean> {
+  const writing = trackerOf(context).then((tracker) => tracker.show?.(id, markdown));
+  return !((await writing.catch((error: unknown) => error)) instanceof TryLater);
 }

@@ -1,4 +1,4 @@
-// What the one comment on an issue says under a watch, until a run's report takes its place.
+// What the one comment on an issue says under a watch, above the report of its last run.
 import type { MergePolicy } from '../run/settings.js';
 import { inertCode, inertMarkdown } from '../text/inert-text.js';
 import type { Board } from './board.js';
@@ -9,10 +9,9 @@ export interface IssueComment {
   markdown: string;
 }
 
-/** A forge limits how fast comments may be written, so the rest wait for the next survey. */
-const MOST_AT_ONCE = 20;
-
 export const WORKING = '**autoresearch is working on this.** To stop it, close the issue or remove the label.';
+const RESTING =
+  '**autoresearch waits for someone with write access.** To have it go on, reply in a comment or edit the issue.';
 export const NOT_WATCHED = '**autoresearch is no longer watching this issue.**';
 
 export function deliveringComment(issue: string, merge: MergePolicy): string {
@@ -28,8 +27,9 @@ function commentOn({ publicWhy, isQueued }: Wait): string {
 export function commentsDue(board: Board, waits: Wait[]): IssueComment[] {
   const { shown, listed } = watchingOf(board);
   const wanted = new Map(waits.map((wait) => [wait.item.id, commentOn(wait)]));
+  for (const [id, { merged }] of Object.entries(board.ended)) if (!merged && !wanted.has(id)) wanted.set(id, RESTING);
   const ids = new Set(listed.map(({ id }) => id));
   for (const id of Object.keys(shown)) if (!wanted.has(id)) wanted.set(id, ids.has(id) ? '' : NOT_WATCHED);
   const all = [...wanted].map(([id, markdown]) => ({ id, markdown }));
-  return all.filter(({ id, markdown }) => shown[id] !== markdown).slice(0, MOST_AT_ONCE);
+  return all.filter(({ id, markdown }) => shown[id] !== markdown);
 }

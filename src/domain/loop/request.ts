@@ -77,6 +77,8 @@ export interface IssueRequest extends RunRequest {
   /** A batch has chosen it, by this label or by none, so its text must be one that a writer has offered. */
   offeredBy?: { label: string | null };
   heard?: Heard;
+  /** The digest of the issue as its batch read it, for the standing of a run that fails to read it. */
+  issueHash?: string;
   /** The issue was closed already when the run began, so its being closed stops nothing. */
   isPastClosing?: boolean;
   /** Set by `merge`: the local branch that the change is to land on. */

@@ -72,6 +72,9 @@ export function decideSequel(
   const isOver = facts.text === 'another' || (view.status === 'completed' && facts.change === 'merged');
   if (isOver || !(batch.isUnattended || view.awaitsAnswer)) return { kind: 'usual' };
   if (news.replies.length > 0) return { kind: 'revise', text: clip(news.replies.join('\n\n'), LONGEST_GUIDANCE) };
+  // A tracker goes on saying "reopened" after the run that dealt with it.
+  const isAsLeft = facts.change === 'waiting' && facts.text === 'same' && facts.stale.length === 0;
+  if (batch.isUnattended && view.status === 'completed' && view.changeUrl && isAsLeft) return { kind: 'rest' };
   if (!batch.isUnattended || (view.status === 'completed' && facts.change !== 'gone')) return { kind: 'usual' };
   if (news.isLabelledAnew || facts.text === 'edited') return { kind: 'go-on' };
   const isOwed = view.isInterrupted || (wasFree(view) && batchKey !== batch.key);

@@ -3,7 +3,8 @@ import type { Usage } from './agent-reply.js';
 import type { Budget, Settings } from './settings.js';
 import { dollars } from './spend.js';
 
-const DEFAULT_USD = { issue: 50, batch: 200, watch: 50, experiment: 50, prd: 10 } as const;
+const DEFAULT_USD = { issue: 50, batch: 200, experiment: 50, prd: 10 } as const;
+const DEFAULT_DAILY_USD = 50;
 const UNCOUNTED_CALLS = { ofDefault: 200, perRound: 3, ofGiven: 20 } as const;
 
 type Limits = Pick<Budget, 'usd' | 'tokens' | 'timeMs'>;
@@ -31,6 +32,13 @@ export function withDefaultFor(kind: keyof typeof DEFAULT_USD, settings: Setting
   if (!budget.isDefault) return settings;
   const uncountedCalls = areCapped ? undefined : budget.uncountedCalls;
   return { ...settings, budget: { ...budget, usd: DEFAULT_USD[kind], uncountedCalls } };
+}
+
+/** A watch has no end, so a limit on time alone does not take the place of its default. */
+export function withDailyBudget(settings: Settings): Settings {
+  const { budget } = settings;
+  if (!budget.isDefault && (budget.usd !== null || budget.tokens !== null)) return settings;
+  return { ...settings, budget: { ...budget, usd: DEFAULT_DAILY_USD, isDefault: true } };
 }
 
 /** What one run may spend under a watch with this budget for each day. Its work may take several days. */

@@ -13,7 +13,7 @@ import { spentInAll, withNotes, withView, workOf } from './run.js';
 import type { Rules, RunEvent } from './run-events.js';
 
 export type WatchEvent =
-  { type: 'surveyed-again'; survey: Survey } | { type: 'comments-written'; comments: IssueComment[] };
+  { type: 'surveyed-again'; survey: Survey } | { type: 'comment-written'; comment: IssueComment };
 
 const MOST_WAITS_SHOWN = 20;
 
@@ -56,18 +56,17 @@ function afterSurvey(before: BatchState, survey: Survey): BatchState {
   return withBoard(surveyed, withListed(workOf(surveyed), listed));
 }
 
-function withShown(state: BatchState, comments: IssueComment[]): BatchState {
-  const { shown } = watchingOf(workOf(state));
-  const all = Object.entries({ ...shown, ...Object.fromEntries(comments.map(({ id, markdown }) => [id, markdown])) });
-  return withWatching(state, { shown: Object.fromEntries(all.filter(([, text]) => text && text !== NOT_WATCHED)) });
+function withShown(state: BatchState, { id, markdown }: IssueComment): BatchState {
+  const { [id]: _, ...others } = watchingOf(workOf(state)).shown;
+  return withWatching(state, { shown: markdown && markdown !== NOT_WATCHED ? { ...others, [id]: markdown } : others });
 }
 
 function changed(state: BatchState, event: RunEvent | BatchEvent | WatchEvent, request: BatchRequest): BatchState {
   if (event.type === 'surveyed-again') return afterSurvey(state, event.survey);
-  if (event.type === 'comments-written') return withShown(state, event.comments);
+  if (event.type === 'comment-written') return withShown(state, event.comment);
   const after = BATCH_RULES.apply(state, event, request);
   // From here on, the issue's comment is its run's.
-  if (event.type === 'issue-started') return withShown(after, [{ id: event.active.item.id, markdown: '' }]);
+  if (event.type === 'issue-started') return withShown(after, { id: event.active.item.id, markdown: '' });
   if (event.type !== 'guidance-passed-on') return after;
   const [{ guidance }, [text = '']] = [watchingOf(workOf(state)), state.guidance];
   return hasRoomFor(text, guidance) ? withWatching(after, { guidance: [...guidance, text] }) : after;

@@ -32,6 +32,7 @@ export class Children {
   /** Goes up with every change that the batch should look at. */
   changes = 0;
   private starting = 0;
+  private heldBack: string | null = null;
   private isClosed = false;
   private readonly hosts: Hosts;
 
@@ -62,6 +63,19 @@ export class Children {
     const { pool, settings } = this.run.request;
     if (!pool && this.opening.size > 0) return false;
     return this.opening.size < freeSlots(this.run.work, settings.concurrency);
+  }
+
+  /** Keeps an issue from being taken for as long as `work` lasts. */
+  holdingBack<T>(issue: string, work: () => Promise<T>): Promise<T> {
+    this.heldBack = issue;
+    return work().finally(() => {
+      this.heldBack = null;
+      this.changes++;
+    });
+  }
+
+  isHeldBack({ id }: Item): boolean {
+    return id === this.heldBack;
   }
 
   runOf(item: Item): string {

@@ -21,6 +21,8 @@ function takeNext(run: BatchRun, children: Children): void {
   for (const item of run.work.pending.filter(({ id }) => !children.opening.has(id))) {
     const readiness = readinessOf(item, run.work, request);
     const hasTurn = readiness.kind === 'ready' && children.hasRoom;
+    // No later issue may overtake it.
+    if (hasTurn && children.isHeldBack(item)) return;
     if (hasTurn && !spent) void children.take(item, readiness.builtOn);
     else if (isWatch(request)) continue;
     else if (readiness.kind === 'blocked') children.decline(item, 'blocked', readiness.reason);

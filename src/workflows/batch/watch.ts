@@ -16,12 +16,27 @@ import { oversee } from './oversee.js';
 
 type WatchRun = Run<BatchRequest, BatchView, Board, BatchEvent | WatchEvent>;
 
-async function writeComments(run: WatchRun, due: IssueComment[]): Promise<void> {
-  if (due.length === 0 || !isHosted(run.request.source)) return;
-  const count = await activities('comment on the issues').writeComments(run.key, due);
-  // A run that has started meanwhile has the comment now.
-  const comments = due.slice(0, count).filter(({ id }) => !run.work.active.some(({ item }) => item.id === id));
-  run.apply({ type: 'comments-written', comments });
+/** A forge limits how fast comments may be written, so the rest wait for the next survey. */
+const COMMENTS_AT_ONCE = 20;
+
+/** False in an outage. */
+async function writeComment(run: WatchRun, comment: IssueComment): Promise<boolean> {
+  const isWritten = await activities(`comment on issue ${comment.id}`).writeComment(run.key, comment);
+  if (isWritten) run.apply({ type: 'comment-written', comment });
+  return isWritten;
+}
+
+/** An issue does not start while its comment is written, or that could replace what its run has said. */
+async function updateComments(run: WatchRun, children: Children): Promise<void> {
+  for (let written = 0; written < COMMENTS_AT_ONCE; written++) {
+    const comment = commentsDue(run.work, waitsOf(run.state, run.request)).find(({ id }) => !children.opening.has(id));
+    if (!comment || !(await children.holdingBack(comment.id, () => writeComment(run, comment)))) return;
+  }
+}
+
+async function sayFarewell(run: WatchRun): Promise<void> {
+  for (const id of Object.keys(watchingOf(run.work).shown))
+    if (!(await writeComment(run, { id, markdown: NOT_WATCHED }))) return;
 }
 
 /** Gives how long the tracker has asked to be left alone. */
@@ -35,9 +50,7 @@ async function survey(run: WatchRun, children: Children): Promise<number> {
     const ending = endingAfter(departure, run.work);
     if (ending) await children.stop(departure.id, ending);
   }
-  const waits = waitsOf(run.state, run.request);
-  const due = commentsDue(run.work, waits).filter(({ id }) => !children.opening.has(id));
-  await writeComments(run, due);
+  if (isHosted(run.request.source)) await updateComments(run, children);
   return 0;
 }
 
@@ -64,8 +77,7 @@ async function steps(run: WatchRun): Promise<Ending> {
     published = view;
     return fatal;
   });
-  const farewells = Object.keys(watchingOf(run.work).shown).map((id) => ({ id, markdown: NOT_WATCHED }));
-  await run.withForge(() => writeComments(run, farewells)).catch(() => {});
+  await run.withForge(() => sayFarewell(run)).catch(() => {});
   return ending;
 }
 

@@ -4,6 +4,7 @@ import { decideSequel, isLabelledAnew, UNLABELLED, unheard, withHeard } from '..
 const BLOCKED = { status: 'blocked', costUsd: 1, tokens: null, costIsPartial: false };
 const ASKED = { ...BLOCKED, status: 'needs_human', awaitsAnswer: true };
 const DONE = { ...BLOCKED, status: 'completed' };
+const PROPOSED = { ...DONE, changeUrl: 'https://example.com/pull/1' };
 const FREE = { ...BLOCKED, status: 'failed', costUsd: null };
 const REPLY = { replies: ['Throw.'] };
 const BY_HAND = { isUnattended: false };
@@ -21,7 +22,9 @@ test.each([
   ['a run that its batch cut short', { ...BLOCKED, isInterrupted: true }, {}, 'usual'],
   ["another batch's free failure", FREE, {}, 'usual'],
   ["this batch's own free failure", FREE, { key: 'earlier' }, 'rest'],
-  ['an open change', DONE, { isLabelledAnew: true }, 'usual'],
+  ['an open change', PROPOSED, { isLabelledAnew: true }, 'rest'],
+  ['an open change for an issue that was once reopened', PROPOSED, { isReopened: true }, 'rest'],
+  ['an open change that is stale', PROPOSED, { stale: ['1'] }, 'usual'],
   ['a comment on an open change', DONE, REPLY, 'revise'],
   ['thanks for a merged change', DONE, { ...REPLY, change: 'merged' }, 'usual'],
   ['a closed change', DONE, { change: 'gone' }, 'usual'],
@@ -32,6 +35,7 @@ test.each([
   const all = {
     text: 'same',
     change: 'waiting',
+    stale: [],
     replies: [],
     isLabelledAnew: false,
     key: 'now',
