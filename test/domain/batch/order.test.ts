@@ -57,7 +57,9 @@ test.for([
   ['local', { 1: UNMERGED, 2: UNMERGED }, { kind: 'ready', builtOn: ['7', '1', '2'] }],
 ])('under %s, after %j, a dependant is %j', ([merge, ended, expected]) => {
   const request = { source: { hasForge: merge !== 'local' }, settings: { merge } };
-  expect(readinessOf({ after: ['1', '2'], closed: ['7'], obstacle: null }, { ended }, request)).toEqual(expected);
+  expect(readinessOf({ after: ['1', '2'], closed: ['7'], obstacle: null }, { ended, active: [] }, request)).toEqual(
+    expected,
+  );
 });
 
 test.for([
