@@ -33,7 +33,7 @@ export interface IssueHost {
   /** The repository's, such as `owner/name`. */
   readonly path: string;
   readonly longestText: number;
-  /** It does not tell when a description was edited, so `historyOf` gives the latest time that it may have been. */
+  /** It may not tell when a description was edited. `historyOf` then gives the latest time that it may have been. */
   readonly hidesEdits?: true;
   /** Whose token this is. */
   login(): Promise<string>;

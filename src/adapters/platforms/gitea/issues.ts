@@ -3,6 +3,7 @@ import { UserError } from '../../../domain/text/problems.js';
 import { type Comment, type Deed, type Filed, type IssueHost, isDeclinedBy, timeSchema } from '../common/issue-host.js';
 import { nullOn } from '../common/refusal.js';
 import type { Rest, Route } from '../common/rest.js';
+import { lastEditOf } from './edits.js';
 import { openChanges } from './pulls.js';
 import { authorSchema, canWrite, getRepository, labelsSchema, ownLogin, teamsOf } from './repository.js';
 import { LONGEST_TEXT, PAGE_SIZE } from './server.js';
@@ -61,7 +62,7 @@ function filedOf(issue: Answered): Filed {
 
 const getIssue = (api: Rest, id: string) => api.call(`read issue ${id}`, `GET issues/${id}`, {}, issueSchema);
 
-/** Gitea's API tells of no edit to a description, so any update that is not a label's may be one. */
+/** Where Gitea tells of no edit to a description, any update that is not a label's may be one. */
 async function historyOf(api: Rest, id: string): Promise<Deed[]> {
   const events = await api.list(`read the history of issue ${id}`, `GET issues/${id}/timeline`, {}, eventSchema);
   const deeds = events.flatMap(({ id, type, user: by, body, created_at: at, label }): Deed[] => {
@@ -70,7 +71,8 @@ async function historyOf(api: Rest, id: string): Promise<Deed[]> {
     return type === 'change_title' ? [{ kind: 'title', by, at }] : [];
   });
   // Times are whole seconds. Putting a label on is an update too, and must not count as later than itself.
-  return [...deeds, { kind: 'body', by: null, at: (await getIssue(api, id)).updated_at - 1 }];
+  const at = (await lastEditOf(api, id)) ?? (await getIssue(api, id)).updated_at - 1;
+  return [...deeds, { kind: 'body', by: null, at }];
 }
 
 const labelsAt = (api: Rest, route: Route) => api.list('list the labels', route, {}, labelSchema);

@@ -59,7 +59,10 @@ function notesOn(api: Rest, id: string) {
   return api.list(`read the comments on issue ${id}`, `GET issues/${id}/notes`, { sort: 'asc' }, datedNoteSchema);
 }
 
-/** An edit leaves a note by the system. One that soon follows it only updates that note. */
+/**
+ * An edit leaves a note by the system. One that soon follows it only updates that note. An edit that also ticks a box
+ * leaves only the note about the box.
+ */
 async function historyOf(api: Rest, id: string): Promise<Deed[]> {
   const route = `GET issues/${id}/resource_label_events` as const;
   const [events, notes] = await Promise.all([
@@ -70,7 +73,8 @@ async function historyOf(api: Rest, id: string): Promise<Deed[]> {
     action === 'add' && label ? [{ kind: 'label', id, label: label.name, by, at }] : [],
   );
   const edited = notes.flatMap(({ system, body, author: by, updated_at: at }): Deed[] => {
-    const [, field] = (system && /^(?:<\w+>)?changed (title|the description)/.exec(body)) || [];
+    const [, field] =
+      (system && /^(?:<\w+>)?(?:changed|marked) (title|the description|the task|the checklist item)/.exec(body)) || [];
     return field ? [{ kind: field === 'title' ? 'title' : 'body', by, at }] : [];
   });
   return [...labelled, ...edited];

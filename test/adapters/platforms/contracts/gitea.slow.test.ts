@@ -5,10 +5,10 @@ import { giteaWorld } from '../gitea/world.js';
 import { withChange } from './checkout.js';
 import { deliveryContract } from './delivery.js';
 import { peopleContract } from './people.js';
-import { watchingContract } from './watching.js';
+import { vouchingContract, watchingContract } from './watching.js';
 import { adapterContracts, commandContract, connectedTo, hostedOn } from './world.js';
 
-describe.runIf(hasGitea)('a real Gitea', () => {
+describe.runIf(hasGitea).concurrent('a real Gitea', () => {
   let gitea = null;
   beforeAll(async () => {
     gitea = await startGitea();
@@ -16,11 +16,23 @@ describe.runIf(hasGitea)('a real Gitea', () => {
   afterAll(() => gitea?.stop());
   const makeWorld = (box, context) => giteaWorld(gitea, box, context);
 
-  adapterContracts(makeWorld);
+  // The longest go first, so that the rest fill their waits.
+  deliveryContract(makeWorld);
+  commandContract(makeWorld);
   peopleContract(makeWorld);
   watchingContract(makeWorld);
-  commandContract(makeWorld);
-  deliveryContract(makeWorld);
+  adapterContracts(makeWorld);
+
+  describe('in a private repository', () =>
+    vouchingContract(
+      async (box, context) => {
+        const world = await makeWorld(box, context);
+        await gitea.api('maintainer', `PATCH /repos/${world.path}`, { private: true });
+        await gitea.api('maintainer', `PUT /repos/${world.path}/collaborators/stranger`, { permission: 'read' });
+        return world;
+      },
+      { tellsOfEdits: false },
+    ));
 
   test.concurrent("doctor checks the token's scopes and rights, and writes nothing", async (context) => {
     const { expect } = context;

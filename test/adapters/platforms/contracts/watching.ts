@@ -3,13 +3,11 @@ import { summaryWith } from '../local/project.js';
 import { withChange } from './checkout.js';
 import { connectedTo } from './world.js';
 
-/** What a watch needs of a forge's adapters. See world.ts. */
-export function watchingContract(makeWorld) {
-  const connected = (context) => connectedTo(makeWorld, context);
-
+/** A forge that does not tell of edits cannot be sure of the text after a comment that comes before ours. */
+export function vouchingContract(makeWorld, { tellsOfEdits }) {
   test.concurrent("a stranger's issue stays trusted through our comment and others', until its text changes", async (context) => {
     const { expect } = context;
-    const world = await connected(context);
+    const world = await connectedTo(makeWorld, context);
     const { tracker } = world;
     const { reports } = await world.file({ id: '1', by: 'stranger', body: '- [ ] it works' });
     const stamps = [];
@@ -23,6 +21,10 @@ export function watchingContract(makeWorld) {
     await world.label('1', 'maintainer', 'Ready');
     expect(await isTrusted()).toBe(true);
     await world.later?.();
+    if (tellsOfEdits) {
+      await world.comment('1', 'stranger', 'Any news?');
+      expect(await isTrusted()).toBe(true);
+    }
     await tracker.show('1', 'It is queued.');
     expect(await isTrusted()).toBe(true);
     await world.comment('1', 'stranger', 'Thanks!');
@@ -37,6 +39,13 @@ export function watchingContract(makeWorld) {
     await tracker.show('1', 'It waits.');
     expect(await isTrusted()).toBe(false);
   });
+}
+
+/** What a watch needs of a forge's adapters. See world.ts. */
+export function watchingContract(makeWorld) {
+  const connected = (context) => connectedTo(makeWorld, context);
+
+  vouchingContract(makeWorld, { tellsOfEdits: true });
 
   test.concurrent("writers' replies and labellings are told, and one comment shows where the issue stands", async (context) => {
     const { expect } = context;

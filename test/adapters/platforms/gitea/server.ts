@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, copyFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { join as shellJoin } from 'shlex';
 import which from 'which';
 import { freePort } from '../../../../src/system/ports.js';
 import { until } from '../../../support/owner.js';
@@ -40,9 +41,24 @@ DISABLE_GRAVATAR = true
 ENABLED = false
 [indexer]
 ISSUE_INDEXER_TYPE = db
+[git.config]
+core.hooksPath = ${dir}/hooks
 [log]
 LEVEL = Error
 `;
+
+/**
+ * Most of Gitea's work in a test is starting itself for the hooks of a push. These start it only where it has something
+ * to do: not for its own pushes, and not for `update`, which only guards refs/pull.
+ */
+function writeHooks(dir, program, config) {
+  mkdirSync(join(dir, 'hooks'));
+  for (const name of ['pre-receive', 'post-receive']) {
+    const command = shellJoin([program, 'hook', `--config=${config}`, name]);
+    const script = `#!/bin/sh\n[ "$GITEA_INTERNAL_PUSH" = true ] || exec ${command}\n`;
+    writeFileSync(join(dir, 'hooks', name), script, { mode: 0o755 });
+  }
+}
 
 /** A real Gitea on loopback, with the people of contracts/world.ts. The maintainer is its administrator. */
 export async function startGitea() {
@@ -58,9 +74,11 @@ export async function startGitea() {
     program = join(dir, 'gitea');
     for (const path of [dir, config]) chownSync(path, NOBODY, NOBODY);
   }
+  writeHooks(dir, program, config);
   const env = {
     PATH: user ? '/usr/local/bin:/usr/bin:/bin' : process.env.PATH,
     HOME: dir,
+    GOGC: '400',
     USER: user ? 'nobody' : process.env.USER,
   };
   const options = { cwd: dir, env, extendEnv: false, ...user };

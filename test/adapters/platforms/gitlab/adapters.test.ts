@@ -20,6 +20,16 @@ test('no text that is posted acts as a quick action', async (context) => {
   expect(() => hub.posted('Done.\n/merge')).toThrow('quick action');
 });
 
+test("a stranger's edit is seen also where it leaves only a note about a ticked box", async (context) => {
+  const { hub, tracker, file, label } = await connectedTo(gitlabWorld, context);
+  file({ id: '1', by: 'stranger', body: '- [ ] it works' });
+  label('1', 'maintainer', 'ready');
+  expect(await tracker.readOffered('1', 'ready')).not.toBeNull();
+  hub.issues[0].description = '- [x] it works\n- [ ] it leaks';
+  hub.note(hub.issues[0], 'stranger', 'marked the checklist item **it works** as completed', { system: true });
+  expect(await tracker.readOffered('1', 'ready')).toBeNull();
+});
+
 test("a pipeline's verdict goes by its jobs, its children and outside statuses", async (context) => {
   const { hub, inspect, repository } = await proposed(context);
   hub.pageSize = 1;
