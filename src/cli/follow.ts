@@ -23,6 +23,8 @@ export async function watchStarted(client: Autoresearch, started: Started, optio
   say(options, `${OPENING[started.how]} ${run}: ${title}`);
   if (budget && started.how !== 'reported')
     say(options, `Budget${'watch' in record.view ? ' for each day' : ''}: ${describeBudget(budget)}`);
+  if (started.how === 'attached' && 'watch' in record.view)
+    say(options, 'It keeps the settings that it started with. To change them, abort it and start it again.');
   const url = await client.url(record);
   if (url) say(options, `Web UI: ${url}`);
   if (record.open && options.detach) {

@@ -1,16 +1,20 @@
 import { type Outcome, withRunningSpend } from '../domain/batch/view.js';
 import { resultOf } from '../domain/loop/view.js';
+import type { Connection } from '../runs/launch.js';
 import { activeRunsOf, type RunRecord } from '../runs/records.js';
 import type { Service } from '../service/index.js';
-import type { Environment } from '../system/environment.js';
 import { readJournal } from './history.js';
 import { withWatched } from './watches.js';
 
 /** A batch with the result of each issue that has ended or is running. Any other run comes back as it is. */
-export async function withOutcomes(service: Service, env: Environment, record: RunRecord): Promise<RunRecord> {
+export async function withOutcomes(
+  connection: Connection & { service: Service },
+  record: RunRecord,
+): Promise<RunRecord> {
   const { view } = record;
   if (view.kind !== 'batch') return record;
-  if (view.watch) return withWatched(service.client, env, record, view);
+  if (view.watch) return withWatched(connection, record, view);
+  const { service } = connection;
   const outcomes = new Map<number, Outcome>();
   const running = await activeRunsOf(service.client, view, record.endedAt);
   for (const { run, position } of view.active) {

@@ -59,7 +59,7 @@ export class RunReader {
     const last = await readJournal(service, record, { follow: true, onMoment });
     const ended = (await this.patiently(service, () => describeRun(service.client, id, last))) ?? record;
     if (record.open) await untilSwept(this.home, ended);
-    return withOutcomes(service, this.env, ended);
+    return withOutcomes({ home: this.home, env: this.env, service }, ended);
   }
 
   /** Every step so far. */
@@ -76,7 +76,7 @@ export class RunReader {
   async status(run: RunRef): Promise<RunRecord> {
     const record = await this.find(run);
     if (record.view.kind !== 'batch') return this.checked(record);
-    if (record.firstExecution) return withOutcomes((await this.connection(false)).service, this.env, record);
+    if (record.firstExecution) return withOutcomes(await this.connection(false), record);
     return { ...record, view: { ...record.view, outcomes: outcomesFromFolders(this.home, record) } };
   }
 

@@ -5,10 +5,11 @@ import { type BatchView, withRunningSpend } from '../domain/batch/view.js';
 import { type IssueView, resultOf } from '../domain/loop/view.js';
 import { UserError } from '../domain/text/problems.js';
 import { type OpenRun, openRunKeys, runFolder } from '../runs/folder.js';
+import type { Connection } from '../runs/launch.js';
+import { remainsSince } from '../runs/past.js';
 import { findPlace } from '../runs/project.js';
 import { activeRunsOf, describeRun, type RunRecord } from '../runs/records.js';
 import { readStandings } from '../runs/standings.js';
-import type { Environment } from '../system/environment.js';
 import { readRecord } from '../system/files.js';
 import type { Home } from '../system/home.js';
 
@@ -31,16 +32,17 @@ export async function findWatch(home: Home, client: Client, prefix: string): Pro
 }
 
 /** A watch with the results of its open runs, of the issues that wait for a person, and of its last day. */
-export async function withWatched(client: Client, env: Environment, record: RunRecord, view: BatchView) {
-  const running = await activeRunsOf(client, view, record.endedAt);
+export async function withWatched({ home, env, service }: Connection, record: RunRecord, view: BatchView) {
+  const running = await activeRunsOf(service.client, view, record.endedAt);
   const place = await findPlace(view.project, env).catch(() => null);
   const standings = place ? await readStandings(new Git(place.top, env), place.folders.project) : [];
-  const since = (record.endedAt?.getTime() ?? Date.now()) - SHOWN_FOR_MS;
+  const since = new Date((record.endedAt?.getTime() ?? Date.now()) - SHOWN_FOR_MS);
+  const recent = remainsSince(home, since).flatMap(({ record: run, batch }) => (run && batch === view.key ? run : []));
   const issues = new Map<string, IssueView>();
-  for (const { view: last, batchKey, endedAt } of standings.toReversed()) {
-    const isRecent = batchKey === view.key && endedAt !== null && Date.parse(endedAt) >= since;
-    if (isRecent || view.watch?.resting.includes(last.issue)) issues.set(last.issue, last);
-  }
+  for (const { view: own } of recent.sort((a, b) => Number(a.endedAt) - Number(b.endedAt)))
+    if (own.kind === 'issue') issues.set(own.issue, own);
+  for (const { view: last } of standings.toReversed())
+    if (view.watch?.resting.includes(last.issue)) issues.set(last.issue, last);
   for (const child of running) if (child.kind === 'issue') issues.set(child.issue, child);
   const outcomes = [...issues.values()]
     .sort((a, b) => a.issue.localeCompare(b.issue, 'en', { numeric: true }))

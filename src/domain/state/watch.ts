@@ -72,13 +72,14 @@ function changed(state: BatchState, event: RunEvent | BatchEvent | WatchEvent, r
   return hasRoomFor(text, guidance) ? withWatching(after, { guidance: [...guidance, text] }) : after;
 }
 
-function phaseOf({ active, pending, ended }: Board, isSpent: boolean): string {
+function phaseOf({ active, ended }: Board, waits: Wait[], isSpent: boolean): string {
   const working = active.filter((each) => holdsSlot(each) || !each.isChild).length;
   const counts: [number, string][] = [
     [working, isSpent ? 'under way' : 'running'],
     [active.length - working, 'waiting for CI or a person'],
-    [pending.filter(({ id }) => !ended[id]).length, 'queued'],
-    [Object.values(ended).filter(({ merged }) => !merged).length, 'left to you'],
+    [waits.filter(({ isQueued }) => isQueued).length, 'queued'],
+    [waits.filter(({ isQueued }) => !isQueued).length, 'unable to start'],
+    [Object.values(ended).filter(({ merged, rest }) => !merged && !rest?.refusal).length, 'left to you'],
   ];
   const parts = counts.flatMap(([amount, what]) => (amount > 0 ? `${amount} ${what}` : []));
   return parts.join(', ') || 'no issue to work on';
@@ -90,13 +91,14 @@ function withSummary(state: BatchState, request: BatchRequest): BatchState {
   if (!board || !view.watch) return state;
   const { whySkipped, failure, listed } = watchingOf(board);
   const dayIsOver = whyDayIsOver(state, request);
-  const waiting = waitsOf(state, request)
-    .sort((a, b) => Number(a.isQueued) - Number(b.isQueued))
+  const waits = waitsOf(state, request);
+  const waiting = waits
+    .toSorted((a, b) => Number(a.isQueued) - Number(b.isQueued))
     .slice(0, MOST_WAITS_SHOWN)
     .map(({ item, why }) => ({ issue: item.id, title: item.title, why: oneLine(why, 300) }));
   const resting = Object.entries(board.ended).flatMap(([id, { rest }]) => (rest?.refusal ? [] : id));
   const watch = { ...view.watch, today: spentOfBudget(state), resting, waiting };
-  const phase = phaseOf(board, dayIsOver !== null);
+  const phase = phaseOf(board, waits, dayIsOver !== null);
   return withNotes(
     withView(state, { watch, phase, total: listed.length, notes: whySkipped }),
     failure !== null && `The issues could not be listed, and that is tried again: ${failure}`,
