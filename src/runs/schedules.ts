@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type Client, isGrpcServiceError, type ScheduleOptions } from '@temporalio/client';
 import { withoutTokens } from '../config/overrides.js';
 import type { Selection } from '../domain/batch/board.js';
+import { refusedSchedule } from '../domain/run/cron.js';
 import { runId } from '../domain/run/request.js';
 import { foldersOf } from '../domain/run/settings.js';
 import { messageOf, UserError } from '../domain/text/problems.js';
@@ -13,6 +14,7 @@ import { signText } from '../system/home.js';
 import { CATCH_UP_MS, type Timetable, timetableOf, whyNotDue } from './firings.js';
 import type { Connection } from './launch.js';
 import { projectAt } from './project.js';
+import { specOf } from './schedule-spec.js';
 import { type BatchOptions, batchName, type CheckedBatch, checkBatch, startBatch } from './start-batch.js';
 
 export interface BatchSchedule {
@@ -49,7 +51,7 @@ export async function createSchedule(
 ): Promise<BatchSchedule> {
   const { dir, selection, env } = checked;
   const id = runId(projectAt(dir, home), `schedule-${batchName(selection)}`);
-  const spec = { cronExpressions: [cron], timezone: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const spec = specOf(cron, Intl.DateTimeFormat().resolvedOptions().timeZone);
   const definition = {
     spec,
     action: {
@@ -62,8 +64,6 @@ export async function createSchedule(
     policies: { catchupWindow: CATCH_UP_MS },
   } satisfies Omit<ScheduleOptions, 'scheduleId'>;
   const handle = service.client.schedule.getHandle(id);
-  const fix = 'Give five cron fields, such as "0 22 * * 1-5".';
-  if (!cron.trim()) throw new UserError({ cause: 'The schedule is empty.', fix });
   try {
     if (await handle.describe().catch(() => null)) await handle.update((old) => ({ ...old, ...definition }));
     else await service.client.schedule.create({ scheduleId: id, ...definition });
@@ -71,7 +71,7 @@ export async function createSchedule(
     const cause = error instanceof Error && error.cause ? error.cause : error;
     if (isGrpcServiceError(cause) && cause.code !== INVALID_ARGUMENT) throw error;
     const why = isGrpcServiceError(cause) ? cause.details : messageOf(cause);
-    throw new UserError({ cause: `The schedule "${cron}" was refused: ${why}.`, fix });
+    throw refusedSchedule(cron, why);
   }
   mkdirSync(join(home.dir, 'schedules'), { recursive: true, mode: 0o700 });
   const described = await handle.describe();
