@@ -43,6 +43,8 @@ ENABLED = false
 ISSUE_INDEXER_TYPE = db
 [git.config]
 core.hooksPath = ${dir}/hooks
+maintenance.auto = false
+receive.autogc = false
 [log]
 LEVEL = Error
 `;

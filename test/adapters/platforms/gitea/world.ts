@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { request as send } from 'node:http';
 import { join } from 'node:path';
@@ -22,19 +23,27 @@ async function forward(gitea, { method, url, headers: { 'transfer-encoding': _, 
   return { status: reply.statusCode, headers: rest, raw: Buffer.concat(await reply.toArray()) };
 }
 
-/** A copy of the server's repository that is brought up to date at each use, and pushes what a person commits. */
-function mirrorOf(dir, address) {
-  const copy = bareRepository(dir);
-  const fresh =
-    (verb) =>
-    (...args) => {
-      copy.git('fetch', '--quiet', '--prune', address, '+refs/heads/*:refs/heads/*');
-      return copy[verb](...args);
-    };
+/** The server's repository. It is read from the disk, since each request costs Gitea several git processes. */
+function repositoryAt(served, address, dir) {
+  const git = (...args) =>
+    execFileSync('git', ['--git-dir', served, ...args], { encoding: 'utf8', stdio: 'pipe' }).trim();
+  const orNull = (...args) => {
+    try {
+      return git(...args);
+    } catch {
+      return null;
+    }
+  };
+  let copy = null;
   return {
-    ...Object.fromEntries(['git', 'tip', 'file'].map((verb) => [verb, fresh(verb)])),
+    git,
+    tip: (branch) => orNull('rev-parse', '--verify', `refs/heads/${branch}`),
+    file: (commit, path) => orNull('show', `${commit}:${path}`),
+    /** A person pushes a commit. */
     commit(branch, ...rest) {
-      const commit = fresh('commit')(branch, ...rest);
+      copy ??= bareRepository(dir);
+      copy.git('fetch', '--quiet', '--prune', address, '+refs/heads/*:refs/heads/*');
+      const commit = copy.commit(branch, ...rest);
       copy.git('push', '--quiet', address, branch);
       return commit;
     },
@@ -70,12 +79,12 @@ export async function giteaWorld(gitea, box, context) {
   const api = (by, route, body) => gitea.api(by, route.replace(' ', ` /repos/${path}/`), body);
   const boss = (route, body) => api('maintainer', route, body);
   await gitea.api('maintainer', 'POST /user/repos', { name: path.split('/')[1] });
-  await boss('PUT collaborators/runner', { permission: 'write' });
-  await boss('PUT collaborators/reader', { permission: 'read' });
   const address = `${gitea.url.replace('//', `//maintainer:${gitea.tokens.maintainer}@`)}/${path}.git`;
   box.git('push', '--quiet', address, 'main');
   box.git('remote', 'add', 'origin', `${hub.url}/${path}.git`);
-  const repository = mirrorOf(join(box.folder, 'origin.git'), address);
+  const repository = repositoryAt(gitea.dirOf(path), address, join(box.folder, 'origin.git'));
+  await boss('PUT collaborators/runner', { permission: 'write' });
+  await boss('PUT collaborators/reader', { permission: 'read' });
   // Gitea takes a moment to see that the repository is no longer empty.
   await until(() => boss('GET branches/main').catch(() => null));
 
@@ -84,10 +93,11 @@ export async function giteaWorld(gitea, box, context) {
   const pulls = async () => (await boss('GET pulls?state=all&sort=oldest')).sort((a, b) => a.number - b.number);
   const last = async () => (await pulls()).at(-1);
   const playCi = async (ref) => {
-    const sha = ref === 'main' ? (await boss('GET branches/main')).commit.id : ref;
+    const sha = ref === 'main' ? repository.tip('main') : ref;
     const file = (name) =>
       (files.has(sha + name) ? files : files.set(sha + name, repository.file(sha, name))).get(sha + name);
-    const isChange = (await pulls()).some(({ head }) => head.sha === sha);
+    const isChange =
+      repository.git('for-each-ref', `--points-at=${sha}`, 'refs/pull', 'refs/heads/autoresearch') !== '';
     for (const { name, result, summary } of checks({ file, isChange })) {
       if (posted.has(`${sha} ${name} ${result}`)) continue;
       for (const key of posted) if (key.startsWith(`${sha} ${name} `)) posted.delete(key);
@@ -98,7 +108,7 @@ export async function giteaWorld(gitea, box, context) {
   hub.route = (request, url, input) => {
     const answer = async () => {
       const [, ref] = /\/commits\/(\w+)\/statuses$/.exec(url.pathname) ?? [];
-      if (ref) await playCi(ref);
+      if (ref && url.pathname.includes(path)) await playCi(ref);
       return forward(gitea, request, input);
     };
     if (url.pathname.includes('.git/')) return { ...gitRequest(url, input), answer };

@@ -11,7 +11,7 @@ const UNDESCRIBED = [
   [/\/issues(\/\*)?$/, 'RelatedIssue'],
   [/\/notes(\/\*)?$/, 'Note'],
   [/ \/v4\/user$/, 'UserPublic'],
-  [/\/(discussions|resource_label_events|push_rule|graphql)$/, null],
+  [/\/(discussions|labels|resource_label_events|push_rule|graphql)$/, null],
 ];
 
 const resolved = (node) => (node?.$ref ? spec.definitions[node.$ref.split('/').at(-1)] : node);
