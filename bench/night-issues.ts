@@ -30,7 +30,7 @@ const KINDS = {
   // Whichever of the two lands second has the conflict, unless it started after the first had landed.
   conflicting: (id) => ({ script: listing(id), calls: [2, 4] }),
   answered: () => ({ script: { implement: [ASKING, writing()], fix: writing() }, reply: 'maintainer', calls: [3] }),
-  shortcut: () => ({ script: { implement: cheating, fix: writing(ADD) }, calls: [3] }),
+  shortcut: () => ({ script: { implement: cheating, fix: writing(ADD) }, calls: [4] }),
   'red in CI': (id) => ({
     script: { implement: writing({ [`red-${id}`]: '' }), fix: writing({ [`red-${id}`]: null }) },
     calls: [4],

@@ -89,8 +89,28 @@ export async function mergeOnto(
   return { ...merged, tree: await repository.treeOf(merged.commit) };
 }
 
+/**
+ * Whether the target has got the change, though the forge calls it open. Gitea moves the target first and notes the
+ * merge afterwards, so a request that is cut off leaves it so. `merged` is the change with the target's tip.
+ */
+async function hasLanded(
+  { repository }: IssueContext,
+  { from, base, cars = [] }: MergeInput,
+  tip: string,
+  merged: { tree: string; conflicts: string[] },
+): Promise<boolean> {
+  if (merged.conflicts.length === 0 && merged.tree === (await repository.treeOf(tip))) return true;
+  // Later commits may have edited its lines.
+  const own = await repository.treeOf(from);
+  const trees = [own, ...cars.filter((car) => car.own.tree === own).map(({ tree }) => tree)];
+  return hasHadTree(repository, { since: base, tip }, ...trees);
+}
+
 /** Merges `foreign`, or else the target's tip, into the work. */
-export async function mergeIn(context: IssueContext, input: MergeInput): Promise<Merged | { refusal: string }> {
+export async function mergeIn(
+  context: IssueContext,
+  input: MergeInput,
+): Promise<Merged | { refusal: string } | { hasLanded: true }> {
   const { repository } = context;
   const { from, foreign, target, at } = input;
   const { forge } = await sourceOf(context);
@@ -101,6 +121,8 @@ export async function mergeIn(context: IssueContext, input: MergeInput): Promise
   if (refusal) return { refusal };
   const other = foreign && forge?.amends ? await withAncestry(context, foreign, input) : (foreign ?? tip);
   const { commit, tree, conflicts } = await mergeOnto(context, { from, other, since, at });
+  if (forge && !foreign && tip !== input.base && (await hasLanded(context, input, tip, { tree, conflicts })))
+    return { hasLanded: true };
   if (commit !== from) await repository.setRefs({ [keptRef(context, input.step)]: commit });
   const base = foreign ? await baseOf(repository, commit, tip, input.base) : tip;
   const dropsPinned = !forge && since !== undefined && !(await repository.isAncestor(since, tip));

@@ -4,10 +4,11 @@ import type { Git } from './git.js';
 /** How far back a branch is searched where nothing says since when. */
 const MOST_SEARCHED = 1000;
 
-/** Whether a branch, which is now at `tip`, has had this tree. */
-export async function hasHadTree(git: Git, { since, tip }: { since?: string; tip: string }, tree: string) {
+/** Whether a branch, which is now at `tip`, has had one of these trees. */
+export async function hasHadTree(git: Git, { since, tip }: { since?: string; tip: string }, ...trees: string[]) {
   const range = [`--max-count=${MOST_SEARCHED}`, tip, ...(since ? [`^${since}`] : [])];
-  return (await git.run(['rev-list', '--first-parent', '--format=%T', ...range])).split('\n').includes(tree);
+  const had = (await git.run(['rev-list', '--first-parent', '--format=%T', ...range])).split('\n');
+  return trees.some((tree) => had.includes(tree));
 }
 
 /**

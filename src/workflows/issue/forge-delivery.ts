@@ -14,7 +14,16 @@ import {
   PATIENCE_WITH_HISTORY,
 } from '../run/policies.js';
 import { awaitConsent, beyondEdits, leftUnmended, needsConsent, sendBack, weighClear, withoutCi } from './heed.js';
-import { awaitLanding, conclude, type Delivered, endedMeanwhile, heldBack, needsApproval, needsHuman } from './land.js';
+import {
+  awaitLanding,
+  conclude,
+  concludeUnrecorded,
+  type Delivered,
+  endedMeanwhile,
+  heldBack,
+  needsApproval,
+  needsHuman,
+} from './land.js';
 import { askToMerge } from './merge.js';
 import { propose, takeIn } from './propose.js';
 import type { IssueRun } from './run.js';
@@ -170,6 +179,7 @@ export class ForgeDelivery {
     const result = await takeIn(this.run, this.target, null);
     if (result === 'current') return null;
     if (result === 'sent-back') return result;
+    if (result === 'landed') return this.concludeLanded();
     return ++this.rebases < MOST_REBASES
       ? 'again'
       : needsHuman(`${this.target} keeps moving faster than CI runs; go on with -c`);
@@ -197,6 +207,10 @@ export class ForgeDelivery {
     return 'again';
   }
 
+  private concludeLanded(): Promise<Ending> {
+    return this.train.leaveSeat().then(() => concludeUnrecorded(this.run));
+  }
+
   private backOff(tries: number): Promise<void> {
     return sleep(nextLookMs(tries * MERGE_BACKOFF_MS, this.run.request.settings.timeouts));
   }
@@ -212,6 +226,7 @@ export class ForgeDelivery {
     const untried = { base: run.work.base, head: run.work.head };
     const tried = await takeIn(run, this.target, null);
     if (tried === 'sent-back') return tried;
+    if (tried === 'landed') return this.concludeLanded();
     run.apply({ type: 'trial-passed', untried });
     return needsHuman(
       'the forge accepted the merge but did not make it; it may have been dropped from the merge queue',

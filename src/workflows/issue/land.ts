@@ -45,6 +45,16 @@ export async function conclude(run: IssueRun, change: Exclude<ChangeState, OpenC
     .catch((error) => ({ ...needsHuman(`${publicReason}: ${causeOf(error)}`), publicReason }));
 }
 
+/** The target holds the change, whatever the forge says. Deleting its branch closes a change that is still open. */
+export async function concludeUnrecorded(run: IssueRun): Promise<Ending> {
+  const { delivery, head, target } = run.work;
+  const state = delivery.change && (await lookAt(run, delivery.change, { isLanding: true }));
+  if (state?.state === 'merged') return conclude(run, state);
+  run.note(`${target} already holds the change, though the forge does not show it as merged.`);
+  const car = state?.state === 'open' ? judgedCar(delivery, head.tree, state.head) : undefined;
+  return conclude(run, { state: 'merged', head: (car ?? head).commit });
+}
+
 /** An earlier version of the change may have been merged or closed while the work went on, or before `-c`. */
 export async function endedMeanwhile(run: IssueRun): Promise<Ending | null> {
   const { change } = run.work.delivery;

@@ -55,12 +55,12 @@ export async function propose(run: IssueRun, target: string, unfinished: string 
   return proposed;
 }
 
-/** Merges the target's tip, or a person's commit, into the head. */
+/** Merges the target's tip, or a person's commit, into the head. `landed`: a forge's target holds the change already. */
 export async function takeIn(
   run: IssueRun,
   target: string,
   foreign: string | null,
-): Promise<'current' | 'rebased' | 'sent-back'> {
+): Promise<'current' | 'rebased' | 'sent-back' | 'landed'> {
   const { head, base, stack, delivery } = run.work;
   const what = foreign ? 'a commit that a person pushed' : target;
   const input = {
@@ -75,6 +75,7 @@ export async function takeIn(
   };
   const merged = await activities(`take in ${what}`).mergeIn(run.key, { ...input, step: run.nextStep('merge') });
   if ('refusal' in merged) throw new RunEnded({ status: 'needs_human', reason: merged.refusal });
+  if ('hasLanded' in merged) return 'landed';
   if (!foreign && merged.base === base) return 'current';
   const { conflicts } = merged;
   run.apply({ ...merged, type: 'took-in', what, foreign });

@@ -55,3 +55,19 @@ test.concurrent('a target that moves during an outage of the merge call is gated
   context.expect(status).toBe('completed');
   context.expect(hub.repository.git('rev-parse', 'main^{tree}')).toBe(box.git('rev-parse', `${commit}^{tree}`));
 });
+
+test.concurrent('a merge that reached the target and was never recorded is paid for no further', async (context) => {
+  const { box, hub, issue } = await hosted(context);
+  const { repository } = hub;
+  hub.before = (name) => {
+    if (name !== 'pulls/merge') return undefined;
+    repository.land('main', `${repository.tip(BRANCH)}^{tree}`, 'feat: half a merge', [repository.tip('main')]);
+    repository.commit('main', sub('edited since'));
+    return refuse(502, 'Bad Gateway');
+  };
+  const result = await box.start();
+  context.expect(result).toMatchObject({ status: 'completed', agentCalls: 2 });
+  context.expect(result.notes).toContain('main already holds the change, though the forge does not show it as merged.');
+  context.expect([issue.state, repository.tip(BRANCH)]).toEqual(['closed', null]);
+  context.expect(repository.git('rev-list', '--count', 'main')).toBe('3');
+});
