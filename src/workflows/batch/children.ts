@@ -1,4 +1,11 @@
-import { condition, defineSignal, getExternalWorkflowHandle, setHandler, startChild } from '@temporalio/workflow';
+import {
+  allHandlersFinished,
+  condition,
+  defineSignal,
+  getExternalWorkflowHandle,
+  setHandler,
+  startChild,
+} from '@temporalio/workflow';
 import type { Opened } from '../../activities/types.js';
 import {
   ABANDONED,
@@ -105,10 +112,10 @@ export class Children {
     }
   }
 
-  /** After this no child is being started, so the batch can end or continue as new without losing one. */
+  /** After this no child is being started and no report is in hand, so continuing as new loses neither. */
   close(): Promise<void> {
     this.isClosed = true;
-    return condition(() => this.starting === 0);
+    return condition(() => this.starting === 0 && allHandlersFinished());
   }
 
   setPaused(paused: boolean): Promise<void> {

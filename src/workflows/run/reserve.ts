@@ -27,7 +27,8 @@ async function awaitAnswer(run: Run, batch: Membership, isSettled: () => boolean
   };
   watch.run(watchBatch).catch(() => {});
   try {
-    while (!(await isAnsweredInTime()) && !run.exhaustion) await run.tellBatch();
+    do await run.tellBatch();
+    while (!(await isAnsweredInTime()) && !run.exhaustion);
   } finally {
     watch.cancel();
   }
