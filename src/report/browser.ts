@@ -9,39 +9,39 @@ import type { PlayedFlow, UiReport } from '../domain/ui/report.js';
 import { badge, type Content, html, section } from './html.js';
 import { Album } from './pictures.js';
 
-/** A page, or a flow and its end. */
-interface Subject {
+/** A flow's pictures are of where it ended. */
+interface PageOrFlow {
   title: string;
   flow?: PlayedFlow;
   pictures: ShownPicture[];
 }
 
 const ORDER = ['failed', 'proof', 'page', 'known failure', 'passed'];
-const rankOf = ({ flow }: Subject) => ORDER.indexOf(flow?.result ?? 'page');
+const rankOf = ({ flow }: PageOrFlow) => ORDER.indexOf(flow?.result ?? 'page');
 
-function subjectsOf(flows: PlayedFlow[], pictures: ShownPicture[]): Subject[] {
+function pagesAndFlows(flows: PlayedFlow[], pictures: ShownPicture[]): PageOrFlow[] {
   const played = flows.map((flow) => ({ title: titleOf({ kind: 'flow', name: flow.name }), flow }));
   const titles = played.map(({ title }) => title);
   const pages = [...new Set(pictures.map(({ name }) => name))].filter((name) => !titles.includes(name));
-  return [...played, ...pages.map((title) => ({ title }))].map((subject) => ({
-    ...subject,
-    pictures: pictures.filter(({ name }) => name === subject.title),
+  return [...played, ...pages.map((title) => ({ title }))].map((each) => ({
+    ...each,
+    pictures: pictures.filter(({ name }) => name === each.title),
   }));
 }
 
-const subjectsIn = ({ flows = [], screenshots }: Pick<UiReport, 'flows' | 'screenshots'>) =>
-  subjectsOf(flows, screenshots.map(shownPicture));
+const pagesAndFlowsIn = ({ flows = [], screenshots }: Pick<UiReport, 'flows' | 'screenshots'>) =>
+  pagesAndFlows(flows, screenshots.map(shownPicture));
 
 function flowFacts({ source, steps = [], why }: PlayedFlow): Content {
   const items = steps.map((step) => html`<li><code>${describeStep(step)}</code></li>`);
   return html`<p class="reason">Source: ${FLOW_SOURCES[source]}.</p>${items.length > 0 && html`<ol>${items}</ol>`}${why && html`<pre>${why}</pre>`}`;
 }
 
-function shown(album: Album, ui: UiReport | undefined, subjects: Subject[]): Content {
+function shown(album: Album, ui: UiReport | undefined, seen: PageOrFlow[]): Content {
   const hint =
-    subjects.some(({ pictures }) => pictures.length > 0) &&
+    seen.some(({ pictures }) => pictures.length > 0) &&
     html`<p class="reason">Before is the base, and after is the change. A flow is pictured where it ended. A tall picture scrolls; click one for its full size.</p>`;
-  const each = subjects
+  const each = seen
     .toSorted((a, b) => rankOf(a) - rankOf(b))
     .map(
       ({ title, flow, pictures }) =>
@@ -62,10 +62,10 @@ export function browserSections(
   const failed =
     view.status !== 'completed' && last?.report !== gate && last?.report.ui?.state === 'failed' && last.report.ui;
   // It has the first claim on the room for pictures.
-  const ofFailed = failed && shown(album, failed, subjectsIn(failed));
-  const probes = playedIn(review).flatMap(({ flow, screenshots }) => subjectsIn({ flows: [flow], screenshots }));
+  const ofFailed = failed && shown(album, failed, pagesAndFlowsIn(failed));
+  const probes = playedIn(review).flatMap(({ flow, screenshots }) => pagesAndFlowsIn({ flows: [flow], screenshots }));
   // After `-c`, the gate may have run in an earlier run, whose history this is not.
-  const kept = gate?.ui ? [...subjectsIn(gate.ui), ...probes] : subjectsOf(view.flows, view.pictures);
+  const kept = gate?.ui ? [...pagesAndFlowsIn(gate.ui), ...probes] : pagesAndFlows(view.flows, view.pictures);
   return [
     section('In the browser', shown(album, gate?.ui, kept)),
     section(`In the browser in round ${last?.round}, whose work was not kept`, ofFailed),

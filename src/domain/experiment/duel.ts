@@ -1,7 +1,7 @@
 // What interleaved readings of two versions say.
 import {
+  isFarWorse,
   isRepeatable,
-  isSlow,
   levelOf,
   type Noise,
   noiseOf,
@@ -62,12 +62,12 @@ export function summaryOf(duel: Duel): Summary {
   const all = gainsOf(duel);
   const noise = noiseOf(wobblesOfBoth(duel), all);
   const clean = all.filter(
-    (_, index) => ![duel.best, duel.candidate].some((values) => isSlow(values, index, duel.sign, noise.scale)),
+    (_, index) => ![duel.best, duel.candidate].some((values) => isFarWorse(values, index, duel.sign, noise.sigma)),
   );
-  const gains = ordinaryOf(clean.length > 0 ? clean : all, noise.scale);
+  const gains = ordinaryOf(clean.length > 0 ? clean : all, noise.sigma);
   const { mean, spread } = estimate(gains);
   // The machine may be noisier now than it has been.
-  const standardError = Math.max(noise.scale, spread) / Math.sqrt(gains.length);
+  const standardError = Math.max(noise.sigma, spread) / Math.sqrt(gains.length);
   return { ...noise, gains, gain: mean, standardError };
 }
 
@@ -78,11 +78,11 @@ export function isExact(duel: Duel): boolean {
 /** The candidate's figure, as it would have been when the best's was taken. */
 export function figureOf(duel: Duel): number {
   const { known, best, candidate, sign } = duel;
-  const { gain, scale } = summaryOf(duel);
-  const level = levelOf(candidate, scale);
+  const { gain, sigma } = summaryOf(duel);
+  const level = levelOf(candidate, sigma);
   if (best.length === 0 || isExact(duel)) return level;
   const bestNow = level - sign * gain;
-  const hasDrifted = Math.abs(bestNow - known.mean) > scale || sign * (level - known.mean) * gain < 0;
+  const hasDrifted = Math.abs(bestNow - known.mean) > sigma || sign * (level - known.mean) * gain < 0;
   if (!hasDrifted) return level;
   const isPositive = Math.min(known.mean, bestNow, level) > 0;
   const figure = isPositive ? (level * known.mean) / bestNow : known.mean + sign * gain;

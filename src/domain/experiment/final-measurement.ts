@@ -24,10 +24,10 @@ const TAIL = 0.025;
 
 function plannedPairs({ noiseRuns }: KeepRule, { baseline, best }: Recorded, hasStrayed: boolean): number {
   if (noiseRuns === 1) return 1;
-  const { scale } = noiseOf(wobblesOf(best));
+  const { sigma } = noiseOf(wobblesOf(best));
   const gain = Math.abs(best.mean - baseline);
-  if (!hasStrayed && (scale === 0 || (noiseRuns === null && scale <= NEGLIGIBLE * gain))) return 1;
-  const wanted = scale === 0 ? 0 : Math.ceil(((2 * scale) / (PRECISION * gain)) ** 2);
+  if (!hasStrayed && (sigma === 0 || (noiseRuns === null && sigma <= NEGLIGIBLE * gain))) return 1;
+  const wanted = sigma === 0 ? 0 : Math.ceil(((2 * sigma) / (PRECISION * gain)) ** 2);
   return Math.max(noiseRuns ?? 0, PAIRS.least, Math.min(PAIRS.most, wanted));
 }
 
@@ -70,7 +70,7 @@ export function gainOf(rule: KeepRule, taken: Values, recorded: Recorded): Gain 
     best: taken.best.slice(0, taken.baseline.length),
   };
   const { byRatio, gain, margin } = compare(rule, values, recorded);
-  const baseline = levelOf(values.baseline, noiseOf(wobblesIn(values.baseline)).scale);
+  const baseline = levelOf(values.baseline, noiseOf(wobblesIn(values.baseline)).sigma);
   const change = (difference: number) => (byRatio ? baseline * Math.expm1(difference) : difference);
   const sign = signOf(rule.metric);
   const mean = sign * gain;

@@ -2,10 +2,10 @@
 import { type Duel, nextSide, type Side, summaryOf } from './duel.js';
 import type { Readings } from './profile.js';
 import type { Reading, Research } from './research.js';
-import { type Demand, isEnough, judge } from './verdict.js';
+import { type Demand, isEnough, judgeDuel } from './verdict.js';
 
-/** Names the version to measure next, is given the reading, and in the end returns its finding. */
-export type Inquiry<Version, Finding> = Generator<Version, Finding, Reading>;
+/** Names the version to measure next, is given the reading, and in the end returns its conclusion. */
+export type Inquiry<Version, Conclusion> = Generator<Version, Conclusion, Reading>;
 
 export function* measureWhile(readings: Readings, isOpen: () => boolean): Inquiry<Side, void> {
   while (isOpen()) {
@@ -22,7 +22,7 @@ export function* showsGain(
   demand: () => Demand,
 ): Inquiry<Side, boolean> {
   if (noiseRuns === 1) return isEnough(summaryOf(duel()).gain, demand());
-  const verdict = () => judge(duel(), { ...demand(), pairs: Math.max(demand().pairs, noiseRuns ?? 0) });
+  const verdict = () => judgeDuel(duel(), { ...demand(), pairs: Math.max(demand().pairs, noiseRuns ?? 0) });
   yield* measureWhile(readings, () => verdict() === 'open');
   return verdict() === 'gain';
 }

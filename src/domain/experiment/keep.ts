@@ -5,7 +5,7 @@ import { duelOf, type Profile, profilesAfter, type Readings, signOf } from './pr
 import type { Metric, Reading, Research } from './research.js';
 import { isAsGood, matchesAnchor, savingOf } from './tie.js';
 import { isWithin, leastGain, targetIn } from './units.js';
-import { judge } from './verdict.js';
+import { judgeDuel } from './verdict.js';
 
 export type KeepRule = Pick<Research, 'metric' | 'keepPolicy' | 'minDelta' | 'simplicity' | 'noiseRuns'>;
 
@@ -15,7 +15,7 @@ interface Decision {
   isTie?: boolean;
 }
 
-export interface Outcome extends Decision {
+export interface Weighing extends Decision {
   /** What is now known of both. The candidate's figure is comparable with the best's. */
   profiles: Record<Side, Profile>;
   /** The candidate's. */
@@ -89,7 +89,7 @@ function* decideByTarget(rule: KeepRule, best: Profile, readings: Readings): Inq
   const lead = () => leadOfPasses(metric, readings.candidate);
   let toPass = 1;
   if (noiseRuns !== 1 && (keepPolicy === 'pass_only' || lead() > 0)) {
-    yield* measureWhile(readings, () => isExact(duel()) && judge(duel(), { least: 0, pairs: 0 }) === 'open');
+    yield* measureWhile(readings, () => isExact(duel()) && judgeDuel(duel(), { least: 0, pairs: 0 }) === 'open');
     if (!isExact(duel())) toPass = Math.max(LEAD.toPass, noiseRuns ?? 0);
     while (toPass > 1 && lead() < toPass && lead() > -LEAD.toFail && readings.candidate.length < 3 * toPass)
       readings.candidate.push(yield 'candidate');
@@ -103,30 +103,30 @@ export function* weighChange(
   rule: KeepRule,
   { commit, profile: best }: { commit: string; profile: Profile },
   netLines: number,
-): Inquiry<Side | 'anchor', Outcome> {
+): Inquiry<Side | 'anchor', Weighing> {
   const readings: Readings = { best: [], candidate: [yield 'candidate'] };
   const decision = yield* rule.keepPolicy === 'score_improvement'
     ? decideByScore(rule, best, readings, netLines)
     : decideByTarget(rule, best, readings);
   const duel = duelOf(rule.metric, best, readings);
-  const outcome = {
+  const weighing = {
     ...decision,
     readings: readings.candidate,
     profiles: profilesAfter(rule.metric, best, readings, figureOf(duel)),
   };
-  if (!decision.isTie || isExact(duel) || rule.noiseRuns === 1) return outcome;
+  if (!decision.isTie || isExact(duel) || rule.noiseRuns === 1) return weighing;
   if (best.anchor && !(yield* matchesAnchor(rule, best)))
-    return { ...outcome, kind: 'discard', why: 'together with the ties before it, a loss' };
+    return { ...weighing, kind: 'discard', why: 'together with the ties before it, a loss' };
   // A tie's luck must not pass for progress.
-  const candidate = { ...outcome.profiles.candidate, mean: best.mean, anchor: best.anchor ?? commit };
-  return { ...outcome, profiles: { ...outcome.profiles, candidate } };
+  const candidate = { ...weighing.profiles.candidate, mean: best.mean, anchor: best.anchor ?? commit };
+  return { ...weighing, profiles: { ...weighing.profiles, candidate } };
 }
 
 /** A holdout objects only to a loss that is as sure as a gain must be. */
 export function* weighOnHoldout(
   rule: KeepRule,
   best: Profile,
-): Inquiry<Side, Pick<Outcome, 'profiles'> & { isLoss: boolean }> {
+): Inquiry<Side, Pick<Weighing, 'profiles'> & { isLoss: boolean }> {
   const readings: Readings = { best: [], candidate: [yield 'candidate'] };
   const duel = () => duelOf(rule.metric, best, readings);
   const reversed = () => ({ ...duel(), isReversed: true });

@@ -1,18 +1,19 @@
+// How much an evaluator's readings vary. A wobble is the distance from one reading of a version to its next.
 import { type Estimate, estimate, median, tidy } from './statistics.js';
 
 /** What is known of one number that an evaluator prints. `mean` and `spread` leave outliers out. */
 export interface Track extends Estimate {
-  /** The latest differences between one reading of a version and its next. 0.1.0 and rubrics store none. */
+  /** The latest ones. 0.1.0 and rubrics store none. */
   wobbles?: number[];
 }
 
 export interface Noise {
   /** The standard deviation of the difference between two ordinary readings. */
-  scale: number;
-  /** The degrees of freedom of `scale`. */
+  sigma: number;
+  /** The degrees of freedom of `sigma`. */
   freedom: number;
   /** The share of wobbles that came from an outlier. */
-  wild: number;
+  outlierShare: number;
 }
 
 const MOST_WOBBLES = 30;
@@ -38,7 +39,7 @@ export function isRepeatable(wobbles: number[]): boolean {
 
 /** `gaps` are other differences between readings, which may show how fine the evaluator's steps are. */
 export function noiseOf(wobbles: number[], gaps: number[] = []): Noise {
-  if (isRepeatable(wobbles)) return { scale: 0, freedom: Math.max(1, wobbles.length), wild: 0 };
+  if (isRepeatable(wobbles)) return { sigma: 0, freedom: Math.max(1, wobbles.length), outlierShare: 0 };
   // Readings that now agree and now differ come in steps, and rounding hides up to a step of noise.
   const step = wobbles.includes(0) ? Math.min(...[...wobbles, ...gaps].map(Math.abs).filter(Boolean)) : 0;
   const clip = (sorted: number[]) => {
@@ -49,34 +50,34 @@ export function noiseOf(wobbles: number[], gaps: number[] = []): Noise {
   // Twice, since many outliers raise the median itself.
   const ordinary = clip(clip(wobbles.toSorted((a, b) => a - b)));
   return {
-    scale: Math.max(step / 2, Math.hypot(...ordinary) / Math.sqrt(ordinary.length)),
+    sigma: Math.max(step / 2, Math.hypot(...ordinary) / Math.sqrt(ordinary.length)),
     freedom: Math.max(1, FREEDOM_PER_WOBBLE * ordinary.length),
-    wild: 1 - ordinary.length / wobbles.length,
+    outlierShare: 1 - ordinary.length / wobbles.length,
   };
 }
 
-/** The values that are no outliers, in rising order. Where they scatter more than `scale`, their own scatter judges. */
-export function ordinaryOf(values: number[], scale: number): number[] {
+/** The values that are no outliers, in rising order. Where they scatter more than `sigma`, their own scatter judges. */
+export function ordinaryOf(values: number[], sigma: number): number[] {
   const middle = median(values);
   const scatter = median(values.map((value) => Math.abs(value - middle))) / MEDIAN_DEVIATION;
-  const limit = OUTLYING * Math.max(scale, scatter);
+  const limit = OUTLYING * Math.max(sigma, scatter);
   return values.filter((value) => Math.abs(value - middle) <= limit).sort((a, b) => a - b);
 }
 
 /** Whether a reading is far worse than one of the nearest of the same version. `sign` is 1 where more is better. */
-export function isSlow(values: number[], index: number, sign: number, scale: number): boolean {
+export function isFarWorse(values: number[], index: number, sign: number, sigma: number): boolean {
   const nearest = values.slice(Math.max(0, index - NEIGHBOURS), index + NEIGHBOURS + 1);
-  return nearest.some((other) => sign * (other - (values[index] ?? other)) > OUTLYING * scale);
+  return nearest.some((other) => sign * (other - (values[index] ?? other)) > OUTLYING * sigma);
 }
 
-export function levelOf(values: number[], scale: number): number {
-  const { mean, spread } = estimate(ordinaryOf(values, scale / Math.SQRT2));
+export function levelOf(values: number[], sigma: number): number {
+  const { mean, spread } = estimate(ordinaryOf(values, sigma / Math.SQRT2));
   return spread === 0 ? mean : tidy(mean);
 }
 
 export function trackOf(mean: number, wobbles: number[]): Track {
   const latest = wobbles.slice(-MOST_WOBBLES).map((wobble) => Number(wobble.toPrecision(4)));
-  return { mean, spread: tidy(noiseOf(latest).scale / Math.SQRT2), wobbles: latest };
+  return { mean, spread: tidy(noiseOf(latest).sigma / Math.SQRT2), wobbles: latest };
 }
 
 /** One unit of the last digit that any of the values shows: 0.01 for 1.5 and 1.25, and 1 for whole numbers. */

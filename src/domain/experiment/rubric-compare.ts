@@ -5,9 +5,9 @@ import { type Ask, asksFor, leastReadings, type RubricRule, type Sheets, withinH
 import { expectedNoise, fewestOf, pooled, scoreOf, varianceOf } from './rubric-readings.js';
 import { rounded } from './rubric-score.js';
 
-export type Measure = { kind: 'measure'; asks: Ask[] };
+export type MoreReadings = { kind: 'measure'; asks: Ask[] };
 /** `level` is a tie, or a gain that noise could explain. `behind` is a loss that noise could explain. */
-export type Finding = Measure | { kind: 'gain' | 'level' | 'behind' | 'loss'; gain: number };
+export type Comparison = MoreReadings | { kind: 'gain' | 'level' | 'behind' | 'loss'; gain: number };
 
 export interface Group {
   cases: number[];
@@ -25,7 +25,7 @@ interface Question {
 const CHANCE = { ofBoth: 0.02, alone: 0.002 };
 const USUAL_MOST_READINGS = 4;
 
-export const measure = (asks: Ask[]): Measure => ({ kind: 'measure', asks });
+export const moreReadings = (asks: Ask[]): MoreReadings => ({ kind: 'measure', asks });
 
 /** Zero until both versions have been read on all its cases. */
 export function gainOn({ cases, combine }: Group, { rival, candidate }: Sheets): number {
@@ -33,12 +33,12 @@ export function gainOn({ cases, combine }: Group, { rival, candidate }: Sheets):
   return rounded(scoreOf(combine, candidate, cases) - scoreOf(combine, rival, cases));
 }
 
-export function compareOn(rule: RubricRule, sheets: Sheets, group: Group, { otherGain, mayTie }: Question): Finding {
+export function compareOn(rule: RubricRule, sheets: Sheets, group: Group, { otherGain, mayTie }: Question): Comparison {
   const { cases, combine } = group;
   const { rival, candidate } = sheets;
   const [ours, theirs] = [fewestOf(candidate, cases), fewestOf(rival, cases)];
   const fewest = Math.min(ours, theirs);
-  const readOn = measure(asksFor(ours <= theirs ? 'candidate' : 'rival', sheets, cases, fewest + 1));
+  const readOn = moreReadings(asksFor(ours <= theirs ? 'candidate' : 'rival', sheets, cases, fewest + 1));
   if (fewest === 0) return readOn;
   const gain = gainOn(group, sheets);
   const seen = pooled(sheets.noise, rival, candidate);

@@ -2,20 +2,20 @@
 import { meetsTarget } from './keep.js';
 import type { Metric, Rubric } from './research.js';
 import { splitOf } from './rubric-cases.js';
-import { compareOn, type Finding, type Group, gainOn, type Measure, measure } from './rubric-compare.js';
+import { type Comparison, compareOn, type Group, gainOn, type MoreReadings, moreReadings } from './rubric-compare.js';
 import { asksFor, type RubricRule, type Sheets } from './rubric-plan.js';
 import { fewestOf, isVetoed, scoreOf, sum, type Tallies } from './rubric-readings.js';
 import { rounded, weightsOf } from './rubric-score.js';
 
-/** The best version is the `rival`. */
-export interface Evidence extends Sheets {
+/** A change against the best version, which is the `rival`. */
+export interface Contest extends Sheets {
   /** Lines added less lines removed. */
   netLines: number;
 }
 
-/** `why` reaches the agents, so it says nothing of a held-out case. `notice` is for the owner alone. */
-type Verdict = { kind: 'keep' | 'discard'; why: string; notice?: string };
-export type Decision = Measure | Verdict;
+/** `why` reaches the agents, so it says nothing of a held-out case. `note` is for the owner alone. */
+type Verdict = { kind: 'keep' | 'discard'; why: string; note?: string };
+export type Decision = MoreReadings | Verdict;
 
 /** Held-out cases that could have shown less of a gain than this part have no room for it. */
 const LEAST_ROOM = 0.25;
@@ -46,11 +46,11 @@ function isLeftToHeldOut({ metric, rubric }: RubricRule, { rival }: Sheets): boo
   return heldOut.length > 0 && (score === 1 || meetsScore(metric, score) || isVetoed(rival, heldOut));
 }
 
-function onOpenCases(rule: RubricRule, evidence: Evidence, isAlone = false): Finding {
+function onOpenCases(rule: RubricRule, contest: Contest, isAlone = false): Comparison {
   const { open, heldOut } = groupsOf(rule.rubric);
-  const otherGain = isAlone || heldOut.cases.length === 0 ? null : gainOn(heldOut, evidence);
-  const mayTie = evidence.netLines < 0 || isLeftToHeldOut(rule, evidence);
-  return compareOn(rule, evidence, open, { otherGain, mayTie });
+  const otherGain = isAlone || heldOut.cases.length === 0 ? null : gainOn(heldOut, contest);
+  const mayTie = contest.netLines < 0 || isLeftToHeldOut(rule, contest);
+  return compareOn(rule, contest, open, { otherGain, mayTie });
 }
 
 function isEnough({ minDelta, rubric }: RubricRule, { rival }: Sheets, gain: number): boolean {
@@ -58,10 +58,10 @@ function isEnough({ minDelta, rubric }: RubricRule, { rival }: Sheets, gain: num
   return gain >= rounded(minDelta.percent ? (best * minDelta.amount) / 100 : minDelta.amount);
 }
 
-function judgeGain(rule: RubricRule, evidence: Evidence, gain: number): Decision {
+function judgeGain(rule: RubricRule, contest: Contest, gain: number): Decision {
   const { rubric, simplicity } = rule;
-  const { rival, netLines } = evidence;
-  if (!isEnough(rule, evidence, gain))
+  const { rival, netLines } = contest;
+  if (!isEnough(rule, contest, gain))
     return netLines < 0 ? keep('as good, with less text') : discard('a gain of less than Min delta');
   const isTiny = gain < (scoreOf(rubric.combine, rival, splitOf(rubric).open) * simplicity.percent) / 100;
   return isTiny && netLines >= simplicity.lines
@@ -70,21 +70,21 @@ function judgeGain(rule: RubricRule, evidence: Evidence, gain: number): Decision
 }
 
 /** By the open cases. Under `human_review`, a keep means that the person is asked. */
-export function decideOpen(rule: RubricRule, evidence: Evidence): Decision {
+export function decideOpen(rule: RubricRule, contest: Contest): Decision {
   const { rubric, keepPolicy } = rule;
   const { open } = splitOf(rubric);
-  const [veto] = open.flatMap((index) => rubric.checks.filter(({ id }) => id === evidence.candidate[index]?.veto));
+  const [veto] = open.flatMap((index) => rubric.checks.filter(({ id }) => id === contest.candidate[index]?.veto));
   if (veto) return discard(`vetoed: ${veto.text}`);
-  const unread = asksFor('candidate', evidence, open, 1);
-  if (unread.length > 0) return measure(unread);
-  if (keepPolicy === 'pass_only' && !meetsScore(rule.metric, scoreOf(rubric.combine, evidence.candidate, open)))
+  const unread = asksFor('candidate', contest, open, 1);
+  if (unread.length > 0) return moreReadings(unread);
+  if (keepPolicy === 'pass_only' && !meetsScore(rule.metric, scoreOf(rubric.combine, contest.candidate, open)))
     return discard('it does not pass');
-  const found = onOpenCases(rule, evidence);
+  const found = onOpenCases(rule, contest);
   if (found.kind === 'measure') return found;
   if (keepPolicy !== 'score_improvement') return keep(keepPolicy === 'pass_only' ? 'it passes' : keepPolicy);
-  if (found.kind === 'gain') return judgeGain(rule, evidence, found.gain);
-  if (found.kind === 'level' && evidence.netLines < 0) return keep('as good, with less text');
-  if (found.kind !== 'loss' && isLeftToHeldOut(rule, evidence)) return keep('as good on the open cases');
+  if (found.kind === 'gain') return judgeGain(rule, contest, found.gain);
+  if (found.kind === 'level' && contest.netLines < 0) return keep('as good, with less text');
+  if (found.kind !== 'loss' && isLeftToHeldOut(rule, contest)) return keep('as good on the open cases');
   return discard(found.kind === 'loss' ? 'worse than the best' : 'no real gain');
 }
 
@@ -102,9 +102,9 @@ function hasRoom({ rubric }: RubricRule, { rival, candidate }: Sheets): boolean 
 }
 
 /** The open cases must then show the gain by themselves, and on more than one case where several have room. */
-function withoutRoom(rule: RubricRule, evidence: Evidence, won: Verdict): Decision {
-  const { rival, candidate } = evidence;
-  const found = onOpenCases(rule, evidence, true);
+function withoutRoom(rule: RubricRule, contest: Contest, won: Verdict): Decision {
+  const { rival, candidate } = contest;
+  const found = onOpenCases(rule, contest, true);
   if (found.kind === 'measure') return found;
   if (found.kind !== 'gain') return rule.keepPolicy === 'score_improvement' ? discard('no real gain') : won;
   const { open } = splitOf(rule.rubric);
@@ -115,28 +115,28 @@ function withoutRoom(rule: RubricRule, evidence: Evidence, won: Verdict): Decisi
   const gainers = open.filter((index) => items.some((item) => hasGained(index, item)));
   if (able.length > 1 && gainers.length < 2 && !isVetoed(rival, open))
     return discard('the gain shows on one case only');
-  const notice =
+  const note =
     'A gain was kept that the held-out cases had no room to show. Hold out a harder case to test such gains.';
-  return { ...won, notice };
+  return { ...won, note };
 }
 
 /** By all cases, for a change that `decideOpen` would keep. */
-export function decideAll(rule: RubricRule, evidence: Evidence): Decision {
+export function decideAll(rule: RubricRule, contest: Contest): Decision {
   const { rubric, keepPolicy } = rule;
-  const { rival, candidate, netLines } = evidence;
+  const { rival, candidate, netLines } = contest;
   const { heldOut, all } = splitOf(rubric);
   const contradicted = discard('the held-out cases contradict it');
   if (heldOut.some((index) => candidate[index]?.vetoed)) return contradicted;
-  const won = decideOpen(rule, evidence);
+  const won = decideOpen(rule, contest);
   if (won.kind !== 'keep' || heldOut.length === 0) return won;
 
-  const onOpen = onOpenCases(rule, evidence).kind;
+  const onOpen = onOpenCases(rule, contest).kind;
   const hasGained = onOpen === 'gain';
   const isTie = !hasGained && onOpen === 'level' && netLines < 0;
   const groups = groupsOf(rubric);
-  const otherGain = hasGained ? gainOn(groups.open, evidence) : null;
-  const isRoomy = hasRoom(rule, evidence);
-  const found = compareOn(rule, evidence, groups.heldOut, { otherGain, mayTie: hasGained ? !isRoomy : isTie });
+  const otherGain = hasGained ? gainOn(groups.open, contest) : null;
+  const isRoomy = hasRoom(rule, contest);
+  const found = compareOn(rule, contest, groups.heldOut, { otherGain, mayTie: hasGained ? !isRoomy : isTie });
   if (keepPolicy === 'pass_only' && fewestOf(candidate, all) > 0 && !isTargetMet(rule, candidate)) return contradicted;
   if (found.kind === 'measure') return found;
   if (!hasGained && keepPolicy !== 'score_improvement') return won;
@@ -145,11 +145,11 @@ export function decideAll(rule: RubricRule, evidence: Evidence): Decision {
   if (found.kind === 'loss' || overall < 0) return contradicted;
   if (!hasGained) {
     if (isTie) return won;
-    const isReal = found.kind === 'gain' && isEnough(rule, evidence, found.gain);
+    const isReal = found.kind === 'gain' && isEnough(rule, contest, found.gain);
     return isReal ? keep('a real gain') : discard('no real gain');
   }
   if (found.kind === 'gain') return won;
   return isRoomy
     ? discard('the gain shows only on the open cases, not on those held out')
-    : withoutRoom(rule, evidence, won);
+    : withoutRoom(rule, contest, won);
 }

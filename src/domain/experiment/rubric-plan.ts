@@ -7,9 +7,9 @@ import {
   countOf,
   expectedNoise,
   fewestOf,
-  type Noise,
   pooled,
   type RubricRating,
+  type Scatter,
   scoreOf,
   type Tallies,
   varianceOf,
@@ -24,16 +24,17 @@ export type RubricRule = Pick<
 };
 
 /** The two versions that are compared. In the final measurement the baseline is the `rival`. */
-export type Side = 'rival' | 'candidate';
+export type RubricSide = 'rival' | 'candidate';
 
-export interface Sheets extends Record<Side, Tallies> {
+/** The readings so far of both versions. */
+export interface Sheets extends Record<RubricSide, Tallies> {
   /** From the readings of all other versions. */
-  noise: Noise;
+  noise: Scatter;
 }
 
 /** One reading to take. */
 export interface Ask {
-  side: Side;
+  side: RubricSide;
   index: number;
 }
 
@@ -42,7 +43,7 @@ const MOST_READINGS = { ofVersion: 100, ofWave: 600 };
 /** With this many degrees of freedom, readings that have all agreed are taken to be free of noise. */
 const STEADY_DEGREES = 6;
 
-export const asksFor = (side: Side, sheets: Sheets, cases: number[], wanted: number): Ask[] =>
+export const asksFor = (side: RubricSide, sheets: Sheets, cases: number[], wanted: number): Ask[] =>
   cases.filter((index) => countOf(sheets[side], index) < wanted).map((index) => ({ side, index }));
 
 /** Of each case of a version: those wanted, as far as history has room for them. */

@@ -20,7 +20,7 @@ export interface Tally {
 export type Tallies = (Tally | null)[];
 
 /** How far repeated readings have differed, with the degrees of freedom that this rests on. */
-export interface Noise {
+export interface Scatter {
   squares: number;
   degrees: number;
 }
@@ -28,7 +28,7 @@ export interface Noise {
 /** The best version's readings, and what those of all other versions have shown of the noise. */
 export interface RubricRating {
   tallies: Tallies;
-  noise: Noise;
+  noise: Scatter;
   /** The agents that produced and judged. Readings by others cannot be compared with theirs. */
   readers?: string;
 }
@@ -57,7 +57,7 @@ export function withReading(rubric: Rubric, tallies: Tallies, index: number, jud
   return rubric.cases.map((_, at) => (at === index ? tally : (tallies[at] ?? null)));
 }
 
-export function pooled(noise: Noise, ...versions: Tallies[]): Noise {
+export function pooled(noise: Scatter, ...versions: Tallies[]): Scatter {
   const tallies = versions.flat().filter((tally) => tally !== null);
   return {
     squares: noise.squares + sum(tallies.map(({ squares }) => squares)),
@@ -85,7 +85,7 @@ export function varianceOf(combine: Rubric['combine'], tallies: Tallies, cases: 
 const PRIOR_DEGREES = 2;
 
 /** A few readings can agree by chance, so a judge is first taken to flip an answer now and then. */
-export function expectedNoise(rubric: Rubric, seen: Noise): { spread: number; degrees: number } {
+export function expectedNoise(rubric: Rubric, seen: Scatter): { spread: number; degrees: number } {
   const scored = rubric.checks.filter(({ veto }) => !veto).length;
   const [heaviest = 0] = scored > 0 ? weightsOf(rubric) : [];
   const usual = Math.max(0.04, heaviest / 3);

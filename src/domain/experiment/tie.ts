@@ -15,8 +15,8 @@ const LEAST_SAVING = 1.5;
 export function* isAsGood({ metric, noiseRuns }: Rule, best: Profile, readings: Readings): Inquiry<Side, boolean> {
   const duel = () => duelOf(metric, best, readings);
   const isOpen = () => {
-    const { gains, scale } = summaryOf(duel());
-    const isHopeless = gains.length > 1 && Math.max(...gains) < -scale;
+    const { gains, sigma } = summaryOf(duel());
+    const isHopeless = gains.length > 1 && Math.max(...gains) < -sigma;
     return !isHopeless && readings.best.length < Math.max(PAIRS, noiseRuns ?? 0);
   };
   yield* measureWhile(readings, () => noiseRuns !== 1 && !isExact(duel()) && isOpen());
@@ -28,7 +28,7 @@ export function* isAsGood({ metric, noiseRuns }: Rule, best: Profile, readings: 
 export function* savingOf(rule: Rule, best: Profile, readings: Readings): Inquiry<Side, string | null> {
   for (const [name, known] of Object.entries(best.resources)) {
     const duel = () => resourceDuel(name, known, readings);
-    const demand = () => ({ least: LEAST_SAVING * summaryOf(duel()).scale, pairs: PAIRS });
+    const demand = () => ({ least: LEAST_SAVING * summaryOf(duel()).sigma, pairs: PAIRS });
     if (summaryOf(duel()).gain > 0 && (yield* showsGain(rule, readings, duel, demand))) return name;
   }
   return null;

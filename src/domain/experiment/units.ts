@@ -1,7 +1,7 @@
 import type { Bound, Metric, Research, Units } from './research.js';
 
 /** Each unit's names, and its size in nanoseconds or bytes. A bare `m` may be minutes, metres or millions. */
-const SCALES: Record<string, [string, number][]> = {
+const UNITS_BY_KIND: Record<string, [string, number][]> = {
   time: [
     ['ns nsec nanosecond 纳秒', 1],
     ['us μs usec μsec microsecond 微秒', 1e3],
@@ -24,13 +24,13 @@ const SCALES: Record<string, [string, number][]> = {
   share: [['% percent pct', 1]],
 };
 
-interface Measure {
+interface UnitPart {
   kind: string;
   size: number;
 }
 
-const KNOWN = new Map<string, Measure>(
-  Object.entries(SCALES).flatMap(([kind, units]) =>
+const KNOWN = new Map<string, UnitPart>(
+  Object.entries(UNITS_BY_KIND).flatMap(([kind, units]) =>
     units.flatMap(([names, size]) =>
       names
         .split(' ')
@@ -43,7 +43,7 @@ const KNOWN = new Map<string, Measure>(
 /** `Mb` is megabits to some and megabytes to others. */
 const MAYBE_BITS = /^[KMGT]i?b$/;
 
-function partsOf(unit: string): Measure[] {
+function partsOf(unit: string): UnitPart[] {
   return unit
     .normalize('NFKC')
     .split('/')
@@ -57,7 +57,7 @@ function partsOf(unit: string): Measure[] {
 
 /** Of time, size or percent, or a rate with one of them. Any other word after a number may be no unit at all. */
 export function isKnownUnit(unit: string): boolean {
-  return partsOf(unit).some(({ kind }) => Object.hasOwn(SCALES, kind));
+  return partsOf(unit).some(({ kind }) => Object.hasOwn(UNITS_BY_KIND, kind));
 }
 
 /** The unit that a name ends in, as `total_ms` does. */
@@ -85,9 +85,9 @@ export function isTimeOrSize(name: string, unit: string): boolean {
 /** The number called `name`, in another unit. No unit stands for the one in its name. Null where that is not certain. */
 export function converted(value: number, name: string, from: string, to: string): number | null {
   const [source = [], goal = []] = [from, to].map((unit) => partsOf(unit || unitInName(name)));
-  const kinds = (parts: Measure[]) => parts.map(({ kind }) => kind).join('/');
+  const kinds = (parts: UnitPart[]) => parts.map(({ kind }) => kind).join('/');
   if (kinds(source) !== kinds(goal)) return null;
-  const size = (parts: Measure[]) => parts.map((part) => part.size).reduce((whole, per) => whole / per);
+  const size = (parts: UnitPart[]) => parts.map((part) => part.size).reduce((whole, per) => whole / per);
   const factor = size(source) / size(goal);
   // Without rounding, 1.1 s would be more than 1100 ms.
   return factor === 1 ? value : Number((value * factor).toPrecision(15));

@@ -39,13 +39,13 @@ function judgeExact(duel: Duel, demand: Demand): Verdict {
 }
 
 /** How many pairs it takes before it is this unlikely that an outlier struck the same side of each. */
-function pairsToTrust({ wild }: Noise, chance: number): number {
-  return Math.log(chance) / Math.log(wild / 2);
+function pairsToTrust({ outlierShare }: Noise, chance: number): number {
+  return Math.log(chance) / Math.log(outlierShare / 2);
 }
 
 function judgeNoisy(duel: Duel, demand: Demand): Verdict {
   const summary = summaryOf(duel);
-  const { gains, gain, standardError, scale } = summary;
+  const { gains, gain, standardError, sigma } = summary;
   const chanceOf = (distance: number) => chanceAbove(distance / standardError, Math.min(summary.freedom, MOST_FREEDOM));
   const pairs = duel.candidate.length;
   const shift = Math.abs(median(duel.best) - duel.known.mean);
@@ -54,9 +54,9 @@ function judgeNoisy(duel: Duel, demand: Demand): Verdict {
 
   const wobbles = wobblesOfBoth(duel);
   // The fewer wobbles there are, the less their largest says.
-  const obvious = OBVIOUS * (1 + 4 / wobbles.length) * Math.max(shift, scale, ...wobbles);
+  const obvious = OBVIOUS * (1 + 4 / wobbles.length) * Math.max(shift, sigma, ...wobbles);
   const isProven = gains.length >= Math.max(3, pairsToTrust(summary, 0.001)) && chanceOf(atLeast) < FALSE_GAIN;
-  const deviation = scale / Math.SQRT2;
+  const deviation = sigma / Math.SQRT2;
   // What the test sets out to find: three standard deviations, or 10% where that is less.
   const sizeable = Math.min(3 * deviation, Math.abs(duel.known.mean) / 10);
   const isPromising = !isProven && gain > sizeable / 2 && chanceOf(gain) < LIKELY;
@@ -70,14 +70,14 @@ function judgeNoisy(duel: Duel, demand: Demand): Verdict {
   const sought = Math.max(demand.least, sizeable, pairs > PAIRS.usualEnd / 2 ? 1.5 * deviation : 0);
   const isRuledOut =
     !isPromising &&
-    (duel.best.length > 1 || shift <= 2 * scale) &&
+    (duel.best.length > 1 || shift <= 2 * sigma) &&
     gains.length >= Math.max(2, pairsToTrust(summary, 0.02)) &&
     chanceOf(sought - atMost) < MISSED_GAIN &&
     atMost < Math.max(demand.least, sought / 2);
   return isRuledOut || isLast ? 'none' : 'open';
 }
 
-export function judge(duel: Duel, demand: Demand): Verdict {
+export function judgeDuel(duel: Duel, demand: Demand): Verdict {
   if (isExact(duel)) return judgeExact(duel, demand);
   const [ofBest, ofCandidate] = [duel.best.length, duel.candidate.length];
   // After three readings, the best's earlier figure backs up its only fresh one. Later, only whole pairs are judged.

@@ -9,7 +9,7 @@ import type { Rating } from '../../domain/experiment/rating.js';
 import type { Reading } from '../../domain/experiment/research.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { figure } from '../../domain/text/text.js';
-import { measure, type Subject } from './measure.js';
+import { type Measurement, measure } from './measure.js';
 import type { ExperimentRun } from './run.js';
 import { crash, discard, type Scale, stageOf } from './scale.js';
 
@@ -17,24 +17,24 @@ type Read = Extract<Measured, { kind: 'reading' }>;
 
 const isRead = (result: { kind: string }): result is Read => result.kind === 'reading';
 
-/** Takes the readings that a rule asks for, until it has its finding or `read` gives something else. */
-async function follow<Version, Finding, Stop extends { kind: string }>(
-  inquiry: Inquiry<Version, Finding>,
+/** Takes the readings that a rule asks for, until it has its conclusion or `read` gives something else. */
+async function follow<Version, Conclusion, Stop extends { kind: string }>(
+  inquiry: Inquiry<Version, Conclusion>,
   read: (version: Version, taken: number) => Promise<Read | Stop>,
-): Promise<{ kind: 'found'; finding: Finding } | Stop> {
+): Promise<{ kind: 'found'; conclusion: Conclusion } | Stop> {
   let step = inquiry.next();
   for (let taken = 0; !step.done; taken++) {
     const result = await read(step.value, taken);
     if (!isRead(result)) return result;
     step = inquiry.next(result.reading);
   }
-  return { kind: 'found', finding: step.value };
+  return { kind: 'found', conclusion: step.value };
 }
 
 export async function readBaseline(
   run: ExperimentRun,
   commit: string,
-  which: Subject['which'],
+  which: Measurement['which'],
   earlier: Rating['units'],
 ): Promise<Reading[] | Breakage> {
   let units = earlier?.[which];
@@ -43,18 +43,18 @@ export async function readBaseline(
     if (measured.kind === 'reading' && taken === 0) units = measured.reading.units;
     return measured;
   });
-  return result.kind === 'found' ? result.finding : result;
+  return result.kind === 'found' ? result.conclusion : result;
 }
 
-/** One reading in the weighing of `subject`: its own, or that of the `rival` commit, which no repair can mend. */
-async function readInTurn(
+/** Reads the change, or the `rival` commit if one is given. No repair of the change can mend a crash of its rival. */
+async function readEither(
   run: ExperimentRun,
-  subject: Subject,
+  measurement: Measurement,
   rival: string | null,
   taken: number,
 ): Promise<Measured> {
-  if (taken === 2) run.log(`${subject.stage} · ${subject.which}: measuring on until the answer is clear …`);
-  const measured = await measure(run, { ...subject, commit: rival ?? subject.commit }, taken === 0);
+  if (taken === 2) run.log(`${measurement.stage} · ${measurement.which}: measuring on until the answer is clear …`);
+  const measured = await measure(run, { ...measurement, commit: rival ?? measurement.commit }, taken === 0);
   return measured.kind === 'reading' || rival === null
     ? measured
     : { ...measured, why: `on the best commit, ${measured.why}`, isBeyondRepair: true };
@@ -98,11 +98,16 @@ export const evaluatorScale: Scale = {
   async weigh(run, { iteration, commit, netLines }, best) {
     const { research } = run.request;
     const before = best.rating;
-    const subject = { stage: stageOf(iteration), commit, which: 'evaluator', units: before.units?.evaluator } as const;
+    const measurement = {
+      stage: stageOf(iteration),
+      commit,
+      which: 'evaluator',
+      units: before.units?.evaluator,
+    } as const;
     const rivals = { candidate: null, best: best.commit, anchor: before.best.anchor ?? best.commit };
     const inquiry = weighChange(research, { commit: best.commit, profile: before.best }, netLines);
     const result = await follow(inquiry, async (version, taken) => {
-      const measured = await readInTurn(run, subject, rivals[version], taken);
+      const measured = await readEither(run, measurement, rivals[version], taken);
       if (measured.kind !== 'reading' || version !== 'candidate') return measured;
       // A limit must hold in every run, so its first breach settles the matter.
       const why = brokenLimit(research.limits, [measured.reading]);
@@ -111,7 +116,7 @@ export const evaluatorScale: Scale = {
     if (result.kind === 'limit')
       return discard(result.why, { metric: result.reading.value, notes: notesOn(result.reading) });
     if (result.kind !== 'found') return crash(result);
-    const { kind, why, profiles, readings } = result.finding;
+    const { kind, why, profiles, readings } = result.conclusion;
     learn(run, best.commit, { best: profiles.best });
     const found = { metric: profiles.candidate.mean, notes: notesOn(readings.at(-1)) };
     if (kind === 'discard') return discard(why, found);
@@ -123,13 +128,13 @@ export const evaluatorScale: Scale = {
   async weighUnseen(run, { iteration, commit }, best, won) {
     const { holdout, units } = best.rating;
     if (!holdout) return won;
-    const subject = { stage: stageOf(iteration), commit, which: 'holdout', units: units?.holdout } as const;
+    const measurement = { stage: stageOf(iteration), commit, which: 'holdout', units: units?.holdout } as const;
     const result = await follow(weighOnHoldout(run.request.research, holdout), (version, taken) =>
-      readInTurn(run, subject, version === 'best' ? best.commit : null, taken),
+      readEither(run, measurement, version === 'best' ? best.commit : null, taken),
     );
     if (result.kind !== 'found')
       return discard(`the holdout crashed${result.isBeyondRepair ? ' on the best commit' : ''}`, won);
-    const { isLoss, profiles } = result.finding;
+    const { isLoss, profiles } = result.conclusion;
     learn(run, best.commit, { holdout: profiles.best });
     if (isLoss) return discard('the holdout contradicts it', won);
     return { ...won, rating: { ...won.rating, holdout: profiles.candidate } };
@@ -139,16 +144,16 @@ export const evaluatorScale: Scale = {
     const { research } = run.request;
     const recorded = { baseline: run.work.baseline, best: best.rating.best };
     const commits = { baseline, best: best.commit };
-    const subject = { stage: 'final', which: 'evaluator', units: best.rating.units?.evaluator } as const;
+    const measurement = { stage: 'final', which: 'evaluator', units: best.rating.units?.evaluator } as const;
     const values: Values = { baseline: [], best: [] };
     const result = await follow(measureGain(research, recorded, values), async (version, taken) =>
       // A wider interval is better than none.
       run.isOutOfTime && taken >= 2
         ? ({ kind: 'late' } as const)
-        : measure(run, { ...subject, commit: commits[version] }, taken === 0),
+        : measure(run, { ...measurement, commit: commits[version] }, taken === 0),
     );
     if (result.kind === 'late') return gainOf(research, values, recorded);
-    return result.kind === 'found' ? result.finding : result;
+    return result.kind === 'found' ? result.conclusion : result;
   },
 
   runsToConfirm: (run, { best }) => runsForGain(run.request.research, { baseline: run.work.baseline, best }),

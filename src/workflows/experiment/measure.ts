@@ -5,7 +5,8 @@ import { usableReading } from '../../domain/experiment/usable-reading.js';
 import { activities } from '../run/policies.js';
 import type { ExperimentRun } from './run.js';
 
-export interface Subject {
+/** What to run, and on which commit. */
+export interface Measurement {
   /** Starts the step's label, as in "iteration 2". */
   stage: string;
   commit: string;
@@ -18,11 +19,11 @@ export interface Subject {
  * One run of the evaluator or the holdout, as a reading that can be compared with the baseline's. Only the first of a
  * series is announced.
  */
-export async function measure(run: ExperimentRun, subject: Subject, announce = true): Promise<Measured> {
+export async function measure(run: ExperimentRun, measurement: Measurement, announce = true): Promise<Measured> {
   await run.heedPause();
   // Measuring costs no money, so it may finish after that is spent, but it does cost time.
   if (run.isOutOfTime) run.requireBudget();
-  const { stage, commit, which, units } = subject;
+  const { stage, commit, which, units } = measurement;
   const label = `${stage} · ${which}`;
   const step = announce ? run.beginJob(label, { commit }) : run.nextStep(label, commit);
   const measured = await activities(label).evaluate(run.key, { step, commit }, which);

@@ -1,7 +1,7 @@
 // Takes readings of a rubric's cases: one agent produces an output, and commands and the judge rule on it.
 import { seatsOf } from '../../domain/experiment/lab.js';
 import type { Rubric } from '../../domain/experiment/research.js';
-import { type Ask, isJudgeNeeded, type Sheets, type Side } from '../../domain/experiment/rubric-plan.js';
+import { type Ask, isJudgeNeeded, type RubricSide, type Sheets } from '../../domain/experiment/rubric-plan.js';
 import { withReading } from '../../domain/experiment/rubric-readings.js';
 import { type JudgedCase, vetoesOf } from '../../domain/experiment/rubric-score.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
@@ -13,7 +13,7 @@ import type { ExperimentRun } from './run.js';
 /** Each lane is a checkout, and one more call at once under a provider's rate limit. */
 const MOST_LANES = 4;
 
-export interface Subject {
+export interface VersionToRead {
   commit: string;
   /** Starts the labels of its steps. */
   stage: string;
@@ -21,10 +21,10 @@ export interface Subject {
   author: string | null;
 }
 
-export interface Bench {
+export interface ReadingPlan {
   rubric: Rubric;
   iteration: number;
-  subjects: Record<Side, Subject>;
+  versions: Record<RubricSide, VersionToRead>;
   /** A veto of the candidate settles the matter, so no further case is begun. */
   stopsAtVeto: boolean;
 }
@@ -33,15 +33,15 @@ const NO_ANSWER: Breakage = { kind: 'crash', why: 'the judge gave no valid answe
 
 async function readCase(
   run: ExperimentRun,
-  bench: Bench,
+  plan: ReadingPlan,
   { side, index }: Ask,
   lane: Lane,
 ): Promise<JudgedCase | null> {
-  const { rubric, iteration } = bench;
-  const subject = bench.subjects[side];
-  const { commit } = subject;
+  const { rubric, iteration } = plan;
+  const version = plan.versions[side];
+  const { commit } = version;
   const { judge, authors } = seatsOf(run.request);
-  const stage = `${subject.stage} · case ${index + 1}`;
+  const stage = `${version.stage} · case ${index + 1}`;
   const turn = { round: iteration, stage, from: commit, askAgain: true, writes: false, lane };
   const producer = { agent: authors[0] ?? '', conversation: null };
   const produced = await askAgent(
@@ -57,7 +57,7 @@ async function readCase(
     judged.checks = await activities(`${stage} · checks`).checkOutput(run.key, place, step);
   }
   if (isJudgeNeeded(rubric)) {
-    const author = subject.author ?? produced.agent;
+    const author = version.author ?? produced.agent;
     const { agent, answer } = await askAgent(
       run,
       { ...turn, role: 'judge', wanted: { agent: judge ?? '', conversation: null }, author },
@@ -72,33 +72,33 @@ async function readCase(
 }
 
 /** 0.1.0 read all cases of one version in order. A run carried over from it finds its paid calls only that way. */
-function begunRound(run: ExperimentRun, { rubric, subjects }: Bench): Ask[] | null {
+function begunRound(run: ExperimentRun, { rubric, versions }: ReadingPlan): Ask[] | null {
   const [begun] = run.state.begun;
   if (begun?.kind !== 'call' || begun.attempt.role !== 'implement') return null;
-  const side = (['candidate', 'rival'] as const).find((each) => subjects[each].commit === begun.attempt.from);
+  const side = (['candidate', 'rival'] as const).find((each) => versions[each].commit === begun.attempt.from);
   return side ? rubric.cases.map((_, index) => ({ side, index })) : null;
 }
 
 /** Takes the readings that `next` asks for, side by side, until it asks for none. */
 export async function readUntil(
   run: ExperimentRun,
-  bench: Bench,
+  plan: ReadingPlan,
   known: Sheets,
   next: (sheets: Sheets) => Ask[],
 ): Promise<Sheets | Breakage> {
   const sheets = { ...known };
   for (;;) {
-    const begun = begunRound(run, bench);
+    const begun = begunRound(run, plan);
     const asks = begun ?? next(sheets);
     if (asks.length === 0) return sheets;
     let [isBroken, isVetoed] = [false, false];
     await sideBySide(asks, begun ? 1 : MOST_LANES, async (ask, lane) => {
       if (isBroken || (isVetoed && !begun)) return;
-      const judged = await readCase(run, bench, ask, lane);
+      const judged = await readCase(run, plan, ask, lane);
       isBroken ||= !judged;
       if (!judged) return;
-      sheets[ask.side] = withReading(bench.rubric, sheets[ask.side], ask.index, judged);
-      isVetoed ||= bench.stopsAtVeto && ask.side === 'candidate' && vetoesOf(bench.rubric, judged).length > 0;
+      sheets[ask.side] = withReading(plan.rubric, sheets[ask.side], ask.index, judged);
+      isVetoed ||= plan.stopsAtVeto && ask.side === 'candidate' && vetoesOf(plan.rubric, judged).length > 0;
     });
     if (isBroken) return NO_ANSWER;
   }

@@ -3,10 +3,10 @@ import { profileOf } from '../../domain/experiment/profile.js';
 import type { Version } from '../../domain/experiment/rating.js';
 import type { Rubric } from '../../domain/experiment/research.js';
 import {
+  type Contest,
   type Decision,
   decideAll,
   decideOpen,
-  type Evidence,
   isTargetMet,
 } from '../../domain/experiment/rubric-keep.js';
 import {
@@ -34,7 +34,7 @@ function readingsOf({ work, request }: ExperimentRun, best: Version): RubricRati
 }
 
 async function weighBy(
-  decide: (rule: RubricRule, evidence: Evidence) => Decision,
+  decide: (rule: RubricRule, contest: Contest) => Decision,
   run: ExperimentRun,
   rule: RubricRule,
   { iteration, commit, author, netLines }: Challenger,
@@ -43,16 +43,16 @@ async function weighBy(
 ): Promise<Weighed> {
   const stage = stageOf(iteration);
   const rival = { commit: best.commit, stage: `${stage} · best`, author: null };
-  const bench = { ...rule, iteration, subjects: { rival, candidate: { commit, stage, author } }, stopsAtVeto: true };
+  const plan = { ...rule, iteration, versions: { rival, candidate: { commit, stage, author } }, stopsAtVeto: true };
   const { tallies, noise } = readingsOf(run, best);
-  const sheets = await readUntil(run, bench, { rival: tallies, candidate, noise }, (soFar) => {
+  const sheets = await readUntil(run, plan, { rival: tallies, candidate, noise }, (soFar) => {
     const next = decide(rule, { ...soFar, netLines });
     return next.kind === 'measure' ? next.asks : [];
   });
   if ('why' in sheets) return crash(sheets);
   const decision = decide(rule, { ...sheets, netLines });
   if (decision.kind === 'measure') throw new Error('A rubric was left with readings to take.');
-  if (decision.notice) run.note(decision.notice);
+  if (decision.note) run.note(decision.note);
   const [isKept, readers] = [decision.kind === 'keep', readersOf(run.request)];
   if (best.commit === run.work.tip) {
     // A winner's readings go on with it, so they must not be counted here as well.
@@ -73,9 +73,9 @@ export function rubricScale(rubric: Rubric): Scale {
       const rule = ruleOf(run);
       const unseen = run.request.research.holdout ? await readBaseline(run, commit, 'holdout', earlier) : [];
       if ('why' in unseen) return unseen;
-      const subject = { commit, stage: stageOf(0), author: null };
-      const bench = { rubric, iteration: 0, subjects: { rival: subject, candidate: subject }, stopsAtVeto: false };
-      const sheets = await readUntil(run, bench, BLANK, (soFar) => baselineAsks(rule, soFar));
+      const version = { commit, stage: stageOf(0), author: null };
+      const plan = { rubric, iteration: 0, versions: { rival: version, candidate: version }, stopsAtVeto: false };
+      const sheets = await readUntil(run, plan, BLANK, (soFar) => baselineAsks(rule, soFar));
       if ('why' in sheets) return sheets;
       const rating = ratingBy(rule, { ...UNREAD, tallies: sheets.candidate, readers: readersOf(run.request) });
       const [holdout, units] = [unseen.length > 0 ? profileOf(unseen) : null, unseen[0]?.units ?? {}];
@@ -98,12 +98,12 @@ export function rubricScale(rubric: Rubric): Scale {
 
     async confirm(run, baseline, best) {
       const [rule, known] = [ruleOf(run), readingsOf(run, best)];
-      const subjects = {
+      const versions = {
         rival: { commit: baseline, stage: 'final · baseline', author: null },
         candidate: { commit: best.commit, stage: 'final · best', author: null },
       };
-      const bench = { rubric, iteration: run.work.iteration, subjects, stopsAtVeto: false };
-      const sheets = await readUntil(run, bench, BLANK, (soFar) => finalAsks(rule, soFar, known));
+      const plan = { rubric, iteration: run.work.iteration, versions, stopsAtVeto: false };
+      const sheets = await readUntil(run, plan, BLANK, (soFar) => finalAsks(rule, soFar, known));
       return 'why' in sheets ? sheets : finalGain(rule, sheets, known);
     },
 

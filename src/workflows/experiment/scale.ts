@@ -14,14 +14,14 @@ export interface Challenger {
 }
 
 /** `why` and `notes` go into the log and the next prompts, so they hold nothing of what is held out. */
-interface Finding {
+interface Scored {
   why: string;
   metric: number | null;
   notes: string[];
 }
 
-export type Winning = Finding & { status: 'keep'; rating: Rating };
-export type Weighed = Winning | (Finding & { status: 'discard' | 'crash'; breakage?: Breakage });
+export type Winning = Scored & { status: 'keep'; rating: Rating };
+export type Weighed = Winning | (Scored & { status: 'discard' | 'crash'; breakage?: Breakage });
 
 /** A way of scoring versions: by an evaluator, or by a rubric. */
 export interface Scale {
@@ -43,7 +43,7 @@ export interface Scale {
   runsToConfirm(run: ExperimentRun, best: Rating): number;
 }
 
-export const discard = (why: string, measured?: Pick<Finding, 'metric' | 'notes'>): Weighed => ({
+export const discard = (why: string, measured?: Pick<Scored, 'metric' | 'notes'>): Weighed => ({
   status: 'discard',
   why,
   metric: measured?.metric ?? null,

@@ -3,7 +3,7 @@ import type { Inquiry } from '../../../src/domain/experiment/inquiry.js';
 import {
   type KeepRule,
   measureBaseline,
-  type Outcome,
+  type Weighing,
   weighChange,
   weighOnHoldout,
 } from '../../../src/domain/experiment/keep.js';
@@ -16,7 +16,7 @@ export type Evaluator = (truth: number, run: number) => number | Partial<Reading
 /** The product's rules, driven as the workflow drives them. A version is its true value, and so is its commit. */
 export function simulatedRun(rule: KeepRule, evaluate: Evaluator, baseline = 100) {
   let runs = 0;
-  function answer<Version, Finding>(inquiry: Inquiry<Version, Finding>, truthOf: (version: Version) => number) {
+  function answer<Version, Conclusion>(inquiry: Inquiry<Version, Conclusion>, truthOf: (version: Version) => number) {
     let step = inquiry.next();
     while (!step.done) {
       const truth = truthOf(step.value);
@@ -30,7 +30,7 @@ export function simulatedRun(rule: KeepRule, evaluate: Evaluator, baseline = 100
   const best = { truth: baseline, profile: first };
   const truths = (candidate: number) => (version: string) =>
     version === 'candidate' ? candidate : version === 'best' ? best.truth : Number(best.profile.anchor);
-  const settle = (isKept: boolean, truth: number, { profiles }: Pick<Outcome, 'profiles'>) =>
+  const settle = (isKept: boolean, truth: number, { profiles }: Pick<Weighing, 'profiles'>) =>
     Object.assign(best, isKept ? { truth, profile: profiles.candidate } : { profile: profiles.best });
   return {
     best,
