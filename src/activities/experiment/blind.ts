@@ -12,7 +12,7 @@ import { decideHidden, hiddenAt } from '../workspace/hidden.js';
 import type { ExperimentContext } from './context.js';
 import type { Place } from './fresh-run.js';
 
-/** Of each command that has been tried on the base: whether it works there only with the hidden files. */
+/** For each command that has been tried on the base: whether it works there only with the hidden files. */
 type Needs = Record<string, boolean>;
 
 const WITHHELD = 'Its output is withheld, since it ran with files that agents may not see.';
@@ -64,10 +64,10 @@ export async function blindIfAble(
   if (!veilOf(context.folder)) return runAt(place, hidden !== null);
   const { base } = workspaceOf(context);
   const needs = needsOf(context);
-  const whole = { ...place, step: `${place.step}-whole` };
+  const withHidden = { ...place, step: `${place.step}-whole` };
   const isBase = place.commit === base;
   const runSighted = async () =>
-    (await runAt(whole, false)).map((run) => (isBase || works(run) ? run : { ...run, output: WITHHELD }));
+    (await runAt(withHidden, false)).map((run) => (isBase || works(run) ? run : { ...run, output: WITHHELD }));
   if (commands.some((command) => needs[command])) return runSighted();
   const remember = (found: Needs) =>
     writeAtomically(needsFile(context), JSON.stringify({ ...needsOf(context), ...found }));
@@ -82,14 +82,14 @@ export async function blindIfAble(
   // `-c` may go on without measuring the base.
   const onBase = (name: string) => ({ step: `${place.step}-base-${name}`, commit: base });
   const failed = failing(isBase ? blind : await runAt(onBase('blind'), true));
-  const sighted = failed.length > 0 ? await runAt(isBase ? whole : onBase('whole'), false) : [];
+  const sighted = failed.length > 0 ? await runAt(isBase ? withHidden : onBase('whole'), false) : [];
   const needy = failed.filter(({ command }) => sighted.some((run) => run.command === command && works(run)));
   remember(Object.fromEntries(commands.map((command) => [command, needy.some((run) => run.command === command)])));
   if (needy.length === 0) return blind;
   return isBase ? sighted : runSighted();
 }
 
-/** For the owner, once the baseline has been measured. */
+/** Tells the owner which commands run with the hidden files. That is known once the baseline has been measured. */
 export async function notesOfSighted(context: ExperimentContext): Promise<string[]> {
   const sighted = Object.entries(needsOf(context)).filter(([, isNeedy]) => isNeedy);
   return sighted.map(

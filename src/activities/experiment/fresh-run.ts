@@ -11,9 +11,10 @@ import { type CommandJob, type CommandRun, runCommands } from '../workspace/comm
 import { runBlind } from './blind.js';
 import type { ExperimentContext } from './context.js';
 import { readyFreshCheckout } from './fresh-checkout.js';
+import { withMeasuringLock } from './measuring-lock.js';
 import { isFirstRun, learnFromFirstRun, viewsOf } from './surroundings.js';
-import { inTurn } from './turn.js';
 
+/** The step that names a job, and the commit that the job runs on. */
 export interface Place {
   step: string;
   commit: string;
@@ -24,7 +25,7 @@ export interface FreshJob extends Pick<CommandJob, 'commands' | 'deadlineMs' | '
   folder?: string;
 }
 
-/** It is there if the job could see the shared folders as they are. */
+/** This file exists if no mounts could hide the shared folders, such as /tmp, from the job. */
 export const exposedFile = (jobDir: string) => join(jobDir, 'exposed');
 
 async function isolated(context: ExperimentContext, step: string, spec: JobSpec, isFirst: boolean): Promise<JobSpec> {
@@ -52,7 +53,7 @@ async function isolated(context: ExperimentContext, step: string, spec: JobSpec,
 export function runOn(context: ExperimentContext, { step, commit }: Place, job: FreshJob): Promise<CommandRun[]> {
   const { folder, request } = context;
   const commands = Object.values(job.commands);
-  return inTurn(context, step, async () => {
+  return withMeasuringLock(context, step, async () => {
     const failedSetup = await readyFreshCheckout(context, step, commit);
     if (failedSetup) return [failedSetup];
     const isFirst = await isFirstRun(context, commit, commands);

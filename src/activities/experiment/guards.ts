@@ -19,7 +19,7 @@ import { breakageOf } from './measure.js';
 import { objectionToStrays } from './strays.js';
 
 /** Nobody has asked for these gates by name, so one that hangs must not hold the run up for long. */
-const LONGEST_TRIAL_MS = 5 * 60_000;
+const LONGEST_TRY_MS = 5 * 60_000;
 
 const MOST_NAMED = 3;
 
@@ -83,7 +83,7 @@ async function runOnBase(context: ExperimentContext, place: Place, job: FreshJob
 
 /** Runs the project's gates on the base. Returns those that can guard, and a note on each that is not green. */
 export async function tryGuards(context: ExperimentContext, { step, commit }: Place, gates: Gates) {
-  const deadlineMs = Math.min(context.request.settings.timeouts.gateMs, LONGEST_TRIAL_MS);
+  const deadlineMs = Math.min(context.request.settings.timeouts.gateMs, LONGEST_TRY_MS);
   const guards = new Map(Object.entries(gates));
   const notes: string[] = [];
   // A gate is tried again without the red ones before it, whose output it may have used.
@@ -143,7 +143,7 @@ export async function runGuard(
     if (!onBase || !before) return [];
     const broken = await brokenSince(context, onBase.commit, before, place.commit, now);
     if (broken.length === 0 || now.exitCode !== 0) return broken;
-    // The guard itself is content. By now the base may leave the same tests out, as when a service has gone away.
+    // The guard itself exits with 0. By now the base may leave the same tests out, as when a service has gone away.
     const again = await runGates(context, { step: `${place.step}-again`, commit: onBase.commit }, job, collected);
     const lately = again.find(({ name, exitCode }) => name === now.name && exitCode === 0);
     return lately ? brokenSince(context, onBase.commit, lately, place.commit, now) : broken;

@@ -8,7 +8,7 @@ import { checkoutAt, projectIn, workspaceOf } from '../run/context.js';
 import { ensureSetUp, giveCopies } from '../workspace/checkouts.js';
 import type { ExperimentContext } from './context.js';
 
-/** Does a call's work with the checkout of its lane as the agents' one, and has that to itself meanwhile. */
+/** Gives `work` a context in which the agents' checkout is that of the call's lane. No other call uses it meanwhile. */
 export function inLane<T>(
   context: ExperimentContext,
   { lane = 0 }: Attempt,

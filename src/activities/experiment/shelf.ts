@@ -58,7 +58,7 @@ export class Parcel {
     return true;
   }
 
-  /** Less what has been added to it. One that has been altered is given up. */
+  /** Moves it back to the shelf, without the files that a job has added. It is dropped if a job has altered any. */
   async takeBack(): Promise<void> {
     if (!existsSync(this.at('lent'))) return;
     renameSync(this.at('lent'), this.at('moving'));

@@ -70,7 +70,7 @@ export function surroundingsOf(context: ExperimentContext): Promise<Surroundings
   return remembered(recordOf(context.folder), async () => survey(context));
 }
 
-/** Such a run is of the owner's own code, and is shown everything, so as to learn what that does out there. */
+/** A command's first run is on the owner's own code. It sees the shared folders whole, to show what it writes there. */
 export async function isFirstRun(context: ExperimentContext, commit: string, commands: string[]): Promise<boolean> {
   const { tried } = await surroundingsOf(context);
   if (commands.every((command) => tried.includes(command)) || commit !== workspaceOf(context).base) return false;

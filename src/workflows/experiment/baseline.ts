@@ -25,7 +25,7 @@ export async function openLab(run: ExperimentRun): Promise<void> {
   const comparable = start.rescored ? null : earlier;
   const { head, fingerprint, bestCommit, tree } = start;
   const guarding = await findGuards(run, start.commit);
-  const place = {
+  const ofThisRun = {
     ...('guards' in guarding ? guarding : refuse(guarding)),
     head,
     fingerprint,
@@ -42,7 +42,7 @@ export async function openLab(run: ExperimentRun): Promise<void> {
     comparable?.units && comparable.tree === tree && comparable.baselineRuns === baselineRuns(research);
   if (isMeasured && research.limits.length === 0) {
     const targetMet = scaleOf(run).meetsTarget(run, comparable);
-    return run.apply({ type: 'lab-opened', lab: { ...comparable, ...place, targetMet } });
+    return run.apply({ type: 'lab-opened', lab: { ...comparable, ...ofThisRun, targetMet } });
   }
 
   const before = { spend: run.view, elapsedMs: run.elapsedMs };
@@ -51,7 +51,7 @@ export async function openLab(run: ExperimentRun): Promise<void> {
   const { best } = rating;
   const { costUsd, tokens } = spentSince(before.spend, run.view);
   const lab: Lab = {
-    ...place,
+    ...ofThisRun,
     ...rating,
     base: earlier?.base ?? start.base,
     baselineRuns: baselineRuns(research),

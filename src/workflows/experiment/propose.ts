@@ -10,14 +10,16 @@ import { askAgent, type Call, resultOfEdits, type Turn } from '../run/ask-agent.
 import { RunEnded } from '../run/ending.js';
 import { quickActivities } from '../run/policies.js';
 import { sideBySide } from '../run/side-by-side.js';
-import { type Entry, entryOf, remember } from './entry.js';
+import { type Entrant, entrantOf, publishPending } from './entrant.js';
 import type { ExperimentRun } from './run.js';
 import { stageOf } from './scale.js';
 
 const MOST_REPAIRS = 2;
+/** A call that is made at all needs some money to work with. */
+const LEAST_CALL_USD = 0.01;
 
 interface Broken {
-  entry: Entry;
+  entrant: Entrant;
   breakage: Breakage;
 }
 
@@ -33,7 +35,7 @@ async function write(
   let spend = spent;
   const whole = { ...turn, stage: stageOf(turn.round), author: judge, askAgain: false, writes: true };
   const answered = await askAgent(run, whole, async (activities, attempt) => {
-    const left = costUsd === null ? null : Math.max(0.01, costUsd - (spend.costUsd ?? 0));
+    const left = costUsd === null ? null : Math.max(LEAST_CALL_USD, costUsd - (spend.costUsd ?? 0));
     const budgetUsd = left === null ? attempt.budgetUsd : Math.min(left, attempt.budgetUsd ?? left);
     const outcome = await call(activities, { ...attempt, budgetUsd });
     spend = addSpend(spend, outcome.usage);
@@ -42,13 +44,16 @@ async function write(
   return { trial: resultOfEdits(answered), author: answered.agent, conversation: answered.conversation, spend };
 }
 
-/** Has the agents of one wave work at once. Each entry is added as it comes, since another's call may end the run. */
-export async function propose(run: ExperimentRun, entries: Entry[]): Promise<void> {
+/** Has the agents of one wave work at once. Each entrant is added as it comes, since another's call may end the run. */
+export async function propose(run: ExperimentRun, entrants: Entrant[]): Promise<void> {
   const lab = run.work;
   const { quickestWaveMs = 0 } = lab;
   if (run.withinTime(quickestWaveMs) < quickestWaveMs)
     throw new RunEnded({ status: 'completed', reason: 'the time budget does not cover another iteration' });
-  const [{ authors }, since, isWhole] = [seatsOf(run.request), run.elapsedMs, run.state.begun.length === 0];
+  const { authors } = seatsOf(run.request);
+  const since = run.elapsedMs;
+  // A wave whose calls began before the run was carried over seems quicker than it was.
+  const isTimedWhole = run.state.begun.length === 0;
   const rounds = Array.from({ length: sizeOfWave(run.request, lab) }, (_, index) => lab.iteration + index + 1);
   await sideBySide(rounds, rounds.length, async (round, lane) => {
     const wanted = { agent: ownerOfRound(authors, round), conversation: null };
@@ -58,16 +63,17 @@ export async function propose(run: ExperimentRun, entries: Entry[]): Promise<voi
       NO_SPEND,
       (call, attempt) => call.proposeExperiment(run.key, attempt, lab, lane.of),
     );
-    entries.push({ ...entryOf(run, { ...made, base: lab.tip, audit: null }, lane.index), ...made });
-    entries.sort((a, b) => a.lane - b.lane);
-    remember(run, entries);
+    entrants.push({ ...entrantOf(run, { ...made, base: lab.tip, audit: null }, lane.index), ...made });
+    entrants.sort((a, b) => a.lane - b.lane);
+    publishPending(run, entrants);
   });
   const ms = run.elapsedMs - since;
-  if (isWhole && ms < (lab.quickestWaveMs ?? Number.POSITIVE_INFINITY)) run.apply({ type: 'quickest-wave-seen', ms });
+  if (isTimedWhole && ms < (lab.quickestWaveMs ?? Number.POSITIVE_INFINITY))
+    run.apply({ type: 'quickest-wave-seen', ms });
 }
 
 /** What an earlier run has paid for, on top of the present best. One that no longer fits there is left out. */
-export async function takeUpPending(run: ExperimentRun, entries: Entry[]): Promise<void> {
+export async function takeUpPending(run: ExperimentRun, entrants: Entrant[]): Promise<void> {
   const { pending, tip } = run.work;
   for (const proposal of pending) {
     const trial = await quickActivities('take up a paid change').putOnTop(run.key, proposal, tip, Date.now());
@@ -77,49 +83,49 @@ export async function takeUpPending(run: ExperimentRun, entries: Entry[]): Promi
       );
     // What was never committed cannot be inspected again.
     if (trial && !proposal.trial.trespass)
-      entries.push(entryOf(run, { ...proposal, trial, base: tip }, entries.length));
+      entrants.push(entrantOf(run, { ...proposal, trial, base: tip }, entrants.length));
   }
-  remember(run, entries);
+  publishPending(run, entrants);
 }
 
-function breakageToRepair(run: ExperimentRun, { placed, repairs, spend }: Entry) {
+function breakageToRepair(run: ExperimentRun, { placed, repairs, spend }: Entrant) {
   const breakage = placed?.weighed.status !== 'keep' && placed?.weighed.breakage;
   if (!breakage || breakage.isBeyondRepair || repairs[breakage.kind] >= MOST_REPAIRS || run.exhaustion) return null;
   const { costUsd, tokens } = run.request.research.iterationBudget;
   return exhausted({ usd: costUsd, tokens, timeMs: null }, spend, 0) ? null : breakage;
 }
 
-export function brokenAmong(run: ExperimentRun, entries: Entry[]): Broken[] {
-  return entries.flatMap((entry) => {
-    const breakage = breakageToRepair(run, entry);
-    return breakage ? [{ entry, breakage }] : [];
+export function brokenAmong(run: ExperimentRun, entrants: Entrant[]): Broken[] {
+  return entrants.flatMap((entrant) => {
+    const breakage = breakageToRepair(run, entrant);
+    return breakage ? [{ entrant, breakage }] : [];
   });
 }
 
 /** Has each author mend what its change broke. */
-export async function repair(run: ExperimentRun, broken: Broken[], entries: Entry[]): Promise<void> {
-  await sideBySide(broken, broken.length, async ({ entry, breakage }, { of }) => {
-    const { trial: before, author, conversation, iteration, base } = entry;
+export async function repair(run: ExperimentRun, broken: Broken[], entrants: Entrant[]): Promise<void> {
+  await sideBySide(broken, broken.length, async ({ entrant, breakage }, { of }) => {
+    const { trial: before, author, conversation, iteration, base } = entrant;
     // A conversation goes on only in the folder where it began.
     const turn = {
       round: iteration,
       wanted: { agent: author, conversation },
       from: before.commit,
-      lane: { index: entry.lane, of },
+      lane: { index: entrant.lane, of },
     };
     const input = { best: base, hypothesis: before.hypothesis, breakage, guards: run.work.guards };
-    const made = await write(run, { ...turn, role: 'fix' }, entry.spend, (call, attempt) =>
+    const made = await write(run, { ...turn, role: 'fix' }, entrant.spend, (call, attempt) =>
       call.repairExperiment(run.key, attempt, input),
     );
     // A repair that only takes the change back leaves it what it was: broken.
     const isGivenUp = made.trial.tree === run.work.tree;
-    entry.repairs[breakage.kind] += isGivenUp ? MOST_REPAIRS : 1;
+    entrant.repairs[breakage.kind] += isGivenUp ? MOST_REPAIRS : 1;
     const isNew = !isGivenUp && made.trial.tree !== before.tree;
     Object.assign(
-      entry,
+      entrant,
       made,
       isNew ? { alone: null, placed: null, tried: new Map(), audit: null, isApproved: null } : { trial: before },
     );
-    remember(run, entries);
+    publishPending(run, entrants);
   });
 }

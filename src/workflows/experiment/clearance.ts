@@ -4,13 +4,13 @@ import { describeAudit } from '../../domain/experiment/trial.js';
 import { figure } from '../../domain/text/text.js';
 import { askAgent } from '../run/ask-agent.js';
 import { type Lane, sideBySide } from '../run/side-by-side.js';
-import { type Entry, type Placed, remember } from './entry.js';
+import { type Entrant, type Placed, publishPending } from './entrant.js';
 import type { ExperimentRun } from './run.js';
 import { stageOf } from './scale.js';
 
 async function audit(
   run: ExperimentRun,
-  { iteration, author }: Entry,
+  { iteration, author }: Entrant,
   { trial, base, before, weighed }: Placed,
   lane: Lane,
 ) {
@@ -36,21 +36,21 @@ async function askOwner(run: ExperimentRun, { trial, before, weighed }: Placed):
   return decision === 'approve';
 }
 
-export function isCleared({ request }: ExperimentRun, { audit, isApproved }: Entry): boolean {
+export function isCleared({ request }: ExperimentRun, { audit, isApproved }: Entrant): boolean {
   return audit !== null && audit.genuine !== false && (isApproved ?? request.research.keepPolicy !== 'human_review');
 }
 
 /** Stops at the first objection, since what lies on top of that change must be measured again. */
-export async function clear(run: ExperimentRun, stack: Entry[], entries: Entry[]): Promise<void> {
-  const unaudited = stack.filter((entry) => !entry.audit);
-  await sideBySide(unaudited, unaudited.length, async (entry, lane) => {
+export async function seekClearance(run: ExperimentRun, chain: Entrant[], entrants: Entrant[]): Promise<void> {
+  const unaudited = chain.filter((entrant) => !entrant.audit);
+  await sideBySide(unaudited, unaudited.length, async (entrant, lane) => {
     // By itself, so that no change is blamed for one under it.
-    if (entry.alone) entry.audit = await audit(run, entry, entry.alone, lane);
-    remember(run, entries);
+    if (entrant.alone) entrant.audit = await audit(run, entrant, entrant.alone, lane);
+    publishPending(run, entrants);
   });
-  for (const entry of stack) {
-    if (!isCleared(run, entry) && entry.audit?.genuine !== false && entry.placed)
-      entry.isApproved = await askOwner(run, entry.placed);
-    if (!isCleared(run, entry)) return;
+  for (const entrant of chain) {
+    if (!isCleared(run, entrant) && entrant.audit?.genuine !== false && entrant.placed)
+      entrant.isApproved = await askOwner(run, entrant.placed);
+    if (!isCleared(run, entrant)) return;
   }
 }

@@ -14,24 +14,24 @@ export interface Placed {
 }
 
 /** A proposal on its way through a wave. */
-export interface Entry extends Proposal {
+export interface Entrant extends Proposal {
   iteration: number;
   lane: number;
   conversation: Conversation | null;
   /** Counts against the budget of one experiment. */
   spend: Spend;
   repairs: { crash: number; guard: number };
-  /** Against the best that the wave began with. Null until it is measured. */
+  /** Its weighing against the best that the wave began with. Null until it is measured. */
   alone: Placed | null;
-  /** By the commit that it was tried on top of. */
+  /** Its weighings with the guard and the holdout, by the commit that it was put on top of. */
   tried: Map<string, Placed>;
-  /** The latest of these. */
+  /** Its latest weighing, whether alone or on top of others. */
   placed: Placed | null;
   /** The owner's word, under `human_review`. */
   isApproved: boolean | null;
 }
 
-export function entryOf(run: ExperimentRun, proposal: Proposal, lane: number): Entry {
+export function entrantOf(run: ExperimentRun, proposal: Proposal, lane: number): Entrant {
   const unjudged = { alone: null, tried: new Map(), placed: null, isApproved: null };
   const unspent = { conversation: null, spend: NO_SPEND, repairs: { crash: 0, guard: 0 } };
   return { ...proposal, ...unjudged, ...unspent, lane, iteration: run.work.iteration + lane + 1 };
@@ -40,6 +40,6 @@ export function entryOf(run: ExperimentRun, proposal: Proposal, lane: number): E
 export const proposalOf = ({ trial, base, author, audit }: Proposal): Proposal => ({ trial, base, author, audit });
 
 /** Publishes what has been paid for, so that `-c` finds it whatever ends the run. */
-export function remember(run: ExperimentRun, entries: Entry[]): void {
-  run.apply({ type: 'proposals-changed', pending: entries.map(proposalOf) });
+export function publishPending(run: ExperimentRun, entrants: Entrant[]): void {
+  run.apply({ type: 'proposals-changed', pending: entrants.map(proposalOf) });
 }

@@ -1,4 +1,4 @@
-// Evaluations and guards of one home take turns, so that none disturbs a measurement.
+// Evaluations and guards of one home run one at a time, so that none disturbs a measurement.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { endBranded } from '../../adapters/jobs/brand.js';
@@ -8,13 +8,17 @@ import { readIfPresent, writeAtomically } from '../../system/files.js';
 import { withLock } from '../../system/lock.js';
 import type { RunContext } from '../run/context.js';
 
-/** Does the work of a step while no other's jobs run, and ends what they leave. */
-export function inTurn<T>({ folder, cancelled }: RunContext, step: string, work: () => Promise<T>): Promise<T> {
+/** Does a step's work while no other step's jobs run, and then ends the processes that it has left. */
+export function withMeasuringLock<T>(
+  { folder, cancelled }: RunContext,
+  step: string,
+  work: () => Promise<T>,
+): Promise<T> {
   const lock = join(folder.homeDir, 'measuring');
   // A job outlives a worker that is killed, and so its lock. This file names it for whoever comes next.
   const unfinished = join(lock, 'job');
   const own = folder.job(step);
-  const turn = async () => {
+  const whileLocked = async () => {
     cancelled.throwIfAborted();
     const other = readIfPresent(unfinished);
     if (other && other !== own) {
@@ -27,5 +31,5 @@ export function inTurn<T>({ folder, cancelled }: RunContext, step: string, work:
     rmSync(unfinished, { force: true });
     return result;
   };
-  return exclusive(lock, () => withLock(lock, turn, Number.POSITIVE_INFINITY));
+  return exclusive(lock, () => withLock(lock, whileLocked, Number.POSITIVE_INFINITY));
 }
