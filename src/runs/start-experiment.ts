@@ -6,7 +6,7 @@ import { secretsIn } from '../config/secret-variables.js';
 import { gatesToTry } from '../domain/experiment/guards.js';
 import { type ExperimentRequest, experimentBranches, experimentName } from '../domain/experiment/lab.js';
 import type { Research } from '../domain/experiment/research.js';
-import { executedFiles, placeOf } from '../domain/experiment/scope.js';
+import { executedMatcher, researchFolder } from '../domain/experiment/scope.js';
 import { firstExperimentView } from '../domain/experiment/view.js';
 import { withDefaultFor } from '../domain/run/budget.js';
 import { redactText } from '../domain/text/control-data.js';
@@ -27,7 +27,7 @@ export type OptimizeOptions = Omit<StartOptions, 'maxRounds'> & ResearchFlags;
 /** Not refused, since the command itself may build such a file. */
 async function noticesOfUncommitted(git: Git, research: Research, copy: string[]): Promise<string[]> {
   const untracked = (await git.run(['ls-files', '-z', '--others', '--exclude-standard'])).split('\0');
-  const isRun = executedFiles(research, readIfPresent(join(git.dir, research.dir, 'package.json')));
+  const isRun = executedMatcher(research, readIfPresent(join(git.dir, research.dir, 'package.json')));
   const missing = untracked.filter((path) => path && isRun(path) && !isCopy(path, copy));
   return missing.map((path) => `${path} is not committed, so the run does not have it.`);
 }
@@ -65,7 +65,7 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
   const redact = redactor(secretsIn(env));
   const notices = [...research.notices, ...(await noticesOfUncommitted(new Git(top, env), research, settings.copy))];
   // The research's own project is set up and guards it, wherever the command was typed.
-  const work = placeOf(research);
+  const work = researchFolder(research);
   const folders = { ...place.folders, work };
   const gates = settings.hardGate ? gatesToTry(research, settings.gates ?? detectProject(top, env, [work]).gates) : {};
   // Gates that cannot run are left out of the guard, so the workspace must not insist on them.

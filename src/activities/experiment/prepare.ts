@@ -2,7 +2,7 @@ import { commitTree, identityOf } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
 import { commitEdits } from '../../adapters/git/overlay.js';
 import { experimentBranches, type Lab, type Lesson } from '../../domain/experiment/lab.js';
-import { evaluatorFiles } from '../../domain/experiment/scope.js';
+import { evaluatorMatcher } from '../../domain/experiment/scope.js';
 import type { Proposal } from '../../domain/experiment/trial.js';
 import { globMatcher } from '../../domain/text/globs.js';
 import { UserError } from '../../domain/text/problems.js';
@@ -31,7 +31,7 @@ const EARLIER_ROWS = 8;
 /** Brings the owner's newer files onto the branch, since the evaluator may use any of them. Agents never touch those. */
 async function withOwnersFiles(context: ExperimentContext, tip: string, from: string, head: string): Promise<string> {
   const { repository, request, folder } = context;
-  const isEvaluator = evaluatorFiles(request.research, manifestOf(context));
+  const isEvaluator = evaluatorMatcher(request.research, manifestOf(context));
   const isAllowed = globMatcher(request.research.allowed);
   const logs = [request.research.file, ...logsOf(request.research)];
   const isOwners = (path: string) => !logs.includes(path) && (isEvaluator(path) || !isAllowed(path));
@@ -53,7 +53,7 @@ async function goOn(context: ExperimentContext, lab: Lab, tip: string, head: str
     message: "chore: take in the owner's changes",
   };
   const bestCommit = await commitTree(repository, { ...taken, by: await identityOf(repository), at: Date.now() });
-  return { commit, bestCommit, rescored: changed.some(evaluatorFiles(request.research, manifestOf(context))) };
+  return { commit, bestCommit, rescored: changed.some(evaluatorMatcher(request.research, manifestOf(context))) };
 }
 
 async function findStart(context: ExperimentContext): Promise<ExperimentStart> {

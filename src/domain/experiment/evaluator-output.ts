@@ -19,7 +19,7 @@ function agree(first: Printed, next: Printed): boolean {
 }
 
 const quote = (record: string) => `\`${oneLine(record, 150)}\``;
-const crash = (why: string): EvaluatorOutput => ({ kind: 'crash', why: `The evaluator ${why}` });
+export const crash = (why: string): EvaluatorOutput => ({ kind: 'crash', why: `The evaluator ${why}` });
 
 const reported = (record: string) => crash(`reported an error: ${quote(record)}. Mend what it reports.`);
 

@@ -1,6 +1,6 @@
 // The reported gain: the best against the baseline, from fresh readings.
 import { nextSide, type Side, summaryOf } from './duel.js';
-import type { Gain, Interval } from './gain.js';
+import { type Gain, INTERVAL_TAIL, type Interval } from './gain.js';
 import type { Inquiry } from './inquiry.js';
 import type { KeepRule } from './keep.js';
 import { levelOf, noiseOf, type Track, trackOf, wobblesIn, wobblesOf } from './noise.js';
@@ -20,18 +20,17 @@ const PAIRS = { least: 3, most: 5, spare: 5 };
 const PRECISION = 0.2;
 /** One pair is enough where noise, and each reading's distance from the record, is under this share of the gain. */
 const NEGLIGIBLE = 0.05;
-const TAIL = 0.025;
 
-function plannedPairs({ noiseRuns }: KeepRule, { baseline, best }: Recorded, hasStrayed: boolean): number {
+function plannedPairs({ noiseRuns }: KeepRule, { baseline, best }: Recorded, isOffRecord: boolean): number {
   if (noiseRuns === 1) return 1;
   const { sigma } = noiseOf(wobblesOf(best));
   const gain = Math.abs(best.mean - baseline);
-  if (!hasStrayed && (sigma === 0 || (noiseRuns === null && sigma <= NEGLIGIBLE * gain))) return 1;
+  if (!isOffRecord && (sigma === 0 || (noiseRuns === null && sigma <= NEGLIGIBLE * gain))) return 1;
   const wanted = sigma === 0 ? 0 : Math.ceil(((2 * sigma) / (PRECISION * gain)) ** 2);
   return Math.max(noiseRuns ?? 0, PAIRS.least, Math.min(PAIRS.most, wanted));
 }
 
-/** If no reading is an outlier. */
+/** How many runs the final measurement takes, if no reading is an outlier. */
 export function runsForGain(rule: KeepRule, recorded: Recorded): number {
   return 2 * plannedPairs(rule, recorded, false);
 }
@@ -45,11 +44,11 @@ function compare(rule: KeepRule, values: Values, recorded: Recorded) {
   const [baseline, best] = [values.baseline.map(scaled), values.best.map(scaled)];
   const earlier = wobblesOf(recorded.best).map((wobble) => (byRatio ? wobble / recorded.best.mean : wobble));
   // A single pair shows its noise only in how far it lies from the record.
-  const strays =
+  const offsets =
     best.length > 1
       ? []
       : [...wobblesIn([scaled(recorded.baseline), ...baseline]), ...wobblesIn([scaled(recorded.best.mean), ...best])];
-  const known = trackOf(baseline[0] ?? 0, [...earlier, ...strays]);
+  const known = trackOf(baseline[0] ?? 0, [...earlier, ...offsets]);
   const { gain, gains, standardError, freedom } = summaryOf({
     known,
     best: baseline,
@@ -59,7 +58,7 @@ function compare(rule: KeepRule, values: Values, recorded: Recorded) {
   const ownError = estimate(gains).spread / Math.sqrt(gains.length);
   // Pairs that scatter more than the record says are judged by their own scatter, which is less sure.
   const isOwn = gains.length > 1 && ownError >= standardError;
-  const margin = criticalT(TAIL, isOwn ? gains.length - 1 : freedom) * Math.max(standardError, ...strays);
+  const margin = criticalT(INTERVAL_TAIL, isOwn ? gains.length - 1 : freedom) * Math.max(standardError, ...offsets);
   return { byRatio, gain, margin, pairs: gains.length };
 }
 
@@ -89,19 +88,20 @@ export function gainOf(rule: KeepRule, taken: Values, recorded: Recorded): Gain 
   };
 }
 
+/** In this duel the baseline stands where the best usually does, and the best is the candidate. */
 const VERSIONS: Record<Side, keyof Values> = { candidate: 'best', best: 'baseline' };
 
 /** Fresh pairs of the best and the baseline. They are added to `values`, so that a run out of time can use those it has. */
 export function* measureGain(rule: KeepRule, recorded: Recorded, values: Values): Inquiry<keyof Values, Gain> {
   const allowed = NEGLIGIBLE * Math.abs(recorded.best.mean - recorded.baseline);
-  const strays = (readings: number[], from: number) => readings.some((value) => Math.abs(value - from) > allowed);
+  const isOff = (readings: number[], from: number) => readings.some((value) => Math.abs(value - from) > allowed);
   for (let pairs = 1; ; pairs++) {
     for (const taken of [2 * pairs - 2, 2 * pairs - 1]) {
       const version = VERSIONS[nextSide(taken)];
       values[version].push((yield version).value);
     }
-    const hasStrayed = strays(values.baseline, recorded.baseline) || strays(values.best, recorded.best.mean);
-    const planned = plannedPairs(rule, recorded, hasStrayed);
+    const isOffRecord = isOff(values.baseline, recorded.baseline) || isOff(values.best, recorded.best.mean);
+    const planned = plannedPairs(rule, recorded, isOffRecord);
     // A pair that is lost to an outlier is made up for.
     if (pairs >= planned && (pairs >= planned + PAIRS.spare || compare(rule, values, recorded).pairs >= planned))
       return gainOf(rule, values, recorded);

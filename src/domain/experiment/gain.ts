@@ -1,3 +1,6 @@
+/** The chance that is left out on each side of a 95% interval. */
+export const INTERVAL_TAIL = 0.025;
+
 /** An estimate with its 95% interval. */
 export interface Interval {
   estimate: number;

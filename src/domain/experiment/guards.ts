@@ -4,7 +4,7 @@ import { failuresOf, isWholeGate, type Outcome } from '../evidence/outcome.js';
 import { commandIn } from '../text/folders.js';
 import { count, duration } from '../text/text.js';
 import type { Research } from './research.js';
-import { placeOf } from './scope.js';
+import { researchFolder } from './scope.js';
 
 const NOT_FOUND = 127;
 
@@ -13,7 +13,7 @@ export function gatesToTry({ guard, guardsByGates, scorer, holdout, dir }: Resea
   if (guard || !guardsByGates) return {};
   const plain = (command: string) => command.trim().replace(/\bnpm (run test|t)$/, 'npm test');
   const scoring = [scorer.kind === 'command' ? scorer.command : null, holdout].flatMap((command) =>
-    command ? [command, commandIn(placeOf({ dir }), command)].map(plain) : [],
+    command ? [command, commandIn(researchFolder({ dir }), command)].map(plain) : [],
   );
   return Object.fromEntries(Object.entries(gates).filter(([, command]) => !scoring.includes(plain(command))));
 }

@@ -3,14 +3,14 @@ import type { Amounts } from '../run/budget.js';
 import type { Budget } from '../run/settings.js';
 import { expectedByAlike, type Peak } from '../run/share.js';
 
-/** However dear those are, the search gets the rest. */
+/** The most of a budget that is held back, however dear the audits and the measurements are. */
 const LARGEST_PART = 0.25;
 /** For ending the call in hand and logging it. A machine may also slow down, so measurements count double in time. */
 const STOPPING_MS = 10_000;
 
 export interface StillToPay {
   measurements: number;
-  /** What each of those takes. */
+  /** What one measurement takes. */
   each: Amounts;
   audits: number;
 }

@@ -2,10 +2,10 @@
 import { isSettings, isSource, isTestFile, isTestPath } from '../evidence/exam/paths.js';
 import { folderOf, isWithin, upFrom } from '../text/folders.js';
 import { globMatcher } from '../text/globs.js';
-import { isNamedSoIn, type Survey } from './holdout-survey.js';
+import { isNamedHoldoutIn, type Survey } from './holdout-survey.js';
 import { type Names, nameOf } from './named-files.js';
 import type { Research } from './research.js';
-import { placeOf } from './scope.js';
+import { researchFolder } from './scope.js';
 
 /** Set-up needs these, whoever names them. */
 const MANIFEST =
@@ -35,17 +35,17 @@ function pickedBy(own: Names, other: Names): (path: string) => boolean {
 /** The files and folders that can be told from the holdout's command, less what any other work needs. */
 export function guessHoldoutFiles(research: Research, paths: string[], { own, others }: Survey): string[] {
   const { allowed } = research;
-  const folder = placeOf(research);
+  const folder = researchFolder(research);
   const isAllowed = globMatcher(allowed);
-  const isNamedSo = (path: string) => isNamedSoIn(folder, path);
+  const isNamedHoldout = (path: string) => isNamedHoldoutIn(folder, path);
   const [isPicked, isPickedByOthers] = [pickedBy(own, others), pickedBy(others, own)];
   // A script that serves both names the files of both. Beside dev.csv, test.csv is the holdout's, unless another is named so.
   const data = new Set([...own.all].filter((path) => !isSource(path) && !DOCUMENT.test(path)));
-  const isThirdSplit = [...data].some((path) => hasPart(path, OPEN_SPLITS)) && ![...data].some(isNamedSo);
+  const isThirdSplit = [...data].some((path) => hasPart(path, OPEN_SPLITS)) && ![...data].some(isNamedHoldout);
   const looksUnseen = (path: string) =>
     data.has(path) && (hasPart(path, UNSEEN) || (isThirdSplit && hasPart(path, ['test'])));
   const isMarked = (path: string) =>
-    isNamedSo(path) || ((isPicked(path) || looksUnseen(path)) && !isPickedByOthers(path));
+    isNamedHoldout(path) || ((isPicked(path) || looksUnseen(path)) && !isPickedByOthers(path));
 
   const withCode = new Set(paths.filter(isSource).flatMap(upFrom));
   const isFixture = (path: string) =>
@@ -53,7 +53,7 @@ export function guessHoldoutFiles(research: Research, paths: string[], { own, ot
   const holdingNamed = new Set([...own.all, ...others.all].flatMap((path) => upFrom(folderOf(path))));
   const isOwnFolder = (path: string) => {
     if (isWithin(path, folder) || others.direct.has(path)) return false;
-    if (isNamedSo(nameOf(path))) return isWithin(folder, path) || own.all.has(path);
+    if (isNamedHoldout(nameOf(path))) return isWithin(folder, path) || own.all.has(path);
     if (own.direct.has(path)) return !(withCode.has(path) && CODE_FOLDER.test(path));
     if (withCode.has(path) || holdingNamed.has(path)) return false;
     return isMarked(path) ? isWithin(folder, path) && !isFixture(path) : own.all.has(path) && !others.all.has(path);
@@ -64,11 +64,11 @@ export function guessHoldoutFiles(research: Research, paths: string[], { own, ot
   const isClaimed = (path: string) => {
     if (own.all.has(path) || folderAround(path)) return true;
     if (!isWithin(folder, path) || isSource(path) || DOCUMENT.test(path)) return false;
-    return isNamedSo(path) || (isMarked(path) && !isFixture(path));
+    return isNamedHoldout(path) || (isMarked(path) && !isFixture(path));
   };
   const isNeeded = (path: string) => {
     if (allowed.includes(path) || others.direct.has(path) || path === research.file) return true;
-    if (isNamedSo(path)) return false;
+    if (isNamedHoldout(path)) return false;
     if (MANIFEST.test(path) || isSettings(path)) return true;
     // A guard that finds no test may pass, so the baseline would not show this mistake.
     if (isTestFile(path) && !folderAround(path)) return !research.holdout?.includes(nameOf(path));

@@ -3,12 +3,12 @@ import { folderOf, isWithin } from '../text/folders.js';
 import { globMatcher } from '../text/globs.js';
 import { type Files, type Names, namedBy } from './named-files.js';
 import type { Research } from './research.js';
-import { commandsOf, placeOf } from './scope.js';
+import { commandsOf, researchFolder } from './scope.js';
 
 const HELD_OUT = /h[eo]ld[-_ ]?out|留出|保留集/i;
 
-/** The research's own folder may have any name. */
-export const isNamedSoIn = (folder: string, path: string) =>
+/** Whether a path has a word such as "holdout" in it. The name of the research's own `folder` does not count. */
+export const isNamedHoldoutIn = (folder: string, path: string) =>
   HELD_OUT.test(isWithin(folder, path) ? path.slice(folder.length) : path);
 
 /** Whether a research file gives a figure of the holdout's: beside its name, under its heading or in its column. */
@@ -33,20 +33,20 @@ export interface Survey {
 /** All that is learnt by reading files. `setup` is the owner's set-up command. */
 export function surveyOf(research: Research, files: Files, setup: string | null): Survey {
   const { allowed, holdout, file } = research;
-  const folder = placeOf(research);
+  const folder = researchFolder(research);
   const isAllowed = globMatcher(allowed);
-  const isNamedSo = (path: string) => isNamedSoIn(folder, path);
+  const isNamedHoldout = (path: string) => isNamedHoldoutIn(folder, path);
   const commands = commandsOf({ ...research, holdout: null });
   // Code that lies elsewhere is the project's own, which the holdout only puts to the test.
   const isHelper = (script: string, by: string) =>
-    isNamedSo(script) || (folderOf(script) === folderOf(by) && !isAllowed(script));
+    isNamedHoldout(script) || (folderOf(script) === folderOf(by) && !isAllowed(script));
   return {
     own: namedBy(files, { commands: [holdout ?? ''], folder, follows: isHelper }),
     others: namedBy(files, {
       commands: [...commands, setup ?? ''],
       folder,
       roots: allowed,
-      follows: (script) => !isNamedSo(script),
+      follows: (script) => !isNamedHoldout(script),
     }),
     readsHistory: namedBy(files, { commands, folder, follows: isHelper }).usesGit,
     quotesHoldout: file !== null && quotesHoldout(files.read(file) ?? ''),

@@ -33,14 +33,17 @@ export interface Lab extends Rating {
   measurementCost: Amounts;
   /** From the final measurement, until the next keep. */
   gain: Gain | null;
+  /** The changes that are paid for and not yet judged. */
   pending: Proposal[];
   /** The least time that a wave's agents have taken in this run. */
   quickestWaveMs?: number;
   iteration: number;
   kept: number;
-  /** Iterations since the last keep, and crashes in a row. */
+  /** Iterations since the last keep. */
   misses: number;
+  /** Crashes in a row. */
   crashes: number;
+  /** How often misses have moved the agents on to the next of `STRATEGIES`. */
   strategy: number;
   recent: Lesson[];
   nearMisses: Lesson[];

@@ -1,9 +1,9 @@
 // Whether two versions differ on a group of cases by more than the judge's noise. It asks for readings until that is clear.
-import jStat from 'jstat';
 import type { Rubric } from './research.js';
 import { type Ask, asksFor, leastReadings, type RubricRule, type Sheets, withinHistory } from './rubric-plan.js';
 import { expectedNoise, fewestOf, pooled, scoreOf, varianceOf } from './rubric-readings.js';
 import { rounded } from './rubric-score.js';
+import { criticalT } from './statistics.js';
 
 export type MoreReadings = { kind: 'measure'; asks: Ask[] };
 /** `level` is a tie, or a gain that noise could explain. `behind` is a loss that noise could explain. */
@@ -48,7 +48,7 @@ export function compareOn(rule: RubricRule, sheets: Sheets, group: Group, { othe
 
   const { spread, degrees } = expectedNoise(rule.rubric, seen);
   const errors = gain / (spread * Math.sqrt(varianceOf(combine, rival, cases) + varianceOf(combine, candidate, cases)));
-  const errorsAt = (chance: number) => jStat.studentt.inv(1 - chance, degrees);
+  const errorsAt = (chance: number) => criticalT(chance, degrees);
   // A change that is fitted to the other group gains much more there, and needs only a little luck here.
   const isAlone = otherGain === null || gain < otherGain / 2;
   const needed = errorsAt(isAlone ? CHANCE.alone : CHANCE.ofBoth);

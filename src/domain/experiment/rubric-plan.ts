@@ -1,6 +1,5 @@
 // Which readings a rubric's baseline and final measurement take, and what they cost.
-import jStat from 'jstat';
-import type { Gain } from './gain.js';
+import { type Gain, INTERVAL_TAIL } from './gain.js';
 import type { Research, Rubric } from './research.js';
 import { splitOf } from './rubric-cases.js';
 import {
@@ -15,6 +14,7 @@ import {
   varianceOf,
 } from './rubric-readings.js';
 import { rounded } from './rubric-score.js';
+import { criticalT } from './statistics.js';
 
 export type RubricRule = Pick<
   Research,
@@ -91,7 +91,7 @@ export function finalGain({ rubric }: RubricRule, { rival, candidate }: Sheets, 
   }
   const { spread, degrees } = expectedNoise(rubric, seen);
   const error = spread * Math.sqrt(varianceOf(rubric.combine, rival, all) + varianceOf(rubric.combine, candidate, all));
-  const margin = seen.squares === 0 && seen.degrees >= STEADY_DEGREES ? 0 : jStat.studentt.inv(0.975, degrees) * error;
+  const margin = seen.squares === 0 && seen.degrees >= STEADY_DEGREES ? 0 : criticalT(INTERVAL_TAIL, degrees) * error;
   const estimate = rounded(score - baseline);
   const amount = {
     estimate,

@@ -1,6 +1,15 @@
 // What is known of a version's cases. A reading is one case's output, produced and judged once.
 import type { Rubric } from './research.js';
-import { combined, type JudgedCase, marksOf, rounded, totalOf, vetoesOf, weightsOf } from './rubric-score.js';
+import {
+  combined,
+  type JudgedCase,
+  marksOf,
+  rounded,
+  scoredChecks,
+  totalOf,
+  vetoesOf,
+  weightsOf,
+} from './rubric-score.js';
 import { tidy } from './statistics.js';
 
 /** One case's readings, summed up so that more of them take no more room. */
@@ -86,7 +95,7 @@ const PRIOR_DEGREES = 2;
 
 /** A few readings can agree by chance, so a judge is first taken to flip an answer now and then. */
 export function expectedNoise(rubric: Rubric, seen: Scatter): { spread: number; degrees: number } {
-  const scored = rubric.checks.filter(({ veto }) => !veto).length;
+  const scored = scoredChecks(rubric).length;
   const [heaviest = 0] = scored > 0 ? weightsOf(rubric) : [];
   const usual = Math.max(0.04, heaviest / 3);
   const degrees = seen.degrees + PRIOR_DEGREES;

@@ -12,7 +12,7 @@ export interface JudgedCase {
 
 const CHECKS_WEIGHT = 0.6;
 
-const scoredChecks = (rubric: Rubric) => rubric.checks.filter(({ veto }) => !veto);
+export const scoredChecks = (rubric: Rubric) => rubric.checks.filter(({ veto }) => !veto);
 
 /** What each check and then each reader question adds to a total. A rubric with one layer is scored by that alone. */
 export function weightsOf(rubric: Rubric): number[] {

@@ -10,14 +10,14 @@ export function commandsOf({ scorer, guard, holdout }: Research): string[] {
 }
 
 /** The research's folder, which is empty at the top of the repository. */
-export const placeOf = ({ dir }: Pick<Research, 'dir'>) => (dir === '.' ? '' : dir);
+export const researchFolder = ({ dir }: Pick<Research, 'dir'>) => (dir === '.' ? '' : dir);
 
 export function inFolder({ dir }: Research, path: string): string {
   return dir === '.' ? path : `${dir}/${path}`;
 }
 
-/** `manifest` is the package.json beside the research, whose scripts its commands may run. */
-export function executedFiles(research: Research, manifest: string | null): (path: string) => boolean {
+/** Tells the files that the research's commands execute. `manifest` is the package.json beside it, with their scripts. */
+export function executedMatcher(research: Research, manifest: string | null): (path: string) => boolean {
   const { executes } = reachOf(commandsOf(research), (path) => (path === 'package.json' ? manifest : null));
   const prefix = inFolder(research, '');
   return (path) => path.startsWith(prefix) && executes(path.slice(prefix.length));
@@ -27,9 +27,9 @@ export function executedFiles(research: Research, manifest: string | null): (pat
  * The files that do the judging: the rubric, what the commands execute, and the forbidden ones. A file that
  * Allowed names outright is not among them, since a training script may be its own evaluator.
  */
-export function evaluatorFiles(research: Research, manifest: string | null): (path: string) => boolean {
+export function evaluatorMatcher(research: Research, manifest: string | null): (path: string) => boolean {
   const isForbidden = globMatcher(research.forbidden);
-  const isRun = executedFiles(research, manifest);
+  const isRun = executedMatcher(research, manifest);
   const rubric = research.scorer.kind === 'rubric' ? research.scorer.rubric.path : null;
   return (path) => path === rubric || isForbidden(path) || (isRun(path) && !research.allowed.includes(path));
 }
@@ -41,7 +41,7 @@ export function scopeOf(
   manifest: string | null,
 ): (path: string) => string | null {
   const isAllowed = globMatcher(research.allowed);
-  const isEvaluator = evaluatorFiles(research, manifest);
+  const isEvaluator = evaluatorMatcher(research, manifest);
   // A skill under `.claude/` can be optimised, but `**` alone does not open such places.
   const isProtected = protectedMatcher({
     protect,

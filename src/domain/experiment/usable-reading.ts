@@ -1,6 +1,6 @@
 // Whether what an evaluator printed is a score that can be compared with the baseline's.
 import { clip, figure } from '../text/text.js';
-import type { EvaluatorOutput } from './evaluator-output.js';
+import { crash, type EvaluatorOutput } from './evaluator-output.js';
 import { limitedNumber } from './limits.js';
 import { type Habits, newSigns } from './output-signs.js';
 import type { Reading, Research, Sign, Units } from './research.js';
@@ -109,7 +109,6 @@ function novelty({ metric }: Terms, reading: Reading, { habits }: Baseline): str
 }
 
 export function usableReading(terms: Terms, printed: Reading, baseline: Baseline): EvaluatorOutput {
-  const crash = (why: string): EvaluatorOutput => ({ kind: 'crash', why: `The evaluator ${why}` });
   const reading = inUnits(terms, printed, baseline.units ?? {});
   if (typeof reading === 'string') return crash(reading);
   const why =
