@@ -108,7 +108,7 @@ test.each([
 });
 
 test('the owner is told of a gain that the held-out cases could not show, and the agents are not', () => {
-  expect(weigh('nn5 yn5', 'yn5 yn5')).toMatchObject({ why: 'a real gain', notice: expect.stringContaining('no room') });
+  expect(weigh('nn5 yn5', 'yn5 yn5')).toMatchObject({ why: 'a real gain', note: expect.stringContaining('no room') });
 });
 
 test('whatever the judge answers, a decision comes within four readings of each case and version', () => {
