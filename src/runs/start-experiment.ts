@@ -75,7 +75,7 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
     anchor,
     mode,
     settings: withDefaultFor('experiment', { ...settings, folders, gates: {} }, research.maxIterations !== null),
-    research: { ...research, gates, notices, ...redactText({ goal: research.goal, advice: research.advice }, redact) },
+    research: { ...research, gates, ...redactText({ goal: research.goal, advice: research.advice, notices }, redact) },
   };
 }
 
