@@ -9,7 +9,22 @@ export interface DiffOptions {
   stat?: boolean;
 }
 
+/** Two commits, and any paths to keep to. */
+type Range = string[];
+
 const SHOW = ['diff-tree', '-r', '-M', '--no-color', '--no-ext-diff', '--ignore-submodules=none'];
+const show = (format: string, range: Range) => ['--literal-pathspecs', ...SHOW, format, ...range];
+
+function patchOf(git: Git, change: Range, held: Range[]): Promise<string> {
+  return git.runAll(...[change, ...held].map((range) => show('--patch', range)));
+}
+
+/** git's summary counts the change alone. The held-back files follow it, one a line. */
+async function statOf(git: Git, change: Range, held: Range[]): Promise<string> {
+  const [files = '', ...edits] = await Promise.all([change, ...held].map((range) => git.run(show('--stat', range))));
+  const heldBack = edits.map((stat) => stat.split('\n')[0]).join('\n');
+  return [files, heldBack && `Held back until you approve:\n${heldBack}`].filter(Boolean).join('\n\n');
+}
 
 /** A run's best work as a patch on its base, with any edits that wait for the owner's word. Empty where it has none. */
 export async function diffOf({ view, carry }: RunRecord, here: Place | null, env: Environment, { stat }: DiffOptions) {
@@ -22,8 +37,7 @@ export async function diffOf({ view, carry }: RunRecord, here: Place | null, env
     const git = new Git(top, env);
     if (!(await git.commitOf(commit))) continue;
     const held = carry?.best.withheld.map((edit) => [`${edit.commit}^`, edit.commit, '--', edit.path]) ?? [];
-    const show = (range: string[]) => ['--literal-pathspecs', ...SHOW, stat ? '--stat' : '--patch', ...range];
-    const text = await git.runAll(...[[base, commit], ...held].map(show));
+    const text = await (stat ? statOf : patchOf)(git, [base, commit], held);
     return text && `${text}\n`;
   }
   throw new UserError({

@@ -3,6 +3,7 @@ import type { Git } from '../adapters/git/git.js';
 import type { Flags } from '../config/load.js';
 import { decideStart, type StartMode } from '../domain/run/restart.js';
 import { UserError } from '../domain/text/problems.js';
+import { asSentence } from '../domain/text/text.js';
 import { type Connection, type Started, untilSwept } from './launch.js';
 import { describeRun, type RunRecord } from './records.js';
 import { hasWorkedIn } from './refs.js';
@@ -54,7 +55,7 @@ export async function lastRunOf(
   }
   if (decision === 'refuse-ended') {
     const [why = ''] = (last?.view.reason ?? '').split('\n');
-    const cause = `The last run of ${what} ended ${last?.view.status}: ${why.replace(/\.$/, '')}.`;
+    const cause = `The last run of ${what} ended ${last?.view.status}: ${asSentence(why)}`;
     throw new UserError({ cause, fix: 'Add -c to go on from its branch, or --again to start afresh.' });
   }
   if (last && (decision === 'attach' || decision === 'report')) {

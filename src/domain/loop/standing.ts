@@ -4,7 +4,7 @@ import type { Issue } from '../issue/issue.js';
 import type { Source } from '../run/request.js';
 import type { StartMode } from '../run/restart.js';
 import type { Problem } from '../text/problems.js';
-import { oneLine } from '../text/text.js';
+import { asSentence, oneLine } from '../text/text.js';
 import type { Carry, Choices, Heard } from './request.js';
 import type { IssueView, Whereabouts } from './view.js';
 
@@ -157,10 +157,10 @@ export function decideIssueStart(situation: Situation): IssueStartDecision {
     const hasMore = mode === 'continue' && (isExtended || (facts.change === 'merged' && awaitsClosing));
     return { kind: hasMore || whyNotCompleted(view, facts) ? 'go-on' : 'report' };
   }
-  const why = (view.reason ?? '').split('\n')[0]?.replace(/\.$/, '');
+  const [why = ''] = (view.reason ?? '').split('\n');
   return mode === 'plain' || view.declined
     ? ask(
-        `The last run of issue ${issue} ended ${view.status}: ${why}.`,
+        `The last run of issue ${issue} ended ${view.status}: ${asSentence(why)}`,
         view.awaitsAnswer && `To answer: ${view.next}`,
       )
     : { kind: 'go-on' };

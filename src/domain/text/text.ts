@@ -23,6 +23,11 @@ export function fenced(text: string, language = ''): string {
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
+/** Adds a full stop, unless the text ends a sentence already, as a question does. */
+export function asSentence(text: string): string {
+  return /[.?!…。？！]$/.test(text) ? text : `${text}.`;
+}
+
 export function bullets(lines: string[]): string {
   return lines.map((line) => `- ${line}`).join('\n');
 }

@@ -14,6 +14,7 @@ test('a question costs one call and keeps its work, and its answer costs two mor
   expect(asked.reason).toContain(QUESTION);
   expect(box.read(ISSUE_FILE)).toContain(QUESTION);
   expect(box.delivered('src/half.js')).toBe('// half');
+  expect((await box.cli(['start', '10'])).stderr).toMatch(/or throw\?\s/);
   const { stdout } = await box.cli(['status', '-p', '.']);
   expect(stdout).toMatch(/^Needs you:\n {2}Issue 10, .*or throw\?\n {4}autoresearch revise 10 "<your answer>"\n/);
 

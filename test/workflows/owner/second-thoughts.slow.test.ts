@@ -78,6 +78,9 @@ test('a conflict in a protected file costs one call, and lands once the owner al
   });
   box.commit({ [path]: 'first\n' });
   await box.start();
+  expect((await box.cli(['diff', '10', '--stat'])).stdout).toMatch(
+    /src\/sub\.js.*\n \d files changed[^\n]*\n\nHeld back until you approve:\n \.github\/workflows\/ci\.yml \| 2 \+-\n?$/s,
+  );
   await box.json(['approve', '10']);
   box.commit({ [path]: 'theirs\n' });
   const asked = await box.json(['merge', '10']);
