@@ -3,12 +3,12 @@ import { reservationAbout } from '../../domain/delivery/consent.js';
 import { alreadyDone, endingIfUnchecked } from '../../domain/state/progress.js';
 import { isBlank } from '../../domain/state/work.js';
 import { causeOf } from '../run/ending.js';
-import { hasTaskChanged, showOnIssue } from './begin.js';
+import type { Delivered } from './endings.js';
 import { ForgeDelivery } from './forge-delivery.js';
-import type { Delivered } from './land.js';
 import { deliverLocally } from './local-delivery.js';
 import { propose } from './propose.js';
 import type { IssueRun } from './run.js';
+import { hasTaskChanged, showOnIssue } from './tracker.js';
 
 export async function deliver(run: IssueRun): Promise<Delivered> {
   const { target, head, delivery } = run.work;

@@ -1,45 +1,25 @@
 import { sleep } from '@temporalio/workflow';
-import type { Change, OpenChange } from '../../domain/delivery/change.js';
+import type { Change } from '../../domain/delivery/change.js';
 import { nextLookMs } from '../../domain/delivery/look.js';
-import type { Ending } from '../../domain/run/result.js';
 import { duration } from '../../domain/text/text.js';
 import { RunEnded } from '../run/ending.js';
 import { timeLostMs } from '../run/persist.js';
-import {
-  historyIsLong,
-  MERGE_BACKOFF_MS,
-  MOST_MERGE_TRIES,
-  MOST_REBASES,
-  NOTABLE_OUTAGE_MS,
-  PATIENCE_WITH_HISTORY,
-} from '../run/policies.js';
-import { awaitConsent, beyondEdits, leftUnmended, needsConsent, sendBack, weighClear, withoutCi } from './heed.js';
-import {
-  awaitLanding,
-  conclude,
-  concludeUnrecorded,
-  type Delivered,
-  endedMeanwhile,
-  heldBack,
-  needsApproval,
-  needsHuman,
-} from './land.js';
-import { askToMerge } from './merge.js';
-import { propose, takeIn } from './propose.js';
+import { historyIsLong, NOTABLE_OUTAGE_MS, PATIENCE_WITH_HISTORY } from '../run/policies.js';
+import { conclude, endedMeanwhile } from './conclude.js';
+import { beyondEdits, type Delivered, heldBack, leftUnmended, needsApproval, needsHuman } from './endings.js';
+import { awaitConsent, needsConsent, sendBack, weighClear, withoutCi } from './heed.js';
+import { Merger, type Progress } from './merger.js';
+import { propose } from './propose.js';
 import type { IssueRun } from './run.js';
+import { takeIn } from './take-in.js';
 import { Train } from './train.js';
-import { awaitChecks, lookAt, type Seen, stopwatch } from './watch-change.js';
-
-type Outcome = Delivered | 'again';
+import { awaitChecks, type Seen, stopwatch } from './watch-change.js';
 
 /** Takes an accepted head through CI and the merge. Each step gives an end, or null to go on. */
 export class ForgeDelivery {
   private readonly train: Train;
+  private readonly merger: Merger;
   private pushed: { change: Change; commit: string; sincePushMs(): number } | null = null;
-  private mergeTries = 0;
-  private rebases = 0;
-  /** The target's rules have refused the change for not holding its tip. */
-  private wasBehind = false;
 
   constructor(
     private readonly run: IssueRun,
@@ -48,17 +28,19 @@ export class ForgeDelivery {
     private readonly reservation: string | null,
   ) {
     this.train = new Train(run, target);
+    this.merger = new Merger(run, target, this.train, () => this.renewHistory());
   }
 
   async deliver(): Promise<Delivered> {
     try {
       const { change, queuedAt } = this.run.work.delivery;
-      let outcome: Outcome = (await (change && queuedAt ? this.land(change) : endedMeanwhile(this.run))) ?? 'again';
-      while (outcome === 'again') {
+      const ended = await (change && queuedAt ? this.merger.finish(change) : endedMeanwhile(this.run));
+      let progress: Progress = ended ?? 'again';
+      while (progress === 'again') {
         await this.renewHistory();
-        outcome = await this.attempt();
+        progress = await this.attempt();
       }
-      return outcome;
+      return progress;
     } finally {
       await this.train.getOff();
     }
@@ -72,7 +54,7 @@ export class ForgeDelivery {
     await this.run.continueAsNew();
   }
 
-  private async attempt(): Promise<Outcome> {
+  private async attempt(): Promise<Progress> {
     const { run, target } = this;
     await this.heedPerson();
     if (this.pushed?.commit !== run.work.head.commit) {
@@ -98,7 +80,7 @@ export class ForgeDelivery {
       (await weighClear(run, seen, this.reservation)) ??
       (await awaitConsent(run, change)) ??
       (seen.keepsHead === 'queue' ? null : await this.travel(change, seen)) ??
-      this.catchUpAndMerge(change, seen.keepsHead)
+      this.merger.catchUpAndMerge(change, seen.keepsHead)
     );
   }
 
@@ -114,7 +96,7 @@ export class ForgeDelivery {
       throw new RunEnded({ status: 'aborted', reason: 'a person rejected the change', declined: true });
   }
 
-  private async heed(seen: Exclude<Seen, { kind: 'clear' }>): Promise<Outcome> {
+  private async heed(seen: Exclude<Seen, { kind: 'clear' }>): Promise<Progress> {
     const { run } = this;
     const { timeouts } = run.request.settings;
     switch (seen.kind) {
@@ -129,7 +111,7 @@ export class ForgeDelivery {
         await sleep(nextLookMs(0, timeouts));
         return 'again';
       case 'conflict':
-        return (await this.catchUp()) ?? sleep(nextLookMs(0, timeouts)).then(() => 'again');
+        return (await this.merger.catchUp()) ?? sleep(nextLookMs(0, timeouts)).then(() => 'again');
       case 'objected':
         return sendBack(run, seen);
       case 'unmended':
@@ -137,7 +119,7 @@ export class ForgeDelivery {
         return this.reservation ? needsApproval(run, this.reservation) : leftUnmended(seen.reasons);
       case 'stuck':
         // What is wrong may have been mended on the target.
-        return (this.rebases === 0 && (await this.catchUp())) || beyondEdits(seen.reasons);
+        return (!this.merger.hasRebased && (await this.merger.catchUp())) || beyondEdits(seen.reasons);
       case 'held':
         return heldBack(seen.reasons);
       case 'no-ci':
@@ -146,90 +128,20 @@ export class ForgeDelivery {
   }
 
   /** Takes the change through the merge train. Null where it is at the front as it was pushed, with nothing between. */
-  private async travel(change: Change, seen: Extract<Seen, { kind: 'clear' }>): Promise<Outcome | null> {
+  private async travel(change: Change, seen: Extract<Seen, { kind: 'clear' }>): Promise<Progress | null> {
     const { run } = this;
-    const arrival = await this.train.travel(change, !seen.keepsHead && !seen.needsReview && !this.wasBehind);
+    const mayPush = !seen.keepsHead && !seen.needsReview && !this.merger.mustHoldTip;
+    const arrival = await this.train.travel(change, mayPush);
     if (arrival.wasStacked) this.pushed = null;
     switch (arrival.kind) {
       case 'front':
-        return arrival.wasStacked ? ((await this.catchUp()) ?? 'again') : arrival.hasWaited ? 'again' : null;
+        return arrival.wasStacked ? ((await this.merger.catchUp()) ?? 'again') : arrival.hasWaited ? 'again' : null;
       case 'derailed':
-        return (await this.catchUp()) ?? 'again';
+        return (await this.merger.catchUp()) ?? 'again';
       case 'got-off':
         return (await endedMeanwhile(run)) ?? 'again';
       case 'green':
-        return (await weighClear(run, seen, this.reservation)) ?? this.mergeCar(change, arrival);
+        return (await weighClear(run, seen, this.reservation)) ?? this.merger.mergeCar(change, arrival);
     }
-  }
-
-  /** A stacked change that the forge will not merge keeps its seat, and is rebased like one that was never stacked. */
-  private async mergeCar(change: Change, car: { commit: string; base: string }): Promise<Outcome> {
-    for (let tries = 1; ; tries++) {
-      const reply = await askToMerge(this.run, change, { commit: car.commit, base: car.base, target: this.target });
-      if (reply === 'sent-back') return reply;
-      if (reply.kind === 'accepted') return this.land(change);
-      this.wasBehind ||= reply.kind === 'behind';
-      if (reply.kind !== 'not-yet' || tries >= MOST_MERGE_TRIES || !(await this.train.isStillFirst()))
-        return (await endedMeanwhile(this.run)) ?? (await this.catchUp()) ?? 'again';
-      await this.backOff(tries);
-    }
-  }
-
-  private async catchUp(): Promise<Outcome | null> {
-    const result = await takeIn(this.run, this.target, null);
-    if (result === 'current') return null;
-    if (result === 'sent-back') return result;
-    if (result === 'landed') return this.concludeLanded();
-    return ++this.rebases < MOST_REBASES
-      ? 'again'
-      : needsHuman(`${this.target} keeps moving faster than CI runs; go on with -c`);
-  }
-
-  /** A change that is to keep its head is only tried with the target here. The forge's merge gives that same tree. */
-  private async catchUpAndMerge(change: Change, keepsHead: OpenChange['keepsHead']): Promise<Outcome> {
-    const { run, target } = this;
-    const { base, stack, head } = run.work;
-    const caughtUp = await this.catchUp();
-    const triedOn = keepsHead === 'queue' ? null : run.work.base;
-    if (caughtUp === 'again' && keepsHead && !stack && !this.wasBehind)
-      run.apply({ type: 'trial-passed', untried: { base, head } });
-    else if (caughtUp) return caughtUp;
-    const reply = await askToMerge(run, change, { commit: run.work.head.commit, base: triedOn, target });
-    if (reply === 'sent-back') return reply;
-    this.wasBehind ||= reply.kind === 'behind';
-    if (reply.kind === 'accepted') return this.land(change);
-    if (reply.kind === 'refused' || ++this.mergeTries >= MOST_MERGE_TRIES) {
-      const state = await lookAt(run, change);
-      if (state.state !== 'open') return conclude(run, state);
-      return needsHuman(`the merge was refused: ${reply.reason}. Go on with -c when that is settled`);
-    }
-    await this.backOff(this.mergeTries);
-    return 'again';
-  }
-
-  private concludeLanded(): Promise<Ending> {
-    return this.train.leaveSeat().then(() => concludeUnrecorded(this.run));
-  }
-
-  private backOff(tries: number): Promise<void> {
-    return sleep(nextLookMs(tries * MERGE_BACKOFF_MS, this.run.request.settings.timeouts));
-  }
-
-  private async land(change: Change): Promise<Ending | 'sent-back'> {
-    const { run } = this;
-    const landing = await awaitLanding(run, change, () => this.renewHistory());
-    if ('status' in landing) return landing;
-    // The next change need not wait for this one's issue to be closed.
-    await this.train.leaveSeat();
-    if (landing.state !== 'open') return conclude(run, landing);
-    // A queue drops what conflicts or fails with the changes before it. A person may have taken it out too.
-    const untried = { base: run.work.base, head: run.work.head };
-    const tried = await takeIn(run, this.target, null);
-    if (tried === 'sent-back') return tried;
-    if (tried === 'landed') return this.concludeLanded();
-    run.apply({ type: 'trial-passed', untried });
-    return needsHuman(
-      'the forge accepted the merge but did not make it; it may have been dropped from the merge queue',
-    );
   }
 }

@@ -26,10 +26,8 @@ async function runHardGate(run: IssueRun, label: string): Promise<Gated> {
   return { type: 'gated', ...(await activities(label).runHardGate(run.key, gateInput(run, run.work, label))) };
 }
 
-function record(run: IssueRun, { round, head }: Work, label: string, gated: Gated): void {
-  // A `start` that was typed before an upgrade is still following, and reads this list.
-  const report = { ...gated.report, weakenings: [] };
-  run.record({ type: 'gate', label, round, commit: (gated.reformatted ?? head).commit, report });
+function record(run: IssueRun, { round, head }: Work, label: string, { report, reformatted }: Gated): void {
+  run.record({ type: 'gate', label, round, commit: (reformatted ?? head).commit, report });
 }
 
 export async function gateHead(run: IssueRun): Promise<void> {

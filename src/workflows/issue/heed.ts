@@ -6,9 +6,9 @@ import { headline } from '../../domain/evidence/gate.js';
 import type { Ending } from '../../domain/run/result.js';
 import { count } from '../../domain/text/text.js';
 import { PERSON_SLOWDOWN } from '../run/policies.js';
-import { hasTaskChanged } from './begin.js';
-import { type Delivered, needsApproval, needsHuman } from './land.js';
+import { type Delivered, needsApproval, needsHuman } from './endings.js';
 import type { IssueRun } from './run.js';
+import { hasTaskChanged } from './tracker.js';
 
 export function sendBack(run: IssueRun, { kind: _, ...objected }: Extract<Look, { kind: 'objected' }>): Delivered {
   const what = objected.objections.map(headline).join('; ');
@@ -17,19 +17,6 @@ export function sendBack(run: IssueRun, { kind: _, ...objected }: Extract<Look, 
   const { redCi } = run.work.delivery;
   if (!objected.byCi || redCi <= run.request.settings.maxConsecutiveFailures) return 'sent-back';
   return { status: 'blocked', reason: `CI is still red after ${count(redCi - 1, 'attempt')}: ${what}` };
-}
-
-export function leftUnmended(objections: string[]): Ending {
-  const what = objections.map(headline).join('; ');
-  return needsHuman(
-    `an agent found nothing to change for this: ${what}. Settle it and go on with -c, or say what to do with revise`,
-  );
-}
-
-export function beyondEdits(obstacles: string[]): Ending {
-  return needsHuman(
-    `no edit can mend CI: ${obstacles.join('; ')}. Settle that, or list the check under ignoreChecks, and go on with -c`,
-  );
 }
 
 export function withoutCi(run: IssueRun, reservation: string | null): Ending {

@@ -1,9 +1,10 @@
 import { reservationAbout } from '../../domain/delivery/consent.js';
 import { activities, MOST_REBASES } from '../run/policies.js';
-import { hasTaskChanged } from './begin.js';
-import { type Delivered, needsApproval, needsHuman } from './land.js';
-import { squash, takeIn } from './propose.js';
+import { type Delivered, needsApproval, needsHuman } from './endings.js';
+import { squash } from './propose.js';
 import type { IssueRun } from './run.js';
+import { takeIn } from './take-in.js';
+import { hasTaskChanged } from './tracker.js';
 
 /** Leaves the head on its branch as one commit. */
 async function commitHead(run: IssueRun): Promise<Delivered> {

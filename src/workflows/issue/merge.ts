@@ -1,9 +1,9 @@
 import type { Change, MergeReply } from '../../domain/delivery/change.js';
 import { outlastOutage } from '../run/persist.js';
 import { impatientActivities } from '../run/policies.js';
-import { hasTaskChanged } from './begin.js';
 import { namingOf } from './propose.js';
 import type { IssueRun } from './run.js';
+import { hasTaskChanged } from './tracker.js';
 import { lookAt } from './watch-change.js';
 
 /** An outage can put hours between the last look and the merge. Null where nothing has happened in them. */

@@ -4,10 +4,10 @@ import { awaitsWriter, hasStalled, judgeWork, nextDuty } from '../../domain/stat
 import type { Speaker } from '../run/ask-agent.js';
 import { RunEnded } from '../run/ending.js';
 import { historyIsLong } from '../run/policies.js';
-import { hasTaskChanged } from './begin.js';
 import { review, write } from './calls.js';
 import { gateHead } from './gate.js';
 import type { IssueRun } from './run.js';
+import { hasTaskChanged } from './tracker.js';
 import { requireWanted } from './watch-change.js';
 
 async function implement(run: IssueRun, owner: Speaker): Promise<void> {

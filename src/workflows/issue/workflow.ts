@@ -6,18 +6,11 @@ import type { Ending, RunResult } from '../../domain/run/result.js';
 import { ISSUE_RULES, type IssueState } from '../../domain/state/issue.js';
 import { conduct } from '../run/conduct.js';
 import { asEnding } from '../run/ending.js';
-import {
-  planWork,
-  prepareWorkspace,
-  readIssue,
-  releaseWithheld,
-  requireBrowser,
-  runBaseline,
-  showOnIssue,
-} from './begin.js';
+import { planWork, prepareWorkspace, releaseWithheld, requireBrowser, runBaseline } from './begin.js';
 import { deliver, leaveDraft } from './deliver.js';
 import { rotateUntilAccepted } from './rotate.js';
 import type { IssueRun } from './run.js';
+import { readIssue, showOnIssue } from './tracker.js';
 
 async function resolveIssue(run: IssueRun): Promise<Ending> {
   let baseline = Promise.resolve();

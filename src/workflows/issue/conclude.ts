@@ -1,29 +1,12 @@
-import { sleep } from '@temporalio/workflow';
-import type { Change, ChangeState, OpenChange } from '../../domain/delivery/change.js';
+// Ends a run whose change has been merged or closed.
+import type { ChangeState, OpenChange } from '../../domain/delivery/change.js';
 import { judgedCar } from '../../domain/delivery/delivery.js';
-import { nextLookMs } from '../../domain/delivery/look.js';
 import type { Ending } from '../../domain/run/result.js';
 import { causeOf } from '../run/ending.js';
-import { activities, MOST_BLANK_LOOKS } from '../run/policies.js';
+import { activities } from '../run/policies.js';
+import { needsHuman } from './endings.js';
 import type { IssueRun } from './run.js';
-import { lookAt, stopwatch } from './watch-change.js';
-
-export type Delivered = Ending | 'sent-back';
-
-export function needsHuman(reason: string): Ending {
-  return { status: 'needs_human', reason };
-}
-
-export function needsApproval(run: IssueRun, why: string): Ending {
-  return {
-    ...needsHuman(`${why}. To accept that and deliver it: autoresearch approve ${run.request.issue}`),
-    approvable: true,
-  };
-}
-
-export function heldBack(reasons: string[]): Ending {
-  return needsHuman(`a person holds the change back: ${reasons.join(', and ')}. Go on with -c when it may be merged`);
-}
+import { lookAt } from './watch-change.js';
 
 /** The change is no longer open. The issue is closed only if what was merged is what was judged. */
 export async function conclude(run: IssueRun, change: Exclude<ChangeState, OpenChange>): Promise<Ending> {
@@ -62,39 +45,4 @@ export async function endedMeanwhile(run: IssueRun): Promise<Ending | null> {
   if (!state || state.state === 'open' || (state.state === 'closed' && !run.view.changeUrl)) return null;
   run.apply({ type: 'change-found', change });
   return conclude(run, state);
-}
-
-/** Reads back what came of a merge that the forge has accepted. A change that is still open then was dropped. */
-export async function awaitLanding(
-  run: IssueRun,
-  change: Change,
-  renew: () => Promise<void>,
-): Promise<Ending | ChangeState> {
-  const { timeouts } = run.request.settings;
-  const since = run.work.delivery.queuedAt ?? Date.now();
-  const waitedMs = stopwatch(since);
-  const keepLooking = async () => {
-    for (let blank = 0; ; ) {
-      if (waitedMs() >= timeouts.ciMs)
-        return needsHuman('the change is still in the merge queue (timeouts.ci); go on with -c');
-      await renew();
-      await sleep(nextLookMs(waitedMs(), timeouts));
-      const state = await lookAt(run, change, { isLanding: true });
-      if (state.state !== 'open') return state;
-      const objections = [...(state.holds ?? []), ...(state.requests.length > 0 ? ['changes were asked for'] : [])];
-      if (objections.length > 0) {
-        await activities('leave the merge queue').leaveQueue(run.key, change);
-        return heldBack(objections);
-      }
-      blank = state.queued ? 0 : blank + 1;
-      if (blank < MOST_BLANK_LOOKS) continue;
-      run.apply({ type: 'queued', at: undefined });
-      return state;
-    }
-  };
-  // An abort must not hide a merge that has happened.
-  const state = await run.withForge(() => lookAt(run, change, { isLanding: true }));
-  if (state.state !== 'open') return state;
-  run.apply({ type: 'queued', at: since });
-  return run.waitingFor('the merge queue', keepLooking);
 }
