@@ -1,6 +1,6 @@
 import { Context } from '@temporalio/activity';
 import type { BatchRequest } from '../domain/batch/board.js';
-import type { Place } from '../domain/delivery/train.js';
+import type { TrainPlace } from '../domain/delivery/train.js';
 import type { EndedView } from '../domain/journal/view.js';
 import type { Carry } from '../domain/loop/request.js';
 import type { Attempt } from '../domain/run/call.js';
@@ -26,6 +26,7 @@ import { prepareExperiment } from './experiment/prepare.js';
 import { recordBaseline, recordIteration, writeHandoff } from './experiment/record.js';
 import { checkOutput, judgeOutput, produceOutput, recordCase } from './experiment/rubric.js';
 import { planIssue, reviewChange, writeCode } from './issue/calls.js';
+import { createCarGate, landsWhole, pushCar, stackChange, unstack } from './issue/cars.js';
 import type { IssueContext } from './issue/context.js';
 import {
   deleteBranch,
@@ -40,9 +41,9 @@ import { runHardGate } from './issue/hard-gate.js';
 import { prepareIssue } from './issue/prepare.js';
 import { readIssue, rereadIssue } from './issue/reading.js';
 import { releaseWithheld } from './issue/release.js';
+import { awaitAhead, findPlace } from './issue/seats.js';
 import { mergeIn } from './issue/take-in.js';
 import { closeIssue, isStillWanted, showOnIssue } from './issue/tracking.js';
-import { awaitAhead, findPlace, gateCar, landsWhole, pushCar, stackChange, unstack } from './issue/train.js';
 import { playProbes, tryBrowser } from './issue/ui-gate.js';
 import { answerPrd, type PrdContext, preparePrd } from './prd/answer.js';
 import { admit } from './run/admit.js';
@@ -90,12 +91,12 @@ export function createActivities(dependencies: Dependencies) {
     findPlace: forRun(home, (context: IssueContext, target: string, ms: number) =>
       findPlace(client, context, target, ms),
     ),
-    awaitAhead: forRun(home, (context: IssueContext, target: string, place: Place, ms: number) =>
+    awaitAhead: forRun(home, (context: IssueContext, target: string, place: TrainPlace, ms: number) =>
       awaitAhead(client, context, target, place, ms),
     ),
     stackChange: forRun(home, stackChange),
     pushCar: forRun(home, pushCar),
-    gateCar: forRun(home, gateCar),
+    gateCar: forRun(home, createCarGate()),
     landsWhole: forRun(home, landsWhole),
     unstack: forRun(home, unstack),
 

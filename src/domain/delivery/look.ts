@@ -3,7 +3,7 @@ import type { Settings, Timeouts } from '../run/settings.js';
 import type { ChangeState, Complaint, OpenChange } from './change.js';
 import { type Delivery, versionsOf } from './delivery.js';
 
-export type Look =
+export type ChangeVerdict =
   | { kind: 'wait' }
   | { kind: 'timed-out' }
   | { kind: 'ended'; change: Exclude<ChangeState, OpenChange> }
@@ -18,7 +18,8 @@ export type Look =
   /** `awaitsMaintainer`: changes were asked for and made, and the request still stands. */
   | ({ kind: 'clear'; hasChecks: boolean; awaitsMaintainer: boolean } & Pick<OpenChange, 'keepsHead' | 'needsReview'>);
 
-export interface Ours {
+/** The version of the change that the run has pushed. */
+export interface Pushed {
   commit: string;
   tree: string;
   /** Since it was pushed. */
@@ -32,7 +33,7 @@ const GRACE_FOR_LIKELY = 15;
 /** How long a project that has CI may take to start any. */
 const LONGEST_START_MS = 15 * 60_000;
 
-function complaintsAbout(change: OpenChange, { tree }: Ours, { requests, unmended }: Delivery): Look | null {
+function complaintsAbout(change: OpenChange, { tree }: Pushed, { requests, unmended }: Delivery): ChangeVerdict | null {
   const unanswered = change.requests.filter(({ id }) => (requests[id] ?? tree) === tree);
   const all: Complaint[] = [
     ...change.failures.map(({ id, text }) => ({ id, text: `CI failed: ${text}` })),
@@ -53,10 +54,10 @@ function complaintsAbout(change: OpenChange, { tree }: Ours, { requests, unmende
 }
 
 /** Whether CI has had its say, where nothing has failed. */
-function ciOutcome(change: OpenChange, ours: Ours, delivery: Delivery, { ciMs, ciGraceMs }: Timeouts) {
-  const after = (ms: number) => ours.waitedMs >= ms;
+function ciOutcome(change: OpenChange, pushed: Pushed, delivery: Delivery, { ciMs, ciGraceMs }: Timeouts) {
+  const after = (ms: number) => pushed.waitedMs >= ms;
   if (change.checks === 'pending') return 'wait';
-  const isExcused = ours.isApproved && delivery.missedChecks;
+  const isExcused = pushed.isApproved && delivery.missedChecks;
   if (change.checks === 'none' && (change.expectsChecks || delivery.hadChecks) && !isExcused)
     return after(Math.min(ciMs, Math.max(ciGraceMs, LONGEST_START_MS))) ? 'no-ci' : 'wait';
   if (change.expectsChecks && !isExcused) return after(Math.min(ciMs, ciGraceMs * GRACE_FOR_LIKELY)) ? 'done' : 'wait';
@@ -66,19 +67,19 @@ function ciOutcome(change: OpenChange, ours: Ours, delivery: Delivery, { ciMs, c
 
 export function judgeChange(
   change: ChangeState,
-  ours: Ours,
+  pushed: Pushed,
   delivery: Delivery,
   { timeouts, merge }: Pick<Settings, 'timeouts' | 'merge'>,
-): Look {
+): ChangeVerdict {
   if (change.state !== 'open') return { kind: 'ended', change };
-  const waiting: Look = ours.waitedMs >= timeouts.ciMs ? { kind: 'timed-out' } : { kind: 'wait' };
-  if (change.head !== ours.commit) return versionsOf(delivery).includes(change.head) ? waiting : { kind: 'moved' };
+  const waiting: ChangeVerdict = pushed.waitedMs >= timeouts.ciMs ? { kind: 'timed-out' } : { kind: 'wait' };
+  if (change.head !== pushed.commit) return versionsOf(delivery).includes(change.head) ? waiting : { kind: 'moved' };
   if (change.conflicts && change.checks !== 'green') return { kind: 'conflict' };
-  const complained = complaintsAbout(change, ours, delivery);
+  const complained = complaintsAbout(change, pushed, delivery);
   if (complained) return complained;
   if (change.holds?.length && merge !== 'never') return { kind: 'held', reasons: change.holds };
   if (change.checks === 'stuck') return { kind: 'stuck', reasons: change.obstacles };
-  const outcome = ciOutcome(change, ours, delivery, timeouts);
+  const outcome = ciOutcome(change, pushed, delivery, timeouts);
   if (outcome !== 'done') return outcome === 'wait' ? waiting : { kind: outcome };
   const [hasChecks, awaitsMaintainer] = [change.checks === 'green', change.requests.length > 0];
   return { kind: 'clear', hasChecks, awaitsMaintainer, keepsHead: change.keepsHead, needsReview: change.needsReview };

@@ -4,7 +4,7 @@
 // has that very tree. The train is the seat behind the target's tip, the seat behind the tree that its change will
 // leave, and so on.
 import type { Source } from '../run/request.js';
-import type { Look } from './look.js';
+import type { ChangeVerdict } from './look.js';
 
 /** A longer train would only waste more CI behind each red change. */
 export const MOST_CARS = 20;
@@ -22,7 +22,7 @@ export interface Car {
 
 /** What a seat's holder will land, for the next change to be stacked on. */
 export interface Offer {
-  /** The seat's. */
+  /** The id of the seat that makes the offer. */
   id: string;
   commit: string;
   tree: string;
@@ -30,19 +30,25 @@ export interface Offer {
   branch: string;
 }
 
-/** The first free seat. */
-export interface Place {
-  /** The target's. */
+/** Where a seat is in the train. */
+export interface TrainPlace {
+  /** The target's tip when the seat was found. */
   tip: string;
-  /** That which the seat is behind. */
+  /** The tree that the seat is behind: the tip's, or the one that the changes ahead will leave. */
   tree: string;
   /** False on a forge whose changes are single commits, and not branches. */
   canStack: boolean;
-  /** The seat before it, with its execution's `key`. Null at the front. */
+  /** The seat before it, with its workflow's run id as `key`, and how many `cars` are ahead. Null at the front. */
   ahead: (Offer & { key: string; cars: number }) | null;
 }
 
-/** What has become of the changes ahead. `front`: they have landed, and nothing else has. `landed`: more has. */
+/**
+ * What has become of the changes ahead.
+ * - `riding`: they are still in the train.
+ * - `left`: one of them has left it, and not landed.
+ * - `front`: they have landed, and nothing else has.
+ * - `landed`: they have landed, and the target has moved on since.
+ */
 export type Ahead = { kind: 'riding' | 'left' | 'landed' } | { kind: 'front'; tip: string };
 
 /** Temporal lets only one workflow at a time have an id, which is what makes it a seat. */
@@ -52,21 +58,21 @@ export function seatId({ kind, options }: Source, target: string, tree: string):
 
 /**
  * What a look at a stacked change comes to. A failure there may be that of a change ahead, so it is held against
- * nobody: the change only stands aside. What people say is about the change itself, and is heeded at once.
+ * nobody: `red` only takes the change out of the train. What people say is about the change itself, and is heeded at once.
  */
-export function judgeCar(look: Look): 'wait' | 'green' | 'stand-aside' | 'get-off' {
-  switch (look.kind) {
+export function judgeCar(verdict: ChangeVerdict): 'wait' | 'green' | 'red' | 'get-off' {
+  switch (verdict.kind) {
     case 'wait':
       return 'wait';
     case 'clear':
-      return look.awaitsMaintainer ? 'get-off' : 'green';
+      return verdict.awaitsMaintainer ? 'get-off' : 'green';
     case 'objected':
-      return look.byCi ? 'stand-aside' : 'get-off';
+      return verdict.byCi ? 'red' : 'get-off';
     case 'ended':
     case 'moved':
     case 'held':
       return 'get-off';
     default:
-      return 'stand-aside';
+      return 'red';
   }
 }

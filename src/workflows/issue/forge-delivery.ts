@@ -13,9 +13,9 @@ import { propose } from './propose.js';
 import type { IssueRun } from './run.js';
 import { takeIn } from './take-in.js';
 import { Train } from './train.js';
-import { awaitChecks, type Seen, stopwatch } from './watch-change.js';
+import { awaitChecks, type FinalVerdict, stopwatch } from './watch-change.js';
 
-/** Takes an accepted head through CI and the merge. Each step gives an end, or null to go on. */
+/** Takes an accepted head through CI and the merge. A step that gives null leaves it to the next. */
 export class ForgeDelivery {
   private readonly train: Train;
   private readonly merger: Merger;
@@ -46,7 +46,7 @@ export class ForgeDelivery {
     }
   }
 
-  /** Continuing as new gives up the seat in the train, and forgets the time that outages have cost, so either puts it off. */
+  /** Continuing as new gives up the seat in the train, and forgets the time that outages have cost, so it is put off while there is either. */
   private async renewHistory(): Promise<void> {
     const hasPrice = this.train.hasSeat || timeLostMs() >= NOTABLE_OUTAGE_MS;
     if (!historyIsLong(hasPrice ? PATIENCE_WITH_HISTORY : 1)) return;
@@ -69,18 +69,18 @@ export class ForgeDelivery {
       await this.train.lead();
     }
     const { change, sincePushMs } = this.pushed;
-    const seen = await awaitChecks(run, {
+    const verdict = await awaitChecks(run, {
       change,
       sincePushMs,
       betweenLooks: () => this.heedPerson().then(() => this.renewHistory()),
     });
-    if (seen.kind !== 'ended') this.heedRejection();
-    if (seen.kind !== 'clear') return this.heed(seen);
+    if (verdict.kind !== 'ended') this.heedRejection();
+    if (verdict.kind !== 'clear') return this.heed(verdict);
     return (
-      (await weighClear(run, seen, this.reservation)) ??
+      (await weighClear(run, verdict, this.reservation)) ??
       (await awaitConsent(run, change)) ??
-      (seen.keepsHead === 'queue' ? null : await this.travel(change, seen)) ??
-      this.merger.catchUpAndMerge(change, seen.keepsHead)
+      (verdict.keepsHead === 'queue' ? null : await this.travel(change, verdict)) ??
+      this.merger.catchUpAndMerge(change, verdict.keepsHead)
     );
   }
 
@@ -96,12 +96,12 @@ export class ForgeDelivery {
       throw new RunEnded({ status: 'aborted', reason: 'a person rejected the change', declined: true });
   }
 
-  private async heed(seen: Exclude<Seen, { kind: 'clear' }>): Promise<Progress> {
+  private async heed(verdict: Exclude<FinalVerdict, { kind: 'clear' }>): Promise<Progress> {
     const { run } = this;
     const { timeouts } = run.request.settings;
-    switch (seen.kind) {
+    switch (verdict.kind) {
       case 'ended':
-        return conclude(run, seen.change);
+        return conclude(run, verdict.change);
       case 'timed-out':
         return needsHuman(
           `CI did not finish within ${duration(timeouts.ciMs)} (timeouts.ci); go on with -c when it has`,
@@ -113,24 +113,24 @@ export class ForgeDelivery {
       case 'conflict':
         return (await this.merger.catchUp()) ?? sleep(nextLookMs(0, timeouts)).then(() => 'again');
       case 'objected':
-        return sendBack(run, seen);
+        return sendBack(run, verdict);
       case 'unmended':
         // What a fixer did change may be a file that is held back.
-        return this.reservation ? needsApproval(run, this.reservation) : leftUnmended(seen.reasons);
+        return this.reservation ? needsApproval(run, this.reservation) : leftUnmended(verdict.reasons);
       case 'stuck':
         // What is wrong may have been mended on the target.
-        return (!this.merger.hasRebased && (await this.merger.catchUp())) || beyondEdits(seen.reasons);
+        return (!this.merger.hasRebased && (await this.merger.catchUp())) || beyondEdits(verdict.reasons);
       case 'held':
-        return heldBack(seen.reasons);
+        return heldBack(verdict.reasons);
       case 'no-ci':
         return withoutCi(run, this.reservation);
     }
   }
 
   /** Takes the change through the merge train. Null where it is at the front as it was pushed, with nothing between. */
-  private async travel(change: Change, seen: Extract<Seen, { kind: 'clear' }>): Promise<Progress | null> {
+  private async travel(change: Change, verdict: Extract<FinalVerdict, { kind: 'clear' }>): Promise<Progress | null> {
     const { run } = this;
-    const mayPush = !seen.keepsHead && !seen.needsReview && !this.merger.mustHoldTip;
+    const mayPush = !verdict.keepsHead && !verdict.needsReview && !this.merger.mustHoldTip;
     const arrival = await this.train.travel(change, mayPush);
     if (arrival.wasStacked) this.pushed = null;
     switch (arrival.kind) {
@@ -141,7 +141,7 @@ export class ForgeDelivery {
       case 'got-off':
         return (await endedMeanwhile(run)) ?? 'again';
       case 'green':
-        return (await weighClear(run, seen, this.reservation)) ?? this.merger.mergeCar(change, arrival);
+        return (await weighClear(run, verdict, this.reservation)) ?? this.merger.mergeCar(change, arrival);
     }
   }
 }

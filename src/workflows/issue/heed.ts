@@ -1,7 +1,7 @@
 // What a run does about what CI and maintainers have said.
 import type { Change } from '../../domain/delivery/change.js';
 import { restsOnOpinion } from '../../domain/delivery/consent.js';
-import type { Look } from '../../domain/delivery/look.js';
+import type { ChangeVerdict } from '../../domain/delivery/look.js';
 import { headline } from '../../domain/evidence/gate.js';
 import type { Ending } from '../../domain/run/result.js';
 import { count } from '../../domain/text/text.js';
@@ -10,7 +10,10 @@ import { type Delivered, needsApproval, needsHuman } from './endings.js';
 import type { IssueRun } from './run.js';
 import { hasTaskChanged } from './tracker.js';
 
-export function sendBack(run: IssueRun, { kind: _, ...objected }: Extract<Look, { kind: 'objected' }>): Delivered {
+export function sendBack(
+  run: IssueRun,
+  { kind: _, ...objected }: Extract<ChangeVerdict, { kind: 'objected' }>,
+): Delivered {
   const what = objected.objections.map(headline).join('; ');
   run.apply({ ...objected, type: 'objected' });
   run.log(what);
@@ -43,7 +46,7 @@ export async function awaitConsent(run: IssueRun, change: Change): Promise<'agai
 /** Nothing is against the change. Null where it may go on to its merge. `reservation` is why only a person may merge it. */
 export async function weighClear(
   run: IssueRun,
-  { hasChecks, awaitsMaintainer }: Extract<Look, { kind: 'clear' }>,
+  { hasChecks, awaitsMaintainer }: Extract<ChangeVerdict, { kind: 'clear' }>,
   reservation: string | null,
 ): Promise<Delivered | null> {
   const { settings } = run.request;

@@ -2,14 +2,14 @@
 import { sleep } from '@temporalio/workflow';
 import type { Change } from '../../domain/delivery/change.js';
 import { nextLookMs } from '../../domain/delivery/look.js';
-import { type Ahead, type Car, judgeCar, type Place } from '../../domain/delivery/train.js';
+import { type Ahead, type Car, judgeCar, type TrainPlace } from '../../domain/delivery/train.js';
 import { count } from '../../domain/text/text.js';
 import { activities, historyIsLong, PATIENCE_WITH_HISTORY } from '../run/policies.js';
 import { passesGates } from './gate.js';
 import { namingOf } from './propose.js';
 import type { IssueRun } from './run.js';
-import type { Seat } from './seat.js';
-import { judgeLook, stopwatch } from './watch-change.js';
+import type { TrainSeat } from './seat.js';
+import { lookAndJudge, stopwatch } from './watch-change.js';
 
 export type Ridden =
   /** The changes ahead have landed, and the stacked change has passed its gates and CI. */
@@ -26,8 +26,8 @@ export type Ridden =
 export const mustGetOff = ({ state }: IssueRun) =>
   state.pause !== null || state.decision === 'reject' || historyIsLong(PATIENCE_WITH_HISTORY);
 
-/** `riding` only where the run must get off first. */
-async function outwait(run: IssueRun, seat: Seat, place: Place): Promise<Ahead['kind']> {
+/** Waits until the changes ahead have landed or left. Gives `riding` only where the run must get off first. */
+async function awaitAllAhead(run: IssueRun, seat: TrainSeat, place: TrainPlace): Promise<Ahead['kind']> {
   const since = Date.now();
   let ahead: Ahead['kind'] = 'riding';
   while (ahead === 'riding' && !mustGetOff(run))
@@ -35,26 +35,38 @@ async function outwait(run: IssueRun, seat: Seat, place: Place): Promise<Ahead['
   return ahead;
 }
 
-const unlessFront = (ahead: Ahead['kind']): Ridden | null =>
-  ahead === 'front' ? null : { kind: ahead === 'riding' ? 'got-off' : 'restack' };
+const AFTER_WAITING: Record<Ahead['kind'], Ridden> = {
+  front: { kind: 'front' },
+  landed: { kind: 'restack' },
+  left: { kind: 'restack' },
+  riding: { kind: 'got-off' },
+};
 
 /** For a change that cannot be stacked. None gets past it meanwhile. */
-export async function waitInLine(run: IssueRun, seat: Seat, place: Place): Promise<Ridden> {
-  return unlessFront(await outwait(run, seat, place)) ?? { kind: 'front' };
+export async function waitInLine(run: IssueRun, seat: TrainSeat, place: TrainPlace): Promise<Ridden> {
+  return AFTER_WAITING[await awaitAllAhead(run, seat, place)];
 }
 
 /** Lets those behind go on without this change. Whose fault it was shows in whether those ahead land. */
-async function standAside(run: IssueRun, seat: Seat, place: Place, why: string): Promise<Ridden> {
+async function leaveAndWait(run: IssueRun, seat: TrainSeat, place: TrainPlace, why: string): Promise<Ridden> {
   await seat.leave();
   run.log(`Left the merge train: ${why}.`);
-  const ahead = await run.waitingFor('the changes ahead in the merge train', () => outwait(run, seat, place));
-  return (ahead !== 'landed' && unlessFront(ahead)) || { kind: 'derailed' };
+  const ahead = await run.waitingFor('the changes ahead in the merge train', () => awaitAllAhead(run, seat, place));
+  return ahead === 'front' || ahead === 'landed' ? { kind: 'derailed' } : AFTER_WAITING[ahead];
 }
 
-async function awaitCi(run: IssueRun, seat: Seat, place: Place, change: Change, car: Car, sincePushMs: () => number) {
+/** Waits until CI has failed on the stacked change, or has passed and the change is at the front. */
+async function awaitCi(
+  run: IssueRun,
+  seat: TrainSeat,
+  place: TrainPlace,
+  change: Change,
+  car: Car,
+  sincePushMs: () => number,
+) {
   for (;;) {
     if (mustGetOff(run)) return 'get-off';
-    const verdict = judgeCar(await judgeLook(run, change, car, sincePushMs));
+    const verdict = judgeCar(await lookAndJudge(run, change, car, sincePushMs));
     const isFront = !seat.place?.ahead;
     if (verdict !== 'wait' && (verdict !== 'green' || isFront)) return verdict;
     const ms = nextLookMs(sincePushMs(), run.request.settings.timeouts);
@@ -62,18 +74,18 @@ async function awaitCi(run: IssueRun, seat: Seat, place: Place, change: Change, 
       await sleep(ms);
       continue;
     }
-    // A look at a green change costs requests that count, so the next is only the last.
-    const ahead = await (verdict === 'green' ? outwait(run, seat, place) : seat.awaitAhead(place, ms));
+    // Looks count against the forge's rate limit, so a green change gets only one more, at the front.
+    const ahead = await (verdict === 'green' ? awaitAllAhead(run, seat, place) : seat.awaitAhead(place, ms));
     if (ahead === 'left' || ahead === 'landed') return 'restack';
   }
 }
 
 /** The run's own work stays as it is throughout: only the forge's branch holds the stacked change. */
-export async function ride(run: IssueRun, seat: Seat, place: Place, change: Change): Promise<Ridden> {
+export async function ride(run: IssueRun, seat: TrainSeat, place: TrainPlace, change: Change): Promise<Ridden> {
   const { base, head } = run.work;
   const input = { base, commit: head.commit, place, naming: namingOf(run.work), at: Date.now() };
   const stacked = await activities('stack the change').stackChange(run.key, input);
-  if (!stacked) return standAside(run, seat, place, 'it does not fit on the changes ahead');
+  if (!stacked) return leaveAndWait(run, seat, place, 'it does not fit on the changes ahead');
   const car: Car = { ...stacked, own: { commit: head.commit, tree: head.tree } };
   run.apply({ type: 'stacked', car });
   await seat.offer(car);
@@ -82,11 +94,11 @@ export async function ride(run: IssueRun, seat: Seat, place: Place, change: Chan
     return { kind: 'got-off' };
   run.log(`Joined the merge train behind ${count(place.ahead?.cars ?? 0, 'change')}, as ${car.commit.slice(0, 8)}.`);
   run.showRunning();
-  if (!(await passesGates(run, car))) return standAside(run, seat, place, 'its gates fail on the changes ahead');
+  if (!(await passesGates(run, car))) return leaveAndWait(run, seat, place, 'its gates fail on the changes ahead');
   run.apply({ type: 'stacked', car: { ...car, hasPassedGates: true } });
   const verdict = await run.waitingFor(`CI on ${change.url}, in the merge train`, () =>
     awaitCi(run, seat, place, change, car, sincePushMs),
   );
-  if (verdict === 'stand-aside') return standAside(run, seat, place, 'CI does not pass on the changes ahead');
+  if (verdict === 'red') return leaveAndWait(run, seat, place, 'CI does not pass on the changes ahead');
   return verdict === 'green' ? { kind: 'green', car } : { kind: verdict === 'restack' ? verdict : 'got-off' };
 }

@@ -7,7 +7,7 @@ import {
   startChild,
   upsertMemo,
 } from '@temporalio/workflow';
-import { type Ahead, type Offer, type Place, seatId } from '../../domain/delivery/train.js';
+import { type Ahead, type Offer, seatId, type TrainPlace } from '../../domain/delivery/train.js';
 import { isAlreadyStarted, WORKFLOW_TASK_TIMEOUT } from '../../domain/run/protocol.js';
 import { activities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
@@ -26,16 +26,19 @@ export async function TrainSeatWorkflow(): Promise<void> {
 }
 
 /** A run's seat in the merge train of one target, if it has one. */
-export class Seat {
-  private held: { child: ChildWorkflowHandle<typeof TrainSeatWorkflow>; place: Place; offeredTree?: string } | null =
-    null;
+export class TrainSeat {
+  private held: {
+    child: ChildWorkflowHandle<typeof TrainSeatWorkflow>;
+    place: TrainPlace;
+    offeredTree?: string;
+  } | null = null;
 
   constructor(
     private readonly run: IssueRun,
     private readonly target: string,
   ) {}
 
-  get place(): Place | null {
+  get place(): TrainPlace | null {
     return this.held?.place ?? null;
   }
 
@@ -44,7 +47,7 @@ export class Seat {
   }
 
   /** Null where there was none to be had within `ms`. */
-  async tryToTake(ms: number): Promise<Place | null> {
+  async tryToTake(ms: number): Promise<TrainPlace | null> {
     if (this.held) return this.held.place;
     const place = await activities('find a seat in the merge train').findPlace(this.run.key, this.target, ms);
     if (!place) return null;
@@ -77,7 +80,7 @@ export class Seat {
   }
 
   /** Waits up to `ms` for the changes ahead of `place`, which need not be held any more. */
-  async awaitAhead(place: Place, ms: number): Promise<Ahead['kind']> {
+  async awaitAhead(place: TrainPlace, ms: number): Promise<Ahead['kind']> {
     const ahead = await activities('wait for the changes ahead').awaitAhead(this.run.key, this.target, place, ms);
     if (this.held && ahead.kind === 'front') this.held.place = { ...place, tip: ahead.tip, ahead: null };
     return ahead.kind;

@@ -1,11 +1,11 @@
 import type { Change } from '../../domain/delivery/change.js';
 import { nextLookMs } from '../../domain/delivery/look.js';
-import type { Place } from '../../domain/delivery/train.js';
+import type { TrainPlace } from '../../domain/delivery/train.js';
 import { causeOf } from '../run/ending.js';
 import { activities, MOST_DERAILMENTS } from '../run/policies.js';
 import { mustGetOff, type Ridden, ride, waitInLine } from './ride.js';
 import type { IssueRun } from './run.js';
-import { Seat } from './seat.js';
+import { TrainSeat } from './seat.js';
 
 /** `wasStacked`: the change's branch may no longer be at the run's head. */
 export type Arrival = { wasStacked: boolean } & (
@@ -17,7 +17,7 @@ export type Arrival = { wasStacked: boolean } & (
 
 /** One run's part in the merge train of a target. */
 export class Train {
-  private readonly seat: Seat;
+  private readonly seat: TrainSeat;
   private mayStack = false;
   private derailments = 0;
 
@@ -25,7 +25,7 @@ export class Train {
     private readonly run: IssueRun,
     private readonly target: string,
   ) {
-    this.seat = new Seat(run, target);
+    this.seat = new TrainSeat(run, target);
   }
 
   get hasSeat(): boolean {
@@ -49,7 +49,7 @@ export class Train {
       if (ridden.kind === 'restack') continue;
       const wasStacked = run.work.delivery.cars !== delivery.cars;
       if (ridden.kind === 'derailed') this.derailments++;
-      // One that holds the target's tip will be merged as it is, so the next need not wait for that.
+      // A change that holds the target's tip will be merged as it is, so the next can be stacked on it now.
       if (ridden.kind === 'front' && seat.place?.tip === run.work.base) await this.lead();
       if (ridden.kind !== 'green') return { kind: ridden.kind, wasStacked, hasWaited };
       const [commit, base] = [ridden.car.commit, seat.place?.tip];
@@ -88,7 +88,7 @@ export class Train {
       .catch((error) => run.note(`The change's branch may still hold other changes' commits: ${causeOf(error)}`));
   }
 
-  private async awaitSeat(): Promise<Place | null> {
+  private async awaitSeat(): Promise<TrainPlace | null> {
     const since = Date.now();
     this.run.showWaiting(`a seat in the merge train for ${this.target}`);
     while (!this.hasSeat && !mustGetOff(this.run))
@@ -96,7 +96,7 @@ export class Train {
     return this.seat.place;
   }
 
-  private async rideFrom(place: Place | null, change: Change): Promise<Ridden> {
+  private async rideFrom(place: TrainPlace | null, change: Change): Promise<Ridden> {
     const { run, seat } = this;
     if (!place) return { kind: 'got-off' };
     if (!place.ahead) return { kind: 'front' };

@@ -1,12 +1,13 @@
 import { sleep } from '@temporalio/workflow';
 import type { Change } from '../../domain/delivery/change.js';
-import { judgeChange, type Look, nextLookMs } from '../../domain/delivery/look.js';
+import { type ChangeVerdict, judgeChange, nextLookMs } from '../../domain/delivery/look.js';
 import { RunEnded } from '../run/ending.js';
 import { timeLostMs } from '../run/persist.js';
 import { activities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
 
-export type Seen = Exclude<Look, { kind: 'wait' }>;
+/** One that ends the wait. */
+export type FinalVerdict = Exclude<ChangeVerdict, { kind: 'wait' }>;
 
 /** Gives how long it has been since `at`, less the outages that are waited out from now on. */
 export function stopwatch(at: number): () => number {
@@ -41,12 +42,12 @@ export async function requireWanted(run: IssueRun): Promise<void> {
 }
 
 /** One look at the version of the change that was pushed `sincePushMs` ago. */
-export async function judgeLook(
+export async function lookAndJudge(
   run: IssueRun,
   change: Change,
   { commit, tree }: { commit: string; tree: string },
   sincePushMs: () => number,
-): Promise<Look> {
+): Promise<ChangeVerdict> {
   const state = await lookAt(run, change, { commit });
   const hasChecks = state.state === 'open' && state.head === commit && state.checks !== 'none';
   if (hasChecks && !run.work.delivery.hadChecks) run.apply({ type: 'checks-appeared' });
@@ -59,18 +60,18 @@ export async function judgeLook(
 export function awaitChecks(
   run: IssueRun,
   watch: { change: Change; sincePushMs(): number; betweenLooks(): Promise<void> },
-): Promise<Seen> {
+): Promise<FinalVerdict> {
   const { timeouts } = run.request.settings;
-  const look = () => judgeLook(run, watch.change, run.work.head, watch.sincePushMs);
+  const look = () => lookAndJudge(run, watch.change, run.work.head, watch.sincePushMs);
   const keepLooking = async () => {
     for (;;) {
       await sleep(nextLookMs(watch.sincePushMs(), timeouts));
       await watch.betweenLooks();
-      const seen = await look();
-      if (seen.kind !== 'wait') return seen;
+      const verdict = await look();
+      if (verdict.kind !== 'wait') return verdict;
     }
   };
-  return look().then((seen) =>
-    seen.kind === 'wait' ? run.waitingFor(`CI on ${watch.change.url}`, keepLooking) : seen,
+  return look().then((verdict) =>
+    verdict.kind === 'wait' ? run.waitingFor(`CI on ${watch.change.url}`, keepLooking) : verdict,
   );
 }

@@ -6,10 +6,10 @@ test.for([
   [{ kind: 'wait' }, 'wait'],
   [{ kind: 'clear', awaitsMaintainer: false }, 'green'],
   [{ kind: 'clear', awaitsMaintainer: true }, 'get-off'],
-  [{ kind: 'objected', byCi: true }, 'stand-aside'],
+  [{ kind: 'objected', byCi: true }, 'red'],
   [{ kind: 'objected', byCi: false }, 'get-off'],
   ...['ended', 'moved', 'held'].map((kind) => [{ kind }, 'get-off']),
-  ...['conflict', 'stuck', 'unmended', 'no-ci', 'timed-out'].map((kind) => [{ kind }, 'stand-aside']),
+  ...['conflict', 'stuck', 'unmended', 'no-ci', 'timed-out'].map((kind) => [{ kind }, 'red']),
 ])('a stacked change that is seen as %j is to %s', ([look, verdict]) => {
   expect(judgeCar(look)).toBe(verdict);
 });
