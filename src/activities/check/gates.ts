@@ -3,8 +3,14 @@ import { hasJob } from '../../adapters/jobs/index.js';
 import { jobFiles } from '../../adapters/jobs/job.js';
 import { type CheckedStep, type CheckProgress, stepOf } from '../../domain/evidence/check.js';
 import { type Gates, isTestGate, withPrerequisites } from '../../domain/evidence/gate.js';
-import { failuresOf, hasTimedOut, isRed, newFailures, type Outcome } from '../../domain/evidence/outcome.js';
-import { outcomeNamed } from '../evidence/head.js';
+import {
+  failuresOf,
+  hasTimedOut,
+  isRed,
+  newFailures,
+  type Outcome,
+  outcomeNamed,
+} from '../../domain/evidence/outcome.js';
 import { outcomeOf, tryGates } from '../evidence/one-try.js';
 import { projectIn, type RunContext } from '../run/context.js';
 import { ensureSetUp, resetGatesCheckout, setupCommand, writeExcludes } from '../workspace/checkouts.js';

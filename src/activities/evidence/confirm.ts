@@ -5,6 +5,7 @@ import {
   isWholeGate,
   nameOf,
   type Outcome,
+  outcomeNamed,
   reconciled,
 } from '../../domain/evidence/outcome.js';
 import type { RunContext } from '../run/context.js';
@@ -17,8 +18,6 @@ export interface Doubting {
   /** Whether collecting its results may be what made it red. */
   mayBeDisturbed(outcome: Outcome): boolean;
 }
-
-const named = (outcomes: Outcome[], { name }: Outcome) => outcomes.find((outcome) => outcome.name === name);
 
 /** Runs surprising gates again before they are believed: alone, and then with nothing collected. */
 export async function confirmed(context: RunContext, first: Try, { outcomes, hadCompany }: Tried, doubting: Doubting) {
@@ -37,11 +36,11 @@ export async function confirmed(context: RunContext, first: Try, { outcomes, had
       deadlineMs,
       isAlone: true,
     });
-    return tried.isSetUp ? tried.outcomes.filter((outcome) => named(suspects, outcome)) : [];
+    return tried.isSetUp ? tried.outcomes.filter((outcome) => outcomeNamed(suspects, outcome.name)) : [];
   };
   const again = await retry('again', outcomes.filter(doubting.isSurprising), first.collects);
   const twice = outcomes.map((outcome) => {
-    const second = named(again, outcome);
+    const second = outcomeNamed(again, outcome.name);
     // A linter may have met a file that a running test had made, so only its verdict when alone counts.
     if (second && first.inBackground?.includes(outcome.command)) return second;
     if (!second) return outcome;
@@ -62,7 +61,7 @@ export async function confirmed(context: RunContext, first: Try, { outcomes, had
   );
   const plain = await retry('plain', suspects, false);
   return twice.map((outcome): Outcome => {
-    const third = named(plain, outcome);
+    const third = outcomeNamed(plain, outcome.name);
     if (!third || failuresOf(third).length > 0) return outcome;
     const recovered = failuresOf(outcome).flatMap((test) => (isWholeGate(test) ? [] : nameOf(test, outcome)));
     return { ...third, flaky: [...outcome.flaky, ...recovered], ...(third.tests ? {} : { isUncollected: true }) };

@@ -2,7 +2,7 @@
 import { commitEdits, type Edit } from '../../adapters/git/overlay.js';
 import { isHook } from '../../domain/evidence/exam/paths.js';
 import { testGatesOf, withPrerequisites } from '../../domain/evidence/gate.js';
-import { failuresOf, idOf, newFailures, type Outcome, resultsOf } from '../../domain/evidence/outcome.js';
+import { failuresOf, idOf, newFailures, type Outcome, outcomeNamed, resultsOf } from '../../domain/evidence/outcome.js';
 import { type Locate, type Runs, silenced } from '../../domain/evidence/regressions.js';
 import { digest } from '../../system/digest.js';
 import { remembered } from '../../system/files.js';
@@ -10,7 +10,7 @@ import { type RunContext, workspaceOf } from '../run/context.js';
 import { baselineOf } from './baseline.js';
 import { type Doubting, runAndConfirm } from './confirm.js';
 import type { Exam } from './exam.js';
-import { outcomeNamed, type Place } from './head.js';
+import type { Gating } from './head.js';
 import type { Try } from './one-try.js';
 
 /** The test of a fix for a hang never ends on the base's code, so that run gets little more time than the head took. */
@@ -61,7 +61,7 @@ function needsOldExam({ changes }: Exam, runs: Runs[]): boolean {
 /** The new code, under the base's exam. */
 export async function withOldExam(
   context: RunContext,
-  { step, base, commit }: Place,
+  { step, base, commit }: Gating,
   exam: Exam,
   runs: Runs[],
 ): Promise<Runs[]> {
@@ -97,7 +97,7 @@ export async function withOldExam(
 /** The base's code, under the new exam. */
 export async function withFailFirst(
   context: RunContext,
-  { step, base, gates }: Place,
+  { step, base, gates }: Gating,
   { exam, locate }: { exam: Exam; locate: Locate },
   runs: Runs[],
 ): Promise<Runs[]> {

@@ -1,7 +1,15 @@
 // The gates on the change itself.
 import { entriesOf } from '../../adapters/git/git.js';
 import { folderOfGate, type GateReport, type Gates, testGatesOf } from '../../domain/evidence/gate.js';
-import { failuresOf, idOf, newFailures, newSkips, type Outcome, resultsOf } from '../../domain/evidence/outcome.js';
+import {
+  failuresOf,
+  idOf,
+  newFailures,
+  newSkips,
+  type Outcome,
+  outcomeNamed,
+  resultsOf,
+} from '../../domain/evidence/outcome.js';
 import { type Runs, silenced } from '../../domain/evidence/regressions.js';
 import { isWithin } from '../../domain/text/folders.js';
 import { UserError } from '../../domain/text/problems.js';
@@ -15,7 +23,8 @@ import { baselineOf } from './baseline.js';
 import { confirmed } from './confirm.js';
 import { outcomeOf, tryGates } from './one-try.js';
 
-export interface Place {
+/** What one run of the hard gate judges, and with which gates. */
+export interface Gating {
   step: string;
   base: string;
   commit: string;
@@ -31,8 +40,6 @@ export interface Head<Seen> extends Pick<GateReport, 'objections'> {
 }
 
 const NOT_FOUND = 127;
-
-export const outcomeNamed = (outcomes: Outcome[], name: string) => outcomes.find((outcome) => outcome.name === name);
 
 /** Less those of a project that the commit has moved or removed. Tests that went with it are doubts. */
 async function stillThere({ repository }: RunContext, commit: string, gates: Gates): Promise<Gates> {
@@ -54,7 +61,7 @@ async function stillThere({ repository }: RunContext, commit: string, gates: Gat
 }
 
 /** A project may gain gates during a run. It never loses one, and configured gates are the whole list. */
-export async function gatesNow(context: RunContext, { commit, gates: earlier }: Pick<Place, 'commit' | 'gates'>) {
+export async function gatesNow(context: RunContext, { commit, gates: earlier }: Pick<Gating, 'commit' | 'gates'>) {
   const { request, folder } = context;
   const { hardGate, gates: configured } = request.settings;
   if (!hardGate) return { gates: {}, inBackground: [] };
@@ -104,15 +111,19 @@ function mayBeDisturbed(outcome: Outcome, earlier: Outcome | undefined): boolean
 }
 
 /** Each gate on the head and, where that matters, on the base. `look` is called while the checkout holds the built head, and must record what it finds. */
-export async function runHead<Seen>(context: RunContext, place: Place, look: () => Promise<Seen>): Promise<Head<Seen>> {
-  const { step, base, commit } = place;
+export async function runHead<Seen>(
+  context: RunContext,
+  gating: Gating,
+  look: () => Promise<Seen>,
+): Promise<Head<Seen>> {
+  const { step, base, commit } = gating;
   const testGates = testGatesOf(workspaceOf(context).gates);
   const early = await baselineOf(context, { step: `${step}-base`, base, names: testGates });
   let isReady = false;
   const { gates, inBackground, failedSetup } = await remembered(context.folder.evidence(`${step}-gates`), async () => {
     isReady = true;
     const failed = await readyGatesCheckout(context, step, commit);
-    const found = await gatesNow(context, place);
+    const found = await gatesNow(context, gating);
     if (!failed) requireTools(context, context.folder.gates, found.gates);
     return { ...found, failedSetup: failed && outcomeOf(failed) };
   });

@@ -1,6 +1,6 @@
 import { protectedMatcher } from '../../domain/evidence/exam/protected.js';
 import { type Gates, testGatesOf, withPrerequisites } from '../../domain/evidence/gate.js';
-import { newFailures, type Outcome } from '../../domain/evidence/outcome.js';
+import { newFailures, type Outcome, outcomeNamed } from '../../domain/evidence/outcome.js';
 import { LONGEST_PROBE, type Probe, probeResult, refusalOf } from '../../domain/evidence/probe.js';
 import { clip } from '../../domain/text/text.js';
 import { isCopy } from '../../project/copies.js';
@@ -9,7 +9,6 @@ import { remembered } from '../../system/files.js';
 import type { RunContext } from '../run/context.js';
 import { runAndConfirm } from './confirm.js';
 import { canCollect, runEdited } from './crossed.js';
-import { outcomeNamed } from './head.js';
 
 export interface ProbeInput {
   step: string;

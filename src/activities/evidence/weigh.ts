@@ -18,10 +18,10 @@ import { digest } from '../../system/digest.js';
 import { type RunContext, workspaceOf } from '../run/context.js';
 import { isTurnedByExamAlone, withFailFirst, withOldExam } from './crossed.js';
 import { type Exam, examOf } from './exam.js';
-import type { Place } from './head.js';
+import type { Gating } from './head.js';
 import { changedSettings, deletedUnseen, locatorOf } from './reading.js';
 
-export interface Change {
+export interface ChangeToWeigh {
   changed: FileChange[];
   patches: Patch[];
   reach: Reach;
@@ -39,8 +39,8 @@ const NO_FLAG_COVERS: DoubtKind[] = ['known-failure', 'protected', 'dropped-flow
 /** A protected file is in the change only by the owner's word. */
 function examIn(
   { repository, request }: RunContext,
-  { base, commit }: Place,
-  { changed, reach }: Change,
+  { base, commit }: Gating,
+  { changed, reach }: ChangeToWeigh,
   runs: Runs[],
 ): Promise<Exam> {
   const tests = runs.flatMap(({ head, base }) => [...(head.tests ?? []), ...(base?.tests ?? [])]);
@@ -78,9 +78,14 @@ function unheardTestFiles({ changes }: Exam, runs: Runs[]): string[] {
     : [];
 }
 
-export async function weigh(context: RunContext, place: Place, change: Change, onHead: Runs[]): Promise<Weighed> {
+export async function weigh(
+  context: RunContext,
+  gating: Gating,
+  change: ChangeToWeigh,
+  onHead: Runs[],
+): Promise<Weighed> {
   const { settings } = context.request;
-  const exam = await examIn(context, place, change, onHead);
+  const exam = await examIn(context, gating, change, onHead);
   const locate = await locatorOf(
     context.repository,
     exam,
@@ -90,7 +95,7 @@ export async function weigh(context: RunContext, place: Place, change: Change, o
   const isCovered = coverOf(settings, exam);
   const hasFailed = change.isRed || onHead.some(({ head, base }) => newFailures(head, base).length > 0);
 
-  const crossed = hasFailed ? onHead : await withOldExam(context, place, exam, onHead);
+  const crossed = hasFailed ? onHead : await withOldExam(context, gating, exam, onHead);
   // Where the owner allows such changes, the reviewer is asked about these tests instead.
   const mayBeLost = (path: string | null) =>
     settings.allowTestChanges || (path !== null && globMatcher(settings.allow)(path));
@@ -102,8 +107,8 @@ export async function weigh(context: RunContext, place: Place, change: Change, o
     ),
   );
   const isRed = hasFailed || gateRuns.some(isRedRun);
-  const proven = isRed ? crossed : await withFailFirst(context, place, { exam, locate }, crossed);
-  const runs = proven.some(isTurnedByExamAlone) ? await withOldExam(context, place, exam, proven) : proven;
+  const proven = isRed ? crossed : await withFailFirst(context, gating, { exam, locate }, crossed);
+  const runs = proven.some(isTurnedByExamAlone) ? await withOldExam(context, gating, exam, proven) : proven;
 
   const patches = new Map(change.patches.map((patch) => [patch.path, patch]));
   const found = () => [

@@ -25,7 +25,7 @@ import { imagesOf } from './images.js';
 import { prerequisitesOf } from './prerequisite-notes.js';
 import { picturesToAttach, uiMaterial } from './ui-material.js';
 
-export type Written = Committed & Handover;
+export type HandedOver = Committed & Handover;
 
 function materialOf(context: IssueContext, background: Background, attach: Attach): Material {
   return {
@@ -76,7 +76,7 @@ export function writeCode(
   attempt: Attempt,
   background: Background,
   task: WritingTask,
-): Promise<CallOutcome<Written>> {
+): Promise<CallOutcome<HandedOver>> {
   const { folder, request } = context;
   const message = `chore: round ${attempt.round}, ${task.role} by ${attempt.agent}`;
   return exclusive(folder.work, async () => {

@@ -8,7 +8,7 @@ import { exclusive } from '../../system/exclusive.js';
 import { writeAtomically } from '../../system/files.js';
 import { resetAhead } from '../agent/checkout.js';
 import { reachAt } from '../evidence/exam.js';
-import { type Place, runHead } from '../evidence/head.js';
+import { type Gating, runHead } from '../evidence/head.js';
 import { leaksIn } from '../evidence/leaks.js';
 import { headRecord } from '../evidence/probes.js';
 import { withheldEdits } from '../evidence/reading.js';
@@ -30,7 +30,7 @@ import { isKeptApart } from '../workspace/turns.js';
 import type { IssueContext } from './context.js';
 import { flowsFor, type UiWanted, uiEvidence } from './ui-gate.js';
 
-export interface GateInput extends Place, UiWanted {
+export interface GateInput extends Gating, UiWanted {
   tree: string;
   withheld: Withheld[];
   /** Files that git could not add, each with why. */

@@ -123,8 +123,12 @@ export async function restacked(
   const isBuiltOn = (id: string) => request.builtOn.includes(id) || stack.layers.some((layer) => layer.id === id);
   const footing = await footingOn(context, forge, tip, dependencies.filter(isBuiltOn));
   const { commit, conflicts } = await mergeCommits(repository, {
-    ...{ from: work.commit, other: footing.commit, since: stack.commit },
-    ...{ scratchDir: join(folder.dir, 'merge'), by: await identityOf(repository), at: Date.now() },
+    from: work.commit,
+    other: footing.commit,
+    since: stack.commit,
+    scratchDir: join(folder.dir, 'merge'),
+    by: await identityOf(repository),
+    at: Date.now(),
   });
   return {
     ...footing,

@@ -41,7 +41,8 @@ async function withAncestry(context: IssueContext, amendment: string, { from, ve
   return commitTree(repository, { tree, parents, message: "A person's version", by, at });
 }
 
-type Part = { since?: string; wasStale?: boolean; refusal?: string };
+/** Only the commits after `since` are merged, where that is set. With a `refusal`, none are. */
+type PartToMerge = { since?: string; wasStale?: boolean; refusal?: string };
 
 /** A commit that a person put on a stacked change brings the changes under it along, which must have landed by themselves. */
 async function personsPart(
@@ -49,7 +50,7 @@ async function personsPart(
   foreign: string,
   input: MergeInput,
   tip: string,
-): Promise<Part> {
+): Promise<PartToMerge> {
   for (const { base } of input.cars ?? []) {
     if (!(await repository.isAncestor(base, foreign))) continue;
     if (await hasHadTree(repository, { tip }, await repository.treeOf(base))) continue;
@@ -61,7 +62,7 @@ async function personsPart(
 }
 
 /** Where the work's own part begins, if that is all that may be put onto the target; or why nothing may. */
-async function ownPart(context: IssueContext, { base, stack, target }: MergeInput, tip: string): Promise<Part> {
+async function ownPart(context: IssueContext, { base, stack, target }: MergeInput, tip: string): Promise<PartToMerge> {
   const { repository } = context;
   const { forge } = await sourceOf(context);
   if (!stack) {

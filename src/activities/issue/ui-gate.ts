@@ -24,7 +24,7 @@ export interface UiWanted {
   flows?: SourcedFlow[];
 }
 
-interface Place {
+interface UiStep {
   step: string;
   base: string;
   guidance: string[];
@@ -73,7 +73,7 @@ export function deletedTestPages(paths: string[], changed: FileChange[]): Suspic
 /** The caller holds the gates' checkout. */
 export async function uiEvidence(
   context: IssueContext,
-  { step, base, guidance }: Place,
+  { step, base, guidance }: UiStep,
   { look, flows, changed }: Pick<HeadLook, 'look'> & { flows: SourcedFlow[]; changed: FileChange[] },
 ): Promise<UiEvidence> {
   const looks = { head: look, flows, mayScroll: mayScroll(context.request.settings.ui, issueOf(context), guidance) };
@@ -87,7 +87,7 @@ export async function uiEvidence(
   };
 }
 
-export interface FlowProbeInput extends Place {
+export interface FlowProbeInput extends UiStep {
   commit: string;
   gates: Gates;
   flows: Flow[];

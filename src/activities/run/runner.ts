@@ -43,7 +43,10 @@ function hasEnded(): never {
   throw new UserError({ cause: 'This run has ended, or its folder in the home is gone.', fix: 'Go on with -c.' });
 }
 
-/** Makes an activity, called with its run's key, from a function of the run's context. Its result's text is redacted. One with `ifEnded` closes runs, and does without the project. */
+/**
+ * Makes an activity, called with its run's key, from a function of the run's context. Its result's text is redacted.
+ * `ifEnded` is for a closing step: it gives the result for a run that has ended, and the step works without the project.
+ */
 export function forRun<R extends RunRequest, Input extends unknown[], Output>(
   home: Home,
   body: (context: RunContext<R>, ...input: Input) => Promise<Output>,

@@ -6,13 +6,13 @@ import { exclusive } from '../../system/exclusive.js';
 import type { RunContext } from '../run/context.js';
 import { type CommandJob, type CommandRun, runCommands } from './commands.js';
 
-interface Turn {
+interface GateTurn {
   runs: Promise<CommandRun[]>;
   hadCompany: boolean;
 }
 
 const DOOR = 'gates of this worker';
-const running = new Set<Turn>();
+const running = new Set<GateTurn>();
 
 /** In the folder of the batch, or of a run that is in none. */
 function markerOf({ folder, request }: RunContext): string {
@@ -26,7 +26,7 @@ export function keepApart(context: RunContext): void {
 
 export const isKeptApart = (context: RunContext) => existsSync(markerOf(context));
 
-function begin(context: RunContext, job: CommandJob, hadCompany: boolean): Turn {
+function begin(context: RunContext, job: CommandJob, hadCompany: boolean): GateTurn {
   context.cancelled.throwIfAborted();
   for (const other of running) other.hadCompany = true;
   const turn = { runs: runCommands(context, job), hadCompany: hadCompany || running.size > 0 };
@@ -39,7 +39,7 @@ function begin(context: RunContext, job: CommandJob, hadCompany: boolean): Turn 
 const allEnded = () => Promise.allSettled([...running].map(({ runs }) => runs));
 
 /** A turn that must be alone holds the door, so that none begins while it waits or runs. */
-function awaitTurn(context: RunContext, job: CommandJob, isAlone: boolean): Promise<Turn> {
+function awaitTurn(context: RunContext, job: CommandJob, isAlone: boolean): Promise<GateTurn> {
   return new Promise((resolve, reject) => {
     const giveUp = () => reject(context.cancelled.reason);
     context.cancelled.addEventListener('abort', giveUp, { once: true });

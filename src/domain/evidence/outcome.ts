@@ -28,6 +28,8 @@ export const hasFailed = (test: TestResult | undefined) => test?.status === 'fai
 const hasPassed = (test: TestResult | undefined) => test?.status === 'passed';
 export const hasTimedOut = (outcome: Outcome | undefined) => outcome?.exitCode === null;
 
+export const outcomeNamed = (outcomes: Outcome[], name: string) => outcomes.find((outcome) => outcome.name === name);
+
 export function nameOf(test: TestResult, gate: Pick<Outcome, 'name'>): string {
   return isWholeGate(test) ? `the ${gate.name} gate` : [test.group, test.title].filter(Boolean).join(NESTING);
 }

@@ -27,7 +27,7 @@ export interface Outset extends Snapshot {
 }
 
 /** The last run's review, where that judged the same tree against the same words. */
-function standingReview({ resume, revision }: IssueRequest, issue: IssueOutline, tree: string): Review | null {
+function reviewThatHolds({ resume, revision }: IssueRequest, issue: IssueOutline, tree: string): Review | null {
   const carry = resume?.carry;
   if (!carry?.best.review || carry.best.tree !== tree || carry.issueHash !== issue.hash || revision) return null;
   // Fixers have failed to mend a known failure that the last review would not excuse, so a new one is asked.
@@ -44,7 +44,15 @@ function candidatesOf(request: IssueRequest, issue: IssueOutline, outset: Outset
   // A change that is only to be landed is gated again if the target has moved.
   const known = request.landsOn && isSame && carry.base === base && withheld.length === 0 && carry.best.gate;
   const gate = known && isGreen(known) && !isUiUnchecked(known) ? known : null;
-  const head: Candidate = { commit, tree, author, withheld, flows, gate, review: standingReview(request, issue, tree) };
+  const head: Candidate = {
+    commit,
+    tree,
+    author,
+    withheld,
+    flows,
+    gate,
+    review: reviewThatHolds(request, issue, tree),
+  };
   return { head, best: null };
 }
 

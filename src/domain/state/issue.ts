@@ -25,9 +25,9 @@ import {
 import { firstWork, type Outset } from './first-work.js';
 import {
   afterGate,
-  afterNews,
   afterRelease,
   afterReview,
+  afterTaskChange,
   afterWriting,
   type Gated,
   type Released,
@@ -162,7 +162,7 @@ function applyToIssue(state: IssueState, event: RunEvent | IssueEvent, request: 
         event.agent === workOf(state).head.author && 'self-reviewed: no second agent was available.',
       );
     case 'task-changed':
-      return change((work) => afterNews(work, event.issue));
+      return change((work) => afterTaskChange(work, event.issue));
     case 'best-accepted':
       return change((work) => ({ ...work, accepted: true, head: work.best ?? work.head }));
     case 'accepted':

@@ -93,8 +93,8 @@ export function judgeWork(work: Work, request: IssueRequest): Judged {
     : (endingIfUnchecked(head.gate) ?? ownersGate(work, request) ?? ownersFlow(work, request));
   if (ending) return { kind: 'ended', ending };
   const reviewable = !awaitsWriter(work) && head.gate !== null && isGreen(head.gate);
-  const standing = reviewable && work.reviewStands && head.review;
-  if (standing && verdictOn(head.gate, standing, work.challenged, settings.passingScore).kind === 'pass')
+  const review = reviewable && work.reviewStands && head.review;
+  if (review && verdictOn(head.gate, review, work.challenged, settings.passingScore).kind === 'pass')
     return { kind: 'passed' };
   if (hasStalled(work, settings)) {
     return stuck(work, settings, `no progress in ${count(round - work.progressedIn, 'round')}`);

@@ -149,7 +149,10 @@ export function afterWriting(before: Work, written: Written, { passingScore }: S
 }
 
 /** No review so far has judged the task as it now is. The rounds that are left allow at least one. */
-export function afterNews(work: Work, { hash: issueHash, hasFlows }: Pick<IssueOutline, 'hash' | 'hasFlows'>): Work {
+export function afterTaskChange(
+  work: Work,
+  { hash: issueHash, hasFlows }: Pick<IssueOutline, 'hash' | 'hasFlows'>,
+): Work {
   // The UI gate goes by the issue's flows and words.
   const isGateStale = issueHash !== work.issueHash && (hasFlows || work.head.gate?.ui !== undefined);
   const head = { ...work.head, review: null, ...(isGateStale && { gate: null }) };

@@ -33,7 +33,8 @@ export type RunEvent =
   | { type: 'job-taken-up' }
   | { type: 'phase-begun'; phase: string }
   | { type: 'status-changed'; status: OpenStatus; reason: string | null }
-  | { type: 'person-awaited'; ms: number }
+  /** A wait for a person, or for a watch's budget, does not count against the time budget. */
+  | { type: 'clock-stood-still'; ms: number }
   | { type: 'call-begun' }
   /** `guidanceUsed` has the lines that an agent who could act on them has now had. */
   | { type: 'call-ended'; agent: string; writes: boolean; outcome: CallOutcome<unknown>; guidanceUsed: string[] }
@@ -131,7 +132,7 @@ export function applyToRun<V extends BaseView, W>(
       return withView(state, { phase: event.phase });
     case 'status-changed':
       return withView(state, { status: event.status, reason: event.reason });
-    case 'person-awaited':
+    case 'clock-stood-still':
       return { ...state, clockStart: state.clockStart + event.ms };
     case 'call-begun':
       return withSpend({ ...state, aside: undefined }, { agentCalls: 1 });

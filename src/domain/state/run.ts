@@ -52,7 +52,7 @@ export interface RunState<V extends BaseView = BaseView, W = unknown> {
   /** Why, where it is its batch that has aborted it. */
   readonly stoppedAs?: Ending;
   readonly decision: Decision | null;
-  /** When the time budget began, moved forward by each wait for a person. */
+  /** When the time budget began, moved forward by each wait that does not count against it. */
   readonly clockStart: number;
   /** Set once only the closing steps are left. */
   readonly ending: Ending | null;

@@ -50,7 +50,7 @@ function nextFor(run: Run, { wanted, author }: Turn): NextAgent {
   return nextAgent(names, run.state.roster, { wanted: wanted.agent, author, now: Date.now() });
 }
 
-/** `obstacle` is what agents are waited for through. */
+/** Waits until an agent can take the turn. `obstacle` says why none can, as in "a rate limit". */
 async function availableAgent(run: Run, turn: Turn, askedAtMs: number, obstacle: string): Promise<string> {
   for (;;) {
     await run.heedPause();

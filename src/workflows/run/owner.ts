@@ -8,8 +8,9 @@ import type { BaseView } from '../../domain/run/view.js';
 import { type RunState, workOf } from '../../domain/state/run.js';
 import type { Rules, RunEvent } from '../../domain/state/run-events.js';
 
-function frozen<T>(value: T): T {
-  if (typeof value === 'object' && !Object.isFrozen(value)) Object.values(Object.freeze(value) ?? {}).forEach(frozen);
+function deepFreeze<T>(value: T): T {
+  if (typeof value === 'object' && !Object.isFrozen(value))
+    Object.values(Object.freeze(value) ?? {}).forEach(deepFreeze);
   return value;
 }
 
@@ -23,7 +24,7 @@ export class Owner<R extends RunRequest, V extends BaseView, W, E> {
     private readonly rules: Rules<R, V, W, E>,
     state: RunState<V, W>,
   ) {
-    this.#state = frozen(state);
+    this.#state = deepFreeze(state);
   }
 
   get state(): RunState<V, W> {
@@ -45,7 +46,7 @@ export class Owner<R extends RunRequest, V extends BaseView, W, E> {
   /** The checkpoint is published at once. Followers see the new view with the next entry of the journal. */
   apply(event: RunEvent | E): void {
     const before = this.#state;
-    const state = frozen(this.rules.apply(before, event, this.request));
+    const state = deepFreeze(this.rules.apply(before, event, this.request));
     this.#state = state;
     const checkpoint = (state.work !== before.work || state.ending !== before.ending) && this.checkpoint;
     if (checkpoint) upsertMemo(checkpoint);

@@ -24,39 +24,46 @@ interface Witness {
 const WORTH_SHOWING_MS = 2000;
 const USUAL_PAUSE_MS = 1000;
 
-// Each workflow has its own copy of a module's variables.
-let run: Witness | null = null;
-let hasGivenUp = false;
-let lostMs = 0;
-let stepsWaiting = 0;
-let showAsBefore = () => {};
+interface Outages {
+  /** Null until the run has passed its signature check. */
+  witness: Witness | null;
+  /** One has lasted too long, so no other is waited out. */
+  hasGivenUp: boolean;
+  lostMs: number;
+  /** How many steps are shown as waiting for one to end. */
+  stepsWaiting: number;
+  showAsBefore(): void;
+}
+
+// Activity proxies have no run to keep this in. Temporal gives each workflow its own copy of a module's variables.
+const outages: Outages = { witness: null, hasGivenUp: false, lostMs: 0, stepsWaiting: 0, showAsBefore() {} };
 
 /** Has this run show the outages that its steps wait out, and end the wait when it is aborted. */
 export function witnessOutages(witness: Witness): void {
-  run = witness;
+  outages.witness = witness;
 }
 
 /** How long this execution has waited for outages. CI stands still in one too, so its time limits leave this out. */
-export const timeLostMs = () => lostMs;
+export const timeLostMs = () => outages.lostMs;
 
 /** Of several steps that wait at once, as in a batch, the first is shown until the last goes on. */
 function show(cause: string): void {
-  const shownBy = run;
-  if (stepsWaiting++ > 0 || !shownBy || shownBy.state.view.status === 'paused') return;
+  const shownBy = outages.witness;
+  if (outages.stepsWaiting++ > 0 || !shownBy || shownBy.state.view.status === 'paused') return;
   const before = shownBy.state.view;
   const reason = `the end of an outage, for up to ${duration(LONGEST_OUTAGE_MS)}. ${cause}`;
   shownBy.apply({ type: 'status-changed', status: 'waiting', reason });
   shownBy.log(`Waiting: ${reason}`);
-  showAsBefore = () => {
+  outages.showAsBefore = () => {
     if (shownBy.state.view.reason !== reason) return;
     const status = before.status === 'waiting' ? 'waiting' : 'running';
     shownBy.apply({ type: 'status-changed', status, reason: before.reason });
-    if (!hasGivenUp && !shownBy.state.aborted) shownBy.log('The outage is over.');
+    if (!outages.hasGivenUp && !shownBy.state.aborted) shownBy.log('The outage is over.');
   };
 }
 
 function tooLong({ message, type }: ApplicationFailure): ApplicationFailure {
-  hasGivenUp = true;
+  outages.hasGivenUp = true;
   const advice = `A run waits ${duration(LONGEST_OUTAGE_MS)} for a service, and no longer. Go on with -c when it answers.`;
   return ApplicationFailure.nonRetryable(`${message} ${advice}`, type);
 }
@@ -68,17 +75,17 @@ export async function outlastOutage<T>(step: () => Promise<T>): Promise<T> {
   let isLastTry = false;
   try {
     for (;;) {
-      const [begun, lostBefore] = [Date.now(), lostMs];
+      const [begun, lostBefore] = [Date.now(), outages.lostMs];
       try {
         return await step();
       } catch (error) {
         const outage = failureIn(error);
         const askedMs = askedMsIn(outage?.type);
-        if (!outage || askedMs === null || hasGivenUp) throw error;
+        if (!outage || askedMs === null || outages.hasGivenUp) throw error;
         if (isLastTry) throw new CancelledFailure(outage.message);
         since ??= Date.now();
         const lastedMs = Date.now() - since;
-        const shortestMs = run?.request.settings.timeouts.retryMs ?? USUAL_PAUSE_MS;
+        const shortestMs = outages.witness?.request.settings.timeouts.retryMs ?? USUAL_PAUSE_MS;
         const pauseMs = pauseInOutageMs(lastedMs, askedMs, shortestMs);
         if (pauseMs === null) throw tooLong(outage);
         if (!isShown && lastedMs + pauseMs >= WORTH_SHOWING_MS) {
@@ -86,12 +93,12 @@ export async function outlastOutage<T>(step: () => Promise<T>): Promise<T> {
           show(outage.message);
         }
         // A step that an abort may not cut short gets one more try, in case only a reply was lost.
-        isLastTry = await condition(() => run?.state.aborted === true, pauseMs);
-        lostMs = lostBefore + Date.now() - begun;
+        isLastTry = await condition(() => outages.witness?.state.aborted === true, pauseMs);
+        outages.lostMs = lostBefore + Date.now() - begun;
       }
     }
   } finally {
-    if (isShown && --stepsWaiting === 0) showAsBefore();
+    if (isShown && --outages.stepsWaiting === 0) outages.showAsBefore();
   }
 }
 

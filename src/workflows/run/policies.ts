@@ -15,6 +15,9 @@ export const LONGEST_STOP = '1m';
 /** After an abort, how long a step that needs the forge is waited for, and the next once that was in vain. */
 export const PATIENCE_WITH_FORGE = { first: '6s', again: '2s' } as const;
 
+/** A batch that has money free answers a claim sooner than this. After that, the run shows that it waits. */
+export const PROMPT_BATCH_ANSWER = '5s';
+export const ASK_BATCH_AGAIN_MS = 5 * 60_000;
 export const MOST_MERGE_TRIES = 10;
 /** Each refused try adds this much to the wait that the next look is worked out from. */
 export const MERGE_BACKOFF_MS = 5000;
@@ -28,7 +31,7 @@ export const PERSON_SLOWDOWN = 10;
 
 /** Where continuing as new has a price, history may grow this much longer. */
 export const PATIENCE_WITH_HISTORY = 4;
-/** Less time than this lost to outages is not worth that. */
+/** Continuing as new forgets the time lost to outages. Less than this is no reason to put it off. */
 export const NOTABLE_OUTAGE_MS = 60_000;
 
 const LONGEST_HISTORY = 1000;

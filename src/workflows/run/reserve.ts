@@ -4,16 +4,12 @@ import { type Allotment, allot, type CallKind, type Share } from '../../domain/r
 import { addSpend } from '../../domain/run/spend.js';
 import { spentInAll } from '../../domain/state/run.js';
 import { RunEnded } from './ending.js';
-import { activities } from './policies.js';
+import { ASK_BATCH_AGAIN_MS, activities, PROMPT_BATCH_ANSWER } from './policies.js';
 import type { Run } from './run.js';
-
-/** A batch that has money free answers sooner than this. */
-const PROMPT_ANSWER = '5s';
-const ASK_AGAIN_MS = 5 * 60_000;
 
 async function awaitAnswer(run: Run, batch: Membership, isSettled: () => boolean): Promise<void> {
   // A batch that is terminated tells nobody, and a later one may have taken its id.
-  const watch = new CancellationScope();
+  const watching = new CancellationScope();
   const watchBatch = async () => {
     await activities('wait for a share of the budget').awaitBatch(run.key, batch);
     run.apply({ type: 'batch-gone' });
@@ -21,16 +17,19 @@ async function awaitAnswer(run: Run, batch: Membership, isSettled: () => boolean
   // Under a watch the answer may come only tomorrow, so the run's own clock stands still.
   const isAnsweredInTime = async () => {
     const since = Date.now();
-    const isAnswered = await condition(isSettled, batch.isWatch ? ASK_AGAIN_MS : run.withinTime(ASK_AGAIN_MS));
-    if (batch.isWatch) run.apply({ type: 'person-awaited', ms: Date.now() - since });
+    const isAnswered = await condition(
+      isSettled,
+      batch.isWatch ? ASK_BATCH_AGAIN_MS : run.withinTime(ASK_BATCH_AGAIN_MS),
+    );
+    if (batch.isWatch) run.apply({ type: 'clock-stood-still', ms: Date.now() - since });
     return isAnswered;
   };
-  watch.run(watchBatch).catch(() => {});
+  watching.run(watchBatch).catch(() => {});
   try {
     do await run.tellBatch();
     while (!(await isAnsweredInTime()) && !run.exhaustion);
   } finally {
-    watch.cancel();
+    watching.cancel();
   }
 }
 
@@ -38,7 +37,7 @@ async function askBatch(run: Run, batch: Membership, call: CallKind): Promise<Al
   const isSettled = () => !run.state.claim || run.state.claim.allotment !== null || run.state.pause !== null;
   run.apply({ type: 'share-claimed', call });
   await run.tellBatch();
-  if (!(await condition(isSettled, PROMPT_ANSWER))) {
+  if (!(await condition(isSettled, PROMPT_BATCH_ANSWER))) {
     const share = batch.isWatch ? "a share of its watch's budget for the day" : "a share of its batch's budget";
     await run.waitingFor(run.state.aside ? `a free slot, and ${share}` : share, () =>
       awaitAnswer(run, batch, isSettled),

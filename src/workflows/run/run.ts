@@ -103,7 +103,7 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
     return CancellationScope.nonCancellable(work);
   }
 
-  /** The same for a step that needs the forge. That may be down, so after an abort it is given only a moment. */
+  /** Runs a step that needs the forge, uninterrupted. The forge may be down, so after an abort it is given only a moment. */
   withForge<T>(work: () => Promise<T>): Promise<T> {
     return this.uninterrupted(async () => {
       const [step, watch] = [new CancellationScope(), new CancellationScope()];
@@ -161,7 +161,7 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
     this.log(`Paused. Go on with: autoresearch resume ${this.request.id}`);
     await this.standAside(this.state.aside ?? 'pause');
     await condition(() => this.state.pause === null);
-    this.apply({ type: 'person-awaited', ms: Date.now() - since });
+    this.apply({ type: 'clock-stood-still', ms: Date.now() - since });
     this.apply({ type: 'status-changed', status: status === 'waiting' ? status : 'running', reason });
     this.log('Resumed.');
   }
@@ -236,7 +236,7 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
     const { guidance } = this.state;
     const isAnswered = () => isDecided() || this.state.guidance !== guidance;
     await (ms === undefined ? condition(isDecided) : condition(isAnswered, ms));
-    this.apply({ type: 'person-awaited', ms: Date.now() - since });
+    this.apply({ type: 'clock-stood-still', ms: Date.now() - since });
     return this.state.decision;
   }
 }

@@ -51,7 +51,7 @@ test.each([
     [ended('answer', null), ended('timeout', null), ended('rate-limit', null), ended('answer', 1)],
     { uncountedCalls: 2 },
   ],
-  ['a wait for a person is not counted as time spent', [{ type: 'person-awaited', ms: 500 }], { clockStart: 1500 }],
+  ['a wait for a person is not counted as time spent', [{ type: 'clock-stood-still', ms: 500 }], { clockStart: 1500 }],
   [
     'a rate limit with no cost leaves the cost whole',
     [ended('answer', 2), ended('rate-limit', null)],
