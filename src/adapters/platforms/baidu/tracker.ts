@@ -3,6 +3,7 @@ import { type HostedIssue, issueFrom } from '../../../domain/issue/hosted.js';
 import type { Issue } from '../../../domain/issue/issue.js';
 import { parseIssue } from '../../../domain/issue/parse.js';
 import { priorityNamed } from '../../../domain/issue/priority.js';
+import { UserError } from '../../../domain/text/problems.js';
 import { exclusive } from '../../../system/exclusive.js';
 import { requireNoSlip } from '../common/labels.js';
 import { nullOn } from '../common/refusal.js';
@@ -15,7 +16,7 @@ import {
   HAS_OPEN_PARTS,
   hasLabel,
   isOffered,
-  type ListedIssue,
+  type Survey,
   type Tracker,
 } from '../common/tracker.js';
 import { CANCELLED, type Card, type Cards } from './cards.js';
@@ -36,15 +37,19 @@ async function commentsOn(cards: Cards, id: string) {
   return (result ?? []).filter(({ isDeleted }) => !isDeleted).sort((a, b) => a.id - b.id);
 }
 
+const propertyOf = ({ properties }: Card, name: string) =>
+  properties?.find(({ propertyName }) => propertyName === name)?.displayValue ?? '';
+
 /** The first label is the card's type, which a commit's subject needs. */
+const labelsOf = (card: Card) => [card.type.name, ...propertyOf(card, '标签').split(/\s*[,，]\s*/)].filter(Boolean);
+
 function issueOf(cards: Cards, card: Card, comments: HostedIssue['comments']): Issue {
-  const property = (name: string) => card.properties?.find((each) => each.propertyName === name)?.displayValue ?? '';
   const id = String(card.sequence);
   const issue = issueFrom({
     id,
     title: card.title,
     body: markdownOfHtml(card.detail ?? ''),
-    labels: [card.type.name, ...property('标签').split(/\s*[,，]\s*/)].filter(Boolean),
+    labels: labelsOf(card),
     state: cards.isOpen(card) ? 'open' : 'closed',
     url: `${CONSOLE}/icafe/issue/${cards.space}-${id}/show`,
     dependencies: [],
@@ -56,7 +61,7 @@ function issueOf(cards: Cards, card: Card, comments: HostedIssue['comments']): I
   );
   const { dependencies } = parseIssue(id, numbered, card.title);
   const abandoned = issue.state === 'closed' && CANCELLED.test(card.status);
-  return { ...issue, abandoned, dependencies, priority: priorityNamed(property('优先级')) ?? issue.priority };
+  return { ...issue, abandoned, dependencies, priority: priorityNamed(propertyOf(card, '优先级')) ?? issue.priority };
 }
 
 /** `kept` gives what is to stay of our earlier comment, below the new text. */
@@ -110,12 +115,11 @@ export function icafeTracker(cards: Cards): Tracker {
     },
 
     async requireLabel(label) {
-      const used = (await cards.open()).flatMap((card) => issueOf(cards, card, []).labels);
-      requireNoSlip(label, used, `The space ${cards.space}`);
+      requireNoSlip(label, (await cards.open()).flatMap(labelsOf), `The space ${cards.space}`);
     },
 
     async wordOn(id, label) {
-      const { labels } = issueOf(cards, await cards.get(id), []);
+      const labels = labelsOf(await cards.get(id));
       const replies = (await writersComments(id)).map(({ id, body }) => ({ id, text: body }));
       return { replies, labelling: hasLabel(labels, label) ? 'labelled' : null };
     },
@@ -123,14 +127,18 @@ export function icafeTracker(cards: Cards): Tracker {
     async survey(label) {
       const open = await cards.open();
       const parents = new Set(open.map(({ parent }) => parent?.sequence));
-      const listed: ListedIssue[] = [];
-      for (const card of open) {
-        const issue = issueOf(cards, card, []);
-        if (!hasLabel(issue.labels, label)) continue;
+      const { issues, unreadable }: Survey = { issues: [], unreadable: [] };
+      for (const card of open.filter((each) => hasLabel(labelsOf(each), label))) {
+        const trust = await trustOf(card, label);
         const busy = parents.has(card.sequence) && { busy: HAS_OPEN_PARTS };
-        listed.push({ issue, stamp: expiringStampOf(card), ...(await trustOf(card, label)), ...busy });
+        try {
+          issues.push({ issue: issueOf(cards, card, []), stamp: expiringStampOf(card), ...trust, ...busy });
+        } catch (error) {
+          if (!(error instanceof UserError)) throw error;
+          unreadable.push(...error.problems.map((problem) => ({ id: String(card.sequence), problem })));
+        }
       }
-      return { issues: listed, unreadable: [] };
+      return { issues, unreadable };
     },
 
     show: (id, markdown) => ensureComment(cards, id, stampedStanding(markdown), outcomeIn),

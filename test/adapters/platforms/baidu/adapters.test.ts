@@ -59,6 +59,20 @@ test('a batch takes a card by someone who can only file one, only with a label t
   ]);
 });
 
+test('a card whose text is too large to read holds up no other', async (context) => {
+  const { hub, tracker } = await connected(context);
+  const properties = [{ propertyName: '标签', displayValue: 'Ready' }];
+  const detail = `${'<div>'.repeat(300)}a log${'</div>'.repeat(300)}`;
+  hub.card(1, { detail });
+  hub.card(2, { detail, properties });
+  hub.card(3, { properties });
+  await tracker.requireLabel('ready');
+  expect(await tracker.survey('ready')).toMatchObject({
+    issues: [{ issue: { id: '3' } }],
+    unreadable: [{ id: '2', problem: { cause: expect.stringContaining('rich text') } }],
+  });
+});
+
 test('shows where a card stands above its last report, and tells a watch of writers’ replies', async (context) => {
   const { hub, tracker } = await connected(context);
   hub.card(8, { properties: [{ propertyName: '标签', displayValue: 'Ready' }] });
