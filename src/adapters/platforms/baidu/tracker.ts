@@ -8,7 +8,14 @@ import { exclusive } from '../../../system/exclusive.js';
 import { requireNoSlip } from '../common/labels.js';
 import { nullOn } from '../common/refusal.js';
 import { htmlOfMarkdown, markdownOfHtml } from '../common/rich-text.js';
-import { isStamped, outcomeIn, type Stamped, stampedOutcome, stampedStanding } from '../common/stamped-outcome.js';
+import {
+  firstStampIn,
+  isStamped,
+  outcomeIn,
+  type Stamped,
+  stampedOutcome,
+  stampedStanding,
+} from '../common/stamped-outcome.js';
 import { expiringStampOf } from '../common/stamps.js';
 import {
   askingOnce,
@@ -73,7 +80,8 @@ function ensureComment(cards: Cards, id: string, { markdown, stamp }: Stamped, k
     const stamped = (await commentsOn(cards, id)).filter((comment) => isStamped(comment.content));
     // The CLI does not say who we are, but iCafe lets nobody edit another's comment.
     for (const comment of stamped.toReversed()) {
-      if (comment.content.includes(stamp)) return;
+      // A report that has a status above it is written again, which takes the status away.
+      if (firstStampIn(comment.content) === stamp) return;
       const flags = { space, 'comment-id': comment.id, content: html + kept(comment.content) };
       if (await cli.call(what, 'comment update', flags, z.unknown()).catch(nullOn(NOT_OWN_COMMENT))) return;
     }

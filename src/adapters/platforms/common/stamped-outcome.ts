@@ -29,6 +29,10 @@ export function outcomeIn(html: string): string {
   return html.split(/autoresearch-standing-[\da-f]{12}(?:<\/\w+>)*/).at(-1) ?? '';
 }
 
+export function firstStampIn(comment: string): string | undefined {
+  return STAMP.exec(comment)?.[0];
+}
+
 export function isStamped(comment: string): boolean {
   return STAMP.test(comment);
 }

@@ -81,6 +81,8 @@ test('shows where a card stands above its last report, and tells a watch of writ
   for (const text of ['It is stuck.', 'Reply <here>.']) await tracker.show('8', text);
   expect(hub.comments).toMatchObject([{ content: expect.stringMatching(/^<p>Reply &lt;here&gt;.*Which port\?/s) }]);
   expect(hub.comments[0].content).not.toMatch(/queued|stuck/);
+  await tracker.report(summaryWith({ status: 'needs_human', reason: 'Which port?' }));
+  expect(hub.comments).toMatchObject([{ content: expect.not.stringContaining('Reply &lt;here') }]);
   for (const by of ['stranger', 'filer']) hub.comment(8, by, `<p>By ${by}.</p>`);
   expect((await tracker.wordOn('8', 'ready')).replies).toEqual([{ id: '3', text: 'By filer.' }]);
   await expect(tracker.requireLabel('redy')).rejects.toThrow('Did you mean "Ready"?');
