@@ -12,9 +12,9 @@ import type { Filed, IssueHost } from './issue-host.js';
 import { requireAmong } from './labels.js';
 import { BESIDE_REPORT, isMarked, type OwnComment, readOwnComment, writeOwnComment } from './own-comment.js';
 import { Refusal } from './refusal.js';
-import { remembering } from './remembered.js';
 import { repliesAmong } from './review-comments.js';
 import { stampOf } from './stamps.js';
+import { withCache } from './survey-cache.js';
 import { hasLabel, type ListedIssue, type Survey, type Tracker } from './tracker.js';
 import { trustIn } from './trust.js';
 
@@ -91,13 +91,13 @@ export function forgeTracker(host: IssueHost, git: Git): Tracker {
     // An issue that is filed between two pages makes another come twice.
     const distinct = [...new Map(found.map((filed) => [filed.id, filed])).values()];
     const wanted = distinct.filter(({ labels }) => hasLabel(labels, label)).sort((a, b) => Number(a.id) - Number(b.id));
-    const known = remembering(host, wanted);
-    const { isWriter, isVouched } = trustIn(known);
+    const cached = withCache(host, wanted, label);
+    const { isWriter, isVouched } = trustIn(cached);
     const listedOf = async (filed: Filed): Promise<ListedIssue> => {
       const trusted = await (label === null ? isWriter(filed.author) : isVouched(filed, label));
       const isByWriter = !trusted && (await isWriter(filed.author));
       const isRead = trusted || isByWriter;
-      const dependencies = isRead && filed.mayBeBlocked ? await known.blockersOf(filed.id) : [];
+      const dependencies = isRead && filed.mayBeBlocked ? await cached.blockersOf(filed.id) : [];
       const busy = filed.busy ?? fixes.get(filed.id);
       // Anyone can file an issue, so a stranger's text is not even parsed.
       const issue = await issueOf({ ...filed, body: isRead ? filed.body : '' }, dependencies, []);

@@ -26,6 +26,14 @@ test('an issue is trusted when a writer was the last to add the label that is as
   expect(trusted).toEqual(['8', '10']);
 });
 
+test('a label that is listed before its labelling is on record is trusted as soon as it is', async (context) => {
+  const { hub, tracker } = await connected(context);
+  const issue = hub.issue(1, { labels: ['bug', 'auto'], labelsOnRecord: ['bug'] });
+  expect(trustOf((await tracker.survey('auto')).issues)).toEqual({ 1: false });
+  issue.labelsOnRecord = issue.labels;
+  expect(trustOf((await tracker.survey('auto')).issues)).toEqual({ 1: true });
+});
+
 test("a stranger's text is not parsed, so it can neither stall a batch nor fail it", async (context) => {
   const { hub, tracker } = await connected(context);
   for (const [number, by] of [

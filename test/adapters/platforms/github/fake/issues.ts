@@ -67,7 +67,7 @@ export function issueRoutes(hub) {
       return tooLong(body.body) || { status: 201, body: shown(hub.issue(number, { ...body, by: hub.login })) };
     },
     'issues/list-events': onIssue((issue, request) => {
-      const events = (issue.labels ?? []).map((name) =>
+      const events = (issue.labelsOnRecord ?? issue.labels ?? []).map((name) =>
         labelling(name, issue.labelledBy?.[name] ?? authorOf(issue), 'labeled', issue.labelledAt),
       );
       const renamed = { event: 'renamed', actor: { login: issue.renamedBy }, created_at: issue.renamedAt ?? hub.now() };
