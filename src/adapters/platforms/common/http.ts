@@ -19,6 +19,9 @@ export interface Sent {
   keep?: 'head' | 'tail';
 }
 
+/** Which pages of a list to fetch. */
+export type Pages = 'all' | 'first';
+
 export interface Reply {
   status: number;
   headers: Record<string, string>;

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { IssueDraft } from '../../../domain/issue/draft.js';
 import type { HostedIssue } from '../../../domain/issue/hosted.js';
 import type { Issue } from '../../../domain/issue/issue.js';
+import type { Pages } from './http.js';
 
 /** An issue as a forge lists it. `author` is null for a deleted account. */
 export interface Filed extends Omit<HostedIssue, 'comments' | 'dependencies'>, Pick<Issue, 'reopened'> {
@@ -47,7 +48,7 @@ export interface IssueHost {
   /** Those that an issue can have, an organisation's or a group's included, and how to add one. */
   labels(): Promise<{ names: string[]; create: string }>;
   /** Open or closed, newest first. */
-  filedBy(login: string, pages: 'all' | 'first'): Promise<Filed[]>;
+  filedBy(login: string, pages: Pages): Promise<Filed[]>;
   /** The ids of the issues in this repository that block one. */
   blockersOf(id: string): Promise<string[]>;
   /** Labels put on, and edits. */

@@ -2,7 +2,16 @@ import * as z from 'zod';
 import { redactor } from '../../../domain/text/secrets.js';
 import { oneLine } from '../../../domain/text/text.js';
 import { jsonIn } from '../../../system/json.js';
-import { exchange, parsedReply, type Reply, requireService, type Sent, unanswered, withRetries } from './http.js';
+import {
+  exchange,
+  type Pages,
+  parsedReply,
+  type Reply,
+  requireService,
+  type Sent,
+  unanswered,
+  withRetries,
+} from './http.js';
 import type { Surroundings } from './platform.js';
 import { Refusal } from './refusal.js';
 import type { Server, ServerPlace } from './server.js';
@@ -36,8 +45,7 @@ export class Rest {
     return this.parsed(what, schema, await this.send(what, route, fields));
   }
 
-  /** Every page. */
-  async list<T>(what: string, route: Route, fields: Fields, item: z.ZodType<T>): Promise<T[]> {
+  async list<T>(what: string, route: Route, fields: Fields, item: z.ZodType<T>, pages: Pages = 'all'): Promise<T[]> {
     const all: T[] = [];
     const [parameter, size] = this.dialect.page;
     for (let page = 1; ; page++) {
@@ -47,7 +55,7 @@ export class Rest {
       const { link = '', 'x-total-count': total } = reply.headers;
       // Gitea has lists with no link, and with the page's length for a total.
       const hasMore = link.includes('rel="next"') || all.length < Number(total) || items.length === size;
-      if (items.length === 0 || !hasMore) return all;
+      if (pages === 'first' || items.length === 0 || !hasMore) return all;
     }
   }
 

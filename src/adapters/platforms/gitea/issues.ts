@@ -6,7 +6,7 @@ import type { Rest, Route } from '../common/rest.js';
 import { lastEditOf } from './edits.js';
 import { openChanges } from './pulls.js';
 import { authorSchema, canWrite, getRepository, labelsSchema, ownLogin, teamsOf } from './repository.js';
-import { LONGEST_TEXT, PAGE_SIZE } from './server.js';
+import { LONGEST_TEXT } from './server.js';
 
 const issueSchema = z.object({
   number: z.number(),
@@ -142,11 +142,8 @@ export function giteaIssues(api: Rest): Omit<IssueHost, 'image'> {
 
     async filedBy(created_by, pages) {
       const what = 'look for issues that were created before';
-      const query = { created_by, state: 'all', type: 'issues', limit: PAGE_SIZE };
-      const found = await (pages === 'all'
-        ? api.list(what, 'GET issues', query, issueSchema)
-        : api.call(what, 'GET issues', query, z.array(issueSchema)));
-      return found.map(filedOf);
+      const query = { created_by, state: 'all', type: 'issues' };
+      return (await api.list(what, 'GET issues', query, issueSchema, pages)).map(filedOf);
     },
 
     async blockersOf(id) {

@@ -3,7 +3,7 @@ import { Octokit } from '@octokit/rest';
 import Bottleneck from 'bottleneck';
 import * as z from 'zod';
 import { attachmentAt } from '../common/attachment.js';
-import { exchange, parsedReply, type Sent, withRetries } from '../common/http.js';
+import { exchange, type Pages, parsedReply, type Sent, withRetries } from '../common/http.js';
 import type { Surroundings } from '../common/platform.js';
 import { classify } from './errors.js';
 import { isCloud } from './hosts.js';
@@ -60,9 +60,10 @@ export class Api {
     return this.checked(what, send, schema, route.startsWith('GET'));
   }
 
-  list<T>(what: string, route: Route, parameters: Parameters, item: z.ZodType<T>): Promise<T[]> {
-    const send = () => this.octokit.paginate(this.inRepository(route), { per_page: PAGE_SIZE, ...parameters });
-    return this.checked(what, send, z.array(item));
+  list<T>(what: string, route: Route, parameters: Parameters, item: z.ZodType<T>, pages: Pages = 'all'): Promise<T[]> {
+    const query = { per_page: PAGE_SIZE, ...parameters };
+    if (pages === 'first') return this.call(what, route, query, z.array(item));
+    return this.checked(what, () => this.octokit.paginate(this.inRepository(route), query), z.array(item));
   }
 
   graphql<T>(what: string, query: string, variables: Parameters, schema: z.ZodType<T>): Promise<T> {

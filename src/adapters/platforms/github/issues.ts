@@ -3,7 +3,7 @@ import { UserError } from '../../../domain/text/problems.js';
 import type { Comment, Filed, IssueHost } from '../common/issue-host.js';
 import { nullOn } from '../common/refusal.js';
 import { HAS_OPEN_PARTS } from '../common/tracker.js';
-import { type Api, PAGE_SIZE } from './api.js';
+import type { Api } from './api.js';
 import { historyOf } from './history.js';
 import { authorSchema, canWrite, ownLogin } from './people.js';
 import { LONGEST_TEXT, labelsSchema, openChanges } from './pulls.js';
@@ -105,17 +105,16 @@ export function githubIssues(api: Api): IssueHost {
       );
     },
 
-    async filedBy(creator, pages) {
-      const [what, query] = [
-        'look for issues that were created before',
-        { creator, state: 'all', per_page: PAGE_SIZE },
-      ];
-      return issuesAmong(
-        await (pages === 'all'
-          ? api.list(what, 'GET /issues', query, issueSchema)
-          : api.call(what, 'GET /issues', query, z.array(issueSchema))),
-      );
-    },
+    filedBy: async (creator, pages) =>
+      issuesAmong(
+        await api.list(
+          'look for issues that were created before',
+          'GET /issues',
+          { creator, state: 'all' },
+          issueSchema,
+          pages,
+        ),
+      ),
 
     async labels() {
       const labels = await api.list('list the labels', 'GET /labels', {}, z.object({ name: z.string() }));

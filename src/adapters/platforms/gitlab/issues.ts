@@ -6,7 +6,7 @@ import type { Rest } from '../common/rest.js';
 import { HAS_OPEN_PARTS } from '../common/tracker.js';
 import { authorSchema, canWrite, getProject, noteSchema, ownLogin } from './project.js';
 import { openChanges } from './requests.js';
-import { LONGEST_TEXT, PAGE_SIZE, withoutQuickActions } from './server.js';
+import { LONGEST_TEXT, withoutQuickActions } from './server.js';
 import { parentsOfOpenTasks } from './tasks.js';
 
 const issueSchema = z.object({
@@ -125,11 +125,8 @@ export function gitlabIssues(api: Rest): IssueHost {
       ),
 
     async filedBy(author_username, pages) {
-      const [what, query] = ['look for issues that were created before', { author_username, per_page: PAGE_SIZE }];
-      const found = await (pages === 'all'
-        ? api.list(what, 'GET issues', query, issueSchema)
-        : api.call(what, 'GET issues', query, z.array(issueSchema)));
-      return found.map(filedOf);
+      const what = 'look for issues that were created before';
+      return (await api.list(what, 'GET issues', { author_username }, issueSchema, pages)).map(filedOf);
     },
 
     async blockersOf(id) {
