@@ -7,7 +7,15 @@ import { allOrProblems, TryLater, UserError } from '../../../domain/text/problem
 import type { Git } from '../../git/git.js';
 import type { GitRemote } from '../../git/remote.js';
 import { counted, NO_VERDICT, verdictOf } from '../common/check-verdict.js';
-import { ACCEPTED, type Forge, type Merge, notYet, type Proposal, refused, type Watch } from '../common/forge.js';
+import {
+  ACCEPTED,
+  type Forge,
+  type InspectOptions,
+  type Merge,
+  notYet,
+  type Proposal,
+  refused,
+} from '../common/forge.js';
 import { Refusal } from '../common/refusal.js';
 import { CONSOLE } from './hosts.js';
 import type { Review, Reviews } from './reviews.js';
@@ -65,7 +73,7 @@ async function inspect(
   { git, remote, reviews }: Gerrit,
   id: string,
   commit: string,
-  watch?: Watch,
+  options?: InspectOptions,
 ): Promise<ChangeState> {
   const { status, head } = await reviews.get(id);
   if (status === 'ABANDONED') return { state: 'closed' };
@@ -74,7 +82,7 @@ async function inspect(
     const isOurs = head === commit || (await git.treeOf(await remote.bring(head))) === (await git.treeOf(commit));
     return { state: 'merged', head: isOurs ? commit : head };
   }
-  const verdict = head === commit ? await verdictOf(counted(await reviews.checks(id), watch?.ignored)) : NO_VERDICT;
+  const verdict = head === commit ? await verdictOf(counted(await reviews.checks(id), options?.ignored)) : NO_VERDICT;
   return { state: 'open', head, requests: [], queued: false, ...verdict };
 }
 
@@ -114,7 +122,7 @@ export function icodeForge(gerrit: Gerrit): Forge {
     fetch: (branch) => gerrit.remote.fetch(branch),
     commitMessage: (issue, naming) => commitMessage(gerrit, issue, naming),
     propose: (proposal) => propose(gerrit, proposal),
-    inspect: ({ id }, commit, watch) => inspect(gerrit, id, commit, watch),
+    inspect: ({ id }, commit, options) => inspect(gerrit, id, commit, options),
     merge: ({ id }, merge) => submit(gerrit, id, merge),
     // No branch was pushed.
     async deleteBranch() {},

@@ -8,14 +8,6 @@ import { exclusive } from '../../../system/exclusive.js';
 import { requireNoSlip } from '../common/labels.js';
 import { nullOn } from '../common/refusal.js';
 import { htmlOfMarkdown, markdownOfHtml } from '../common/rich-text.js';
-import {
-  firstStampIn,
-  isStamped,
-  outcomeIn,
-  type Stamped,
-  stampedOutcome,
-  stampedStanding,
-} from '../common/stamped-outcome.js';
 import { expiringStampOf } from '../common/stamps.js';
 import {
   askingOnce,
@@ -26,6 +18,14 @@ import {
   type Survey,
   type Tracker,
 } from '../common/tracker.js';
+import {
+  firstMarkIn,
+  hasVisibleMark,
+  type MarkedText,
+  markedOutcome,
+  markedStatus,
+  outcomeIn,
+} from '../common/visible-mark.js';
 import { CANCELLED, type Card, type Cards } from './cards.js';
 import { CONSOLE } from './hosts.js';
 
@@ -72,16 +72,16 @@ function issueOf(cards: Cards, card: Card, comments: HostedIssue['comments']): I
 }
 
 /** `kept` gives what is to stay of our earlier comment, below the new text. */
-function ensureComment(cards: Cards, id: string, { markdown, stamp }: Stamped, kept: (html: string) => string) {
+function ensureComment(cards: Cards, id: string, { markdown, mark }: MarkedText, kept: (html: string) => string) {
   const { cli, space } = cards;
   const what = `comment on issue ${id}`;
   const html = htmlOfMarkdown(markdown);
   return exclusive(`icafe ${space}-${id}`, async () => {
-    const stamped = (await commentsOn(cards, id)).filter((comment) => isStamped(comment.content));
+    const marked = (await commentsOn(cards, id)).filter((comment) => hasVisibleMark(comment.content));
     // The CLI does not say who we are, but iCafe lets nobody edit another's comment.
-    for (const comment of stamped.toReversed()) {
+    for (const comment of marked.toReversed()) {
       // A report that has a status above it is written again, which takes the status away.
-      if (firstStampIn(comment.content) === stamp) return;
+      if (firstMarkIn(comment.content) === mark) return;
       const flags = { space, 'comment-id': comment.id, content: html + kept(comment.content) };
       if (await cli.call(what, 'comment update', flags, z.unknown()).catch(nullOn(NOT_OWN_COMMENT))) return;
     }
@@ -99,7 +99,7 @@ export function icafeTracker(cards: Cards): Tracker {
   const writersComments = async (card: string) => {
     const comments = [];
     for (const { id, username, content } of await commentsOn(cards, card))
-      if (!isStamped(content) && (await isWriter(username)))
+      if (!hasVisibleMark(content) && (await isWriter(username)))
         comments.push({ id: String(id), author: username, body: markdownOfHtml(content) });
     return comments;
   };
@@ -149,7 +149,7 @@ export function icafeTracker(cards: Cards): Tracker {
       return { issues, unreadable };
     },
 
-    show: (id, markdown) => ensureComment(cards, id, stampedStanding(markdown), outcomeIn),
-    report: (summary) => ensureComment(cards, summary.issue, stampedOutcome(summary), () => ''),
+    show: (id, markdown) => ensureComment(cards, id, markedStatus(markdown), outcomeIn),
+    report: (summary) => ensureComment(cards, summary.issue, markedOutcome(summary), () => ''),
   };
 }

@@ -154,10 +154,10 @@ export function forgeTracker(host: IssueHost, git: Git): Tracker {
       return host.stateOf(path, number);
     },
 
-    show: (id, standing) => ensureComment(host, id, { standing }),
+    show: (id, status) => ensureComment(host, id, { status }),
     report: (summary) =>
       ensureComment(host, summary.issue, {
-        standing: '',
+        status: '',
         report: describeOutcome(summary, host.longestText - BESIDE_REPORT),
       }),
 

@@ -30,8 +30,7 @@ export interface Merge {
   message: string;
 }
 
-/** What a look at a change goes by. */
-export interface Watch {
+export interface InspectOptions {
   /** The commit of the target that the change is built on. */
   base?: string;
   /** Globs of checks that do not count. */
@@ -91,7 +90,7 @@ export interface Forge {
   /** The open change from a branch, or else the latest. Absent where changes have no branch. */
   find?(branch: string): Promise<FoundChange | null>;
   /** While the change is at another commit, only that is told. */
-  inspect(change: Change, commit: string, watch?: Watch): Promise<ChangeState>;
+  inspect(change: Change, commit: string, options?: InspectOptions): Promise<ChangeState>;
   /** What writers have said on a change, but for approvals and resolved threads. A text starts with any `path:line: `. */
   repliesOn?(change: Change): Promise<Reply[]>;
   /** Merges exactly `commit`. A change that is merged already is `accepted`. */

@@ -22,7 +22,7 @@ export interface Sent {
 /** Which pages of a list to fetch. */
 export type Pages = 'all' | 'first';
 
-export interface Reply {
+export interface HttpReply {
   status: number;
   headers: Record<string, string>;
   body: Buffer;
@@ -33,10 +33,13 @@ const READ_RETRIES_MS = [200, 1000];
 const LARGEST_FILE = 10 * 2 ** 20;
 const UNTRUSTED = /certificate/i;
 
-const replies = new LRUCache<string, Reply>({ maxSize: 16 * 2 ** 20, sizeCalculation: ({ body }) => body.length + 1 });
+const replies = new LRUCache<string, HttpReply>({
+  maxSize: 16 * 2 ** 20,
+  sizeCalculation: ({ body }) => body.length + 1,
+});
 
 /** A full page stays the same when another is added after it, so only a fresh reply would tell of that one. */
-function isFullPage(url: URL, { body }: Reply): boolean {
+function isFullPage(url: URL, { body }: HttpReply): boolean {
   const items = url.searchParams.has('per_page') && jsonIn(body.toString());
   return Array.isArray(items) && items.length >= Number(url.searchParams.get('per_page'));
 }
@@ -55,7 +58,11 @@ async function bytesOf(stream: AsyncIterable<Uint8Array> | null, keep: Sent['kee
 }
 
 /** Gives the whole reply. A read that was made before asks only for news, which GitHub does not count against its limit. */
-export async function exchange({ env, cancelled }: Surroundings, url: URL, { keep, ...sent }: Sent): Promise<Reply> {
+export async function exchange(
+  { env, cancelled }: Surroundings,
+  url: URL,
+  { keep, ...sent }: Sent,
+): Promise<HttpReply> {
   const key = (sent.method ?? 'GET') === 'GET' && !keep && digest(JSON.stringify([url, sent.headers]), 64);
   const known = key ? replies.get(key) : undefined;
   const response = await fetchWith(env, url, {
@@ -83,7 +90,7 @@ export function unanswered(lead: string, error: unknown): Error {
 }
 
 /** Throws if the status is that of an outage or a rate limit. */
-export function requireService(lead: string, { status, headers }: Reply): void {
+export function requireService(lead: string, { status, headers }: HttpReply): void {
   if (status < 500 && status !== 429 && status !== 408) return;
   const afterMs = Number(headers['retry-after']) * 1000 || (status === 429 ? 60_000 : null);
   throw new TryLater(`${lead} answered ${status}.`, afterMs);

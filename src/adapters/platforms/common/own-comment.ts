@@ -2,36 +2,37 @@
 import { clip } from '../../../domain/text/text.js';
 
 const MARK = '<!-- autoresearch:outcome -->';
-const STANDING_END = '\n<!-- autoresearch:standing -->';
+const STATUS_END = '\n<!-- autoresearch:standing -->';
 const SEALS = /\n\n<!-- autoresearch:seals ([\da-f ]+) -->$/;
 const LAST_RUN = '\n\n## Last run\n\n';
-const LONGEST_STANDING = 8000;
+const LONGEST_STATUS = 8000;
 
 export interface OwnComment {
-  standing: string;
+  /** Where the issue stands. Empty once a run has reported. */
+  status: string;
   report: string;
   /** See `trustIn`. */
   seals: string[];
 }
 
 /** Room for all but the report. */
-export const BESIDE_REPORT = LONGEST_STANDING + 2000;
+export const BESIDE_REPORT = LONGEST_STATUS + 2000;
 
 /** The token's user may be the owner, who writes comments too. So ours are known by this, and not by their author. */
 export const isMarked = (body: string) => body.startsWith(MARK);
 
 export function readOwnComment(body = MARK): OwnComment {
   const text = body.replaceAll('\r\n', '\n').trimEnd();
-  const [first = '', second] = text.slice(MARK.length).replace(SEALS, '').split(STANDING_END);
+  const [first = '', second] = text.slice(MARK.length).replace(SEALS, '').split(STATUS_END);
   const seals = SEALS.exec(text)?.[1]?.split(' ') ?? [];
-  if (second === undefined) return { standing: '', report: first.trim(), seals };
-  return { standing: first.trim(), report: second.replace(LAST_RUN, '').trim(), seals };
+  if (second === undefined) return { status: '', report: first.trim(), seals };
+  return { status: first.trim(), report: second.replace(LAST_RUN, '').trim(), seals };
 }
 
-export function writeOwnComment({ standing, report, seals }: OwnComment): string {
+export function writeOwnComment({ status, report, seals }: OwnComment): string {
   // Quoted text must not pass for one of the marks.
   const inert = (text: string) => text.replaceAll('<!-- autoresearch:', '&lt;!-- autoresearch:').trim();
-  const above = standing && `${inert(clip(standing, LONGEST_STANDING))}\n${STANDING_END}${report && LAST_RUN}`;
+  const above = status && `${inert(clip(status, LONGEST_STATUS))}\n${STATUS_END}${report && LAST_RUN}`;
   const below = seals.length > 0 ? `\n\n<!-- autoresearch:seals ${seals.join(' ')} -->` : '';
   return `${MARK}\n${above}${inert(report)}${below}`;
 }

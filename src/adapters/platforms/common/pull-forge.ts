@@ -7,7 +7,7 @@ import { inertTitle } from '../../../domain/text/inert-text.js';
 import { UserError } from '../../../domain/text/problems.js';
 import type { GitRemote } from '../../git/remote.js';
 import { awaited, counted, NO_VERDICT, nameMatcher, type Reported, verdictOf } from './check-verdict.js';
-import { ACCEPTED, type Forge, type Merge, notYet, type Proposal, refused, type Watch } from './forge.js';
+import { ACCEPTED, type Forge, type InspectOptions, type Merge, notYet, type Proposal, refused } from './forge.js';
 import { nullOn, Refusal } from './refusal.js';
 import { repliesAmong, requestsIn, type Thread } from './review-comments.js';
 import { type ChangeText, hasPersonsTitle, textFor } from './shared-text.js';
@@ -63,7 +63,7 @@ function checksOnEach<P extends Pull>(host: PullHost<P>, refs: string[]): Promis
 }
 
 /** The checks that each of the last merged changes had, or else the target. Null where none of them had any. */
-async function usualChecks<P extends Pull>(host: PullHost<P>, { target }: P, { base, ignored }: Watch) {
+async function usualChecks<P extends Pull>(host: PullHost<P>, { target }: P, { base, ignored }: InspectOptions) {
   const merged = (await host.mergedInto(target)).slice(0, SAMPLES);
   const samples = await checksOnEach(host, merged.length > 0 ? merged : [base ?? target]);
   const [first, ...rest] = samples
@@ -72,18 +72,19 @@ async function usualChecks<P extends Pull>(host: PullHost<P>, { target }: P, { b
   return first?.filter((name) => rest.every((names) => names.includes(name))) ?? null;
 }
 
-async function ciOf<P extends Pull>(host: PullHost<P>, pull: P, watch: Watch) {
+async function ciOf<P extends Pull>(host: PullHost<P>, pull: P, options: InspectOptions) {
   const { checks: all, isPromised = false } = (await host.checksOf?.(pull)) ?? {
     checks: await host.checksOn(pull.head),
   };
-  const checks = counted(all, watch.ignored);
-  const onTarget = async () => (await checksOnEach(host, [pull.target, ...(watch.base ? [watch.base] : [])])).flat();
+  const checks = counted(all, options.ignored);
+  const onTarget = async () =>
+    (await checksOnEach(host, [pull.target, ...(options.base ? [options.base] : [])])).flat();
   const verdict = await verdictOf(checks, onTarget);
   if (!['none', 'skipped', 'green'].includes(verdict.checks)) return verdict;
   const hasReported = (glob: string) => all.map(({ name }) => name).some(nameMatcher([glob]));
   const missing = ((await host.requiredChecks?.(pull)) ?? []).filter((glob) => !hasReported(glob));
   if (missing.length > 0) return verdictOf(missing.map(awaited));
-  const usual = await usualChecks(host, pull, watch);
+  const usual = await usualChecks(host, pull, options);
   const lacksUsual = usual !== null && (checks.length === 0 || !usual.every(hasReported));
   return { ...verdict, expectsChecks: isPromised || lacksUsual };
 }
@@ -99,16 +100,16 @@ function ended({ state, head }: Pull): ChangeState {
   return state === 'merged' ? { state, head } : { state: 'closed' };
 }
 
-async function inspect<P extends Pull>(host: PullHost<P>, id: string, commit: string, watch: Watch) {
+async function inspect<P extends Pull>(host: PullHost<P>, id: string, commit: string, options: InspectOptions) {
   const pull = await host.get(id);
   if (pull.state !== 'open') return ended(pull);
   const open = { state: 'open' as const, head: pull.head, holds: holdsOn(pull), conflicts: pull.conflicts };
   // A forge refuses to tell of a commit that was never pushed.
   if (pull.head !== commit) return { ...open, ...NO_VERDICT, requests: [] };
   const isWriter = writersOf(host);
-  const [ci, { requests, approvals }] = await Promise.all([ciOf(host, pull, watch), host.reviewsOf(pull, isWriter)]);
+  const [ci, { requests, approvals }] = await Promise.all([ciOf(host, pull, options), host.reviewsOf(pull, isWriter)]);
   // The rest may cost requests that count, and can wait for CI.
-  if (ci.checks === 'pending' && requests.length === 0 && !watch.isLanding) return { ...open, ...ci, requests };
+  if (ci.checks === 'pending' && requests.length === 0 && !options.isLanding) return { ...open, ...ci, requests };
   const [all, needsReview, queued = null] = await Promise.all([
     withThreads(host, pull, isWriter, requests),
     host.needsReview(pull, approvals),
@@ -204,7 +205,7 @@ export function pullForge<P extends Pull>(host: PullHost<P>, remote: GitRemote):
       return repliesAmong([{ comments }, ...threads], writersOf(host));
     },
 
-    inspect: ({ id }, commit, watch = {}) => inspect(host, id, commit, watch),
+    inspect: ({ id }, commit, options = {}) => inspect(host, id, commit, options),
     merge: ({ id }, merge) => mergePull(host, id, merge),
     deleteBranch: (branch, commit) => remote.delete(branch, commit),
   };

@@ -4,9 +4,9 @@ import { oneLine } from '../../../domain/text/text.js';
 import { jsonIn } from '../../../system/json.js';
 import {
   exchange,
+  type HttpReply,
   type Pages,
   parsedReply,
-  type Reply,
   requireService,
   type Sent,
   unanswered,
@@ -68,11 +68,11 @@ export class Rest {
     return `Could not ${what} in ${this.place.path}: ${this.server.title} at ${this.place.webUrl}`;
   }
 
-  private parsed<T>(what: string, schema: z.ZodType<T>, { body }: Reply): T {
+  private parsed<T>(what: string, schema: z.ZodType<T>, { body }: HttpReply): T {
     return parsedReply(this.leadOf(what), this.server.urlVariable, schema, jsonIn(body.toString()));
   }
 
-  private send(what: string, route: Route, fields: Fields, keep?: Sent['keep']): Promise<Reply> {
+  private send(what: string, route: Route, fields: Fields, keep?: Sent['keep']): Promise<HttpReply> {
     const [, method = '', path = ''] = /^(\w+) (.*)$/.exec(route) ?? [];
     const { api, repository, authorization } = this.dialect;
     const url = new URL(this.place.webUrl + api + (path.startsWith('/') ? path : `${repository}${path && '/'}${path}`));
@@ -96,7 +96,7 @@ export class Rest {
     return isRead ? withRetries(attempt) : attempt();
   }
 
-  private refusal(what: string, { status, body }: Reply): Refusal {
+  private refusal(what: string, { status, body }: HttpReply): Refusal {
     const { title, name, tokenVariable, urlVariable } = this.server;
     const given = errorSchema.safeParse(jsonIn(body.toString())).data;
     const reason = given?.message || given?.error || 'no reason given';

@@ -62,7 +62,7 @@ export interface Review {
 }
 
 /** The reviews' own texts, as comments. That of an approval asks for nothing. */
-export function remarksIn(reviews: Review[]): Thread['comments'] {
+export function reviewTextsIn(reviews: Review[]): Thread['comments'] {
   return reviews
     .filter(({ verdict }) => verdict === null || verdict === 'request')
     .map(({ id, author, body }) => ({ id: `review-${id}`, author, body }));

@@ -29,6 +29,7 @@ export interface Reply {
   text: string;
 }
 
+/** What people with write access have said of an issue, by a comment or with the label. */
 export interface Word {
   /** Oldest first, and none of our own comments. */
   replies: Reply[];
@@ -63,6 +64,7 @@ export interface Tracker {
   survey(label: string | null): Promise<Survey>;
   /** Throws if there is no such label. Where labels are free text, only if it looks like a slip for one in use. */
   requireLabel(label: string): Promise<void>;
+  /** For deciding whether an issue whose run has ended is to be taken up again. */
   wordOn(id: string, label: string): Promise<Word>;
   /**
    * Shows where the issue stands, above the last report in our one comment, until the next report. `markdown` is

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Rest } from '../common/rest.js';
-import { commentAt, type Review, remarksIn, type Thread, verdictsIn } from '../common/review-comments.js';
+import { commentAt, type Review, reviewTextsIn, type Thread, verdictsIn } from '../common/review-comments.js';
 import type { IsWriter } from '../common/tracker.js';
 import { commentsOn } from './issues.js';
 import { authorSchema } from './repository.js';
@@ -69,7 +69,7 @@ export async function conversationOn(api: Rest, id: string): Promise<Thread['com
       verdict: dismissed ? 'dismissed' : (VERDICTS[state] ?? null),
     }),
   );
-  return [...(await commentsOn(api, id)), ...remarksIn(reviews)];
+  return [...(await commentsOn(api, id)), ...reviewTextsIn(reviews)];
 }
 
 /** A thread is what one review says of one line, with the replies. Its first comment tells whether it is resolved. */

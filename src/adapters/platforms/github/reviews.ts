@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { nullOn } from '../common/refusal.js';
-import { commentAt, type Review, remarksIn, type Thread, verdictsIn } from '../common/review-comments.js';
+import { commentAt, type Review, reviewTextsIn, type Thread, verdictsIn } from '../common/review-comments.js';
 import type { IsWriter } from '../common/tracker.js';
 import type { Api } from './api.js';
 import { commentsOn } from './issues.js';
@@ -24,10 +24,10 @@ const DECISION = 'query($id: ID!) { node(id: $id) { ... on PullRequest { reviewD
 const line = z.number().nullish();
 const reviewSchema = z.object({ id: z.number(), state: z.string(), body: z.string(), user: authorSchema });
 const inlineSchema = z.object({ path: z.string(), line, original_line: line, body: z.string() });
-const remarkSchema = z.object({ id: z.string(), state: z.string(), body: z.string(), author: authorSchema });
+const threadCommentSchema = z.object({ id: z.string(), state: z.string(), body: z.string(), author: authorSchema });
 const threadSchema = z.object({
   ...{ isResolved: z.boolean(), path: z.string(), line, originalLine: line },
-  comments: z.object({ nodes: z.array(remarkSchema) }),
+  comments: z.object({ nodes: z.array(threadCommentSchema) }),
 });
 const pageSchema = z.object({
   pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullish() }),
@@ -68,7 +68,7 @@ export async function needsReview(api: Api, { id, target, answered }: GitHubPull
 }
 
 export async function conversationOn(api: Api, { id }: GitHubPull): Promise<Thread['comments']> {
-  return [...(await commentsOn(api, id)), ...remarksIn(await reviewsOn(api, id))];
+  return [...(await commentsOn(api, id)), ...reviewTextsIn(await reviewsOn(api, id))];
 }
 
 /** Only GraphQL tells which are resolved. It also shows the token's owner the comments that they have not sent yet. */

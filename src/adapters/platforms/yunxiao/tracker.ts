@@ -9,9 +9,9 @@ import { exclusive } from '../../../system/exclusive.js';
 import { requireNoSlip } from '../common/labels.js';
 import { nullOn, Refusal } from '../common/refusal.js';
 import { escapeHtml, markdownOfRichText } from '../common/rich-text.js';
-import { isStamped, stampedOutcome } from '../common/stamped-outcome.js';
 import { expiringStampOf } from '../common/stamps.js';
 import { byLastModifier, HAS_OPEN_PARTS, hasLabel, isOffered, type Survey, type Tracker } from '../common/tracker.js';
+import { hasVisibleMark, markedOutcome } from '../common/visible-mark.js';
 import { type Api, text } from './api.js';
 import { CANCELLED_STAGE, getItem, type Item, isOpen, markDone, personSchema, searchItems } from './items.js';
 
@@ -97,7 +97,7 @@ async function issueOf(api: Api, item: Item, comments: HostedIssue['comments']):
 }
 
 async function membersComments(api: Api, item: Item) {
-  const byPeople = (await commentsOn(api, item)).filter(({ content }) => !isStamped(content));
+  const byPeople = (await commentsOn(api, item)).filter(({ content }) => !hasVisibleMark(content));
   const members = byPeople.length > 0 ? await membersOf(api, item.space.id) : new Set();
   return byPeople
     .filter(({ user }) => members.has(user?.id))
@@ -151,9 +151,9 @@ async function labellingOf(api: Api, item: Item, label: string): Promise<string 
 /** The API cannot edit a comment, so each new outcome is a new one. */
 async function ensureComment(api: Api, summary: RunSummary): Promise<void> {
   const item = await getItem(api, summary.issue);
-  const { markdown, stamp } = stampedOutcome(summary);
-  const latest = (await commentsOn(api, item)).findLast(({ content }) => isStamped(content));
-  if (latest?.content.includes(stamp)) return;
+  const { markdown, mark } = markedOutcome(summary);
+  const latest = (await commentsOn(api, item)).findLast(({ content }) => hasVisibleMark(content));
+  if (latest?.content.includes(mark)) return;
   // Whether it is shown as Markdown or as HTML, this holds no tag.
   const content = markdown.replace(/\\?([<>])/g, (_, sign) => escapeHtml(sign));
   const what = `comment on issue ${item.serialNumber}`;
