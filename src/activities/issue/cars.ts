@@ -1,6 +1,6 @@
 // Stacks a change on those ahead of it in the merge train, and takes it off again.
 import Bottleneck from 'bottleneck';
-import { replayOnto } from '../../adapters/git/stacks.js';
+import { replayOnto } from '../../adapters/git/train.js';
 import type { Naming } from '../../domain/delivery/commit-message.js';
 import type { Car, TrainPlace } from '../../domain/delivery/train.js';
 import { borrowedOf, workspaceOf } from '../run/context.js';

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import * as z from 'zod';
-import { hasHadTree } from '../../adapters/git/stacks.js';
+import { hasHadTree } from '../../adapters/git/train.js';
 import { type Ahead, MOST_CARS, type Offer, seatId, type TrainPlace } from '../../domain/delivery/train.js';
 import { TryLater } from '../../domain/text/problems.js';
 import { forgeOf, type IssueContext } from './context.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { commitTree } from '../../adapters/git/commits.js';
 import { tipOf } from '../../adapters/git/fast-forward.js';
 import { MOST_CONFLICTS, mergeCommits } from '../../adapters/git/merge.js';
-import { hasHadTree } from '../../adapters/git/stacks.js';
+import { hasHadTree } from '../../adapters/git/train.js';
 import type { Car } from '../../domain/delivery/train.js';
 import type { Stack } from '../../domain/loop/stack.js';
 import type { TookIn } from '../../domain/state/delivery.js';

@@ -12,11 +12,12 @@ const NO_PROMPT = { GPG_TTY: '/dev/null', DISPLAY: '', WAYLAND_DISPLAY: '', SSH_
 const LONGEST_SIGNING_MS = 20_000;
 const MOST_SUBJECTS = 6;
 const EMPTY_BASE = 'Empty base';
-const FALLBACK: Identity = { name: 'autoresearch', email: 'autoresearch@localhost' };
+/** For commits that nobody is shown, and where git knows no user. */
+export const OWN_IDENTITY: Identity = { name: 'autoresearch', email: 'autoresearch@localhost' };
 
 export async function identityOf(git: Git): Promise<Identity> {
   const [, name, email] = /^(.+) <(.*)>/.exec((await git.ask(['var', 'GIT_AUTHOR_IDENT'])) ?? '') ?? [];
-  return name && email ? { name, email } : FALLBACK;
+  return name && email ? { name, email } : OWN_IDENTITY;
 }
 
 /** Everything is explicit, the time included, so that making a commit twice gives one commit, unless it is signed. */
@@ -47,7 +48,7 @@ export async function commitTree(
 /** Stands in as the base of a repository that has no commit yet. It is the same commit every time. */
 export async function emptyBase(git: Git): Promise<string> {
   const tree = await git.run(['mktree'], { input: '' });
-  return commitTree(git, { tree, parents: [], message: EMPTY_BASE, by: FALLBACK, at: 1000 });
+  return commitTree(git, { tree, parents: [], message: EMPTY_BASE, by: OWN_IDENTITY, at: 1000 });
 }
 
 /** The subjects of the latest commits up to this one, merges aside. */

@@ -9,6 +9,8 @@ export interface Piece {
   text: string;
 }
 
+/** What Git LFS commits in place of a file, and the most bytes that it takes. */
+export const LARGEST_POINTER = 1024;
 export const POINTER = /^version \S+\n(?:ext-.*\n)*oid sha256:([\da-f]{64})\n/;
 const PIECE = 2 ** 20;
 

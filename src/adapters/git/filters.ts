@@ -3,12 +3,12 @@ import { lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { removeAll } from '../../system/remove.js';
 import type { Checkout } from './checkout.js';
+import { LARGEST_POINTER } from './contents.js';
 import { asInput, asText, BYTES, onDisk } from './edits.js';
 import { entriesOf, type Git } from './git.js';
 
 /** git-crypt, transcrypt, git-agecrypt and the like. */
 const ENCRYPTING = /crypt|sops|strongbox/i;
-const LARGEST_POINTER = 1024;
 const LARGEST_SECRET = 2 ** 24;
 /** A shorter text may well be in another file by chance. */
 const SHORTEST_SECRET = 8;

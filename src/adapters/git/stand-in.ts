@@ -3,8 +3,8 @@ import { copyFileSync, existsSync, linkSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { exclusive } from '../../system/exclusive.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
-import { commitTree } from './commits.js';
-import { POINTER } from './contents.js';
+import { commitTree, OWN_IDENTITY } from './commits.js';
+import { LARGEST_POINTER, POINTER } from './contents.js';
 import { parseRawDiff, RAW_DIFF, readBlobs, SUBMODULE, sizesOf } from './diffs.js';
 import { asInput, asText, BYTES } from './edits.js';
 import { entriesOf, type Git } from './git.js';
@@ -17,9 +17,7 @@ export interface Veil {
   storeDir: string;
 }
 
-const BY = { name: 'autoresearch', email: 'autoresearch@localhost' };
 const MESSAGE = 'The files to work on\n\nEarlier history is not shown in this run.';
-const LARGEST_POINTER = 1024;
 
 /** It is made in the lender, under no ref. The same files give the same commit, so one that git has pruned comes back. */
 export function standInFor(git: Git, { hides, storeDir }: Veil, commit: string): Promise<string> {
@@ -42,7 +40,13 @@ export function standInFor(git: Git, { hides, storeDir }: Veil, commit: string):
         ['write-tree', '--missing-ok'],
       ]);
     rmSync(index, { force: true });
-    const made = await commitTree(git, { tree: tree.trim(), parents: [], message: MESSAGE, by: BY, at: 1000 });
+    const made = await commitTree(git, {
+      tree: tree.trim(),
+      parents: [],
+      message: MESSAGE,
+      by: OWN_IDENTITY,
+      at: 1000,
+    });
     writeAtomically(record, made);
     return made;
   });

@@ -1,3 +1,4 @@
+// What the merge train asks of git.
 import { commitTree, type Identity } from './commits.js';
 import type { Git } from './git.js';
 
@@ -12,8 +13,8 @@ export async function hasHadTree(git: Git, { since, tip }: { since?: string; tip
 }
 
 /**
- * The top of a stack of commits that stands on `tip`'s tree, made to stand on `tip`'s history too. A squash leaves the
- * tree that the stack stood on under another commit, and the forge would show and merge all that has landed since again.
+ * Puts the last `height` commits up to `top` onto `tip`, whose tree they already start from, and gives the new top.
+ * A squash gives that tree another commit. Without this, the forge would show and merge the landed work again.
  */
 export async function replayOnto(
   git: Git,
@@ -22,8 +23,8 @@ export async function replayOnto(
   as: { by: Identity; at: number; isSigned?: boolean },
 ): Promise<string> {
   const topFirst = (await git.run(['rev-list', '--first-parent', `--max-count=${height + 1}`, top])).split('\n');
-  const [ground = top, ...commits] = topFirst.toReversed();
-  if (await git.isAncestor(ground, tip)) return top;
+  const [base = top, ...commits] = topFirst.toReversed();
+  if (await git.isAncestor(base, tip)) return top;
   let parent = tip;
   for (const commit of commits) {
     const [, message = ''] = (await git.run(['cat-file', 'commit', commit])).split(/\n\n(.*)/s);
