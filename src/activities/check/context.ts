@@ -12,7 +12,7 @@ import { type CheckPlace, type CheckTerms, projectFileOf } from '../../runs/chec
 import { folderAt } from '../../runs/folder.js';
 import type { Environment } from '../../system/environment.js';
 import { namesIn, writeAtomically } from '../../system/files.js';
-import { isInside } from '../../system/links.js';
+import { hasRealParents } from '../../system/links.js';
 import { removeAll } from '../../system/remove.js';
 import type { RunContext } from '../run/context.js';
 import { secretsOfRun } from '../run/secrets.js';
@@ -69,6 +69,6 @@ export async function openCheck({ top, place, terms, env, key }: CheckRequest, c
 export async function closeCheck({ folder, repository, request }: RunContext, ownDir: string): Promise<void> {
   await closeJobs(folder.jobs);
   for (const path of copiedFiles(repository.dir, request.settings.copy))
-    if (isInside(folder.gates, path)) rmSync(join(folder.gates, path), { force: true, recursive: true });
+    if (hasRealParents(folder.gates, path)) rmSync(join(folder.gates, path), { force: true, recursive: true });
   writeAtomically(join(ownDir, 'ended'), '');
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { branding } from '../../adapters/jobs/brand.js';
 import type { JobSpec } from '../../adapters/jobs/job.js';
 import { realPath } from '../../adapters/sandbox/rules.js';
-import { byMounts, byVariables, mounterOf } from '../../adapters/sandbox/stand-ins.js';
+import { byMounts, byVariables, mounterOf } from '../../adapters/sandbox/substitute-folders.js';
 import { removeAll } from '../../system/remove.js';
 import { scratchOf } from '../run/scratch.js';
 import { type CommandJob, type CommandRun, runCommands } from '../workspace/commands.js';

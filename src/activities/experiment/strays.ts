@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { unifiedDiff } from '../../adapters/git/diffs.js';
 import { expand, SCRATCH_VARIABLE } from '../../adapters/sandbox/places.js';
 import { holds, realPath, statOf } from '../../adapters/sandbox/rules.js';
-import type { View } from '../../adapters/sandbox/stand-ins.js';
+import type { View } from '../../adapters/sandbox/substitute-folders.js';
 import { type Mentions, mentionsIn, strayNamedIn } from '../../domain/experiment/strays.js';
 import { namesIn } from '../../system/files.js';
 import { sandboxOf } from '../run/confine.js';

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { cachesOf, expand } from '../../adapters/sandbox/places.js';
 import { holds, realPath, statOf } from '../../adapters/sandbox/rules.js';
-import type { Entry, View } from '../../adapters/sandbox/stand-ins.js';
+import type { Entry, View } from '../../adapters/sandbox/substitute-folders.js';
 import { lanesOf, type RunFolder, runFolder } from '../../runs/folder.js';
 import { endOf } from '../../runs/kept-work.js';
 import { namesIn, readRecord, remembered, writeAtomically } from '../../system/files.js';

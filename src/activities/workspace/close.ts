@@ -8,7 +8,7 @@ import { lanesOf } from '../../runs/folder.js';
 import { savedRefs } from '../../runs/refs.js';
 import { attemptAll } from '../../system/attempt-all.js';
 import { exclusive } from '../../system/exclusive.js';
-import { isInside } from '../../system/links.js';
+import { hasRealParents } from '../../system/links.js';
 import { removeAll } from '../../system/remove.js';
 import type { RunContext } from '../run/context.js';
 import { hasLostProject } from '../run/project.js';
@@ -59,7 +59,7 @@ export function removeCheckouts(context: RunContext, keepWork: boolean): Promise
   const works = lanesOf(folder).map(({ work }) => work);
   const checkouts = [...works, folder.gates];
   const copies = checkouts.flatMap((dir) =>
-    request.settings.copy.flatMap((path) => (isInside(dir, path) ? join(dir, path) : [])),
+    request.settings.copy.flatMap((path) => (hasRealParents(dir, path) ? join(dir, path) : [])),
   );
   const rest = [
     ...checkouts.slice(1),

@@ -5,7 +5,7 @@ import { hasHoldout } from '../../domain/experiment/research.js';
 import { type FoundHidden, findHidden, hiddenIn, hiddenOnDisk, veilOf } from '../../runs/hidden.js';
 import { exclusive } from '../../system/exclusive.js';
 import { readRecord, remembered } from '../../system/files.js';
-import { isInside } from '../../system/links.js';
+import { hasRealParents } from '../../system/links.js';
 import { checkoutAt, type RunContext } from '../run/context.js';
 
 /**
@@ -33,5 +33,5 @@ export async function shownDiff({ repository, folder }: RunContext, from: string
 export async function hiddenAt(context: RunContext, dir: string): Promise<string[]> {
   const hidden = hiddenIn(context.folder);
   const paths = hidden ? await hiddenOnDisk(checkoutAt(context, dir).git, hidden) : [];
-  return paths.filter((path) => isInside(dir, path));
+  return paths.filter((path) => hasRealParents(dir, path));
 }

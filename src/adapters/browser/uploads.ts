@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../../domain/text/folders.js';
 import { isUploadPath } from '../../domain/ui/flow.js';
-import { isInside } from '../../system/links.js';
+import { hasRealParents } from '../../system/links.js';
 import type { Survey } from './protocol.js';
 
 export class MissingFile extends Error {}
@@ -16,7 +16,7 @@ export function fileToUpload({ checkout, folder, copies }: Survey['files'], writ
     // In lower case, as some file systems know none.
     if (copies.some((copy) => isWithin(copy.toLowerCase(), path.toLowerCase()))) throw refusal('it is a `copy` file');
     if (!existsSync(join(checkout, path))) continue;
-    if (!lstatSync(join(checkout, path)).isFile() || !isInside(checkout, path))
+    if (!lstatSync(join(checkout, path)).isFile() || !hasRealParents(checkout, path))
       throw refusal('it is a folder or a link, or lies behind a link');
     return join(checkout, path);
   }

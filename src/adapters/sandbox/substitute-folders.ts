@@ -1,4 +1,4 @@
-// Shows a job only some of what a shared folder holds. The rest is not touched: another folder stands in for the real one.
+// Shows a job only some of what a shared folder holds. The rest is not touched: the job gets a substitute folder.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readlinkSync, symlinkSync } from 'node:fs';
@@ -62,14 +62,14 @@ function targetOf(link: string): string[] {
 }
 
 /**
- * What goes before a command, to mount a stand-in over each folder, outermost first. Stand-ins are made in `scratch`.
+ * What goes before a command, to mount a substitute over each folder, outermost first. Substitutes are made in `scratch`.
  * Links lead to the real folder by way of `mirrors`, which must be where no clean-up of a job's would reach.
  */
 export function byMounts(program: string, views: View[], cwd: string, scratch: string, mirrors: string): string[] {
   const mirrorOf = (index: number) => made(join(mirrors, String(index)));
-  const standIns = views.flatMap(({ folder, shown }, index) => {
+  const substitutes = views.flatMap(({ folder, shown }, index) => {
     const mounted = new Set(shown.filter(({ as }) => as === 'mount').slice(0, MOST_MOUNTS));
-    const [standIn, mirror] = [made(join(scratch, String(index))), mirrorOf(index)];
+    const [substitute, mirror] = [made(join(scratch, String(index))), mirrorOf(index)];
     const isInMemory = folder === IN_MEMORY;
     const show = (entry: Entry) => {
       const path = join(folder, entry.name);
@@ -77,30 +77,30 @@ export function byMounts(program: string, views: View[], cwd: string, scratch: s
       const [target] = entry.as === 'own link' ? targetOf(path) : [join(mirror, entry.name)];
       if (target && isInMemory) return ['--symlink', target, path];
       // There may be more links than bubblewrap takes arguments.
-      if (target) symlinkSync(target, join(standIn, entry.name));
+      if (target) symlinkSync(target, join(substitute, entry.name));
       return [];
     };
-    return [...(isInMemory ? ['--tmpfs'] : ['--bind', standIn]), folder, ...shown.flatMap(show)];
+    return [...(isInMemory ? ['--tmpfs'] : ['--bind', substitute]), folder, ...shown.flatMap(show)];
   });
   const mirrored = views.flatMap(({ folder }, index) => ['--dev-bind', folder, mirrorOf(index)]);
-  return nested(program, [...standIns, ...mirrored], cwd);
+  return nested(program, [...substitutes, ...mirrored], cwd);
 }
 
-/** Without mounts: the variables that lead to the user's folders, each pointed at a stand-in that is full of links. */
+/** Without mounts: the variables that lead to the user's folders, each pointed at a substitute that is full of links. */
 export function byVariables(views: View[], env: Environment, scratch: string): Environment {
-  const standInOf = (path: string) => {
+  const substituteOf = (path: string) => {
     const view = views.find(({ folder }) => folder === path);
     if (!view || !views.some(({ folder, hidden }) => holds(path, folder) && hidden.length > 0)) return path;
-    const standIn = join(scratch, String(views.indexOf(view)));
-    if (mkdirSync(standIn, { recursive: true }))
-      for (const { name } of view.shown) symlinkSync(standInOf(join(path, name)), join(standIn, name));
-    return standIn;
+    const substitute = join(scratch, String(views.indexOf(view)));
+    if (mkdirSync(substitute, { recursive: true }))
+      for (const { name } of view.shown) symlinkSync(substituteOf(join(path, name)), join(substitute, name));
+    return substitute;
   };
   const folders = Object.entries(env).filter(([name, value]) => FOLDER_VARIABLE.test(name) && value.startsWith('/'));
   return Object.fromEntries(
     folders.flatMap(([name, value]) => {
-      const standIn = standInOf(realPath(value));
-      return standIn === realPath(value) ? [] : [[name, standIn]];
+      const substitute = substituteOf(realPath(value));
+      return substitute === realPath(value) ? [] : [[name, substitute]];
     }),
   );
 }
