@@ -6,6 +6,7 @@ import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
 import { upFrom } from '../domain/text/folders.js';
 import type { Environment } from '../system/environment.js';
+import { orElse } from '../system/or-else.js';
 
 /** A mapping in a manifest. Anything else in its place reads as empty. */
 export const table = z.record(z.string(), z.unknown()).catch({});
@@ -13,14 +14,6 @@ export const table = z.record(z.string(), z.unknown()).catch({});
 const GENERATED = /^(\..*|node_modules|target|vendor|dist|build|venv|site-packages|__pycache__|testdata|fixtures)$/;
 const MAX_DEPTH = 6;
 const MAX_FOLDERS = 500;
-
-function orElse<T>(fallback: T, attempt: () => T): T {
-  try {
-    return attempt();
-  } catch {
-    return fallback;
-  }
-}
 
 /** Breadth first and bounded, so a huge repository costs no more than its top levels. */
 function listFiles(dir: string): string[] {

@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { orElse } from '../system/or-else.js';
 import { secretsInFile } from './secret-file.js';
 
 /** Other people's code, whose examples and tests are full of what looks like a secret. */
@@ -23,13 +24,7 @@ export function copyInto(checkout: string, projectDir: string, paths: string[], 
 }
 
 /** What cannot be read cannot be copied either, and must not stop a run from closing. */
-function ifReadable<T>(read: () => T): T | null {
-  try {
-    return read();
-  } catch {
-    return null;
-  }
-}
+const ifReadable = <T>(read: () => T) => orElse<T | null>(null, read);
 
 /** The files at and under `paths`, those nearest the top first. */
 function* filesAt(dir: string, paths: string[]): Generator<[path: string, stats: Stats]> {

@@ -1,6 +1,7 @@
 // What a job may do with each path, in a form that both systems' sandboxes are built from.
 import { readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { orElse } from '../../system/or-else.js';
 
 export type Access = 'write' | 'read' | 'none';
 
@@ -32,26 +33,20 @@ export function ancestorsOf(path: string): string[] {
   return dirname(path) === '/' ? [] : [dirname(path), ...ancestorsOf(dirname(path))];
 }
 
-function orNull<T>(look: () => T): T | null {
-  try {
-    return look();
-  } catch {
-    return null;
-  }
-}
-
 /** Null for a path that is missing or out of the user's own reach. */
-export const statOf = (path: string): Stats | null => orNull(() => statSync(path, { throwIfNoEntry: false }) ?? null);
+export const statOf = (path: string): Stats | null =>
+  orElse(null, () => statSync(path, { throwIfNoEntry: false }) ?? null);
 
 /** Also for a path whose end does not exist yet. */
 export function realPath(path: string): string {
-  const real = statOf(path) && orNull(() => realpathSync.native(path));
+  const real = statOf(path) && orElse(null, () => realpathSync.native(path));
   return real ?? (dirname(path) === path ? path : join(realPath(dirname(path)), basename(path)));
 }
 
 /** Where the links in a folder lead, as `~/.ssh/id_ed25519` may to a folder of dotfiles. */
 export function linkedFrom(folder: string): string[] {
-  const entries = (statOf(folder)?.isDirectory() && orNull(() => readdirSync(folder, { withFileTypes: true }))) || [];
+  const entries =
+    (statOf(folder)?.isDirectory() && orElse(null, () => readdirSync(folder, { withFileTypes: true }))) || [];
   const targets = entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => realPath(join(folder, name)));
   return targets.filter((target) => !statOf(target)?.isCharacterDevice() && !holds(target, realPath(folder)));
 }
@@ -59,7 +54,7 @@ export function linkedFrom(folder: string): string[] {
 function linksOnTheWay(path: string): Link[] {
   if (realPath(path) === path) return [];
   return [path, ...ancestorsOf(path)].flatMap((step) => {
-    const isLink = orNull(() => readlinkSync(step)) !== null;
+    const isLink = orElse(null, () => readlinkSync(step)) !== null;
     return isLink ? [{ path: join(realPath(dirname(step)), basename(step)), target: realPath(step) }] : [];
   });
 }
