@@ -19,13 +19,13 @@ function isSwitchOrCount(name: string, value: string): boolean {
 export function withoutSecrets(env: Environment, isAllowed: (name: string) => boolean): Environment {
   const entries = Object.entries(env);
   const isGiven = (name: string) => isAllowed(name) || NEEDED.test(name);
-  const withheld = new Set(secretsIn(Object.fromEntries(entries.filter(([name]) => !isGiven(name)))));
+  const secrets = new Set(secretsIn(Object.fromEntries(entries.filter(([name]) => !isGiven(name)))));
   const mask = redactor([]);
   const looksSecret = (name: string, value: string) =>
     (isSecretName(name) && !isSwitchOrCount(name, value)) ||
     secretsIn({ [name]: value }).length > 0 ||
     mask(value) !== value ||
-    (withheld.has(value) && !value.startsWith('/'));
+    (secrets.has(value) && !value.startsWith('/'));
   return Object.fromEntries(
     entries.flatMap(([name, value]) => {
       if (isGiven(name)) return [[name, value]];

@@ -70,7 +70,11 @@ const variableSchema = z
   .partial();
 
 /** Keeps the valid values, so that checks which depend on them can still be made. */
-function check<Schema extends z.ZodObject>(schema: Schema, given: [string, unknown][], label: (key: string) => string) {
+function parseEach<Schema extends z.ZodObject>(
+  schema: Schema,
+  given: [string, unknown][],
+  label: (key: string) => string,
+) {
   const input = Object.fromEntries(given);
   const issues = schema.safeParse(input).error?.issues ?? [];
   const problems = issues.map(({ path: [key], message }): Problem => {
@@ -85,8 +89,8 @@ export function flagOf(key: string): string {
 }
 
 export function readFlags(flags: Flags) {
-  const own = check(flagSchema, Object.entries(flags), flagOf);
-  const platforms = check(platformSchema, Object.entries(flags), flagOf);
+  const own = parseEach(flagSchema, Object.entries(flags), flagOf);
+  const platforms = parseEach(platformSchema, Object.entries(flags), flagOf);
   const given = PLATFORM_FLAGS.filter(([key]) => platforms.values[key] !== undefined);
   const refusals = given.flatMap(([, flag]) => (flag.kind === 'refused' ? [flag.problem] : []));
   const [branch] = given.flatMap(([key, { kind }]) =>
@@ -109,5 +113,5 @@ export function readVariables(env: Record<string, string>) {
   const given = Object.entries(env).flatMap(([name, text]): [string, string][] =>
     text?.trim() ? [[name, text.trim()]] : [],
   );
-  return check(variableSchema, given, (name) => `The variable ${name}`);
+  return parseEach(variableSchema, given, (name) => `The variable ${name}`);
 }

@@ -9,13 +9,13 @@ const OWN_SECRET = /^(AUTORESEARCH_(SECRET|WEBHOOK.*)|TEMPORAL_(API_KEY|TLS_CLIE
 const PLATFORM_SECRETS = new Set(PLATFORMS.flatMap(({ secretVariables }) => secretVariables));
 
 /** What lets its holder merge, comment or start runs. Agents and gates get none of these. */
-function isWithheld(name: string): boolean {
+function isKeptFromJobs(name: string): boolean {
   return OWN_SECRET.test(name) || PLATFORM_SECRETS.has(name);
 }
 
 /** Stricter than for a file: a variable named as a key or a token is hidden even if it holds words or a path. */
 function secretsOfVariable(name: string, value: string): string[] {
-  if (isWithheld(name)) return secretParts(value);
+  if (isKeptFromJobs(name)) return secretParts(value);
   if (!isSecretName(name) || isStandIn(value)) return [];
   return ['secret', 'identifier'].includes(kindOfField(name)) ? secretParts(value) : secretsOfField([name, value]);
 }
@@ -29,11 +29,11 @@ export function secretsIn(variables: Record<string, string>): string[] {
   return [...new Set(found)];
 }
 
-/** Also drops any other variable that holds a copy of a withheld token. */
+/** Also drops any other variable that holds a copy of such a token. */
 export function withoutTrackerTokens(env: Record<string, string>): Record<string, string> {
   const entries = Object.entries(env);
-  const tokens = secretsIn(Object.fromEntries(entries.filter(([name]) => isWithheld(name))));
+  const tokens = secretsIn(Object.fromEntries(entries.filter(([name]) => isKeptFromJobs(name))));
   return Object.fromEntries(
-    entries.filter(([name, value]) => !isWithheld(name) && !tokens.some((token) => value.includes(token))),
+    entries.filter(([name, value]) => !isKeptFromJobs(name) && !tokens.some((token) => value.includes(token))),
   );
 }

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
 import { upFrom } from '../domain/text/folders.js';
 import type { Environment } from '../system/environment.js';
-import { Checkout } from './checkout.js';
+import { CheckoutFolder } from './checkout-folder.js';
 import { needsOwnPython } from './python.js';
 
 /** Each would send a tool to the user's repository or to build output that other checkouts share, or hide files. */
@@ -33,7 +33,7 @@ function callerVenv(userDir: string, folders: string[], env: Environment): strin
   return candidates.find((venv) => venv && existsSync(join(venv, 'bin/python')));
 }
 
-function pythonVariables(checkout: Checkout, userDir: string, inherited: string | undefined): Environment {
+function pythonVariables(checkout: CheckoutFolder, userDir: string, inherited: string | undefined): Environment {
   const venv = join(checkout.dir, '.venv');
   const interpreter = inherited
     ? join(inherited, 'bin/python')
@@ -55,7 +55,7 @@ export function checkoutEnv(
   env: Environment,
   [folder = '', ...others]: string[] = [],
 ): Environment {
-  const checkout = new Checkout(dir, env);
+  const checkout = new CheckoutFolder(dir, env);
   const around = [...new Set([folder, ...others].flatMap(upFrom))];
   const result: Environment = Object.fromEntries(Object.entries(env).filter(([name]) => !DROPPED.test(name)));
   const moved = (path: string) => counterpart(path, dir, userDir);

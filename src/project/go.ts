@@ -1,12 +1,12 @@
 import { basename, dirname, join } from 'node:path';
 import * as shlex from 'shlex';
-import type { Checkout } from './checkout.js';
+import type { CheckoutFolder } from './checkout-folder.js';
 import type { Detector } from './toolchain.js';
 
-const moduleOf = (checkout: Checkout) => /^module\s+"?([^\s"]+)/m.exec(checkout.text('go.mod'))?.[1] ?? '';
+const moduleOf = (checkout: CheckoutFolder) => /^module\s+"?([^\s"]+)/m.exec(checkout.text('go.mod'))?.[1] ?? '';
 
 /** `go build` drops a program's binary in the root, named for its folder or module. A folder of that name is source. */
-function binaries(checkout: Checkout): string[] {
+function binaries(checkout: CheckoutFolder): string[] {
   const module = moduleOf(checkout).replace(/\/v\d+$/, '');
   return checkout.files
     .filter((path) => basename(path) === 'main.go')
@@ -15,7 +15,7 @@ function binaries(checkout: Checkout): string[] {
 }
 
 /** `./...` stops at another module, so each module of a workspace is named. */
-function packagesOf(checkout: Checkout): string {
+function packagesOf(checkout: CheckoutFolder): string {
   const uses = checkout
     .text('go.work')
     .replace(/\/\/.*/g, '')

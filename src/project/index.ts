@@ -2,7 +2,7 @@ import { type Gates, gateIn } from '../domain/evidence/gate.js';
 import { commandIn } from '../domain/text/folders.js';
 import { digest } from '../system/digest.js';
 import type { Environment } from '../system/environment.js';
-import { Checkout } from './checkout.js';
+import { CheckoutFolder } from './checkout-folder.js';
 import { type Part, partsFor } from './parts.js';
 import { isolateCommand, needsOwnPython } from './python.js';
 import type { Language } from './toolchain.js';
@@ -58,7 +58,7 @@ function gatesOf(parts: Part[], main: string): Gates {
 
 /** A pattern that starts with a slash is meant for the project's folder, or its workspace's. */
 function artifactsOf({ checkout, toolchains }: Part): string[] {
-  return toolchains.flatMap(({ artifacts = [], lender = checkout, workspace = lender }) =>
+  return toolchains.flatMap(({ artifacts = [], outerPackage = checkout, workspace = outerPackage }) =>
     [checkout, workspace].flatMap(({ folder }) =>
       artifacts.map((pattern) => pattern.replace(/^!?\//, (start) => (folder ? `${start}${folder}/` : start))),
     ),
@@ -70,13 +70,13 @@ function artifactsOf({ checkout, toolchains }: Part): string[] {
  * hold changed files. Reads files only, and takes a broken manifest for an empty one.
  */
 export function detectProject(dir: string, env: Environment, folders = ['']): Project {
-  const top = new Checkout(dir, env);
+  const top = new CheckoutFolder(dir, env);
   const { main, parts } = partsFor(top, folders);
   const found = parts.flatMap(({ checkout, toolchains }) => toolchains.map((each) => ({ ...each, checkout })));
   const steps = [
     ...new Set(
-      found.flatMap(({ setup, workspace, lender, checkout }) =>
-        setup ? commandIn((workspace ?? lender ?? checkout).folder, setup) : [],
+      found.flatMap(({ setup, workspace, outerPackage, checkout }) =>
+        setup ? commandIn((workspace ?? outerPackage ?? checkout).folder, setup) : [],
       ),
     ),
   ];

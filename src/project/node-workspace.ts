@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
 import { parseManifest } from '../domain/evidence/exam/package-scripts.js';
-import { type Checkout, table } from './checkout.js';
+import { type CheckoutFolder, table } from './checkout-folder.js';
 
 const globs = z.array(z.string());
 const listed = z.union([globs, z.object({ packages: globs }).transform(({ packages }) => packages)]).catch([]);
@@ -13,7 +13,7 @@ const needsOf = (manifest: Record<string, unknown>) =>
   LISTS.flatMap((list) => Object.keys(table.parse(manifest[list])));
 
 /** Picks the folders, from the workspace's own, that are its members. */
-function memberMatcher(root: Checkout): (folder: string) => boolean {
+function memberMatcher(root: CheckoutFolder): (folder: string) => boolean {
   const own = parseManifest(root.text('package.json')).workspaces;
   const patterns = listed.parse(root.has('pnpm-workspace.yaml') ? root.yaml('pnpm-workspace.yaml') : own);
   const matcher = (list: string[]) =>
@@ -25,12 +25,12 @@ function memberMatcher(root: Checkout): (folder: string) => boolean {
 }
 
 /** The workspace that this package is a member of. */
-export function workspaceAround(checkout: Checkout): Checkout | undefined {
+export function workspaceAround(checkout: CheckoutFolder): CheckoutFolder | undefined {
   return checkout.outer.find((root) => memberMatcher(root)(relative(root.dir, checkout.dir)));
 }
 
 /** The members' folders, from the repository's top, each after those that it depends on. `of` keeps only what one needs. */
-export function membersOf(root: Checkout, of?: string): string[] {
+export function membersOf(root: CheckoutFolder, of?: string): string[] {
   const isMember = memberMatcher(root);
   const members = root.files
     .filter((path) => path.endsWith('/package.json') && isMember(dirname(path)))
@@ -47,7 +47,7 @@ export function membersOf(root: Checkout, of?: string): string[] {
   return [...ordered].filter((folder) => folder !== of);
 }
 
-export function dependantsOf(root: Checkout, member: Checkout): string[] {
+export function dependantsOf(root: CheckoutFolder, member: CheckoutFolder): string[] {
   const [isMember, { name }] = [memberMatcher(root), parseManifest(member.text('package.json'))];
   const needsIt = (path: string) => needsOf(parseManifest(root.text(path))).some((needed) => needed === name);
   return root.foldersWith('package.json', (path) => isMember(dirname(path)) && needsIt(path));

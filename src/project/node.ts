@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { parseManifest, scriptsOf } from '../domain/evidence/exam/package-scripts.js';
-import { type Checkout, table } from './checkout.js';
+import { type CheckoutFolder, table } from './checkout-folder.js';
 import { dependantsOf, membersOf, workspaceAround } from './node-workspace.js';
 import type { Detector } from './toolchain.js';
 
@@ -28,14 +28,14 @@ type Manager = (typeof MANAGERS)[number];
 const READING_LINTER =
   /^(eslint|oxlint|stylelint|standard|biome (check|lint|ci)|node --check)(?!.*(--fix|--write|--apply))( [^;&|>]*)?$/;
 
-function readManifest(checkout: Checkout, path: string) {
+function readManifest(checkout: CheckoutFolder, path: string) {
   const text = checkout.text(path);
   const { packageManager, workspaces, ...lists } = manifestSchema.parse(parseManifest(text));
   return { scripts: scriptsOf(text), packageManager, workspaces, lists };
 }
 
 /** No variant writes a lockfile. */
-function install(checkout: Checkout, manager: Manager, declared: string): string {
+function install(checkout: CheckoutFolder, manager: Manager, declared: string): string {
   const locked = checkout.has(...LOCKFILES[manager]);
   switch (manager) {
     case 'npm':
@@ -57,7 +57,7 @@ function install(checkout: Checkout, manager: Manager, declared: string): string
 
 const isEmpty = (lists: Record<string, object>) => Object.values(lists).every((list) => Object.keys(list).length === 0);
 
-function installation(root: Checkout) {
+function installation(root: CheckoutFolder) {
   const { packageManager, workspaces, lists } = readManifest(root, 'package.json');
   const manager =
     MANAGERS.find((name) => packageManager.startsWith(`${name}@`)) ??
@@ -85,8 +85,8 @@ export const node: Detector = {
     const { scripts, lists: own } = readManifest(checkout, 'package.json');
     const workspace = workspaceAround(checkout);
     // A package with no dependencies of its own uses those of the one around it.
-    const lender = isEmpty(own) ? checkout.outer.find((each) => each.has('package.json')) : undefined;
-    const root = workspace ?? lender ?? checkout;
+    const outerPackage = isEmpty(own) ? checkout.outer.find((each) => each.has('package.json')) : undefined;
+    const root = workspace ?? outerPackage ?? checkout;
     const { manager, setup, setupInputs } = installation(root);
     const gate = (name: string) => {
       if (!scripts.has(name)) return null;
@@ -99,7 +99,7 @@ export const node: Detector = {
       setup,
       setupInputs,
       workspace,
-      lender,
+      outerPackage,
       buildsFirst: workspace && membersOf(workspace, checkout.folder),
       dependants: workspace && dependantsOf(workspace, checkout),
       members: membersOf(checkout),

@@ -5,7 +5,7 @@ import { isSample } from '../domain/evidence/exam/paths.js';
 import { makeBlocks, wholeMakefile } from '../domain/evidence/exam/reach.js';
 import type { Gates } from '../domain/evidence/gate.js';
 import { isWithin, upFrom } from '../domain/text/folders.js';
-import type { Checkout } from './checkout.js';
+import type { CheckoutFolder } from './checkout-folder.js';
 import { go } from './go.js';
 import { java } from './java.js';
 import { node } from './node.js';
@@ -17,7 +17,7 @@ type Found = Toolchain & { language: Language };
 
 /** One project of a repository. */
 export interface Part {
-  checkout: Checkout;
+  checkout: CheckoutFolder;
   toolchains: Found[];
   /** For its own folder. */
   gates: Gates;
@@ -32,7 +32,7 @@ export const mayBeProject = (dir: string) => MANIFESTS.split(' ').some((name) =>
 
 const hasTests = ({ gates }: Pick<Part, 'gates'>) => Object.keys(gates).some((name) => name.endsWith('test'));
 
-function findToolchains(checkout: Checkout): Found[] {
+function findToolchains(checkout: CheckoutFolder): Found[] {
   const sizes = new Map(
     DETECTORS.map((each) => [each, checkout.files.filter((path) => each.sources.test(path)).length]),
   );
@@ -58,7 +58,7 @@ function nameGates(found: Found[]): Gates {
 }
 
 /** For a project whose tests no toolchain's files tell of. */
-function withMakeTest(gates: Gates, checkout: Checkout): Gates {
+function withMakeTest(gates: Gates, checkout: CheckoutFolder): Gates {
   if (hasTests({ gates })) return gates;
   const makefile = wholeMakefile((path) => checkout.text(path));
   return makeBlocks(makefile).some(({ names, isRule }) => isRule && names.includes('test'))
@@ -66,7 +66,7 @@ function withMakeTest(gates: Gates, checkout: Checkout): Gates {
     : gates;
 }
 
-function readPart(checkout: Checkout): Part {
+function readPart(checkout: CheckoutFolder): Part {
   const toolchains = checkout.folder === '' || mayBeProject(checkout.dir) ? findToolchains(checkout) : [];
   return {
     checkout,
@@ -91,7 +91,7 @@ function standsAlone(part: Part, tested: string[]): boolean {
 }
 
 /** In the order in which their gates run, with the folder of the first one's own project. */
-export function partsFor(top: Checkout, [first = '', ...others]: string[]): { main: string; parts: Part[] } {
+export function partsFor(top: CheckoutFolder, [first = '', ...others]: string[]): { main: string; parts: Part[] } {
   const known = new Map<string, Part>();
   const partAt = (folder: string) => {
     const part = known.get(folder) ?? readPart(top.at(folder));

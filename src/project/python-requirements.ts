@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Checkout, table } from './checkout.js';
+import { type CheckoutFolder, table } from './checkout-folder.js';
 
 const strings = z
   .array(z.unknown())
@@ -32,7 +32,7 @@ function poetryNames(pyproject: Record<string, unknown>): Requirements {
 }
 
 /** Only lists written out in full: finding the others means running setup.py. */
-function installRequires(checkout: Checkout): string[] {
+function installRequires(checkout: CheckoutFolder): string[] {
   const inScript = /install_requires\s*=\s*\[((?:"[^"]*"|'[^']*'|[^\]"'])*)\]/.exec(
     checkout.text('setup.py').replace(/(^|\s)#.*/g, ''),
   );
@@ -43,7 +43,7 @@ function installRequires(checkout: Checkout): string[] {
   ].filter((line) => /^\w/.test(line) && !line.startsWith('file:'));
 }
 
-export function readRequirements(checkout: Checkout): Requirements {
+export function readRequirements(checkout: CheckoutFolder): Requirements {
   const pyproject = checkout.toml('pyproject.toml');
   const project = projectSchema.parse(table.parse(pyproject.project));
   const poetry = poetryNames(pyproject);

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import * as shlex from 'shlex';
 import { packagePath } from '../system/package-path.js';
-import type { Checkout } from './checkout.js';
+import type { CheckoutFolder } from './checkout-folder.js';
 import { readRequirements } from './python-requirements.js';
 import type { Detector } from './toolchain.js';
 
@@ -13,7 +13,7 @@ const SAMPLED_TESTS = 20;
 const script = (name: string) => shlex.quote(packagePath(`bin/python/${name}`));
 
 /** Wider than "is a Python project": a configured gate may run Python anywhere, and an agent may start a project. */
-export function needsOwnPython(checkout: Checkout): boolean {
+export function needsOwnPython(checkout: CheckoutFolder): boolean {
   return (
     Boolean(checkout.env.VIRTUAL_ENV) ||
     checkout.has(...MANIFESTS) ||
@@ -27,13 +27,13 @@ export function isolateCommand(folders: string[]): string {
   return `[ -z "$AUTORESEARCH_PYTHON" ] || "$AUTORESEARCH_PYTHON" ${[script('isolate.py'), ...inner].join(' ')}`;
 }
 
-const isUvWorkspace = (checkout: Checkout) => /^\[tool\.uv\.workspace\]/m.test(checkout.text('pyproject.toml'));
-const uvRootOf = (checkout: Checkout) =>
+const isUvWorkspace = (checkout: CheckoutFolder) => /^\[tool\.uv\.workspace\]/m.test(checkout.text('pyproject.toml'));
+const uvRootOf = (checkout: CheckoutFolder) =>
   [checkout, ...checkout.outer.filter(isUvWorkspace)].find((each) => each.has('uv.lock'));
 
 const ensure = (args: string[]) => `python ${script('ensure.py')} ${shlex.join(args)}`;
 
-function setup(checkout: Checkout): string | null {
+function setup(checkout: CheckoutFolder): string | null {
   const { runtime, development } = readRequirements(checkout);
   // Without the network a sync may fail although the caller's environment has all that is needed.
   const orPresent = `|| ${ensure(['--check', ...runtime])}`;
@@ -45,7 +45,7 @@ function setup(checkout: Checkout): string | null {
   return steps.filter(Boolean).join(' && ') || null;
 }
 
-function testGate(checkout: Checkout, declared: string): string | null {
+function testGate(checkout: CheckoutFolder, declared: string): string | null {
   const tests = checkout.files.filter((path) => TEST_FILE.test(path));
   const chosePytest = /pytest/.test(declared) || checkout.has('pytest.ini', 'conftest.py', 'tests/conftest.py');
   if (!chosePytest && checkout.has('manage.py')) return 'python manage.py test';
@@ -60,7 +60,7 @@ function testGate(checkout: Checkout, declared: string): string | null {
 }
 
 /** A project that lints only some folders need not be clean elsewhere. */
-function ruffGate(checkout: Checkout): string {
+function ruffGate(checkout: CheckoutFolder): string {
   const [, named = ''] = /^[^#\n]*\bruff check\b([^#;&|\n]*)/m.exec(checkout.automation()) ?? [];
   const paths = named.match(/\S+/g)?.filter((word) => !/^--[\w-]+=|^--(no-)?fix$/.test(word)) ?? [];
   const arePlain = paths.length > 0 && paths.every((path) => /^\w[\w./-]*$/.test(path) && checkout.has(path));

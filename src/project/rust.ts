@@ -1,9 +1,9 @@
-import { type Checkout, table } from './checkout.js';
+import { type CheckoutFolder, table } from './checkout-folder.js';
 import type { Detector } from './toolchain.js';
 
-const isWorkspace = (checkout: Checkout) => /^\[workspace[\].]/m.test(checkout.text('Cargo.toml'));
+const isWorkspace = (checkout: CheckoutFolder) => /^\[workspace[\].]/m.test(checkout.text('Cargo.toml'));
 
-function dependantsOf(workspace: Checkout, member: Checkout): string[] {
+function dependantsOf(workspace: CheckoutFolder, member: CheckoutFolder): string[] {
   const { name } = table.parse(member.toml('Cargo.toml').package);
   const needsIt = (path: string) => {
     const lists = Object.entries(workspace.toml(path)).filter(([key]) => key.endsWith('dependencies'));

@@ -1,4 +1,4 @@
-import type { Checkout } from './checkout.js';
+import type { CheckoutFolder } from './checkout-folder.js';
 
 export type Language = 'go' | 'python' | 'rust' | 'typescript' | 'java';
 
@@ -14,9 +14,9 @@ export interface Toolchain {
   /** For a tool whose gates fetch their own dependencies: a command that fetches the same. */
   fetch?: string;
   /** The workspace that it is a member of, where `setup` runs. */
-  workspace?: Checkout;
+  workspace?: CheckoutFolder;
   /** Where `setup` runs instead, for a package that uses the dependencies of the one around it. */
-  lender?: Checkout;
+  outerPackage?: CheckoutFolder;
   /** The folders of the other members that must be built before it. */
   buildsFirst?: string[];
   /** The folders of the other members that name it as a dependency. */
@@ -29,5 +29,5 @@ export interface Detector {
   language: Language;
   sources: RegExp;
   /** Null when the checkout is no project in this language. */
-  detect(checkout: Checkout): Toolchain | null;
+  detect(checkout: CheckoutFolder): Toolchain | null;
 }

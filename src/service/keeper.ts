@@ -12,7 +12,7 @@ import { embeddedTarget, type Target } from './target.js';
 import { CRASHED_EARLY, dismissWatcher, launchWatcher, STILL_AT_WORK, stopWatcher } from './watcher.js';
 import { launchWorker } from './worker-process.js';
 
-export interface Post {
+export interface KeptWorker {
   home: Home;
   env: Environment;
   self: ProcessId;
@@ -31,7 +31,7 @@ const PING_PATIENCE_MS = 3000;
 const MOST_MISSED_PINGS = 4;
 
 /** The worker's care of the service around it. Each duty that decides to leave ends the process. */
-export function createKeeper({ home, env, self, foreground, outside, target, client, drain }: Post) {
+export function createKeeper({ home, env, self, foreground, outside, target, client, drain }: KeptWorker) {
   const idleMs = foreground ? Number.POSITIVE_INFINITY : idleLimitMs(env);
   // Remembered, because a deleted home takes the record with it.
   let server = outside ? null : living(home, 'server');

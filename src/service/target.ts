@@ -29,7 +29,7 @@ const LOCAL_CHANNEL = {
 
 const UNAVAILABLE = 14;
 
-/** A call that finds no server is sent again for about half a minute, while `onOutage` says that there is hope. */
+/** A call that finds no server is sent again for about half a minute, unless `onOutage` returns false. */
 export function embeddedConnection({ options }: Target, onOutage = () => true): Connection {
   const usual = defaultGrpcRetryOptions({ maxAttempts: 60, maxIntervalMs: () => 500 });
   const retry = makeGrpcRetryInterceptor({

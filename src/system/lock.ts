@@ -5,22 +5,22 @@ import { UserError } from '../domain/text/problems.js';
 import { createOnce, readIfPresent } from './files.js';
 import { identify, isAlive, type ProcessId } from './processes.js';
 
-function turnsIn(dir: string): number[] {
+function ticketsIn(dir: string): number[] {
   return readdirSync(dir).map(Number).filter(Number.isInteger);
 }
 
-/** Gives the file of the turn taken, or whoever is in the way, or null after losing a race. */
-function tryTurn(dir: string): string | ProcessId | null {
-  const last = Math.max(0, ...turnsIn(dir));
+/** Gives the file of the ticket taken, or whoever is in the way, or null after losing a race. */
+function tryTicket(dir: string): string | ProcessId | null {
+  const last = Math.max(0, ...ticketsIn(dir));
   const text = readIfPresent(join(dir, String(last)));
   const holder: ProcessId | null = text ? JSON.parse(text) : null;
   if (holder && isAlive(holder)) return holder;
 
   const mine = join(dir, String(last + 1));
   if (!createOnce(mine, JSON.stringify(identify(process.pid)))) return null;
-  const turns = turnsIn(dir);
-  if (Math.max(...turns) > last + 1) return null;
-  for (const turn of turns) if (turn <= last) rmSync(join(dir, String(turn)), { force: true });
+  const tickets = ticketsIn(dir);
+  if (Math.max(...tickets) > last + 1) return null;
+  for (const ticket of tickets) if (ticket <= last) rmSync(join(dir, String(ticket)), { force: true });
   return mine;
 }
 
@@ -37,21 +37,21 @@ export async function withLock<T>(
 ): Promise<T> {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   const deadline = Date.now() + patienceMs;
-  let turn = tryTurn(dir);
-  while (typeof turn !== 'string') {
-    if (turn && Date.now() > deadline) {
+  let ticket = tryTicket(dir);
+  while (typeof ticket !== 'string') {
+    if (ticket && Date.now() > deadline) {
       throw new UserError({
-        cause: `Process ${turn.pid} has been holding ${dir} for too long.`,
+        cause: `Process ${ticket.pid} has been holding ${dir} for too long.`,
         fix: 'If that command is suspended, resume or end it; then try again.',
       });
     }
-    if (turn) onWait(turn);
+    if (ticket) onWait(ticket);
     await sleep(25);
-    turn = tryTurn(dir);
+    ticket = tryTicket(dir);
   }
   try {
     return await work();
   } finally {
-    if (readIfPresent(turn) !== null) truncateSync(turn);
+    if (readIfPresent(ticket) !== null) truncateSync(ticket);
   }
 }

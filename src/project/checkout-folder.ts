@@ -31,8 +31,8 @@ function listFiles(dir: string): string[] {
   return files.sort();
 }
 
-/** A view of a checkout in which whatever is missing, unreadable or malformed reads as empty. */
-export class Checkout {
+/** One folder of a checkout, in which whatever is missing, unreadable or malformed reads as empty. */
+export class CheckoutFolder {
   #files: string[] | undefined;
 
   readonly dir: string;
@@ -40,20 +40,20 @@ export class Checkout {
   constructor(
     private readonly top: string,
     readonly env: Environment,
-    /** The folder in it that this is a view of. */
+    /** Its path from the checkout's top. */
     readonly folder = '',
-    private readonly views = new Map<string, Checkout>(),
+    private readonly known = new Map<string, CheckoutFolder>(),
   ) {
     this.dir = join(top, folder);
-    views.set(folder, this);
+    known.set(folder, this);
   }
 
-  at(folder: string): Checkout {
-    return this.views.get(folder) ?? new Checkout(this.top, this.env, folder, this.views);
+  at(folder: string): CheckoutFolder {
+    return this.known.get(folder) ?? new CheckoutFolder(this.top, this.env, folder, this.known);
   }
 
   /** The folders around this one, the nearest first. */
-  get outer(): Checkout[] {
+  get outer(): CheckoutFolder[] {
     return upFrom(this.folder)
       .slice(1)
       .map((folder) => this.at(folder));
