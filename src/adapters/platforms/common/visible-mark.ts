@@ -19,7 +19,7 @@ export function markedOutcome(summary: RunSummary): MarkedText {
   return { markdown: `${text}\n\n${mark}`, mark };
 }
 
-/** Where an issue stands, to go above the outcome in the same comment. Its mark marks where that begins. */
+/** Where an issue stands, to go above the outcome in the same comment. The outcome begins after its mark. */
 export function markedStatus(text: string): MarkedText {
   const mark = `autoresearch-standing-${digest(text, 12)}`;
   return { markdown: `${clip(text, LONGEST_OUTCOME).replace(new RegExp(MARK, 'g'), '')}\n\n${mark}`, mark };
