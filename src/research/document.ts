@@ -4,8 +4,8 @@ import { fenced } from '../domain/text/text.js';
 import { isNotes, readInput } from './input.js';
 import { KEYS, type Key, keyOfHeading, misspelt, named, plainName } from './keys.js';
 import { type Line, labelled } from './lines.js';
+import { type Paragraph, type PlacedLine, paragraphsIn } from './paragraphs.js';
 import { DO_NOT_CHANGE } from './path-list.js';
-import { type Placed, type Remark, remarksIn } from './remarks.js';
 
 /** One paragraph, list item or code block of a key's value, or one flag. */
 export interface Given {
@@ -32,7 +32,7 @@ export interface ResearchDocument {
   isPi: boolean;
   given: Given[];
   advice: string[];
-  remarks: Remark[];
+  paragraphs: Paragraph[];
   notices: string[];
   problems: Problem[];
 }
@@ -40,7 +40,7 @@ export interface ResearchDocument {
 /** Under `## Evaluator`, `Command:` is the evaluator. */
 const OWN_VALUE = /^(?:name|command|file|files|value|名称|命令|文件)$/;
 const LISTS: Key[] = ['allowed', 'forbidden', 'holdoutFiles'];
-const REMARKS = /note|background|tips|hints|ideas|说明|备注/i;
+const BACKGROUND = /note|background|tips|hints|ideas|说明|备注/i;
 const COMPARISON = /^[`*\s]*(?:[<>≤≥＜＞]|(?:小于|大于|低于|高于|不超过|至少)\s*\d|[\d.]+[%`*\s]*$)/;
 const NO_COLON = /^([\p{L}*_ ]{2,40}?)\s*(?:=|[—–]\s|-\s|\s(?=`|[<>=\s]*\d\S*(?: \w+)?$))/u;
 const PROHIBITION = new RegExp(`^\\W*${DO_NOT_CHANGE}`, 'i');
@@ -55,6 +55,7 @@ interface Section {
 interface Label {
   key: Key;
   depth: number;
+  /** It has had no value yet. */
   empty: boolean;
   /** It had no value on its own line. */
   isBare: boolean;
@@ -64,7 +65,7 @@ const isList = (owner: { key: Key } | null) => owner !== null && LISTS.includes(
 
 /** What leaves a section becomes advice. No agent may be told about the holdout, and no listed file may be lost. */
 function ownsSubheading(key: Key, heading: string): boolean {
-  return key === 'allowed' ? !REMARKS.test(heading) : ['goal', 'holdout', ...LISTS].includes(key);
+  return key === 'allowed' ? !BACKGROUND.test(heading) : ['goal', 'holdout', ...LISTS].includes(key);
 }
 
 /** 目标 is both "goal" and "target". */
@@ -110,14 +111,22 @@ function slipIn(line: Line, label: string, hasColon: boolean, section: Key | und
 /** Sorts each line of the file under the key that it belongs to. What belongs to none is advice. */
 export function readDocument(path: string, name: string): ResearchDocument {
   const { text: input, lines, isPi, notices } = readInput(path, name);
-  const document: ResearchDocument = { title: null, isPi, given: [], advice: [], remarks: [], notices, problems: [] };
+  const document: ResearchDocument = {
+    title: null,
+    isPi,
+    given: [],
+    advice: [],
+    paragraphs: [],
+    notices,
+    problems: [],
+  };
   let section: Section | null = null;
   let open: Label | null = null;
   /** What a wrapped line goes on. */
   let last: { text: string } | null = null;
   let isInNotes = false;
   const prose: { text: string }[] = [];
-  const placed: Placed[] = [];
+  const placed: PlacedLine[] = [];
 
   const bodyStart = input.slice(0, readFrontMatter(input).end).split('\n').length;
   const opening = lines.find(({ number }) => number >= bodyStart);
@@ -188,6 +197,6 @@ export function readDocument(path: string, name: string): ResearchDocument {
     }
   }
   document.advice = prose.map(({ text }) => text);
-  document.remarks = remarksIn(placed, document.given);
+  document.paragraphs = paragraphsIn(placed, document.given);
   return document;
 }

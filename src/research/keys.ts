@@ -4,10 +4,18 @@ import type { ResearchFlags } from './flags.js';
 /** `budget` is the key that takes tokens or dollars, and `howToRun` a section of pi-autoresearch's page. */
 export type Key = keyof ResearchFlags | 'budget' | 'howToRun';
 
-/** The names of each thing, between bars. The first is the one that messages use. */
-export type Vocabulary<Name> = [Name, string][];
+/** For each thing, the `label` that messages use, and the plain form of each way to write it. */
+export type Vocabulary<Name> = { name: Name; label: string; spellings: string[] }[];
 
-export const KEYS: Vocabulary<Key> = [
+/** Takes the ways to write each thing, between bars. The first is its label. */
+export function vocabularyOf<Name extends string>(written: [Name, string][]): Vocabulary<Name> {
+  return written.map(([name, ways]) => {
+    const all = ways.split('|');
+    return { name, label: all[0] ?? name, spellings: all.map(plainName) };
+  });
+}
+
+export const KEYS = vocabularyOf<Key>([
   ['goal', 'Goal|Goals|Objective|Research goal|目标|研究目标|优化目标|目的'],
   [
     'metric',
@@ -43,13 +51,13 @@ export const KEYS: Vocabulary<Key> = [
   ['budget', 'Token or cost budget per experiment|Token or cost budget|Budget per experiment|每次实验预算'],
   ['simplicity', 'Simplicity|Simplicity rule|简洁性|简洁规则'],
   ['tag', 'Tag|Run tag|标签'],
-];
+]);
 
-const PI_KEYS: Vocabulary<Key> = [
+const PI_KEYS = vocabularyOf<Key>([
   ['howToRun', 'How to run'],
   ['allowed', 'Files in scope|In scope|In-scope files|Scope'],
   ['forbidden', 'Out of scope|Files out of scope'],
-];
+]);
 
 /** Case, markup, numbering, separators and an aside in brackets count for nothing. */
 export function plainName(written: string): string {
@@ -60,17 +68,9 @@ export function plainName(written: string): string {
     .replace(/[^\p{L}]/gu, '');
 }
 
-const PLAIN_NAMES = new Map<string, string[]>();
-
-function plainNames(names: string): string[] {
-  const plain = PLAIN_NAMES.get(names) ?? names.split('|').map(plainName);
-  PLAIN_NAMES.set(names, plain);
-  return plain;
-}
-
 export function named<Name>(written: string, vocabulary: Vocabulary<Name>): Name | undefined {
   const plain = plainName(written);
-  return vocabulary.find(([, names]) => plainNames(names).includes(plain))?.[0];
+  return vocabulary.find(({ spellings }) => spellings.includes(plain))?.name;
 }
 
 /** A heading may go on after a dash: "Off limits — ask first". */
@@ -81,18 +81,19 @@ export function keyOfHeading(heading: string, isPi: boolean): Key | undefined {
   return key ?? (list === 'allowed' || list === 'forbidden' ? list : undefined);
 }
 
-/** The name that a slip was meant for. Stricter than for config, since any other label here is just prose. */
+export const sortedLetters = (text: string) => [...text].sort().join('');
+
+/** The label that a slip was meant for. Stricter than for config, since any other label here is just prose. */
 export function misspelt<Name>(written: string, vocabulary: Vocabulary<Name>): string | undefined {
   const typed = plainName(written);
-  const sorted = (text: string) => [...text].sort().join('');
   const isNear = (name: string) => {
     const slips = name.length >= 12 ? 2 : name.length >= 5 ? 1 : 0;
     if (Math.abs(typed.length - name.length) > 2) return false;
-    return distance(typed, name) <= (sorted(typed) === sorted(name) ? 2 : slips);
+    return distance(typed, name) <= (sortedLetters(typed) === sortedLetters(name) ? 2 : slips);
   };
-  return vocabulary.find(([, names]) => plainNames(names).some(isNear))?.[1].split('|')[0];
+  return vocabulary.find(({ spellings }) => spellings.some(isNear))?.label;
 }
 
 export function labelOf(key: Key): string {
-  return KEYS.find(([name]) => name === key)?.[1].split('|')[0] ?? key;
+  return KEYS.find(({ name }) => name === key)?.label ?? key;
 }

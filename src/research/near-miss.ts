@@ -1,16 +1,15 @@
 import { basename } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { globMatcher } from '../domain/text/globs.js';
+import { sortedLetters } from './keys.js';
 import { type Found, GLOB } from './paths.js';
-
-const sorted = (text: string) => [...text].sort().join('');
 
 function isSlip(typed: string, name: string): boolean {
   if (Math.abs(typed.length - name.length) > 1) return false;
   // `a.py` is no slip for `b.py`.
   if (typed.length === name.length && basename(typed).replace(/\.\w+$/, '').length < 3) return typed === name;
   const slips = distance(typed, name);
-  return slips <= 1 || (slips === 2 && sorted(typed) === sorted(name));
+  return slips <= 1 || (slips === 2 && sortedLetters(typed) === sortedLetters(name));
 }
 
 /** The one of `files`, or of their folders, that a path which matches nothing was probably meant for. */

@@ -80,11 +80,11 @@ function lookups(place: Place) {
 /** Every path that prose outside the lists names together with a prohibition. */
 export function readProhibited(sheet: Sheet, place: Place): (Found & Prohibition)[] {
   const { isName } = lookups(place);
-  return sheet.remarks.flatMap((remark) => {
-    const given: Given = { key: 'forbidden', text: remark.text, form: 'text', where: remark.where };
+  return sheet.paragraphs.flatMap((paragraph) => {
+    const given: Given = { key: 'forbidden', text: paragraph.text, form: 'text', where: paragraph.where };
     // Notes are no settings, and a flag replaces what the file forbids.
-    const isBinding = !remark.isNote && !sheet.isFlag('forbidden');
-    return prohibitionsIn(remark, isName).flatMap(({ written, strength: own }): (Found & Prohibition)[] => {
+    const isBinding = !paragraph.isNote && !sheet.isFlag('forbidden');
+    return prohibitionsIn(paragraph, isName).flatMap(({ written, strength: own }): (Found & Prohibition)[] => {
       const path = fromTop(written, given, place);
       const strength = own === 'certain' && !isBinding ? 'likely' : own;
       return path ? [{ written, strength, role: 'mention', path, given }] : [];

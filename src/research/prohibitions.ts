@@ -1,7 +1,8 @@
 // Prose outside the lists of files that says that a file is not to change.
+
+import type { Paragraph } from './paragraphs.js';
 import { CHANGE, DO_NOT_CHANGE } from './path-list.js';
 import { pathIn, withoutBold, wordsOf } from './path-words.js';
-import type { Remark } from './remarks.js';
 
 export interface Prohibition {
   written: string;
@@ -38,7 +39,7 @@ const FORBIDDING = new RegExp(
 );
 
 /** `exists` tells the names that are files, though they do not look like it. */
-export function prohibitionsIn({ text, leadIn }: Remark, exists: (path: string) => boolean): Prohibition[] {
+export function prohibitionsIn({ text, leadIn }: Paragraph, exists: (path: string) => boolean): Prohibition[] {
   const flat = withoutBold(text)
     .replace(/^\||\|$/g, '')
     .replaceAll('|', ' — ')

@@ -4,23 +4,23 @@ import { blocksOf } from '../domain/text/markdown-blocks.js';
 import { type Problem, UserError } from '../domain/text/problems.js';
 import { readTextFile } from '../system/text-file.js';
 import { isBareCommand, isProse, script } from './commands.js';
-import { misspelt, named, type Vocabulary } from './keys.js';
+import { misspelt, named, vocabularyOf } from './keys.js';
 import { codeSpans, type Line, labelled, linesOf, unwrapped, withAside } from './lines.js';
 import { isHeldOutHeading, withoutMark } from './rubric-marks.js';
 
 type Part = 'cases' | 'checks' | 'vetoes' | 'questions' | 'combine';
 
-const PARTS: Vocabulary<Part> = [
+const PARTS = vocabularyOf<Part>([
   ['cases', 'Cases|Test cases|Fixed cases|Inputs|用例|测试用例|案例|场景'],
   ['checks', 'Checks|Yes/no checks|Checklist|检查|检查项|检查清单'],
   ['vetoes', 'Vetoes|Veto|Vetos|否决|否决项|一票否决'],
   ['questions', 'Reader questions|Reader|Questions|读者问题|读者评分|读者提问'],
   ['combine', 'Combine|Combine cases|合并|合并方式|汇总|汇总方式'],
-];
-const COMBINE: Vocabulary<Rubric['combine']> = [
+]);
+const COMBINE = vocabularyOf<Rubric['combine']>([
   ['mean', 'mean|average|平均|平均值|均值'],
   ['min', 'min|minimum|最小|最小值|最低|最低分'],
-];
+]);
 /** Every case is paid for on each measurement, and the whole rubric enters the run's history. */
 const MOST = { bytes: 64 * 1024, cases: 20, checks: 40, questions: 20 };
 

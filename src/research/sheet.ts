@@ -7,7 +7,7 @@ import type { Given, ResearchDocument } from './document.js';
 import type { ResearchFlags } from './flags.js';
 import { KEYS, type Key, labelOf } from './keys.js';
 import { unwrapped, whole, withAside } from './lines.js';
-import type { Remark } from './remarks.js';
+import type { Paragraph } from './paragraphs.js';
 
 const NONE = whole('none|n/a|null|nothing|no limit|unlimited|无|没有|不限|无限制?');
 const DEFAULT = whole('default|auto|calibrated|[-—–]|自动');
@@ -23,17 +23,17 @@ export const quoted = (text: string) => `"${oneLine(text, 80)}"`;
 /** What the file and the flags say under each key, and all that reading it has to report. */
 export class Sheet {
   readonly advice: string[];
-  readonly remarks: Remark[];
+  readonly paragraphs: Paragraph[];
   readonly notices: string[];
   readonly problems: Problem[];
   private given: Given[];
 
   constructor(document: ResearchDocument | null, flags: ResearchFlags) {
     this.advice = [...(document?.advice ?? [])];
-    this.remarks = document?.remarks ?? [];
+    this.paragraphs = document?.paragraphs ?? [];
     this.notices = [...(document?.notices ?? [])];
     this.problems = [...(document?.problems ?? [])];
-    const fromFlags = KEYS.flatMap(([key]) =>
+    const fromFlags = KEYS.flatMap(({ name: key }) =>
       [key === 'budget' || key === 'howToRun' ? [] : (flags[key] ?? [])]
         .flat()
         .map((value): Given => ({ key, text: String(value).trim(), form: 'flag', where: flagOf(key) })),

@@ -2,7 +2,7 @@ import type { Given } from './document.js';
 import type { Line } from './lines.js';
 
 /** A paragraph or list item outside the lists of files. */
-export interface Remark {
+export interface Paragraph {
   text: string;
   where: string;
   /** The line with a closing colon that it is listed under, or else its heading. */
@@ -11,18 +11,18 @@ export interface Remark {
   isNote: boolean;
 }
 
-export interface Placed extends Pick<Remark, 'where' | 'isNote'> {
+export interface PlacedLine extends Pick<Paragraph, 'where' | 'isNote'> {
   line: Line;
 }
 
 /** These have readers of their own for the paths in them. */
 const READ_ELSEWHERE: Given['key'][] = ['allowed', 'forbidden', 'holdoutFiles', 'holdout'];
 
-export function remarksIn(placed: Placed[], given: Given[]): Remark[] {
+export function paragraphsIn(placed: PlacedLine[], given: Given[]): Paragraph[] {
   const listed = new Set(
     given.filter(({ key, isAdvice }) => READ_ELSEWHERE.includes(key) && !isAdvice).map(({ where }) => where),
   );
-  const remarks: Remark[] = [];
+  const paragraphs: Paragraph[] = [];
   let heading = '';
   let lead: Line | null = null;
   /** Whether what `lead` opens stands deeper than it does, once that is known. */
@@ -36,11 +36,11 @@ export function remarksIn(placed: Placed[], given: Given[]): Remark[] {
     if (line.kind === 'code') last = null;
     else if (line.kind === 'wrapped' && last && !startsAnew) last.text += ` ${line.text}`;
     else {
-      const remark = { text: line.text, where, isNote, leadIn: lead?.text ?? heading };
-      if (!listed.has(where)) remarks.push(remark);
-      last = remark;
+      const paragraph = { text: line.text, where, isNote, leadIn: lead?.text ?? heading };
+      if (!listed.has(where)) paragraphs.push(paragraph);
+      last = paragraph;
     }
     if (line.kind !== 'code' && /[:：]\**$/.test(line.text)) [lead, isNested] = [line, null];
   }
-  return remarks;
+  return paragraphs;
 }
