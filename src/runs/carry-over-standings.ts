@@ -10,7 +10,7 @@ import { findPlace } from './project.js';
 import { fromHistory } from './recall.js';
 import { describeRun } from './records.js';
 import { hasWorkedIn } from './refs.js';
-import { readStandings, worktreeOf, writeStanding } from './standings.js';
+import { readStanding, worktreeOf, writeStanding } from './standings.js';
 
 async function giveStanding(home: Home, client: Client, id: string, env: Environment): Promise<void> {
   const record = await describeRun(client, id);
@@ -18,7 +18,7 @@ async function giveStanding(home: Home, client: Client, id: string, env: Environ
   const place = standing && (await findPlace(standing.view.project, env).catch(() => null));
   if (!standing || !place) return;
   const [git, { key, issue, source }] = [new Git(place.top, env), standing.view];
-  const known = (await readStandings(git, '', issue)).find(({ view }) => view.source === source);
+  const known = await readStanding(git, '', issue, source);
   if ((known && known.startedAt >= standing.startedAt) || !(await hasWorkedIn(git, key))) return;
   await writeStanding(git, '', { ...standing, worktree: await worktreeOf(git) });
 }

@@ -75,7 +75,7 @@ function credentialsOf(job: Confined): string[] {
   return [...andLinked(real([...paths, ...(agent?.othersLogins ?? loginsOfAgents(env))])), ...real(sockets)];
 }
 
-/** What no job may write. */
+/** What no job may write: the product's `homes`, which it may not read either, and the `readOnly` paths. */
 function protectedPaths({ homeDir: productHome, checkout, repository, usersEnv }: Confined, userHome: string) {
   if (real([userHome, checkout, packagePath(''), ...places.TEMPORARY]).includes(realPath(productHome))) {
     throw new UserError({
@@ -106,39 +106,58 @@ function settingsFilesOf({ settings, agent, usersEnv }: Confined): string[] {
   return real([...places.expand(usual, usersEnv), ...(agent?.settings ?? [])]);
 }
 
-export function confinementOf(job: Confined): { layout: Layout; env: Environment } {
-  const base = job.settings.mode === 'strict' ? 'read' : 'write';
+/** Sorts paths by what the job may do with them. All are real paths. */
+function territoryOf(job: Confined, base: Layout['base']) {
   const [userHome = '/'] = real(places.expand(['~'], job.env));
   const { homes, readOnly } = protectedPaths(job, userHome);
   const own = real(job.own);
-  const asked = real(job.settings.write).filter((path) => !isIn(homes, path));
-  ensure(asked);
+  // The owner's `sandbox.write` cannot open the product's home.
+  const askedFor = real(job.settings.write).filter((path) => !isIn(homes, path));
   // A user's home that lies in a checkout still has to hold caches and the agents' state.
   const homeAccess = isIn(readOnly, userHome) ? 'read' : base;
   const barred = [...homes, ...readOnly].filter((folder) => !holds(folder, userHome));
-  const opened = [...own, ...asked.filter((path) => isIn(barred, dirname(path)))];
+  const opened = [...own, ...askedFor.filter((path) => isIn(barred, dirname(path)))];
   const isBarred = (path: string) =>
     (isIn(barred, path) && !isIn(opened, path)) || (path === userHome && homeAccess === 'read');
-  const isUsable = ([name, value]: [string, string]) =>
-    !(places.SCRATCH_VARIABLE.test(name) && value.startsWith('/') && isBarred(realPath(value)));
-  const env = Object.fromEntries(Object.entries(variablesOf(job)).filter(isUsable));
-  const isScratch = (path: string) => !isBarred(path) && !isIn(own, path);
-  // A variable may name /dev/null, a file of the checkout or the user's whole home.
-  const isApart = (path: string) => !statOf(path)?.isCharacterDevice() && !isIn(own, path) && !holds(path, userHome);
+  return {
+    ...{ userHome, homeAccess, homes, readOnly, askedFor, isBarred },
+    mayBeScratch: (path: string) => !isBarred(path) && !isIn(own, path),
+    // A variable may name /dev/null, a file of the checkout or the user's whole home, and the job needs those.
+    mayBeRestricted: (path: string) => !statOf(path)?.isCharacterDevice() && !isIn(own, path) && !holds(path, userHome),
+  };
+}
 
+/** Drops a variable such as TMPDIR where it names a folder that the job may not write. */
+function withoutBarredScratch(env: Environment, isBarred: (path: string) => boolean): Environment {
+  const isUnusable = ([name, value]: [string, string]) =>
+    places.SCRATCH_VARIABLE.test(name) && value.startsWith('/') && isBarred(realPath(value));
+  return Object.fromEntries(Object.entries(env).filter((variable) => !isUnusable(variable)));
+}
+
+/** A daemon that another job has started could not see this job's checkout. */
+function withoutGradleDaemon(env: Environment): Environment {
+  return { ...env, GRADLE_OPTS: `${env.GRADLE_OPTS ?? ''} -Dorg.gradle.daemon=false`.trim() };
+}
+
+export function confinementOf(job: Confined): { layout: Layout; env: Environment } {
+  const base = job.settings.mode === 'strict' ? 'read' : 'write';
+  const territory = territoryOf(job, base);
+  const { homeAccess, mayBeRestricted } = territory;
+  ensure(territory.askedFor);
+  const env = withoutBarredScratch(variablesOf(job), territory.isBarred);
+  // The rule for the innermost folder holds, and of two for one path, the later.
   const layout = layOut(base, [
-    // It may lie in a temporary folder, or in the product's home.
-    ...rules(homeAccess, [userHome]),
-    ...rules('write', homeAccess === 'read' ? scratchOf(job, env, isScratch) : []),
-    ...rules('read', settingsFilesOf(job).filter(isApart)),
-    ...rules('none', credentialsOf(job).filter(isApart)),
-    ...rules('write', asked),
-    ...rules('read', readOnly),
-    ...rules('none', homes),
+    // The user's home needs a rule, since it may lie in a temporary folder or in the product's home.
+    ...rules(homeAccess, [territory.userHome]),
+    ...rules('write', homeAccess === 'read' ? scratchOf(job, env, territory.mayBeScratch) : []),
+    ...rules('read', settingsFilesOf(job).filter(mayBeRestricted)),
+    ...rules('none', credentialsOf(job).filter(mayBeRestricted)),
+    ...rules('write', territory.askedFor),
+    ...rules('read', territory.readOnly),
+    ...rules('none', territory.homes),
     ...rules('none', job.blind?.unreadable ?? []),
     ...rules('read', job.blind?.readable ?? [job.runDir]),
     ...rules('write', job.own),
   ]);
-  // A daemon that another job has started could not see this job's checkout.
-  return { layout, env: { ...env, GRADLE_OPTS: `${env.GRADLE_OPTS ?? ''} -Dorg.gradle.daemon=false`.trim() } };
+  return { layout, env: withoutGradleDaemon(env) };
 }

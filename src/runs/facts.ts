@@ -11,7 +11,8 @@ import { oneLine } from '../domain/text/text.js';
 import { staleIn, standingsBeside } from './stack.js';
 import { hashOf, worktreeOf } from './standings.js';
 
-type Place = Pick<Facts, 'change' | 'branch'>;
+/** What has become of a run's change, and of its branch. */
+type Whereabouts = Pick<Facts, 'change' | 'branch'>;
 
 const OWN_BRANCH = /^refs\/(heads|remotes\/[^/]+)\/autoresearch[/-]/;
 
@@ -22,11 +23,11 @@ async function isMerged(git: Git, { target, view }: Standing, base: string, comm
   const [head, branch] = await Promise.all([git.commitOf('HEAD'), git.ask(['symbolic-ref', '--quiet', 'HEAD'])]);
   if (!head || !branch || OWN_BRANCH.test(branch) || !view.branch) return false;
   // A branch that a person has made to try the change holds it too.
-  const isTrial = targets.length > 0 && (await git.commitOf(`refs/heads/${view.branch}`));
-  return !isTrial && holdsChange(git, head, base, commit);
+  const isTryOut = targets.length > 0 && (await git.commitOf(`refs/heads/${view.branch}`));
+  return !isTryOut && holdsChange(git, head, base, commit);
 }
 
-async function placeInRepository(git: Git, standing: Standing): Promise<Place> {
+async function whereaboutsInRepository(git: Git, standing: Standing): Promise<Whereabouts> {
   const { commit, base, branch } = standing.view;
   if (!commit || !base) return { change: null, branch: 'same' };
   const [exists, tip] = await Promise.all([git.commitOf(commit), git.commitOf(`refs/heads/${branch}`)]);
@@ -48,14 +49,14 @@ async function placeInRepository(git: Git, standing: Standing): Promise<Place> {
 }
 
 /** Where the forge and the standing disagree, the forge is right. */
-async function placeOf(git: Git, standing: Standing, forge: Forge | null): Promise<Place> {
+async function whereaboutsOf(git: Git, standing: Standing, forge: Forge | null): Promise<Whereabouts> {
   const { view, carry, source } = standing;
   const change = carry?.delivery.change;
   if (view.merged) return { change: 'merged', branch: 'same' };
   if (!change) {
     // Work that was never pushed may be in another host's clone.
     const isAbsent = !source && view.commit && !(await git.commitOf(view.commit));
-    return isAbsent ? { change: null, branch: 'same' } : placeInRepository(git, standing);
+    return isAbsent ? { change: null, branch: 'same' } : whereaboutsInRepository(git, standing);
   }
   const now = await forge?.inspect(change, carry.delivery.pushed.at(-1) ?? view.commit ?? '');
   if (now?.state !== 'open')
@@ -96,10 +97,12 @@ export async function factsAbout(
   issue: Issue | null,
   forge: Forge | null,
 ): Promise<Facts> {
-  const [place, worktree] = await Promise.all([placeOf(git, standing, forge), worktreeOf(git)]);
+  const [whereabouts, worktree] = await Promise.all([whereaboutsOf(git, standing, forge), worktreeOf(git)]);
   return {
-    ...place,
-    ...(place.change === 'waiting' ? await stalenessOf(git, folder, standing, issue) : { stale: [], unready: [] }),
+    ...whereabouts,
+    ...(whereabouts.change === 'waiting'
+      ? await stalenessOf(git, folder, standing, issue)
+      : { stale: [], unready: [] }),
     text: issue ? textOf(git, standing, issue) : 'same',
     isReopened: issue !== null && isReopened(standing, issue, worktree),
   };

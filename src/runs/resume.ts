@@ -26,12 +26,18 @@ export interface Asked extends FollowUp {
   settings: Settings;
 }
 
-type Outset = Pick<IssueRequest, 'settings' | 'resume' | 'pushedBefore'> & Partial<IssueRequest>;
+/** The parts of a request that depend on the issue's last run. */
+type Inherited = Pick<IssueRequest, 'settings' | 'resume' | 'pushedBefore'> & Partial<IssueRequest>;
 
 export type Resolution =
   | { kind: 'attach' | 'report'; record: RunRecord }
   | { kind: 'closed' }
-  | { kind: 'start'; outset: Outset; target: Pick<UsersOutset, 'branch' | 'commit'> | null; lastHost: string | null };
+  | {
+      kind: 'start';
+      inherited: Inherited;
+      target: Pick<UsersOutset, 'branch' | 'commit'> | null;
+      lastHost: string | null;
+    };
 
 function requireFollowable({ record: { view }, elsewhere }: Recalled, { issue, mode }: Asked): void {
   const abort = `autoresearch abort ${view.run}`;
@@ -54,6 +60,7 @@ function requireFollowable({ record: { view }, elsewhere }: Recalled, { issue, m
     throw new UserError({ cause: `${open}.`, fix: `Leave out --again to follow it, or stop it first: ${abort}` });
 }
 
+/** Describes a change or a branch for the issue that no known run has made, if there is one. */
 async function strayWork({ git, forge, settings, issue }: Asked, last: Standing | null, found: FoundChange | null) {
   const { change, pushed = [] } = last?.carry?.delivery ?? {};
   if (found && found.state !== 'merged' && found.id !== change?.id && !pushed.includes(found.head))
@@ -66,7 +73,7 @@ async function strayWork({ git, forge, settings, issue }: Asked, last: Standing 
   return null;
 }
 
-function outsetAfter(
+function inheritedFrom(
   { git, settings }: Asked,
   { carry, choices, tip }: Standing,
   { isReopened }: Facts,
@@ -120,16 +127,21 @@ export async function resolveStart(home: Home, client: Client, asked: Asked): Pr
   const delivery = standing?.carry?.delivery;
   // A version that was built on a person's commit is not ours to throw away, unless it has landed.
   const pushed = delivery && (goesOn || !delivery.pinned) ? ownVersionsOf(delivery) : [];
-  const usual: Outset = {
+  const usual: Inherited = {
     settings,
     resume: goesOn ? { carry: null } : null,
-    ...(standing && facts && facts.text !== 'another' && outsetAfter(asked, standing, facts, goesOn)),
+    ...(standing && facts && facts.text !== 'another' && inheritedFrom(asked, standing, facts, goesOn)),
     pushedBefore: [...pushed, ...(found?.state === 'merged' ? [found.head] : [])],
     knownChange: found?.id ?? null,
     lastKey: standing?.view.key,
     ...(issue.state === 'closed' && { isPastClosing: true }),
   };
   const { request, target = null } = (last && (await followUp(asked, last, usual))) ?? {};
-  const outset = { ...usual, ...request };
-  return { kind: 'start', outset, target, lastHost: outset.resume?.carry && standing ? standing.view.host : null };
+  const inherited = { ...usual, ...request };
+  return {
+    kind: 'start',
+    inherited,
+    target,
+    lastHost: inherited.resume?.carry && standing ? standing.view.host : null,
+  };
 }

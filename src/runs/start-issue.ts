@@ -79,13 +79,13 @@ export async function startIssue(caller: Connection, checked: CheckedIssue): Pro
     const fix = isHosted(source) ? 'Reopen it to work on it.' : 'Add --again to work on it all the same.';
     throw new UserError({ cause: `Issue ${issue.id} is closed.`, fix });
   }
-  const { resume, settings: kept } = resolved.outset;
+  const { resume, settings: kept } = resolved.inherited;
   // It may go on with the agents of its last run.
   if (kept.agents !== settings.agents) requirePrices(kept, env);
   if (!resume?.carry) await requirePrerequisites(checked.tracker, issue);
   const request: IssueRequest = {
     ...base,
-    ...resolved.outset,
+    ...resolved.inherited,
     issue: issue.id,
     source,
     outset: {

@@ -122,23 +122,23 @@ async function open(
     if (view.run === id) return { kind: 'join', host: view.host };
     throw new Blocked({ cause: `Its run ${view.run} is still open.`, fix: 'Let it end first.' });
   }
-  const { outset, target, lastHost } = resolved;
+  const { inherited, target, lastHost } = resolved;
   if (batch.pool && lastHost && lastHost !== home.host) return { kind: 'elsewhere', host: lastHost };
 
-  const { resume } = outset;
+  const { resume } = inherited;
   const request: IssueRequest = {
     ...newRequest({ home, env, service: { client, searchable } }, { dir, name, title: issue.title, settings }),
-    ...outset,
+    ...inherited,
     // In a clone too, the run belongs to the batch's project.
     id,
     project: { ...batch.project, dir },
     source,
-    settings: { ...outset.settings, budget: order.budget },
-    outset: { ...(await outsetFor(git, batch, outset.settings, isOwn)), ...target },
+    settings: { ...inherited.settings, budget: order.budget },
+    outset: { ...(await outsetFor(git, batch, inherited.settings, isOwn)), ...target },
     issue: order.issue,
     builtOn: order.builtOn,
     ...(isHosted(source) && mode !== 'land' && { offeredBy: { label: batch.selection.label } }),
-    ...(order.guidance?.length && { guidance: [...new Set([...(outset.guidance ?? []), ...order.guidance])] }),
+    ...(order.guidance?.length && { guidance: [...new Set([...(inherited.guidance ?? []), ...order.guidance])] }),
     resume: resume?.carry ? { ...resume, carry: withRequestsTold(resume.carry, sequel.requestIds ?? []) } : resume,
     heard: sequel.heard,
     issueHash: hashOf(issue),
