@@ -1,19 +1,17 @@
-import { randomUUID } from 'node:crypto';
 import type { Backlog } from './adapters/platforms/backlog.js';
 import type { CheckOptions } from './client/check.js';
 import type { Cleaned, CleanOptions } from './client/clean.js';
+import { RunController } from './client/controller.js';
 import type { ExperimentPreview } from './client/experiment-preview.js';
 import type { Moment } from './client/history.js';
 import type { Preview } from './client/preview.js';
-import { type ClientOptions, RunReader, type RunRef } from './client/reader.js';
+import type { ClientOptions, RunRef } from './client/reader.js';
 import type { SplitOptions, SplitResult } from './client/split.js';
 import { secretsIn } from './config/secret-variables.js';
 import type { CheckResult } from './domain/evidence/check.js';
 import type { View } from './domain/journal/view.js';
 import type { Morning } from './domain/morning/morning.js';
 import { requireFitGuidance } from './domain/run/guidance.js';
-import { type Order, packed } from './domain/run/messages.js';
-import { SIGNALS } from './domain/run/protocol.js';
 import { UserError } from './domain/text/problems.js';
 import { redactor } from './domain/text/secrets.js';
 import type { Started } from './runs/launch.js';
@@ -68,11 +66,11 @@ export type ReviseOptions = Omit<StartOptions, 'continue' | 'again' | 'forget'>;
 const idsIn = (issues: (string | number)[]) => issues.flatMap((issue) => String(issue).split(',').filter(Boolean));
 
 /** The typed API. It starts the embedded service when it first needs it; `close` it when done. */
-export class Autoresearch extends RunReader {
+export class Autoresearch extends RunController {
   /** Starts an issue, or attaches to its open run. Throws `UserError` before anything starts if the input is bad. */
   async start(issue: string | number, options: StartOptions = {}): Promise<Started> {
     const { checkIssue, startIssue } = await import('./runs/start-issue.js');
-    const checked = await checkIssue(String(issue), { project: this.options.project, ...options }, this.env);
+    const checked = await checkIssue(String(issue), this.inProject(options), this.env);
     return startIssue(await this.connection(true), checked);
   }
 
@@ -102,18 +100,18 @@ export class Autoresearch extends RunReader {
   async preview(issue: string | number, options: StartOptions = {}): Promise<Preview> {
     const { checkIssue } = await import('./runs/start-issue.js');
     const { previewOf } = await import('./client/preview.js');
-    return previewOf(await checkIssue(String(issue), { project: this.options.project, ...options }, this.env));
+    return previewOf(await checkIssue(String(issue), this.inProject(options), this.env));
   }
 
   /** Runs set-up, the gates and the UI gate on the project's files as they are, with no agent and no service. */
   async check(options: CheckOptions = {}): Promise<CheckResult> {
-    return (await import('./client/check.js')).check({ project: this.options.project, ...options }, this.env);
+    return (await import('./client/check.js')).check(this.inProject(options), this.env);
   }
 
   /** Starts the experiment loop, or attaches to its open run. With no file, `research.md` is looked for. */
   async optimize(file?: string, options: OptimizeOptions = {}): Promise<Started> {
     const { checkResearch, startExperiment } = await import('./runs/start-experiment.js');
-    const checked = await checkResearch(file, { project: this.options.project, ...options }, this.env);
+    const checked = await checkResearch(file, this.inProject(options), this.env);
     return startExperiment(await this.connection(true), checked);
   }
 
@@ -121,7 +119,7 @@ export class Autoresearch extends RunReader {
   async previewExperiment(file?: string, options: OptimizeOptions = {}): Promise<ExperimentPreview> {
     const { checkResearch } = await import('./runs/start-experiment.js');
     const { experimentPreviewOf } = await import('./client/experiment-preview.js');
-    const checked = await checkResearch(file, { project: this.options.project, ...options }, this.env);
+    const checked = await checkResearch(file, this.inProject(options), this.env);
     return experimentPreviewOf(checked, this.env);
   }
 
@@ -134,7 +132,7 @@ export class Autoresearch extends RunReader {
   /** Takes up issues as trusted people label them, until it is aborted. Attaches to an open watch of the same label. */
   async watch(options: WatchOptions): Promise<Started> {
     const { checkWatch, startBatch } = await import('./runs/start-batch.js');
-    const checked = await checkWatch({ project: this.options.project, ...options }, this.env);
+    const checked = await checkWatch(this.inProject(options), this.env);
     return startBatch(await this.connection(true), checked);
   }
 
@@ -161,7 +159,7 @@ export class Autoresearch extends RunReader {
   /** Starts a run that writes a PRD. Once it has completed, its view has the `file`. */
   async prd(idea: string, options: PrdOptions = {}): Promise<Started> {
     const { checkIdea, startPrd } = await import('./runs/start-prd.js');
-    const checked = await checkIdea(idea, { project: this.options.project, ...options }, this.env);
+    const checked = await checkIdea(idea, this.inProject(options), this.env);
     return startPrd(await this.connection(true), checked);
   }
 
@@ -170,57 +168,13 @@ export class Autoresearch extends RunReader {
     const { split } = await import('./client/split.js');
     const follow = ({ record }: Started) => this.follow(record);
     const around = { home: this.home, env: this.env, connect: () => this.connection(true), follow };
-    return split(file, { project: this.options.project, ...options }, around);
+    return split(file, this.inProject(options), around);
   }
 
   /** One self-contained HTML page about a run, a batch or an experiment, or about what `morning` has returned. */
   async report(run: RunRef | Morning): Promise<string> {
     if (typeof run === 'object' && 'needsYou' in run) return (await import('./report/morning.js')).morningReport(run);
     return (await import('./report/index.js')).buildReport(this, await this.status(run), this.env);
-  }
-
-  /** Lets the step in hand finish, then waits. */
-  pause(run: RunRef): Promise<RunRecord> {
-    return this.signal(run, SIGNALS.pause);
-  }
-
-  resume(run: RunRef): Promise<RunRecord> {
-    return this.signal(run, SIGNALS.resume);
-  }
-
-  /** Gives guidance to every later agent call of an issue, or to an experiment's next. */
-  async steer(run: RunRef, text: string): Promise<RunRecord> {
-    requireFitGuidance(text);
-    const record = await this.find(run);
-    requireFitGuidance(text, record.carry?.guidance);
-    const { loadContext } = await import('./activities/run/context.js');
-    // The run may know secrets that this shell does not, such as those in its `copy` files.
-    const { secrets = [] } = loadContext(this.home, record.view.key, new AbortController().signal) ?? {};
-    return this.signal(record, SIGNALS.steer, redactor([...secrets, ...secretsIn(this.env)])(text));
-  }
-
-  /** Answers a run that waits for a person's word. Where it has ended for want of that, returns a new run that delivers. */
-  async approve(run: RunRef, { reject = false } = {}): Promise<RunRecord> {
-    const record = await this.find(run);
-    if (!record.open && !record.isEarlier && record.view.approvable && !reject) {
-      const { startApproved } = await import('./runs/approve.js');
-      const started = await startApproved(await this.connection(true), record, (await this.place())?.dir ?? null);
-      return started.record;
-    }
-    if (record.open && !record.view.awaitsDecision) {
-      const cause = `The run ${record.view.run} has nothing to approve yet.`;
-      throw new UserError({
-        cause,
-        fix: 'A run asks under --merge approve once its change is open, and under human_review.',
-      });
-    }
-    return this.signal(record, reject ? SIGNALS.reject : SIGNALS.approve);
-  }
-
-  /** Ends the run now, and resolves when its processes are gone. An ended run is returned as it is. */
-  async abort(run: RunRef): Promise<RunRecord> {
-    const record = await this.find(run);
-    return record.open ? this.follow(await this.signal(record, SIGNALS.abort)) : this.status(record);
   }
 
   /** Removes ended runs' checkouts and old logs: of the `project` option if that was given, otherwise of every project. */
@@ -230,9 +184,13 @@ export class Autoresearch extends RunReader {
     return clean(this.home, this.env, { here: await this.place(), isOnlyHere: Boolean(project) }, options);
   }
 
+  private inProject<O extends { project?: string }>(options: O): O {
+    return { project: this.options.project, ...options };
+  }
+
   /** A run's id names its issue too. The issue is looked for where its last run found it, unless the options say otherwise. */
   private async withSource<O extends ReviseOptions>(name: string | number, options: O): Promise<[string, O]> {
-    const asked = { project: this.options.project, ...options };
+    const asked = this.inProject(options);
     const { lastSource } = await import('./runs/follow-up.js');
     const { issue, flags } = await lastSource(String(name), asked, this.env);
     return [issue, { ...asked, ...flags }];
@@ -240,24 +198,6 @@ export class Autoresearch extends RunReader {
 
   private async checkBatch(issues: (string | number)[], options: BatchOptions) {
     const { checkBatch } = await import('./runs/start-batch.js');
-    return checkBatch(idsIn(issues), { project: this.options.project, ...options }, this.env);
-  }
-
-  private async signal(run: RunRef, name: string, ...args: unknown[]): Promise<RunRecord> {
-    const record = await this.find(run);
-    if (!record.open) {
-      const cause = `The run ${record.view.run} has ended (${record.view.status}), so there is nothing to ${name}.`;
-      const revise =
-        name === SIGNALS.steer && record.view.kind === 'issue' && `autoresearch revise ${record.view.issue} "…"`;
-      throw new UserError({
-        cause,
-        fix: revise ? `To go on with this guidance: ${revise}` : 'Start it again with -c or --again.',
-      });
-    }
-    const { client } = (await this.connection(true)).service;
-    const { run: to, key } = record.view;
-    const order: Order = { signal: name, to, key, id: randomUUID(), at: Date.now(), args: packed(args) };
-    await client.workflow.getHandle(to).signal(name, order);
-    return record;
+    return checkBatch(idsIn(issues), this.inProject(options), this.env);
   }
 }

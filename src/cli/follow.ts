@@ -11,7 +11,7 @@ const OPENING = { started: 'Started', attached: 'Attached to', reported: 'Alread
 type Options = { json?: boolean; detach?: boolean };
 
 /** Shows a run's progress until it ends, unless detached. Ctrl-C leaves it going. */
-export async function watchStarted(client: Autoresearch, started: Started, options: Options): Promise<RunRecord> {
+export async function showProgress(client: Autoresearch, started: Started, options: Options): Promise<RunRecord> {
   let { record } = started;
   const { run, title, budget } = record.view;
   const hints = `  Follow it: autoresearch logs -f ${run}\n  Stop it:   autoresearch abort ${run}`;
@@ -44,7 +44,7 @@ export async function watchStarted(client: Autoresearch, started: Started, optio
 
 /** Follows a run to its end, prints its result and sets the exit code. */
 export async function followStarted(client: Autoresearch, started: Started, options: Options) {
-  const record = await watchStarted(client, started, options);
+  const record = await showProgress(client, started, options);
   if (record.open && options.detach && !options.json) return record;
   await printRun(record.view, options);
   process.exitCode = exitCodeOf(record.view.status);

@@ -6,7 +6,7 @@ import { describeSpend } from '../domain/run/spend.js';
 import { UserError } from '../domain/text/problems.js';
 import { count } from '../domain/text/text.js';
 import { type CommonOptions, command, say, withClient } from './command.js';
-import { followStarted, watchStarted } from './follow.js';
+import { followStarted, showProgress } from './follow.js';
 import { outcomeLines, proposalLines } from './render/split.js';
 import { addRunFlags, collect } from './run-flags.js';
 
@@ -37,7 +37,7 @@ async function split(client: Autoresearch, file: string, flags: SplitFlags): Pro
     ...flags,
     labels: flags.label,
     async follow(started) {
-      const record = await watchStarted(client, started, flags);
+      const record = await showProgress(client, started, flags);
       if (!record.open) say(flags, `Spent: ${describeSpend(record.view)}`, ...record.view.notes, '');
       return record;
     },

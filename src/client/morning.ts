@@ -19,8 +19,8 @@ import { messageOf, UserError } from '../domain/text/problems.js';
 import { redactor } from '../domain/text/secrets.js';
 import { oneLine } from '../domain/text/text.js';
 import type { RunRecord } from '../runs/records.js';
-import { checked } from './checked.js';
 import { type Gathered, gather, type Sources } from './gather.js';
+import { upToDate } from './up-to-date.js';
 import { isSettled, olderIssues, waitingIn } from './waiting.js';
 
 export interface MorningOptions {
@@ -79,7 +79,7 @@ async function tell({ home, env, place }: Sources, stories: Story<RunRecord>[], 
   };
   const check = async (story: Story<RunRecord>): Promise<Told> => {
     if (Date.now() > deadline) return asItEnded(story, 'Not checked: checking took too long.');
-    const last = await checked(home, env, story.last, place);
+    const last = await upToDate(home, env, story.last, place);
     const failure = last.view.notes.find((note) => note.startsWith('Not checked'));
     const asks = askedBy(last);
     if (asks && (await isSettled(story.last, env, place))) return { ...story, last, asks: null };

@@ -1,13 +1,10 @@
 import type { Client } from '@temporalio/client';
 import { Git } from '../adapters/git/git.js';
-import { experimentName } from '../domain/experiment/lab.js';
-import { canonicalId, issueName } from '../domain/issue/issue.js';
 import type { ListedBatch, Morning } from '../domain/morning/morning.js';
-import { runId } from '../domain/run/request.js';
 import { UserError } from '../domain/text/problems.js';
 import { startOf } from '../runs/folder.js';
 import { type Connection, untilSwept } from '../runs/launch.js';
-import { outcomesFromFolders, runWithKey } from '../runs/past.js';
+import { outcomesFromFolders } from '../runs/past.js';
 import { findPlace, type Place, projectAt } from '../runs/project.js';
 import { describeRun, listRuns, type RunRecord, runsWithId } from '../runs/records.js';
 import { connect, hasHistory, type Service } from '../service/index.js';
@@ -17,9 +14,9 @@ import type { DiffOptions } from './diff.js';
 import type { Sources } from './gather.js';
 import { type Moment, readJournal } from './history.js';
 import type { MorningOptions } from './morning.js';
+import { runNamed } from './names.js';
 import { withOutcomes } from './outcomes.js';
 import type { Waiting } from './waiting.js';
-import { findWatch } from './watches.js';
 
 export interface ClientOptions {
   /** What runs will see, and where `AUTORESEARCH_HOME` is read. Default: `process.env`. */
@@ -75,7 +72,7 @@ export class RunReader {
   /** Answers with the worker down. How an issue's run ended is checked against its repository and its forge. */
   async status(run: RunRef): Promise<RunRecord> {
     const record = await this.find(run);
-    if (record.view.kind !== 'batch') return this.checked(record);
+    if (record.view.kind !== 'batch') return this.upToDate(record);
     if (record.firstExecution) return withOutcomes(await this.connection(false), record);
     return { ...record, view: { ...record.view, outcomes: outcomesFromFolders(this.home, record) } };
   }
@@ -108,9 +105,9 @@ export class RunReader {
     return { home, env, place: await this.place(), history: () => this.history(), status: (key) => this.status(key) };
   }
 
-  private async checked(record: RunRecord): Promise<RunRecord> {
+  private async upToDate(record: RunRecord): Promise<RunRecord> {
     if (record.open || record.isEarlier || record.view.kind !== 'issue') return record;
-    return (await import('./checked.js')).checked(this.home, this.env, record, await this.place());
+    return (await import('./up-to-date.js')).upToDate(this.home, this.env, record, await this.place());
   }
 
   private async history(): Promise<Client | null> {
@@ -124,28 +121,8 @@ export class RunReader {
     const exact = client && name && (await describeRun(client, name));
     if (exact) return exact;
     if (typeof run !== 'string' && !run.open) return run;
-    const place = await this.place();
-    const idOf = place && ((end: string) => runId(projectAt(place.dir, this.home, place.anchor), end));
-    const keyed = await runWithKey(this.home, client, name, idOf);
-    if (keyed) return keyed;
-    if (idOf && name) {
-      const issue = canonicalId(name.replace(/^(.+-[\da-f]{6}-)?issue-/, ''));
-      const wanted = {
-        git: new Git(place.top, this.env),
-        folder: place.folders.project,
-        id: idOf(issueName(issue)),
-        issue,
-        source: null,
-      };
-      const recalled = await (await import('../runs/recall.js')).recall(this.home, client, wanted);
-      if (recalled) return recalled.record;
-      for (const end of [experimentName(name), name]) {
-        const record = client && (await describeRun(client, idOf(end)));
-        if (record && record.view.kind !== 'issue') return record;
-      }
-      const watch = client && name === 'watch' && (await findWatch(this.home, client, idOf('watch-')));
-      if (watch) return watch;
-    }
+    const found = await runNamed({ home: this.home, env: this.env, client, place: await this.place() }, name);
+    if (found) return found;
     throw new UserError({
       cause: `There is no run "${name}".`,
       fix: 'Give an issue id from inside its project (or with -p), or an id from `autoresearch status` or `status --batches`.',
@@ -155,7 +132,7 @@ export class RunReader {
   /** Open and recent runs: of the `project` option if that was given, otherwise of every project. */
   async list(ended = RECENT_RUNS): Promise<RunRecord[]> {
     const records = await this.listIn(this.options.project ? await this.place() : null, ended);
-    return Promise.all(records.map((record) => this.checked(record)));
+    return Promise.all(records.map((record) => this.upToDate(record)));
   }
 
   /** What waits for the owner, each with the command to type: among `listed` runs, and the current project's older ones. */
@@ -163,7 +140,7 @@ export class RunReader {
     const [{ olderIssues, waitingAmong }, place] = [await import('./waiting.js'), await this.place()];
     const recent = listed ?? (await this.list());
     const older = place ? await olderIssues(place, this.env, recent) : [];
-    return waitingAmong([...recent, ...(await Promise.all(older.map((each) => this.checked(each))))], this.env, place);
+    return waitingAmong([...recent, ...(await Promise.all(older.map((each) => this.upToDate(each))))], this.env, place);
   }
 
   /** The change of an issue or an experiment, as a patch. Empty where there is none. */

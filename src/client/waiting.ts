@@ -9,7 +9,7 @@ import { fromStanding } from '../runs/recall.js';
 import type { RunRecord } from '../runs/records.js';
 import { readStandings } from '../runs/standings.js';
 import type { Environment } from '../system/environment.js';
-import { inTime } from './checked.js';
+import { inTime } from './up-to-date.js';
 
 export interface Waiting {
   run: string;

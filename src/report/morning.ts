@@ -30,7 +30,7 @@ function card(item: Item, { project }: Morning, body: Content, more: Content[] =
 }
 
 /** The reason starts with the status, which the badge shows. */
-function standing({ status, why }: Item): Content {
+function statusLine({ status, why }: Item): Content {
   return html`<p>${badge(status)} ${why.replace(new RegExp(`^${status}\\b[:;,]? ?(and )?`), '')}</p>`;
 }
 
@@ -41,7 +41,7 @@ function waiting(item: WaitingItem, morning: Morning): Content {
     group.length > 1 &&
     item === group[0] &&
     html`<article><h3>To merge the ${group.length} finished changes below at once</h3>${typed(commandOf(group) + elsewhere)}</article>`;
-  return [all, card(item, morning, [standing(item), typed(item.command + elsewhere)])];
+  return [all, card(item, morning, [statusLine(item), typed(item.command + elsewhere)])];
 }
 
 function merged(item: MergedItem, morning: Morning): Content {
@@ -85,7 +85,7 @@ export function morningReport(morning: Morning): string {
     ['cost', costCell(spend), spend.costIsPartial ? 'or more spent' : 'spent'],
   ].map(([id, figure, label]) => html`<a href="#${id}"><strong>${figure}</strong> ${label}</a>`);
   const part = (id: string, heading: string, body: Content) => html`<div id="${id}">${section(heading, body)}</div>`;
-  const plain = (item: Item) => card(item, morning, standing(item));
+  const plain = (item: Item) => card(item, morning, statusLine(item));
   const lists: [string, Item[]][] = [
     ['Merged', morning.merged],
     ['Needs you', needsYou],

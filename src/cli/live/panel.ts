@@ -37,7 +37,7 @@ function phaseOf(view: View): string {
   return view.status === 'running' ? plain(view.phase ?? 'starting') : yellow(plain(describeStatus(view)));
 }
 
-function standing({ view, gates, scores }: Scene): string[] {
+function scoresOf({ view, gates, scores }: Scene): string[] {
   if (view.kind === 'experiment') {
     const { name, baseline, best } = view.metric;
     return baseline === null || best === null
@@ -66,6 +66,6 @@ export function panelOf(scene: Scene, now: number): string[] {
   // Until a call has ended, nothing is known of the cost.
   const spent = view.costUsd !== null || view.costIsPartial ? ` · ${describeSpend(view)}` : '';
   const totals = since(scene.startedAt) + spent;
-  const below = [doing && dim(plain(doing)), ...childRows(children), standing(scene).join(' · '), dim(totals)];
+  const below = [doing && dim(plain(doing)), ...childRows(children), scoresOf(scene).join(' · '), dim(totals)];
   return ['', `${spinner} ${bold(phaseOf(view))}${inStep}`, ...below.filter(Boolean).map((line) => `  ${line}`)];
 }

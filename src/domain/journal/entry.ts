@@ -29,8 +29,8 @@ export function isRedundant(entry: Entry): boolean {
 function describeIteration(row: Row, { name, baseline, best }: ExperimentView['metric']): string {
   const measured = row.metric === null ? '' : ` at ${name} ${figure(row.metric)}`;
   if (row.status === 'baseline') return `${row.description}${measured} (${row.notes})`;
-  const standing = `baseline ${figure(baseline ?? 0)}, best ${figure(best ?? 0)}`;
-  return `iteration ${row.iteration}: ${row.status}${measured}: ${row.description} (${row.notes}) · ${standing}`;
+  const soFar = `baseline ${figure(baseline ?? 0)}, best ${figure(best ?? 0)}`;
+  return `iteration ${row.iteration}: ${row.status}${measured}: ${row.description} (${row.notes}) · ${soFar}`;
 }
 
 export function describeEntry(entry: Entry): string {

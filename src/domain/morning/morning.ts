@@ -83,7 +83,7 @@ export interface Told extends Story<Timed> {
   asks: Pick<WaitingItem, 'why' | 'command' | 'isReady'> | null;
 }
 
-function standingOf(view: View): string {
+function describeState(view: View): string {
   if (view.status === 'running') return view.phase ?? 'running';
   if (isMerged(view))
     return view.status === 'completed' ? 'merged' : `merged, but its run ended ${describeStatus(view)}`;
@@ -97,7 +97,7 @@ function standingOf(view: View): string {
 function itemOf({ last: { view, endedAt }, runs, spend }: Told): Item {
   const { kind, run, key, project, title, status } = view;
   const [issue, changeUrl] = view.kind === 'issue' ? [view.issue, view.changeUrl] : [null, null];
-  const why = oneLine(standingOf(view), 600);
+  const why = oneLine(describeState(view), 600);
   return { kind, run, key, issue, project, title, status, why, changeUrl, endedAt: isoOf(endedAt), runs, spend };
 }
 

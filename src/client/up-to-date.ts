@@ -28,7 +28,12 @@ async function check(git: Git, place: Place, standing: Standing): Promise<Facts>
 }
 
 /** An ended run of an issue, with where its change is. It is `completed` only while that is still true. */
-export async function checked(home: Home, env: Environment, record: RunRecord, here: Place | null): Promise<RunRecord> {
+export async function upToDate(
+  home: Home,
+  env: Environment,
+  record: RunRecord,
+  here: Place | null,
+): Promise<RunRecord> {
   const { view } = record;
   if (record.open || view.kind !== 'issue' || !view.commit || (view.host !== home.host && !here)) return record;
   const isHere = here && (await hasWorkedIn(new Git(here.top, env), view.key));
