@@ -78,11 +78,16 @@ async function readOffered(tracker: Tracker, batch: BatchRequest, id: string): P
 }
 
 /** A batch's issues begin from one commit. A watch's begin from the tip that its local target has by then. */
-async function outsetFor(git: Git, batch: BatchRequest, settings: Settings, isOwn: boolean): Promise<UsersOutset> {
-  const fixed = isOwn && settings.targetBranch === batch.settings.targetBranch ? batch.outset : undefined;
+async function outsetFor(
+  git: Git,
+  batch: BatchRequest,
+  settings: Settings,
+  isBatchHost: boolean,
+): Promise<UsersOutset> {
+  const fixed = isBatchHost && settings.targetBranch === batch.settings.targetBranch ? batch.outset : undefined;
   if (fixed && !isWatch(batch)) return fixed;
   const targetBranch = fixed && !batch.source.hasForge ? fixed.branch : settings.targetBranch;
-  return { ...(await outsetIn(git, { targetBranch })), filesDir: isOwn ? batch.outset?.filesDir : undefined };
+  return { ...(await outsetIn(git, { targetBranch })), filesDir: isBatchHost ? batch.outset?.filesDir : undefined };
 }
 
 const MODES = { usual: 'batch', 'go-on': 'continue', revise: 'revise' } as const;
@@ -97,8 +102,8 @@ async function open(
   const { source, settings, searchable } = batch;
   const name = issueName(order.issue);
   const id = runId(batch.project, name);
-  const isOwn = home.host === batch.host;
-  const top = isOwn ? userDirOf(batch) : await ensureClone(home, env, batch);
+  const isBatchHost = home.host === batch.host;
+  const top = isBatchHost ? userDirOf(batch) : await ensureClone(home, env, batch);
   if (!isAtItsPath(top)) throw projectLost(top);
   const [dir, git] = [join(top, foldersOf(settings).project), new Git(top, env)];
   const { tracker, forge } = await openSource(sourceToRead(batch), { git, env });
@@ -134,7 +139,7 @@ async function open(
     project: { ...batch.project, dir },
     source,
     settings: { ...inherited.settings, budget: order.budget },
-    outset: { ...(await outsetFor(git, batch, inherited.settings, isOwn)), ...target },
+    outset: { ...(await outsetFor(git, batch, inherited.settings, isBatchHost)), ...target },
     issue: order.issue,
     builtOn: order.builtOn,
     ...(isHosted(source) && mode !== 'land' && { offeredBy: { label: batch.selection.label } }),
@@ -156,14 +161,14 @@ export async function openChild(
   order: ChildOrder,
 ): Promise<Opened> {
   const { home, workerEnv } = dependencies;
-  const isOwn = home.host === batch.request.host;
-  const env = isOwn ? readRecord<OpenRun>(runFolder(home, batch.request.key).open)?.env : workerEnv;
+  const isBatchHost = home.host === batch.request.host;
+  const env = isBatchHost ? readRecord<OpenRun>(runFolder(home, batch.request.key).open)?.env : workerEnv;
   const redact = redactor([home.key, ...secretsIn(env ?? {})]);
   return guarded(redact, async () => {
     try {
       return await open(dependencies, batch.request, requireAble(home, batch, env), order);
     } catch (error) {
-      if (isOwn) throw error;
+      if (isBatchHost) throw error;
       return { kind: 'refused', host: home.host, why: oneLine(redact(messageOf(error)), 400) };
     }
   });

@@ -82,6 +82,7 @@ export interface Ended {
   rest?: Rest;
 }
 
+/** What a watch remembers of an issue that has ended, to tell when to look at it again. */
 export interface Rest {
   /** The issue's stamp, and the number of surveys so far, when it was last looked at. */
   stamp?: string;

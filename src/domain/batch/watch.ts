@@ -16,7 +16,7 @@ export type Survey = { date: string } & (
   | { kind: 'failed'; failure: string; afterMs: number }
 );
 
-/** Each costs about ten requests, so they take turns. */
+/** How many resting issues one survey polls. Each costs about ten requests. */
 const POLLED_AT_ONCE = 2;
 
 export const FIRST_WATCHING: Watching = {

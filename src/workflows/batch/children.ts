@@ -39,6 +39,7 @@ export class Children {
   /** Goes up with every change that the batch should look at. */
   changes = 0;
   private starting = 0;
+  /** The issue whose comment is being written. */
   private heldBack: string | null = null;
   private isClosed = false;
   private readonly hosts: Hosts;
@@ -124,7 +125,7 @@ export class Children {
   }
 
   /** Follows a run that was active when the batch continued as new. */
-  watch(active: Active): void {
+  followAgain(active: Active): void {
     // An answer that was on its way then may have been dropped.
     this.answer(active.run);
     this.follow(active).catch((error) => this.giveUpOn(active.item, error));
@@ -135,7 +136,7 @@ export class Children {
     if (status !== 'aborted') this.decline(item, status, reason ?? status, publicReason);
   }
 
-  async follow(active: Active): Promise<void> {
+  private async follow(active: Active): Promise<void> {
     const { item, run, isChild } = active;
     const view = await activities(`issue ${item.id}`).awaitRun(this.run.key, run);
     if (!view) return this.decline(item, 'failed', 'its run cannot be found');
@@ -162,8 +163,8 @@ export class Children {
   private shareOut(): void {
     const { run } = this;
     // A watch refuses no call. What today's budget does not cover waits for tomorrow's.
-    const waits = isWatch(run.request);
-    while (!(waits && whyDayIsOver(run.state, run.request))) {
+    const defersCalls = isWatch(run.request);
+    while (!(defersCalls && whyDayIsOver(run.state, run.request))) {
       const next = nextAllotment(
         run.work,
         { spent: spentOfBudget(run.state), peaks: run.state.peaks },
@@ -172,7 +173,7 @@ export class Children {
       );
       if (!next) return;
       const { to, allotment } = next;
-      if (waits && allotment.kind === 'refused') run.apply({ type: 'call-refused', reason: allotment.reason });
+      if (defersCalls && allotment.kind === 'refused') run.apply({ type: 'call-refused', reason: allotment.reason });
       else run.apply({ type: 'share-allotted', run: to.run, allotment });
       this.answer(to.run);
     }

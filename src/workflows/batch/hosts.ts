@@ -12,7 +12,7 @@ export class Hosts {
   private readonly offered = new Map<string, string>();
   private readonly passedOverUntil = new Map<string, number>();
   /** Those that were offered an issue, the latest last. */
-  private turns: string[] = [];
+  private lastOffered: string[] = [];
 
   constructor(private readonly run: BatchRun) {}
 
@@ -54,10 +54,11 @@ export class Hosts {
     const able = members.filter((host) => (this.passedOverUntil.get(host) ?? 0) <= Date.now());
     const taken = [...this.offered.values(), ...this.run.work.active.map(({ host }) => host)];
     const load = (host: string) => taken.filter((each) => each === host).length;
-    const byLoad = (a: string, b: string) => load(a) - load(b) || this.turns.indexOf(a) - this.turns.indexOf(b);
+    const byLoad = (a: string, b: string) =>
+      load(a) - load(b) || this.lastOffered.indexOf(a) - this.lastOffered.indexOf(b);
     const [chosen = own] = [own, ...able].sort(byLoad);
     this.offered.set(issue, chosen);
-    this.turns = [...this.turns.filter((host) => host !== chosen), chosen];
+    this.lastOffered = [...this.lastOffered.filter((host) => host !== chosen), chosen];
     return chosen;
   }
 

@@ -41,7 +41,7 @@ async function passOnSignals(run: BatchRun, children: Children): Promise<void> {
 }
 
 async function workThrough(run: BatchRun, children: Children, endingNow: () => Ending | null): Promise<Ending> {
-  for (const active of run.work.active) children.watch(active);
+  for (const active of run.work.active) children.followAgain(active);
   for (;;) {
     await passOnSignals(run, children);
     const seen = children.changes;
@@ -58,11 +58,11 @@ async function workThrough(run: BatchRun, children: Children, endingNow: () => E
   }
 }
 
-/** Gives every issue that has begun and has no result yet one. */
+/** Stops the children, and gives a result to each issue that has begun and still has none. */
 async function stopChildren(run: BatchRun, children: Children): Promise<void> {
   await children.close();
   const areStopped = () => !run.work.active.some(({ isChild }) => isChild);
-  for (const active of run.work.active) if (active.isChild) children.watch(active);
+  for (const active of run.work.active) if (active.isChild) children.followAgain(active);
   await children.tell(SIGNALS.stop, STOPPED_WITH_BATCH);
   if (!areStopped()) await condition(areStopped, LONGEST_STOP);
   for (const { item, isChild } of run.work.active) {

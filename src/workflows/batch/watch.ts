@@ -39,7 +39,7 @@ async function sayFarewell(run: WatchRun): Promise<void> {
     if (!(await writeComment(run, { id, markdown: NOT_WATCHED }))) return;
 }
 
-/** Gives how long the tracker has asked to be left alone. */
+/** Returns how long the tracker has asked to be left alone. */
 async function survey(run: WatchRun, children: Children): Promise<number> {
   const known = [...run.work.active.map(({ item }) => item.id), ...Object.keys(run.work.ended)];
   const found = await activities('list the issues').surveyAgain(run.key, watchingOf(run.work).digest, known);
