@@ -67,7 +67,9 @@ test.concurrent('a merge that reached the target and was never recorded is paid 
   };
   const result = await box.start();
   context.expect(result).toMatchObject({ status: 'completed', agentCalls: 2 });
-  context.expect(result.stderr).toContain('main already holds the change, though the forge does not show it as merged.');
+  context
+    .expect(result.stderr)
+    .toContain('main already holds the change, though the forge does not show it as merged.');
   context.expect([issue.state, repository.tip(BRANCH)]).toEqual(['closed', null]);
   context.expect(repository.git('rev-list', '--count', 'main')).toBe('3');
 });
