@@ -50,23 +50,24 @@ function loginObstacle(context: RunContext): string | null {
 }
 
 /** The app could write where the pictures are, so only plain files from there are taken. A page may show any secret. */
-function handedOver({ folder, redact }: RunContext, seen: Seen, output: string): Seen {
+export function collected({ folder, redact }: RunContext, seen: Seen, output: string): Seen {
   const attach = (path: string) => {
     const [taken, attached] = [join(output, basename(path)), join(folder.attachments, basename(path))];
     if (!lstatSync(taken, { throwIfNoEntry: false })?.isFile()) return null;
     writeAtomically(attached, readFileSync(taken));
     return attached;
   };
-  const checks = seen.checks.map(({ stop, errors, views, controls, ...check }) => ({
+  const checks = seen.checks.map(({ stop, errors, views, controls, controlsAtEnd, ...check }) => ({
     ...check,
     stop: stop && { ...stop, why: redact(stop.why) },
     errors: errors.map(redact),
-    views: views.map(({ viewport, picture, overflow }) => ({
-      viewport,
+    views: views.map(({ picture, overflow, ...view }) => ({
+      ...view,
       picture: picture && attach(picture),
       overflow: overflow && { ...overflow, element: redact(overflow.element) },
     })),
     controls: controls.map(redact),
+    controlsAtEnd: controlsAtEnd?.map(redact),
   }));
   return { ...seen, checks, logged: seen.logged.map(redact), refused: seen.refused.map(redact) };
 }
@@ -97,7 +98,7 @@ async function runProgram(context: RunContext, step: string, survey: Survey | nu
 
   const job = { durationMs: run.durationMs, logFile: run.logFile };
   const outcome = run.exitCode === 0 ? readRecord<UiOutcome>(task.outcomeFile) : null;
-  if (outcome?.kind === 'seen') return { ...handedOver(context, outcome, output), job };
+  if (outcome?.kind === 'seen') return { ...collected(context, outcome, output), job };
   const why =
     run.durationMs >= timeouts.gateMs
       ? `The look in the browser did not end within ${duration(timeouts.gateMs)}. Raise timeouts.gate if it needs more.`
