@@ -63,7 +63,7 @@ export function excusedScrolling(look: Look, output: string): string[] {
     check.views.flatMap(({ viewport, overflow }) => (overflow ? { title: titleOf(check), viewport, ...overflow } : [])),
   );
   return found
-    .filter(({ px, viewport }) => !output.includes(`${px} px in the ${viewport} viewport`))
+    .filter(({ px, viewport }) => !output.includes(`by ${px} px in the ${viewport} viewport`))
     .filter(({ element }, index, all) => all.findIndex((other) => other.element === element) === index)
     .slice(0, MOST_SCROLLING)
     .map(

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { deletedTestPages } from '../../../src/activities/issue/ui-gate.js';
+import { excusedScrolling } from '../../../src/domain/evidence/check.js';
 import { BLANK_REPORT } from '../../../src/domain/evidence/gate.js';
 import { withUnseen } from '../../../src/domain/evidence/ui.js';
 import { judgeLooks } from '../../../src/domain/evidence/ui-verdict.js';
@@ -272,4 +273,11 @@ describe('a criterion that a review calls met', () => {
   ])('with %j, given %j, is met: %s', (said, given, met) => {
     expect(isMet(said, given)).toBe(met);
   });
+});
+
+test('a check notes old scrolling by 20 px beside new scrolling by 120 px', () => {
+  const old = page({ views: [view(20, 'header')] });
+  const head = seen(old, page({ name: '/cart', views: [view(120, 'table')] }));
+  const { run } = judge(head, seen(old));
+  expect(excusedScrolling(head, run.output)).toEqual([expect.stringContaining('by 20 px')]);
 });
