@@ -69,7 +69,7 @@ export type ChangeState = OpenChange | { state: 'merged'; head: string } | { sta
 export type MergeReply =
   /** Merged or queued; only `inspect` says that it has landed. */
   | { kind: 'accepted' }
-  /** Worth another look soon: the head or target has just moved, or the forge is still working out mergeability. */
+  /** Worth another try soon: the head or target has just moved, or the forge is still working out mergeability. */
   | { kind: 'not-yet'; reason: string }
   /** The target's rules want the change to hold the target's tip. */
   | { kind: 'behind'; reason: string }

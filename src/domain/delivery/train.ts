@@ -4,7 +4,7 @@
 // has that very tree. The train is the seat behind the target's tip, the seat behind the tree that its change will
 // leave, and so on.
 import type { Source } from '../run/request.js';
-import type { ChangeVerdict } from './look.js';
+import type { ChangeVerdict } from './poll.js';
 
 /** A longer train would only waste more CI behind each red change. */
 export const MOST_CARS = 20;
@@ -57,7 +57,7 @@ export function seatId({ kind, options }: Source, target: string, tree: string):
 }
 
 /**
- * What a look at a stacked change comes to. A failure there may be that of a change ahead, so it is held against
+ * What a poll of a stacked change comes to. A failure there may be that of a change ahead, so it is held against
  * nobody: `red` only takes the change out of the train. What people say is about the change itself, and is heeded at once.
  */
 export function judgeCar(verdict: ChangeVerdict): 'wait' | 'green' | 'red' | 'get-off' {

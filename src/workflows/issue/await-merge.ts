@@ -1,11 +1,11 @@
 import { sleep } from '@temporalio/workflow';
 import type { Change, ChangeState } from '../../domain/delivery/change.js';
-import { nextLookMs } from '../../domain/delivery/look.js';
+import { nextPollMs } from '../../domain/delivery/poll.js';
 import type { Ending } from '../../domain/run/result.js';
-import { activities, MOST_BLANK_LOOKS } from '../run/policies.js';
+import { activities, MOST_BLANK_POLLS } from '../run/policies.js';
 import { heldBack, needsHuman } from './endings.js';
+import { pollChange, stopwatch } from './poll-change.js';
 import type { IssueRun } from './run.js';
-import { lookAt, stopwatch } from './watch-change.js';
 
 /** Reads back what came of a merge that the forge has accepted. A change that is still open then was dropped. */
 export async function awaitMerge(
@@ -16,13 +16,13 @@ export async function awaitMerge(
   const { timeouts } = run.request.settings;
   const since = run.work.delivery.queuedAt ?? Date.now();
   const waitedMs = stopwatch(since);
-  const keepLooking = async () => {
+  const keepPolling = async () => {
     for (let blank = 0; ; ) {
       if (waitedMs() >= timeouts.ciMs)
         return needsHuman('the change is still in the merge queue (timeouts.ci); go on with -c');
       await renewHistory();
-      await sleep(nextLookMs(waitedMs(), timeouts));
-      const state = await lookAt(run, change, { isLanding: true });
+      await sleep(nextPollMs(waitedMs(), timeouts));
+      const state = await pollChange(run, change, { isLanding: true });
       if (state.state !== 'open') return state;
       const reasons = [...(state.holds ?? []), ...(state.requests.length > 0 ? ['changes were asked for'] : [])];
       if (reasons.length > 0) {
@@ -30,14 +30,14 @@ export async function awaitMerge(
         return heldBack(reasons);
       }
       blank = state.queued ? 0 : blank + 1;
-      if (blank < MOST_BLANK_LOOKS) continue;
+      if (blank < MOST_BLANK_POLLS) continue;
       run.apply({ type: 'queued', at: undefined });
       return state;
     }
   };
   // An abort must not hide a merge that has happened.
-  const state = await run.withForge(() => lookAt(run, change, { isLanding: true }));
+  const state = await run.withForge(() => pollChange(run, change, { isLanding: true }));
   if (state.state !== 'open') return state;
   run.apply({ type: 'queued', at: since });
-  return run.waitingFor('the merge queue', keepLooking);
+  return run.waitingFor('the merge queue', keepPolling);
 }

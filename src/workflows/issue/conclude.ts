@@ -5,8 +5,8 @@ import type { Ending } from '../../domain/run/result.js';
 import { causeOf } from '../run/ending.js';
 import { activities } from '../run/policies.js';
 import { needsHuman } from './endings.js';
+import { pollChange } from './poll-change.js';
 import type { IssueRun } from './run.js';
-import { lookAt } from './watch-change.js';
 
 /** The change is no longer open. The issue is closed only if what was merged is what was judged. */
 export async function conclude(run: IssueRun, change: Exclude<ChangeState, OpenChange>): Promise<Ending> {
@@ -31,7 +31,7 @@ export async function conclude(run: IssueRun, change: Exclude<ChangeState, OpenC
 /** The target holds the change, whatever the forge says. Deleting its branch closes a change that is still open. */
 export async function concludeUnrecorded(run: IssueRun): Promise<Ending> {
   const { delivery, head, target } = run.work;
-  const state = delivery.change && (await lookAt(run, delivery.change, { isLanding: true }));
+  const state = delivery.change && (await pollChange(run, delivery.change, { isLanding: true }));
   if (state?.state === 'merged') return conclude(run, state);
   run.note(`${target} already holds the change, though the forge does not show it as merged.`);
   const car = state?.state === 'open' ? judgedCar(delivery, head.tree, state.head) : undefined;
@@ -41,7 +41,7 @@ export async function concludeUnrecorded(run: IssueRun): Promise<Ending> {
 /** An earlier version of the change may have been merged or closed while the work went on, or before `-c`. */
 export async function endedMeanwhile(run: IssueRun): Promise<Ending | null> {
   const { change } = run.work.delivery;
-  const state = change && (await lookAt(run, change));
+  const state = change && (await pollChange(run, change));
   if (!state || state.state === 'open' || (state.state === 'closed' && !run.view.changeUrl)) return null;
   run.apply({ type: 'change-found', change });
   return conclude(run, state);

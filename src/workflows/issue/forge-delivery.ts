@@ -1,6 +1,6 @@
 import { sleep } from '@temporalio/workflow';
 import type { Change } from '../../domain/delivery/change.js';
-import { nextLookMs } from '../../domain/delivery/look.js';
+import { nextPollMs } from '../../domain/delivery/poll.js';
 import { duration } from '../../domain/text/text.js';
 import { RunEnded } from '../run/ending.js';
 import { timeLostMs } from '../run/persist.js';
@@ -9,11 +9,11 @@ import { conclude, endedMeanwhile } from './conclude.js';
 import { beyondEdits, type Delivered, heldBack, leftUnmended, needsApproval, needsHuman } from './endings.js';
 import { awaitConsent, needsConsent, sendBack, weighClear, withoutCi } from './heed.js';
 import { Merger, type Progress } from './merger.js';
+import { awaitChecks, type FinalVerdict, stopwatch } from './poll-change.js';
 import { propose } from './propose.js';
 import type { IssueRun } from './run.js';
 import { takeIn } from './take-in.js';
 import { Train } from './train.js';
-import { awaitChecks, type FinalVerdict, stopwatch } from './watch-change.js';
 
 /** Takes an accepted head through CI and the merge. A step that gives null leaves it to the next. */
 export class ForgeDelivery {
@@ -72,7 +72,7 @@ export class ForgeDelivery {
     const verdict = await awaitChecks(run, {
       change,
       sincePushMs,
-      betweenLooks: () => this.heedPerson().then(() => this.renewHistory()),
+      betweenPolls: () => this.heedPerson().then(() => this.renewHistory()),
     });
     if (verdict.kind !== 'ended') this.heedRejection();
     if (verdict.kind !== 'clear') return this.heed(verdict);
@@ -108,10 +108,10 @@ export class ForgeDelivery {
         );
       case 'moved':
         this.pushed = null;
-        await sleep(nextLookMs(0, timeouts));
+        await sleep(nextPollMs(0, timeouts));
         return 'again';
       case 'conflict':
-        return (await this.merger.catchUp()) ?? sleep(nextLookMs(0, timeouts)).then(() => 'again');
+        return (await this.merger.catchUp()) ?? sleep(nextPollMs(0, timeouts)).then(() => 'again');
       case 'objected':
         return sendBack(run, verdict);
       case 'unmended':

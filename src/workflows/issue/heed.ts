@@ -1,7 +1,7 @@
 // What a run does about what CI and maintainers have said.
 import type { Change } from '../../domain/delivery/change.js';
 import { restsOnOpinion } from '../../domain/delivery/consent.js';
-import type { ChangeVerdict } from '../../domain/delivery/look.js';
+import type { ChangeVerdict } from '../../domain/delivery/poll.js';
 import { headline } from '../../domain/evidence/gate.js';
 import type { Ending } from '../../domain/run/result.js';
 import { count } from '../../domain/text/text.js';

@@ -1,14 +1,14 @@
 import type { Change, MergeReply } from '../../domain/delivery/change.js';
 import { outlastOutage } from '../run/persist.js';
 import { impatientActivities } from '../run/policies.js';
+import { pollChange } from './poll-change.js';
 import { namingOf } from './propose.js';
 import type { IssueRun } from './run.js';
 import { hasTaskChanged } from './tracker.js';
-import { lookAt } from './watch-change.js';
 
-/** An outage can put hours between the last look and the merge. Null where nothing has happened in them. */
+/** An outage can put hours between the last poll and the merge. Null where nothing has happened in them. */
 async function whatCameBetween(run: IssueRun, change: Change): Promise<MergeReply | 'sent-back' | null> {
-  const state = await lookAt(run, change, { isLanding: true });
+  const state = await pollChange(run, change, { isLanding: true });
   // Only the reply may have been lost.
   if (state.state !== 'open' || state.queued) return { kind: 'accepted' };
   if (await hasTaskChanged(run)) return 'sent-back';

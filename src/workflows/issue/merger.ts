@@ -1,18 +1,18 @@
 import { sleep } from '@temporalio/workflow';
 import type { Change, OpenChange } from '../../domain/delivery/change.js';
-import { nextLookMs } from '../../domain/delivery/look.js';
+import { nextPollMs } from '../../domain/delivery/poll.js';
 import type { Ending } from '../../domain/run/result.js';
 import { MERGE_BACKOFF_MS, MOST_MERGE_TRIES, MOST_REBASES } from '../run/policies.js';
 import { awaitMerge } from './await-merge.js';
 import { conclude, concludeUnrecorded, endedMeanwhile } from './conclude.js';
 import { type Delivered, needsHuman } from './endings.js';
 import { askToMerge } from './merge.js';
+import { pollChange } from './poll-change.js';
 import type { IssueRun } from './run.js';
 import { takeIn } from './take-in.js';
 import type { Train } from './train.js';
-import { lookAt } from './watch-change.js';
 
-/** `again`: the change is to be pushed if need be, and looked at once more. */
+/** `again`: the change is to be pushed if need be, and polled once more. */
 export type Progress = Delivered | 'again';
 
 /** Brings a change up to date with its target and has the forge merge it. It counts the tries at both. */
@@ -77,7 +77,7 @@ export class Merger {
     this.wasBehind ||= reply.kind === 'behind';
     if (reply.kind === 'accepted') return this.finish(change);
     if (reply.kind === 'refused' || ++this.mergeTries >= MOST_MERGE_TRIES) {
-      const state = await lookAt(run, change);
+      const state = await pollChange(run, change);
       if (state.state !== 'open') return conclude(run, state);
       return needsHuman(`the merge was refused: ${reply.reason}. Go on with -c when that is settled`);
     }
@@ -90,7 +90,7 @@ export class Merger {
   }
 
   private backOff(tries: number): Promise<void> {
-    return sleep(nextLookMs(tries * MERGE_BACKOFF_MS, this.run.request.settings.timeouts));
+    return sleep(nextPollMs(tries * MERGE_BACKOFF_MS, this.run.request.settings.timeouts));
   }
 
   /** Sees through a merge that the forge has accepted. */

@@ -1,15 +1,15 @@
 // A change's time in the merge train, from taking a seat behind others until it is at the front.
 import { sleep } from '@temporalio/workflow';
 import type { Change } from '../../domain/delivery/change.js';
-import { nextLookMs } from '../../domain/delivery/look.js';
+import { nextPollMs } from '../../domain/delivery/poll.js';
 import { type Ahead, type Car, judgeCar, type TrainPlace } from '../../domain/delivery/train.js';
 import { count } from '../../domain/text/text.js';
 import { activities, historyIsLong, PATIENCE_WITH_HISTORY } from '../run/policies.js';
 import { passesGates } from './gate.js';
+import { pollAndJudge, stopwatch } from './poll-change.js';
 import { namingOf } from './propose.js';
 import type { IssueRun } from './run.js';
 import type { TrainSeat } from './seat.js';
-import { lookAndJudge, stopwatch } from './watch-change.js';
 
 export type Ridden =
   /** The changes ahead have landed, and the stacked change has passed its gates and CI. */
@@ -31,7 +31,7 @@ async function awaitAllAhead(run: IssueRun, seat: TrainSeat, place: TrainPlace):
   const since = Date.now();
   let ahead: Ahead['kind'] = 'riding';
   while (ahead === 'riding' && !mustGetOff(run))
-    ahead = await seat.awaitAhead(place, nextLookMs(Date.now() - since, run.request.settings.timeouts));
+    ahead = await seat.awaitAhead(place, nextPollMs(Date.now() - since, run.request.settings.timeouts));
   return ahead;
 }
 
@@ -66,15 +66,15 @@ async function awaitCi(
 ) {
   for (;;) {
     if (mustGetOff(run)) return 'get-off';
-    const verdict = judgeCar(await lookAndJudge(run, change, car, sincePushMs));
+    const verdict = judgeCar(await pollAndJudge(run, change, car, sincePushMs));
     const isFront = !seat.place?.ahead;
     if (verdict !== 'wait' && (verdict !== 'green' || isFront)) return verdict;
-    const ms = nextLookMs(sincePushMs(), run.request.settings.timeouts);
+    const ms = nextPollMs(sincePushMs(), run.request.settings.timeouts);
     if (isFront) {
       await sleep(ms);
       continue;
     }
-    // Looks count against the forge's rate limit, so a green change gets only one more, at the front.
+    // Polls count against the forge's rate limit, so a green change gets only one more, at the front.
     const ahead = await (verdict === 'green' ? awaitAllAhead(run, seat, place) : seat.awaitAhead(place, ms));
     if (ahead === 'left' || ahead === 'landed') return 'restack';
   }

@@ -6,9 +6,9 @@ import { RunEnded } from '../run/ending.js';
 import { historyIsLong } from '../run/policies.js';
 import { review, write } from './calls.js';
 import { gateHead } from './gate.js';
+import { requireWanted } from './poll-change.js';
 import type { IssueRun } from './run.js';
 import { hasTaskChanged } from './tracker.js';
-import { requireWanted } from './watch-change.js';
 
 async function implement(run: IssueRun, owner: Speaker): Promise<void> {
   while (!run.work.question) {

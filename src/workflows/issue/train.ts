@@ -1,5 +1,5 @@
 import type { Change } from '../../domain/delivery/change.js';
-import { nextLookMs } from '../../domain/delivery/look.js';
+import { nextPollMs } from '../../domain/delivery/poll.js';
 import type { TrainPlace } from '../../domain/delivery/train.js';
 import { causeOf } from '../run/ending.js';
 import { activities, MOST_DERAILMENTS } from '../run/policies.js';
@@ -92,7 +92,7 @@ export class Train {
     const since = Date.now();
     this.run.showWaiting(`a seat in the merge train for ${this.target}`);
     while (!this.hasSeat && !mustGetOff(this.run))
-      await this.seat.tryToTake(nextLookMs(Date.now() - since, this.run.request.settings.timeouts));
+      await this.seat.tryToTake(nextPollMs(Date.now() - since, this.run.request.settings.timeouts));
     return this.seat.place;
   }
 

@@ -19,14 +19,14 @@ export const PATIENCE_WITH_FORGE = { first: '6s', again: '2s' } as const;
 export const PROMPT_BATCH_ANSWER = '5s';
 export const ASK_BATCH_AGAIN_MS = 5 * 60_000;
 export const MOST_MERGE_TRIES = 10;
-/** Each refused try adds this much to the wait that the next look is worked out from. */
+/** Each refused try adds this much to the wait that the next poll is worked out from. */
 export const MERGE_BACKOFF_MS = 5000;
 export const MOST_REBASES = 10;
 /** After this many failures of its own in the merge train, a change waits for the front. */
 export const MOST_DERAILMENTS = 2;
-/** Looks at an accepted merge that is neither queued nor merged, before it is taken for dropped. */
-export const MOST_BLANK_LOOKS = 4;
-/** While a person is awaited, the change is looked at this much less often. */
+/** Polls of an accepted merge that is neither queued nor merged, before it is taken for dropped. */
+export const MOST_BLANK_POLLS = 4;
+/** While a person is awaited, the change is polled this much less often. */
 export const PERSON_SLOWDOWN = 10;
 
 /** Where continuing as new has a price, history may grow this much longer. */

@@ -9,8 +9,8 @@ import type { Run } from './run.js';
 
 async function awaitAnswer(run: Run, batch: Membership, isSettled: () => boolean): Promise<void> {
   // A batch that is terminated tells nobody, and a later one may have taken its id.
-  const watching = new CancellationScope();
-  const watchBatch = async () => {
+  const awaitingEnd = new CancellationScope();
+  const noticeEndOfBatch = async () => {
     await activities('wait for a share of the budget').awaitBatch(run.key, batch);
     run.apply({ type: 'batch-gone' });
   };
@@ -24,12 +24,12 @@ async function awaitAnswer(run: Run, batch: Membership, isSettled: () => boolean
     if (batch.isWatch) run.apply({ type: 'clock-stood-still', ms: Date.now() - since });
     return isAnswered;
   };
-  watching.run(watchBatch).catch(() => {});
+  awaitingEnd.run(noticeEndOfBatch).catch(() => {});
   try {
     do await run.tellBatch();
     while (!(await isAnsweredInTime()) && !run.exhaustion);
   } finally {
-    watching.cancel();
+    awaitingEnd.cancel();
   }
 }
 

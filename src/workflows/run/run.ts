@@ -106,7 +106,7 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
   /** Runs a step that needs the forge, uninterrupted. The forge may be down, so after an abort it is given only a moment. */
   withForge<T>(work: () => Promise<T>): Promise<T> {
     return this.uninterrupted(async () => {
-      const [step, watch] = [new CancellationScope(), new CancellationScope()];
+      const [step, countdown] = [new CancellationScope(), new CancellationScope()];
       const losePatience = async () => {
         await this.scope.cancelRequested.catch(() =>
           sleep(PATIENCE_WITH_FORGE[this.hasGivenUpOnForge ? 'again' : 'first']),
@@ -114,13 +114,13 @@ export class Run<R extends RunRequest = RunRequest, V extends View = View, W = u
         this.hasGivenUpOnForge = true;
         step.cancel();
       };
-      watch.run(losePatience).catch(() => {});
+      countdown.run(losePatience).catch(() => {});
       try {
         return await step.run(work);
       } catch (error) {
         throw step.consideredCancelled ? new CancelledFailure('the forge does not answer.') : error;
       } finally {
-        watch.cancel();
+        countdown.cancel();
       }
     });
   }

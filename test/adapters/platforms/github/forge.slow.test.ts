@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadSettings } from '../../../../src/config/load.js';
-import { nextLookMs } from '../../../../src/domain/delivery/look.js';
+import { nextPollMs } from '../../../../src/domain/delivery/poll.js';
 import { TryLater, UserError } from '../../../../src/domain/text/problems.js';
 import { BRANCH, proposalOf } from '../contracts/checkout.js';
 import { connected, withPull } from './connected.js';
@@ -254,7 +254,7 @@ test('eight runs that wait an hour for CI use at most 1,000 counted requests', a
   const { tracker, forge } = await box.open(hub.env);
   const look = async ({ id, change, commit }) =>
     (await tracker.isOpen(id)) && (await forge.inspect(change, commit)).checks;
-  for (; now <= 3_600_000; now += nextLookMs(now, timeouts))
+  for (; now <= 3_600_000; now += nextPollMs(now, timeouts))
     expect(await Promise.all(runs.map(look))).toEqual(Array(8).fill('pending'));
   expect(hub.counted.length).toBeLessThanOrEqual(1000);
 });

@@ -1,12 +1,12 @@
 import { sleep } from '@temporalio/workflow';
 import type { Change } from '../../domain/delivery/change.js';
-import { type ChangeVerdict, judgeChange, nextLookMs } from '../../domain/delivery/look.js';
+import { type ChangeVerdict, judgeChange, nextPollMs } from '../../domain/delivery/poll.js';
 import { RunEnded } from '../run/ending.js';
 import { timeLostMs } from '../run/persist.js';
 import { activities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
 
-/** One that ends the wait. */
+/** A verdict that ends the wait. */
 export type FinalVerdict = Exclude<ChangeVerdict, { kind: 'wait' }>;
 
 /** Gives how long it has been since `at`, less the outages that are waited out from now on. */
@@ -20,7 +20,11 @@ function stop(what: string): never {
 }
 
 /** The change as it is now. Ends the run if a person has closed the issue. */
-export async function lookAt(run: IssueRun, change: Change, { isLanding = false, commit = run.work.head.commit } = {}) {
+export async function pollChange(
+  run: IssueRun,
+  change: Change,
+  { isLanding = false, commit = run.work.head.commit } = {},
+) {
   const { base, target } = run.work;
   const ours = { commit, base, target: target ?? '', isLanding };
   const { state, issueIsOpen } = await activities('look at the change').inspectChange(run.key, change, ours);
@@ -33,7 +37,7 @@ export async function requireWanted(run: IssueRun): Promise<void> {
   if (run.work.target === null) return;
   const { change } = run.work.delivery;
   if (change) {
-    const { state } = await lookAt(run, change);
+    const { state } = await pollChange(run, change);
     // One that was closed before this run began is only history: the next push opens another.
     if (state === 'merged' || (state === 'closed' && run.view.changeUrl)) stop(`${state} the change`);
   } else if (run.view.agentCalls > 0 && !(await activities('look at the issue').isStillWanted(run.key))) {
@@ -41,14 +45,14 @@ export async function requireWanted(run: IssueRun): Promise<void> {
   }
 }
 
-/** One look at the version of the change that was pushed `sincePushMs` ago. */
-export async function lookAndJudge(
+/** One poll of the version of the change that was pushed `sincePushMs` ago. */
+export async function pollAndJudge(
   run: IssueRun,
   change: Change,
   { commit, tree }: { commit: string; tree: string },
   sincePushMs: () => number,
 ): Promise<ChangeVerdict> {
-  const state = await lookAt(run, change, { commit });
+  const state = await pollChange(run, change, { commit });
   const hasChecks = state.state === 'open' && state.head === commit && state.checks !== 'none';
   if (hasChecks && !run.work.delivery.hadChecks) run.apply({ type: 'checks-appeared' });
   const { head, delivery } = run.work;
@@ -59,19 +63,19 @@ export async function lookAndJudge(
 /** Waits until CI and maintainers have had their say on the head, which was pushed `sincePushMs` ago. */
 export function awaitChecks(
   run: IssueRun,
-  watch: { change: Change; sincePushMs(): number; betweenLooks(): Promise<void> },
+  { change, sincePushMs, betweenPolls }: { change: Change; sincePushMs(): number; betweenPolls(): Promise<void> },
 ): Promise<FinalVerdict> {
   const { timeouts } = run.request.settings;
-  const look = () => lookAndJudge(run, watch.change, run.work.head, watch.sincePushMs);
-  const keepLooking = async () => {
+  const poll = () => pollAndJudge(run, change, run.work.head, sincePushMs);
+  const keepPolling = async () => {
     for (;;) {
-      await sleep(nextLookMs(watch.sincePushMs(), timeouts));
-      await watch.betweenLooks();
-      const verdict = await look();
+      await sleep(nextPollMs(sincePushMs(), timeouts));
+      await betweenPolls();
+      const verdict = await poll();
       if (verdict.kind !== 'wait') return verdict;
     }
   };
-  return look().then((verdict) =>
-    verdict.kind === 'wait' ? run.waitingFor(`CI on ${watch.change.url}`, keepLooking) : verdict,
+  return poll().then((verdict) =>
+    verdict.kind === 'wait' ? run.waitingFor(`CI on ${change.url}`, keepPolling) : verdict,
   );
 }

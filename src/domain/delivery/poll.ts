@@ -1,4 +1,4 @@
-// What to make of one look at a change, and when to look again.
+// What to make of one poll of a change, and when to poll again.
 import type { Settings, Timeouts } from '../run/settings.js';
 import type { ChangeState, Complaint, OpenChange } from './change.js';
 import { type Delivery, versionsOf } from './delivery.js';
@@ -85,7 +85,7 @@ export function judgeChange(
   return { kind: 'clear', hasChecks, awaitsMaintainer, keepsHead: change.keepsHead, needsReview: change.needsReview };
 }
 
-/** Looks come quickly at first, then less often. */
-export function nextLookMs(waitedMs: number, { ciPollMs }: Timeouts): number {
+/** Polls come quickly at first, then less often. */
+export function nextPollMs(waitedMs: number, { ciPollMs }: Timeouts): number {
   return Math.ceil(Math.min(ciPollMs, Math.max(1000, waitedMs / 3)));
 }

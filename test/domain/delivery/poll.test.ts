@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { obstacleIn } from '../../../src/domain/delivery/checks.js';
 import { firstDelivery } from '../../../src/domain/delivery/delivery.js';
-import { judgeChange } from '../../../src/domain/delivery/look.js';
+import { judgeChange } from '../../../src/domain/delivery/poll.js';
 
 const MINUTE = 60_000;
 const timeouts = { ciMs: 120 * MINUTE, ciGraceMs: MINUTE };
