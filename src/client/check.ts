@@ -46,7 +46,7 @@ async function ofOwner(place: Place, options: CheckOptions, env: Environment): P
   const [home, folder] = [openHome(env), join(place.top, place.folders.work)];
   await removeOldChecks(home);
   const terms: CheckTerms = {
-    ...{ settings, base: null, gates: {}, reached: [], agentFlows: [], plannedUi: false, withheld: [] },
+    ...{ settings, base: null, gates: {}, reached: [], agentFlows: [], wantsUi: false, withheld: [] },
     issueFlows: issue?.flows ?? [],
     mayScroll: mayScroll(settings.ui, issue ?? null),
   };

@@ -32,7 +32,7 @@ export interface CheckTerms {
   reached: string[];
   issueFlows: Flow[];
   agentFlows: SourcedFlow[];
-  plannedUi: boolean;
+  wantsUi: boolean;
   /** The issue asks for sideways scrolling. */
   mayScroll: boolean;
   /** The names of variables, and the paths of files, that the run has and the agent lacks. */

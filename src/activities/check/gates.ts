@@ -2,7 +2,7 @@
 import { hasJob } from '../../adapters/jobs/index.js';
 import { jobFiles } from '../../adapters/jobs/job.js';
 import { type CheckedStep, type CheckProgress, stepOf } from '../../domain/evidence/check.js';
-import { type Gates, isTestGate, withPrerequisites } from '../../domain/evidence/gate.js';
+import { type Gates, gatesNeededFor, isTestGate } from '../../domain/evidence/gate.js';
 import {
   failuresOf,
   hasTimedOut,
@@ -70,7 +70,7 @@ export async function againstBase(context: RunContext, trees: Trees, all: Gates,
   let onBase = outcomes;
   if (red.length > 0 && trees.base !== trees.commit) {
     tell({ kind: 'doing', what: `${red.join(', ')} on the base` });
-    const gates = withPrerequisites(all, red);
+    const gates = gatesNeededFor(all, red);
     const tried = await tryGates(context, { step: 'base', commit: trees.base, gates, collects: true });
     onBase = tried.isSetUp ? tried.outcomes : [];
   }

@@ -34,7 +34,7 @@ export async function checkUi(
 ): Promise<CheckedUi | null> {
   const { ui } = terms.settings;
   const flows = flowsToPlay(ui.flows, terms.issueFlows, terms.agentFlows);
-  const isWanted = terms.plannedUi || flows.length > 0 || Boolean(ui.start ?? ui.static ?? ui.pages);
+  const isWanted = terms.wantsUi || flows.length > 0 || Boolean(ui.start ?? ui.static ?? ui.pages);
   if (!isUiOn(ui, isWanted || canShowPages(context, context.folder.gates))) return null;
   tell({ kind: 'doing', what: 'ui' });
   const { look: head, flaky } = await lookAtHead(context, { step: 'ui', flows });

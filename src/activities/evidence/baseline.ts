@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasJob } from '../../adapters/jobs/index.js';
-import { type Gates, testGatesOf, withPrerequisites } from '../../domain/evidence/gate.js';
+import { type Gates, gatesNeededFor, testGatesOf } from '../../domain/evidence/gate.js';
 import { hasTimedOut, isRed, type Outcome } from '../../domain/evidence/outcome.js';
 import type { IssueRequest } from '../../domain/loop/request.js';
 import { digest } from '../../system/digest.js';
@@ -55,7 +55,7 @@ function recordsOf(context: RunContext, gates: Gates, { base, mustBeOwn }: Pick<
 
 /** Whether `runBaseline` has tests to run. A continued run may also have a job to collect. */
 export function lacksBaseline(context: RunContext<IssueRequest>, { base, gates }: Prepared): boolean {
-  const tests = withPrerequisites(gates, testGatesOf(gates));
+  const tests = gatesNeededFor(gates, testGatesOf(gates));
   const { shared, usable } = recordsOf(context, tests, { base });
   return Object.keys(tests).length > 0 && (Boolean(context.request.resume?.carry) || !usable(shared));
 }
@@ -63,7 +63,7 @@ export function lacksBaseline(context: RunContext<IssueRequest>, { base, gates }
 /** Empty where the base cannot be set up. The caller holds the gates' checkout. */
 export async function baselineOf(context: RunContext, wanted: Wanted): Promise<Outcome[]> {
   const [{ folder }, { step, base, names, mustBeOwn }] = [context, wanted];
-  const gates = withPrerequisites(workspaceOf(context).gates, names);
+  const gates = gatesNeededFor(workspaceOf(context).gates, names);
   if (Object.keys(gates).length === 0) return [];
   const { own, shared, by, usable } = recordsOf(context, gates, wanted);
   return exclusive(shared, async () => {

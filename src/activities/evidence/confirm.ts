@@ -1,4 +1,4 @@
-import { type Gates, isTestGate, withPrerequisites } from '../../domain/evidence/gate.js';
+import { type Gates, gatesNeededFor, isTestGate } from '../../domain/evidence/gate.js';
 import {
   failuresOf,
   hasTimedOut,
@@ -23,7 +23,7 @@ export interface Doubting {
 export async function confirmed(context: RunContext, first: Try, { outcomes, hadCompany }: Tried, doubting: Doubting) {
   const retry = async (suffix: string, suspects: Outcome[], collects: boolean) => {
     if (suspects.length === 0) return [];
-    const gates: Gates = withPrerequisites(
+    const gates: Gates = gatesNeededFor(
       first.gates,
       suspects.map(({ name }) => name),
     );
@@ -68,7 +68,7 @@ export async function confirmed(context: RunContext, first: Try, { outcomes, had
   });
 }
 
-/** Null where the checkout could not be set up. */
+/** Where the checkout could not be set up, nothing is run again. */
 export async function runAndConfirm(context: RunContext, first: Try, doubting: Doubting) {
   const tried = await tryGates(context, first);
   const { isSetUp } = tried;

@@ -1,7 +1,7 @@
 // The two runs that cross one side's code with the other side's exam.
 import { commitEdits, type Edit } from '../../adapters/git/overlay.js';
-import { isHook } from '../../domain/evidence/exam/paths.js';
-import { testGatesOf, withPrerequisites } from '../../domain/evidence/gate.js';
+import { isRunnerSetup } from '../../domain/evidence/exam/paths.js';
+import { gatesNeededFor, testGatesOf } from '../../domain/evidence/gate.js';
 import { failuresOf, idOf, newFailures, type Outcome, outcomeNamed, resultsOf } from '../../domain/evidence/outcome.js';
 import { type Locate, type Runs, silenced } from '../../domain/evidence/regressions.js';
 import { digest } from '../../system/digest.js';
@@ -53,7 +53,7 @@ function needsOldExam({ changes }: Exam, runs: Runs[]): boolean {
   };
   const isEdit = changes.some(
     ({ path, role, before, parts }) =>
-      role === 'settings' || isHook(path) || (parts ? parts.before.length > 0 : before),
+      role === 'settings' || isRunnerSetup(path) || (parts ? parts.before.length > 0 : before),
   );
   return isEdit || (changes.length > 0 && runs.some(hasTurned)) || runs.some(isTurnedByExamAlone);
 }
@@ -76,7 +76,7 @@ export async function withOldExam(
       step: `${step}-old-exam`,
       parent: commit,
       edits,
-      gates: withPrerequisites(atBase, names),
+      gates: gatesNeededFor(atBase, names),
       collects: canCollect(heads),
     },
     {
@@ -114,7 +114,7 @@ export async function withFailFirst(
     );
   };
   const collects = canCollect(runs.map(({ head }) => head));
-  const run = { step: `${step}-fail-first`, parent: base, edits, gates: withPrerequisites(gates, names), collects };
+  const run = { step: `${step}-fail-first`, parent: base, edits, gates: gatesNeededFor(gates, names), collects };
   const longest = Math.max(...runs.map(({ head }) => head.durationMs));
   const deadlineMs = Math.min(
     context.request.settings.timeouts.gateMs,

@@ -30,7 +30,7 @@ export interface Try {
 }
 
 export interface Tried {
-  /** Where the set-up failed, it stands in for each gate. */
+  /** Where the set-up failed, each gate has its result. */
   outcomes: Outcome[];
   isSetUp: boolean;
   /** The tracked files that the gates changed. */

@@ -1,5 +1,5 @@
 import { protectedMatcher } from '../../domain/evidence/exam/protected.js';
-import { type Gates, testGatesOf, withPrerequisites } from '../../domain/evidence/gate.js';
+import { type Gates, gatesNeededFor, testGatesOf } from '../../domain/evidence/gate.js';
 import { newFailures, type Outcome, outcomeNamed } from '../../domain/evidence/outcome.js';
 import { LONGEST_PROBE, type Probe, probeResult, refusalOf } from '../../domain/evidence/probe.js';
 import { clip } from '../../domain/text/text.js';
@@ -24,7 +24,7 @@ export const headRecord = ({ folder }: RunContext, tree: string) => folder.evide
 /** Runs each probe by itself, so that one which does not compile cannot fail the others. */
 export function runProbes(context: RunContext, { step, commit, tree, probes, ...input }: ProbeInput): Promise<Probe[]> {
   const { repository, request, folder } = context;
-  const gates = withPrerequisites(input.gates, testGatesOf(input.gates));
+  const gates = gatesNeededFor(input.gates, testGatesOf(input.gates));
   const isProtected = protectedMatcher({ protect: [], allow: [] });
   return exclusive(folder.gates, async () => {
     const files = (await repository.run(['ls-tree', '-r', '-z', '--name-only', commit])).split('\0').filter(Boolean);

@@ -38,7 +38,7 @@ function termsOf(context: IssueContext, background: Background, guidance: string
     reached,
     issueFlows: issueOf(context).flows ?? [],
     agentFlows: background.flows,
-    plannedUi: background.plannedUi,
+    wantsUi: background.wantsUi,
     mayScroll: mayScroll(settings.ui, issueOf(context), guidance),
   };
 }

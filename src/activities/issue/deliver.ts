@@ -38,7 +38,7 @@ export async function squash(
   if (pinned && onTop.length === 1 && (await repository.treeOf(pinned)) === tree) return { commit: pinned };
   const { forge } = await sourceOf(context);
   const parents = forge?.amends ? await parentsOf(context, input.base, null) : onTop;
-  // The hooks have taken the title before any call, so it stands in for a subject that they refuse.
+  // The hooks have taken the title before any call, so it replaces a subject that they refuse.
   const byTitle = await messageFor(context, { series: input.naming.series });
   const message = await hookedMessage(context, input, [await messageFor(context, input.naming), byTitle]);
   const { identity, lender } = borrowedOf(context);

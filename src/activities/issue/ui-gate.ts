@@ -19,7 +19,7 @@ import { type IssueContext, issueOf } from './context.js';
 /** What the workflow knows that bears on the UI gate. */
 export interface UiWanted {
   /** The plan marks a subtask as UI, or the gate was on for this tree. */
-  plannedUi: boolean;
+  wantsUi: boolean;
   /** Those that agents have given. */
   flows?: SourcedFlow[];
 }
@@ -44,13 +44,13 @@ export const canShowBase = (context: IssueContext) => existsSync(frontEndRecord(
 /** Null where the UI gate is off. */
 export function flowsFor(
   context: IssueContext,
-  { plannedUi, flows }: UiWanted,
+  { wantsUi, flows }: UiWanted,
   changed: FileChange[] = [],
 ): SourcedFlow[] | null {
   const { ui } = context.request.settings;
   const all = flowsToPlay(ui.flows, issueOf(context).flows, flows);
   const isDetected = ui.when === 'detected' && altersPages(changed) && canShowBase(context);
-  return isUiOn(ui, isDetected || plannedUi || all.some(({ source }) => source !== 'config')) ? all : null;
+  return isUiOn(ui, isDetected || wantsUi || all.some(({ source }) => source !== 'config')) ? all : null;
 }
 
 export async function tryBrowser(context: IssueContext, step: string): Promise<{ obstacle: string | null }> {

@@ -1,6 +1,6 @@
 import type { Locator } from 'playwright-core';
 import { describeStep, type FlowStep } from '../../domain/ui/flow.js';
-import type { Check, View } from '../../domain/ui/look.js';
+import type { Rendering, UiCheck } from '../../domain/ui/look.js';
 import { withVariables } from '../../domain/ui/settings.js';
 import type { Environment } from '../../system/environment.js';
 import { secretsInStored } from './secrets.js';
@@ -11,15 +11,15 @@ import { MissingFile } from './uploads.js';
 import { go, nameOf, settle, told, untilCodeHasLoaded, type Visit } from './visit.js';
 
 export interface Played {
-  stop: Check['stop'];
+  stop: UiCheck['stop'];
   controls: Set<string>;
   /** The widest at any step, by the screen's name. */
-  overflows: Map<string, View['overflow']>;
+  overflows: Map<string, Rendering['overflow']>;
 }
 
 export const LONGEST_STEP_MS = 10_000;
 
-export const wider = (one: View['overflow'] = null, other: View['overflow'] = null) =>
+export const wider = (one: Rendering['overflow'] = null, other: Rendering['overflow'] = null) =>
   (other?.px ?? 0) > (one?.px ?? 0) ? other : one;
 
 /** An app may renew the login's cookies at any time. */
@@ -29,7 +29,7 @@ export async function learnCookies({ page, survey, secrets }: Visit): Promise<vo
 }
 
 /** `step` is 0 where the page did not open. */
-export async function stopAt(visit: Visit, step: number, what: string, error: unknown): Promise<Check['stop']> {
+export async function stopAt(visit: Visit, step: number, what: string, error: unknown): Promise<UiCheck['stop']> {
   await learnCookies(visit);
   const hosts = told(visit, [...visit.refused].join(', '), 200);
   const lines = [

@@ -1,6 +1,6 @@
 import { oneLine, slug } from '../../domain/text/text.js';
 import type { Flow } from '../../domain/ui/flow.js';
-import { type Check, type Seen, titleOf, type View } from '../../domain/ui/look.js';
+import { type Rendering, type Seen, titleOf, type UiCheck } from '../../domain/ui/look.js';
 import { TEST_PAGE } from '../../domain/ui/settings.js';
 import { LONGEST_STEP_MS, learnCookies, playFlow, stopAt, wider } from './flow.js';
 import { isStuckInHead } from './in-page.js';
@@ -45,7 +45,7 @@ export class Inspection {
     return this.#seen;
   }
 
-  #begin(kind: Check['kind'], name: string): Check {
+  #begin(kind: UiCheck['kind'], name: string): UiCheck {
     const check = { kind, name, stop: null, errors: [], views: [], controls: [] };
     this.#seen.checks.push(check);
     return check;
@@ -68,7 +68,7 @@ export class Inspection {
     await context.close();
   }
 
-  #noteErrors(check: Check, visit: Visit): void {
+  #noteErrors(check: UiCheck, visit: Visit): void {
     const logged = [...visit.logged].map((line) => oneLine(`${titleOf(check)}: ${told(visit, line, 300)}`, 300));
     check.errors = added(
       check.errors,
@@ -78,7 +78,7 @@ export class Inspection {
     this.#seen.logged = added(this.#seen.logged, logged, MOST_LOGGED);
   }
 
-  async #view(check: Check, visit: Visit): Promise<View> {
+  async #view(check: UiCheck, visit: Visit): Promise<Rendering> {
     const viewport = nameOf(visit.screen);
     const file = [this.#seen.checks.indexOf(check) + 1, slug(titleOf(check)), slug(viewport)].join('-');
     const path = `${visit.survey.picturePrefix}-${file}.png`;
@@ -91,7 +91,7 @@ export class Inspection {
     return { viewport, picture: failure ? null : path, overflow };
   }
 
-  async #openPage(check: Check): Promise<void> {
+  async #openPage(check: UiCheck): Promise<void> {
     for (const screen of this.#screens) {
       await this.#inTab(screen, false, async (visit) => {
         const stop = await go(visit, check.name).then(
@@ -108,7 +108,7 @@ export class Inspection {
     }
   }
 
-  #runTests(check: Check): Promise<void> {
+  #runTests(check: UiCheck): Promise<void> {
     return this.#inTab(this.#screens[0], false, async (visit) => {
       try {
         this.#seen.failingTests = await runTestPage(visit);
@@ -121,7 +121,7 @@ export class Inspection {
   }
 
   /** Its end is also seen resized to each other screen, which stands where no replay gets that far. */
-  async #decide(check: Check, flow: Flow): Promise<void> {
+  async #decide(check: UiCheck, flow: Flow): Promise<void> {
     if (flow.problem) {
       check.stop = { step: 0, why: flow.problem };
       return;
@@ -148,7 +148,7 @@ export class Inspection {
   }
 
   /** A step that cannot be played on another screen is no failure, as a phone has other menus. An uncaught error is one. */
-  async #replay(check: Check, flow: Flow): Promise<void> {
+  async #replay(check: UiCheck, flow: Flow): Promise<void> {
     const steps = flow.steps.filter((step) => !('viewport' in step));
     for (const [index, screen] of this.#screens.entries()) {
       const resized = check.views[index];

@@ -2,7 +2,7 @@
 import type { Frame, Locator, Page } from 'playwright-core';
 import * as z from 'zod';
 import { oneLine } from '../../domain/text/text.js';
-import type { View } from '../../domain/ui/look.js';
+import type { Rendering } from '../../domain/ui/look.js';
 import { findOverflow, valuesOf } from './in-page.js';
 import { escaped } from './targets.js';
 import { ask, describeError, told, type Visit } from './visit.js';
@@ -84,7 +84,7 @@ export async function outlineOf(visit: Visit): Promise<string> {
     .join(', ');
 }
 
-export async function overflowOf(visit: Visit): Promise<View['overflow']> {
+export async function overflowOf(visit: Visit): Promise<Rendering['overflow']> {
   const found = await ask(visit, (page) => page.evaluate(findOverflow, ANIMATION_MS));
   if (!found) return null;
   const text = found.text.trim() && ` ${quoted(visit, found.text.trim(), 40)}`;

@@ -75,7 +75,7 @@ export function testGatesOf(gates: Gates): string[] {
 }
 
 /** The named gates, and the earlier ones whose output they may need. A linter has none. */
-export function withPrerequisites(gates: Gates, names: string[]): Gates {
+export function gatesNeededFor(gates: Gates, names: string[]): Gates {
   const all = Object.entries(gates);
   const upToLast = all.slice(0, all.findLastIndex(([name]) => names.includes(name)) + 1);
   const isLinter = (name: string, command: string) => !isTestGate(name, command) && !BUILDS.test(kindOf(name));

@@ -1,7 +1,7 @@
 // A reviewer's own tests, which catch code that is fitted to the author's.
 import type { Flow } from '../ui/flow.js';
 import type { PlayedFlow, Screenshot, UiReport } from '../ui/report.js';
-import { isHook, isInTestFolder, isSettings, isTestFile } from './exam/paths.js';
+import { isInTestFolder, isRunnerSetup, isSettings, isTestFile } from './exam/paths.js';
 import { idOf, isWholeGate, newFailures, type Outcome, resultsOf } from './outcome.js';
 
 export interface Probe {
@@ -28,7 +28,7 @@ export function refusalOf({ file, content }: Probe, files: string[]): string | n
   const own = `${file.toLowerCase()}/`;
   const taken = files.map((path) => `${path.toLowerCase()}/`);
   if (taken.some((path) => path.startsWith(own) || own.startsWith(path))) return 'it would replace a file';
-  if (isHook(file) || isSettings(file)) return 'it is no test';
+  if (isRunnerSetup(file) || isSettings(file)) return 'it is no test';
   const isBesideTests =
     file.endsWith('_test.go') || files.some((path) => isTestFile(path) && folderOf(path) === folderOf(file));
   return isInTestFolder(file) || (isTestFile(file) && isBesideTests) ? null : 'it leaves the test folders';

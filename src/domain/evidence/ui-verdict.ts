@@ -2,7 +2,7 @@
 import { count, excerpt, oneLine } from '../text/text.js';
 import { type Compared, compare, failsOnBase, firstLine, stopsAsOnBase } from '../ui/faults.js';
 import type { SourcedFlow } from '../ui/flow.js';
-import { type Check, isOfTheTree, type Look, type Seen, titleOf, type Unseen } from '../ui/look.js';
+import { isOfTheTree, type Look, type Seen, titleOf, type UiCheck, type Unseen } from '../ui/look.js';
 import type { PlayedFlow, Screenshot, UiReport } from '../ui/report.js';
 import { CONFIG_PATH, type Suspicion } from './doubt.js';
 import type { GateRun } from './gate.js';
@@ -44,7 +44,7 @@ function runOf({ job }: Look, command: string, faults: string[], more: Partial<G
   return { name: 'ui', command, passed, output, ...ran, ...more };
 }
 
-export function notChecked(why: string): UiEvidence {
+function notChecked(why: string): UiEvidence {
   return {
     run: null,
     report: { state: 'not checked', why, screenshots: [], flows: [] },
@@ -135,7 +135,7 @@ function droppedFindings({ head: { stop }, flow }: Judged): Suspicion[] {
   return [{ kind: 'dropped-flow', path: null, subject: flow.name, detail }];
 }
 
-function untriedControls(all: Judged[], onBase: Check[]): Suspicion[] {
+function untriedControls(all: Judged[], onBase: UiCheck[]): Suspicion[] {
   const known = new Set(onBase.flatMap(({ controls, controlsAtEnd = [] }) => [...controls, ...controlsAtEnd]));
   const isNew = (control: string) => !known.has(control);
   const checks = all.flatMap(({ head, flow }) => (flow?.source === 'dropped' || head.stop ? [] : head));

@@ -34,8 +34,8 @@ export function revisionForWriter(revision: Revision | undefined): string[] {
   ];
 }
 
-export function claimForReviewer(claim: string | undefined): string[] {
+export function alreadyDoneForReviewer(whyAlreadyDone: string | undefined): string[] {
   const task =
     'An agent says that the code meets this issue already, so there is no diff. Check each criterion against the code as it is. Report as findings only what the issue asks for and the code lacks.';
-  return section('Nothing was changed', claim ? `${task} Its words:\n\n${fenced(claim)}` : task);
+  return section('Nothing was changed', whyAlreadyDone ? `${task} Its words:\n\n${fenced(whyAlreadyDone)}` : task);
 }

@@ -15,7 +15,7 @@ import type { SourcedFlow } from '../ui/flow.js';
 import { diffView } from './diff-view.js';
 import { evidenceForReviewer, gateFailures, reviewAnswerText, reviewFindings } from './evidence-briefs.js';
 import { type Attach, type Brief, numbered, quoted, section } from './frame.js';
-import { claimForReviewer, handoverAnswerText, revisionForWriter } from './handover-briefs.js';
+import { alreadyDoneForReviewer, handoverAnswerText, revisionForWriter } from './handover-briefs.js';
 import { type Prerequisite, prerequisiteSections } from './prerequisite-briefs.js';
 import { type UiMaterial, uiForReviewer, uiForWriter } from './ui-briefs.js';
 
@@ -23,8 +23,8 @@ import { type UiMaterial, uiForReviewer, uiForWriter } from './ui-briefs.js';
 export interface Background {
   base: string;
   gates: Gates;
-  /** The plan marks a subtask as UI. Agents are also told so once the UI gate has judged the head. */
-  plannedUi: boolean;
+  /** The plan marks a subtask as UI, or the UI gate has judged the head. */
+  wantsUi: boolean;
   /** Those that agents have given. */
   flows: SourcedFlow[];
   digest: string[];
@@ -37,7 +37,7 @@ export interface Background {
   conflicts?: string[];
   revision?: Revision;
   /** The last writing agent's word that the issue needs no change. */
-  claim?: string;
+  whyAlreadyDone?: string;
   /** The commit's subject, and the choices that the issue left open, as agents have given them so far. */
   subject?: string;
   decisions?: string[];
@@ -142,7 +142,7 @@ export function reviewBrief(material: Material, change: { diff: string; gate: Ga
   const patches = patchesOf(change.diff);
   const sections = [
     ...common(material),
-    ...(gate.isUnchanged ? claimForReviewer(material.background.claim) : []),
+    ...(gate.isUnchanged ? alreadyDoneForReviewer(material.background.whyAlreadyDone) : []),
     ...evidenceForReviewer(gate, material.background.failedProbes),
     ...(material.ui && gate.ui ? uiForReviewer(material.ui, gate.ui) : []),
     ...section(

@@ -89,7 +89,7 @@ export function afterTakingIn(
     stack: foreign && before.stack ? stackOn(before.stack, before.base, base) : undefined,
     head: { commit, tree, author, withheld, flows, gate: null, review: isClean ? review : null },
     best: null,
-    claim: undefined,
+    whyAlreadyDone: undefined,
     green: [],
     delivery: { ...before.delivery, conflicts, pinned: dropsPinned ? null : (foreign ?? before.delivery.pinned) },
   };

@@ -75,8 +75,8 @@ function awaitingAnswer(what: string, issue: string, answer: string): Ending {
 }
 
 /** For a run whose gates and review have passed a tree that nobody changed. */
-export function alreadyDone({ claim }: Work, issue: string): Ending {
-  const said = claim ? ` The agent says: ${claim}` : '';
+export function alreadyDone({ whyAlreadyDone }: Work, issue: string): Ending {
+  const said = whyAlreadyDone ? ` The agent says: ${whyAlreadyDone}` : '';
   const what = `the issue is already done: the gates and a review agree that no change is needed.${said}`;
   return awaitingAnswer(`${what}\nClose it, or say what is missing`, issue, '<what is missing>');
 }

@@ -100,7 +100,7 @@ function withHandover(work: Work, { outcome, note, subject, decisions }: Written
     ...work,
     subject: subject ?? work.subject,
     decisions: [...new Set([...earlier, ...(decisions ?? [])])].slice(-DECISIONS_KEPT),
-    claim: outcome === 'already-done' ? note : undefined,
+    whyAlreadyDone: outcome === 'already-done' ? note : undefined,
     revision: undefined,
   };
 }
@@ -128,7 +128,7 @@ export function afterWriting(before: Work, written: Written, { passingScore }: S
   // The owner is asked about the work as it now is, so that is what the branch holds.
   if (written.outcome === 'question') return { ...work, question: `${agent} asks: ${note}`, best: head };
   const isBare = isBlank(before, head.commit) || head.gate?.empty;
-  if (written.outcome === 'already-done' && isBare && before.claim === undefined && !head.review)
+  if (written.outcome === 'already-done' && isBare && before.whyAlreadyDone === undefined && !head.review)
     return { ...work, todo: [], progressedIn: work.round, head: { ...head, gate: null } };
   if (task.role === 'implement')
     return { ...work, todo: work.todo.slice(1), progressedIn: hasChanged ? work.round : work.progressedIn };

@@ -7,7 +7,7 @@ import type { Background } from '../prompts/issue-briefs.js';
 import { clip } from '../text/text.js';
 
 /** What a run knows of its work on an issue. */
-export interface Work extends Omit<Background, 'withheld' | 'conflicts' | 'flows'> {
+export interface Work extends Omit<Background, 'wantsUi' | 'withheld' | 'conflicts' | 'flows'> {
   issueHash: string;
   needsPlan: boolean;
   /** The last round begun. */
@@ -15,6 +15,8 @@ export interface Work extends Omit<Background, 'withheld' | 'conflicts' | 'flows
   /** The last round that may write. */
   lastRound: number;
   todo: Subtask[];
+  /** The plan marks a subtask as UI. */
+  plannedUi: boolean;
   /** What the next round starts from. */
   head: Candidate;
   best: Candidate | null;
@@ -62,13 +64,13 @@ export function withLesson(work: Work, lesson: string): Work {
 }
 
 export function backgroundOf(work: Work): Background {
-  const { base, gates, plannedUi, digest, notices, failedProbes, revision, claim, subject, decisions } = work;
-  const said = { revision, claim, subject, decisions };
+  const { base, gates, plannedUi, digest, notices, failedProbes, revision, whyAlreadyDone, subject, decisions } = work;
+  const said = { revision, whyAlreadyDone, subject, decisions };
   const [withheld, conflicts] = [keptBack(work.head), work.stack?.conflicts];
   return {
     base,
     gates,
-    plannedUi: plannedUi || work.head.gate?.ui !== undefined,
+    wantsUi: plannedUi || work.head.gate?.ui !== undefined,
     flows: agentFlowsOf(work.head),
     digest,
     notices,

@@ -1,10 +1,10 @@
 // What is wrong in one page or flow, and whether the base has it too.
-import { type Check, titleOf, type View } from './look.js';
+import { type Rendering, titleOf, type UiCheck } from './look.js';
 
 export interface Compared {
-  head: Check;
+  head: UiCheck;
   /** Absent where the base has no such check, or could not be looked at. */
-  base: Check | undefined;
+  base: UiCheck | undefined;
   /** Errors that the change has brought. */
   errors: string[];
   knownErrors: string[];
@@ -24,8 +24,8 @@ const withoutSizes = (element = '') => element.replace(/\d+/g, '');
  * A check is compared with `same`, its own play on the base, if that ran to its end. Otherwise, scrolling is no news where
  * one of the `others` has it from the same element, such as a header that all pages share.
  */
-function scrollingIn({ viewport, overflow }: View, same: Check | undefined, others: Check[]): string[] {
-  const overflowIn = ({ views }: Check) => views.find((view) => view.viewport === viewport)?.overflow ?? [];
+function scrollingIn({ viewport, overflow }: Rendering, same: UiCheck | undefined, others: UiCheck[]): string[] {
+  const overflowIn = ({ views }: UiCheck) => views.find((view) => view.viewport === viewport)?.overflow ?? [];
   const alike = others
     .flatMap(overflowIn)
     .filter(({ element }) => withoutSizes(element) === withoutSizes(overflow?.element));
@@ -39,8 +39,8 @@ function scrollingIn({ viewport, overflow }: View, same: Check | undefined, othe
 
 /** `isRequired`: the check is meant to pass with this change. Where an error was all that failed it on the base, that error is what it is about. */
 export function compare(
-  head: Check,
-  { onBase, onHead }: Record<'onBase' | 'onHead', Check[]>,
+  head: UiCheck,
+  { onBase, onHead }: Record<'onBase' | 'onHead', UiCheck[]>,
   isRequired: boolean,
 ): Compared {
   const base = onBase.find((check) => titleOf(check) === titleOf(head));
@@ -66,18 +66,19 @@ export function failsOnBase({ base, knownErrors }: Compared): boolean {
 }
 
 const isThrown = (error: string) => error.startsWith('Uncaught');
-const hasStumbled = ({ stop, errors }: Check) => stop !== null || !errors.every(isThrown);
+const hasStumbled = ({ stop, errors }: UiCheck) => stop !== null || !errors.every(isThrown);
 
 /** The checks that may have failed by chance. One that throws more than the pages do on opening has a cause. */
-export function worthRetrying(checks: Check[]): Check[] {
+export function worthRetrying(checks: UiCheck[]): UiCheck[] {
   const onOpening = new Set(checks.flatMap(({ kind, errors }) => (kind === 'page' ? errors.map(firstLine) : [])));
-  const throwsMore = ({ errors }: Check) => errors.some((error) => isThrown(error) && !onOpening.has(firstLine(error)));
+  const throwsMore = ({ errors }: UiCheck) =>
+    errors.some((error) => isThrown(error) && !onOpening.has(firstLine(error)));
   return checks.filter((check) => hasStumbled(check) && !throwsMore(check));
 }
 
 /** Two tries on one tree as one: what got through in either has got through, and what was thrown in either counts. */
-export function bestOf(first: Check[], second: Check[]): { checks: Check[]; flaky: string[] } {
-  const recovered = (check: Check) =>
+export function bestOf(first: UiCheck[], second: UiCheck[]): { checks: UiCheck[]; flaky: string[] } {
+  const recovered = (check: UiCheck) =>
     hasStumbled(check) ? second.find((other) => titleOf(other) === titleOf(check) && !hasStumbled(other)) : undefined;
   const checks = first.map((check) => {
     const again = recovered(check);

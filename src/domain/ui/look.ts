@@ -1,6 +1,7 @@
 // What a browser found in one tree, before that is compared with the base.
 
-export interface View {
+/** A page, or the end of a flow, in one viewport. */
+export interface Rendering {
   /** A viewport's name, with ` dark` after it in dark mode. */
   viewport: string;
   /** A PNG file. Null where none could be taken. */
@@ -12,7 +13,7 @@ export interface View {
 }
 
 /** One page, the test page or one flow, in a tab of its own. */
-export interface Check {
+export interface UiCheck {
   kind: 'page' | 'tests' | 'flow';
   /** The page's path, `test.html`, or the flow's name. */
   name: string;
@@ -24,7 +25,7 @@ export interface Check {
   /** Uncaught errors, the app's own files that did not load, and failed tests. None holds the app's port. */
   errors: string[];
   /** In the order of `ui.viewports`. */
-  views: View[];
+  views: Rendering[];
   /** Buttons, fields and the like, as in `button "Clear"`: those that a page shows, or that a flow has used. */
   controls: string[];
   /** Those that a flow's end shows. */
@@ -33,7 +34,7 @@ export interface Check {
 
 export interface Seen {
   kind: 'seen';
-  checks: Check[];
+  checks: UiCheck[];
   /** Null unless the test page gave results. */
   failingTests: number | null;
   /** What pages logged as errors without throwing. */
@@ -56,7 +57,8 @@ export type Look = (Seen | Unseen) & {
   job: { durationMs: number; logFile: string } | null;
 };
 
-export const titleOf = ({ kind, name }: Pick<Check, 'kind' | 'name'>) => (kind === 'tests' ? name : `${kind} ${name}`);
-export const hasPassed = ({ stop, errors }: Check) => stop === null && errors.length === 0;
+export const titleOf = ({ kind, name }: Pick<UiCheck, 'kind' | 'name'>) =>
+  kind === 'tests' ? name : `${kind} ${name}`;
+export const hasPassed = ({ stop, errors }: UiCheck) => stop === null && errors.length === 0;
 /** Whether it says anything of its tree, and not only of the machine. */
 export const isOfTheTree = ({ kind }: Look) => kind !== 'no-machine' && kind !== 'cut-short';

@@ -6,14 +6,14 @@ import type { Work } from '../../domain/state/work.js';
 import { activities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
 
-function gateInput(run: IssueRun, { base, head, gates, plannedUi, delivery, claim }: Work, label: string) {
+function gateInput(run: IssueRun, { base, head, gates, plannedUi, delivery, whyAlreadyDone }: Work, label: string) {
   const { commit, tree, withheld, leftOut, flows } = head;
   const told = {
-    plannedUi,
+    wantsUi: plannedUi,
     flows,
     guidance: run.state.guidance,
     conflicts: delivery.conflicts,
-    mayBeUnchanged: claim !== undefined,
+    mayBeUnchanged: whyAlreadyDone !== undefined,
   };
   return { base, commit, tree, withheld, leftOut, gates, ...told, step: run.beginJob(label) };
 }

@@ -10,12 +10,12 @@ import { requireWanted } from './poll-change.js';
 import type { IssueRun } from './run.js';
 import { hasTaskChanged } from './tracker.js';
 
-async function implement(run: IssueRun, owner: Speaker): Promise<void> {
+async function implement(run: IssueRun, speaker: Speaker): Promise<void> {
   while (!run.work.question) {
     const [subtask, ...rest] = run.work.todo;
     if (!subtask) return;
     const later = rest.map(({ title }) => title);
-    run.apply(await write(run, owner, { role: 'implement', subtask, later }));
+    run.apply(await write(run, speaker, { role: 'implement', subtask, later }));
   }
 }
 
@@ -28,11 +28,11 @@ async function fixFindings(run: IssueRun, fixer: Speaker): Promise<void> {
   );
 }
 
-async function reviewAndFix(run: IssueRun, owner: Speaker): Promise<void> {
+async function reviewAndFix(run: IssueRun, speaker: Speaker): Promise<void> {
   await hasTaskChanged(run);
   const { round, head } = run.work;
   // An edit to the issue may have outdated the gate.
-  const answered = head.gate && (await review(run, owner, head.gate));
+  const answered = head.gate && (await review(run, speaker, head.gate));
   if (!answered) return;
   const { reviewed, label, conversation } = answered;
   run.apply(reviewed);
@@ -53,18 +53,18 @@ async function playRound(run: IssueRun): Promise<void> {
   await requireWanted(run);
   const duty = nextDuty(run.work);
   run.apply({ type: 'round-begun' });
-  const owner = { agent: ownerOfRound(run.view.agents, run.work.round), conversation: null };
+  const speaker = { agent: ownerOfRound(run.view.agents, run.work.round), conversation: null };
   switch (duty.kind) {
     case 'implement':
-      return implement(run, owner);
+      return implement(run, speaker);
     case 'revise':
-      return run.apply(await write(run, owner, { role: 'fix' }));
+      return run.apply(await write(run, speaker, { role: 'fix' }));
     case 'fix-gate':
-      return run.apply(await write(run, owner, { role: 'fix', gate: duty.gate }));
+      return run.apply(await write(run, speaker, { role: 'fix', gate: duty.gate }));
     case 'fix-findings':
-      return fixFindings(run, owner);
+      return fixFindings(run, speaker);
     case 'review':
-      return reviewAndFix(run, owner);
+      return reviewAndFix(run, speaker);
   }
 }
 

@@ -7,7 +7,7 @@ import type { Share } from '../../domain/run/share.js';
 import { duration } from '../../domain/text/text.js';
 import { RunEnded } from './ending.js';
 import { activities, LONGEST_RATE_LIMIT_MS } from './policies.js';
-import { release, reserve } from './reserve.js';
+import { releaseShare, reserve } from './reserve.js';
 import type { Run } from './run.js';
 import type { Lane } from './side-by-side.js';
 
@@ -21,7 +21,7 @@ export interface Turn {
   round: number;
   /** Starts the step's label, as in "round 2". */
   stage: string;
-  /** Whose turn it is. Its conversation is resumed, unless another agent stands in. */
+  /** Whose turn it is. Its conversation is resumed, unless another agent takes the turn. */
   wanted: Speaker;
   /** The agent that must not take this turn, because the work to be judged is its own. */
   author: string | null;
@@ -81,7 +81,7 @@ async function fundedAgent(run: Run, turn: Turn, askedAtMs: number, obstacle: st
     const next = nextFor(run, turn);
     const isReady = next.kind === 'agent' && next.agent === agent && run.state.pause === null && !run.exhaustion;
     if (share && isReady) return { agent, share };
-    await release(run, share);
+    await releaseShare(run, share);
   }
 }
 
@@ -128,7 +128,7 @@ async function awaitCall<T>(
   run.apply({ type: 'call-ended', agent, writes: isWriting(attempt), outcome, guidanceUsed });
   const { usage, durationMs } = outcome;
   run.record({ type: 'call', label, agent, role, usage, durationMs, failure: failureOf(outcome) });
-  await release(run, share);
+  await releaseShare(run, share);
   return { agent, label, outcome };
 }
 
@@ -155,7 +155,7 @@ async function recover(run: Run, agent: string, failure: CallFailure, times: num
   }
 }
 
-/** Gets one answer: from the agent whose turn it is or a stand-in, through retries and waits, within budget. */
+/** Gets one answer: from the agent whose turn it is or from another, through retries and waits, within budget. */
 export async function askAgent<T>(run: Run, turn: Turn, call: Call<T>): Promise<Answered<T>> {
   const failures = new Map<string, number>();
   // On the run's own clock, which stands still during a pause.

@@ -73,7 +73,7 @@ export async function reserve(run: Run, call: CallKind, lanes = 1): Promise<Shar
 }
 
 /** Gives back the share of a call that has ended, or that will not be made. */
-export function release(run: Run, share: Share | null): Promise<void> {
+export function releaseShare(run: Run, share: Share | null): Promise<void> {
   run.apply({ type: 'share-released', share });
   return run.tellBatch();
 }

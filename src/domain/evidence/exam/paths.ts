@@ -20,7 +20,7 @@ const EXPECTED_FILE = anyOf(
   String.raw`expected[^/]*\.(txt|out|json)`,
 );
 /** A runner loads these by their name alone. */
-const HOOK_FILE = anyOf(
+const RUNNER_SETUP = anyOf(
   String.raw`(conftest|sitecustomize)\.py`,
   String.raw`((jest|vitest)\.setup|setupTests)\.\w+`,
   '__mocks__/.*',
@@ -48,7 +48,8 @@ const GENERATED = anyOf(
 
 export const isSource = (path: string) => SOURCE_FILE.test(path);
 export const isGenerated = (path: string) => GENERATED.test(path);
-export const isHook = (path: string) => HOOK_FILE.test(path);
+/** A file that a test runner loads by its name alone, such as `conftest.py`. */
+export const isRunnerSetup = (path: string) => RUNNER_SETUP.test(path);
 export const isInTestFolder = (path: string) => TEST_FOLDER.test(path);
 /** Its name says that it declares tests. */
 export const isTestFile = (path: string) => TEST_FILE.test(path) && !DATA_FOLDER.test(path) && isSource(path);
@@ -62,5 +63,5 @@ export const isSettings = (path: string) => SETTINGS_FILE.test(path) && !isSampl
 export function isTestPath(path: string): boolean {
   // A product may well have a module of that name.
   if (/(^|\/)snapshots\//.test(path) && !isSource(path)) return true;
-  return isTestFile(path) || [TEST_FOLDER, DATA_FOLDER, EXPECTED_FILE, HOOK_FILE].some((kind) => kind.test(path));
+  return isTestFile(path) || [TEST_FOLDER, DATA_FOLDER, EXPECTED_FILE, RUNNER_SETUP].some((kind) => kind.test(path));
 }
