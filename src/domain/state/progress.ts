@@ -1,3 +1,4 @@
+import { quote } from 'shlex';
 import { describeGate, type GateReport, isGreen, isUiUnchecked, redRuns } from '../evidence/gate.js';
 import { obstaclesTo, verdictOn, whatFixersSaid } from '../evidence/verdict.js';
 import type { IssueRequest } from '../loop/request.js';
@@ -39,7 +40,9 @@ function ownersGate({ head, wasLeftAsIs, delivery }: Work, { issue, resume, land
     Boolean(gate?.objections.length) && withheld.some(({ path }) => delivery.conflicts.includes(path));
   if (!gate || (redRuns(gate).length === 0 && !isResolvedAside)) return null;
   const paths = [...withheld, ...(review?.held ?? [])].flatMap(({ path }) => path ?? []);
-  const goOn = `autoresearch ${landsOn ? 'merge' : 'start -c'} ${issue}${[...new Set(paths)].map((path) => ` --allow ${path}`).join('')}`;
+  // An agent has named these files, and the owner will paste the command into a shell.
+  const allowances = [...new Set(paths)].map((path) => `--allow ${quote(path)}`);
+  const goOn = ['autoresearch', landsOn ? 'merge' : 'start -c', issue, ...allowances].join(' ');
   const state = `the gate is ${describeGate(gate)}`;
   const ask = (why: string): Ending => ({ status: 'needs_human', reason: `${state}, and ${why}: ${goOn}`, next: goOn });
   if (resume?.isApproved && review?.isApproved) return ask('approve calls no agent. To have it mended');
