@@ -7,6 +7,8 @@ import { type Content, html, section, table } from './html.js';
 
 const LONGEST_DIFF = 300_000;
 const LONGEST_TIMELINE = 500;
+/** A removed comment of SQL starts with `--- ` too. */
+const FILE_HEADER = /^(--- "?a\/|\+\+\+ "?b\/|(---|\+\+\+) \/dev\/null)/;
 
 export const SCORE_CHART = {
   title: 'Review score',
@@ -49,7 +51,7 @@ export function costByAgent(moments: Moment[]): Content {
 
 function toneOf(line: string): string {
   if (line.startsWith('diff --git')) return 'file';
-  if (/^(\+\+\+|---) /.test(line)) return '';
+  if (FILE_HEADER.test(line)) return '';
   return line.startsWith('+') ? 'added' : line.startsWith('-') ? 'removed' : '';
 }
 
