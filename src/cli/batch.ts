@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Autoresearch, BatchOptions } from '../client.js';
 import { type CommonOptions, command, withClient } from './command.js';
 import { followStarted } from './follow.js';
@@ -34,7 +34,7 @@ export function register(program: Command): void {
     .option('--dry-run', 'print the order and why, and start nothing')
     .option('--schedule <cron>', 'start this batch on a schedule, in local time')
     .option('--list-schedules', 'show the schedules')
-    .option('--unschedule <id>', 'remove a schedule');
+    .addOption(new Option('--unschedule <id>', 'remove a schedule').conflicts('dryRun'));
   addIssueFlags(described).action((issues: string[], options: Options) =>
     withClient(options, (client) => batch(client, issues, options)),
   );

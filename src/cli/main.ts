@@ -13,6 +13,7 @@ import * as init from './init.js';
 import * as logs from './logs.js';
 import * as optimize from './optimize.js';
 import * as prd from './prd.js';
+import { printable } from './render/printable.js';
 import * as report from './report.js';
 import * as service from './service.js';
 import { withDefaultCommand } from './shorthand.js';
@@ -55,19 +56,18 @@ for (const command of [
 // A reader such as `head` may leave early; the run is not affected.
 process.stdout.on('error', () => process.exit());
 
+/** A cause may quote an issue, an agent or a server. */
+const printError = (cause: string, fix: string) => console.error(printable(`error: ${cause.trim()}\n  ${fix}`));
+
 function fail(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
   if (error instanceof UserError) {
-    for (const { cause, fix } of error.problems) console.error(`error: ${cause.trim()}\n  ${fix}`);
+    for (const { cause, fix } of error.problems) printError(cause, fix);
     return BAD_INPUT;
   }
-  if (error instanceof TryLater) {
-    console.error(`error: ${error.message}\n  Nothing was started. Try again in a while.`);
-    return 1;
-  }
-  console.error(
-    process.env.AUTORESEARCH_DEBUG ? error : `error: ${messageOf(error)}\n  AUTORESEARCH_DEBUG=1 shows more.`,
-  );
+  if (error instanceof TryLater) printError(error.message, 'Nothing was started. Try again in a while.');
+  else if (process.env.AUTORESEARCH_DEBUG) console.error(error);
+  else printError(messageOf(error), 'AUTORESEARCH_DEBUG=1 shows more.');
   return 1;
 }
 

@@ -127,7 +127,8 @@ export async function activeRunsOf(client: Client, { active }: BatchView, endedA
 async function withWholeSpend(client: Client, record: RunRecord): Promise<RunRecord> {
   const { view, endedAt } = record;
   if (view.kind !== 'batch') return record;
-  return { ...record, view: withRunningSpend(view, await activeRunsOf(client, view, endedAt)) };
+  const running = await activeRunsOf(client, view, endedAt).catch(unlessDamaged);
+  return { ...record, view: withRunningSpend(view, running ?? []) };
 }
 
 const BATCH_TYPES = "'BatchWorkflow', 'WatchWorkflow'";
@@ -158,7 +159,7 @@ export async function runsSince(
   const records: RunRecord[] = [];
   for await (const info of client.workflow.list({ query, pageSize: 100 })) {
     const record = await current(info).catch(unlessDamaged);
-    if (record) records.push((await withWholeSpend(client, record).catch(unlessDamaged)) ?? record);
+    if (record) records.push(await withWholeSpend(client, record));
   }
   return records;
 }
@@ -170,18 +171,20 @@ export async function listRuns(
 ): Promise<RunRecord[]> {
   const records = new Map<string, RunRecord>();
   const ours = `${OUR_TYPES}${options.prefix ? ` AND WorkflowId STARTS_WITH '${options.prefix}'` : ''}`;
+  // The list does not say which run an execution continues.
+  const read = async (info: WorkflowExecutionInfo) =>
+    recordOf(client, info, info.raw) ?? describeRun(client, info.workflowId, info.runId);
   const collect = async (status: string, limit: number) => {
     for await (const info of client.workflow.list({ query: `${ours} AND ${status}`, pageSize: 100 })) {
       if (records.size >= limit) return;
       if (records.has(info.workflowId)) continue;
-      // The list does not say which run an execution continues.
-      const record = recordOf(client, info, info.raw) ?? (await describeRun(client, info.workflowId, info.runId));
+      const record = await read(info).catch(unlessDamaged);
       if (record) records.set(info.workflowId, record);
     }
   };
   await collect("ExecutionStatus = 'Running'", Number.POSITIVE_INFINITY);
   // The list trails behind the runs themselves.
-  for (const [id, listed] of records) records.set(id, (await describeRun(client, id)) ?? listed);
+  for (const [id, listed] of records) records.set(id, (await describeRun(client, id).catch(unlessDamaged)) ?? listed);
   await collect("ExecutionStatus != 'Running' AND ExecutionStatus != 'ContinuedAsNew'", records.size + options.ended);
   return Promise.all([...records.values()].map((record) => withWholeSpend(client, record)));
 }

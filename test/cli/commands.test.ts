@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { table } from '../../src/cli/render/table.js';
 import { vaguenessOf } from '../../src/domain/issue/vagueness.js';
 import { duration } from '../../src/domain/text/text.js';
+import { readIfPresent } from '../../src/system/files.js';
 import { CAN_CONFINE, sandbox } from '../support/sandbox.js';
 import { SCORES, SOLUTION } from '../support/scenario.js';
 
@@ -111,7 +112,7 @@ test.each([
   expect(warnings).toEqual(warning ? [expect.stringContaining(warning)] : []);
 });
 
-test('status is a table of runs, with score and cost', async () => {
+test('status is a table of runs, with score and cost, and outlives a damaged folder', async () => {
   const box = sandbox({
     script: { implement: { write: SOLUTION }, review: { ...SCORES[88], usage: { costUsd: 0.5 } } },
   });
@@ -125,6 +126,26 @@ test('status is a table of runs, with score and cost', async () => {
   expect(rows.map((row) => row.split(/ {2,}/))).toEqual([
     [run, 'completed', '88', '$0.50', expect.stringMatching(/s ago$/), 'waiting', 'Add subtraction'],
   ]);
+
+  const runs = join(box.env.AUTORESEARCH_HOME, 'runs');
+  const key = readdirSync(runs).find((each) => readIfPresent(join(runs, each, 'end.json'))?.includes(run));
+  const file = join(runs, key, 'execution.json');
+  const whole = readFileSync(file);
+  onTestFinished(() => writeFileSync(file, whole));
+  writeFileSync(file, '{');
+  expect(await box.cli(['status', '-p', '.'])).toMatchObject({ exitCode: 0, stdout: expect.stringContaining(run) });
+});
+
+test('an error cannot drive the terminal', async () => {
+  const { stderr } = await sandbox().cli(['status', '10', '-p', 'ty\u001b[2Jpo']);
+  expect(stderr).toContain('typo does not exist');
+});
+
+test('a dry run removes no schedule', async () => {
+  expect(await sandbox().cli(['batch', '--unschedule', 'nightly', '--dry-run'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("cannot be used with option '--dry-run'"),
+  });
 });
 
 test("report never falls back on another project's run, and a mistyped -p is named", async () => {
