@@ -1,9 +1,10 @@
-import { cpSync, lstatSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Environment } from '../../system/environment.js';
-import { writeAtomically } from '../../system/files.js';
+import { namesIn, writeAtomically } from '../../system/files.js';
+import { hasRealParents } from '../../system/links.js';
 import { packagePath } from '../../system/package-path.js';
-import { type Collection, entriesOf, textOf } from './collection.js';
+import { type Collection, textOf } from './collection.js';
 import { shimVariables } from './shims.js';
 
 /** Python runs a .pth file's line if it starts with `import`. This one names no folder, so every gate can share it. */
@@ -15,14 +16,12 @@ const PTH_LINE = [
 ].join('; ');
 
 /** For a gate that sets PYTHONPATH itself, as `PYTHONPATH=src pytest` does. */
-function writePth(venv: string): void {
-  // A link would lead to an environment that is not this checkout's.
-  if (!lstatSync(venv, { throwIfNoEntry: false })?.isDirectory()) return;
-  for (const python of entriesOf(join(venv, 'lib'))) {
-    const site = join(venv, 'lib', python.name, 'site-packages');
-    const pth = join(site, 'autoresearch_results.pth');
-    const isSite = python.isDirectory() && lstatSync(site, { throwIfNoEntry: false })?.isDirectory();
-    if (isSite && textOf(pth) !== PTH_LINE) writeAtomically(pth, PTH_LINE, 0o644);
+function writePth(checkout: string): void {
+  for (const python of namesIn(join(checkout, '.venv/lib'))) {
+    const pth = `.venv/lib/${python}/site-packages/autoresearch_results.pth`;
+    // A link would lead to an environment that is not this checkout's.
+    if (hasRealParents(checkout, pth) && textOf(join(checkout, pth)) !== PTH_LINE)
+      writeAtomically(join(checkout, pth), PTH_LINE, 0o644);
   }
 }
 
@@ -30,7 +29,7 @@ function pythonVariables({ dir, checkout }: Collection, env: Environment): Envir
   // A copy, because Python writes bytecode beside what it imports.
   const own = join(dir, 'python');
   cpSync(packagePath('bin/results/python'), own, { recursive: true });
-  writePth(join(checkout, '.venv'));
+  writePth(checkout);
   return { PYTHONPATH: [own, env.PYTHONPATH].filter(Boolean).join(delimiter) };
 }
 
