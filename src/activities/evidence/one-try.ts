@@ -2,7 +2,14 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { asText, editedFiles } from '../../adapters/git/edits.js';
-import { clearReports, collectingEnv, JAVA_BUILDS, readResults } from '../../adapters/test-results/index.js';
+import { entriesOf } from '../../adapters/git/git.js';
+import {
+  clearReports,
+  collectingEnv,
+  JAVA_BUILDS,
+  JAVA_REPORTS,
+  readResults,
+} from '../../adapters/test-results/index.js';
 import { type Gates, isTestGate } from '../../domain/evidence/gate.js';
 import { numbered, type Outcome } from '../../domain/evidence/outcome.js';
 import type { TestResult } from '../../domain/evidence/test-result.js';
@@ -52,14 +59,16 @@ async function attempt(context: RunContext, { step, commit, gates, ...options }:
     return { outcomes, isSetUp: false, rewritten: [] };
   }
   const names = Object.keys(gates);
-  const lacksJava = !(await checkoutAt(context, folder.gates).git.run(['ls-files', '--', ...JAVA_BUILDS]));
+  const { git } = checkoutAt(context, folder.gates);
+  const lacksJava = !(await git.run(['ls-files', '--', ...JAVA_BUILDS]));
+  const trackedReports = lacksJava ? [] : entriesOf(await git.run(['ls-files', '-z', '--', JAVA_REPORTS]));
   const collection = (name: string) => ({
     dir: join(folder.job(step), `reports-${names.indexOf(name)}`),
     checkout: folder.gates,
     lacksJava,
   });
   const prepare = (env: Environment) => {
-    if (!lacksJava) clearReports(folder.gates);
+    if (!lacksJava) clearReports(folder.gates, trackedReports);
     const inject = (name: string) => options.collects && isTestGate(name, gates[name] ?? '');
     return Object.fromEntries(names.map((name) => [name, collectingEnv(collection(name), env, inject(name))]));
   };

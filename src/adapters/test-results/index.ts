@@ -13,7 +13,7 @@ import { type Sources, sourcesOf } from './sources.js';
 import { type Mask, tidy } from './tidy.js';
 
 export type { Collection } from './collection.js';
-export { clearReports, JAVA_BUILDS } from './java-reports.js';
+export { clearReports, JAVA_BUILDS, JAVA_REPORTS } from './java-reports.js';
 
 /** Gives null for a text that is no report. */
 type Reader = (text: string, sources: Sources) => TestResult[] | null;

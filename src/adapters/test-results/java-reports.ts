@@ -1,10 +1,11 @@
-import { spawnSync } from 'node:child_process';
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf } from './collection.js';
 
 /** Pathspecs of what shows that a tree has a Maven or Gradle build, or may have one in a submodule. */
 export const JAVA_BUILDS = ['*pom*.xml', '*.gradle', '*.gradle.kts', '.gitmodules'];
+/** The pathspec of their reports. */
+export const JAVA_REPORTS = '*TEST-*.xml';
 
 const REPORT = /(^|\/)(target\/(surefire|failsafe)-reports|build\/test-results(\/[^/]+)?)\/TEST-[^/]*\.xml$/;
 /** No module lies in these. The second part keeps the search out of compiled output. */
@@ -22,14 +23,13 @@ function reportsIn(checkout: string, folder = ''): string[] {
   });
 }
 
-/** Removes Maven's and Gradle's old reports. Gradle would otherwise find its tests up to date, and write none. */
-export function clearReports(checkout: string): void {
-  const reports = reportsIn(checkout);
-  if (reports.length === 0) return;
-  // A tracked report is somebody's fixture.
-  const listing = spawnSync('git', ['ls-files', '-z', '*TEST-*.xml'], { cwd: checkout, encoding: 'utf8' });
-  const tracked = new Set(listing.stdout?.split('\0'));
-  for (const path of reports) if (!tracked.has(path)) rmSync(join(checkout, path), { force: true });
+/**
+ * Removes Maven's and Gradle's old reports. Gradle would otherwise find its tests up to date, and write none.
+ * A `tracked` report is somebody's fixture, and stays.
+ */
+export function clearReports(checkout: string, tracked: string[]): void {
+  const kept = new Set(tracked);
+  for (const path of reportsIn(checkout)) if (!kept.has(path)) rmSync(join(checkout, path), { force: true });
 }
 
 /** The full paths of Maven's and Gradle's reports that were written in this span. */

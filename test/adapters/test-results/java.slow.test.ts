@@ -61,7 +61,7 @@ describe.runIf(works('command -v gradle && ls /usr/share/java/junit4.jar', BARE)
     const run = () => runGate(checkout, 'gradle --offline --no-daemon -g "$HOME/gradle" test');
     const first = run();
     expect(first.lines, first.stderr).toEqual(LINES);
-    clearReports(checkout);
+    clearReports(checkout, []);
     expect(run().lines).toEqual(LINES);
   });
 });

@@ -60,11 +60,17 @@ it("reads Maven's and Gradle's reports from this gate only, and clears all but t
     [tracked]: suiteOf('SampleTest'),
   });
   for (const path of [old, tracked]) utimesSync(join(checkout, path), 1000, 1000);
-  execFileSync('sh', ['-c', 'git init -q && git add -f samples'], { cwd: checkout });
   const read = () =>
     readResults({ dir: join(checkout, 'absent'), checkout }, { from: Date.now() - 60_000, to: Date.now() });
   expect(read()?.map(({ mark }) => mark)).toEqual(['CoreIT', 'AppTest']);
-  clearReports(checkout);
+  clearReports(checkout, [tracked]);
   expect(read()).toBeNull();
   expect([old, tracked].map((path) => existsSync(join(checkout, path)))).toEqual([false, true]);
+});
+
+it("runs nothing that a job has put in the checkout's git settings when it clears reports", () => {
+  const checkout = project({ 'target/surefire-reports/TEST-old.xml': suiteOf('OldTest') });
+  execFileSync('sh', ['-c', "git init -q && git add . && git config core.fsmonitor 'touch ran #'"], { cwd: checkout });
+  clearReports(checkout, []);
+  expect(existsSync(join(checkout, 'ran'))).toBe(false);
 });
