@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { isWithin } from '../domain/text/folders.js';
 import { orElse } from '../system/or-else.js';
 import { secretsInFile } from './secret-file.js';
 
@@ -8,8 +9,9 @@ const PACKAGES = new Set(['node_modules', 'site-packages']);
 const LARGEST_QUOTED = 64 * 1024;
 const MOST_QUOTED = 200;
 
+/** Whether `path` is a `copy` file, lies in a `copy` folder, or is a folder around either. */
 export function isCopy(path: string, copies: string[]): boolean {
-  return copies.some((copy) => `${path}/`.startsWith(`${copy}/`) || copy.startsWith(`${path}/`));
+  return copies.some((copy) => isWithin(copy, path) || copy.startsWith(`${path}/`));
 }
 
 /** Puts the user's `copy` files into a checkout, and returns those that do not exist. In a folder, `tracked` files stay. */

@@ -101,7 +101,7 @@ function withWrappedLines(document: Document, yaml: string): unknown {
 }
 
 /** Settings files often have lines of comment, and commas that end a list. */
-const parseJson = (text: string): unknown =>
+const parseLooseJson = (text: string): unknown =>
   JSON.parse(text.replace(/^[ \t]*(\/\/|\/\*.*\*\/$|#|```).*/gm, '').replace(/,(?=[ \t]*\n\s*[\]}])/g, ''));
 
 /** Each secret-looking entry, with the lines indented under it, as a YAML document of its own. */
@@ -137,7 +137,7 @@ function parsedFields(text: string): Field[] {
       return [];
     }
   };
-  const json = by(parseJson);
+  const json = by(parseLooseJson);
   if (json.length > 0) return json;
   const dotenv = by(parseEnv).filter(([name]) => /^[\w.-]+$/.test(name));
   return [...dotenv, ...by(parseToml), ...by(parseYaml)].filter(([name]) => name);

@@ -1,3 +1,5 @@
+import type * as z from 'zod';
+
 /** Undefined where the text is not JSON. */
 export function jsonIn(text: string): unknown {
   try {
@@ -5,4 +7,9 @@ export function jsonIn(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** Null where the text is not JSON that `schema` describes, such as a banner among a CLI's events. */
+export function parseJson<T>(schema: z.ZodType<T>, text: string): T | null {
+  return schema.safeParse(jsonIn(text)).data ?? null;
 }

@@ -1,4 +1,5 @@
 import type { AgentReply, Conversation, TokenCounts } from '../../domain/run/agent-reply.js';
+import type { CommandResult } from '../jobs/job.js';
 
 export interface AgentCall {
   /** The executable and any leading arguments. */
@@ -38,7 +39,7 @@ export interface AgentExit {
   /** Null when a signal ended the process. */
   code: number | null;
   /** Set when the product ended it: at a timeout, or because it lingered after its final line. */
-  stopped: 'deadline' | 'idle' | 'lingered' | null;
+  stopped: CommandResult['stopped'];
   stderrTail: string;
 }
 

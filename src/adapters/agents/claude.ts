@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { AgentFailure, AgentReply, Usage } from '../../domain/run/agent-reply.js';
+import { parseJson } from '../../system/json.js';
 import type { Agent, AgentCall, Invocation, Metered, ReplyReader } from './agent.js';
-import { addTokens, count, describeTool, NO_TOKENS, parseJson, since, ToolInput } from './events.js';
+import { addTokens, count, describeTool, NO_TOKENS, since, ToolInput } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';
 
 const EDIT = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'];

@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import * as z from 'zod';
 import type { AgentFailure, TokenCounts } from '../../domain/run/agent-reply.js';
+import { parseJson } from '../../system/json.js';
 import type { Agent, AgentCall, Invocation, ReplyReader } from './agent.js';
-import { addTokens, count, describeTool, NO_TOKENS, parseJson, since } from './events.js';
+import { addTokens, count, describeTool, NO_TOKENS, since } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';
 import { strictSchema } from './strict-schema.js';
 

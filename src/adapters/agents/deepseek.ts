@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
+import { parseJson } from '../../system/json.js';
 import type { Agent, AgentCall, Invocation, Metered, ReplyReader } from './agent.js';
 import { custom } from './custom.js';
-import { count, describeTool, lastMessage, NO_TOKENS, parseJson, ToolInput } from './events.js';
+import { count, describeTool, lastMessage, NO_TOKENS, ToolInput } from './events.js';
 import { brief, failureOfStatus, failureOrLimit, timedOut } from './failures.js';
 
 const Meta = z.object({

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import type { TokenCounts } from '../../domain/run/agent-reply.js';
 import { oneLine } from '../../domain/text/text.js';
-import { jsonIn } from '../../system/json.js';
 
 /** Of an answer's end. */
 const KEPT_CHARS = 2 ** 20;
@@ -13,11 +12,6 @@ const TELLING_ARGUMENTS = ['command', 'pattern', 'file_path', 'filePath', 'path'
 export const count = z.number().nonnegative().catch(0);
 
 export const ToolInput = z.record(z.string(), z.unknown()).catch({});
-
-/** Null for whatever `schema` does not describe: CLIs print banners, and gain events with each release. */
-export function parseJson<T>(schema: z.ZodType<T>, text: string): T | null {
-  return schema.safeParse(jsonIn(text)).data ?? null;
-}
 
 /** One line of log for a tool call. */
 export function describeTool(name: string, input: Record<string, unknown>): string {

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { AgentFailure } from '../../domain/run/agent-reply.js';
+import { parseJson } from '../../system/json.js';
 import type { Agent, AgentCall, AgentExit, Invocation, ReplyReader } from './agent.js';
-import { count, describeTool, lastMessage, NO_TOKENS, parseJson, ToolInput } from './events.js';
+import { count, describeTool, lastMessage, NO_TOKENS, ToolInput } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';
 
 const POLICY_FILE = 'read-only.toml';

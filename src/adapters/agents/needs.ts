@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import type { Seat } from '../../domain/run/settings.js';
 import type { Environment } from '../../system/environment.js';
+import { orElse } from '../../system/or-else.js';
 import { type Cloud, expand } from '../sandbox/places.js';
 
 export interface Needs {
@@ -118,13 +119,7 @@ const CLIS: Record<string, Cli> = {
   },
 };
 
-function textOf(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
-}
+const textOf = (path: string) => orElse('', () => readFileSync(path, 'utf8'));
 
 export const loginsOfAgents = (env: Environment) => Object.values(CLIS).flatMap(({ logins }) => expand(logins, env));
 

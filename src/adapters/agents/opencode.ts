@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
 import type { AgentFailure, TokenCounts, Usage } from '../../domain/run/agent-reply.js';
+import { parseJson } from '../../system/json.js';
 import type { Agent, AgentCall, AgentExit, Invocation, ReplyReader } from './agent.js';
-import { addTokens, count, describeTool, NO_TOKENS, parseJson, ToolInput } from './events.js';
+import { addTokens, count, describeTool, NO_TOKENS, ToolInput } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';
 
 const READER = 'autoresearch-reader';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { TEST_PAGE, type UiSettings } from '../../domain/ui/settings.js';
 import { namesIn, readIfPresent } from '../../system/files.js';
-import { parseJson } from '../agents/events.js';
+import { parseJson } from '../../system/json.js';
 import type { App } from './protocol.js';
 
 const Manifest = z.object({ scripts: z.record(z.string(), z.string()) });

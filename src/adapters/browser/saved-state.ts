@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { codeOf } from '../../domain/text/problems.js';
-import { parseJson } from '../agents/events.js';
+import { parseJson } from '../../system/json.js';
 import { LOOPBACK_NAMES } from './fence.js';
 import { secretsInStored } from './secrets.js';
 

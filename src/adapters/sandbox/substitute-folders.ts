@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../../system/environment.js';
+import { orElse } from '../../system/or-else.js';
 import type { JobSpec } from '../jobs/job.js';
 import { holds, realPath } from './rules.js';
 
@@ -52,14 +53,8 @@ function made(dir: string): string {
   return dir;
 }
 
-/** Empty for one that has just been removed. */
-function targetOf(link: string): string[] {
-  try {
-    return [readlinkSync(link)];
-  } catch {
-    return [];
-  }
-}
+/** Null for a link that has just been removed. */
+const targetOf = (link: string) => orElse(null, () => readlinkSync(link));
 
 /**
  * What goes before a command, to mount a substitute over each folder, outermost first. Substitutes are made in `scratch`.
@@ -74,7 +69,7 @@ export function byMounts(program: string, views: View[], cwd: string, scratch: s
     const show = (entry: Entry) => {
       const path = join(folder, entry.name);
       if (mounted.has(entry)) return ['--dev-bind-try', path, path];
-      const [target] = entry.as === 'own link' ? targetOf(path) : [join(mirror, entry.name)];
+      const target = entry.as === 'own link' ? targetOf(path) : join(mirror, entry.name);
       if (target && isInMemory) return ['--symlink', target, path];
       // There may be more links than bubblewrap takes arguments.
       if (target) symlinkSync(target, join(substitute, entry.name));

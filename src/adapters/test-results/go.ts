@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { NESTING, type TestResult } from '../../domain/evidence/test-result.js';
-import { jsonIn } from '../../system/json.js';
+import { parseJson } from '../../system/json.js';
 import { leavesOf, NEVER_ENDED, type TestNode } from './leaves.js';
 
 /** One line of `go test -json`. From Go 1.24 the compiler's output is among them, under `ImportPath`. */
@@ -85,7 +85,7 @@ export function readGo(text: string): TestResult[] | null {
   // Before Go 1.24 the compiler's output is plain text, under a line such as `# example/sum`.
   let heading: string | undefined;
   for (const line of text.split('\n').slice(1)) {
-    const event = line.startsWith('{') ? Event.safeParse(jsonIn(line)).data : undefined;
+    const event = line.startsWith('{') ? parseJson(Event, line) : null;
     const unbuilt = NOT_BUILT.exec(line)?.[1];
     if (event?.Package) {
       apply(event, packageOf(event.Package));

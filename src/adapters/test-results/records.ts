@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { NESTING, type TestResult } from '../../domain/evidence/test-result.js';
-import { jsonIn } from '../../system/json.js';
+import { parseJson } from '../../system/json.js';
 import { leavesOf, NEVER_ENDED, type TestNode } from './leaves.js';
 import type { Sources } from './sources.js';
 
@@ -38,7 +38,7 @@ function resultOf(
 export function readRecords(text: string, sources: Sources): TestResult[] {
   const nodes = new Map<number, TestNode<number>>();
   for (const [index, json] of text.split('\n').entries()) {
-    const line = Line.safeParse(jsonIn(json)).data;
+    const line = parseJson(Line, json);
     if (!line) continue;
     nodes.set(line.id ?? -1 - index, { result: resultOf(line, sources), parent: line.parent, isSuite: line.isSuite });
   }
