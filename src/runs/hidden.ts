@@ -16,6 +16,7 @@ import { globMatcher } from '../domain/text/globs.js';
 import { UserError } from '../domain/text/problems.js';
 import { copiedFiles } from '../project/copies.js';
 import { readRecord } from '../system/files.js';
+import { withFilesOnDemand } from '../system/on-demand.js';
 import type { RunFolder } from './folder.js';
 
 export type FoundHidden = Hidden & { notes: string[]; readsHistory: boolean };
@@ -64,26 +65,18 @@ export async function findHidden(
     const file = join(git.dir, path);
     return copies.has(path) && statSync(file).size < LARGEST_SCRIPT ? readFileSync(file, 'utf8') : null;
   };
-  const [texts, wanted, logs] = [new Map<string, string | null>(), new Set<string>(), logsOf(research)];
-  const read = (path: string) => {
-    if (!texts.has(path)) wanted.add(path);
-    return texts.get(path) ?? null;
-  };
-  const files = { links, read, resolve: resolverOf(paths) };
-  // Each pass reads the scripts that the last one has come to.
-  for (;;) {
-    const survey = surveyOf(research, files, setup || null);
-    if (wanted.size === 0) {
-      const hidden = hiddenOf(research, paths, survey, logs);
-      return { ...hidden, readsHistory: survey.readsHistory, notes: notesOfHidden(research, hidden, paths, logs) };
-    }
+  const fetch = async (wanted: string[]) => {
     const blobs = await readBlobs(
       git,
-      [...wanted].flatMap((path) => ids.get(path) ?? []),
+      wanted.flatMap((path) => ids.get(path) ?? []),
     );
-    for (const path of wanted) texts.set(path, blobs.get(ids.get(path)) ?? copied(path));
-    wanted.clear();
-  }
+    return wanted.map((path) => blobs.get(ids.get(path)) ?? copied(path));
+  };
+  const resolve = resolverOf(paths);
+  const survey = await withFilesOnDemand((read) => surveyOf(research, { links, read, resolve }, setup || null), fetch);
+  const logs = logsOf(research);
+  const hidden = hiddenOf(research, paths, survey, logs);
+  return { ...hidden, readsHistory: survey.readsHistory, notes: notesOfHidden(research, hidden, paths, logs) };
 }
 
 /** Null for a run with neither a holdout nor a rubric. */

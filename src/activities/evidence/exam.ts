@@ -6,6 +6,7 @@ import { rustFormat } from '../../adapters/syntax/rust.js';
 import { type MixedFormat, mixedFormatOf } from '../../domain/evidence/exam/mixed-files.js';
 import { isSettings, isSource, isTestFile, isTestPath } from '../../domain/evidence/exam/paths.js';
 import { type Reach, reachOf } from '../../domain/evidence/exam/reach.js';
+import { withFilesOnDemand } from '../../system/on-demand.js';
 import { type Sides, testModules } from './test-modules.js';
 
 /** A changed file that is exam, whole or in part. */
@@ -27,21 +28,16 @@ export interface Exam {
 }
 
 /** Reads the base's files as the commands turn out to need them. */
-export async function reachAt(git: Git, base: string, commands: string[]): Promise<Reach> {
-  const texts = new Map<string, string | null>();
-  for (;;) {
-    const wanted = new Set<string>();
-    const reach = reachOf(commands, (path) => {
-      if (!texts.has(path) && /^\.?\w[\w./@-]*$/.test(path) && !path.includes('..')) wanted.add(path);
-      return texts.get(path) ?? null;
-    });
-    if (wanted.size === 0) return reach;
-    const blobs = await readBlobs(
-      git,
-      [...wanted].map((path) => `${base}:${path}`),
-    );
-    for (const path of wanted) texts.set(path, blobs.get(`${base}:${path}`) ?? null);
-  }
+export function reachAt(git: Git, base: string, commands: string[]): Promise<Reach> {
+  const isPlainPath = (path: string) => /^\.?\w[\w./@-]*$/.test(path) && !path.includes('..');
+  return withFilesOnDemand(
+    (read) => reachOf(commands, (path) => (isPlainPath(path) ? read(path) : null)),
+    async (paths) => {
+      const names = paths.map((path) => `${base}:${path}`);
+      const blobs = await readBlobs(git, names);
+      return names.map((name) => blobs.get(name) ?? null);
+    },
+  );
 }
 
 const editOf = (path: string, entry: Entry | null): Edit => ({ path, ...entry });
