@@ -19,7 +19,7 @@ import type { Place } from '../runs/project.js';
 import { reachSource } from '../runs/start-issue.js';
 import { findBinary } from '../service/binary.js';
 import { serviceStatus } from '../service/control.js';
-import { outsideTarget, reach } from '../service/target.js';
+import { connectToCluster, outsideTarget } from '../service/target.js';
 import type { Environment } from '../system/environment.js';
 import { openHome } from '../system/home.js';
 
@@ -42,7 +42,7 @@ export async function checkGit(env: Environment): Promise<Found> {
 export async function checkServer(env: Environment): Promise<Found> {
   const outside = await outsideTarget(env);
   if (outside) {
-    await (await reach(outside)).close();
+    await (await connectToCluster(outside)).close();
     return { detail: `the cluster at ${outside.options.address} answers` };
   }
   const binary = await findBinary(env);

@@ -3,7 +3,7 @@ import { UserError } from '../domain/text/problems.js';
 import type { Home } from '../system/home.js';
 import { LOOPBACK } from '../system/ports.js';
 import { stopProcess } from './detached.js';
-import { exclusively, living, servicePath } from './records.js';
+import { living, servicePath, withServiceLock } from './records.js';
 import { dismissWatcher } from './watcher.js';
 
 export interface ServiceStatus {
@@ -37,7 +37,7 @@ export async function stopService(home: Home): Promise<void> {
     await stopProcess(living(home, 'server'));
   };
   // Stopping must work on a full disk too, where the lock cannot be taken.
-  await exclusively(home, stop).catch((error: unknown) =>
+  await withServiceLock(home, stop).catch((error: unknown) =>
     error instanceof UserError ? stop() : Promise.reject(error),
   );
 }

@@ -11,7 +11,12 @@ const HEADER = 'SQLite format 3\0';
 /** The database has a folder to itself, so that it and its write-ahead log are always moved together. */
 function pathsOf(home: Home) {
   const dir = join(home.dir, 'database');
-  return { dir, file: join(dir, 'temporal.db'), version: join(dir, 'server-version'), unborn: join(dir, 'creating') };
+  return {
+    dir,
+    file: join(dir, 'temporal.db'),
+    version: join(dir, 'server-version'),
+    creatingFlag: join(dir, 'creating'),
+  };
 }
 
 export function databaseFile(home: Home): string {
@@ -47,12 +52,12 @@ function backUp(dir: string, backup: string): void {
 
 /** Makes the database safe for this binary to open. No server may be running on it. */
 export function prepareDatabase(home: Home, binary: Binary, onProgress: Progress): void {
-  const { dir, file, version, unborn } = pathsOf(home);
+  const { dir, file, version, creatingFlag } = pathsOf(home);
   // A server killed while it laid out the tables leaves a file that no server opens. No run was ever in it.
-  if (existsSync(unborn) && existsSync(file)) renameSync(dir, `${dir}-${Date.now()}.unfinished`);
+  if (existsSync(creatingFlag) && existsSync(file)) renameSync(dir, `${dir}-${Date.now()}.unfinished`);
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   if (existsSync(file)) checkHeader(home);
-  else writeAtomically(unborn, '');
+  else writeAtomically(creatingFlag, '');
 
   const previous = readIfPresent(version)?.trim();
   if (previous === binary.version) return;
@@ -72,5 +77,5 @@ export function prepareDatabase(home: Home, binary: Binary, onProgress: Progress
 
 /** Called before the first run can be started. */
 export function markDatabaseInUse(home: Home): void {
-  rmSync(pathsOf(home).unborn, { force: true });
+  rmSync(pathsOf(home).creatingFlag, { force: true });
 }

@@ -15,7 +15,7 @@ let kills = 0;
 /** How many of the processes that this one has launched were ended by SIGKILL. */
 export const killsSoFar = () => kills;
 
-/** A process that never came up, for a reason that another try may not meet. */
+/** A process that never came up. Another try may succeed, as when it was killed or its port was taken. */
 export class StartFailure extends UserError {
   constructor(what: string, log: string, otherwise: string) {
     super({

@@ -8,7 +8,7 @@ import { databaseFile } from './database.js';
 import { ensureSearchAttributes } from './namespace.js';
 import { isOutdated, isServing, living, markUsed } from './records.js';
 import type { Startup } from './startup.js';
-import { clientFor, clusterVariables, embeddedTarget, outsideTarget, reach, type Target } from './target.js';
+import { clientFor, clusterVariables, connectToCluster, embeddedTarget, outsideTarget, type Target } from './target.js';
 import { describeWorker } from './worker-process.js';
 
 export interface Service {
@@ -60,7 +60,7 @@ export async function connect(home: Home, env: Environment, options: ConnectOpti
   const need = options.worker ? 'current' : outside ? 'none' : 'alive';
   const startup: Startup = { home, env, outside, need, onProgress: options.onProgress ?? (() => {}) };
 
-  const cluster = outside && (await reach(outside));
+  const cluster = outside && (await connectToCluster(outside));
   let searchable = true;
   let target: Target;
   try {

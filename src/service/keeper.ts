@@ -5,7 +5,7 @@ import { isAlive, type ProcessId, signal } from '../system/processes.js';
 import { stopProcess } from './detached.js';
 import { hasWork, idleLimitMs } from './idle.js';
 import { log, logPath, trimLog } from './log.js';
-import { exclusively, lastUsed, living, recorded, setServing } from './records.js';
+import { lastUsed, living, recorded, setServing, withServiceLock } from './records.js';
 import { Restarts } from './restarts.js';
 import { startService } from './startup.js';
 import { embeddedTarget, type Target } from './target.js';
@@ -24,7 +24,9 @@ export interface KeptWorker {
   drain(): Promise<void>;
 }
 
+/** Between two looks for work. */
 const MAX_PAUSE_MS = 30_000;
+/** A crash this soon after the start makes the watcher wait before the next one. */
 const EARLY_S = 60;
 /** With the pauses between them, these make about 20 s. They are counted, so that a machine's sleep is no hang. */
 const PING_PATIENCE_MS = 3000;
@@ -42,16 +44,16 @@ export function createKeeper({ home, env, self, foreground, outside, target, cli
   const restarts = new Restarts();
   let leaving = false;
 
-  // While a home is being deleted, its files go in any order.
+  /** The home is gone, or does not name this worker. While a home is being deleted, its files go in any order. */
   const disowned = () => !homeExists(home) || recorded(home, 'worker')?.pid !== self.pid;
 
-  /** A worker that leaves alone is replaced, by a command or else by its watcher. */
-  async function leave(reason: string, withService = true): Promise<never> {
+  /** Ends this process. Unless it stops the service too, a command or else its watcher replaces it. */
+  async function leave(reason: string, stopsService = true): Promise<never> {
     leaving = true;
     log(`Stopping: ${reason}`);
     if (!disowned()) setServing(home, null);
     await drain();
-    if (withService) {
+    if (stopsService) {
       await stopProcess(server ?? living(home, 'server'));
       await (disowned() ? stopWatcher(watcher) : dismissWatcher(home));
     }
@@ -63,7 +65,7 @@ export function createKeeper({ home, env, self, foreground, outside, target, cli
     log(`The server has moved to ${moved.options.address}, where a new worker must serve it`);
     await drain();
     try {
-      if (!foreground) await exclusively(home, () => launchWorker(home, env, moved, false));
+      if (!foreground) await withServiceLock(home, () => launchWorker(home, env, moved, false));
     } finally {
       process.exit(1);
     }
@@ -76,7 +78,7 @@ export function createKeeper({ home, env, self, foreground, outside, target, cli
     }
     const idle = () => limitMs === 0 || Date.now() - Math.max(lastBusy, lastUsed(home)) >= limitMs;
     if (!idle()) return;
-    await exclusively(home, async () => {
+    await withServiceLock(home, async () => {
       // A command marks its use and then looks for this flag, so one of the two always sees the other.
       setServing(home, null);
       if (idle()) await leave('nothing to do');
@@ -88,13 +90,13 @@ export function createKeeper({ home, env, self, foreground, outside, target, cli
     leave,
     leaveIfIdle,
 
-    async watchHome(): Promise<void> {
+    async checkHome(): Promise<void> {
       if (!leaving && disowned()) await leave('the home has been deleted');
       trimLog(logPath(home, 'server'));
       trimLog(logPath(home, 'worker'));
     },
 
-    async watchServer(): Promise<void> {
+    async keepServer(): Promise<void> {
       if (outside || leaving || disowned()) return;
       // With its record gone, a living server must not be joined by a second.
       if (server && isAlive(server) && !recorded(home, 'server')) return;
@@ -134,7 +136,7 @@ export function createKeeper({ home, env, self, foreground, outside, target, cli
       if (watcher && code !== 0 && !leaving && process.uptime() < EARLY_S) signal(watcher, CRASHED_EARLY);
     },
 
-    async watchIdleness(): Promise<void> {
+    async checkIdleness(): Promise<void> {
       if (!Number.isFinite(idleMs) || Date.now() - lastAsked < Math.min(idleMs / 4, MAX_PAUSE_MS)) return;
       lastAsked = Date.now();
       await leaveIfIdle(idleMs);

@@ -55,7 +55,7 @@ export function record<K extends keyof Records>(home: Home, name: K, entry: Reco
 }
 
 /** Whoever starts or stops a process of the service does so in here. */
-export async function exclusively<T>(home: Home, work: () => Promise<T>): Promise<T> {
+export async function withServiceLock<T>(home: Home, work: () => Promise<T>): Promise<T> {
   try {
     return await withLock(servicePath(home, 'lock'), work);
   } catch (error) {
@@ -63,7 +63,7 @@ export async function exclusively<T>(home: Home, work: () => Promise<T>): Promis
   }
 }
 
-/** The worker says this itself, without the lock, which the command that waits for it may hold. */
+/** Records who takes tasks, or with null that nobody does. No lock is taken: a command that waits for this may hold it. */
 export function setServing(home: Home, worker: ProcessId | null): void {
   if (worker) writeAtomically(servicePath(home, 'serving'), `${worker.pid} ${worker.started}`);
   else rmSync(servicePath(home, 'serving'), { force: true });

@@ -8,9 +8,9 @@ import { stopProcess } from './detached.js';
 import { createKeeper } from './keeper.js';
 import { log } from './log.js';
 import { ensureSearchAttributes } from './namespace.js';
-import { exclusively, living, record, setServing } from './records.js';
+import { living, record, setServing, withServiceLock } from './records.js';
 import { startService } from './startup.js';
-import { clientFor, embeddedTarget, outsideTarget, reach, type Target } from './target.js';
+import { clientFor, connectToCluster, embeddedTarget, outsideTarget, type Target } from './target.js';
 import { startPolling } from './temporal-worker.js';
 import { dismissWatcher } from './watcher.js';
 import { describeWorker, LEAVE_IF_IDLE, releaseOtherCluster } from './worker-process.js';
@@ -21,7 +21,7 @@ export interface Work {
   carryOver(): Promise<void>;
 }
 
-const WATCH_MS = 500;
+const CHECK_MS = 500;
 const PING_MS = 2000;
 const SWEEP_MS = 2000;
 const CARRY_OVER_MS = 5000;
@@ -45,7 +45,7 @@ async function repeat(pauseMs: number, duty: () => Promise<void>): Promise<never
 
 /** A foreground worker takes the place of the background one. Whoever runs it decides whether it comes back. */
 function takeOver(home: Home, self: ProcessId, target: Target, outside: boolean): Promise<void> {
-  return exclusively(home, async () => {
+  return withServiceLock(home, async () => {
     const other = living(home, 'worker');
     if (other?.foreground) {
       throw new UserError({
@@ -74,7 +74,7 @@ export async function serve(
 ): Promise<void> {
   const self = identify(process.pid) ?? { pid: process.pid, started: '' };
   const outside = await outsideTarget(env);
-  const cluster = outside && (await reach(outside));
+  const cluster = outside && (await connectToCluster(outside));
   if (cluster && foreground) await ensureSearchAttributes(cluster, outside.namespace);
   const target = await findServer(home, env, outside, foreground);
   if (foreground) await takeOver(home, self, target, outside !== null);
@@ -98,8 +98,8 @@ export async function serve(
     repeat(CARRY_OVER_MS, work.carryOver),
     repeat(SWEEP_MS, work.sweep),
     repeat(PING_MS, keeper.pingServer),
-    ...[keeper.watchHome, keeper.watchServer, keeper.keepWatcher, keeper.watchIdleness].map((duty) =>
-      repeat(WATCH_MS, duty),
+    ...[keeper.checkHome, keeper.keepServer, keeper.keepWatcher, keeper.checkIdleness].map((duty) =>
+      repeat(CHECK_MS, duty),
     ),
   ]);
 }

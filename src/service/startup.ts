@@ -4,7 +4,7 @@ import type { Home } from '../system/home.js';
 import { type Binary, ensureBinary, inspectBinary, type Progress } from './binary.js';
 import { StartFailure, stopProcess } from './detached.js';
 import { idleLimitMs } from './idle.js';
-import { exclusively, isOutdated, living, recorded, type ServerRecord } from './records.js';
+import { isOutdated, living, recorded, type ServerRecord, withServiceLock } from './records.js';
 import { launchServer, readyServer } from './server.js';
 import { embeddedTarget, type Target } from './target.js';
 import { describeWorker, launchWorker, readyWorker, releaseOtherCluster } from './worker-process.js';
@@ -55,12 +55,12 @@ async function placeWorker({ home, env, outside, need, onProgress }: Startup, ta
 async function startOnce(startup: Startup): Promise<Target> {
   const { home, env, outside, onProgress } = startup;
   if (outside) {
-    await exclusively(home, () => placeWorker(startup, outside));
+    await withServiceLock(home, () => placeWorker(startup, outside));
     return outside;
   }
   // Outside the lock where possible, since it may mean a long download.
   const binary = living(home, 'server') ? null : await chooseBinary(startup);
-  return exclusively(home, async () => {
+  return withServiceLock(home, async () => {
     let server: ServerRecord | null = living(home, 'server');
     if (!server) {
       onProgress('Starting the Temporal server');

@@ -81,7 +81,7 @@ export async function outsideTarget(env: Environment): Promise<Target | null> {
 }
 
 /** Connects to an outside cluster, and makes sure that it lets us into the namespace. */
-export async function reach({ options, namespace }: Target): Promise<Connection> {
+export async function connectToCluster({ options, namespace }: Target): Promise<Connection> {
   let connection: Connection | undefined;
   try {
     connection = await Connection.connect({ ...options, channelArgs: LARGE_PAGES, connectTimeout: '5s' });

@@ -49,7 +49,7 @@ export async function dismissWatcher(home: Home): Promise<void> {
   await stopWatcher(watcher);
 }
 
-/** Each worker starts its own, which so has its settings. The last one's ends only then, so that there is no gap. */
+/** Each worker starts a watcher with its own settings. The previous watcher is stopped only afterwards, to leave no gap. */
 export async function launchWatcher(home: Home, env: Environment, worker: ProcessId): Promise<ProcessId> {
   const last = recorded(home, 'watcher');
   const heal = [...PROGRAM, 'service', 'heal', home.host, String(worker.pid), worker.started];

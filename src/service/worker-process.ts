@@ -20,7 +20,7 @@ export const LEAVE_IF_IDLE = 'SIGUSR2';
 
 const OWN_VARIABLES = /^(AUTORESEARCH_(SECRET|IDLE_STOP)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/;
 
-/** What a worker started now, by this command, for this target, would be. */
+/** The record of a worker that this command would start for `target`. A worker with another fingerprint is replaced. */
 export function describeWorker(home: Home, target: Target, outside: boolean) {
   const { options, namespace } = target;
   const facts = [DIST, readIfPresent(join(DIST, 'build-id')), home.key, options, namespace];
