@@ -12,7 +12,7 @@ import { runBlind } from './blind.js';
 import type { ExperimentContext } from './context.js';
 import { readyFreshCheckout } from './fresh-checkout.js';
 import { withMeasuringLock } from './measuring-lock.js';
-import { isFirstRun, learnFromFirstRun, viewsOf } from './surroundings.js';
+import { isFirstRun, learnFromFirstRun, sharedFoldersOf } from './surroundings.js';
 
 /** The step that names a job, and the commit that the job runs on. */
 export interface Place {
@@ -34,14 +34,14 @@ async function isolated(context: ExperimentContext, step: string, spec: JobSpec,
   await removeAll(scratch);
   // Not `recursive`: a folder that someone else has put there must not be used.
   for (const dir of [scratch, temporary]) mkdirSync(dir, { mode: 0o700 });
-  const views = isFirst ? [] : await viewsOf(context);
-  const spoilt = views.filter(({ hidden }) => hidden.length > 0);
+  const sharedFolders = isFirst ? [] : await sharedFoldersOf(context);
+  const spoilt = sharedFolders.filter(({ hidden }) => hidden.length > 0);
   const mounter = await mounterOf(spec);
   if (!mounter) writeFileSync(exposedFile(jobDir), '');
   const mirrors = join(realPath(jobDir), 'mirrors');
   const mounts = mounter && spoilt.length > 0 ? byMounts(mounter, spoilt, spec.cwd, scratch, mirrors) : [];
   const argv = [...(spec.wrapper?.argv ?? []), ...branding(jobDir), ...mounts];
-  const moved = { ...(!mounter && byVariables(views, spec.env, scratch)), TMP: temporary, TEMP: temporary };
+  const moved = { ...(!mounter && byVariables(sharedFolders, spec.env, scratch)), TMP: temporary, TEMP: temporary };
   return {
     ...spec,
     env: { ...spec.env, ...moved, TMPDIR: temporary },

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { cachesOf, expand } from '../../adapters/sandbox/places.js';
 import { holds, realPath, statOf } from '../../adapters/sandbox/rules.js';
-import type { Entry, View } from '../../adapters/sandbox/substitute-folders.js';
+import type { Entry, SharedFolder } from '../../adapters/sandbox/substitute-folders.js';
 import { lanesOf, type RunFolder, runFolder } from '../../runs/folder.js';
 import { endOf } from '../../runs/kept-work.js';
 import { namesIn, readRecord, remembered, writeAtomically } from '../../system/files.js';
@@ -110,12 +110,12 @@ function neededBy(context: ExperimentContext, folders: string[]): string[] {
   const { env, folder, repository } = context;
   const caches = [...cachesOf(env), ...expand(['$XDG_CACHE_HOME/go-build'], env)];
   const own = [folder.dir, repository.dir, scratchOf(context), ...sandboxOf(context).write];
-  // A shared folder that is new itself has no view of its own.
+  // A shared folder that is new itself is not listed on its own.
   const shared = expand(SHARED, env).map(realPath);
   return [...folders, ...[...own, ...caches].map(realPath).filter((path) => !shared.includes(path))];
 }
 
-export async function viewsOf(context: ExperimentContext): Promise<View[]> {
+export async function sharedFoldersOf(context: ExperimentContext): Promise<SharedFolder[]> {
   const surroundings = await surroundingsOf(context);
   const known = new Map(surroundings.known);
   const needed = neededBy(context, surroundings.folders);

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import * as shlex from 'shlex';
 import { browserFix, findBrowser } from '../../adapters/browser/browser.js';
 import { findApp, hasFrontEnd } from '../../adapters/browser/detect.js';
-import { LOGIN_VALUES, type Survey, type UiOutcome, type UiTask } from '../../adapters/browser/protocol.js';
+import { LOGIN_VALUES, type Tour, type UiOutcome, type UiTask } from '../../adapters/browser/protocol.js';
 import { readSavedState } from '../../adapters/browser/saved-state.js';
 import { withoutTrackerTokens } from '../../config/secret-variables.js';
 import { foldersOf } from '../../domain/run/settings.js';
@@ -72,7 +72,7 @@ export function collected({ folder, redact }: RunContext, seen: Seen, output: st
   return { ...seen, checks, logged: seen.logged.map(redact), refused: seen.refused.map(redact) };
 }
 
-async function runProgram(context: RunContext, step: string, survey: Survey | null): Promise<Look> {
+async function runProgram(context: RunContext, step: string, tour: Tour | null): Promise<Look> {
   const { folder, env, request } = context;
   const { ui, timeouts } = request.settings;
   const browser = findBrowser(env, ui.browser);
@@ -82,7 +82,7 @@ async function runProgram(context: RunContext, step: string, survey: Survey | nu
   if (obstacle) return unseen('no-machine', obstacle);
 
   const output = outputOf(context, step);
-  const task: UiTask = { browser, survey, outcomeFile: join(output, 'outcome.json') };
+  const task: UiTask = { browser, tour, outcomeFile: join(output, 'outcome.json') };
   const taskFile = join(folder.dir, `${step}-task.json`);
   writeAtomically(taskFile, JSON.stringify(task));
   const commands = { ui: shlex.join([process.execPath, packagePath('dist/adapters/browser/main.js'), taskFile]) };
@@ -92,7 +92,7 @@ async function runProgram(context: RunContext, step: string, survey: Survey | nu
     const values = Object.fromEntries(loginVariables(ui.login).map((name) => [name, env[name]]));
     return { ui: { [LOGIN_VALUES]: JSON.stringify(values) } };
   };
-  const cwd = join(folder.gates, survey?.files.folder ?? '');
+  const cwd = join(folder.gates, tour?.files.folder ?? '');
   const [run] = await runCommands(context, { step, dir: folder.gates, cwd, commands, prepare });
   if (!run) throw new Error(`The job ${step} ran no command.`);
 
@@ -114,7 +114,7 @@ export async function lookAtApp(context: RunContext, { step, flows }: LookInput)
   const found = existsSync(dir) ? findApp(dir, ui) : null;
   if (!found) return unseen('no-app', NO_APP);
   const { port, waitMs, viewports, dark, reach } = ui;
-  const survey: Survey = {
+  const tour: Tour = {
     ...{ port, waitMs, viewports, dark, reach, flows, files },
     app: found.app,
     front: found.pages[0] ?? '/',
@@ -123,7 +123,7 @@ export async function lookAtApp(context: RunContext, { step, flows }: LookInput)
     login: loginOf(context.request),
     picturePrefix: join(outputOf(context, step), step),
   };
-  const look = () => runProgram(context, step, survey);
+  const look = () => runProgram(context, step, tour);
   return port ? exclusive(`port ${port}`, look) : look();
 }
 

@@ -5,10 +5,10 @@ import { withVariables } from '../../domain/ui/settings.js';
 import type { Environment } from '../../system/environment.js';
 import { secretsInStored } from './secrets.js';
 import { controlAt, outlineOf, overflowOf } from './sight.js';
-import { causeOf, take } from './steps.js';
+import { causeOf, takeStep } from './steps.js';
 import { MissingTarget } from './targets.js';
 import { MissingFile } from './uploads.js';
-import { go, nameOf, settle, told, untilCodeHasLoaded, type Visit } from './visit.js';
+import { forReport, go, nameOf, settle, untilCodeHasLoaded, type Visit } from './visit.js';
 
 export interface Played {
   stop: UiCheck['stop'];
@@ -23,19 +23,19 @@ export const wider = (one: Rendering['overflow'] = null, other: Rendering['overf
   (other?.px ?? 0) > (one?.px ?? 0) ? other : one;
 
 /** An app may renew the login's cookies at any time. */
-export async function learnCookies({ page, survey, secrets }: Visit): Promise<void> {
-  const cookies = survey.login ? await page.context().cookies() : [];
+export async function learnCookies({ page, tour, secrets }: Visit): Promise<void> {
+  const cookies = tour.login ? await page.context().cookies() : [];
   secrets.add(cookies.flatMap(({ name, value }) => secretsInStored(name, value)));
 }
 
 /** `step` is 0 where the page did not open. */
 export async function stopAt(visit: Visit, step: number, what: string, error: unknown): Promise<UiCheck['stop']> {
   await learnCookies(visit);
-  const hosts = told(visit, [...visit.refused].join(', '), 200);
+  const hosts = forReport(visit, [...visit.refused].join(', '), 200);
   const lines = [
-    what + told(visit, causeOf(error), 500),
+    what + forReport(visit, causeOf(error), 500),
     hosts && `The browser was kept from ${hosts}. If the app needs that, list it under ui.reach.`,
-    step > 0 && `The page ${told(visit, visit.page.url(), 100)} shows: ${await outlineOf(visit)}`,
+    step > 0 && `The page ${forReport(visit, visit.page.url(), 100)} shows: ${await outlineOf(visit)}`,
   ];
   const stop = { step, why: lines.filter(Boolean).join('\n') };
   if (error instanceof MissingFile) return { ...stop, lacksFile: true };
@@ -66,7 +66,7 @@ export async function playFlow(
       [number, control] = [before + index + 1, null];
       if (visit.hangs) throw new Error('the page hangs.');
       await untilCodeHasLoaded(visit);
-      await take(play, 'type' in step ? { ...step, type: withVariables(step.type, values) } : step);
+      await takeStep(play, 'type' in step ? { ...step, type: withVariables(step.type, values) } : step);
       if (control && !('hover' in step)) played.controls.add(control);
       await measure();
     }
@@ -77,7 +77,7 @@ export async function playFlow(
   try {
     await takeEach(steps.slice(0, start), 0);
     number = 0;
-    if (!opening || !('go' in opening)) await go(visit, visit.survey.front);
+    if (!opening || !('go' in opening)) await go(visit, visit.tour.front);
     await measure();
     await takeEach(steps.slice(start), start);
   } catch (error) {
@@ -85,7 +85,7 @@ export async function playFlow(
     played.stop = await stopAt(
       visit,
       number,
-      step ? `Step ${number} (${told(visit, describeStep(step), 200)}): ` : '',
+      step ? `Step ${number} (${forReport(visit, describeStep(step), 200)}): ` : '',
       error,
     );
     return played;

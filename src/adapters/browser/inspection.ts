@@ -7,7 +7,7 @@ import { isStuckInHead } from './in-page.js';
 import type { SavedState } from './saved-state.js';
 import { controlsOf, overflowOf, takePicture } from './sight.js';
 import { runTestPage } from './test-page.js';
-import { ask, go, nameOf, openTab, type Screen, type Session, switchTo, told, type Visit } from './visit.js';
+import { ask, forReport, go, nameOf, openTab, type Screen, type Session, switchTo, type Visit } from './visit.js';
 
 const MOST_ERRORS = 20;
 const MOST_LOGGED = 5;
@@ -34,13 +34,14 @@ export class Inspection {
   }
 
   async run(): Promise<Seen> {
-    const { pages, hasTestPage, flows } = this.#session.survey;
+    const { pages, hasTestPage, flows } = this.#session.tour;
     this.#state = await this.#signIn();
     for (const path of pages) await this.#openPage(this.#begin('page', path));
     if (hasTestPage) await this.#runTests(this.#begin('tests', TEST_PAGE));
     const played = flows.map((flow) => ({ flow, check: this.#begin('flow', flow.name) }));
-    for (const { check, flow } of played) await this.#decide(check, flow);
-    // Last, because a flow may change what the server holds. One that threw too, as the base may excuse its error.
+    for (const { check, flow } of played) await this.#play(check, flow);
+    // Replays come last, because a flow may change what the server holds. A flow with an uncaught error is replayed
+    // too, since the base may have the same error.
     for (const { check, flow } of played) if (!check.stop) await this.#replay(check, flow);
     return this.#seen;
   }
@@ -62,17 +63,17 @@ export class Inspection {
     if (atFirst.some(({ name, value }) => value && !left.has(name))) this.#state = undefined;
     this.#seen.refused = added(
       this.#seen.refused,
-      [...visit.refused].map((host) => told(visit, host, 200)),
+      [...visit.refused].map((host) => forReport(visit, host, 200)),
       MOST_REFUSED,
     );
     await context.close();
   }
 
   #noteErrors(check: UiCheck, visit: Visit): void {
-    const logged = [...visit.logged].map((line) => oneLine(`${titleOf(check)}: ${told(visit, line, 300)}`, 300));
+    const logged = [...visit.logged].map((line) => oneLine(`${titleOf(check)}: ${forReport(visit, line, 300)}`, 300));
     check.errors = added(
       check.errors,
-      [...visit.errors].map((error) => told(visit, error, 800)),
+      [...visit.errors].map((error) => forReport(visit, error, 800)),
       MOST_ERRORS,
     );
     this.#seen.logged = added(this.#seen.logged, logged, MOST_LOGGED);
@@ -81,7 +82,7 @@ export class Inspection {
   async #view(check: UiCheck, visit: Visit): Promise<Rendering> {
     const viewport = nameOf(visit.screen);
     const file = [this.#seen.checks.indexOf(check) + 1, slug(titleOf(check)), slug(viewport)].join('-');
-    const path = `${visit.survey.picturePrefix}-${file}.png`;
+    const path = `${visit.tour.picturePrefix}-${file}.png`;
     await learnCookies(visit);
     // Chromium draws nothing until the scripts in the head have come, and a screenshot would wait for that.
     if (await ask(visit, (page) => page.evaluate(isStuckInHead))) return { viewport, picture: null, overflow: null };
@@ -120,14 +121,17 @@ export class Inspection {
     });
   }
 
-  /** Its end is also seen resized to each other screen, which stands where no replay gets that far. */
-  async #decide(check: UiCheck, flow: Flow): Promise<void> {
+  /**
+   * Plays the flow on the first screen, which decides whether it passes. Its last page is then resized to each other
+   * screen. That picture stays if the replay on that screen stops early.
+   */
+  async #play(check: UiCheck, flow: Flow): Promise<void> {
     if (flow.problem) {
       check.stop = { step: 0, why: flow.problem };
       return;
     }
     await this.#inTab(this.#screens[0], startsSignedOut(flow), async (visit) => {
-      const timeout = Math.min(visit.survey.waitMs, LONGEST_STEP_MS);
+      const timeout = Math.min(visit.tour.waitMs, LONGEST_STEP_MS);
       const { stop, controls, overflows } = await playFlow(visit, flow.steps, timeout);
       const end = await this.#view(check, visit);
       check.stop = stop;
@@ -154,7 +158,7 @@ export class Inspection {
       const resized = check.views[index];
       if (index === 0 || !resized) continue;
       await this.#inTab(screen, startsSignedOut(flow), async (visit) => {
-        const { stop, overflows } = await playFlow(visit, steps, Math.min(visit.survey.waitMs, REPLAY_STEP_MS));
+        const { stop, overflows } = await playFlow(visit, steps, Math.min(visit.tour.waitMs, REPLAY_STEP_MS));
         // What the flow itself did on this screen is not replaced.
         const isOwn = steps.length < flow.steps.length;
         const end = stop || (isOwn && !screen.isDark) ? resized : await this.#view(check, visit);

@@ -2,7 +2,7 @@ import type { FlowStep } from '../../domain/ui/flow.js';
 import type { Environment } from '../../system/environment.js';
 import { LONGEST_STEP_MS, playFlow } from './flow.js';
 import { type SavedState, secretsInState } from './saved-state.js';
-import { openTab, type Screen, type Session, told } from './visit.js';
+import { forReport, openTab, type Screen, type Session } from './visit.js';
 
 export class LoginFailed extends Error {}
 
@@ -15,11 +15,11 @@ export async function signIn(
 ): Promise<SavedState> {
   const visit = await openTab(session, screen);
   const context = visit.page.context();
-  const { stop } = await playFlow(visit, steps, Math.min(session.survey.waitMs, LONGEST_STEP_MS), values);
+  const { stop } = await playFlow(visit, steps, Math.min(session.tour.waitMs, LONGEST_STEP_MS), values);
   const state = visit.hangs ? { cookies: [], origins: [] } : await context.storageState({ indexedDB: true });
   session.secrets.add(secretsInState(state));
   await context.close();
-  const threw = [...visit.errors].slice(0, 1).map((error) => `\n${told(session, error, 300)}`);
+  const threw = [...visit.errors].slice(0, 1).map((error) => `\n${forReport(session, error, 300)}`);
   if (stop) throw new LoginFailed(`ui.login failed. ${session.secrets.hide(stop.why)}${threw}`);
   if (state.cookies.length + state.origins.length > 0) return state;
   const cause = 'ui.login left no cookie, and nothing in localStorage or IndexedDB.';

@@ -10,7 +10,7 @@ import { FENCE_FLAGS, type Fence, raiseFence } from './fence.js';
 import { Inspection } from './inspection.js';
 import { LoginFailed, signIn } from './login.js';
 import { claimPort, isInUse } from './port.js';
-import { LOGIN_VALUES, type Survey, type UiOutcome, type UiTask } from './protocol.js';
+import { LOGIN_VALUES, type Tour, type UiOutcome, type UiTask } from './protocol.js';
 import { movedTo, readSavedState, secretsInState } from './saved-state.js';
 import { Secrets } from './secrets.js';
 import { Transcript } from './transcript.js';
@@ -37,27 +37,27 @@ async function withBrowser(
   return { kind: 'no-machine', why: `The browser ${path} did not start (${browser}). ${browserFix()}` };
 }
 
-function screensOf({ viewports, dark }: Survey): [Screen, ...Screen[]] {
+function screensOf({ viewports, dark }: Tour): [Screen, ...Screen[]] {
   const modes = dark ? [false, true] : [false];
   const [first, ...others] = modes.flatMap((isDark) => viewports.map((viewport) => ({ viewport, isDark })));
   if (!first) throw new Error('The task has no viewport.');
   return [first, ...others];
 }
 
-async function look(browserPath: string, survey: Survey): Promise<UiOutcome> {
-  const { login } = survey;
+async function look(browserPath: string, tour: Tour): Promise<UiOutcome> {
+  const { login } = tour;
   const saved = typeof login === 'string' ? readSavedState(login) : undefined;
   if (typeof saved === 'string') return { kind: 'no-machine', why: saved };
   if (saved) secrets.add(secretsInState(saved));
   // Whatever answers there is not this tree.
-  if (survey.port && (await isInUse(survey.port)))
-    return { kind: 'no-machine', why: `Port ${survey.port} is in use. Free it, or unset ui.port and UI_DEV_PORT.` };
-  const port = survey.port ?? (await claimPort());
-  const fence = await raiseFence([`localhost:${port}`, ...survey.reach]);
+  if (tour.port && (await isInUse(tour.port)))
+    return { kind: 'no-machine', why: `Port ${tour.port} is in use. Free it, or unset ui.port and UI_DEV_PORT.` };
+  const port = tour.port ?? (await claimPort());
+  const fence = await raiseFence([`localhost:${port}`, ...tour.reach]);
   return withBrowser(browserPath, fence, async (browser) => {
-    const served = await serve(survey.app, port, survey.waitMs, output);
+    const served = await serve(tour.app, port, tour.waitMs, output);
     if (served.kind === 'down') return { kind: 'app-down', why: `The app did not start: ${served.why}` };
-    const [session, screens] = [{ browser, origin: served.origin, survey, fence, secrets }, screensOf(survey)];
+    const [session, screens] = [{ browser, origin: served.origin, tour, fence, secrets }, screensOf(tour)];
     const stateOf = async () =>
       Array.isArray(login)
         ? output.heldDuring(() => signIn(session, screens[0], login, values))
@@ -84,8 +84,8 @@ process.on('SIGTERM', () => {
 });
 const task = readRecord<UiTask>(process.argv[2] ?? '');
 if (!task) throw new Error(`There is no task file ${process.argv[2]}.`);
-const outcome = task.survey
-  ? await look(task.browser, task.survey)
+const outcome = task.tour
+  ? await look(task.browser, task.tour)
   : await withBrowser(task.browser, await raiseFence([]), async (browser) => {
       await browser.newPage();
       return { kind: 'seen', checks: [], failingTests: null, logged: [], refused: [] };

@@ -7,7 +7,8 @@ export type App = { start: string } | { static: string };
 /** The values that the login types, as JSON by name. They are in no file, and neither app nor browser inherits them. */
 export const LOGIN_VALUES = 'AUTORESEARCH_LOGIN_VALUES';
 
-export interface Survey extends Pick<UiSettings, 'port' | 'waitMs' | 'viewports' | 'dark' | 'reach'> {
+/** All that one look is to open and play, and how. */
+export interface Tour extends Pick<UiSettings, 'port' | 'waitMs' | 'viewports' | 'dark' | 'reach'> {
   app: App;
   /** Where a flow starts. */
   front: string;
@@ -26,7 +27,7 @@ export interface Survey extends Pick<UiSettings, 'port' | 'waitMs' | 'viewports'
 export interface UiTask {
   browser: string;
   /** Null to try only whether the browser starts. */
-  survey: Survey | null;
+  tour: Tour | null;
   outcomeFile: string;
 }
 

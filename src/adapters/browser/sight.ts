@@ -5,7 +5,7 @@ import { oneLine } from '../../domain/text/text.js';
 import type { Rendering } from '../../domain/ui/look.js';
 import { findOverflow, valuesOf } from './in-page.js';
 import { escaped } from './targets.js';
-import { ask, describeError, told, type Visit } from './visit.js';
+import { ask, describeError, forReport, type Visit } from './visit.js';
 
 /** Models refuse, or shrink past reading, an image much larger than this. */
 const LONGEST_SIDE = 2000;
@@ -49,7 +49,8 @@ async function nodesOf(visit: Visit, pick: (page: Page) => Locator): Promise<Ari
   return flatten(await ask(visit, (page) => snapshot(pick(page))));
 }
 
-const quoted = (visit: Visit, text: string, limit: number) => JSON.stringify(oneLine(told(visit, text, 1000), limit));
+const quoted = (visit: Visit, text: string, limit: number) =>
+  JSON.stringify(oneLine(forReport(visit, text, 1000), limit));
 const named = (visit: Visit, { role, name }: AriaNode) => (name ? `${role} ${quoted(visit, name, 80)}` : role);
 
 export async function controlsOf(visit: Visit): Promise<string[]> {
@@ -88,7 +89,7 @@ export async function overflowOf(visit: Visit): Promise<Rendering['overflow']> {
   const found = await ask(visit, (page) => page.evaluate(findOverflow, ANIMATION_MS));
   if (!found) return null;
   const text = found.text.trim() && ` ${quoted(visit, found.text.trim(), 40)}`;
-  return { px: found.px, element: oneLine(told(visit, found.selector, 80)) + text };
+  return { px: found.px, element: oneLine(forReport(visit, found.selector, 80)) + text };
 }
 
 /** The secrets are compared here, or in Playwright's own world, so that the page's scripts are not handed them. */

@@ -104,11 +104,11 @@ async function setChecked(play: Play, box: Locator, isWanted: boolean): Promise<
   const { visit, timeout } = play;
   if ((await box.isChecked({ timeout })) === isWanted) return;
   const handle = await box.elementHandle({ timeout });
-  const isInReach = await box.hover({ trial: true, timeout: TRIAL_MS }).then(
+  const isClickable = await box.hover({ trial: true, timeout: TRIAL_MS }).then(
     () => true,
     () => false,
   );
-  const label = isInReach ? null : (await handle.evaluateHandle(labelOf)).asElement();
+  const label = isClickable ? null : (await handle.evaluateHandle(labelOf)).asElement();
   const isWrapped = await matches(box, `${WRAPPER} :enabled`);
   await (label ? label.click({ timeout, force: isWrapped }) : click(play, box));
   // Playwright's own `check` looks at once, and a page may ask its server first. A box may also leave with its row.
@@ -120,7 +120,7 @@ async function setChecked(play: Play, box: Locator, isWanted: boolean): Promise<
 
 async function upload(play: Play, target: Locator, path: string): Promise<void> {
   const { visit, timeout } = play;
-  const file = fileToUpload(visit.survey.files, path);
+  const file = fileToUpload(visit.tour.files, path);
   if (await matches(target, 'input[type=file]')) return target.setInputFiles(file, { timeout });
   const opening = visit.page.waitForEvent('filechooser', { timeout }).catch(() => null);
   await click(play, target);
@@ -174,7 +174,7 @@ async function expectSight(play: Play, step: AimedStep, text: string, isWanted: 
     });
 }
 
-export async function take(play: Play, step: FlowStep): Promise<void> {
+export async function takeStep(play: Play, step: FlowStep): Promise<void> {
   const { visit, timeout } = play;
   if ('signedOut' in step) return;
   if ('go' in step) return go(visit, step.go);

@@ -8,11 +8,11 @@ const CONVENTION = 'When its tests have finished, it must set window.testResults
 
 /** Adds each failed test to the visit's errors, and returns their number. Null when the page threw instead. */
 export async function runTestPage(visit: Visit): Promise<number | null> {
-  const { page, errors, survey } = visit;
+  const { page, errors, tour } = visit;
   const threw = new Promise<null>((resolve) => page.once('pageerror', () => resolve(null)));
   await go(visit, `/${TEST_PAGE}`);
   const reported = page.waitForFunction('window.testResults?.length !== 0 && window.testResults').catch(() => {
-    throw new Error(`It gave no result within ${duration(survey.waitMs)}. ${CONVENTION}`);
+    throw new Error(`It gave no result within ${duration(tour.waitMs)}. ${CONVENTION}`);
   });
   const handle = await Promise.race([reported, threw]);
   if (!handle) return null;

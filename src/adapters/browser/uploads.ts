@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { isWithin } from '../../domain/text/folders.js';
 import { isUploadPath } from '../../domain/ui/flow.js';
 import { hasRealParents } from '../../system/links.js';
-import type { Survey } from './protocol.js';
+import type { Tour } from './protocol.js';
 
 export class MissingFile extends Error {}
 
 /** The file that `upload` names, from the app's folder or else from the checkout's top. */
-export function fileToUpload({ checkout, folder, copies }: Survey['files'], written: string): string {
+export function fileToUpload({ checkout, folder, copies }: Tour['files'], written: string): string {
   const refusal = (why: string) =>
     new Error(`${written} cannot be uploaded: ${why}. Use a plain file of the repository.`);
   if (!isUploadPath(written)) throw refusal('it is outside the checkout, or a part of its path starts with a dot');

@@ -15,14 +15,14 @@ import type { Viewport } from '../../domain/ui/settings.js';
 import { statusAt } from './app.js';
 import type { Fence } from './fence.js';
 import { untilQuiet, watchWork } from './in-page.js';
-import type { Survey } from './protocol.js';
+import type { Tour } from './protocol.js';
 import type { Secrets } from './secrets.js';
 
 /** What all the tabs of one look share. */
 export interface Session {
   browser: Browser;
   origin: string;
-  survey: Survey;
+  tour: Tour;
   fence: Fence;
   secrets: Secrets;
 }
@@ -63,8 +63,8 @@ export function describeError(error: unknown): string {
   return message.replace(/^\w+\.\w+: (?:Error: )?/, '').trim();
 }
 
-/** A text from the page, fit to leave it. The port differs from run to run, and a path tells which file is meant. */
-export function told({ secrets, origin }: Session, text: string, limit: number): string {
+/** A text from the page, clipped, without secrets, and without the app's origin, whose port differs from run to run. */
+export function forReport({ secrets, origin }: Session, text: string, limit: number): string {
   const own = new RegExp(`(?:\\w+://)?(?:localhost|127\\.0\\.0\\.1|\\[::1\\]):${new URL(origin).port}\\b`, 'g');
   return clip(stripVTControlCharacters(secrets.hide(text)).replace(own, ''), limit);
 }
@@ -126,7 +126,7 @@ export async function openTab(
   const { width, height } = screen.viewport;
   const options = { baseURL: session.origin, viewport: { width, height }, storageState, acceptDownloads: false };
   const context = await session.browser.newContext({ ...options, colorScheme: schemeOf(screen) });
-  context.setDefaultTimeout(session.survey.waitMs);
+  context.setDefaultTimeout(session.tour.waitMs);
   await context.addInitScript(watchWork, SHORT_TIMER_MS);
   const found = { errors: new Set<string>(), logged: new Set<string>(), refused: new Set<string>() };
   const visit = { ...session, ...found, page: await context.newPage(), screen, pending: new Map(), hangs: false };
@@ -167,12 +167,12 @@ export async function settle(visit: Visit, requestsMs = SETTLE_MS): Promise<void
 function tooSlow(visit: Visit): string {
   const [first] = visit.pending.keys();
   const waiting = first ? ` It was waiting for ${first.url()}.` : '';
-  return `did not load within ${duration(visit.survey.waitMs)}.${waiting} If the app is only slow, raise ui.wait.`;
+  return `did not load within ${duration(visit.tour.waitMs)}.${waiting} If the app is only slow, raise ui.wait.`;
 }
 
 /** A dev server compiles a route when it is first asked for, which may take as long as a whole page. */
 export async function untilCodeHasLoaded(visit: Visit): Promise<void> {
-  const deadline = Date.now() + visit.survey.waitMs;
+  const deadline = Date.now() + visit.tour.waitMs;
   for (const [request, end] of visit.pending) {
     if (!isOwnCode(visit, request)) continue;
     // The end of a shared worker's request is never reported, so the server is also asked whether it has the file.

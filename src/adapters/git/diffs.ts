@@ -99,18 +99,18 @@ export async function unifiedDiff(git: Git, from: string, to: string): Promise<s
     ]);
   const plain = await diff();
   const patches = patchesOf(plain);
-  const hidden = patches.flatMap((patch) => {
+  const binary = patches.flatMap((patch) => {
     const ids = BINARY.exec(patch.text)
       ?.slice(1)
       .filter((id) => !isAbsent(id));
     return ids ? { patch, ids } : [];
   });
-  if (hidden.length === 0) return plain;
+  if (binary.length === 0) return plain;
   const sizes = await sizesOf(
     git,
-    hidden.flatMap(({ ids }) => ids),
+    binary.flatMap(({ ids }) => ids),
   );
-  for (const { patch, ids } of hidden) {
+  for (const { patch, ids } of binary) {
     const isSmall = ids.every((id) => (sizes.get(id) ?? 0) <= LARGEST_TEXT);
     const isText = isSmall && (isSource(patch.path) || [...(await readBlobs(git, ids)).values()].every(isMostlyText));
     const old = /\nrename from (.*)/.exec(patch.text)?.[1] ?? [];

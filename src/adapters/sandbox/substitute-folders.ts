@@ -14,7 +14,8 @@ export interface Entry {
   as: 'mount' | 'link' | 'own link';
 }
 
-export interface View {
+/** A folder that jobs share with the user, and what a job is shown of it. */
+export interface SharedFolder {
   /** A real path. */
   folder: string;
   /** The most wanted first. */
@@ -60,9 +61,15 @@ const targetOf = (link: string) => orElse(null, () => readlinkSync(link));
  * What goes before a command, to mount a substitute over each folder, outermost first. Substitutes are made in `scratch`.
  * Links lead to the real folder by way of `mirrors`, which must be where no clean-up of a job's would reach.
  */
-export function byMounts(program: string, views: View[], cwd: string, scratch: string, mirrors: string): string[] {
+export function byMounts(
+  program: string,
+  sharedFolders: SharedFolder[],
+  cwd: string,
+  scratch: string,
+  mirrors: string,
+): string[] {
   const mirrorOf = (index: number) => made(join(mirrors, String(index)));
-  const substitutes = views.flatMap(({ folder, shown }, index) => {
+  const substitutes = sharedFolders.flatMap(({ folder, shown }, index) => {
     const mounted = new Set(shown.filter(({ as }) => as === 'mount').slice(0, MOST_MOUNTS));
     const [substitute, mirror] = [made(join(scratch, String(index))), mirrorOf(index)];
     const isInMemory = folder === IN_MEMORY;
@@ -77,18 +84,18 @@ export function byMounts(program: string, views: View[], cwd: string, scratch: s
     };
     return [...(isInMemory ? ['--tmpfs'] : ['--bind', substitute]), folder, ...shown.flatMap(show)];
   });
-  const mirrored = views.flatMap(({ folder }, index) => ['--dev-bind', folder, mirrorOf(index)]);
+  const mirrored = sharedFolders.flatMap(({ folder }, index) => ['--dev-bind', folder, mirrorOf(index)]);
   return nested(program, [...substitutes, ...mirrored], cwd);
 }
 
 /** Without mounts: the variables that lead to the user's folders, each pointed at a substitute that is full of links. */
-export function byVariables(views: View[], env: Environment, scratch: string): Environment {
+export function byVariables(sharedFolders: SharedFolder[], env: Environment, scratch: string): Environment {
   const substituteOf = (path: string) => {
-    const view = views.find(({ folder }) => folder === path);
-    if (!view || !views.some(({ folder, hidden }) => holds(path, folder) && hidden.length > 0)) return path;
-    const substitute = join(scratch, String(views.indexOf(view)));
+    const found = sharedFolders.find(({ folder }) => folder === path);
+    if (!found || !sharedFolders.some(({ folder, hidden }) => holds(path, folder) && hidden.length > 0)) return path;
+    const substitute = join(scratch, String(sharedFolders.indexOf(found)));
     if (mkdirSync(substitute, { recursive: true }))
-      for (const { name } of view.shown) symlinkSync(substituteOf(join(path, name)), join(substitute, name));
+      for (const { name } of found.shown) symlinkSync(substituteOf(join(path, name)), join(substitute, name));
     return substitute;
   };
   const folders = Object.entries(env).filter(([name, value]) => FOLDER_VARIABLE.test(name) && value.startsWith('/'));
