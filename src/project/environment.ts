@@ -59,10 +59,11 @@ export function checkoutEnv(
   const around = [...new Set([folder, ...others].flatMap(upFrom))];
   const result: Environment = Object.fromEntries(Object.entries(env).filter(([name]) => !DROPPED.test(name)));
   const moved = (path: string) => counterpart(path, dir, userDir);
-  // As after `export DATA=$PWD/data` in an .envrc. What only the user's checkout has is still found there.
-  const isHome = within(userDir, env.HOME ?? '/') !== null;
+  // A path into the user's checkout, as after `export DATA=$PWD/data` in an .envrc, is moved into this one, unless only
+  // the user's has that file. Where the repository holds the home folder, most paths lead into it, and none is moved.
+  const holdsHome = within(userDir, env.HOME ?? '/') !== null;
   for (const [name, value] of Object.entries(result)) {
-    if (isHome || NOT_MOVED.test(name) || !value.startsWith(userDir)) continue;
+    if (holdsHome || NOT_MOVED.test(name) || !value.startsWith(userDir)) continue;
     if (existsSync(moved(value)) || !existsSync(value))
       result[name] = value.split(delimiter).map(moved).join(delimiter);
   }

@@ -18,10 +18,9 @@ function memberMatcher(root: CheckoutFolder): (folder: string) => boolean {
   const patterns = listed.parse(root.has('pnpm-workspace.yaml') ? root.yaml('pnpm-workspace.yaml') : own);
   const matcher = (list: string[]) =>
     picomatch(list.map((glob) => glob.replace(/^!?(\.\/)?|\/$/g, '')).filter(Boolean));
-  const [isIn, isOut] = [false, true].map((isNegated) =>
-    matcher(patterns.filter((glob) => glob.startsWith('!') === isNegated)),
-  );
-  return (folder) => Boolean(isIn?.(folder) && !isOut?.(folder));
+  const isIn = matcher(patterns.filter((glob) => !glob.startsWith('!')));
+  const isOut = matcher(patterns.filter((glob) => glob.startsWith('!')));
+  return (folder) => isIn(folder) && !isOut(folder);
 }
 
 /** The workspace that this package is a member of. */

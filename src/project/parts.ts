@@ -57,7 +57,7 @@ function nameGates(found: Found[]): Gates {
   return Object.fromEntries(entries);
 }
 
-/** For a project whose tests no toolchain's files tell of. */
+/** Adds `make test` where no toolchain has found a test gate and the Makefile has that rule. */
 function withMakeTest(gates: Gates, checkout: CheckoutFolder): Gates {
   if (hasTests({ gates })) return gates;
   const makefile = wholeMakefile((path) => checkout.text(path));
@@ -67,15 +67,11 @@ function withMakeTest(gates: Gates, checkout: CheckoutFolder): Gates {
 }
 
 function readPart(checkout: CheckoutFolder): Part {
-  const toolchains = checkout.folder === '' || mayBeProject(checkout.dir) ? findToolchains(checkout) : [];
-  return {
-    checkout,
-    toolchains,
-    gates:
-      toolchains.length > 0 || !checkout.folder || checkout.has('Makefile')
-        ? withMakeTest(nameGates(toolchains), checkout)
-        : {},
-  };
+  const isProject = checkout.folder === '' || mayBeProject(checkout.dir);
+  if (!isProject) return { checkout, toolchains: [], gates: {} };
+  const toolchains = findToolchains(checkout);
+  const hasGates = toolchains.length > 0 || checkout.folder === '' || checkout.has('Makefile');
+  return { checkout, toolchains, gates: hasGates ? withMakeTest(nameGates(toolchains), checkout) : {} };
 }
 
 const onlyBuilt = (part: Part): Part => ({
@@ -90,49 +86,64 @@ function standsAlone(part: Part, tested: string[]): boolean {
   );
 }
 
-/** In the order in which their gates run, with the folder of the first one's own project. */
-export function partsFor(top: CheckoutFolder, [first = '', ...others]: string[]): { main: string; parts: Part[] } {
+type PartAt = (folder: string) => Part;
+
+/** The nearest project at or above `folder`, and those around it up to the first that has tests. */
+function chainOf(partAt: PartAt, folder: string): Part[] {
+  const chain: Part[] = [];
+  for (const each of upFrom(folder)) {
+    if (chain.some(hasTests)) break;
+    const part = partAt(each);
+    const hasCommands = Object.keys(part.gates).length > 0 || part.toolchains.some(({ setup }) => setup);
+    if (each === '' || hasCommands) chain.push(part);
+  }
+  return chain;
+}
+
+/** These projects, and all that depend on them, directly or not. */
+function withDependants(partAt: PartAt, parts: Part[]): Part[] {
+  const all = new Set(parts);
+  for (const { toolchains } of all)
+    for (const folder of toolchains.flatMap(({ dependants = [] }) => dependants)) all.add(partAt(folder));
+  return [...all];
+}
+
+/** Puts before each project the builds that it needs and, for a workspace with no tests of its own, its members. */
+function withRelatives(partAt: PartAt, parts: Part[]): Part[] {
+  return parts.flatMap((part) => [
+    ...part.toolchains.flatMap(({ buildsFirst = [] }) => buildsFirst.map(partAt).map(onlyBuilt)),
+    ...part.toolchains.flatMap(({ members = [] }) => (hasTests(part) ? [] : members.map(partAt))),
+    part,
+  ]);
+}
+
+/** The projects of `folders` that none of the `chosen` tests, and their workspaces, which test what depends on them. */
+function untestedBy(partAt: PartAt, chosen: Part[], folders: string[]): Part[] {
+  const tested = chosen.filter(hasTests).map(({ checkout }) => checkout.folder);
+  const isUntested = (part: Part) =>
+    !tested.includes(part.checkout.folder) &&
+    (standsAlone(part, tested) || !tested.some((each) => isWithin(each, part.checkout.folder)));
+  const aboveSamples = (folder: string) => upFrom(folder).find((each) => !isSample(`${each}/`)) ?? '';
+  const untested = folders.flatMap((folder) => chainOf(partAt, aboveSamples(folder))).filter(isUntested);
+  const workspaces = untested.flatMap(({ toolchains }) =>
+    toolchains.flatMap(({ workspace }) => workspace?.folder ?? []),
+  );
+  return [...new Set([...untested, ...workspaces.map(partAt)])];
+}
+
+/**
+ * The projects for the folder where the run was `started` and those with `changed` files, in the order in which their
+ * gates run. `main` is the folder of the project that the run was started in.
+ */
+export function partsFor(top: CheckoutFolder, [started = '', ...changed]: string[]): { main: string; parts: Part[] } {
   const known = new Map<string, Part>();
   const partAt = (folder: string) => {
     const part = known.get(folder) ?? readPart(top.at(folder));
     known.set(folder, part);
     return part;
   };
-  /** The nearest project, and those around it up to the first that has tests. */
-  const chainOf = (folder: string) => {
-    const chain: Part[] = [];
-    for (const each of upFrom(folder)) {
-      if (chain.some(hasTests)) break;
-      const part = partAt(each);
-      if (each === '' || Object.keys(part.gates).length > 0 || part.toolchains.some(({ setup }) => setup))
-        chain.push(part);
-    }
-    return chain;
-  };
-  const withRelatives = (part: Part) => [
-    ...part.toolchains.flatMap(({ buildsFirst = [] }) => buildsFirst.map(partAt).map(onlyBuilt)),
-    ...part.toolchains.flatMap(({ members = [] }) => (hasTests(part) ? [] : members.map(partAt))),
-    part,
-  ];
-  const own = chainOf(first);
-  const main = own[0]?.checkout.folder ?? '';
-  const users = new Set(own);
-  for (const { toolchains } of users)
-    for (const folder of toolchains.flatMap(({ dependants = [] }) => dependants)) users.add(partAt(folder));
-  const parts = [...users].flatMap(withRelatives);
-  const tested = parts.filter(hasTests).map(({ checkout }) => checkout.folder);
-  const isUntested = (part: Part) =>
-    !tested.includes(part.checkout.folder) &&
-    (standsAlone(part, tested) || !tested.some((each) => isWithin(each, part.checkout.folder)));
-  const elsewhere = others
-    .flatMap((folder) => chainOf(upFrom(folder).find((each) => !isSample(`${each}/`)) ?? ''))
-    .filter(isUntested);
-  // What depends on a workspace's member is tested by the workspace.
-  const workspaces = elsewhere.flatMap(({ toolchains }) =>
-    toolchains.flatMap(({ workspace }) => workspace?.folder ?? []),
-  );
-  return {
-    main,
-    parts: [...new Set([...parts, ...[...new Set([...elsewhere, ...workspaces.map(partAt)])].flatMap(withRelatives)])],
-  };
+  const chain = chainOf(partAt, started);
+  const own = withRelatives(partAt, withDependants(partAt, chain));
+  const others = withRelatives(partAt, untestedBy(partAt, own, changed));
+  return { main: chain[0]?.checkout.folder ?? '', parts: [...new Set([...own, ...others])] };
 }
