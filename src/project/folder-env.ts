@@ -8,6 +8,7 @@ import { upFrom } from '../domain/text/folders.js';
 import { UserError } from '../domain/text/problems.js';
 import { oneLine } from '../domain/text/text.js';
 import type { Environment } from '../system/environment.js';
+import { parseJson } from '../system/json.js';
 import { runScript } from '../system/shell-pool.js';
 
 const MISE_ENDINGS = ['.toml', '.local.toml', '/config.toml', '/config.local.toml', '/conf.d'];
@@ -25,7 +26,8 @@ const LOADERS = [
 const LONGEST_MS = 5 * 60_000;
 /** With these, a shell's hook would take the variables away again on finding itself in another folder. */
 const LOADER_STATE = /^(DIRENV_(DIR|FILE|DIFF|WATCHES)|__MISE_\w+)$/;
-const changes = z.record(z.string(), z.string().nullable());
+/** Null unsets a variable. */
+const Changes = z.record(z.string(), z.string().nullable());
 
 /** The environment as it is in a shell in the user's `dir`, also for a run that is started from elsewhere. */
 export async function withFolderEnv(given: Environment, dir: string): Promise<Environment> {
@@ -35,11 +37,13 @@ export async function withFolderEnv(given: Environment, dir: string): Promise<En
     const isUsed = upFrom(dir).some((folder) => files.some((file) => existsSync(join('/', folder, file))));
     if (!isUsed || !which.sync(tool, { path: env.PATH, nothrow: true })) continue;
     const { code, stdout, stderr } = await runScript({ dir, env, commands: [command], timeoutMs: LONGEST_MS });
-    if (code !== 0) {
-      const why = oneLine(stripVTControlCharacters(stderr.toString()), 400);
+    const changes = code === 0 ? parseJson(Changes, stdout.toString() || '{}') : null;
+    if (!changes) {
+      const ending = code === 0 ? 'it printed something other than JSON.' : `it ended with ${code ?? 'no exit code'}.`;
+      const why = oneLine(stripVTControlCharacters(stderr.toString()), 400) || ending;
       throw new UserError({ cause: `${tool} cannot load the environment of ${dir}: ${why}`, fix });
     }
-    const all = Object.entries({ ...env, ...changes.parse(JSON.parse(stdout.toString() || '{}')) });
+    const all = Object.entries({ ...env, ...changes });
     env = Object.fromEntries(all.flatMap(([name, value]) => (value === null ? [] : [[name, value]])));
   }
   return Object.fromEntries(Object.entries(env).filter(([name]) => !LOADER_STATE.test(name)));
