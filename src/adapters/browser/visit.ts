@@ -47,7 +47,7 @@ export interface Visit extends Session {
   hangs: boolean;
 }
 
-export const SETTLE_MS = 3000;
+const SETTLE_MS = 3000;
 const QUIET_MS = 100;
 /** A longer timer is more likely to end a toast or a session than to finish a reaction. */
 const SHORT_TIMER_MS = 2000;
