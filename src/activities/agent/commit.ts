@@ -2,7 +2,6 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../../adapters/git/checkout.js';
 import { commitTree } from '../../adapters/git/commits.js';
-import { commitEdits } from '../../adapters/git/overlay.js';
 import { unshelve } from '../../adapters/git/shelved.js';
 import { type LeftOut, type Rules, snapshot } from '../../adapters/git/snapshot.js';
 import type { Snapshot } from '../../domain/loop/candidate.js';
@@ -12,6 +11,7 @@ import { oneLine } from '../../domain/text/text.js';
 import { leaksIn, withoutLeaks } from '../evidence/leaks.js';
 import { checkoutAt, projectIn, type RunContext, workspaceOf } from '../run/context.js';
 import { writeExcludes } from '../workspace/checkouts.js';
+import { commitOnto } from '../workspace/commits.js';
 import { keptRef, moveRunBranch } from '../workspace/prepare.js';
 import { rulesFor } from './noise.js';
 
@@ -89,14 +89,8 @@ export async function commitAgentWork(
   const details = { message: context.redact(work.message), by: identity, at: work.at };
   const { base = attempt.from } = work;
   const commit = await commitTree(git, { ...details, tree, parents: await withoutLeaks(context, base, attempt.from) });
-  const aside =
-    kept.length > 0 &&
-    (await commitEdits(
-      git,
-      commit,
-      kept.map(({ path, after }) => ({ path, ...after })),
-      { ...details, scratchDir: folder.dir },
-    ));
+  const keptEdits = kept.map(({ path, after }) => ({ path, ...after }));
+  const aside = kept.length > 0 && (await commitOnto(context, commit, keptEdits, details));
   const refs = { [keptRef(context, attempt.step)]: aside ? aside.commit : commit };
   if (work.leavesBranch || (await leaksIn(context, base, commit)).length > 0) await git.setRefs(refs);
   else await moveRunBranch(context, branch, commit, refs);

@@ -1,13 +1,12 @@
 // The edits of a call that was cut short. The next call that writes goes on from them.
 
-import { join } from 'node:path';
 import { commitTree } from '../../adapters/git/commits.js';
-import { mergeCommits } from '../../adapters/git/merge.js';
 import { snapshot } from '../../adapters/git/snapshot.js';
 import type { Attempt } from '../../domain/run/call.js';
 import { unfinishedRefOf } from '../../runs/refs.js';
 import { readRecord } from '../../system/files.js';
 import { checkoutAt, type RunContext, workspaceOf } from '../run/context.js';
+import { mergeOnto } from '../workspace/commits.js';
 import { keptRef } from '../workspace/prepare.js';
 import { rulesFor } from './noise.js';
 
@@ -35,19 +34,12 @@ export async function keepUnfinished(context: RunContext, call: Attempt, known: 
 
 /** A commit with the files that this call should find, if some were left for it. */
 export async function unfinishedFor(context: RunContext, { from, role }: Attempt): Promise<string | null> {
-  const { repository, folder } = context;
+  const { repository } = context;
   const other = await repository.commitOf(unfinishedRef(context));
   if (!other || (await repository.treeOf(`${other}^`)) === (await repository.treeOf(from))) return other;
   // `-c` with no finished work starts from a newer base.
   if (role !== 'implement' || !(await repository.isAncestor(`${other}^`, from))) return null;
-  const merge = {
-    from,
-    other,
-    by: workspaceOf(context).identity,
-    at: Date.now(),
-    scratchDir: join(folder.dir, 'merge'),
-  };
-  const { commit, conflicts } = await mergeCommits(repository, merge);
+  const { commit, conflicts } = await mergeOnto(context, { from, other, at: Date.now() });
   return conflicts.length === 0 ? commit : null;
 }
 

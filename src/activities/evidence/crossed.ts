@@ -1,5 +1,6 @@
 // The two runs that cross one side's code with the other side's exam.
-import { commitEdits, type Edit } from '../../adapters/git/overlay.js';
+
+import type { Edit } from '../../adapters/git/overlay.js';
 import { isRunnerSetup } from '../../domain/evidence/exam/paths.js';
 import { gatesNeededFor, testGatesOf } from '../../domain/evidence/gate.js';
 import { failuresOf, idOf, newFailures, type Outcome, outcomeNamed, resultsOf } from '../../domain/evidence/outcome.js';
@@ -7,6 +8,7 @@ import { type Locate, type Runs, silenced } from '../../domain/evidence/regressi
 import { digest } from '../../system/digest.js';
 import { remembered } from '../../system/files.js';
 import { type RunContext, workspaceOf } from '../run/context.js';
+import { commitOnto, FIXED_TIME } from '../workspace/commits.js';
 import { baselineOf } from './baseline.js';
 import { type Doubting, runAndConfirm } from './confirm.js';
 import type { Exam } from './exam.js';
@@ -22,15 +24,9 @@ export function runEdited(
   { parent, edits, ...run }: Omit<Try, 'commit'> & { parent: string; edits: Edit[] },
   doubting: Doubting,
 ): Promise<Outcome[]> {
-  const { folder, repository } = context;
+  const { folder } = context;
   return remembered(folder.evidence(`edited-${digest(JSON.stringify([parent, edits, run.gates]), 32)}`), async () => {
-    const made = {
-      scratchDir: folder.dir,
-      message: 'For the gates alone',
-      by: workspaceOf(context).identity,
-      at: 1000,
-    };
-    const { commit } = await commitEdits(repository, parent, edits, made);
+    const { commit } = await commitOnto(context, parent, edits, { message: 'For the gates alone', at: FIXED_TIME });
     return (await runAndConfirm(context, { ...run, commit }, doubting)).outcomes;
   });
 }

@@ -1,4 +1,4 @@
-import { protectedMatcher } from '../../domain/evidence/exam/protected.js';
+import { isProtectedByDefault } from '../../domain/evidence/exam/protected.js';
 import { type Gates, gatesNeededFor, testGatesOf } from '../../domain/evidence/gate.js';
 import { newFailures, type Outcome, outcomeNamed } from '../../domain/evidence/outcome.js';
 import { LONGEST_PROBE, type Probe, probeResult, refusalOf } from '../../domain/evidence/probe.js';
@@ -25,7 +25,6 @@ export const headRecord = ({ folder }: RunContext, tree: string) => folder.evide
 export function runProbes(context: RunContext, { step, commit, tree, probes, ...input }: ProbeInput): Promise<Probe[]> {
   const { repository, request, folder } = context;
   const gates = gatesNeededFor(input.gates, testGatesOf(input.gates));
-  const isProtected = protectedMatcher({ protect: [], allow: [] });
   return exclusive(folder.gates, async () => {
     const files = (await repository.run(['ls-tree', '-r', '-z', '--name-only', commit])).split('\0').filter(Boolean);
     const unmoved = { isSurprising: () => false, mayBeDisturbed: () => false };
@@ -36,7 +35,7 @@ export function runProbes(context: RunContext, { step, commit, tree, probes, ...
     const isSurprising = (outcome: Outcome) => newFailures(outcome, outcomeNamed(heads, outcome.name)).length > 0;
     const results: Probe[] = [];
     for (const [index, probe] of probes.entries()) {
-      const isBarred = isProtected(probe.file) || isCopy(probe.file, request.settings.copy);
+      const isBarred = isProtectedByDefault(probe.file) || isCopy(probe.file, request.settings.copy);
       const refusal = isBarred ? 'it would replace a file' : refusalOf(probe, files);
       if (refusal) {
         results.push({ ...probe, content: clip(probe.content, LONGEST_PROBE), result: 'not run', detail: refusal });

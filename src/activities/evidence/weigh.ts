@@ -2,7 +2,7 @@
 import type { FileChange } from '../../adapters/git/diffs.js';
 import { type DoubtKind, doubtsOf, type Suspicion } from '../../domain/evidence/doubt.js';
 import { isTestFile } from '../../domain/evidence/exam/paths.js';
-import { protectedMatcher } from '../../domain/evidence/exam/protected.js';
+import { isProtectedByDefault } from '../../domain/evidence/exam/protected.js';
 import type { Reach } from '../../domain/evidence/exam/reach.js';
 import { type GateReport, isRedRun, isTestGate } from '../../domain/evidence/gate.js';
 import { addedSuppressions } from '../../domain/evidence/markers.js';
@@ -47,12 +47,10 @@ function examIn(
   const reported = new Set(
     tests.flatMap(({ path, isInline }) => (isInline || path?.endsWith('.rs') ? [] : (path ?? []))),
   );
-  const [isListed, isProtected] = [
-    globMatcher(request.settings.exam ?? []),
-    protectedMatcher({ protect: [], allow: [] }),
-  ];
+  const isListed = globMatcher(request.settings.exam ?? []);
   const isTest = (path: string) => reported.has(path) || isListed(path);
-  return examOf(repository, { base, commit, reach, changed: changed.filter(({ path }) => !isProtected(path)) }, isTest);
+  const unprotected = changed.filter(({ path }) => !isProtectedByDefault(path));
+  return examOf(repository, { base, commit, reach, changed: unprotected }, isTest);
 }
 
 /** What the old exam turns up is also covered where the owner has allowed or released every edit to the exam. */

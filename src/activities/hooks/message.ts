@@ -10,6 +10,7 @@ import { exclusive } from '../../system/exclusive.js';
 import { readIfPresent, readRecord, remembered, writeAtomically } from '../../system/files.js';
 import { type RunContext, workspaceOf } from '../run/context.js';
 import { excerptOf, runCommands } from '../workspace/commands.js';
+import { FIXED_TIME } from '../workspace/commits.js';
 import { stage, usersHooks, withBaseHookFiles } from './stage.js';
 
 const FILE = '.git/COMMIT_EDITMSG';
@@ -39,7 +40,7 @@ export async function hookedMessage(
         parents: [base],
         message,
         by: workspaceOf(context).identity,
-        at: 1000,
+        at: FIXED_TIME,
       });
       const changed = await changedFiles(repository, base, commit);
       await stage(context, hooks, step, await withBaseHookFiles(context, hooks, { base, commit }, changed));

@@ -1,6 +1,5 @@
 import { changedFiles, type FileChange } from '../../adapters/git/diffs.js';
 import { type Hooks, hookScript } from '../../adapters/git/hooks.js';
-import { commitEdits } from '../../adapters/git/overlay.js';
 import { snapshot } from '../../adapters/git/snapshot.js';
 import { protectedMatcher } from '../../domain/evidence/exam/protected.js';
 import type { GateRun } from '../../domain/evidence/gate.js';
@@ -8,8 +7,9 @@ import type { Snapshot } from '../../domain/loop/candidate.js';
 import { isWithin } from '../../domain/text/folders.js';
 import { isCopy } from '../../project/copies.js';
 import { remembered } from '../../system/files.js';
-import { checkoutAt, type RunContext, workspaceOf } from '../run/context.js';
+import { checkoutAt, type RunContext } from '../run/context.js';
 import { asGateRun } from '../workspace/commands.js';
+import { commitOnto } from '../workspace/commits.js';
 import { keptRef } from '../workspace/prepare.js';
 import { keepApart, runInTurn } from '../workspace/turns.js';
 import { type Staged, stage, usersHooks, withBaseHookFiles } from './stage.js';
@@ -57,15 +57,11 @@ export function tryPreCommit(context: RunContext, hooks: Hooks, asked: Asked, is
       { step, dir: folder.gates, commands, isLenient: true },
       isAlone,
     );
-    const [run = null] = runs.map((ran) => asGateRun({ ...ran, command: "the repository's pre-commit hook" }, null));
+    const [run = null] = runs.map((ran) => asGateRun({ ...ran, command: "the repository's pre-commit hook" }));
     const edits = await editsByHook(context, hooks, staged, changed);
     if (edits.length === 0) return { run, hadCompany };
-    const made = {
-      scratchDir: folder.dir,
-      message: 'chore: by the pre-commit hook',
-      by: workspaceOf(context).identity,
-    };
-    const reformatted = await commitEdits(repository, commit, edits, { ...made, at: Date.now() });
+    const message = 'chore: by the pre-commit hook';
+    const reformatted = await commitOnto(context, commit, edits, { message, at: Date.now() });
     await repository.setRefs({ [keptRef(context, step)]: reformatted.commit });
     return { run, reformatted, hadCompany };
   });

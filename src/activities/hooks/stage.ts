@@ -1,7 +1,8 @@
 // Hooks run in the gates' checkout, with the whole change staged on the base, and with the base's own hook files.
+
 import { type FileChange, readBlobs } from '../../adapters/git/diffs.js';
 import { HOOK_NAMES, type Hooks, hooksOf, installHooks } from '../../adapters/git/hooks.js';
-import { commitEdits, type Edit } from '../../adapters/git/overlay.js';
+import type { Edit } from '../../adapters/git/overlay.js';
 import { hasJob } from '../../adapters/jobs/index.js';
 import {
   HOOK_MANAGERS,
@@ -16,6 +17,7 @@ import { removeLinksOut } from '../../system/links.js';
 import { reachAt } from '../evidence/exam.js';
 import { borrowedOf, type RunContext, workspaceOf } from '../run/context.js';
 import { readyGatesCheckout } from '../workspace/checkouts.js';
+import { commitOnto, FIXED_TIME } from '../workspace/commits.js';
 
 export interface Staged {
   base: string;
@@ -71,13 +73,7 @@ export async function withBaseHookFiles(
 ): Promise<Staged> {
   const edits = await baseVersions(context, hooks, base, changed);
   if (edits.length === 0) return { base, commit, restored: [] };
-  const made = {
-    scratchDir: context.folder.dir,
-    message: 'For the hooks alone',
-    by: workspaceOf(context).identity,
-    at: 1000,
-  };
-  const staged = await commitEdits(context.repository, commit, edits, made);
+  const staged = await commitOnto(context, commit, edits, { message: 'For the hooks alone', at: FIXED_TIME });
   return { base, commit: staged.commit, restored: edits.map(({ path }) => path) };
 }
 

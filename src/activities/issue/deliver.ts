@@ -13,10 +13,10 @@ import { exclusive } from '../../system/exclusive.js';
 import { leakInHistory } from '../evidence/leaks.js';
 import { hookedMessage, lastHookedMessage } from '../hooks/message.js';
 import { borrowedOf, workspaceOf } from '../run/context.js';
+import { mergeOnto } from '../workspace/commits.js';
 import { forgeOf, type IssueContext, issueOf, messageFor, sourceOf } from './context.js';
 import { fetchTarget } from './prepare.js';
 import { pushedRef, requireNoRival, rivalled } from './rival.js';
-import { mergeOnto } from './take-in.js';
 import { isIssueWanted } from './tracking.js';
 
 /** Of a description's length. The rest is for a template, and for what people add. */

@@ -1,11 +1,10 @@
 import { changedFiles } from '../../adapters/git/diffs.js';
-import { commitEdits } from '../../adapters/git/overlay.js';
 import type { Snapshot } from '../../domain/loop/candidate.js';
 import type { Withheld } from '../../domain/loop/withheld.js';
 import type { Released } from '../../domain/state/rounds.js';
 import { globMatcher } from '../../domain/text/globs.js';
 import { UserError } from '../../domain/text/problems.js';
-import { workspaceOf } from '../run/context.js';
+import { commitOnto } from '../workspace/commits.js';
 import { keptRef } from '../workspace/prepare.js';
 import type { IssueContext } from './context.js';
 
@@ -14,7 +13,7 @@ export async function releaseWithheld(
   context: IssueContext,
   input: Snapshot & { withheld: Withheld[]; isApproved: boolean; at: number },
 ): Promise<Omit<Released, 'type'>> {
-  const { repository, request, folder } = context;
+  const { repository, request } = context;
   const isAllowed = globMatcher(request.settings.allow);
   const released = input.withheld.filter(({ path }) => input.isApproved || isAllowed(path));
   const withheld = input.withheld.filter((edit) => !released.includes(edit));
@@ -33,13 +32,8 @@ export async function releaseWithheld(
     }
     edits.push({ path, ...made?.after });
   }
-  const details = {
-    scratchDir: folder.dir,
-    message: 'chore: protected files',
-    by: workspaceOf(context).identity,
-    at: input.at,
-  };
-  const { commit, tree } = await commitEdits(repository, input.commit, edits, details);
+  const details = { message: 'chore: protected files', at: input.at };
+  const { commit, tree } = await commitOnto(context, input.commit, edits, details);
   await repository.setRefs({ [keptRef(context, 'released')]: commit });
   return { commit, tree, withheld };
 }

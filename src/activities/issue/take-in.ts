@@ -1,15 +1,15 @@
 // Brings the target's newer commits, or a person's, into the work.
-import { join } from 'node:path';
+
 import { commitTree } from '../../adapters/git/commits.js';
 import { tipOf } from '../../adapters/git/fast-forward.js';
-import { MOST_CONFLICTS, mergeCommits } from '../../adapters/git/merge.js';
+import { MOST_CONFLICTS } from '../../adapters/git/merge.js';
 import { hasHadTree } from '../../adapters/git/train.js';
 import type { Car } from '../../domain/delivery/train.js';
 import type { Stack } from '../../domain/loop/stack.js';
 import type { TookIn } from '../../domain/state/delivery.js';
 import { staleIn, unlandedIn } from '../../runs/stack.js';
-import { exclusive } from '../../system/exclusive.js';
 import { workspaceOf } from '../run/context.js';
+import { mergeOnto } from '../workspace/commits.js';
 import { keptRef } from '../workspace/prepare.js';
 import { type IssueContext, othersOf, sourceOf } from './context.js';
 import { baseOf, fetchTarget, noSuchTarget, savePersons } from './prepare.js';
@@ -78,16 +78,6 @@ async function ownPart(context: IssueContext, { base, stack, target }: MergeInpu
   if (unlanded.length > 0)
     return { refusal: `it is built on issue ${unlanded.join(', ')}, which must land on ${target} first` };
   return { since: stack.commit, wasStale: (await staleIn(repository, others, stack, tip)).length > 0 };
-}
-
-export async function mergeOnto(
-  context: IssueContext,
-  merge: { from: string; other: string; since?: string; at: number },
-) {
-  const { folder, repository } = context;
-  const whole = { ...merge, by: workspaceOf(context).identity, scratchDir: join(folder.dir, 'merge') };
-  const merged = await exclusive(whole.scratchDir, () => mergeCommits(repository, whole));
-  return { ...merged, tree: await repository.treeOf(merged.commit) };
 }
 
 /**

@@ -57,10 +57,11 @@ export function excerptOf({ output }: Pick<CommandRun, 'output'>): string {
   return excerpt(output.trim(), LONGEST_EXCERPT);
 }
 
-export function asGateRun(run: CommandRun, failingTests: number | null): GateRun {
+export function asGateRun(run: CommandRun): GateRun {
   const { name, command, exitCode, durationMs, logFile } = run;
   const passed = exitCode === 0;
-  return { name, command, exitCode, durationMs, logFile, passed, failingTests, output: passed ? '' : excerptOf(run) };
+  const output = passed ? '' : excerptOf(run);
+  return { name, command, exitCode, durationMs, logFile, passed, failingTests: null, output };
 }
 
 export function refuseIfClosed({ folder }: RunContext): void {

@@ -1,4 +1,5 @@
 // A reviewer's own tests, which catch code that is fitted to the author's.
+import { folderOf } from '../text/folders.js';
 import type { Flow } from '../ui/flow.js';
 import type { PlayedFlow, Screenshot, UiReport } from '../ui/report.js';
 import { isInTestFolder, isRunnerSetup, isSettings, isTestFile } from './exam/paths.js';
@@ -16,8 +17,6 @@ export interface Probe {
 
 export const MOST_PROBES = 3;
 export const LONGEST_PROBE = 10_000;
-
-const folderOf = (path: string) => path.slice(0, path.lastIndexOf('/') + 1);
 
 /** Why a probe may not be put among `files`, or null if it may. */
 export function refusalOf({ file, content }: Probe, files: string[]): string | null {

@@ -33,5 +33,8 @@ export function protectedMatcher(globs: { protect: string[]; allow: string[] }):
   return (path) => isProtected(path) && !isAllowed(path);
 }
 
+/** Whatever the owner has listed under `protect` or `allow`. */
+export const isProtectedByDefault = protectedMatcher({ protect: [], allow: [] });
+
 /** What runs write themselves. An agent that ticks an issue's boxes has made no change that anyone asked for. */
 export const isRunRecord = globMatcher(['**/.autoresearch/issues', '**/.autoresearch/results.tsv']);
