@@ -16,7 +16,7 @@ import { keepUnfinished, lastCall, unfinishedRef } from './agent/unfinished.js';
 import { leaksIn, withoutLeaks } from './evidence/leaks.js';
 import { moveBestBranch, reportExperiment } from './experiment/record.js';
 import { unstack } from './issue/cars.js';
-import { leaveQueue } from './issue/deliver.js';
+import { leaveQueue } from './issue/merge.js';
 import { recordStanding, reportToIssue } from './issue/tracking.js';
 import type { RunContext } from './run/context.js';
 import { notify } from './run/notify.js';

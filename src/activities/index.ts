@@ -28,20 +28,14 @@ import { checkOutput, judgeOutput, produceOutput, recordCase } from './experimen
 import { planIssue, reviewChange, writeCode } from './issue/calls.js';
 import { createCarGate, landsWhole, pushCar, stackChange, unstack } from './issue/cars.js';
 import type { IssueContext } from './issue/context.js';
-import {
-  deleteBranch,
-  inspectChange,
-  landChange,
-  leaveQueue,
-  mergeChange,
-  proposeChange,
-  squash,
-} from './issue/deliver.js';
 import { runHardGate } from './issue/hard-gate.js';
+import { deleteBranch, inspectChange, landChange, leaveQueue, mergeChange } from './issue/merge.js';
 import { prepareIssue } from './issue/prepare.js';
+import { proposeChange } from './issue/propose.js';
 import { readIssue, rereadIssue } from './issue/reading.js';
 import { releaseWithheld } from './issue/release.js';
 import { awaitAhead, findPlace } from './issue/seats.js';
+import { squash } from './issue/squash.js';
 import { mergeIn } from './issue/take-in.js';
 import { closeIssue, isStillWanted, showOnIssue } from './issue/tracking.js';
 import { playProbes, tryBrowser } from './issue/ui-gate.js';

@@ -6,9 +6,10 @@ import type { Car, TrainPlace } from '../../domain/delivery/train.js';
 import { borrowedOf, workspaceOf } from '../run/context.js';
 import { mergeOnto } from '../workspace/commits.js';
 import { forgeOf, type IssueContext } from './context.js';
-import { requireNoLeak, squash } from './deliver.js';
 import { type GateInput, runHardGate } from './hard-gate.js';
+import { requireNoLeak } from './propose.js';
 import { pushedRef } from './rival.js';
+import { squash } from './squash.js';
 
 /** The change as one commit on those ahead. Null where it conflicts with them, or adds nothing to them. */
 export async function stackChange(
