@@ -16,11 +16,11 @@ import { UserError } from './domain/text/problems.js';
 import { redactor } from './domain/text/secrets.js';
 import type { Started } from './runs/launch.js';
 import type { RunRecord } from './runs/records.js';
-import type { StartOptions } from './runs/restart.js';
 import type { BatchSchedule } from './runs/schedules.js';
 import type { BatchOptions, WatchOptions } from './runs/start-batch.js';
 import type { OptimizeOptions } from './runs/start-experiment.js';
 import type { MergeOptions } from './runs/start-merge.js';
+import type { StartOptions } from './runs/start-options.js';
 import type { PrdOptions } from './runs/start-prd.js';
 import { hasHistory } from './service/index.js';
 

@@ -15,7 +15,7 @@ import { withFolderEnv } from '../project/folder-env.js';
 import { type CheckTerms, HANDOUT_VARIABLE, type Handout, ownersPlace, removeOldChecks } from '../runs/check-places.js';
 import { findPlace, type Place } from '../runs/project.js';
 import { settingsAt } from '../runs/settings.js';
-import { reachSource } from '../runs/start-issue.js';
+import { reachSource } from '../runs/source.js';
 import type { Environment } from '../system/environment.js';
 import { readRecord } from '../system/files.js';
 import { openHome } from '../system/home.js';

@@ -16,7 +16,7 @@ import { count, oneLine } from '../domain/text/text.js';
 import { detectProject } from '../project/index.js';
 import { missingTools } from '../project/tools.js';
 import type { Place } from '../runs/project.js';
-import { reachSource } from '../runs/start-issue.js';
+import { reachSource } from '../runs/source.js';
 import { findBinary } from '../service/binary.js';
 import { serviceStatus } from '../service/control.js';
 import { connectToCluster, outsideTarget } from '../service/target.js';

@@ -12,7 +12,7 @@ import { type Connection, launch, newRequest, type Started, untilSwept } from '.
 import { outsetIn } from './outset.js';
 import { sourceAt } from './project.js';
 import type { RunRecord } from './records.js';
-import { requireFree } from './restart.js';
+import { requireNotCheckedOut } from './refs.js';
 
 /** Goes on from a run that ended for the owner's word, with that word given. It keeps that run's flags. */
 export async function startApproved(caller: Connection, last: RunRecord, here: string | null): Promise<Started> {
@@ -35,7 +35,7 @@ export async function startApproved(caller: Connection, last: RunRecord, here: s
       fix,
     });
   }
-  await requireFree(git, branch);
+  await requireNotCheckedOut(git, branch);
   const { env, forge } = await reopenSource(source, git);
   const connection = { ...caller, env };
   await forge?.check();

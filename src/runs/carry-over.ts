@@ -18,10 +18,11 @@ import { writeAtomically } from '../system/files.js';
 import type { Home } from '../system/home.js';
 import { admittedExecution } from './executions.js';
 import { timetableOf } from './firings.js';
-import { isSigned, runFolder, sign } from './folder.js';
+import { runFolder } from './folder.js';
 import { type Fate, fateOf, oldQueueOf } from './format-1/index.js';
 import { isFromBeforeSealing } from './format-1/unsealed.js';
 import { keepTimetable, scheduleIds } from './schedules.js';
+import { isSigned, sign } from './signing.js';
 
 type Task = Awaited<ReturnType<Client['workflowService']['pollWorkflowTaskQueue']>>;
 type Command = NonNullable<

@@ -1,11 +1,9 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { RunRequest, Signed } from '../domain/run/request.js';
 import type { Environment } from '../system/environment.js';
 import { writeAtomically } from '../system/files.js';
 import type { Home } from '../system/home.js';
-import { signText } from '../system/home.js';
 
 /** Exists, with mode 0600, exactly as long as its run is open. It is how the caller's environment travels. */
 export interface OpenRun {
@@ -25,7 +23,7 @@ export function newRunKey(name: string): string {
   return `${name}-${time}-${randomBytes(3).toString('hex')}`;
 }
 
-/** A run's key ends with the time at which it was made, and six digits. */
+/** When a run began, in ISO 8601. Its key ends with that time and six hex digits. */
 export function startOf(key: string): string {
   return key.replace(/.*-(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)-\w+$/, '$1-$2-$3T$4:$5:$6.000Z');
 }
@@ -108,13 +106,4 @@ export function runKeys(home: Home): string[] {
   const dir = join(home.dir, 'runs');
   const entries = existsSync(dir) ? readdirSync(dir, { withFileTypes: true }) : [];
   return entries.filter((entry) => entry.isDirectory() && isRunKey(entry.name)).map(({ name }) => name);
-}
-
-export function sign<R extends RunRequest>(home: Home, request: R): Signed<R> {
-  return { request, signature: signText(home, JSON.stringify(request)) };
-}
-
-export function isSigned(home: Home, { request, signature }: Signed<RunRequest>): boolean {
-  const [given, expected] = [Buffer.from(String(signature)), Buffer.from(sign(home, request).signature)];
-  return given.length === expected.length && timingSafeEqual(given, expected);
 }

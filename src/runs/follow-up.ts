@@ -13,8 +13,8 @@ import { Blocked, UserError } from '../domain/text/problems.js';
 import { oneLine } from '../domain/text/text.js';
 import type { Environment } from '../system/environment.js';
 import { findPlace, sourceAt } from './project.js';
-import type { StartOptions } from './restart.js';
 import { readStandings } from './standings.js';
+import type { StartOptions } from './start-options.js';
 
 export interface FollowUp {
   /** At the top of the repository. */

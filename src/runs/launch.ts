@@ -12,9 +12,10 @@ import type { Service } from '../service/index.js';
 import type { Environment } from '../system/environment.js';
 import { explainWriteFailure, type Home } from '../system/home.js';
 import { waitUntil } from '../system/wait.js';
-import { newRunKey, recordOpenRun, runFolder, sign } from './folder.js';
+import { newRunKey, recordOpenRun, runFolder } from './folder.js';
 import { projectAt, userDirOf } from './project.js';
 import { describeRun, type RunRecord } from './records.js';
+import { sign } from './signing.js';
 
 export interface Connection {
   home: Home;

@@ -50,10 +50,6 @@ export async function findPlace(path: string, env: Environment): Promise<Place> 
   return { top, dir: join(top, folders.project), anchor: join(main, folders.project), folders };
 }
 
-export async function findProjectDir(path: string, env: Environment): Promise<string> {
-  return (await findPlace(path, env)).dir;
-}
-
 /** A folder of the user's checkout, given from its top. */
 export function userDirOf({ project, settings }: Pick<RunRequest, 'project' | 'settings'>, folder = ''): string {
   return resolve(project.dir, relative(`/${foldersOf(settings).project}`, `/${folder}`));

@@ -20,9 +20,9 @@ import { runFolder } from './folder.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
 import { freezeFiles, outsetIn } from './outset.js';
 import { findPlace } from './project.js';
-import type { StartOptions } from './restart.js';
 import { fitToForge, settingsAt } from './settings.js';
-import { reachSource, requireLocalTarget } from './start-issue.js';
+import { reachSource, requireLocalTarget } from './source.js';
+import type { StartOptions } from './start-options.js';
 
 export interface BatchOptions extends Omit<StartOptions, 'continue' | 'again' | 'forget'> {
   /** Only issues with this label. Default, where no issue is named: `RUN_ALL_LABEL`. */

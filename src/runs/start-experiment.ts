@@ -9,26 +9,30 @@ import type { Research } from '../domain/experiment/research.js';
 import { executedMatcher, researchFolder } from '../domain/experiment/scope.js';
 import { firstExperimentView } from '../domain/experiment/view.js';
 import { withDefaultFor } from '../domain/run/budget.js';
+import { decideExperimentStart, type StartDecision } from '../domain/run/start.js';
 import { redactText } from '../domain/text/control-data.js';
 import { allOrProblems, UserError } from '../domain/text/problems.js';
 import { redactor } from '../domain/text/secrets.js';
+import { asSentence } from '../domain/text/text.js';
 import { isCopy } from '../project/copies.js';
 import { detectProject } from '../project/index.js';
 import { loadResearch, type ResearchFlags } from '../research/index.js';
 import type { Environment } from '../system/environment.js';
 import { readIfPresent } from '../system/files.js';
-import { type Connection, launch, newRequest, type Started } from './launch.js';
+import { type Connection, launch, newRequest, type Started, untilSwept } from './launch.js';
 import { findPlace } from './project.js';
-import { lastRunOf, modeOf, requireFree, type StartOptions } from './restart.js';
+import { describeRun, type RunRecord } from './records.js';
+import { hasWorkedIn, requireNotCheckedOut } from './refs.js';
 import { settingsAt } from './settings.js';
+import { modeOf, type StartOptions } from './start-options.js';
 
 export type OptimizeOptions = Omit<StartOptions, 'maxRounds'> & ResearchFlags;
 
 /** Not refused, since the command itself may build such a file. */
 async function noticesOfUncommitted(git: Git, research: Research, copy: string[]): Promise<string[]> {
-  const untracked = (await git.run(['ls-files', '-z', '--others', '--exclude-standard'])).split('\0');
+  const untracked = entriesOf(await git.run(['ls-files', '-z', '--others', '--exclude-standard']));
   const isRun = executedMatcher(research, readIfPresent(join(git.dir, research.dir, 'package.json')));
-  const missing = untracked.filter((path) => path && isRun(path) && !isCopy(path, copy));
+  const missing = untracked.filter((path) => isRun(path) && !isCopy(path, copy));
   return missing.map((path) => `${path} is not committed, so the run does not have it.`);
 }
 
@@ -79,26 +83,45 @@ export async function checkResearch(file: string | undefined, options: OptimizeO
   };
 }
 
+function requireNotRefused(decision: StartDecision, { view }: RunRecord, tag: string): void {
+  if (decision === 'refuse-open') {
+    const fix = `Leave out --again to follow it, or stop it first: autoresearch abort ${view.run}`;
+    throw new UserError({ cause: `A run of the experiment ${tag} is still open.`, fix });
+  }
+  if (decision === 'refuse-ended') {
+    const [why = ''] = (view.reason ?? '').split('\n');
+    const cause = `The last run of the experiment ${tag} ended ${view.status}: ${asSentence(why)}`;
+    throw new UserError({ cause, fix: 'Add -c to go on from its branch, or --again to start afresh.' });
+  }
+}
+
+function requireSameGoal({ view }: RunRecord, title: string, tag: string): void {
+  if (view.title === title) return;
+  const cause = `The tag ${tag} belongs to an experiment with another goal: ${view.title}`;
+  throw new UserError({ cause, fix: 'Name this one with --tag, or replace an ended one with --again.' });
+}
+
 export async function startExperiment(
   connection: Connection,
   checked: Awaited<ReturnType<typeof checkResearch>>,
 ): Promise<Started> {
   const { dir, anchor, mode, settings, research } = checked;
+  const git = new Git(dir, connection.env);
   const name = experimentName(research.tag);
   const base = newRequest(connection, { dir, anchor, name, title: research.goal, settings });
-  const what = `the experiment ${research.tag}`;
-  const { last, settled, goesOn } = await lastRunOf(connection, base.id, {
-    mode,
-    what,
-    git: new Git(dir, connection.env),
-  });
-  if (settled && settled.record.view.title !== base.title) {
-    const cause = `The tag ${research.tag} belongs to an experiment with another goal: ${settled.record.view.title}`;
-    throw new UserError({ cause, fix: 'Name this one with --tag, or replace an ended one with --again.' });
+  const found = await describeRun(connection.service.client, base.id);
+  // An ended run does not count if it has worked in another repository that was at this path.
+  const last = found && (found.open || !found.lab || (await hasWorkedIn(git, found.view.key))) ? found : null;
+  const decision = decideExperimentStart(last?.view.status ?? null, mode);
+  if (last) requireNotRefused(decision, last, research.tag);
+  if (last && (decision === 'attach' || decision === 'report')) {
+    requireSameGoal(last, base.title, research.tag);
+    return { how: decision === 'attach' ? 'attached' : 'reported', record: last };
   }
-  if (settled) return settled;
-  await requireFree(new Git(dir, connection.env), experimentBranches(checked).all);
-  const lab = goesOn ? (last?.lab ?? null) : null;
-  const request: ExperimentRequest = { ...base, research, resume: goesOn ? { lab } : null };
-  return launch(connection, 'ExperimentWorkflow', request, { view: firstExperimentView(request), lab });
+  if (found) await untilSwept(connection.home, found);
+  await requireNotCheckedOut(git, experimentBranches(checked).all);
+  const resume = decision === 'go-on' ? { lab: last?.lab ?? null } : null;
+  const request: ExperimentRequest = { ...base, research, resume };
+  const memo = { view: firstExperimentView(request), lab: resume?.lab ?? null };
+  return launch(connection, 'ExperimentWorkflow', request, memo);
 }

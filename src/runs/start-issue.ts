@@ -1,37 +1,22 @@
 import { Git } from '../adapters/git/git.js';
 import { STILL_OPEN, whyUnmet } from '../adapters/platforms/backlog.js';
 import type { Tracker } from '../adapters/platforms/common/tracker.js';
-import { detectSource, openSource } from '../adapters/platforms/index.js';
 import { requirePrices } from '../config/budget-gaps.js';
 import { closedMeansMerged } from '../domain/batch/board.js';
 import { isLinked } from '../domain/issue/dependencies.js';
-import type { Issue } from '../domain/issue/issue.js';
-import { issueName } from '../domain/issue/issue.js';
+import { type Issue, issueName } from '../domain/issue/issue.js';
 import type { IssueRequest } from '../domain/loop/request.js';
 import { firstIssueView } from '../domain/loop/view.js';
-import { isHosted, type Source } from '../domain/run/request.js';
+import { isHosted } from '../domain/run/request.js';
 import { allOrProblems, UserError } from '../domain/text/problems.js';
 import type { Environment } from '../system/environment.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
 import { outsetIn } from './outset.js';
 import { findPlace } from './project.js';
-import { modeOf, type StartOptions } from './restart.js';
 import { type Asked, resolveStart } from './resume.js';
 import { fitToForge, settingsAt } from './settings.js';
-
-/** Finds where issues live, and proves access to it. `env` gains any token that was found elsewhere. */
-export async function reachSource(dir: string, issue: string | null, options: StartOptions, given: Environment) {
-  const git = new Git(dir, given);
-  const { source, id, env: found } = await detectSource({ git, issue, flags: options, env: given });
-  const env = { ...given, ...found };
-  const { tracker, forge } = await openSource(source, { git, env });
-  return { source, id, env, tracker, forge, ...(await forge?.check()) };
-}
-
-export async function requireLocalTarget(git: Git, source: Source, branch: string | null): Promise<void> {
-  if (source.hasForge || branch === null || (await git.commitOf(branch))) return;
-  throw new UserError({ cause: `There is no branch ${branch}.`, fix: 'Check the target branch.' });
-}
+import { reachSource, requireLocalTarget } from './source.js';
+import { modeOf, type StartOptions } from './start-options.js';
 
 /** Everything that can be checked without starting anything. All problems are reported together. */
 export async function checkIssue(written: string, options: StartOptions, given: Environment) {

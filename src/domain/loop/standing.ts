@@ -2,7 +2,7 @@
 
 import type { Issue } from '../issue/issue.js';
 import type { Source } from '../run/request.js';
-import type { StartMode } from '../run/restart.js';
+import type { StartMode } from '../run/start.js';
 import type { Problem } from '../text/problems.js';
 import { asSentence, oneLine } from '../text/text.js';
 import type { Carry, Choices, Heard } from './request.js';

@@ -5,8 +5,8 @@ import { BLANK_REPORT } from '../../../src/domain/evidence/gate.js';
 import { DIMENSIONS, failingReasons, SEVERITIES, scoreOf } from '../../../src/domain/evidence/review.js';
 import { planAnswer, reviewAnswer } from '../../../src/domain/loop/answers.js';
 import { compareCandidates, rankingOf } from '../../../src/domain/loop/candidate.js';
-import { decideStart } from '../../../src/domain/run/restart.js';
 import { nextAgent } from '../../../src/domain/run/rotation.js';
+import { decideExperimentStart } from '../../../src/domain/run/start.js';
 import { finding, reviewOf, SCORES } from '../../support/scenario.js';
 
 const seeded = { seed: 7, numRuns: 200 };
@@ -117,10 +117,10 @@ test.each([
 test.each([
   [null, 'start', 'go-on', 'start'],
   ['paused', 'attach', 'attach', 'refuse-open'],
-  ['completed', 'report', 'report', 'start'],
+  ['completed', 'report', 'go-on', 'start'],
   ['needs_human', 'refuse-ended', 'go-on', 'start'],
-])('after a run that is %s', (last, ...decisions) => {
-  expect(['plain', 'continue', 'again'].map((mode) => decideStart(last, mode))).toEqual(decisions);
+])('after an experiment that is %s', (last, ...decisions) => {
+  expect(['plain', 'continue', 'again'].map((mode) => decideExperimentStart(last, mode))).toEqual(decisions);
 });
 
 test.each([
