@@ -30,13 +30,16 @@ function untilSignalled(): AbortSignal {
 async function run(issue: string | undefined, flags: Flags): Promise<void> {
   const { environmentOf } = await import('../system/environment.js');
   const { check } = await import('../client/check.js');
-  const { progressLines, resultLines } = await import('./render/check.js');
+  const { checkProgressLines, resultLines } = await import('./render/check.js');
   const out = flags.json ? process.stderr : process.stdout;
   // A terminal's last line says what is under way, until the next takes its place.
   const print = (lines: string[], status = '') =>
     out.write(`${out.isTTY ? '\r\x1b[K' : ''}${lines.map((line) => `${line}\n`).join('')}${out.isTTY ? status : ''}`);
   const onProgress = (progress: CheckProgress) =>
-    print(progressLines(progress), progress.kind === 'doing' ? dim(`… ${printable(progress.what).slice(0, 60)}`) : '');
+    print(
+      checkProgressLines(progress),
+      progress.kind === 'doing' ? dim(`… ${printable(progress.what).slice(0, 60)}`) : '',
+    );
   const flows = flags.flows === undefined ? undefined : await flowsIn(flags.flows);
   const signal = untilSignalled();
   try {

@@ -5,7 +5,7 @@ import type { Home } from '../system/home.js';
 
 const STATUS_JSON = '{ running, address, uiUrl, serverPid, workerPid }';
 
-interface Said {
+interface Output {
   json: object;
   text: string;
 }
@@ -20,7 +20,7 @@ function render({ running, address, uiUrl, serverPid, workerPid }: ServiceStatus
   ].join('\n');
 }
 
-async function sayStatus(home: Home): Promise<Said> {
+async function statusOutput(home: Home): Promise<Output> {
   const status = (await import('../service/control.js')).serviceStatus(home);
   return { json: status, text: render(status) };
 }
@@ -31,7 +31,12 @@ export function register(program: Command): void {
     .description('start, stop, install or look at the embedded Temporal server and the worker')
     .addHelpText('after', '\nExample:\n  autoresearch service status');
 
-  const add = (name: string, description: string, json: string, act: (home: Home, env: Environment) => Promise<Said>) =>
+  const add = (
+    name: string,
+    description: string,
+    json: string,
+    act: (home: Home, env: Environment) => Promise<Output>,
+  ) =>
     service
       .command(name)
       .description(description)
@@ -40,21 +45,21 @@ export function register(program: Command): void {
       .action(async (_options, command: Command) => {
         const { openHome } = await import('../system/home.js');
         const env = environmentOf(process.env);
-        const said = await act(openHome(env), env);
-        console.log(command.optsWithGlobals().json ? JSON.stringify(said.json) : said.text);
+        const output = await act(openHome(env), env);
+        console.log(command.optsWithGlobals().json ? JSON.stringify(output.json) : output.text);
       });
 
   add('start', 'start whatever is not running', STATUS_JSON, async (home, env) => {
     const { connect } = await import('../service/index.js');
     const connected = await connect(home, env, { worker: true, onProgress: (line) => console.error(line) });
     await connected.close();
-    return sayStatus(home);
+    return statusOutput(home);
   });
   add('stop', 'stop both; open runs go on at the next start', STATUS_JSON, async (home) => {
     await (await import('../service/control.js')).stopService(home);
-    return sayStatus(home);
+    return statusOutput(home);
   });
-  add('status', 'say what is running, and start nothing', STATUS_JSON, sayStatus);
+  add('status', 'say what is running, and start nothing', STATUS_JSON, statusOutput);
   add('install', 'have systemd or launchd start it after a reboot', '{ file, advice }', async (home, env) => {
     const installed = await (await import('../service/boot.js')).installService(home, env);
     return { json: installed, text: `Wrote ${installed.file}\n${installed.advice}` };

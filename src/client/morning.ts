@@ -10,7 +10,7 @@ import {
   sortOut,
   type Told,
 } from '../domain/morning/morning.js';
-import { spendSince, totalOf } from '../domain/morning/spending.js';
+import { spendSince, sumOfSpends } from '../domain/morning/spending.js';
 import { isMerged, type Story, storiesOf } from '../domain/morning/stories.js';
 import { describeStatus } from '../domain/run/result.js';
 import { NO_SPEND } from '../domain/run/spend.js';
@@ -152,6 +152,6 @@ export async function morningOf(sources: Sources, options: MorningOptions): Prom
   const lost = ofLostRuns.map(({ calls }) => spendSince(since, { startedAt: since, whole: null, calls }));
   const notStarted = notStartedIn(await unfinishedBatches(sources, recent, problems), told);
   const span = { project: place?.dir ?? null, since: since.toISOString(), until: until.toISOString() };
-  const spend = totalOf([...recent.map((story) => story.spend), ...lost]);
+  const spend = sumOfSpends([...recent.map((story) => story.spend), ...lost]);
   return masked({ ...span, ...lists, notStarted, batches: batchesIn(gathered), spend, problems }, sources);
 }

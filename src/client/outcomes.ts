@@ -1,4 +1,4 @@
-import { type Outcome, withRunningSpend } from '../domain/batch/view.js';
+import { type IssueOutcome, withRunningSpend } from '../domain/batch/view.js';
 import { resultOf } from '../domain/loop/view.js';
 import type { Connection } from '../runs/launch.js';
 import { activeRunsOf, type RunRecord } from '../runs/records.js';
@@ -15,7 +15,7 @@ export async function withOutcomes(
   if (view.kind !== 'batch') return record;
   if (view.watch) return withWatched(connection, record, view);
   const { service } = connection;
-  const outcomes = new Map<number, Outcome>();
+  const outcomes = new Map<number, IssueOutcome>();
   const running = await activeRunsOf(service.client, view, record.endedAt);
   for (const { run, position } of view.active) {
     const child = running.find((each) => each.run === run);

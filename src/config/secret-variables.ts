@@ -1,7 +1,7 @@
 import { PLATFORMS } from '../adapters/platforms/declared.js';
 import { credentialsIn, secretsOfField } from '../domain/secrets/credentials.js';
 import { isSecretName, kindOfField } from '../domain/secrets/names.js';
-import { isStandIn, secretParts } from '../domain/secrets/values.js';
+import { isPlaceholder, secretParts } from '../domain/secrets/values.js';
 
 export { isSecretName };
 
@@ -16,7 +16,7 @@ function isKeptFromJobs(name: string): boolean {
 /** Stricter than for a file: a variable named as a key or a token is hidden even if it holds words or a path. */
 function secretsOfVariable(name: string, value: string): string[] {
   if (isKeptFromJobs(name)) return secretParts(value);
-  if (!isSecretName(name) || isStandIn(value)) return [];
+  if (!isSecretName(name) || isPlaceholder(value)) return [];
   return ['secret', 'identifier'].includes(kindOfField(name)) ? secretParts(value) : secretsOfField([name, value]);
 }
 

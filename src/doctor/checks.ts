@@ -29,7 +29,7 @@ export interface Found {
   worry?: string;
 }
 
-/** The first that takes config from the environment, which is how a token reaches it. */
+/** The first version that takes config from the environment, which is how a token reaches it. */
 const OLDEST_GIT = [2, 31] as const;
 const GIGABYTE = 2 ** 30;
 

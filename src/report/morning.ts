@@ -1,9 +1,9 @@
 import * as shlex from 'shlex';
 import { describeProof } from '../domain/evidence/proof.js';
-import { commandOf, sharing } from '../domain/morning/asks.js';
+import { commandOf, groupOf } from '../domain/morning/asks.js';
 import type { Item, ListedBatch, MergedItem, Morning, WaitingItem } from '../domain/morning/morning.js';
 import { describeMorning, isQuiet } from '../domain/morning/morning.js';
-import { totalOf } from '../domain/morning/spending.js';
+import { sumOfSpends } from '../domain/morning/spending.js';
 import { costCell, describeCost, describeSpend } from '../domain/run/spend.js';
 import { count, oneLine } from '../domain/text/text.js';
 import { badge, type Content, html, link, section, table } from './html.js';
@@ -35,7 +35,7 @@ function statusLine({ status, why }: Item): Content {
 }
 
 function waiting(item: WaitingItem, morning: Morning): Content {
-  const group = sharing(item, morning.needsYou);
+  const group = groupOf(item, morning.needsYou);
   const elsewhere = item.issue && !morning.project ? ` -p ${shlex.quote(item.project)}` : '';
   const all =
     group.length > 1 &&
@@ -52,24 +52,24 @@ function merged(item: MergedItem, morning: Morning): Content {
       ? html`<p>${badge('no proof')} No test was seen to fail without this change.</p>`
       : html`<p>${badge('proof')} ${count(item.provenTests, 'test')} went from failing to passing</p>
 ${list(tests.slice(0, TESTS_SHOWN))}${rest.length > 0 && html`<details><summary>The others</summary>${list(rest)}</details>`}`;
-  const remarks = [
+  const details = [
     ...(item.status === 'completed' ? [] : [['Note', item.why]]),
     ...item.doubts.map((doubt) => ['Doubt', doubt]),
     ...item.decisions.map((decision) => ['Chose', decision]),
     ...item.notes.map((note) => ['Note', note]),
   ].map(([name, text = '']) => html`<p><span class="reason">${name}:</span> ${oneLine(text, 400)}</p>`);
-  return card(item, morning, [proof, remarks], [item.score !== null && `score ${item.score}`]);
+  return card(item, morning, [proof, details], [item.score !== null && `score ${item.score}`]);
 }
 
 function batchRow({ key, title, status, reason, notes, progress, startedAt }: ListedBatch): Content[] {
-  const remarks = [reason ?? [], notes].flat().map((text) => html`<div class="reason">${oneLine(text, 400)}</div>`);
+  const details = [reason ?? [], notes].flat().map((text) => html`<div class="reason">${oneLine(text, 400)}</div>`);
   const report = html`<div><code>autoresearch report ${key}</code></div>`;
-  return [timeOf(startedAt), badge(status), progress, [title, remarks, report]];
+  return [timeOf(startedAt), badge(status), progress, [title, details, report]];
 }
 
 function cost(morning: Morning, lists: [heading: string, items: Item[]][]): Content {
   const rows = lists
-    .map(([heading, items]) => [heading, totalOf(items.map(({ spend }) => spend))] as const)
+    .map(([heading, items]) => [heading, sumOfSpends(items.map(({ spend }) => spend))] as const)
     .filter(([, spend]) => spend.agentCalls > 0)
     .map(([heading, spend]) => [heading, describeSpend(spend)]);
   return rows.length > 0 && [html`<p>In all: ${describeSpend(morning.spend)}</p>`, table(['Work', 'Cost'], rows)];

@@ -8,7 +8,7 @@ import {
 } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { endJobs } from '../adapters/jobs/index.js';
-import { handoverOf } from '../domain/run/messages.js';
+import { continuationOf } from '../domain/run/messages.js';
 import { ATTRIBUTES, WORKFLOW_TASK_TIMEOUT } from '../domain/run/protocol.js';
 import type { RunRequest, Signed } from '../domain/run/request.js';
 import { messageOf } from '../domain/text/problems.js';
@@ -69,7 +69,7 @@ async function commandFor(home: Home, client: Client, { workflowExecution, workf
   const { memo, searchAttributes } = described.raw.workflowExecutionInfo ?? {};
   const seal = Seal.of(client);
   const fields = Object.entries((fate.carried && memo?.fields) || {}).map(([name, value]) => [name, seal.close(value)]);
-  const handover = handoverOf(described.runId, await argumentsFor(home, fate));
+  const continuation = continuationOf(described.runId, await argumentsFor(home, fate));
   const indexed = Object.entries(searchAttributes?.indexedFields ?? {});
   const ours = indexed.filter(([name]) => Object.values(ATTRIBUTES).some((attribute) => attribute.name === name));
   return {
@@ -77,7 +77,7 @@ async function commandFor(home: Home, client: Client, { workflowExecution, workf
     continueAsNewWorkflowExecutionCommandAttributes: {
       workflowType,
       taskQueue: { name: home.taskQueue },
-      input: { payloads: [seal.close(defaultPayloadConverter.toPayload(handover))] },
+      input: { payloads: [seal.close(defaultPayloadConverter.toPayload(continuation))] },
       workflowTaskTimeout: msToTs(WORKFLOW_TASK_TIMEOUT),
       memo: { fields: Object.fromEntries(fields) },
       searchAttributes: { indexedFields: Object.fromEntries(ours) },

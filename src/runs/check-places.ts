@@ -27,8 +27,9 @@ export interface CheckTerms {
   settings: Settings;
   /** Null for HEAD. */
   base: string | null;
-  /** Those that a run has had so far, and the other projects' folders that its change has reached. */
+  /** The gates that a run has had so far. */
   gates: Gates;
+  /** The other projects' folders that its change has reached. */
   reached: string[];
   issueFlows: Flow[];
   agentFlows: SourcedFlow[];

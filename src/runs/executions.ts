@@ -19,8 +19,8 @@ export function admittedExecution(home: Home, key: unknown): Execution | null {
   return isRunKey(key) ? readRecord<Execution>(fileOf(home, key)) : null;
 }
 
-/** False where the run is another execution, which this one does not continue. */
-export function claimRun(home: Home, key: string, execution: Execution): boolean {
+/** Records this execution as the run. False where another is recorded already, and this one does not continue it. */
+export function admitExecution(home: Home, key: string, execution: Execution): boolean {
   const admitted = admittedExecution(home, key);
   if (admitted && admitted.own !== execution.own && admitted.own !== execution.previous) return false;
   writeAtomically(fileOf(home, key), JSON.stringify(execution));

@@ -2,12 +2,10 @@
 import type { Git } from '../adapters/git/git.js';
 import { holdsChange } from '../adapters/git/landed.js';
 import type { Forge } from '../adapters/platforms/common/forge.js';
-import { secretsIn } from '../config/secret-variables.js';
 import type { Issue } from '../domain/issue/issue.js';
 import { droppedFrom } from '../domain/loop/stack.js';
 import { compareText, type Facts, isReopened, type Standing } from '../domain/loop/standing.js';
-import { redactor } from '../domain/text/secrets.js';
-import { oneLine } from '../domain/text/text.js';
+import { titleInHistory } from './launch.js';
 import { staleIn, standingsBeside } from './stack.js';
 import { hashOf, worktreeOf } from './standings.js';
 
@@ -70,7 +68,7 @@ export function textOf(git: Git, standing: Standing, issue: Issue): Facts['text'
   return compareText(standing, issue, {
     hash: hashOf(issue),
     retitled: hashOf({ ...issue, title: standing.view.title }),
-    title: oneLine(redactor(secretsIn(git.env))(issue.title), 200),
+    title: titleInHistory(issue.title, git.env),
   });
 }
 

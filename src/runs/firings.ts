@@ -5,8 +5,8 @@ import { msToTs } from '@temporalio/common';
 
 /** A machine that was off for a week must not make up for seven nights. */
 export const CATCH_UP_MS = 60 * 60_000;
-/** From the firing to its first step. */
-const WAY_MS = 5 * 60_000;
+/** The longest that a firing may take to reach its first step. */
+const LONGEST_DELAY_MS = 5 * 60_000;
 
 export interface Timetable {
   /** The owner's times, as the server has understood them. */
@@ -28,7 +28,7 @@ export async function whyNotDue(client: Client, id: string, { spec, usedUpTo }: 
   const { startTime: times } = await client.workflowService.listScheduleMatchingTimes({
     namespace: client.options.namespace,
     scheduleId: id,
-    startTime: msToTs(Math.max(usedUpTo, at - CATCH_UP_MS - WAY_MS)),
+    startTime: msToTs(Math.max(usedUpTo, at - CATCH_UP_MS - LONGEST_DELAY_MS)),
     endTime: msToTs(at),
   });
   const timetables = [before, await describe()].map(timetableOf);

@@ -16,7 +16,7 @@ import type { RunFolder } from './folder.js';
 import { runRefs, savedCommitRef, unfinishedRefOf } from './refs.js';
 
 /** A run's end writes into its jobs folder. Its own folder's time would move with each removed checkout. */
-export const endOf = (folder: RunFolder) => statSync(existsSync(folder.jobs) ? folder.jobs : folder.dir).mtimeMs;
+export const endedAtMs = (folder: RunFolder) => statSync(existsSync(folder.jobs) ? folder.jobs : folder.dir).mtimeMs;
 
 async function save(folder: RunFolder, { key, settings }: RunRequest, repository: Git): Promise<string[]> {
   await adoptKept(folder, repository);
@@ -29,7 +29,7 @@ async function save(folder: RunFolder, { key, settings }: RunRequest, repository
   const from = call?.from ?? readRecord<{ base: string }>(folder.workspace)?.base;
   if (!from) return [];
   const saved: Record<string, string> = {};
-  for (const { commit } of tips.filter(({ at }) => at > endOf(folder))) {
+  for (const { commit } of tips.filter(({ at }) => at > endedAtMs(folder))) {
     if (await repository.ask(['for-each-ref', '--count=1', `--contains=${commit}`])) continue;
     await bringCommit(checkout, commit);
     saved[savedCommitRef(key, commit)] = commit;
@@ -48,7 +48,7 @@ async function save(folder: RunFolder, { key, settings }: RunRequest, repository
   return [...Object.keys(saved), ref];
 }
 
-/** Puts under refs the commits and edits in it that `repository` lacks, and returns those refs. */
+/** Saves the kept checkout's commits and edits that `repository` lacks, and returns the refs that hold them. */
 export async function saveKeptWork(folder: RunFolder, repository: Git): Promise<string[]> {
   const request = existsSync(folder.work) ? readRecord<RunRequest>(folder.request) : null;
   return request ? exclusive(folder.work, () => save(folder, request, repository)) : [];

@@ -36,6 +36,9 @@ export async function untilSwept(home: Home, { view }: RunRecord): Promise<void>
   await waitUntil(() => !existsSync(runFolder(home, view.key).open), LONGEST_SWEEP_MS);
 }
 
+/** Masked and cut short. A later start compares the issue's title with this one. */
+export const titleInHistory = (title: string, env: Environment) => oneLine(redactor(secretsIn(env))(title), 200);
+
 /** What every kind of run starts with. `name` is the end of its id, as in `issue-010`. */
 export function newRequest(
   { home, env, service }: Connection,
@@ -45,7 +48,7 @@ export function newRequest(
   return {
     id: runId(project, run.name),
     key: newRunKey(run.name),
-    title: oneLine(redactor(secretsIn(env))(run.title), 200),
+    title: titleInHistory(run.title, env),
     project,
     settings: run.settings,
     host: home.host,

@@ -7,7 +7,7 @@ import { removeAll } from '../system/remove.js';
 import { unregister } from './carry-over-worktrees.js';
 import { stateDirOf } from './checkouts.js';
 import { type RunFolder, runFolder, runKeys } from './folder.js';
-import { endOf } from './kept-work.js';
+import { endedAtMs } from './kept-work.js';
 
 /** Something that an ended run or a check has left in the home. */
 export interface Leftover {
@@ -58,7 +58,7 @@ export function diskUse(path: string, without: string[] = []): number {
 export function leftoversOf({ folder }: EndedRun, logsBefore: number): Leftover[] {
   const paths = checkoutsIn(folder.dir, folder);
   const checkouts = paths.map((path): Leftover => ({ kind: 'worktree', path, bytes: diskUse(path) }));
-  if (endOf(folder) > logsBefore) return checkouts;
+  if (endedAtMs(folder) > logsBefore) return checkouts;
   return [...checkouts, { kind: 'logs', path: folder.dir, bytes: diskUse(folder.dir, paths) }];
 }
 

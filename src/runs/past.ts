@@ -1,7 +1,7 @@
 // Every run, and not only the latest with each id. Runs' folders come first: history may have been dropped.
 import { existsSync, statSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
-import type { Outcome } from '../domain/batch/view.js';
+import type { IssueOutcome } from '../domain/batch/view.js';
 import { resultOf } from '../domain/loop/view.js';
 import type { PaidCall } from '../domain/morning/spending.js';
 import type { RunRequest } from '../domain/run/request.js';
@@ -47,7 +47,7 @@ function remainsOf(home: Home, key: string): Remains {
   return { key, id, record: end && recordOf(end), batch: end?.batch ?? null, calls, isDamaged };
 }
 
-/** Of the runs that have been open since then. A run's end touches its folder, so older ones need not be read. */
+/** Reads the runs that have been open since then. A run's end touches its folder, so older folders are skipped. */
 export function remainsSince(home: Home, since: Date, isWanted = (_key: string) => true): Remains[] {
   const wasOpen = (key: string) => {
     const { dir, open } = runFolder(home, key);
@@ -60,7 +60,7 @@ export function remainsSince(home: Home, since: Date, isWanted = (_key: string) 
 }
 
 /** The results of the runs that a batch started, for one whose history is gone. */
-export function outcomesFromFolders(home: Home, { view: batch, startedAt }: RunRecord): Outcome[] {
+export function outcomesFromFolders(home: Home, { view: batch, startedAt }: RunRecord): IssueOutcome[] {
   return remainsSince(home, startedAt)
     .flatMap(({ record, batch: key }) => (key === batch.key && record?.view.kind === 'issue' ? record.view : []))
     .sort((a, b) => startOf(a.key).localeCompare(startOf(b.key)) || a.key.localeCompare(b.key))

@@ -1,4 +1,4 @@
-// What starting an issue comes to, for `start` and for a batch alike.
+// Decides whether an issue gets a new run, and what that takes from the last. `start` and a batch both ask here.
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
 import { branchInUse, holderOf } from '../adapters/git/branches.js';
@@ -19,7 +19,7 @@ import { untilSwept } from './launch.js';
 import { type Recalled, recall } from './recall.js';
 import type { RunRecord } from './records.js';
 
-export interface Asked extends FollowUp {
+export interface IssueStart extends FollowUp {
   id: string;
   issue: Issue;
   forge: Forge | null;
@@ -39,7 +39,7 @@ export type Resolution =
       lastHost: string | null;
     };
 
-function requireFollowable({ record: { view }, elsewhere }: Recalled, { issue, mode }: Asked): void {
+function requireFollowable({ record: { view }, elsewhere }: Recalled, { issue, mode }: IssueStart): void {
   const abort = `autoresearch abort ${view.run}`;
   const open = `A run of issue ${issue.id} is still open`;
   if (elsewhere === 'repository')
@@ -61,7 +61,11 @@ function requireFollowable({ record: { view }, elsewhere }: Recalled, { issue, m
 }
 
 /** Describes a change or a branch for the issue that no known run has made, if there is one. */
-async function strayWork({ git, forge, settings, issue }: Asked, last: Standing | null, found: FoundChange | null) {
+async function strayWork(
+  { git, forge, settings, issue }: IssueStart,
+  last: Standing | null,
+  found: FoundChange | null,
+) {
   const { change, pushed = [] } = last?.carry?.delivery ?? {};
   if (found && found.state !== 'merged' && found.id !== change?.id && !pushed.includes(found.head))
     return `${found.state === 'open' ? 'an open change' : 'a change that a person closed'}, ${found.url}`;
@@ -74,7 +78,7 @@ async function strayWork({ git, forge, settings, issue }: Asked, last: Standing 
 }
 
 function inheritedFrom(
-  { git, settings }: Asked,
+  { git, settings }: IssueStart,
   { carry, choices, tip }: Standing,
   { isReopened }: Facts,
   goesOn: boolean,
@@ -86,7 +90,7 @@ function inheritedFrom(
   return { settings: settingsAfter(choices, settings, seats), resume: goesOn ? { carry: again, tip } : null };
 }
 
-export async function resolveStart(home: Home, client: Client, asked: Asked): Promise<Resolution> {
+export async function resolveStart(home: Home, client: Client, asked: IssueStart): Promise<Resolution> {
   const { git, id, issue, source, forge, settings, mode } = asked;
   const [branch, folder] = [issueBranch(settings, issue.id), foldersOf(settings).project];
   const [recalled, holder, found = null] = await Promise.all([

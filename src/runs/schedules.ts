@@ -103,7 +103,7 @@ export function scheduleIds(home: Home): string[] {
     .map((name) => decodeURIComponent(name.slice(0, -'.json'.length)));
 }
 
-/** This home's. */
+/** Only this home's schedules, although a cluster may have those of other homes too. */
 export async function listSchedules({ home, service }: Connection): Promise<BatchSchedule[]> {
   const schedules: BatchSchedule[] = [];
   for (const id of scheduleIds(home)) {

@@ -13,7 +13,7 @@ import type { Environment } from '../system/environment.js';
 import { type Connection, launch, newRequest, type Started } from './launch.js';
 import { outsetIn } from './outset.js';
 import { findPlace } from './project.js';
-import { type Asked, resolveStart } from './resume.js';
+import { type IssueStart, resolveStart } from './resume.js';
 import { fitToForge, settingsAt } from './settings.js';
 import { reachSource, requireLocalTarget } from './source.js';
 import { modeOf, type StartOptions } from './start-options.js';
@@ -48,7 +48,7 @@ async function requirePrerequisites(tracker: Tracker, { id, dependencies }: Issu
   if (problems.length > 0) throw new UserError(...problems);
 }
 
-export type CheckedIssue = Omit<Awaited<ReturnType<typeof checkIssue>>, 'mode'> & Pick<Asked, 'mode' | 'text'>;
+export type CheckedIssue = Omit<Awaited<ReturnType<typeof checkIssue>>, 'mode'> & Pick<IssueStart, 'mode' | 'text'>;
 
 export async function startIssue(caller: Connection, checked: CheckedIssue): Promise<Started> {
   const { dir, top, anchor, settings, source, issue, env } = checked;

@@ -11,8 +11,8 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import {
-  type Handover,
-  handoverOf,
+  type Continuation,
+  continuationOf,
   isToBeObeyed,
   OPEN_SIGNALS,
   type Order,
@@ -55,10 +55,10 @@ export function interceptors(): WorkflowInterceptors {
   function argumentsOf(given: unknown[]): unknown[] {
     const from = workflowInfo().continuedFromExecutionRunId;
     if (!from) return given;
-    const handover = given[0] as Handover | null | undefined;
-    if (handover?.from !== from) return [];
-    Object.assign(self, { since: handover.since, obeyed: handover.obeyed });
-    return handover.args;
+    const continuation = given[0] as Continuation | null | undefined;
+    if (continuation?.from !== from) return [];
+    Object.assign(self, { since: continuation.since, obeyed: continuation.obeyed });
+    return continuation.args;
   }
 
   return {
@@ -91,7 +91,8 @@ export function interceptors(): WorkflowInterceptors {
           const order: Order = { signal, to, key, id: uuid4().slice(-12), at: Date.now(), args: packed(args) };
           return next({ ...input, args: [order] });
         },
-        continueAsNew: (input, next) => next({ ...input, args: [handoverOf(workflowInfo().runId, input.args, self)] }),
+        continueAsNew: (input, next) =>
+          next({ ...input, args: [continuationOf(workflowInfo().runId, input.args, self)] }),
       },
     ],
   };

@@ -23,17 +23,17 @@ import { recall } from '../../runs/recall.js';
 import { digestOfComment, readStanding, writeStanding } from '../../runs/standings.js';
 import type { Home } from '../../system/home.js';
 
-interface Asked {
+interface OfferedIssue {
   git: Git;
   tracker: Tracker;
   forge: Forge | null;
-  /** That of the issue's run. */
+  /** The id of the issue's run. */
   id: string;
   issue: Issue;
 }
 
 /** `requestIds` are those of the replies on the issue's change. */
-export type Found = { heard?: Heard; requestIds?: string[] } & (
+export type FoundSequel = { heard?: Heard; requestIds?: string[] } & (
   | Exclude<Sequel, { kind: 'rest' }>
   | { kind: 'rest'; view: IssueView }
 );
@@ -45,15 +45,20 @@ export async function noteHeard(git: Git, batch: BatchRequest, issue: string, he
   if (standing?.endedAt) await writeStanding(git, project, { ...standing, heard: withHeard(standing.heard, heard) });
 }
 
-/** Less those that the run has had as a maintainer's request. */
+/** The replies on the issue's change, without those that its run has had as a maintainer's request. */
 async function repliesOnChange(forge: Forge | null, { carry }: Standing): Promise<Reply[]> {
   const { change, requests = {} } = carry?.delivery ?? {};
   const replies = (change && (await forge?.repliesOn?.(change))) ?? [];
   return replies.filter(({ id }) => !(requestIdOf(id) in requests));
 }
 
-export async function findSequel(home: Home, client: Client, batch: BatchRequest, asked: Asked): Promise<Found> {
-  const { git, tracker, forge, id, issue } = asked;
+export async function findSequel(
+  home: Home,
+  client: Client,
+  batch: BatchRequest,
+  offered: OfferedIssue,
+): Promise<FoundSequel> {
+  const { git, tracker, forge, id, issue } = offered;
   const { label, lands } = batch.selection;
   if (lands || issue.state === 'closed') return { kind: 'usual' };
   const folder = foldersOf(batch.settings).project;

@@ -5,7 +5,7 @@ import { cachesOf, expand } from '../../adapters/sandbox/places.js';
 import { holds, realPath, statOf } from '../../adapters/sandbox/rules.js';
 import type { Entry, SharedFolder } from '../../adapters/sandbox/substitute-folders.js';
 import { lanesOf, type RunFolder, runFolder } from '../../runs/folder.js';
-import { endOf } from '../../runs/kept-work.js';
+import { endedAtMs } from '../../runs/kept-work.js';
 import { namesIn, readRecord, remembered, writeAtomically } from '../../system/files.js';
 import { sandboxOf } from '../run/confine.js';
 import { workspaceOf } from '../run/context.js';
@@ -52,7 +52,7 @@ function survey({ env, folder, request }: ExperimentContext): Surroundings {
   const lastKey = request.resume?.lab?.keys.at(-1);
   const lastRun = lastKey ? runFolder({ dir: folder.homeDir }, lastKey) : null;
   const last = lastRun && readRecord<Surroundings>(recordOf(lastRun));
-  const [earlier, lastEnd] = [new Map(last?.known), last ? endOf(lastRun) : 0];
+  const [earlier, lastEnd] = [new Map(last?.known), last ? endedAtMs(lastRun) : 0];
   const known = folders.flatMap((each) =>
     entriesIn(each)
       .filter(({ path, stats }) => earlier.has(path) || stats.ctimeMs > lastEnd || !last?.folders.includes(each))

@@ -3,7 +3,7 @@ import { Context } from '@temporalio/activity';
 import type { RunRequest, Signed } from '../../domain/run/request.js';
 import { UserError } from '../../domain/text/problems.js';
 import { redactor } from '../../domain/text/secrets.js';
-import { claimRun, type Execution } from '../../runs/executions.js';
+import { admitExecution, type Execution } from '../../runs/executions.js';
 import { runFolder } from '../../runs/folder.js';
 import { isSigned } from '../../runs/signing.js';
 import { createOnce } from '../../system/files.js';
@@ -25,7 +25,7 @@ export function admit(home: Home, input: Signed<RunRequest>, execution: Executio
     // A run that was carried over while it closed may have deleted its environment already.
     if (!isClosing && !existsSync(folder.open)) throw used;
     mkdirSync(folder.attachments, { recursive: true, mode: 0o700 });
-    if (!claimRun(home, input.request.key, execution)) throw used;
+    if (!admitExecution(home, input.request.key, execution)) throw used;
     createOnce(folder.request, JSON.stringify(input.request));
   });
 }

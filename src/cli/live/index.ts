@@ -5,9 +5,8 @@ import type { Autoresearch, RunRecord } from '../../client.js';
 import { outputOf } from '../render/job-output.js';
 import { printable } from '../render/printable.js';
 import { progressLines } from '../render/progress.js';
-import { advance, panelOf, type Scene } from './panel.js';
+import { advance, FRAME_MS, panelOf, type Scene } from './panel.js';
 
-const FRAME_MS = 120;
 const CHILDREN_EVERY_MS = 1000;
 
 /** The width of a line's time of day. */

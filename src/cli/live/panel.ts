@@ -21,6 +21,7 @@ export interface Scene {
   children: View[];
 }
 
+export const FRAME_MS = 120;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const MOST_SCORES = 6;
 
@@ -60,7 +61,7 @@ function childRows(children: View[]): string[] {
 export function panelOf(scene: Scene, now: number): string[] {
   const { doing, children } = scene;
   const view = scene.view.kind === 'batch' ? withRunningSpend(scene.view, children) : scene.view;
-  const spinner = SPINNER[Math.floor(now / 120) % SPINNER.length];
+  const spinner = SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length];
   const since = (start: number) => duration(Math.floor((now - start) / 1000) * 1000);
   const inStep = view.kind === 'batch' ? '' : dim(`  ${since(scene.stepSince)}`);
   // Until a call has ended, nothing is known of the cost.

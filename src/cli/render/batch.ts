@@ -1,5 +1,5 @@
 import type { Backlog, BatchSchedule } from '../../client.js';
-import type { Outcome } from '../../domain/batch/view.js';
+import type { IssueOutcome } from '../../domain/batch/view.js';
 import { costCell } from '../../domain/run/spend.js';
 import { oneLine } from '../../domain/text/text.js';
 import { printable } from './printable.js';
@@ -37,7 +37,7 @@ export function printSchedules(schedules: BatchSchedule[], { json }: { json?: bo
   console.log(json ? JSON.stringify({ schedules }) : text);
 }
 
-export function outcomeTable(outcomes: Outcome[]): string {
+export function outcomeTable(outcomes: IssueOutcome[]): string {
   const rows = outcomes.map(({ title, result }) => [
     result.issue,
     result.status,

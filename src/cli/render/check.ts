@@ -43,7 +43,7 @@ function uiLines({ flows = [], why }: UiReport, step: CheckedStep | null): strin
 }
 
 /** Nothing for what is only under way. */
-export function progressLines(progress: CheckProgress): string[] {
+export function checkProgressLines(progress: CheckProgress): string[] {
   if (progress.kind === 'waiting') return [`Waiting for another check of this folder (process ${progress.pid}).`];
   if (progress.kind === 'step') return gateLines(progress.step);
   return progress.kind === 'ui' ? uiLines(progress.ui, progress.step) : [];

@@ -1,5 +1,5 @@
 import * as shlex from 'shlex';
-import { type Ask, commandOf, sharing } from '../../domain/morning/asks.js';
+import { type Ask, commandOf, groupOf } from '../../domain/morning/asks.js';
 import { isWithin } from '../../domain/text/folders.js';
 import { oneLine } from '../../domain/text/text.js';
 
@@ -10,7 +10,7 @@ export function describeWaiting(all: Waiting[]): string {
   const lines = all.flatMap((each) => {
     const { run, issue, project, title, why } = each;
     const told = `  ${issue ? `Issue ${issue}` : run}, ${oneLine(title, 60)}: ${why}`;
-    const group = sharing(each, all);
+    const group = groupOf(each, all);
     const elsewhere = issue && !isWithin(project, process.cwd()) ? ` -p ${shlex.quote(project)}` : '';
     return each === group.at(-1) ? [told, `    ${commandOf(group)}${elsewhere}`] : [told];
   });

@@ -1,6 +1,6 @@
 import { exhausted } from '../run/budget.js';
 import type { Settings } from '../run/settings.js';
-import { type Allotment, allot, type Ledger } from '../run/share.js';
+import { type Allotment, allot, type Balance } from '../run/share.js';
 import { type Active, type Board, holdsSlot } from './board.js';
 
 /**
@@ -9,7 +9,7 @@ import { type Active, type Board, holdsSlot } from './board.js';
  */
 export function nextAllotment(
   { active, pending }: Board,
-  { spent, peaks }: Pick<Ledger, 'spent' | 'peaks'>,
+  { spent, peaks }: Pick<Balance, 'spent' | 'peaks'>,
   settings: Settings,
   opening = 0,
 ): { to: Active; allotment: Allotment } | null {

@@ -5,7 +5,7 @@ import { addSpend, NO_SPEND, type Spend, totalsOf } from '../run/spend.js';
 import { type BaseView, firstView } from '../run/view.js';
 import type { BatchRequest } from './board.js';
 
-export interface Outcome {
+export interface IssueOutcome {
   /** Its place in the batch's order. */
   position: number;
   title: string;
@@ -31,7 +31,7 @@ export interface BatchView extends BaseView {
   completed: number;
   active: { run: string; position: number; isChild: boolean }[];
   /** Empty in history, where each is a journal entry. The client fills it in. */
-  outcomes: Outcome[];
+  outcomes: IssueOutcome[];
   /** A watch counts only the issues that the tracker lists now. */
   watch?: WatchView;
 }

@@ -19,7 +19,7 @@ export type Survey = { date: string } & (
 /** How many resting issues one survey polls. Each costs about ten requests. */
 const POLLED_AT_ONCE = 2;
 
-export const FIRST_WATCHING: Watching = {
+const FIRST_WATCHING: Watching = {
   ...{ listed: [], digest: null, surveys: 0, whySkipped: [], failure: null, shown: {}, guidance: [] },
   day: { date: null, spentBefore: { tokens: null, costUsd: null } },
 };

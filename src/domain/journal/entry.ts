@@ -1,4 +1,4 @@
-import type { Outcome } from '../batch/view.js';
+import type { IssueOutcome } from '../batch/view.js';
 import { describeGate, type GateReport } from '../evidence/gate.js';
 import { describeVerdict, type Review, scoreOf, type Verdict } from '../evidence/review.js';
 import type { Row } from '../experiment/research.js';
@@ -18,7 +18,7 @@ export type Entry =
   | { type: 'gate'; label: string; round: number; commit: string; report: GateReport }
   | { type: 'review'; label: string; round: number; agent: string; commit: string; review: Review; verdict: Verdict }
   | { type: 'iteration'; row: Row; metric: ExperimentView['metric'] }
-  | ({ type: 'outcome' } & Outcome)
+  | ({ type: 'outcome' } & IssueOutcome)
   | { type: 'note'; text: string };
 
 /** The end of a review's call says less than the review's own entry, which follows at once. */

@@ -10,7 +10,7 @@ export interface Ask {
 const landsLocally = ({ isReady, command }: Ask) => isReady && command.startsWith('autoresearch merge ');
 
 /** A project's finished changes land with one command, so they share it. */
-export function sharing<A extends Ask>(ask: A, all: A[]): A[] {
+export function groupOf<A extends Ask>(ask: A, all: A[]): A[] {
   return landsLocally(ask) ? all.filter((other) => landsLocally(other) && other.project === ask.project) : [ask];
 }
 

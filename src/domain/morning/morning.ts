@@ -8,7 +8,7 @@ import { describeStatus, isOpen, type Status } from '../run/result.js';
 import { describeSpend, type Spend } from '../run/spend.js';
 import { count, figure, oneLine } from '../text/text.js';
 import type { Ask } from './asks.js';
-import { totalOf } from './spending.js';
+import { sumOfSpends } from './spending.js';
 import { isMerged, type Story } from './stories.js';
 
 /** An issue, an experiment or a PRD, as its last run left it. */
@@ -107,7 +107,7 @@ export function listedBatch({ view, startedAt, endedAt }: Timed<BatchView>): Lis
   const { run, key, project, title, status, reason, total, completed, notes } = view;
   const times = { startedAt: startedAt.toISOString(), endedAt: isoOf(endedAt) };
   const progress = view.watch ? (view.phase ?? '-') : `${completed} of ${total} completed`;
-  return { run, key, project, title, status, reason, progress, notes, ...times, spend: totalOf([view]) };
+  return { run, key, project, title, status, reason, progress, notes, ...times, spend: sumOfSpends([view]) };
 }
 
 /** Puts each story in one list, so that the items' costs add up to the whole. */

@@ -6,7 +6,7 @@ export interface PaidCall {
   spend: Spend;
 }
 
-export const totalOf = (spends: Spend[]): Spend => spends.reduce<Spend>(addSpend, NO_SPEND);
+export const sumOfSpends = (spends: Spend[]): Spend => spends.reduce<Spend>(addSpend, NO_SPEND);
 
 /**
  * What a run has spent since a time. `whole` is its own count, where that is known. It also has the calls that are
@@ -15,7 +15,7 @@ export const totalOf = (spends: Spend[]): Spend => spends.reduce<Spend>(addSpend
 export function spendSince(since: Date, run: { startedAt: Date; whole: Spend | null; calls: PaidCall[] }): Spend {
   const { startedAt, whole, calls } = run;
   const hasUnlisted = whole !== null && whole.agentCalls > calls.length;
-  if (hasUnlisted && startedAt >= since) return totalOf([whole]);
-  const listed = totalOf(calls.filter(({ endedAt }) => new Date(endedAt) >= since).map(({ spend }) => spend));
+  if (hasUnlisted && startedAt >= since) return sumOfSpends([whole]);
+  const listed = sumOfSpends(calls.filter(({ endedAt }) => new Date(endedAt) >= since).map(({ spend }) => spend));
   return addSpend(listed, { costIsPartial: hasUnlisted });
 }

@@ -1,7 +1,7 @@
 // Several runs may tell one story: an issue fails, is answered and is merged. The morning has one item for that.
 import type { View } from '../journal/view.js';
 import type { Spend } from '../run/spend.js';
-import { totalOf } from './spending.js';
+import { sumOfSpends } from './spending.js';
 
 export interface Story<Run> {
   /** It says how things stand. */
@@ -31,7 +31,7 @@ export function storiesOf<Run extends { view: View; startedAt: Date; spend: Spen
       Object.assign(story, {
         last: run,
         runs: [...story.runs, run.view.key],
-        spend: totalOf([story.spend, run.spend]),
+        spend: sumOfSpends([story.spend, run.spend]),
       });
       continue;
     }

@@ -40,7 +40,7 @@ export interface StepAnswer {
 export type Obeyed = Record<string, number>;
 
 /** The one argument of an execution that continues another. */
-export interface Handover {
+export interface Continuation {
   from: string;
   /** Orders from before this time are refused, so they need not be remembered. */
   since: number;
@@ -51,10 +51,10 @@ export interface Handover {
 /** They only stop a run, which anyone can do through Temporal itself, so the Web UI may send them. */
 export const OPEN_SIGNALS: string[] = [SIGNALS.pause, SIGNALS.abort];
 
-/** An order that so many later ones have overtaken is a copy. */
+/** A run remembers this many orders, and refuses any that is older than those. */
 const MOST_REMEMBERED = 500;
 
-export interface Receiver extends Pick<Handover, 'since' | 'obeyed'> {
+export interface Receiver extends Pick<Continuation, 'since' | 'obeyed'> {
   id: string;
   /** A seat in the merge train has none. */
   request?: Pick<RunRequest, 'key' | 'batch'>;
@@ -66,7 +66,7 @@ export function isToBeObeyed(order: Order | null | undefined, signal: string, re
   return !request || order.key === request.key || order.key === request.batch?.key;
 }
 
-export function handoverOf(from: string, args: unknown[], earlier?: Receiver): Handover {
+export function continuationOf(from: string, args: unknown[], earlier?: Receiver): Continuation {
   const latestFirst = Object.entries(earlier?.obeyed ?? {}).sort(([, a], [, b]) => b - a);
   const [, forgottenAt] = latestFirst[MOST_REMEMBERED] ?? [];
   const since = forgottenAt === undefined ? (earlier?.since ?? 0) : forgottenAt + 1;

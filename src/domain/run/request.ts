@@ -37,7 +37,7 @@ export interface Grant extends Membership {
 
 /** What a run tells its batch. Each report replaces the last. */
 export interface SpendReport {
-  /** The batch's. */
+  /** The batch's key. */
   key: string;
   ownSpend: Usage;
   uncountedCalls: number;

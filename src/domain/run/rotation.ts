@@ -39,9 +39,9 @@ export type Remedy = { kind: 'retry'; afterMs: number } | { kind: 'bench'; forMs
 const LONGEST_BACKOFF_MS = 60_000;
 const LONGEST_BLIND_WAIT_MS = 30 * 60_000;
 const MOST_LOST_JOBS = 10;
-/** Each gets twice the share of the last. */
+/** How often a call that has stopped at its share is tried again. Each try gets twice the share of the last. */
 const MOST_STOPS_AT_SHARE = 5;
-/** In first waits, so five minutes by default. */
+/** As a multiple of `timeouts.retryMs`, so five minutes by default. */
 const LONGEST_OUTAGE_WAIT = 300;
 
 /** `times` counts this kind of failure by this agent in this call, the present one included. */

@@ -21,7 +21,8 @@ export type Share = Record<Measure, number | null>;
 
 export type Allotment = { kind: 'share'; share: Share } | { kind: 'refused'; reason: string };
 
-export interface Ledger {
+/** How much of a budget is spent or promised. */
+export interface Balance {
   spent: Usage;
   peaks: Peak[];
   /** The shares of the calls in hand. */
@@ -84,24 +85,24 @@ export function expectedByAlike(measure: Measure, writes: boolean, peaks: Peak[]
 }
 
 /** What a call that cannot be stopped is expected to use. */
-function expectedOf(measure: Measure, call: CallKind, { peaks, rivals }: Ledger): number {
+function expectedOf(measure: Measure, call: CallKind, { peaks, rivals }: Balance): number {
   const peak = peaks.find((each) => isKind(each, call));
   if (peak || rivals !== null) return mostOf(measure, peak ? [peak] : peaks);
   // A lone run's only review is worth a risk that a batch, which has other work to pay for, does not take.
   return expectedByAlike(measure, call.writes, peaks);
 }
 
-function portionOf(measure: Measure, call: CallKind, ledger: Ledger, { budget, agents }: Settings): Portion {
+function portionOf(measure: Measure, call: CallKind, balance: Balance, { budget, agents }: Settings): Portion {
   const limit = measure === 'costUsd' ? budget.usd : budget.tokens;
   if (limit === null) return { kind: 'amount', amount: null };
-  const { peaks, held, rivals } = ledger;
-  const spent = ledger.spent[measure] ?? 0;
+  const { peaks, held, rivals } = balance;
+  const spent = balance.spent[measure] ?? 0;
   const free = held.reduce((left, share) => left - (share[measure] ?? 0), limit - spent);
   const stops = measure === 'costUsd' && agents.some(({ name, stopsAtBudget }) => name === call.agent && stopsAtBudget);
   const reserve = reserveFor(measure, call, peaks, stops, budget);
   if (held.length > 0 && (free <= 0 || reserve > free)) return { kind: 'wait' };
 
-  const expected = stops ? 0 : expectedOf(measure, call, ledger);
+  const expected = stops ? 0 : expectedOf(measure, call, balance);
   if (expected > free + TOLERANCE * limit) {
     const [whole, used, one] = [limit, spent, expected].map((amount) => describeAmount[measure](amount));
     const reason = `${nameOfLimit(budget, `${whole}`)} does not cover another call (${used} spent, up to ${one} a call)`;
@@ -115,9 +116,9 @@ function portionOf(measure: Measure, call: CallKind, ledger: Ledger, { budget, a
 }
 
 /** For a budget that is not used up. Null means that the call must wait until one in hand has ended. */
-export function allot(call: CallKind, ledger: Ledger, settings: Settings): Allotment | null {
-  const cost = portionOf('costUsd', call, ledger, settings);
-  const tokens = portionOf('tokens', call, ledger, settings);
+export function allot(call: CallKind, balance: Balance, settings: Settings): Allotment | null {
+  const cost = portionOf('costUsd', call, balance, settings);
+  const tokens = portionOf('tokens', call, balance, settings);
   if (cost.kind === 'wait' || tokens.kind === 'wait') return null;
   if (cost.kind === 'refused') return cost;
   if (tokens.kind === 'refused') return tokens;

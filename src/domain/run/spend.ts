@@ -24,7 +24,7 @@ export function addSpend(a: Spend, b: Partial<Spend>): Spend {
   };
 }
 
-export function spentSince(before: Usage, now: Usage): { tokens: number; costUsd: number } {
+export function spentBetween(before: Usage, now: Usage): { tokens: number; costUsd: number } {
   return { tokens: (now.tokens ?? 0) - (before.tokens ?? 0), costUsd: (now.costUsd ?? 0) - (before.costUsd ?? 0) };
 }
 

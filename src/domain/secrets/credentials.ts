@@ -3,8 +3,8 @@ import { kindOfField } from './names.js';
 import {
   isOnlyWords,
   isOrdinaryPassword,
+  isPlaceholder,
   isSetting,
-  isStandIn,
   looksRandom,
   readsAsWords,
   secretParts,
@@ -38,9 +38,9 @@ function percentDecoded(text: string): string {
 /** A token may stand in the user's place. A name that the rest of the address repeats, as on Azure, is an account's. */
 function isToken(user: string, password: string, rest: string, isWeb: boolean): boolean {
   const isName = STOCK_USER.test(user) || user.includes('@') || rest.toLowerCase().includes(user.toLowerCase());
-  if (isName || isStandIn(user)) return false;
+  if (isName || isPlaceholder(user)) return false;
   if (looksRandom(user) || (isWeb && STOCK_PASSWORD.test(password))) return true;
-  return (isOrdinaryPassword(password) || isStandIn(password)) && user.length >= (/\d/.test(user) ? 12 : 20);
+  return (isOrdinaryPassword(password) || isPlaceholder(password)) && user.length >= (/\d/.test(user) ? 12 : 20);
 }
 
 function loginsIn(text: string): string[] {
@@ -82,7 +82,7 @@ export function fieldsIn(text: string, isCode = false, depth = 1): Field[] {
 function keysInAddress(value: string): string[] {
   const [, path] = /^https?:\/\/[^/]*(.*)/i.exec(value) ?? [];
   const parts = path?.split(/[/?&=#]/) ?? [value].filter(looksRandom);
-  return parts.filter((part) => !readsAsWords(part) && !isStandIn(part)).flatMap(secretParts);
+  return parts.filter((part) => !readsAsWords(part) && !isPlaceholder(part)).flatMap(secretParts);
 }
 
 /** `PWD` and `INIT_PWD` hold a folder, and `MYSQL_PWD` a password. */
@@ -91,7 +91,7 @@ const isFolder = (name: string, value: string) => /pwd$/i.test(name) && /^(\/.*\
 /** What to hide of a value, going by its name. */
 export function secretsOfField([name, given]: Field): string[] {
   const value = given.trim();
-  if (isStandIn(value)) return [];
+  if (isPlaceholder(value)) return [];
   switch (kindOfField(name)) {
     case 'password':
       if (isOrdinaryPassword(value) || isFolder(name, value) || (/^pwd$/i.test(name) && isSetting(value))) return [];

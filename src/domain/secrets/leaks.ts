@@ -19,7 +19,7 @@ const FILLER = /([A-Za-z\d*.])\1{3,}/g;
 const SLOT = /^(#?\{[\w.]+\}|\[[\w-]+\]|%\(\w+\)s|((my|db|user)[_-]?)?(password|token))$/i;
 
 /** Apart from filler it has only short words, as `xoxb-test-token` has. A real token has a long or mixed part. */
-function isPlaceholder(token: string): boolean {
+function isDummyToken(token: string): boolean {
   const pieces = token.replace(FILLER, ' ').split(/[^A-Za-z\d]+/);
   return pieces.every((piece) => /^([a-z]{0,12}|[A-Z]{1,12})$/.test(piece));
 }
@@ -28,11 +28,11 @@ function isPlaceholder(token: string): boolean {
 export function secretPartsOfMatch(match: string): string[] {
   if (/\$\{|your[_-]|EXAMPLE$/i.test(match)) return [];
   const found = credentialsIn(match);
-  // A password may be only words, so here a placeholder must have filler too.
-  const parts = found.filter((part) => !SLOT.test(part) && !(part.match(FILLER) && isPlaceholder(part)));
+  // A password may be only words, so here a dummy must have filler too.
+  const parts = found.filter((part) => !SLOT.test(part) && !(part.match(FILLER) && isDummyToken(part)));
   if (/:\/\/.*@/.test(match)) return LOCAL_LOGIN.test(match) ? [] : parts;
   if (found.length > 0) return parts;
-  return isPlaceholder(match) ? [] : match.split(/\s*\n\s*/).filter(Boolean);
+  return isDummyToken(match) ? [] : match.split(/\s*\n\s*/).filter(Boolean);
 }
 
 /** Globs are often given to let tests change, so one of the owner's own secrets passes only in a file named outright. */

@@ -7,7 +7,7 @@ const ARMOUR = /^-----(BEGIN|END) [A-Z\d ]+-----$/;
 const SCHEME = /^(?:Bearer|Basic|Token) +(\S+)$/i;
 const BASE64 = /^[A-Za-z\d+/]{11,}={0,2}$/;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
-const STAND_INS = [
+const PLACEHOLDERS = [
   /^(\$\{.*\}|\$\(.*\)|\$[A-Z_][A-Z\d_]*|\{\{.*\}\}|%[A-Z_]+%|<.*>|\[redacted\])$/,
   /^(change[_-]?(me|it|this)|replace[_-]?me|placeholder|your[_-][a-z_-]+|x+|\*+|development|x-oauth-basic)$/i,
   /^(not?[ _-]?(key[ _-]?)?(needed|required|used|set)|undefined)$/i,
@@ -17,8 +17,8 @@ const SETTING = /^(\w+:\/\/\S*|(~|\.{1,2})?\/[\w./-]+|[A-Z]:\\.*|[v^~]?\d+(\.\d+
 /** In small letters, in capitals or with a capital first. Five consonants in a row are no word. */
 const WORD = /^(?!.*[b-df-hj-np-tv-xz]{5}.)([A-Z]?[a-z]{0,15}|[A-Z]{1,15})$/;
 
-/** A stand-in says only where the value comes from, or that there is none. */
-export const isStandIn = (value: string) => STAND_INS.some((pattern) => pattern.test(value));
+/** A placeholder says only where the value comes from, or that there is none. */
+export const isPlaceholder = (value: string) => PLACEHOLDERS.some((pattern) => pattern.test(value));
 export const isSetting = (value: string) => SETTING.test(value) && (value.includes('://') || !looksRandom(value));
 export const isOnlyWords = (value: string) => /^[\p{L} _.:/-]*$/u.test(value) && !/[a-z][A-Z]{2}/.test(value);
 export const isOrdinaryPassword = (value: string) => ORDINARY.test(value) && !SHORT_PASSWORD.test(value);

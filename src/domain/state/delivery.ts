@@ -13,8 +13,9 @@ export interface Objected {
   type: 'objected';
   byCi: boolean;
   objections: string[];
-  /** Of every complaint, and of those by maintainers. */
+  /** The ids of all the complaints. */
   ids: string[];
+  /** The ids of those that maintainers have made. */
   requestIds: string[];
 }
 
@@ -36,7 +37,7 @@ const PUSHES_KEPT = 10;
 const CARS_KEPT = 3;
 
 /** Puts the head back into the loop, with a fresh allowance of rounds without progress. */
-export function sentBack(work: Work, objections: string[]): Work {
+function sentBack(work: Work, objections: string[]): Work {
   const gate = objections.length > 0 ? { ...(work.head.gate ?? BLANK_REPORT), objections } : work.head.gate;
   const head = { ...work.head, gate };
   return { ...work, head, best: head, accepted: false, progressedIn: work.round, reviewStands: false };

@@ -123,7 +123,7 @@ export function spentInAll({ view, spendElsewhere }: RunState): Spend {
   return addSpend(view, spendElsewhere ?? {});
 }
 
-/** How a run ends, with what its batch has had to do with that. */
+/** Marks an ending that the run's batch has caused, by stopping the run or by using up the budget. */
 export function withBatchsPart(ending: Ending, state: RunState, { batch }: RunRequest, isSpent: boolean): Ending {
   if (ending.status === 'aborted') return state.stoppedAs ?? ending;
   // Under a watch, the budget that ends a run is the run's own.

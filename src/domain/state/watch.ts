@@ -6,7 +6,7 @@ import { type Survey, type Wait, waitsIn, watchingOf, withListed } from '../batc
 import type { Usage } from '../run/agent-reply.js';
 import { exhausted } from '../run/budget.js';
 import { hasRoomFor } from '../run/guidance.js';
-import { addSpend, NO_SPEND, spentSince } from '../run/spend.js';
+import { addSpend, NO_SPEND, spentBetween } from '../run/spend.js';
 import { oneLine } from '../text/text.js';
 import { BATCH_RULES, type BatchEvent, type BatchState, withBoard } from './batch.js';
 import { spentInAll, withNotes, withView, workOf } from './run.js';
@@ -21,7 +21,7 @@ const MOST_WAITS_SHOWN = 20;
 export function spentOfBudget(state: BatchState): Usage {
   const [all, before] = [spentInAll(state), state.work?.watching?.day.spentBefore];
   if (!before) return all;
-  const { tokens, costUsd } = addSpend(NO_SPEND, spentSince(before, all));
+  const { tokens, costUsd } = addSpend(NO_SPEND, spentBetween(before, all));
   return { tokens: all.tokens === null ? null : tokens, costUsd: all.costUsd === null ? null : costUsd };
 }
 
@@ -61,7 +61,7 @@ function withShown(state: BatchState, { id, markdown }: IssueComment): BatchStat
   return withWatching(state, { shown: markdown && markdown !== NOT_WATCHED ? { ...others, [id]: markdown } : others });
 }
 
-function changed(state: BatchState, event: RunEvent | BatchEvent | WatchEvent, request: BatchRequest): BatchState {
+function applyToWatch(state: BatchState, event: RunEvent | BatchEvent | WatchEvent, request: BatchRequest): BatchState {
   if (event.type === 'surveyed-again') return afterSurvey(state, event.survey);
   if (event.type === 'comment-written') return withShown(state, event.comment);
   const after = BATCH_RULES.apply(state, event, request);
@@ -109,7 +109,7 @@ function withSummary(state: BatchState, request: BatchRequest): BatchState {
 export const WATCH_RULES: Rules<BatchRequest, BatchView, Board, BatchEvent | WatchEvent> = {
   firstView: firstBatchView,
   apply(state, event, request) {
-    const after = changed(state, event, request);
+    const after = applyToWatch(state, event, request);
     return after.ending ? after : withSummary(after, request);
   },
 };

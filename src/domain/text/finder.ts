@@ -1,4 +1,4 @@
-export type Span = [start: number, end: number];
+export type Range = [start: number, end: number];
 
 const LONGEST_WINDOW = 8;
 const SLOTS = 2 ** 16;
@@ -8,9 +8,9 @@ const step = (hash: number, code: number) => (Math.imul(hash, BASE) + code) | 0;
 
 /**
  * Finds many strings at once, by a rolling hash of how each begins. A search for each in turn would take the text's
- * length times their number, and a folder of keys has thousands. Spans come in order, and may overlap.
+ * length times their number, and a folder of keys has thousands. Ranges come in order, and may overlap.
  */
-export function finder(strings: string[]): (text: string) => Span[] {
+export function finder(strings: string[]): (text: string) => Range[] {
   const wanted = new Set(strings.filter(Boolean));
   const window = [...wanted].reduce((shortest, { length }) => Math.min(shortest, length), LONGEST_WINDOW);
   const lengths = new Map<number, number[]>();
@@ -25,7 +25,7 @@ export function finder(strings: string[]): (text: string) => Span[] {
   }
   const leaving = (BASE ** window) | 0;
   return (text) => {
-    const spans: Span[] = [];
+    const ranges: Range[] = [];
     for (let at = 0, hash = 0; at < text.length; at++) {
       hash = step(hash, text.charCodeAt(at));
       if (at >= window) hash = (hash - Math.imul(text.charCodeAt(at - window), leaving)) | 0;
@@ -34,8 +34,8 @@ export function finder(strings: string[]): (text: string) => Span[] {
       const length = lengths
         .get(hash)
         ?.find((each) => start + each <= text.length && wanted.has(text.slice(start, start + each)));
-      if (length) spans.push([start, start + length]);
+      if (length) ranges.push([start, start + length]);
     }
-    return spans;
+    return ranges;
   };
 }

@@ -1,4 +1,4 @@
-import { finder, type Span } from './finder.js';
+import { finder, type Range } from './finder.js';
 
 const MASK = '[redacted]';
 /** Tokens that say by their shape what they are. Each kind that the scanner knows is here, so none reaches a comment. */
@@ -49,9 +49,9 @@ export function formsOf(secret: string): string[] {
   return [...new Set(forms)].flatMap(piecesOf);
 }
 
-function masked(text: string, spans: Span[]): string {
+function masked(text: string, ranges: Range[]): string {
   let [shown, at] = ['', 0];
-  for (const [start, end] of spans) {
+  for (const [start, end] of ranges) {
     if (start >= at) shown += text.slice(at, start) + MASK;
     at = Math.max(at, end);
   }

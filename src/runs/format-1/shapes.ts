@@ -32,7 +32,7 @@ export function upgradedReport({ weakenings, ...report }: OldReport): GateReport
   return { ...BLANK_REPORT, ...report, hasRunTests, doubts: weakenings.flatMap(doubtOf) };
 }
 
-export function upgradedReview(review: Omit<Review, 'doubts' | 'probes'>): Review {
+function upgradedReview(review: Omit<Review, 'doubts' | 'probes'>): Review {
   return { doubts: [], probes: [], ...review };
 }
 

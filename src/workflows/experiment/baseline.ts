@@ -2,7 +2,7 @@ import { baselineRuns } from '../../domain/experiment/keep.js';
 import type { Lab } from '../../domain/experiment/lab.js';
 import { hasHoldout, type Row } from '../../domain/experiment/research.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
-import { spentSince } from '../../domain/run/spend.js';
+import { spentBetween } from '../../domain/run/spend.js';
 import { excerpt } from '../../domain/text/text.js';
 import { RunEnded } from '../run/ending.js';
 import { activities } from '../run/policies.js';
@@ -49,7 +49,7 @@ export async function openLab(run: ExperimentRun): Promise<void> {
   const measured = await scaleOf(run).calibrate(run, start.commit, comparable?.units);
   const { rating, notes, runs } = 'rating' in measured ? measured : refuse(measured);
   const { best } = rating;
-  const { costUsd, tokens } = spentSince(before.spend, run.view);
+  const { costUsd, tokens } = spentBetween(before.spend, run.view);
   const lab: Lab = {
     ...ofThisRun,
     ...rating,

@@ -2,7 +2,7 @@
 import { gainOver } from '../../domain/experiment/keep.js';
 import { ratingOf, type Version } from '../../domain/experiment/rating.js';
 import { describeAudit, type Trial } from '../../domain/experiment/trial.js';
-import { addSpend, spentSince } from '../../domain/run/spend.js';
+import { addSpend, spentBetween } from '../../domain/run/spend.js';
 import { quickActivities } from '../run/policies.js';
 import type { Entrant, Placed } from './entrant.js';
 import { evaluatorScale } from './evaluator-scale.js';
@@ -43,7 +43,7 @@ async function score(run: ExperimentRun, entrant: Entrant, trial: Trial, top: To
   if (trial.tree === top.tree) return placedOn(top, trial, discard('nothing was changed'));
   const before = run.view;
   const weighed = await scaleOf(run).weigh(run, challengerOf(entrant, trial), top);
-  entrant.spend = addSpend(entrant.spend, spentSince(before, run.view));
+  entrant.spend = addSpend(entrant.spend, spentBetween(before, run.view));
   return placedOn(top, trial, weighed);
 }
 

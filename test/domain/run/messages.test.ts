@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { handoverOf, isToBeObeyed, packed, unpacked } from '../../../src/domain/run/messages.js';
+import { continuationOf, isToBeObeyed, packed, unpacked } from '../../../src/domain/run/messages.js';
 
 const ORDER = { signal: 'approve', to: 'run', key: 'own', id: 'a', at: 1000, args: [] };
 const RECEIVER = { id: 'run', request: { key: 'own', batch: { key: 'batch' } }, since: 0, obeyed: {} };
@@ -18,7 +18,7 @@ test.each([
 test('no order counts twice, however many a run has had and however often it continues as new', () => {
   const orders = Array.from({ length: 1200 }, (_, index) => ({ ...ORDER, id: `order-${index}`, at: index }));
   let receiver = { ...RECEIVER, obeyed: Object.fromEntries(orders.map(({ id, at }) => [id, at])) };
-  for (const from of ['first', 'second']) receiver = { ...receiver, ...handoverOf(from, [], receiver) };
+  for (const from of ['first', 'second']) receiver = { ...receiver, ...continuationOf(from, [], receiver) };
   expect(Object.keys(receiver.obeyed)).toHaveLength(500);
   expect(orders.filter((order) => isToBeObeyed(order, 'approve', receiver))).toEqual([]);
   expect(isToBeObeyed({ ...ORDER, id: 'late', at: 800 }, 'approve', receiver)).toBe(true);
