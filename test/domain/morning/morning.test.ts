@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { commandOf, sharing } from '../../../src/domain/morning/asks.js';
+import { commandOf, groupOf } from '../../../src/domain/morning/asks.js';
 import { spendSince } from '../../../src/domain/morning/spending.js';
 import { storiesOf } from '../../../src/domain/morning/stories.js';
 
@@ -40,7 +40,7 @@ test("a project's finished changes share one command, with each issue once", () 
   const ready = (project, ids) => ({ project, isReady: true, command: `autoresearch merge ${ids}` });
   const hosted = { project: 'a', isReady: true, command: 'autoresearch start -c 7 --merge auto' };
   const all = [ready('a', '1'), hosted, ready('b', '5'), ready('a', '1 2')];
-  expect(all.map((ask) => commandOf(sharing(ask, all)))).toEqual([
+  expect(all.map((ask) => commandOf(groupOf(ask, all)))).toEqual([
     'autoresearch merge 1 2',
     hosted.command,
     'autoresearch merge 5',
