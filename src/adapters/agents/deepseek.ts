@@ -20,9 +20,13 @@ const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('done') }),
 ]);
 
-/** `deepseek-tui` prints plain text. Its successor, `codewhale`, prints events. */
+/**
+ * `deepseek-tui` prints plain text. Its successor, `codewhale`, prints events. The first word that names either decides,
+ * since a launcher such as `npx` may come before it, and `--provider deepseek` after it.
+ */
 function isOldCommand(command: string[]): boolean {
-  return command.some((word) => basename(word).startsWith('deepseek'));
+  const program = command.map((word) => basename(word)).find((name) => /^(?:deepseek|codewhale)/.test(name));
+  return program?.startsWith('deepseek') ?? false;
 }
 
 function invoke(call: AgentCall): Invocation {

@@ -29,3 +29,13 @@ test("a seat's own command wins, keeps its arguments, and may be relative to the
 test('an unknown agent is refused with the known ones', () => {
   expect(() => agentOf('constructor')).toThrow(/no agent named "constructor".*claude, codex, opencode/);
 });
+
+test.each([
+  [['/bin/codewhale'], true],
+  [['/bin/codewhale', '--provider', 'deepseek'], true],
+  [['/bin/deepseek-tui'], false],
+  [['npx', 'deepseek-tui'], false],
+])('the DeepSeek command %j is asked for events: %s', (command, printsEvents) => {
+  const { argv } = agentOf('deepseek').invoke({ command, promptFile: 'prompt.md', model: null });
+  expect(argv.includes('stream-json')).toBe(printsEvents);
+});
