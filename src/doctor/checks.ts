@@ -9,10 +9,14 @@ import { openSandbox } from '../adapters/sandbox/index.js';
 import { readConfig } from '../config/config-file.js';
 import type { Flags } from '../config/load.js';
 import { withoutTrackerTokens } from '../config/secret-variables.js';
+import type { Gates } from '../domain/evidence/gate.js';
 import type { SandboxMode } from '../domain/run/sandbox.js';
 import type { Seat } from '../domain/run/settings.js';
+import { upFrom } from '../domain/text/folders.js';
 import { UserError } from '../domain/text/problems.js';
 import { count, oneLine } from '../domain/text/text.js';
+import { callerVenv } from '../project/environment.js';
+import { withFolderEnv } from '../project/folder-env.js';
 import { detectProject } from '../project/index.js';
 import { missingTools } from '../project/tools.js';
 import type { Place } from '../runs/project.js';
@@ -118,10 +122,19 @@ export async function checkTracker(dir: string, flags: Flags, env: Environment):
     : { detail, worry: 'Write .autoresearch/issues/issue-001-<name>.md; `init` puts an example beside it.' };
 }
 
-/** The gates are looked for, not run. */
-export function checkGates({ top, folders }: Place, env: Environment): Found {
-  const dir = join(top, folders.config);
-  const { config } = readConfig(dir);
+/** What is wrong with the first of the config's `gates` that starts a script which is not in `dir`. */
+function missingScript(gates: Gates, dir: string): string | undefined {
+  const script = Object.values(gates)
+    .map((command) => /^\s*(\.\/[\w./-]+)(\s|$)/.exec(command)?.[1])
+    .find((path) => path && !existsSync(join(dir, path)));
+  return script && `${script} does not exist. Correct the gate, unless set-up or the issue makes it.`;
+}
+
+/** The gates are looked for, not run. Their tools may come from direnv, mise or a virtual environment, as in a run. */
+export async function checkGates({ top, folders }: Place, shellEnv: Environment): Promise<Found> {
+  const env = await withFolderEnv(shellEnv, join(top, folders.work));
+  const configDir = join(top, folders.config);
+  const { config } = readConfig(configDir);
   const project = detectProject(top, env, [folders.work]);
   const gates = config.gates ?? project.gates;
   const detail = Object.entries(gates)
@@ -132,18 +145,9 @@ export function checkGates({ top, folders }: Place, env: Environment): Found {
       detail: 'none found',
       worry: 'Nothing but the review will check a change. Set gates in .autoresearch/config.yaml.',
     };
-  const [missing, ...more] = missingTools(
-    gates,
-    [join(dir, '.venv/bin'), join(dir, 'venv/bin'), env.PATH].join(delimiter),
-  );
-  const script = Object.values(gates)
-    .map((command) => /^\s*(\.\/[\w./-]+)(\s|$)/.exec(command)?.[1])
-    .find((path) => path && !existsSync(join(dir, path)));
-  if (!missing)
-    return {
-      detail,
-      worry: script && `${script} does not exist. Correct the gate, unless set-up or the issue makes it.`,
-    };
+  const venv = callerVenv(top, upFrom(folders.work), env);
+  const [missing, ...more] = missingTools(gates, [venv && join(venv, 'bin'), env.PATH].filter(Boolean).join(delimiter));
+  if (!missing) return { detail, worry: missingScript(config.gates ?? {}, configDir) };
   const mayInstall = config.setup !== false && (config.setup ?? project.setup) && project.languages.includes('python');
   if (mayInstall) return { detail: missing.cause, worry: `Set-up may install it. If not: ${missing.fix}` };
   throw new UserError(missing, ...more);

@@ -25,7 +25,7 @@ function counterpart(path: string, dir: string, userDir: string): string {
 }
 
 /** The active virtual environment, else one kept in the user's checkout. */
-function callerVenv(userDir: string, folders: string[], env: Environment): string | undefined {
+export function callerVenv(userDir: string, folders: string[], env: Environment): string | undefined {
   const candidates = [
     env.VIRTUAL_ENV,
     ...folders.flatMap((folder) => ['.venv', 'venv'].map((name) => join(userDir, folder, name))),
