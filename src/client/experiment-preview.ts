@@ -1,6 +1,6 @@
 import { Git } from '../adapters/git/git.js';
 import { baselineRuns } from '../domain/experiment/keep.js';
-import { experimentBranches, seatsOf } from '../domain/experiment/lab.js';
+import { experimentBranches, judgeAndAuthors } from '../domain/experiment/lab.js';
 import type { Research, Rubric } from '../domain/experiment/research.js';
 import { splitOf } from '../domain/experiment/rubric-cases.js';
 import { isJudgeNeeded, scoringCalls } from '../domain/experiment/rubric-plan.js';
@@ -38,7 +38,7 @@ export async function experimentPreviewOf(checked: Awaited<ReturnType<typeof che
   const { scorer, tag, goal, dir, metric, guard, holdout, holdoutFiles, limits, allowed, forbidden } = research;
   const { keepPolicy, minDelta, noiseRuns, parallel, maxIterations, evaluationMs, iterationBudget } = research;
   const rubric = scorer.kind === 'rubric' ? scorer.rubric : null;
-  const { judge, authors } = seatsOf({ settings, research });
+  const { judge, authors } = judgeAndAuthors({ settings, research });
   const rolesOf = (name: string) => [
     ...(authors.includes(name) ? ['experiment'] : []),
     ...(rubric && name === authors[0] ? ['implement'] : []),

@@ -1,20 +1,20 @@
-import { priceOfSeat } from '../adapters/agents/prices.js';
-import { agentOf, findCommand, modelOf } from '../adapters/agents/registry.js';
-import type { Seat, Settings } from '../domain/run/settings.js';
+import { priceOfAgent } from '../adapters/agents/prices.js';
+import { adapterOf, findCommand, modelOf } from '../adapters/agents/registry.js';
+import type { AgentSettings, Settings } from '../domain/run/settings.js';
 import { type Problem, UserError } from '../domain/text/problems.js';
-import { seatEnv } from './seat-env.js';
+import { agentEnv } from './agent-env.js';
 
-function gapsOf(seat: Seat, callers: Record<string, string>): Problem[] {
-  const env = { ...callers, ...seatEnv(seat, callers).values };
-  const { estimates } = agentOf(seat.kind);
+function gapsOf(agent: AgentSettings, callers: Record<string, string>): Problem[] {
+  const env = { ...callers, ...agentEnv(agent, callers).values };
+  const { estimates } = adapterOf(agent.kind);
   if (!estimates) return [];
-  const cause = `A dollar budget cannot limit ${seat.name}`;
-  if (estimates.isSilent?.(findCommand(seat, env) ?? [])) {
+  const cause = `A dollar budget cannot limit ${agent.name}`;
+  if (estimates.isSilent?.(findCommand(agent, env) ?? [])) {
     const fix = 'Use a command that reports its tokens, or give --budget-time in place of dollars.';
     return [{ cause: `${cause}, whose command reports no usage and so has no price.`, fix }];
   }
-  if (priceOfSeat(seat, env)) return [];
-  const model = modelOf(seat, env) ?? seat.name;
+  if (priceOfAgent(agent, env)) return [];
+  const model = modelOf(agent, env) ?? agent.name;
   const example = `prices: { ${JSON.stringify(model)}: { input: 1.25, output: 10 } }`;
   const fix = `Add --budget-tokens, or its dollars for a million tokens to .autoresearch/config.yaml: ${example}`;
   return [{ cause: `${cause}: it reports no cost, and the price of ${model} is not known.`, fix }];
@@ -22,7 +22,7 @@ function gapsOf(seat: Seat, callers: Record<string, string>): Problem[] {
 
 function gapsIn({ agents, budget }: Settings, env: Record<string, string>): Problem[] {
   const isDollarsAlone = budget.usd !== null && budget.tokens === null && !budget.isDefault;
-  return isDollarsAlone ? agents.flatMap((seat) => gapsOf(seat, env)) : [];
+  return isDollarsAlone ? agents.flatMap((agent) => gapsOf(agent, env)) : [];
 }
 
 /** Why a run with these settings would be refused, if it would. */

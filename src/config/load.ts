@@ -1,10 +1,10 @@
 import { budgetOf } from '../domain/run/budget.js';
 import type { Settings } from '../domain/run/settings.js';
 import { UserError } from '../domain/text/problems.js';
+import { chooseAgents } from './agents.js';
 import { readConfig } from './config-file.js';
 import { type Flags, readFlags, readVariables } from './overrides.js';
 import { sandboxSettings } from './sandbox.js';
-import { chooseSeats } from './seats.js';
 import { uiProblems, uiSettings } from './ui.js';
 
 export type { Flags };
@@ -22,7 +22,7 @@ export function loadSettings(input: {
   const { values: flags, problems: flagProblems } = readFlags(input.flags);
   const { values: variables, problems: variableProblems } = readVariables(env);
   const file = readConfig(projectDir);
-  const { seats, problems: agentProblems } = chooseSeats(flags.agents, { projectDir, env, file });
+  const { agents, problems: agentProblems } = chooseAgents(flags.agents, { projectDir, env, file });
   const problems = [
     ...flagProblems,
     ...variableProblems,
@@ -42,7 +42,7 @@ export function loadSettings(input: {
     timeMs: flags.budgetTime ?? config.budget?.time ?? null,
   };
   return {
-    agents: seats,
+    agents,
     passingScore: variables.PASSING_SCORE ?? config.passingScore ?? 85,
     maxRounds,
     maxConsecutiveFailures: variables.MAX_CONSECUTIVE_FAILURES ?? config.maxConsecutiveFailures ?? 3,

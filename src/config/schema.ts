@@ -33,7 +33,7 @@ const command = z
   )
   .meta({ type: ['array', 'string'], items: { type: ['string', 'integer'] } });
 
-const agentEnv = byName(
+const envSchema = byName(
   z.union([z.string(), z.number(), z.boolean()], { error: 'a text, a number, true or false' }).transform(String),
   '{ BASE_URL: https://example.com }',
 ).check(({ value: env, issues }) => {
@@ -62,7 +62,7 @@ const customAgent = z
           'The program and its arguments. Unless it extends an agent, it gets the prompt on stdin and answers on stdout.',
         ),
       model: value.text("a model's name").optional().describe('Its model.'),
-      env: agentEnv.optional().describe('Variables to add. ${NAME} stands for a variable of your shell.'),
+      env: envSchema.optional().describe('Variables to add. ${NAME} stands for a variable of your shell.'),
     },
     { error: 'a mapping such as { command: [node, agent.mjs] }' },
   )

@@ -1,7 +1,7 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
-import { agentOf, findCommand } from '../adapters/agents/registry.js';
+import { adapterOf, findCommand } from '../adapters/agents/registry.js';
 import { browserFix, findBrowser, isSnap } from '../adapters/browser/browser.js';
 import { Git } from '../adapters/git/git.js';
 import { type Forge, unsigned } from '../adapters/platforms/common/forge.js';
@@ -11,7 +11,7 @@ import type { Flags } from '../config/load.js';
 import { withoutTrackerTokens } from '../config/secret-variables.js';
 import type { Gates } from '../domain/evidence/gate.js';
 import type { SandboxMode } from '../domain/run/sandbox.js';
-import type { Seat } from '../domain/run/settings.js';
+import type { AgentSettings } from '../domain/run/settings.js';
 import { upFrom } from '../domain/text/folders.js';
 import { UserError } from '../domain/text/problems.js';
 import { count, oneLine } from '../domain/text/text.js';
@@ -80,9 +80,9 @@ export async function checkSandbox(mode: SandboxMode, env: Environment): Promise
 }
 
 /** A custom agent is not started, since it may know no `--version` and go to work. */
-export async function checkAgent(seat: Seat, dir: string, env: Environment): Promise<Found> {
-  const [program = '', ...args] = findCommand(seat, env, dir) ?? [];
-  if (seat.kind === 'custom') return { detail: program };
+export async function checkAgent(agent: AgentSettings, dir: string, env: Environment): Promise<Found> {
+  const [program = '', ...args] = findCommand(agent, env, dir) ?? [];
+  if (agent.kind === 'custom') return { detail: program };
   const options = {
     env: withoutTrackerTokens(env),
     extendEnv: false,
@@ -94,7 +94,7 @@ export async function checkAgent(seat: Seat, dir: string, env: Environment): Pro
   if (!failed) return { detail: `${oneLine(stdout, 60)}; its login shows at the first call` };
   throw new UserError({
     cause: `${program} does not start: ${oneLine(stderr || (shortMessage ?? ''), 200)}`,
-    fix: agentOf(seat.kind).install,
+    fix: adapterOf(agent.kind).install,
   });
 }
 

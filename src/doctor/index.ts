@@ -5,7 +5,7 @@ import { readConfig } from '../config/config-file.js';
 import { type Flags, loadSettings } from '../config/load.js';
 import { secretsIn } from '../config/secret-variables.js';
 import { describeBudget } from '../domain/run/budget.js';
-import type { Seat } from '../domain/run/settings.js';
+import type { AgentSettings } from '../domain/run/settings.js';
 import { redactText } from '../domain/text/control-data.js';
 import { messageOf, UserError } from '../domain/text/problems.js';
 import { redactor } from '../domain/text/secrets.js';
@@ -42,16 +42,16 @@ async function diagnose(check: string, look: () => Found | Promise<Found>): Prom
 }
 
 async function diagnoseAgents(dir: string, flags: Flags, env: Environment): Promise<Diagnosis[]> {
-  let seats: Seat[] = [];
+  let agents: AgentSettings[] = [];
   const settings = await diagnose('settings', () => {
     const loaded = loadSettings({ projectDir: dir, flags, env });
-    seats = loaded.agents;
+    agents = loaded.agents;
     return { detail: `valid; budget ${describeBudget(loaded.budget)}`, worry: budgetGap(loaded, env) ?? undefined };
   });
-  const agents = await Promise.all(
-    seats.map((seat) => diagnose(`agent ${seat.name}`, () => checkAgent(seat, dir, env))),
+  const found = await Promise.all(
+    agents.map((agent) => diagnose(`agent ${agent.name}`, () => checkAgent(agent, dir, env))),
   );
-  return [...settings, ...agents.flat()];
+  return [...settings, ...found.flat()];
 }
 
 async function diagnoseProject(path: string, flags: Flags, env: Environment): Promise<Diagnosis[]> {

@@ -26,7 +26,7 @@ export interface Confined {
   /** The job's variables, and those of the shell that started the run. Paths into the checkout differ. */
   env: Environment;
   usersEnv: Environment;
-  /** `given` are the names in its seat's `env`. Absent for any job but an agent's call. */
+  /** `given` are the names in its own `env`. Absent for any job but an agent's call. */
   agent?: Needs & { given: string[] };
 }
 

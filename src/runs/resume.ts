@@ -85,9 +85,9 @@ function inheritedFrom(
 ) {
   const flags = { agents: choices.agents };
   const projectDir = join(git.dir, foldersOf(settings).config);
-  const seats = () => loadSettings({ projectDir, flags, env: git.env }).agents;
+  const agents = () => loadSettings({ projectDir, flags, env: git.env }).agents;
   const again = carry && isReopened ? { ...carry, best: { ...carry.best, review: null } } : carry;
-  return { settings: settingsAfter(choices, settings, seats), resume: goesOn ? { carry: again, tip } : null };
+  return { settings: settingsAfter(choices, settings, agents), resume: goesOn ? { carry: again, tip } : null };
 }
 
 export async function resolveStart(home: Home, client: Client, asked: IssueStart): Promise<Resolution> {

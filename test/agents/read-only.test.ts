@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { describe, expect, test } from 'vitest';
-import { agentOf, DEFAULT_AGENTS } from '../../src/adapters/agents/registry.js';
+import { adapterOf, DEFAULT_AGENTS } from '../../src/adapters/agents/registry.js';
 import { say, TOOLS, use } from './model.js';
 import { workplace } from './workplace.js';
 
@@ -83,7 +83,7 @@ describe.each(DEFAULT_AGENTS)('%s', (kind) => {
   test('the same config does run in an edit, and all else that the CLI leaves is known litter', async () => {
     const place = await workplace(kind, { files: planted });
     await place.call([TOOLS[kind].read(join(place.dir, 'README.md')), say('Done.')]);
-    const isLitter = picomatch(agentOf(kind).litter, { dot: true });
+    const isLitter = picomatch(adapterOf(kind).litter, { dot: true });
     expect(place.changed().filter((path) => !isLitter(path))).toEqual(marks);
   });
 });

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { onTestFinished } from 'vitest';
-import { agentOf } from '../../src/adapters/agents/registry.js';
+import { adapterOf } from '../../src/adapters/agents/registry.js';
 import { listProcesses, signal, withVariable } from '../../src/system/processes.js';
 import { BIN, configureClis, serveModel } from './model.js';
 
@@ -19,8 +19,8 @@ function writeFiles(dir, files) {
 }
 
 /** Runs the CLI as a job would. `stopWhen` sees its output so far, and stands in for the idle timeout. */
-async function runCli(agent, call, stopWhen) {
-  const { argv, env, files } = agent.invoke(call);
+async function runCli(adapter, call, stopWhen) {
+  const { argv, env, files } = adapter.invoke(call);
   writeFiles(call.scratchDir, files ?? {});
   const child = spawn(argv[0], argv.slice(1), { cwd: call.dir, env: { ...call.env, ...env } });
   const endAll = () => {
@@ -81,7 +81,7 @@ export async function workplace(kind, { files = {}, headers = {} } = {}) {
   git(dir, 'init');
   git(dir, 'add', '-A');
   git(dir, '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '-m', 'Start');
-  const agent = agentOf(kind);
+  const adapter = adapterOf(kind);
   const base = { command: [join(BIN, kind)], access: 'edit', model: null, resume: null, schema: null, budgetUsd: null };
   const paths = { dir, attachmentsDir, scratchDir, promptFile: join(scratchDir, 'prompt.md') };
   return {
@@ -96,9 +96,9 @@ export async function workplace(kind, { files = {}, headers = {} } = {}) {
     async call(replies, { stopWhen, recordAs, ...options } = {}) {
       [script, requests] = [replies, []];
       const call = { ...base, ...paths, env, ...options };
-      const output = await runCli(agent, call, stopWhen);
+      const output = await runCli(adapter, call, stopWhen);
       if (recordAs && process.env.RECORD) record(`${kind}/${recordAs}`, output, root);
-      const reader = agent.read(call);
+      const reader = adapter.read(call);
       for (const line of output.lines) reader.line(line);
       return { reply: reader.finish(output.exit), requests, ...output };
     },

@@ -60,7 +60,7 @@ test('flags and variables win over config, and an empty variable is unset', () =
 
 test("a model comes from the agent's variable, then AGENT_MODEL, then config", () => {
   const config = 'agents: [my-own, codex]\ncustomAgents: { my-own: { command: node } }\nmodels: { codex: c }';
-  const models = (env) => load(config, { env }).agents.map((seat) => seat.model);
+  const models = (env) => load(config, { env }).agents.map((agent) => agent.model);
   expect(models({})).toEqual([null, 'c']);
   expect(models({ AGENT_MODEL: 'b', AGENT_MODEL_MY_OWN: 'a' })).toEqual(['a', 'b']);
 });

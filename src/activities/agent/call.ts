@@ -1,15 +1,15 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { AgentCall } from '../../adapters/agents/agent.js';
-import { agentOf, findCommand } from '../../adapters/agents/registry.js';
+import type { AgentCall } from '../../adapters/agents/adapter.js';
+import { adapterOf, findCommand } from '../../adapters/agents/registry.js';
 import { globalConfig } from '../../adapters/git/own-repository.js';
 import { hasJob, runJob } from '../../adapters/jobs/index.js';
 import type { JobSpec } from '../../adapters/jobs/job.js';
-import { seatEnv } from '../../config/seat-env.js';
+import { agentEnv } from '../../config/agent-env.js';
 import type { AnswerFormat } from '../../domain/loop/answers.js';
 import { type Attach, type Brief, composePrompt } from '../../domain/prompts/frame.js';
 import { type Attempt, type CallOutcome, spendOf } from '../../domain/run/call.js';
-import type { Seat } from '../../domain/run/settings.js';
+import type { AgentSettings } from '../../domain/run/settings.js';
 import { sparing } from '../../domain/text/secrets.js';
 import { duration, oneLine } from '../../domain/text/text.js';
 import { enterCall } from '../../runs/ledger.js';
@@ -35,13 +35,13 @@ export interface Question<T> {
   controlData?: string[];
   brief(attach: Attach): Brief | Promise<Brief>;
   /** Readies a tool of ours for the agent, whose variables are `env`. Gives more variables, and folders that it may write. */
-  equip?(env: Environment, seat: Seat): { env: Environment; writable: string[] };
+  equip?(env: Environment, agent: AgentSettings): { env: Environment; writable: string[] };
 }
 
-export function seatOf({ request }: RunContext, agent: string): Seat {
-  const seat = request.settings.agents.find(({ name }) => name === agent);
-  if (!seat) throw new Error(`This run has no agent named ${agent}.`);
-  return seat;
+export function agentNamed({ request }: RunContext, name: string): AgentSettings {
+  const agent = request.settings.agents.find((each) => each.name === name);
+  if (!agent) throw new Error(`This run has no agent named ${name}.`);
+  return agent;
 }
 
 async function startSpec<T>(
@@ -52,8 +52,8 @@ async function startSpec<T>(
 ): Promise<JobSpec> {
   const { folder, redact } = context;
   const { branch, library } = frozen<CallWorkspace>(folder.workspace);
-  const seat = seatOf(context, attempt.agent);
-  const agent = agentOf(seat.kind);
+  const agent = agentNamed(context, attempt.agent);
+  const adapter = adapterOf(agent.kind);
   const attach: Attach = (name, text) => {
     const path = join(folder.attachments, `${attempt.step}-${name}`);
     writeFileSync(path, redact(text));
@@ -71,10 +71,10 @@ async function startSpec<T>(
   ]);
   const composed = composePrompt(library, { ...attempt, role: question.template ?? attempt.role }, brief);
   const prompt = sparing(question.controlData ?? [], redact)(composed);
-  writeFileSync(call.promptFile, agent.escapePrompt?.(prompt) ?? prompt);
-  const { argv, env, files = {} } = agent.invoke(call);
+  writeFileSync(call.promptFile, adapter.escapePrompt?.(prompt) ?? prompt);
+  const { argv, env, files = {} } = adapter.invoke(call);
   for (const [name, text] of Object.entries(files)) writeFileSync(join(call.scratchDir, name), text);
-  const tool = question.equip?.(call.env, seat);
+  const tool = question.equip?.(call.env, agent);
   const spec: JobSpec = {
     commands: [{ name: OUTPUT, argv, deadlineMs: attempt.deadlineMs }],
     cwd: call.dir,
@@ -89,11 +89,11 @@ async function startSpec<T>(
     stdinFile: call.promptFile,
     splitStderr: true,
     idleMs: context.request.settings.timeouts.idleMs,
-    finalLine: agent.finalLine?.source,
+    finalLine: adapter.finalLine?.source,
   };
-  const needs = agentIn(context, seat, call.env);
+  const needs = agentIn(context, agent, call.env);
   // A custom agent, or a CLI that writes files of its own there, might not start in a read-only checkout.
-  const onlyReads = call.access === 'read' && seat.kind !== 'custom' && agent.litter.length === 0;
+  const onlyReads = call.access === 'read' && agent.kind !== 'custom' && adapter.litter.length === 0;
   return confine(context, spec, {
     checkout: onlyReads ? null : call.dir,
     jobDir: call.scratchDir,
@@ -104,23 +104,23 @@ async function startSpec<T>(
 
 async function outcomeOf<T>(context: RunContext, attempt: Attempt, question: Question<T>): Promise<CallOutcome<T>> {
   const { folder, request } = context;
-  const seat = seatOf(context, attempt.agent);
+  const agent = agentNamed(context, attempt.agent);
   const jobDir = folder.job(attempt.step);
   const env = {
     ...jobEnv(context, folder.work),
-    ...seatEnv(seat, context.env).values,
+    ...agentEnv(agent, context.env).values,
     AUTORESEARCH_ROLE: attempt.role,
     AUTORESEARCH_ROUND: String(attempt.round),
     AUTORESEARCH_ISSUE: question.issue,
   };
-  const command = findCommand(seat, env, folder.work);
+  const command = findCommand(agent, env, folder.work);
   if (!command && !hasJob(jobDir)) {
     return { kind: 'unusable', detail: 'it is not installed', usage: { tokens: null, costUsd: null }, durationMs: 0 };
   }
   const call: AgentCall = {
     command: command ?? [],
     access: question.access,
-    model: seat.model,
+    model: agent.model,
     resume: attempt.resume,
     schema: question.format.schema,
     budgetUsd: attempt.budgetUsd,
@@ -136,7 +136,7 @@ async function outcomeOf<T>(context: RunContext, attempt: Attempt, question: Que
   refuseIfClosed(context);
   const result = await runJob(jobDir, () => startSpec(context, attempt, question, call), context.cancelled);
   const [ran] = result?.commands ?? [];
-  const reply = await readReply(seat, call, ran ?? { code: null, stopped: null });
+  const reply = await readReply(agent, call, ran ?? { code: null, stopped: null });
   const used = { usage: reply.usage, durationMs: ran?.durationMs ?? 0 };
   if (!result || !ran) return { ...used, kind: 'lost', detail: 'its process vanished, as in a reboot' };
   if (
@@ -150,7 +150,7 @@ async function outcomeOf<T>(context: RunContext, attempt: Attempt, question: Que
     return { ...used, kind: 'timeout', detail };
   }
   if (reply.kind !== 'answer')
-    return { ...reply, ...used, detail: oneLine(reply.detail, 400) + sandboxAdvice(context, reply.detail, env, seat) };
+    return { ...reply, ...used, detail: oneLine(reply.detail, 400) + sandboxAdvice(context, reply.detail, env, agent) };
   const { conversation } = reply;
   return { ...used, kind: 'answer', answer: question.format.read(reply.text), conversation, endedAt: result.endedAt };
 }

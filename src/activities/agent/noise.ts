@@ -2,7 +2,7 @@
 import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { agentOf } from '../../adapters/agents/registry.js';
+import { adapterOf } from '../../adapters/agents/registry.js';
 import type { Rules } from '../../adapters/git/snapshot.js';
 import type { Attempt } from '../../domain/run/call.js';
 import { isWithin } from '../../domain/text/folders.js';
@@ -11,7 +11,7 @@ import { copiedTexts, isCopy } from '../../project/copies.js';
 import { setUpFiles } from '../../runs/checkouts.js';
 import type { RunContext } from '../run/context.js';
 import { isInstalled } from '../workspace/checkouts.js';
-import { seatOf } from './call.js';
+import { agentNamed } from './call.js';
 
 /** A shorter text, such as `{}`, may well be the agent's own. */
 const SHORTEST_COPY = 8;
@@ -46,7 +46,7 @@ function textAt(file: string): { link?: string; text?: string } {
 export async function rulesFor(context: RunContext, { agent, from }: Attempt): Promise<Omit<Rules, 'isUndone'>> {
   const { folder, request, repository } = context;
   const { copy, allow } = request.settings;
-  const isLitter = picomatch(agentOf(seatOf(context, agent).kind).litter, { dot: true });
+  const isLitter = picomatch(adapterOf(agentNamed(context, agent).kind).litter, { dot: true });
   const isAllowed = globMatcher(allow);
   const installed = setUpFiles(folder).filter(isInstalled);
   const texts = await privateTexts(context, from);

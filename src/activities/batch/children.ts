@@ -59,7 +59,7 @@ function requireAble(home: Home, batch: Signed<BatchRequest>, env: Environment |
     throw new UserError({ cause: "This batch is not signed with the worker's key.", fix });
   }
   if (!env) throw new UserError({ cause: 'It has no environment for this batch.', fix: 'Run `autoresearch worker`.' });
-  const missing = batch.request.settings.agents.find((seat) => !findCommand(seat, env));
+  const missing = batch.request.settings.agents.find((agent) => !findCommand(agent, env));
   if (missing) throw new UserError({ cause: `${missing.name} is not installed.`, fix: `Install it on ${home.host}.` });
   return env;
 }

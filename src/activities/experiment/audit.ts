@@ -7,7 +7,7 @@ import type { Audit } from '../../domain/experiment/trial.js';
 import { auditBrief, type Claim } from '../../domain/prompts/audit-brief.js';
 import type { Attempt, CallOutcome } from '../../domain/run/call.js';
 import { patchesOf } from '../../domain/text/diff.js';
-import { callAgent, seatOf } from '../agent/call.js';
+import { agentNamed, callAgent } from '../agent/call.js';
 import { OUTPUT } from '../agent/reply.js';
 import type { ExperimentContext } from './context.js';
 import { inLane } from './lanes.js';
@@ -52,6 +52,6 @@ export function auditChange(run: ExperimentContext, attempt: Attempt, claim: Cla
       brief: async (attach) =>
         auditBrief(research, claim, patchesOf(await unifiedDiff(context.repository, claim.base, attempt.from)), attach),
     });
-    return seatOf(context, attempt.agent).kind === 'custom' ? ofCustomAgent(context, attempt, outcome) : outcome;
+    return agentNamed(context, attempt.agent).kind === 'custom' ? ofCustomAgent(context, attempt, outcome) : outcome;
   });
 }

@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import * as shlex from 'shlex';
 import { mayScroll } from '../../domain/evidence/ui.js';
 import type { Background } from '../../domain/prompts/issue-briefs.js';
-import { foldersOf, type Seat } from '../../domain/run/settings.js';
+import { type AgentSettings, foldersOf } from '../../domain/run/settings.js';
 import { agentsPlace, type CheckTerms, HANDOUT_VARIABLE, type Handout } from '../../runs/check-places.js';
 import type { Environment } from '../../system/environment.js';
 import { writeAtomically } from '../../system/files.js';
@@ -45,7 +45,7 @@ function termsOf(context: IssueContext, background: Background, guidance: string
 
 /** For `Question.equip`. It only writes two small files: the checkout is made by the first check. */
 export function checkTool(context: IssueContext, background: Background, guidance: string[]) {
-  return (env: Environment, seat: Seat) => {
+  return (env: Environment, agent: AgentSettings) => {
     const { folder, request } = context;
     const [shim, file, place] = [shimOf(context), join(folder.dir, 'check.json'), agentsPlace(folder)];
     const { login } = request.settings.ui;
@@ -55,7 +55,7 @@ export function checkTool(context: IssueContext, background: Background, guidanc
         : [];
     const terms = {
       ...termsOf(context, background, guidance),
-      withheld: [...withheldFrom(context, env, seat), ...savedLogin],
+      withheld: [...withheldFrom(context, env, agent), ...savedLogin],
     };
     const writable = [place.dir, place.results];
     for (const dir of [dirname(shim), ...writable]) ensureFolder(dir);

@@ -7,7 +7,7 @@ import { openSandbox } from '../../adapters/sandbox/index.js';
 import { readConfig } from '../../config/config-file.js';
 import { sandboxSettings } from '../../config/sandbox.js';
 import type { SandboxSettings } from '../../domain/run/sandbox.js';
-import { foldersOf, type Seat } from '../../domain/run/settings.js';
+import { type AgentSettings, foldersOf } from '../../domain/run/settings.js';
 import { type Confined, confinementOf, variablesOf } from '../../runs/confinement.js';
 import { userDirOf } from '../../runs/project.js';
 import type { Environment } from '../../system/environment.js';
@@ -22,20 +22,20 @@ export function sandboxOf({ request, env }: RunContext): SandboxSettings {
   return request.settings.sandbox ?? sandboxSettings(readConfig(projectDir).config, { projectDir, env });
 }
 
-export function agentIn({ repository }: RunContext, seat: Seat, env: Environment): Confined['agent'] {
-  return { ...needsOf(seat, env, repository.dir), given: Object.keys(seat.env ?? {}) };
+export function agentIn({ repository }: RunContext, agent: AgentSettings, env: Environment): Confined['agent'] {
+  return { ...needsOf(agent, env, repository.dir), given: Object.keys(agent.env ?? {}) };
 }
 
-/** The names in `env` that the sandbox keeps from a gate, or from the agent in `seat`. */
-export function withheldFrom(context: RunContext, env: Environment, seat?: Seat): string[] {
-  const kept = variablesOf({ settings: sandboxOf(context), env, agent: seat && agentIn(context, seat, env) });
+/** The names in `env` that the sandbox keeps from a gate, or from `agent`. */
+export function withheldFrom(context: RunContext, env: Environment, agent?: AgentSettings): string[] {
+  const kept = variablesOf({ settings: sandboxOf(context), env, agent: agent && agentIn(context, agent, env) });
   return Object.keys(env).filter((name) => !Object.hasOwn(kept, name));
 }
 
 /** What to do if a job's `output` shows that the sandbox stopped it, or else ''. `env` is what it would have without one. */
-export function sandboxAdvice(context: RunContext, output: string, env: Environment, seat?: Seat): string {
+export function sandboxAdvice(context: RunContext, output: string, env: Environment, agent?: AgentSettings): string {
   if (sandboxOf(context).mode === 'off') return '';
-  const withheld = withheldFrom(context, env, seat);
+  const withheld = withheldFrom(context, env, agent);
   const missed = output.match(/\w+/g)?.find((name) => withheld.includes(name));
   if (missed) return ` The sandbox withholds ${missed}: list it under \`passEnv\` in .autoresearch/config.yaml.`;
   if (!REFUSED_WRITE.test(output)) return '';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { loginsOf } from '../../adapters/git/logins.js';
-import { seatEnv } from '../../config/seat-env.js';
+import { agentEnv } from '../../config/agent-env.js';
 import { secretsIn } from '../../config/secret-variables.js';
 import type { RunRequest } from '../../domain/run/request.js';
 import { copiedSecrets } from '../../project/copies.js';
@@ -73,7 +73,7 @@ export function secretsOfRun(
   known.unsaved = save(folder, [...known.unsaved, ...copied]);
   const found = [
     secretsIn(env),
-    ...request.settings.agents.map((seat) => secretsIn(seatEnv(seat, env).values)),
+    ...request.settings.agents.map((agent) => secretsIn(agentEnv(agent, env).values)),
     loginsByRun.get(folder.dir) ?? [],
     copied,
     secretsOfLogin(request, env),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { AgentFailure, AgentReply, Usage } from '../../domain/run/agent-reply.js';
 import { parseJson } from '../../system/json.js';
-import type { Agent, AgentCall, Invocation, Metered, ReplyReader } from './agent.js';
+import type { AgentAdapter, AgentCall, Invocation, Metered, ReplyReader } from './adapter.js';
 import { addTokens, count, describeTool, NO_TOKENS, since, ToolInput } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';
 
@@ -171,7 +171,7 @@ function narrate(line: string): string | null {
   return blocks.filter(Boolean).join('\n') || null;
 }
 
-export const claude: Agent = {
+export const claude: AgentAdapter = {
   executables: ['claude'],
   install: 'Run `npm install -g @anthropic-ai/claude-code`, then `claude` to log in.',
   // The keys come in no fixed order, and a tool's input may hold any of them, so messages are ruled out first.
@@ -184,7 +184,7 @@ export const claude: Agent = {
 };
 
 /** A user's own wrapper, which points Claude Code at another provider. */
-export const claudeMimo: Agent = {
+export const claudeMimo: AgentAdapter = {
   ...claude,
   executables: ['claude-mimo', '~/bin/claude-mimo'],
   install: 'Put your claude-mimo wrapper for Claude Code on PATH, or in ~/bin.',

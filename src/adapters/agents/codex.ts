@@ -3,7 +3,7 @@ import { parse as parseToml } from 'smol-toml';
 import * as z from 'zod';
 import type { AgentFailure, TokenCounts } from '../../domain/run/agent-reply.js';
 import { parseJson } from '../../system/json.js';
-import type { Agent, AgentCall, Invocation, ReplyReader } from './agent.js';
+import type { AgentAdapter, AgentCall, Invocation, ReplyReader } from './adapter.js';
 import { addTokens, count, describeTool, NO_TOKENS, since } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';
 import { strictSchema } from './strict-schema.js';
@@ -165,7 +165,7 @@ function narrate(line: string): string | null {
   return (item?.type === 'agent_message' && item.text.trim()) || null;
 }
 
-export const codex: Agent = {
+export const codex: AgentAdapter = {
   executables: ['codex'],
   install: 'Run `npm install -g @openai/codex`, then `codex login`.',
   // Its events name no model. This is the nearest to its default that has a list price.

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { lastJsonObject } from '../../domain/text/last-json.js';
-import type { Agent, AgentCall, Invocation, ReplyReader } from './agent.js';
+import type { AgentAdapter, AgentCall, Invocation, ReplyReader } from './adapter.js';
 import { lastMessage, NO_TOKENS } from './events.js';
 import { failureOrLimit, timedOut } from './failures.js';
 
@@ -42,7 +42,7 @@ function read(): ReplyReader {
 }
 
 /** Any command: the prompt on stdin, the answer on stdout. */
-export const custom: Agent = {
+export const custom: AgentAdapter = {
   executables: [],
   install: 'Check its command under customAgents in .autoresearch/config.yaml.',
   finalLine: null,

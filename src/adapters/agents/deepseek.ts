@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../system/json.js';
-import type { Agent, AgentCall, Invocation, Metered, ReplyReader } from './agent.js';
+import type { AgentAdapter, AgentCall, Invocation, Metered, ReplyReader } from './adapter.js';
 import { custom } from './custom.js';
 import { count, describeTool, lastMessage, NO_TOKENS, ToolInput } from './events.js';
 import { brief, failureOfStatus, failureOrLimit, timedOut } from './failures.js';
@@ -77,7 +77,7 @@ function narrate(line: string): string | null {
 }
 
 /** Neither command has a read-only mode that can still read files. What a review writes is thrown away. */
-export const deepseek: Agent = {
+export const deepseek: AgentAdapter = {
   executables: ['codewhale', 'deepseek-tui'],
   install: 'Install CodeWhale (`codewhale`) or its predecessor `deepseek-tui`, and give it your DeepSeek key.',
   estimates: { usualModel: 'deepseek-v4-pro', aliases: /^auto$/, isSilent: isOldCommand },

@@ -1,6 +1,6 @@
 import type { AgentFailure } from '../../domain/run/agent-reply.js';
 import { clip } from '../../domain/text/text.js';
-import type { AgentExit } from './agent.js';
+import type { AgentExit } from './adapter.js';
 
 /** EX_TEMPFAIL. */
 const TRY_LATER = 75;

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { AgentFailure } from '../../domain/run/agent-reply.js';
 import { parseJson } from '../../system/json.js';
-import type { Agent, AgentCall, AgentExit, Invocation, ReplyReader } from './agent.js';
+import type { AgentAdapter, AgentCall, AgentExit, Invocation, ReplyReader } from './adapter.js';
 import { count, describeTool, lastMessage, NO_TOKENS, ToolInput } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';
 
@@ -109,7 +109,7 @@ function narrate(line: string): string | null {
   return (event?.type === 'message' && event.content.trim()) || null;
 }
 
-export const gemini: Agent = {
+export const gemini: AgentAdapter = {
   executables: ['gemini'],
   install: 'Run `npm install -g @google/gemini-cli`, and set GEMINI_API_KEY: personal Google logins are refused.',
   estimates: { usualModel: 'gemini-3.1-pro-preview', aliases: /^(?:auto(?:-.*)?|pro|flash|flash-lite)$/ },

@@ -1,6 +1,6 @@
 // What each agent CLI needs of the user's files and variables, which a sandbox would otherwise keep from it.
 import { readFileSync } from 'node:fs';
-import type { Seat } from '../../domain/run/settings.js';
+import type { AgentSettings } from '../../domain/run/settings.js';
 import type { Environment } from '../../system/environment.js';
 import { orElse } from '../../system/or-else.js';
 import { type Cloud, expand } from '../sandbox/places.js';
@@ -123,9 +123,9 @@ const textOf = (path: string) => orElse('', () => readFileSync(path, 'utf8'));
 
 export const loginsOfAgents = (env: Environment) => Object.values(CLIS).flatMap(({ logins }) => expand(logins, env));
 
-/** `env` holds the seat's own variables. `userDir` is the user's checkout, whose settings no agent can change. */
-export function needsOf(seat: Seat, env: Environment, userDir: string): Needs {
-  const cli = CLIS[seat.kind];
+/** `env` holds the agent's own variables. `userDir` is the user's checkout, whose settings no agent can change. */
+export function needsOf(agent: AgentSettings, env: Environment, userDir: string): Needs {
+  const cli = CLIS[agent.kind];
   // A custom agent may well be a script around one of the CLIs, so it finds all their logins.
   if (!cli)
     return { state: [], stateFiles: [], settings: [], othersLogins: [], clouds: [], isOwnVariable: () => false };
@@ -133,8 +133,8 @@ export function needsOf(seat: Seat, env: Environment, userDir: string): Needs {
   const files = [...settings, ...(cli.projectSettings ?? []).map((path) => `${userDir}/${path}`)];
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   const written = [...files.map(textOf), ...variables].join('\n');
-  // The seat's model replaces that of the settings.
-  const setup = seat.model ? `${written.replaceAll('"model"', '')}\n"model": "${seat.model}"` : written;
+  // The agent's model replaces that of the settings.
+  const setup = agent.model ? `${written.replaceAll('"model"', '')}\n"model": "${agent.model}"` : written;
   const prefixes = cli.prefixes(setup);
   const named = cli.namesKey ? [...setup.matchAll(cli.namesKey)].map(([, name]) => name) : [];
   const own = expand(cli.logins, env);

@@ -3,7 +3,7 @@ import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
 import type { AgentFailure, TokenCounts, Usage } from '../../domain/run/agent-reply.js';
 import { parseJson } from '../../system/json.js';
-import type { Agent, AgentCall, AgentExit, Invocation, ReplyReader } from './agent.js';
+import type { AgentAdapter, AgentCall, AgentExit, Invocation, ReplyReader } from './adapter.js';
 import { addTokens, count, describeTool, NO_TOKENS, ToolInput } from './events.js';
 import { brief, failureOfExit, failureOfStatus, timedOut } from './failures.js';
 
@@ -170,7 +170,7 @@ function configuredModel(env: Record<string, string>, read: (path: string) => st
   return [env.OPENCODE_CONFIG_CONTENT, ...files.map((path) => path && read(path))].map(modelIn).find(Boolean) ?? null;
 }
 
-export const opencode: Agent = {
+export const opencode: AgentAdapter = {
   executables: ['opencode'],
   install: 'Run `npm install -g opencode-ai`, then `opencode auth login`, and set models.opencode.',
   // It falls back on free hosted models, which need no login.

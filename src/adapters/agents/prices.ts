@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import type { ModelPrice } from '@pydantic/genai-prices';
 import type { TokenCounts } from '../../domain/run/agent-reply.js';
-import type { Price, Seat } from '../../domain/run/settings.js';
-import type { Metered } from './agent.js';
-import { agentOf, modelOf } from './registry.js';
+import type { AgentSettings, Price } from '../../domain/run/settings.js';
+import type { Metered } from './adapter.js';
+import { adapterOf, modelOf } from './registry.js';
 
 /** A sum of many requests would cross the tier for one long context, so the base rate is taken. */
 function baseRate(rate: ModelPrice[string]): number | undefined {
@@ -21,16 +21,16 @@ function listPrice(model: string): Price | null {
   return { input, output, cacheRead: baseRate(rates?.cache_read_mtok), cacheWrite: baseRate(rates?.cache_write_mtok) };
 }
 
-function priceOf({ name, prices = {} }: Seat, model: string | null): Price | null {
+function priceOf({ name, prices = {} }: AgentSettings, model: string | null): Price | null {
   const own = new Map(Object.entries(prices));
   return own.get(name) ?? (model === null ? null : (own.get(model) ?? listPrice(model)));
 }
 
-/** The price of the model that the seat is set to, or else of the one that its CLI picks. */
-export function priceOfSeat(seat: Seat, env: Record<string, string>): Price | null {
-  const { usualModel = null, aliases } = agentOf(seat.kind).estimates ?? {};
-  const model = modelOf(seat, env);
-  return priceOf(seat, model === null || aliases?.test(model) ? usualModel : model);
+/** The price of the model that the agent is set to, or else of the one that its CLI picks. */
+export function priceOfAgent(agent: AgentSettings, env: Record<string, string>): Price | null {
+  const { usualModel = null, aliases } = adapterOf(agent.kind).estimates ?? {};
+  const model = modelOf(agent, env);
+  return priceOf(agent, model === null || aliases?.test(model) ? usualModel : model);
 }
 
 function costOf({ input, output, cacheRead, cacheWrite }: TokenCounts, price: Price): number {
@@ -40,10 +40,10 @@ function costOf({ input, output, cacheRead, cacheWrite }: TokenCounts, price: Pr
 }
 
 /** Dollars at list prices. Null where a model has none. */
-export function estimateCost(seat: Seat, env: Record<string, string>, metered: Metered[]): number | null {
+export function estimateCost(agent: AgentSettings, env: Record<string, string>, metered: Metered[]): number | null {
   let total: number | null = null;
   for (const { model, ...counts } of metered.filter(({ input, output }) => input + output > 0)) {
-    const price = (model && priceOf(seat, model)) || priceOfSeat(seat, env);
+    const price = (model && priceOf(agent, model)) || priceOfAgent(agent, env);
     if (!price) return null;
     total = (total ?? 0) + costOf(counts, price);
   }

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Library } from '../../domain/prompts/frame.js';
-import type { Seat } from '../../domain/run/settings.js';
+import type { AgentSettings } from '../../domain/run/settings.js';
 import { packagePath } from '../../system/package-path.js';
 import { readTextFile } from '../../system/text-file.js';
-import { agentOf } from './registry.js';
+import { adapterOf } from './registry.js';
 
 function firstOf(...paths: string[]): string {
   const path = paths.find((candidate) => existsSync(candidate));
@@ -12,16 +12,16 @@ function firstOf(...paths: string[]): string {
 }
 
 /** The shipped prompts, each replaced by the project's own under `.autoresearch/` where it has one. */
-export function loadLibrary(projectDir: string, seats: Seat[], language: string | undefined): Library {
+export function loadLibrary(projectDir: string, agents: AgentSettings[], language: string | undefined): Library {
   const own = (path: string) => join(projectDir, '.autoresearch', path);
   const both = (path: string) => [own(path), packagePath(path)];
   const roles = readdirSync(packagePath('agents/roles')).map((file) => [
     basename(file, '.md'),
     firstOf(...both(`agents/roles/${file}`)),
   ]);
-  const notes = seats.map(({ name, kind }) => [
+  const notes = agents.map(({ name, kind }) => [
     name,
-    firstOf(...[name, kind, agentOf(kind).notesOf ?? kind].flatMap((whose) => both(`agents/${whose}.md`))),
+    firstOf(...[name, kind, adapterOf(kind).notesOf ?? kind].flatMap((whose) => both(`agents/${whose}.md`))),
   ]);
   const program = firstOf(own('program.md'), ...(language ? both(`agents/program/${language}.md`) : []));
   return { roles: Object.fromEntries(roles), notes: Object.fromEntries(notes), program };

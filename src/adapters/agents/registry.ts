@@ -1,9 +1,9 @@
 import { delimiter, resolve } from 'node:path';
 import which from 'which';
-import type { Seat } from '../../domain/run/settings.js';
+import type { AgentSettings } from '../../domain/run/settings.js';
 import { UserError } from '../../domain/text/problems.js';
 import { readIfPresent } from '../../system/files.js';
-import type { Agent } from './agent.js';
+import type { AgentAdapter } from './adapter.js';
 import { claude, claudeMimo } from './claude.js';
 import { codex } from './codex.js';
 import { custom } from './custom.js';
@@ -11,7 +11,7 @@ import { deepseek } from './deepseek.js';
 import { gemini } from './gemini.js';
 import { opencode } from './opencode.js';
 
-const BUILT_IN = new Map<string, Agent>([
+const BUILT_IN = new Map<string, AgentAdapter>([
   ['claude', claude],
   ['codex', codex],
   ['opencode', opencode],
@@ -25,9 +25,9 @@ export const BUILT_IN_AGENTS: string[] = [...BUILT_IN.keys()];
 /** The rotation when none is chosen: those of these that are installed, and whose provider the user has chosen. */
 export const DEFAULT_AGENTS: string[] = ['claude', 'codex', 'opencode'];
 
-export function agentOf(kind: string): Agent {
-  const agent = kind === 'custom' ? custom : BUILT_IN.get(kind);
-  if (agent) return agent;
+export function adapterOf(kind: string): AgentAdapter {
+  const adapter = kind === 'custom' ? custom : BUILT_IN.get(kind);
+  if (adapter) return adapter;
   throw new UserError({
     cause: `There is no agent named "${kind}".`,
     fix: `Use one of ${BUILT_IN_AGENTS.join(', ')}, or define it under customAgents in .autoresearch/config.yaml.`,
@@ -35,9 +35,9 @@ export function agentOf(kind: string): Agent {
 }
 
 /** Null leaves the choice to the CLI. */
-export function modelOf({ kind, model }: Seat, env: Record<string, string>): string | null {
+export function modelOf({ kind, model }: AgentSettings, env: Record<string, string>): string | null {
   try {
-    return model ?? agentOf(kind).configuredModel?.(env, readIfPresent) ?? null;
+    return model ?? adapterOf(kind).configuredModel?.(env, readIfPresent) ?? null;
   } catch {
     // Settings that cannot be read are the CLI's to complain of.
     return null;
@@ -51,9 +51,9 @@ function locate(executable: string, path: string, cwd: string): string | null {
   return candidates.find((candidate) => which.sync(candidate, { nothrow: true })) ?? null;
 }
 
-/** The seat's command with an absolute executable, or null when it is not installed. Relative paths start at `cwd`. */
-export function findCommand(seat: Seat, env: Record<string, string>, cwd = '.'): string[] | null {
-  const commands = seat.command ? [seat.command] : agentOf(seat.kind).executables.map((name) => [name]);
+/** The agent's command with an absolute executable, or null when it is not installed. Relative paths start at `cwd`. */
+export function findCommand(agent: AgentSettings, env: Record<string, string>, cwd = '.'): string[] | null {
+  const commands = agent.command ? [agent.command] : adapterOf(agent.kind).executables.map((name) => [name]);
   for (const [executable, ...args] of commands) {
     const found = executable && locate(executable.replace(/^~(?=\/)/, env.HOME ?? '~'), env.PATH ?? '', cwd);
     if (found) return [found, ...args];

@@ -1,4 +1,4 @@
-import { agentOf } from '../../adapters/agents/registry.js';
+import { adapterOf } from '../../adapters/agents/registry.js';
 import { tailJob } from '../../adapters/jobs/tail.js';
 import { runFolder } from '../../runs/folder.js';
 import type { Home } from '../../system/home.js';
@@ -10,7 +10,7 @@ export function outputOf(
   job: { step: string; adapter: string | null },
 ): () => Generator<string> {
   const folder = runFolder(home, key);
-  const narrate = job.adapter === null ? (line: string) => line : agentOf(job.adapter).narrate;
+  const narrate = job.adapter === null ? (line: string) => line : adapterOf(job.adapter).narrate;
   const tails = [`${job.step}-setup`, job.step, `${job.step}-alone`].map((step) => tailJob(folder.job(step), narrate));
   return function* () {
     for (const tail of tails) yield* tail();

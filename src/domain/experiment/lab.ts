@@ -109,7 +109,7 @@ export function learn(lab: Lab, metric: Metric, row: Row, isCheat: boolean): Par
 }
 
 /** With a rubric the last agent judges, and never writes: one judge keeps scores comparable. */
-export function seatsOf({ settings, research }: Pick<ExperimentRequest, 'settings' | 'research'>) {
+export function judgeAndAuthors({ settings, research }: Pick<ExperimentRequest, 'settings' | 'research'>) {
   const names = settings.agents.map(({ name }) => name);
   const judge = research.scorer.kind === 'rubric' ? (names.at(-1) ?? null) : null;
   return { judge, authors: names.length > 1 ? names.filter((name) => name !== judge) : names };
@@ -117,7 +117,7 @@ export function seatsOf({ settings, research }: Pick<ExperimentRequest, 'setting
 
 /** The judge if there is one, or else the agent after the author. */
 export function auditorOf(request: ExperimentRequest, author: string): string {
-  const { judge, authors } = seatsOf(request);
+  const { judge, authors } = judgeAndAuthors(request);
   return judge ?? authors[(authors.indexOf(author) + 1) % authors.length] ?? author;
 }
 

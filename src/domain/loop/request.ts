@@ -1,7 +1,7 @@
 import type { Delivery } from '../delivery/delivery.js';
 import type { Gates } from '../evidence/gate.js';
 import type { RunRequest, Source } from '../run/request.js';
-import { foldersOf, type MergePolicy, type Seat, type Settings } from '../run/settings.js';
+import { type AgentSettings, foldersOf, type MergePolicy, type Settings } from '../run/settings.js';
 import type { Spend } from '../run/spend.js';
 import type { Candidate } from './candidate.js';
 import type { Subtask } from './plan.js';
@@ -111,8 +111,8 @@ export function choicesIn({ settings, guidance, criteria }: IssueRequest): Choic
   };
 }
 
-/** `chosenSeats` looks up the agents that were chosen. */
-export function settingsAfter(choices: Choices, given: Settings, chosenSeats: () => Seat[]): Settings {
+/** `chosenAgents` looks up the agents that were chosen. */
+export function settingsAfter(choices: Choices, given: Settings, chosenAgents: () => AgentSettings[]): Settings {
   const { merge, target, agents, folder } = choices;
   const [folders, explicit] = [foldersOf(given), given.explicit ?? []];
   return {
@@ -121,7 +121,7 @@ export function settingsAfter(choices: Choices, given: Settings, chosenSeats: ()
     ...(merge && !given.mergeIsExplicit && { merge, mergeIsExplicit: true }),
     ...(target && !explicit.includes('targetBranch') && { targetBranch: target }),
     ...(agents &&
-      !explicit.includes('agents') && { agents: chosenSeats(), explicit: [...explicit, 'agents' as const] }),
+      !explicit.includes('agents') && { agents: chosenAgents(), explicit: [...explicit, 'agents' as const] }),
   };
 }
 

@@ -3,8 +3,8 @@ import type { SandboxSettings } from './sandbox.js';
 
 export type MergePolicy = 'auto' | 'approve' | 'never';
 
-/** One place in the rotation. */
-export interface Seat {
+/** One agent of the rotation, as the user has set it up. */
+export interface AgentSettings {
   name: string;
   /** The adapter that drives it: `custom`, or a built-in agent's name. */
   kind: string;
@@ -69,7 +69,7 @@ export function foldersOf({ folders }: Pick<Settings, 'folders'>): Folders {
 
 /** Flags, environment, config and defaults, resolved. It enters history, so it holds no secret. */
 export interface Settings {
-  agents: Seat[];
+  agents: AgentSettings[];
   passingScore: number;
   maxRounds: number;
   maxConsecutiveFailures: number;

@@ -1,6 +1,6 @@
 // The paid calls that write: an experiment, and its repairs.
 import { sizeOfWave } from '../../domain/experiment/end.js';
-import { seatsOf } from '../../domain/experiment/lab.js';
+import { judgeAndAuthors } from '../../domain/experiment/lab.js';
 import type { Trial } from '../../domain/experiment/trial.js';
 import type { Breakage } from '../../domain/prompts/experiment-briefs.js';
 import { exhausted } from '../../domain/run/budget.js';
@@ -31,7 +31,7 @@ async function write(
   call: Call<Trial>,
 ) {
   const { costUsd } = run.request.research.iterationBudget;
-  const { judge } = seatsOf(run.request);
+  const { judge } = judgeAndAuthors(run.request);
   let spend = spent;
   const whole = { ...turn, stage: stageOf(turn.round), author: judge, askAgain: false, writes: true };
   const answered = await askAgent(run, whole, async (activities, attempt) => {
@@ -50,7 +50,7 @@ export async function propose(run: ExperimentRun, entrants: Entrant[]): Promise<
   const { quickestWaveMs = 0 } = lab;
   if (run.withinTime(quickestWaveMs) < quickestWaveMs)
     throw new RunEnded({ status: 'completed', reason: 'the time budget does not cover another iteration' });
-  const { authors } = seatsOf(run.request);
+  const { authors } = judgeAndAuthors(run.request);
   const since = run.elapsedMs;
   // A wave whose calls began before the run was carried over seems quicker than it was.
   const isTimedWhole = run.state.begun.length === 0;

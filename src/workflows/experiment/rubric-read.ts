@@ -1,5 +1,5 @@
 // Takes readings of a rubric's cases: one agent produces an output, and commands and the judge rule on it.
-import { seatsOf } from '../../domain/experiment/lab.js';
+import { judgeAndAuthors } from '../../domain/experiment/lab.js';
 import type { Rubric } from '../../domain/experiment/research.js';
 import { type Ask, isJudgeNeeded, type RubricSide, type Sheets } from '../../domain/experiment/rubric-plan.js';
 import { withReading } from '../../domain/experiment/rubric-readings.js';
@@ -40,7 +40,7 @@ async function readCase(
   const { rubric, iteration } = plan;
   const version = plan.versions[side];
   const { commit } = version;
-  const { judge, authors } = seatsOf(run.request);
+  const { judge, authors } = judgeAndAuthors(run.request);
   const stage = `${version.stage} · case ${index + 1}`;
   const turn = { round: iteration, stage, from: commit, askAgain: true, writes: false, lane };
   const producer = { agent: authors[0] ?? '', conversation: null };

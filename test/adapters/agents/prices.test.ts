@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { estimateCost } from '../../../src/adapters/agents/prices.js';
-import { agentOf } from '../../../src/adapters/agents/registry.js';
+import { adapterOf } from '../../../src/adapters/agents/registry.js';
 import { folderWith } from '../platforms/local/project.js';
 
-function costOf(seat, events, { env = {}, resume = null } = {}) {
-  const reader = agentOf(seat.kind).read({ command: ['cli'], resume });
+function costOf(agent, events, { env = {}, resume = null } = {}) {
+  const reader = adapterOf(agent.kind).read({ command: ['cli'], resume });
   for (const event of events) reader.line(JSON.stringify(event));
-  const cost = estimateCost({ name: seat.kind, model: null, ...seat }, env, reader.metered());
+  const cost = estimateCost({ name: agent.kind, model: null, ...agent }, env, reader.metered());
   return cost && Number(cost.toFixed(6));
 }
 

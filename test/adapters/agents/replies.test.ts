@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { agentOf, BUILT_IN_AGENTS, DEFAULT_AGENTS } from '../../../src/adapters/agents/registry.js';
+import { adapterOf, BUILT_IN_AGENTS, DEFAULT_AGENTS } from '../../../src/adapters/agents/registry.js';
 import { strictSchema } from '../../../src/adapters/agents/strict-schema.js';
 
 const CALL = {
@@ -27,16 +27,16 @@ function recorded(kind, name) {
 }
 
 function replyTo(kind, { lines, exit }, call = {}) {
-  const reader = agentOf(kind).read({ ...CALL, ...call });
+  const reader = adapterOf(kind).read({ ...CALL, ...call });
   for (const line of lines) reader.line(line);
   return reader.finish(exit);
 }
 
 describe.each([...BUILT_IN_AGENTS, 'custom'])('every agent: %s', (kind) => {
-  const agent = agentOf(kind);
+  const adapter = adapterOf(kind);
 
   test.each(['edit', 'read'])('starts the given command with the chosen model, to %s', (access) => {
-    const invocation = agent.invoke({ ...CALL, access, model: 'the-model' });
+    const invocation = adapter.invoke({ ...CALL, access, model: 'the-model' });
     expect(invocation.argv.slice(0, 2)).toEqual(CALL.command);
     expect([...invocation.argv, ...Object.values(invocation.env ?? {})]).toContain('the-model');
   });
@@ -61,13 +61,13 @@ describe.each([...BUILT_IN_AGENTS, 'custom'])('every agent: %s', (kind) => {
 });
 
 describe.each(DEFAULT_AGENTS)('every default agent: %s', (kind) => {
-  const agent = agentOf(kind);
+  const adapter = adapterOf(kind);
   const edit = recorded(kind, 'edit');
 
   test('answers with its last text, its usage and a conversation to resume', () => {
     const reply = replyTo(kind, edit);
     expect(reply).toMatchObject({ kind: 'answer', text: 'Done.', usage: { tokens: 330 } });
-    expect(agent.invoke({ ...CALL, resume: reply.conversation }).argv).toContain(reply.conversation.id);
+    expect(adapter.invoke({ ...CALL, resume: reply.conversation }).argv).toContain(reply.conversation.id);
   });
 
   test('takes no words in an answer for a failure', () => {
@@ -107,7 +107,7 @@ describe.each(DEFAULT_AGENTS)('every default agent: %s', (kind) => {
   });
 
   test('narrates tools and words, and no raw events', () => {
-    const told = edit.lines.map(agent.narrate).filter((line) => line !== null && !line.startsWith('!'));
+    const told = edit.lines.map(adapter.narrate).filter((line) => line !== null && !line.startsWith('!'));
     expect(told).toEqual([expect.stringMatching(/^> .*change\.diff/), expect.stringMatching(/^> .*new\.txt/), 'Done.']);
   });
 });
@@ -115,7 +115,7 @@ describe.each(DEFAULT_AGENTS)('every default agent: %s', (kind) => {
 test.each(['claude', 'codex'])('%s: only the closing event is final, and lingering after it loses nothing', (kind) => {
   for (const name of ['edit', 'review', '500']) {
     const { lines } = recorded(kind, name);
-    expect(lines.filter((line) => agentOf(kind).finalLine.test(line))).toEqual(lines.slice(-1));
+    expect(lines.filter((line) => adapterOf(kind).finalLine.test(line))).toEqual(lines.slice(-1));
   }
   expect(replyTo(kind, { ...recorded(kind, 'edit'), exit: stopped('lingered') }).kind).toBe('answer');
 });
@@ -166,7 +166,7 @@ test.each([
   [{ env: { AUTORESEARCH_IN_CONTAINER: '1' } }, 'danger-full-access'],
 ])('codex: given %j, its own sandbox is %s', (call, mode) => {
   expect(
-    agentOf('codex')
+    adapterOf('codex')
       .invoke({ ...CALL, ...call })
       .argv.join(' '),
   ).toContain(`-s ${mode}`);

@@ -1,12 +1,12 @@
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { agentOf, findCommand } from '../../../src/adapters/agents/registry.js';
+import { adapterOf, findCommand } from '../../../src/adapters/agents/registry.js';
 import { folderWith } from '../../adapters/platforms/local/project.js';
 import { sandbox } from '../../support/sandbox.js';
 import { SCORES } from '../../support/scenario.js';
 
-test("DeepSeek's two commands work as two seats, and a variant gets its own model and environment", async () => {
+test("DeepSeek's two commands work as two agents, and a variant gets its own model and environment", async () => {
   const box = sandbox({ agents: [] });
   const bin = join(box.folder, 'bin');
   const install = (name, body) => writeFileSync(join(bin, name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
@@ -66,7 +66,7 @@ test('claude-mimo is found in ~/bin, though that is not on PATH', () => {
 });
 
 test("CodeWhale's exit 75 means try later", () => {
-  const reader = agentOf('deepseek').read({ command: ['codewhale'] });
+  const reader = adapterOf('deepseek').read({ command: ['codewhale'] });
   reader.line('{"type":"error","error":"busy"}');
   expect(reader.finish({ code: 75, stopped: null, stderrTail: '' })).toMatchObject({
     kind: 'rate-limit',

@@ -57,9 +57,9 @@ export interface ReplyReader {
   metered(): Metered[];
 }
 
-/** An agent CLI is a command builder plus a line parser. Neither does any I/O. */
-export interface Agent {
-  /** Tried in order, on PATH, unless the seat names its own command. */
+/** Drives one kind of agent CLI: a command builder plus a line parser. Neither does any I/O. */
+export interface AgentAdapter {
+  /** Tried in order, on PATH, unless the agent names its own command. */
   executables: string[];
   /** How to get it, for error messages. */
   install: string;
