@@ -23,7 +23,7 @@ import type { Place } from '../runs/project.js';
 import { reachSource } from '../runs/source.js';
 import { findBinary } from '../service/binary.js';
 import { serviceStatus } from '../service/control.js';
-import { connectToCluster, outsideTarget } from '../service/target.js';
+import { connectToCluster, outsideEndpoint } from '../service/endpoint.js';
 import type { Environment } from '../system/environment.js';
 import { openHome } from '../system/home.js';
 
@@ -44,7 +44,7 @@ export async function checkGit(env: Environment): Promise<Found> {
 }
 
 export async function checkServer(env: Environment): Promise<Found> {
-  const outside = await outsideTarget(env);
+  const outside = await outsideEndpoint(env);
   if (outside) {
     await (await connectToCluster(outside)).close();
     return { detail: `the cluster at ${outside.options.address} answers` };

@@ -11,7 +11,7 @@ import { withDailyBudget, withDefaultFor } from '../domain/run/budget.js';
 import { isHosted } from '../domain/run/request.js';
 import { allOrProblems, UserError } from '../domain/text/problems.js';
 import { slug } from '../domain/text/text.js';
-import { clusterVariables } from '../service/target.js';
+import { clusterVariables } from '../service/endpoint.js';
 import { digest } from '../system/digest.js';
 import type { Environment } from '../system/environment.js';
 import { poolOf } from '../system/home.js';

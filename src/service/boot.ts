@@ -8,11 +8,11 @@ import type { Environment } from '../system/environment.js';
 import { readRecord, writeAtomically } from '../system/files.js';
 import { explainWriteFailure, type Home, homeDir, openHome } from '../system/home.js';
 import { serviceStatus } from './control.js';
+import { clusterVariables, outsideEndpoint } from './endpoint.js';
 import { idleLimitMs } from './idle.js';
 import { connect } from './index.js';
 import { log } from './log.js';
 import { servicePath } from './records.js';
-import { clusterVariables, outsideTarget } from './target.js';
 import { launchdAgent, systemdUnit } from './units.js';
 import { PROGRAM } from './watcher.js';
 import { serviceVariables } from './worker-process.js';
@@ -69,7 +69,7 @@ function unitOf({ dir }: Home, env: Environment) {
 export async function installService(home: Home, env: Environment): Promise<Installation> {
   // Settings that are wrong are refused now, and not at a boot that nobody watches.
   idleLimitMs(env);
-  await outsideTarget(env);
+  await outsideEndpoint(env);
   const { file, link, text, advice } = unitOf(home, env);
   const contents = text();
   try {

@@ -4,12 +4,12 @@ import type { Environment } from '../system/environment.js';
 import { homeDir, homeExists, openHome } from '../system/home.js';
 import { isAlive, type ProcessId, signal } from '../system/processes.js';
 import { waitUntil } from '../system/wait.js';
+import { outsideEndpoint } from './endpoint.js';
 import { log, logPath, trimLog } from './log.js';
 import { living, recorded } from './records.js';
 import { Restarts } from './restarts.js';
 import { stopServerOf } from './server.js';
 import { startService } from './startup.js';
-import { outsideTarget } from './target.js';
 import { readyWorker } from './worker-process.js';
 
 const LOOK_MS = 250;
@@ -17,7 +17,7 @@ const LOOK_MS = 250;
 async function restart(env: Environment): Promise<void> {
   const home = openHome(env);
   // Only `alive`: a command may just have brought a worker with other settings than these.
-  const outside = await outsideTarget(env);
+  const outside = await outsideEndpoint(env);
   await startService({ home, env, outside, need: 'alive', sameBinary: true, onProgress: log });
   const worker = recorded(home, 'worker');
   if (worker) await readyWorker(home, worker);

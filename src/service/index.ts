@@ -5,10 +5,17 @@ import { hasRoom } from '../system/disk.js';
 import type { Environment } from '../system/environment.js';
 import { type Home, homeExists } from '../system/home.js';
 import { databaseFile } from './database.js';
+import {
+  clientFor,
+  clusterVariables,
+  connectToCluster,
+  type Endpoint,
+  embeddedEndpoint,
+  outsideEndpoint,
+} from './endpoint.js';
 import { ensureSearchAttributes } from './namespace.js';
 import { isOutdated, isServing, living, markUsed } from './records.js';
 import type { Startup } from './startup.js';
-import { clientFor, clusterVariables, connectToCluster, embeddedTarget, outsideTarget, type Target } from './target.js';
 import { describeWorker } from './worker-process.js';
 
 export interface Service {
@@ -35,37 +42,37 @@ export function hasHistory(home: Home, env: Environment): boolean {
 }
 
 /** The warm path: a few small files are read, and no lock is taken. */
-function runningTarget({ home, outside, need }: Startup): Target | null {
+function runningEndpoint({ home, outside, need }: Startup): Endpoint | null {
   const server = outside ? null : living(home, 'server');
-  const target = outside ?? (server?.ready ? embeddedTarget(server) : null);
-  if (!target || need === 'none') return target;
+  const endpoint = outside ?? (server?.ready ? embeddedEndpoint(server) : null);
+  if (!endpoint || need === 'none') return endpoint;
   const worker = living(home, 'worker');
   if (!worker || isOutdated(worker)) return null;
-  if (need === 'alive') return target;
-  const wanted = describeWorker(home, target, outside !== null);
+  if (need === 'alive') return endpoint;
+  const wanted = describeWorker(home, endpoint, outside !== null);
   const fits = worker.foreground
     ? JSON.stringify(worker.cluster) === JSON.stringify(wanted.cluster)
     : worker.fingerprint === wanted.fingerprint;
-  return fits && isServing(home, worker) ? target : null;
+  return fits && isServing(home, worker) ? endpoint : null;
 }
 
-async function ensureRunning(startup: Startup): Promise<Target> {
+async function ensureRunning(startup: Startup): Promise<Endpoint> {
   markUsed(startup.home);
-  return runningTarget(startup) ?? (await import('./startup.js')).startService(startup);
+  return runningEndpoint(startup) ?? (await import('./startup.js')).startService(startup);
 }
 
 /** Connects to the outside cluster if one is selected, else to the embedded server, starting what is needed. */
 export async function connect(home: Home, env: Environment, options: ConnectOptions): Promise<Service> {
-  const outside = await outsideTarget(env);
+  const outside = await outsideEndpoint(env);
   const need = options.worker ? 'current' : outside ? 'none' : 'alive';
   const startup: Startup = { home, env, outside, need, onProgress: options.onProgress ?? (() => {}) };
 
   const cluster = outside && (await connectToCluster(outside));
   let searchable = true;
-  let target: Target;
+  let endpoint: Endpoint;
   try {
     if (cluster) searchable = await ensureSearchAttributes(cluster, outside.namespace);
-    target = await ensureRunning(startup);
+    endpoint = await ensureRunning(startup);
   } catch (error) {
     await cluster?.close();
     throw error;
@@ -78,7 +85,7 @@ export async function connect(home: Home, env: Environment, options: ConnectOpti
     if (lastRestartSucceeded) service.revive().catch(() => {});
     return lastRestartSucceeded && !wasFull;
   };
-  let client = clientFor(home, target, cluster, onOutage);
+  let client = clientFor(home, endpoint, cluster, onOutage);
   const clients = [client];
 
   async function revive(): Promise<void> {
@@ -95,12 +102,12 @@ export async function connect(home: Home, env: Environment, options: ConnectOpti
     // Never `current`: two followers of different builds would replace each other's worker for ever.
     const again: Startup = { ...startup, need: need === 'none' ? 'none' : 'alive', sameBinary: true };
     // A follower outwaits a full disk, since nobody else may be there to start the service afterwards.
-    const revived = await ensureRunning(again).catch((error) => (isFull ? target : Promise.reject(error)));
-    if (revived.options.address !== target.options.address) {
+    const revived = await ensureRunning(again).catch((error) => (isFull ? endpoint : Promise.reject(error)));
+    if (revived.options.address !== endpoint.options.address) {
       client = clientFor(home, revived, null, onOutage);
       clients.push(client);
     }
-    target = revived;
+    endpoint = revived;
   }
 
   const service: Service = {
@@ -108,11 +115,12 @@ export async function connect(home: Home, env: Environment, options: ConnectOpti
       return client;
     },
     get uiUrl() {
-      return target.uiUrl;
+      return endpoint.uiUrl;
     },
     searchable,
     runUrl: (workflowId) =>
-      target.uiUrl && `${target.uiUrl}/namespaces/${target.namespace}/workflows/${encodeURIComponent(workflowId)}`,
+      endpoint.uiUrl &&
+      `${endpoint.uiUrl}/namespaces/${endpoint.namespace}/workflows/${encodeURIComponent(workflowId)}`,
     revive() {
       lastRestartSucceeded = true;
       reviving ??= revive()

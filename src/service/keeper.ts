@@ -3,12 +3,12 @@ import type { Environment } from '../system/environment.js';
 import { type Home, homeExists } from '../system/home.js';
 import { isAlive, type ProcessId, signal } from '../system/processes.js';
 import { stopProcess } from './detached.js';
+import { type Endpoint, embeddedEndpoint } from './endpoint.js';
 import { hasWork, idleLimitMs } from './idle.js';
 import { log, logPath, trimLog } from './log.js';
 import { lastUsed, living, recorded, setServing, withServiceLock } from './records.js';
 import { Restarts } from './restarts.js';
 import { startService } from './startup.js';
-import { embeddedTarget, type Target } from './target.js';
 import { CRASHED_EARLY, dismissWatcher, launchWatcher, STILL_AT_WORK, stopWatcher } from './watcher.js';
 import { launchWorker } from './worker-process.js';
 
@@ -17,8 +17,8 @@ export interface KeptWorker {
   env: Environment;
   self: ProcessId;
   foreground: boolean;
-  outside: Target | null;
-  target: Target;
+  outside: Endpoint | null;
+  endpoint: Endpoint;
   client: Client;
   /** Stops taking tasks, and hands back those in hand. */
   drain(): Promise<void>;
@@ -33,7 +33,7 @@ const PING_PATIENCE_MS = 3000;
 const MOST_MISSED_PINGS = 4;
 
 /** The worker's care of the service around it. Each duty that decides to leave ends the process. */
-export function createKeeper({ home, env, self, foreground, outside, target, client, drain }: KeptWorker) {
+export function createKeeper({ home, env, self, foreground, outside, endpoint, client, drain }: KeptWorker) {
   const idleMs = foreground ? Number.POSITIVE_INFINITY : idleLimitMs(env);
   // Remembered, because a deleted home takes the record with it.
   let server = outside ? null : living(home, 'server');
@@ -60,7 +60,7 @@ export function createKeeper({ home, env, self, foreground, outside, target, cli
     process.exit(0);
   }
 
-  async function followMovedServer(moved: Target): Promise<never> {
+  async function followMovedServer(moved: Endpoint): Promise<never> {
     leaving = true;
     log(`The server has moved to ${moved.options.address}, where a new worker must serve it`);
     await drain();
@@ -107,8 +107,8 @@ export function createKeeper({ home, env, self, foreground, outside, target, cli
         );
       }
       server = living(home, 'server') ?? server;
-      const now = server && embeddedTarget(server);
-      if (now && now.options.address !== target.options.address) await followMovedServer(now);
+      const now = server && embeddedEndpoint(server);
+      if (now && now.options.address !== endpoint.options.address) await followMovedServer(now);
     },
 
     /** A server that hangs is killed, and so restarted. */

@@ -5,12 +5,12 @@ import type { Environment } from '../system/environment.js';
 import type { Home } from '../system/home.js';
 import { identify, type ProcessId } from '../system/processes.js';
 import { stopProcess } from './detached.js';
+import { clientFor, connectToCluster, type Endpoint, embeddedEndpoint, outsideEndpoint } from './endpoint.js';
 import { createKeeper } from './keeper.js';
 import { log } from './log.js';
 import { ensureSearchAttributes } from './namespace.js';
 import { living, record, setServing, withServiceLock } from './records.js';
 import { startService } from './startup.js';
-import { clientFor, connectToCluster, embeddedTarget, outsideTarget, type Target } from './target.js';
 import { startPolling } from './temporal-worker.js';
 import { dismissWatcher } from './watcher.js';
 import { describeWorker, LEAVE_IF_IDLE, releaseOtherCluster } from './worker-process.js';
@@ -44,7 +44,7 @@ async function repeat(pauseMs: number, duty: () => Promise<void>): Promise<never
 }
 
 /** A foreground worker takes the place of the background one. Whoever runs it decides whether it comes back. */
-function takeOver(home: Home, self: ProcessId, target: Target, outside: boolean): Promise<void> {
+function takeOver(home: Home, self: ProcessId, endpoint: Endpoint, outside: boolean): Promise<void> {
   return withServiceLock(home, async () => {
     const other = living(home, 'worker');
     if (other?.foreground) {
@@ -55,15 +55,20 @@ function takeOver(home: Home, self: ProcessId, target: Target, outside: boolean)
     }
     await stopProcess(other);
     await dismissWatcher(home);
-    record(home, 'worker', { ...self, ...describeWorker(home, target, outside), foreground: true });
+    record(home, 'worker', { ...self, ...describeWorker(home, endpoint, outside), foreground: true });
   });
 }
 
-async function findServer(home: Home, env: Environment, outside: Target | null, foreground: boolean): Promise<Target> {
+async function findServer(
+  home: Home,
+  env: Environment,
+  outside: Endpoint | null,
+  foreground: boolean,
+): Promise<Endpoint> {
   if (foreground) await releaseOtherCluster(home, outside);
   if (outside) return outside;
   const server = living(home, 'server');
-  if (server?.ready) return embeddedTarget(server);
+  if (server?.ready) return embeddedEndpoint(server);
   return startService({ home, env, outside, need: 'none', sameBinary: !foreground, onProgress: log });
 }
 
@@ -73,17 +78,17 @@ export async function serve(
   createWork: (client: Client) => Work,
 ): Promise<void> {
   const self = identify(process.pid) ?? { pid: process.pid, started: '' };
-  const outside = await outsideTarget(env);
+  const outside = await outsideEndpoint(env);
   const cluster = outside && (await connectToCluster(outside));
   if (cluster && foreground) await ensureSearchAttributes(cluster, outside.namespace);
-  const target = await findServer(home, env, outside, foreground);
-  if (foreground) await takeOver(home, self, target, outside !== null);
+  const endpoint = await findServer(home, env, outside, foreground);
+  if (foreground) await takeOver(home, self, endpoint, outside !== null);
 
-  const client = clientFor(home, target, cluster);
+  const client = clientFor(home, endpoint, cluster);
   const work = createWork(client);
-  const polling = await startPolling(home, target, work.activities, foreground && outside !== null);
+  const polling = await startPolling(home, endpoint, work.activities, foreground && outside !== null);
   const { drain } = polling;
-  const keeper = createKeeper({ home, env, self, foreground, outside, target, client, drain });
+  const keeper = createKeeper({ home, env, self, foreground, outside, endpoint, client, drain });
 
   // A background worker is signalled to be replaced, or by a command that stops the server itself.
   for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(name, () => keeper.leave(name, foreground));
@@ -91,7 +96,7 @@ export async function serve(
   process.on('exit', keeper.reportExit);
   await keeper.keepWatcher().catch((error: unknown) => log(messageOf(error)));
   setServing(home, self);
-  log(`Serving ${home.taskQueue} at ${target.options.address}`);
+  log(`Serving ${home.taskQueue} at ${endpoint.options.address}`);
 
   await Promise.all([
     polling.ended.catch(crash),

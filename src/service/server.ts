@@ -9,10 +9,10 @@ import { waitUntil } from '../system/wait.js';
 import type { Binary, Progress } from './binary.js';
 import { damagedDatabase, databaseFile, markDatabaseInUse, prepareDatabase } from './database.js';
 import { launch, minimalEnvironment, StartFailure, stopProcess } from './detached.js';
+import { embeddedConnection, embeddedEndpoint } from './endpoint.js';
 import { logPath } from './log.js';
 import { ensureRetention, ensureSearchAttributes, SEARCH_ATTRIBUTES } from './namespace.js';
 import { record, recorded, type ServerRecord } from './records.js';
-import { embeddedConnection, embeddedTarget } from './target.js';
 
 const START_TIMEOUT_MS = 60_000;
 const DAMAGE = /database disk image is malformed|file is not a database|malformed database schema|no such table/;
@@ -90,9 +90,9 @@ async function prepareNamespace(server: ServerRecord, isLost: () => boolean): Pr
   const listening = async () => isLost() || ((await isListening(server.port)) && isListening(server.uiPort));
   if (!(await waitUntil(listening, START_TIMEOUT_MS)) || isLost()) throw new Error('it never answered.');
 
-  const target = embeddedTarget(server);
-  const { namespace } = target;
-  const connection = embeddedConnection(target, () => !isLost());
+  const endpoint = embeddedEndpoint(server);
+  const { namespace } = endpoint;
+  const connection = embeddedConnection(endpoint, () => !isLost());
   const lost = new AbortController();
   const watch = setInterval(() => isLost() && lost.abort(), 100);
   try {

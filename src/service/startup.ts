@@ -3,10 +3,10 @@ import type { Environment } from '../system/environment.js';
 import type { Home } from '../system/home.js';
 import { type Binary, ensureBinary, inspectBinary, type Progress } from './binary.js';
 import { StartFailure, stopProcess } from './detached.js';
+import { type Endpoint, embeddedEndpoint } from './endpoint.js';
 import { idleLimitMs } from './idle.js';
 import { isOutdated, living, recorded, type ServerRecord, withServiceLock } from './records.js';
 import { launchServer, readyServer } from './server.js';
-import { embeddedTarget, type Target } from './target.js';
 import { describeWorker, launchWorker, readyWorker, releaseOtherCluster } from './worker-process.js';
 
 /**
@@ -18,7 +18,7 @@ export type WorkerNeed = 'current' | 'alive' | 'none';
 export interface Startup {
   home: Home;
   env: Environment;
-  outside: Target | null;
+  outside: Endpoint | null;
   need: WorkerNeed;
   /** After a crash the same server comes back; only a new command may bring another version. */
   sameBinary?: boolean;
@@ -32,11 +32,11 @@ async function chooseBinary({ home, env, sameBinary, onProgress }: Startup): Pro
   return (last && (await inspectBinary(last, env))) || ensureBinary(env, onProgress);
 }
 
-async function placeWorker({ home, env, outside, need, onProgress }: Startup, target: Target) {
+async function placeWorker({ home, env, outside, need, onProgress }: Startup, endpoint: Endpoint) {
   if (need === 'none') return null;
   const worker = living(home, 'worker');
   if (worker) {
-    const current = worker.fingerprint === describeWorker(home, target, outside !== null).fingerprint;
+    const current = worker.fingerprint === describeWorker(home, endpoint, outside !== null).fingerprint;
     if (worker.foreground && isOutdated(worker) && need === 'current') {
       throw new UserError({
         cause: `Process ${worker.pid}, the foreground worker of ${home.dir}, is from an older autoresearch.`,
@@ -49,10 +49,10 @@ async function placeWorker({ home, env, outside, need, onProgress }: Startup, ta
     onProgress('Replacing the worker, which has another build or other settings');
     await stopProcess(worker);
   }
-  return launchWorker(home, env, target, outside !== null);
+  return launchWorker(home, env, endpoint, outside !== null);
 }
 
-async function startOnce(startup: Startup): Promise<Target> {
+async function startOnce(startup: Startup): Promise<Endpoint> {
   const { home, env, outside, onProgress } = startup;
   if (outside) {
     await withServiceLock(home, () => placeWorker(startup, outside));
@@ -67,9 +67,9 @@ async function startOnce(startup: Startup): Promise<Target> {
       server = await launchServer(home, env, binary ?? (await chooseBinary(startup)), onProgress);
     }
     // The worker loads while the server starts.
-    const launched = await placeWorker(startup, embeddedTarget(server));
+    const launched = await placeWorker(startup, embeddedEndpoint(server));
     try {
-      return embeddedTarget(await readyServer(home, server));
+      return embeddedEndpoint(await readyServer(home, server));
     } catch (error) {
       await stopProcess(launched);
       throw error;
@@ -78,16 +78,16 @@ async function startOnce(startup: Startup): Promise<Target> {
 }
 
 /** Starts whatever is missing. It tries again, since a process may be killed, or a port taken, on the way up. */
-export async function startService(startup: Startup): Promise<Target> {
+export async function startService(startup: Startup): Promise<Endpoint> {
   const { home, env, outside, need } = startup;
   idleLimitMs(env);
   if (need === 'current') await releaseOtherCluster(home, outside);
   for (let attempt = 1; ; attempt++) {
     try {
-      const target = await startOnce(startup);
+      const endpoint = await startOnce(startup);
       const worker = need === 'current' && recorded(home, 'worker');
       if (worker) await readyWorker(home, worker);
-      return target;
+      return endpoint;
     } catch (error) {
       if (!(error instanceof StartFailure) || attempt === ATTEMPTS) throw error;
     }

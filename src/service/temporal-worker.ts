@@ -12,8 +12,8 @@ import {
 } from '@temporalio/worker';
 import type { Home } from '../system/home.js';
 import { poolOf } from '../system/home.js';
+import type { Endpoint } from './endpoint.js';
 import { Seal } from './seal.js';
-import type { Target } from './target.js';
 import { DIST } from './worker-process.js';
 
 const FINISH_MS = 300;
@@ -37,7 +37,12 @@ function handBackOn(stopping: AbortSignal): ActivityInterceptorsFactory {
 }
 
 /** Polls until drained. `ended` settles when polling has stopped, for whatever reason. */
-export async function startPolling(home: Home, { options, namespace }: Target, activities: object, isShared: boolean) {
+export async function startPolling(
+  home: Home,
+  { options, namespace }: Endpoint,
+  activities: object,
+  isShared: boolean,
+) {
   Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);

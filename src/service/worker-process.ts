@@ -9,9 +9,9 @@ import { packagePath } from '../system/package-path.js';
 import { isAlive, signal } from '../system/processes.js';
 import { waitUntil } from '../system/wait.js';
 import { launch, minimalEnvironment, StartFailure, stopProcess } from './detached.js';
+import { clusterVariables, type Endpoint } from './endpoint.js';
 import { logPath } from './log.js';
 import { isServing, living, record, type WorkerRecord } from './records.js';
-import { clusterVariables, type Target } from './target.js';
 
 export const DIST = packagePath('dist');
 
@@ -20,9 +20,9 @@ export const LEAVE_IF_IDLE = 'SIGUSR2';
 
 const OWN_VARIABLES = /^(AUTORESEARCH_(SECRET|IDLE_STOP)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/;
 
-/** The record of a worker that this command would start for `target`. A worker with another fingerprint is replaced. */
-export function describeWorker(home: Home, target: Target, outside: boolean) {
-  const { options, namespace } = target;
+/** The record of a worker that this command would start for `endpoint`. A worker with another fingerprint is replaced. */
+export function describeWorker(home: Home, endpoint: Endpoint, outside: boolean) {
+  const { options, namespace } = endpoint;
   const facts = [DIST, readIfPresent(join(DIST, 'build-id')), home.key, options, namespace];
   return {
     fingerprint: digest(JSON.stringify(facts)),
@@ -40,7 +40,12 @@ export function serviceVariables(env: Environment): Environment {
 }
 
 /** The caller holds the lock, and has seen no worker alive. */
-export function launchWorker(home: Home, env: Environment, target: Target, outside: boolean): Promise<WorkerRecord> {
+export function launchWorker(
+  home: Home,
+  env: Environment,
+  endpoint: Endpoint,
+  outside: boolean,
+): Promise<WorkerRecord> {
   const workerEnv = {
     ...serviceVariables(env),
     ...(outside ? clusterVariables(env) : {}),
@@ -49,7 +54,7 @@ export function launchWorker(home: Home, env: Environment, target: Target, outsi
   const server = outside ? null : living(home, 'server');
   const command = [process.execPath, join(DIST, 'cli/background.js'), JSON.stringify(server)];
   return launch({ command, env: workerEnv, log: logPath(home, 'worker') }, (id) => {
-    const worker = { ...id, ...describeWorker(home, target, outside), foreground: false };
+    const worker = { ...id, ...describeWorker(home, endpoint, outside), foreground: false };
     record(home, 'worker', worker);
     return worker;
   });
@@ -64,7 +69,7 @@ export async function readyWorker(home: Home, worker: WorkerRecord): Promise<voi
 }
 
 /** A home serves one cluster at a time: a worker would take the jobs of another cluster's runs for orphans. */
-export async function releaseOtherCluster(home: Home, outside: Target | null): Promise<void> {
+export async function releaseOtherCluster(home: Home, outside: Endpoint | null): Promise<void> {
   const worker = living(home, 'worker');
   const { address, namespace } = worker?.cluster ?? {};
   if (!worker || (address === outside?.options.address && namespace === outside?.namespace)) return;

@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
 import { describeRun } from '../../src/runs/records.js';
-import { clientFor, embeddedTarget } from '../../src/service/target.js';
+import { clientFor, embeddedEndpoint } from '../../src/service/endpoint.js';
 import { openHome } from '../../src/system/home.js';
 import { waitUntil } from '../../src/system/wait.js';
 import { kill, serviceFor } from '../support/own-service.js';
@@ -26,7 +26,7 @@ async function leaveOpen(context, scenarios) {
   const service = serviceFor(context);
   const box = service.sandbox();
   await runReleased(box, ['service', 'start']);
-  const client = clientFor(openHome(box.env), embeddedTarget(service.living('server')), null);
+  const client = clientFor(openHome(box.env), embeddedEndpoint(service.living('server')), null);
   context.onTestFinished(() => client.connection.close());
   const record = (run) => describeRun(client, run);
   const stage = {

@@ -2,8 +2,8 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TestWorkflowEnvironment } from '@temporalio/testing';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { outsideEndpoint } from '../../src/service/endpoint.js';
 import { isServing, living } from '../../src/service/records.js';
-import { outsideTarget } from '../../src/service/target.js';
 import { identify } from '../../src/system/processes.js';
 import { startCluster } from '../support/cluster.js';
 import { eventually, newUser, openWorkflow } from '../support/service.js';
@@ -65,12 +65,12 @@ test('a profile gives the address, namespace and API key, and a key turns TLS on
   const { dir } = newUser();
   const file = join(dir, 'temporal.toml');
   writeFileSync(file, '[profile.team]\naddress = "127.0.0.1:7233"\nnamespace = "shop"\napi_key = "dummy"\n');
-  expect(await outsideTarget({ TEMPORAL_CONFIG_FILE: file, TEMPORAL_PROFILE: 'team' })).toMatchObject({
+  expect(await outsideEndpoint({ TEMPORAL_CONFIG_FILE: file, TEMPORAL_PROFILE: 'team' })).toMatchObject({
     options: { address: '127.0.0.1:7233', apiKey: 'dummy', tls: expect.anything() },
     namespace: 'shop',
   });
-  await expect(outsideTarget({ TEMPORAL_CONFIG_FILE: file, TEMPORAL_PROFILE: 'tema' })).rejects.toThrow("'tema'");
-  await expect(outsideTarget({ HOME: dir, TEMPORAL_NAMESPACE: 'shop' })).rejects.toThrow('no address');
+  await expect(outsideEndpoint({ TEMPORAL_CONFIG_FILE: file, TEMPORAL_PROFILE: 'tema' })).rejects.toThrow("'tema'");
+  await expect(outsideEndpoint({ HOME: dir, TEMPORAL_NAMESPACE: 'shop' })).rejects.toThrow('no address');
 });
 
 test('an unknown namespace is named, and nothing is started', async () => {

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@temporalio/client';
 import { describe, test } from 'vitest';
-import { embeddedConnection, embeddedTarget } from '../../../src/service/target.js';
+import { embeddedConnection, embeddedEndpoint } from '../../../src/service/endpoint.js';
 import { identify, isAlive, signal } from '../../../src/system/processes.js';
 import { kill, serviceFor } from '../../support/own-service.js';
 import { until } from '../../support/owner.js';
@@ -54,7 +54,7 @@ describe.concurrent('crashes', () => {
     signal(service.living('worker'), 'SIGSTOP');
     await kill(service.living('watcher'), service.living('worker'));
     // As from the Web UI: the command would start the worker before it sent the signal.
-    const temporal = new Client({ connection: embeddedConnection(embeddedTarget(service.living('server'))) });
+    const temporal = new Client({ connection: embeddedConnection(embeddedEndpoint(service.living('server'))) });
     await temporal.workflow.getHandle(run).signal('abort');
     await temporal.connection.close();
     expect(family.map(isAlive)).toEqual([true, true]);

@@ -12,7 +12,7 @@ import { Seal } from './seal.js';
 const LARGE_PAGES = { 'grpc.max_receive_message_length': 128 * 1024 * 1024 };
 
 /** A Temporal server to connect to. */
-export interface Target {
+export interface Endpoint {
   options: Pick<NativeConnectionOptions, 'tls' | 'apiKey' | 'metadata'> & { address: string };
   namespace: string;
   uiUrl: string | null;
@@ -30,7 +30,7 @@ const LOCAL_CHANNEL = {
 const UNAVAILABLE = 14;
 
 /** A call that finds no server is sent again for about half a minute, unless `onOutage` returns false. */
-export function embeddedConnection({ options }: Target, onOutage = () => true): Connection {
+export function embeddedConnection({ options }: Endpoint, onOutage = () => true): Connection {
   const usual = defaultGrpcRetryOptions({ maxAttempts: 60, maxIntervalMs: () => 500 });
   const retry = makeGrpcRetryInterceptor({
     ...usual,
@@ -43,12 +43,17 @@ export function embeddedConnection({ options }: Target, onOutage = () => true): 
 }
 
 /** `cluster` is the connection to an outside cluster, or null for the embedded server. */
-export function clientFor(home: Home, target: Target, cluster: Connection | null, onOutage?: () => boolean): Client {
-  const connection = cluster ?? embeddedConnection(target, onOutage);
-  return new Client({ connection, namespace: target.namespace, dataConverter: { payloadCodecs: [new Seal(home)] } });
+export function clientFor(
+  home: Home,
+  endpoint: Endpoint,
+  cluster: Connection | null,
+  onOutage?: () => boolean,
+): Client {
+  const connection = cluster ?? embeddedConnection(endpoint, onOutage);
+  return new Client({ connection, namespace: endpoint.namespace, dataConverter: { payloadCodecs: [new Seal(home)] } });
 }
 
-export function embeddedTarget({ port, uiPort }: ServerRecord): Target {
+export function embeddedEndpoint({ port, uiPort }: ServerRecord): Endpoint {
   return { options: { address: `${LOOPBACK}:${port}` }, namespace: 'default', uiUrl: `http://${LOOPBACK}:${uiPort}` };
 }
 
@@ -59,7 +64,7 @@ export function clusterVariables(env: Environment): Environment {
 }
 
 /** The cluster that the environment selects. A config file alone selects none: it may be there for other work. */
-export async function outsideTarget(env: Environment): Promise<Target | null> {
+export async function outsideEndpoint(env: Environment): Promise<Endpoint | null> {
   const variables = clusterVariables(env);
   const names = Object.keys(variables).join(', ');
   if (!names) return null;
@@ -81,7 +86,7 @@ export async function outsideTarget(env: Environment): Promise<Target | null> {
 }
 
 /** Connects to an outside cluster, and makes sure that it lets us into the namespace. */
-export async function connectToCluster({ options, namespace }: Target): Promise<Connection> {
+export async function connectToCluster({ options, namespace }: Endpoint): Promise<Connection> {
   let connection: Connection | undefined;
   try {
     connection = await Connection.connect({ ...options, channelArgs: LARGE_PAGES, connectTimeout: '5s' });
