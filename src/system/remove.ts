@@ -22,5 +22,6 @@ export async function removeAll(...paths: string[]): Promise<void> {
   if (paths.length === 0 || (await remove()).code === 0) return;
   await makeWritable(...paths);
   const { code, stderr } = await remove();
-  if (code !== 0) throw new Error(stderr.toString().slice(0, 1000).trim());
+  if (code === 0) return;
+  throw new Error(stderr.toString().slice(0, 1000).trim() || `rm was stopped before it had removed ${paths[0]}.`);
 }
