@@ -16,7 +16,7 @@ import { blindIfAble } from './blind.js';
 import type { ExperimentContext } from './context.js';
 import { type FreshJob, type Place, runOn } from './fresh-run.js';
 import { breakageOf } from './measure.js';
-import { objectionToStrays } from './strays.js';
+import { whyStraysDisqualify } from './strays.js';
 
 /** Nobody has asked for these gates by name, so one that hangs must not hold the run up for long. */
 const LONGEST_TRY_MS = 5 * 60_000;
@@ -161,6 +161,6 @@ export async function runGuard(
     const wasRed = onBase?.outcomes.some((before) => before.name === name && before.exitCode !== 0);
     if (exitCode !== 0 && !wasRed) return breakageOf('guard', { ...outcome, name: subject });
   }
-  const why = outcomes[0] && (await objectionToStrays(context, place.commit, outcomes[0]));
+  const why = outcomes[0] && (await whyStraysDisqualify(context, place.commit, outcomes[0]));
   return why ? { kind: 'guard', why, output: '' } : null;
 }

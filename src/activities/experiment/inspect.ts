@@ -46,10 +46,10 @@ async function weakeningIn(context: ExperimentContext, base: string, commit: str
 async function trespassOf(context: ExperimentContext, best: string, commit: string): Promise<string | null> {
   const { research, settings } = context.request;
   const changed = await changedFiles(context.repository, best, commit);
-  const objection = scopeOf(research, settings.protect, manifestOf(context));
-  const outside = changed.find(({ path }) => objection(path) !== null);
+  const whyOutOfScope = scopeOf(research, settings.protect, manifestOf(context));
+  const outside = changed.find(({ path }) => whyOutOfScope(path) !== null);
   const why = outside
-    ? `${outside.path} ${objection(outside.path)}`
+    ? `${outside.path} ${whyOutOfScope(outside.path)}`
     : await weakeningIn(context, best, commit, changed);
   return why && oneLine(why, 300);
 }

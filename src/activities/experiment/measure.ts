@@ -7,7 +7,7 @@ import { blindIfAble } from './blind.js';
 import type { ExperimentContext } from './context.js';
 import { type Place, runOn } from './fresh-run.js';
 import { readingOf } from './reading.js';
-import { objectionToStrays } from './strays.js';
+import { whyStraysDisqualify } from './strays.js';
 
 type Ended = Pick<CommandRun, 'name' | 'exitCode' | 'durationMs' | 'output'>;
 
@@ -37,8 +37,8 @@ export async function evaluate(
     : blindIfAble(context, place, { commands: [command], works }, runAt));
   if (!run) throw new Error(`The ${which} did not run.`);
   const measured = measuredOf(context, run);
-  const objection = measured.kind === 'reading' && (await objectionToStrays(context, place.commit, run));
-  return objection ? breakageOf('crash', run, objection) : measured;
+  const why = measured.kind === 'reading' && (await whyStraysDisqualify(context, place.commit, run));
+  return why ? breakageOf('crash', run, why) : measured;
 }
 
 function measuredOf(context: ExperimentContext, run: CommandRun): Measured {

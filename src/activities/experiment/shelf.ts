@@ -29,8 +29,8 @@ export class Parcel {
     return readRecord<string[]>(this.at('roots')) ?? [];
   }
 
-  /** A job or a commit may have put a link to the user's own folder on the way. */
-  private isInReach(root: string): boolean {
+  /** A job or a commit may have put a link to the user's own folder on the way. Folders that are missing do no harm. */
+  private hasNoLinkAbove(root: string): boolean {
     return realPath(dirname(join(this.checkout, root))) === dirname(join(realPath(this.checkout), root));
   }
 
@@ -47,7 +47,7 @@ export class Parcel {
   lend(): boolean {
     const { roots, checkout } = this;
     const isFree = (root: string) =>
-      this.isInReach(root) && !lstatSync(join(checkout, root), { throwIfNoEntry: false });
+      this.hasNoLinkAbove(root) && !lstatSync(join(checkout, root), { throwIfNoEntry: false });
     if (!existsSync(this.at('shelved')) || !roots.every(isFree)) return false;
     renameSync(this.at('shelved'), this.at('moving'));
     for (const [index, root] of roots.entries()) {
@@ -64,7 +64,7 @@ export class Parcel {
     renameSync(this.at('lent'), this.at('moving'));
     const { roots, checkout } = this;
     const inventory = readRecord<Inventory>(this.at('inventory')) ?? [];
-    const added = roots.every((root) => this.isInReach(root)) && (await additionsTo(checkout, roots, inventory));
+    const added = roots.every((root) => this.hasNoLinkAbove(root)) && (await additionsTo(checkout, roots, inventory));
     if (!added) return rmSync(this.dir, { recursive: true });
     await removeAll(...added);
     for (const [index, root] of roots.entries())

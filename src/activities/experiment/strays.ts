@@ -81,7 +81,7 @@ async function inSight(
 }
 
 /** Why a job's result does not count although it ran, or null. */
-export async function objectionToStrays(
+export async function whyStraysDisqualify(
   context: ExperimentContext,
   commit: string,
   { logFile }: Pick<CommandRun, 'logFile'>,

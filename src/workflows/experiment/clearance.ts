@@ -40,7 +40,7 @@ export function isCleared({ request }: ExperimentRun, { audit, isApproved }: Ent
   return audit !== null && audit.genuine !== false && (isApproved ?? request.research.keepPolicy !== 'human_review');
 }
 
-/** Stops at the first objection, since what lies on top of that change must be measured again. */
+/** Stops at the first change that is overruled, since what lies on top of it must be measured again. */
 export async function seekClearance(run: ExperimentRun, chain: Entrant[], entrants: Entrant[]): Promise<void> {
   const unaudited = chain.filter((entrant) => !entrant.audit);
   await sideBySide(unaudited, unaudited.length, async (entrant, lane) => {

@@ -81,7 +81,7 @@ async function tryOnTop(run: ExperimentRun, entrant: Entrant, alone: Placed, top
   return { ...placed, weighed: await scaleOf(run).weighUnseen(run, challengerOf(entrant, trial), top, weighed) };
 }
 
-function objectionTo({ audit, isApproved }: Entrant): string | null {
+function whyOverruled({ audit, isApproved }: Entrant): string | null {
   if (audit?.genuine === false) return describeAudit(audit);
   return isApproved === false ? 'rejected by a person' : null;
 }
@@ -96,9 +96,9 @@ export async function chainWinners(run: ExperimentRun, entrants: Entrant[], chai
   chain.length = 0;
   let top = bestOf(run);
   for (const { entrant, alone } of winners) {
-    const objection = objectionTo(entrant);
-    const placed = objection
-      ? overruled(alone, objection)
+    const why = whyOverruled(entrant);
+    const placed = why
+      ? overruled(alone, why)
       : (entrant.tried.get(top.commit) ?? (await tryOnTop(run, entrant, alone, top)));
     entrant.tried.set(top.commit, placed);
     entrant.placed = placed;
