@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { readLog } from '../../adapters/jobs/log-file.js';
-import { type EvaluatorOutput, readEvaluatorOutput } from '../../domain/experiment/evaluator-output.js';
+import type { EvaluatorOutput } from '../../domain/experiment/crash.js';
+import { readEvaluatorOutput } from '../../domain/experiment/evaluator-output.js';
 import type { CommandRun } from '../workspace/commands.js';
 import type { ExperimentContext } from './context.js';
 

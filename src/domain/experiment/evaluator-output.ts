@@ -1,12 +1,11 @@
 import stripAnsi from 'strip-ansi';
 import { oneLine } from '../text/text.js';
+import { crash, type EvaluatorOutput } from './crash.js';
 import { type Amount, NAME, plain, RECORD } from './output-lines.js';
 import { lookalikesIn, mentionsOf, Signs } from './output-signs.js';
 import { saidInJson, saidInText } from './output-statements.js';
 import type { Reading } from './research.js';
 import { converted } from './units.js';
-
-export type EvaluatorOutput = { kind: 'reading'; reading: Reading } | { kind: 'crash'; why: string };
 
 /** Every reading enters the run's history. Numbers with a limit are kept besides. */
 export const MOST_OTHERS = 200;
@@ -19,7 +18,6 @@ function agree(first: Printed, next: Printed): boolean {
 }
 
 const quote = (record: string) => `\`${oneLine(record, 150)}\``;
-export const crash = (why: string): EvaluatorOutput => ({ kind: 'crash', why: `The evaluator ${why}` });
 
 const reported = (record: string) => crash(`reported an error: ${quote(record)}. Mend what it reports.`);
 

@@ -1,6 +1,6 @@
 // Whether what an evaluator printed is a score that can be compared with the baseline's.
 import { clip, figure } from '../text/text.js';
-import { crash, type EvaluatorOutput } from './evaluator-output.js';
+import { crash, type EvaluatorOutput } from './crash.js';
 import { limitedNumber } from './limits.js';
 import { type Habits, newSigns } from './output-signs.js';
 import type { Reading, Research, Sign, Units } from './research.js';

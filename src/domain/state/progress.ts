@@ -1,9 +1,9 @@
-import { quote } from 'shlex';
 import { describeGate, type GateReport, isGreen, isUiUnchecked, redRuns } from '../evidence/gate.js';
 import { obstaclesTo, verdictOn, whatFixersSaid } from '../evidence/verdict.js';
 import type { IssueRequest } from '../loop/request.js';
 import type { Ending } from '../run/result.js';
 import type { Settings } from '../run/settings.js';
+import { shellWord } from '../text/shell-word.js';
 import { count } from '../text/text.js';
 import type { Work } from './work.js';
 
@@ -41,7 +41,7 @@ function ownersGate({ head, wasLeftAsIs, delivery }: Work, { issue, resume, land
   if (!gate || (redRuns(gate).length === 0 && !isResolvedAside)) return null;
   const paths = [...withheld, ...(review?.held ?? [])].flatMap(({ path }) => path ?? []);
   // An agent has named these files, and the owner will paste the command into a shell.
-  const allowances = [...new Set(paths)].map((path) => `--allow ${quote(path)}`);
+  const allowances = [...new Set(paths)].map((path) => `--allow ${shellWord(path)}`);
   const goOn = ['autoresearch', landsOn ? 'merge' : 'start -c', issue, ...allowances].join(' ');
   const state = `the gate is ${describeGate(gate)}`;
   const ask = (why: string): Ending => ({ status: 'needs_human', reason: `${state}, and ${why}: ${goOn}`, next: goOn });
