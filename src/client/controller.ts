@@ -8,6 +8,12 @@ import { redactor } from '../domain/text/secrets.js';
 import type { RunRecord } from '../runs/records.js';
 import { RunReader, type RunRef } from './reader.js';
 
+function howToGoOn(view: RunRecord['view'], signal: string): string {
+  if (view.kind === 'batch' && view.watch) return 'Start another with `autoresearch watch`.';
+  if (view.kind !== 'issue' || signal !== SIGNALS.steer) return 'Start it again with -c or --again.';
+  return `To go on with this guidance: autoresearch revise ${view.issue} "…"`;
+}
+
 /** All that an owner tells a run that has started. */
 export class RunController extends RunReader {
   /** Lets the step in hand finish, then waits. */
@@ -58,12 +64,7 @@ export class RunController extends RunReader {
     const record = await this.find(run);
     if (!record.open) {
       const cause = `The run ${record.view.run} has ended (${record.view.status}), so there is nothing to ${name}.`;
-      const revise =
-        name === SIGNALS.steer && record.view.kind === 'issue' && `autoresearch revise ${record.view.issue} "…"`;
-      throw new UserError({
-        cause,
-        fix: revise ? `To go on with this guidance: ${revise}` : 'Start it again with -c or --again.',
-      });
+      throw new UserError({ cause, fix: howToGoOn(record.view, name) });
     }
     const { client } = (await this.connection(true)).service;
     const { run: to, key } = record.view;

@@ -1,4 +1,4 @@
-import { existsSync, statfsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { adapterOf, findCommand } from '../adapters/agents/registry.js';
@@ -24,6 +24,7 @@ import { reachSource } from '../runs/source.js';
 import { findBinary } from '../service/binary.js';
 import { serviceStatus } from '../service/control.js';
 import { connectToCluster, outsideEndpoint } from '../service/endpoint.js';
+import { freeBytesIn } from '../system/disk.js';
 import type { Environment } from '../system/environment.js';
 import { openHome } from '../system/home.js';
 
@@ -61,8 +62,9 @@ export async function checkServer(env: Environment): Promise<Found> {
 
 export function checkDisk(env: Environment): Found {
   const { dir } = openHome(env);
-  const { bavail, bsize } = statfsSync(dir);
-  const free = (bavail * bsize) / GIGABYTE;
+  const bytes = freeBytesIn(dir);
+  if (bytes === null) return { detail: `${dir} is on a file system that tells no size` };
+  const free = bytes / GIGABYTE;
   const [detail, fix] = [
     `${free.toFixed(1)} GB free in ${dir}`,
     'Run `autoresearch clean`, free some space, or move AUTORESEARCH_HOME.',

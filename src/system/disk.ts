@@ -11,8 +11,10 @@ export function isDiskFull(error: unknown): boolean {
   );
 }
 
-export function hasRoom(dir: string): boolean {
+/** Null on a virtual file system that reports no size at all. */
+export function freeBytesIn(dir: string): number | null {
   const { bavail, bsize, blocks } = statfsSync(dir);
-  // Some virtual file systems report no size at all.
-  return blocks === 0 || bavail * bsize >= NEARLY_NOTHING;
+  return blocks === 0 ? null : bavail * bsize;
 }
+
+export const hasRoom = (dir: string) => (freeBytesIn(dir) ?? NEARLY_NOTHING) >= NEARLY_NOTHING;

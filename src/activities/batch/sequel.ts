@@ -8,6 +8,7 @@ import type { Issue } from '../../domain/issue/issue.js';
 import type { Heard } from '../../domain/loop/request.js';
 import {
   decideSequel,
+  heardIdOf,
   isLabelledAnew,
   labellingsOf,
   requestIdOf,
@@ -75,7 +76,7 @@ export async function findSequel(
   const facts = await factsAbout(git, folder, standing, issue, forge);
   // What a person says as they close a change asks for no other.
   const onChange = facts.change === 'waiting' ? await repliesOnChange(forge, standing) : [];
-  const all = [...word.replies, ...onChange.map((reply) => ({ ...reply, id: `change-${reply.id}` }))];
+  const all = [...word.replies, ...onChange.map((reply) => ({ ...reply, id: heardIdOf(reply.id) }))];
   const digested = all.map((reply) => ({ ...reply, digest: digestOfComment(reply.text) }));
   // A standing that knows of no comments, as one from another host's history, cannot tell which are new.
   const canTell = standing.comments !== undefined || standing.heard !== undefined;

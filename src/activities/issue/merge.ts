@@ -1,8 +1,11 @@
 // Follows an open change, and merges or lands it.
 
 import { fastForward, type Landing } from '../../adapters/git/fast-forward.js';
-import type { Change, MergeReply } from '../../domain/delivery/change.js';
+import type { Forge } from '../../adapters/platforms/common/forge.js';
+import { requestText } from '../../adapters/platforms/common/review-comments.js';
+import type { Change, Complaint, MergeReply } from '../../domain/delivery/change.js';
 import type { Naming } from '../../domain/delivery/commit-message.js';
+import { heardIdOf, requestIdOf } from '../../domain/loop/sequel.js';
 import { exclusive } from '../../system/exclusive.js';
 import { workspaceOf } from '../run/context.js';
 import { mergeOnto } from '../workspace/commits.js';
@@ -10,6 +13,21 @@ import { forgeOf, type IssueContext } from './context.js';
 import { fetchTarget } from './prepare.js';
 import { messageOn } from './squash.js';
 import { isIssueWanted } from './tracking.js';
+
+/** Under a watch, a writer's comment on the change is a request. One that an earlier run has had is left out. */
+async function commentsOn({ request }: IssueContext, forge: Forge, change: Change): Promise<Complaint[]> {
+  const told = request.resume?.carry?.delivery.requests ?? {};
+  const comments = (request.batch?.isWatch && (await forge.commentsOn?.(change))) || [];
+  return comments
+    .filter(({ id }) => !(requestIdOf(id) in told || request.heard?.replies.includes(heardIdOf(id))))
+    .map(({ id, text }) => ({ id: requestIdOf(id), text: requestText(null, [text]) }));
+}
+
+/** A forge may tell of a conflict that the last push has ended, or while it checks the change against a new tip. */
+async function hasConflict(context: IssueContext, forge: Forge, commit: string, target: string): Promise<boolean> {
+  const other = await fetchTarget(forge, target);
+  return (await mergeOnto(context, { from: commit, other, at: Date.now() })).conflicts.length > 0;
+}
 
 export async function inspectChange(
   context: IssueContext,
@@ -25,14 +43,12 @@ export async function inspectChange(
     isLanding,
     ignored: context.request.settings.ignoreChecks,
   });
-  if (state.state !== 'open' || !state.conflicts) return { issueIsOpen, state };
-  // A forge may tell of a conflict that the last push has ended, or while it checks the change against a new tip.
-  const { conflicts } = await mergeOnto(context, {
-    from: commit,
-    other: await fetchTarget(forge, target),
-    at: Date.now(),
-  });
-  return { issueIsOpen, state: { ...state, conflicts: conflicts.length > 0 } };
+  if (state.state !== 'open') return { issueIsOpen, state };
+  // As with threads, reading the comments can wait for CI.
+  const isDue = state.head === commit && (state.checks !== 'pending' || isLanding);
+  const comments = isDue ? await commentsOn(context, forge, change) : [];
+  const conflicts = state.conflicts && (await hasConflict(context, forge, commit, target));
+  return { issueIsOpen, state: { ...state, conflicts, comments } };
 }
 
 /** `base` is the target's tip with which the commit has passed its gates, or null where a merge queue takes any. */

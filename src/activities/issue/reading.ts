@@ -1,6 +1,6 @@
 // The issue's text, which is read when a run begins and again before it is relied on.
 import { currentBranch } from '../../adapters/git/branches.js';
-import type { Tracker } from '../../adapters/platforms/common/tracker.js';
+import { hasLabel, type Tracker } from '../../adapters/platforms/common/tracker.js';
 import { openSource } from '../../adapters/platforms/index.js';
 import { pathOf } from '../../adapters/platforms/local/issue-files.js';
 import { notOffered } from '../../domain/batch/board.js';
@@ -52,11 +52,14 @@ function requireValidFlows({ settings }: IssueRequest, { id, flows = [] }: Issue
   if (first && settings.ui.when !== 'never') throw new UserError(first, ...more);
 }
 
-/** `approve` and `revise` answer the text that the last run had, so only a trusted edit changes that. */
+/**
+ * `approve` and `revise` answer the text that the last run had, so only a trusted edit changes that. In a batch, a
+ * writer has offered the present text.
+ */
 export async function readIssue(context: IssueContext): Promise<IssueOutline> {
   const { request, folder } = context;
   const { tracker } = await sourceOf(context);
-  const lastKey = (request.resume?.isApproved || request.revision) && request.lastKey;
+  const lastKey = !request.offeredBy && (request.resume?.isApproved || request.revision) && request.lastKey;
   const known = lastKey && readRecord<Issue>(runFolder({ dir: folder.homeDir }, lastKey).issue);
   const reread = known && known.description !== undefined ? await tracker.reread?.(known) : null;
   const issue = reread?.issue ?? (await readAsAsked(tracker, request));
@@ -93,7 +96,9 @@ async function readAgain(
 }
 
 /** Takes in any edit, and returns the digest of the text that now counts. Repeating it gives the same. */
-export async function rereadIssue(context: IssueContext): Promise<IssueOutline & { note: string | null }> {
+export async function rereadIssue(
+  context: IssueContext,
+): Promise<IssueOutline & { note: string | null; isUnlabelled: boolean }> {
   const { request, folder, redact, repository, env, cancelled } = context;
   const { tracker } = await openSource(request.source, { git: repository, env, cancelled });
   const known = frozen<Issue>(folder.issue);
@@ -103,5 +108,6 @@ export async function rereadIssue(context: IssueContext): Promise<IssueOutline &
   if (wordsOf(now) !== wordsOf(known) && (isHosted(request.source) || !(await cameWithSwitch(context, known, now))))
     writeAtomically(folder.issue, recordOf(context, issue));
   await saveImages(context, tracker);
-  return { ...outlineOf(context), note };
+  const isUnlabelled = request.batch?.isWatch === true && !hasLabel(issue.labels, request.offeredBy?.label ?? null);
+  return { ...outlineOf(context), note, isUnlabelled };
 }

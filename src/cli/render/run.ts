@@ -95,20 +95,22 @@ function describePrd({ role, file, status }: PrdView) {
   };
 }
 
-function describeWatch({ label, everyMs, today, waiting }: WatchView) {
+function describeWatch({ label, everyMs, today, waiting }: WatchView, hasEnded: boolean) {
   const lines: Line[] = [
     ['Label', `${label}, looked for every ${duration(everyMs)}`],
-    ...waiting.map(({ issue, title, why }): Line => ['Waits', `Issue ${issue}, ${oneLine(title, 30)}: ${why}`]),
+    ...(hasEnded ? [] : waiting).map(
+      ({ issue, title, why }): Line => ['Waits', `Issue ${issue}, ${oneLine(title, 30)}: ${why}`],
+    ),
     ['Today', today.costUsd === null ? null : dollars(today.costUsd)],
   ];
-  return { name: 'Watch', lines, next: null };
+  return { name: 'Watch', lines, next: hasEnded ? commandLine(['watch', '--label', label]) : null };
 }
 
 function describe(view: View): { name: string; lines: Line[]; next: string | null } {
   if (view.kind === 'issue') return describeIssue(view);
   if (view.kind === 'prd') return describePrd(view);
   if (view.kind === 'experiment') return describeExperiment(view);
-  if (view.watch) return describeWatch(view.watch);
+  if (view.watch) return describeWatch(view.watch, !isOpen(view.status));
   return {
     name: 'Batch',
     lines: [['Issues', `${view.completed} of ${view.total} completed`]],

@@ -13,6 +13,7 @@ export const WORKING = '**autoresearch is working on this.** To stop it, close t
 const RESTING =
   '**autoresearch waits for someone with write access.** To have it go on, reply in a comment or edit the issue.';
 export const NOT_WATCHED = '**autoresearch is no longer watching this issue.**';
+const NOT_OFFERED = `${NOT_WATCHED} It takes an open issue whose present text has been labelled by someone with write access.`;
 
 export function deliveringComment(issue: string, merge: MergePolicy): string {
   const approval = merge === 'approve' ? `, and then for ${inertCode(`autoresearch approve ${issue}`, 200)}` : '';
@@ -29,7 +30,7 @@ export function commentsDue(board: Board, waits: Wait[]): IssueComment[] {
   const wanted = new Map(waits.map((wait) => [wait.item.id, commentOn(wait)]));
   for (const [id, { merged }] of Object.entries(board.ended)) if (!merged && !wanted.has(id)) wanted.set(id, RESTING);
   const ids = new Set(listed.map(({ id }) => id));
-  for (const id of Object.keys(shown)) if (!wanted.has(id)) wanted.set(id, ids.has(id) ? '' : NOT_WATCHED);
+  for (const id of Object.keys(shown)) if (!wanted.has(id)) wanted.set(id, ids.has(id) ? '' : NOT_OFFERED);
   const all = [...wanted].map(([id, markdown]) => ({ id, markdown }));
   return all.filter(({ id, markdown }) => shown[id] !== markdown);
 }

@@ -59,11 +59,13 @@ export function restAfter(
   };
 }
 
+export const LABEL_REMOVED: Ending = { status: 'aborted', reason: 'a person removed the label', isInterrupted: true };
+
 /** The ending for a child whose issue is no longer offered. Null where it is left to end by itself. */
 export function endingAfter({ id, kind }: Departure, { active }: Board): Ending | null {
   const run = active.find(({ item }) => item.id === id);
   if (!run?.isChild) return null;
-  if (kind === 'unlabelled') return { status: 'aborted', reason: 'a person removed the label', isInterrupted: true };
+  if (kind === 'unlabelled') return LABEL_REMOVED;
   // Its own merge may have closed the issue. A run that delivers looks for itself, and can tell.
   return run.aside === 'delivery' && !run.claim
     ? null

@@ -52,6 +52,8 @@ export interface OpenChange {
   expectsChecks?: boolean;
   /** Writers' requests for changes, and their open threads. One with no text only repeats another. */
   requests: Complaint[];
+  /** What writers have said in its conversation. Nobody can resolve that, so it stands only until the tree changes. */
+  comments?: Complaint[];
   /** How a person has said that it is not to be merged. */
   holds?: string[];
   /** It conflicts with the target. Some CI does not start while it does. */

@@ -33,6 +33,14 @@ const GRACE_FOR_LIKELY = 15;
 /** How long a project that has CI may take to start any. */
 const LONGEST_START_MS = 15 * 60_000;
 
+/** Counts among the requests each comment that has not led to another tree. A review's text may be there already. */
+export function withOpenComments(change: ChangeState, tree: string, { requests }: Delivery): ChangeState {
+  if (change.state !== 'open') return change;
+  const isOpen = ({ id }: Complaint) =>
+    (requests[id] ?? tree) === tree && !change.requests.some((each) => each.id === id);
+  return { ...change, requests: [...change.requests, ...(change.comments ?? []).filter(isOpen)] };
+}
+
 function complaintsAbout(change: OpenChange, { tree }: Pushed, { requests, unmended }: Delivery): ChangeVerdict | null {
   const unanswered = change.requests.filter(({ id }) => (requests[id] ?? tree) === tree);
   const all: Complaint[] = [

@@ -48,6 +48,9 @@ export function withHeard(earlier: Heard | undefined, later: Heard | undefined):
   return { replies: [...new Set([...earlier.replies, ...later.replies])], labellings: [...kept, ...later.labellings] };
 }
 
+/** The id under which a standing has heard a reply on the issue's change. */
+export const heardIdOf = (reply: string) => `change-${reply}`;
+
 /** The id under which a run's delivery knows a reply on its change, if that is a maintainer's request. */
 export const requestIdOf = (reply: string) => /^review-(.*)/.exec(reply)?.[1] ?? `thread-${reply}`;
 

@@ -58,7 +58,8 @@ function afterSurvey(before: BatchState, survey: Survey): BatchState {
 
 function withShown(state: BatchState, { id, markdown }: IssueComment): BatchState {
   const { [id]: _, ...others } = watchingOf(workOf(state)).shown;
-  return withWatching(state, { shown: markdown && markdown !== NOT_WATCHED ? { ...others, [id]: markdown } : others });
+  const isKept = markdown && !markdown.startsWith(NOT_WATCHED);
+  return withWatching(state, { shown: isKept ? { ...others, [id]: markdown } : others });
 }
 
 function applyToWatch(state: BatchState, event: RunEvent | BatchEvent | WatchEvent, request: BatchRequest): BatchState {
@@ -102,7 +103,7 @@ function withSummary(state: BatchState, request: BatchRequest): BatchState {
   return withNotes(
     withView(state, { watch, phase, total: listed.length, notes: whySkipped }),
     failure !== null && `The issues could not be listed, and that is tried again: ${failure}`,
-    dayIsOver !== null && `For today, ${dayIsOver}. The work goes on after midnight.`,
+    dayIsOver !== null && `For today, ${dayIsOver}. The budget starts anew at midnight.`,
   );
 }
 

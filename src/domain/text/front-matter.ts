@@ -21,10 +21,11 @@ function textsOf(value: unknown): string[] {
   return Object.entries(value ?? {}).map(([key, inner]) => `${key}: ${textsOf(inner).join(', ')}`);
 }
 
-/** People write `title: Fix: crash` and `depends_on: [#3]`, which YAML refuses or takes for a comment. */
+/** People write `title: Fix: crash`, `labels: [ready` and `depends_on: [#3]`, which YAML refuses or takes for a comment. */
 function valuesOf(written: string): string[] {
   if (written.length > LONGEST_YAML) return [written.trim()];
-  const shielded = written.replace(/(?<=^|[\s[,])#(?=\d)/g, '＃');
+  const closed = /^\s*\[[^\]]*$/.test(written) ? `${written.trimEnd()}]` : written;
+  const shielded = closed.replace(/(?<=^|[\s[,])#(?=\d)/g, '＃');
   const document = parseDocument(`value: ${shielded}`, { schema: 'failsafe', logLevel: 'silent', prettyErrors: false });
   const hasAlias = /(^|[\s[,])\*\S/.test(written);
   const value: unknown = document.errors.length > 0 || hasAlias ? written : document.toJS().value;

@@ -1,6 +1,6 @@
 import { sleep } from '@temporalio/workflow';
 import type { Change } from '../../domain/delivery/change.js';
-import { type ChangeVerdict, judgeChange, nextPollMs } from '../../domain/delivery/poll.js';
+import { type ChangeVerdict, judgeChange, nextPollMs, withOpenComments } from '../../domain/delivery/poll.js';
 import { RunEnded } from '../run/ending.js';
 import { timeLostMs } from '../run/persist.js';
 import { activities } from '../run/policies.js';
@@ -29,7 +29,7 @@ export async function pollChange(
   const ours = { commit, base, target: target ?? '', isLanding };
   const { state, issueIsOpen } = await activities('look at the change').inspectChange(run.key, change, ours);
   if (!issueIsOpen && state.state !== 'merged') stop('closed the issue');
-  return state;
+  return withOpenComments(state, run.work.head.tree, run.work.delivery);
 }
 
 /** Nothing more is paid for once a person has closed the issue, or closed or merged the change. */

@@ -1,7 +1,9 @@
 // Reads the issue, and comments on it.
+import { LABEL_REMOVED } from '../../domain/batch/watch.js';
 import { isHosted } from '../../domain/run/request.js';
 import { hasUnheardGuidance } from '../../domain/state/issue.js';
 import type { IssueOutline } from '../../domain/state/work.js';
+import { RunEnded } from '../run/ending.js';
 import { activities, quickActivities } from '../run/policies.js';
 import type { IssueRun } from './run.js';
 
@@ -22,7 +24,9 @@ export async function showOnIssue(run: IssueRun, markdown: string): Promise<void
 /** Reads the issue again. If the task has changed since the head was reviewed, says so, and drops that review. */
 export async function hasTaskChanged(run: IssueRun): Promise<boolean> {
   const reading = run.work.target === null ? quickActivities : activities;
-  const { hash, hasFlows, note } = await reading('read the issue again').rereadIssue(run.key);
+  const { hash, hasFlows, note, isUnlabelled } = await reading('read the issue again').rereadIssue(run.key);
+  // The watch's next survey could come after the merge.
+  if (isUnlabelled) throw new RunEnded(LABEL_REMOVED);
   if (note) run.note(note);
   const isEdited = hash !== run.work.issueHash;
   if (!isEdited && !hasUnheardGuidance(run.state)) return false;

@@ -118,6 +118,8 @@ test.each([
 
 test.each([
   ['---\nlabels: [bug, P0]\n---\n# T', ['bug', 'P0'], 0],
+  ['---\nlabels: [bug, P0\n---\n# T', ['bug', 'P0'], 0],
+  ['---\nlabels: [Type] Bug\n---\n# T', ['[Type] Bug'], null],
   ['---\nlabels: [priority: high]\n---\n# T', ['priority: high'], 1],
   ['---\ntags: bug, priority/low\n---\n# T', ['bug', 'priority/low'], 3],
   ['---\nlabels: [P3]\npriority: 2\n---\n# T', ['P3'], 2],

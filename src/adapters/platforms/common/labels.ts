@@ -30,5 +30,6 @@ export function requireAmong(label: string, names: string[], place: string, crea
 
 /** Where a label exists only by being used, a watch may start before it is. */
 export function requireNoSlip(label: string, used: string[], place: string): void {
+  if (label.includes(',')) requireAmong(label, used, place, 'Give one label.');
   if (nearTo(label, used).length > 0) requireAmong(label, used, place, 'If not, put the label on one issue first.');
 }

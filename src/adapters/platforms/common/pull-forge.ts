@@ -205,6 +205,10 @@ export function pullForge<P extends Pull>(host: PullHost<P>, remote: GitRemote):
       return repliesAmong([{ comments }, ...threads], writersOf(host));
     },
 
+    async commentsOn({ id }) {
+      return repliesAmong([{ comments: (await host.commentsOn?.(await host.get(id))) ?? [] }], writersOf(host));
+    },
+
     inspect: ({ id }, commit, options = {}) => inspect(host, id, commit, options),
     merge: ({ id }, merge) => mergePull(host, id, merge),
     deleteBranch: (branch, commit) => remote.delete(branch, commit),

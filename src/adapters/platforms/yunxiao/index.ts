@@ -1,3 +1,4 @@
+import type { Change } from '../../../domain/delivery/change.js';
 import { GitRemote } from '../../git/remote.js';
 import type { Platform } from '../common/platform.js';
 import { pullForge } from '../common/pull-forge.js';
@@ -15,6 +16,7 @@ export const platform: Platform = {
     const api = new Api(place, env.CODEUP_TOKEN || env.YUNXIAO_ACCESS_TOKEN || '', surroundings);
     const remote = new GitRemote(git, place.remote);
     const forge = pullForge(codeupRequests(api, remote), remote);
-    return { tracker: yunxiaoTracker(api), forge: { ...forge, repliesOn: ({ id }) => repliesOn(api, id) } };
+    const replies = ({ id }: Change) => repliesOn(api, id);
+    return { tracker: yunxiaoTracker(api), forge: { ...forge, repliesOn: replies, commentsOn: replies } };
   },
 };

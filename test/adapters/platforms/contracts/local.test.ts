@@ -34,6 +34,7 @@ test('a label that no file has yet is refused only as a slip, and an edit to the
   });
   for (const label of ['ready', 'tonight', 'red']) await tracker.requireLabel(label);
   await expect(tracker.requireLabel('raedy')).rejects.toThrow(/no label "raedy"\. Did you mean "Ready"\? If not/);
+  await expect(tracker.requireLabel('ready,tonight')).rejects.toThrow('Give one label.');
   expect(await tracker.survey('ready')).toMatchObject({ issues: [{ issue: { id: '8' } }], unreadable: [] });
 
   const word = await tracker.wordOn('8', 'ready');

@@ -99,6 +99,7 @@ export function watchingContract(makeWorld) {
     await world.thread('maintainer', 'a.txt', 1, 'Why?');
     const replies = await world.forge.repliesOn(world.change);
     expect(replies.map(({ text }) => text)).toEqual(['Mind the docs.', 'Explain it.', 'a.txt:1: Why?']);
+    expect(await world.forge.commentsOn(world.change)).toEqual(expect.arrayContaining([replies[0]]));
     expect(new Set(replies.map(({ id }) => id)).size).toBe(3);
     await world.review('maintainer', 'approval', 'Fine.');
     expect(replies).toEqual(expect.arrayContaining(await world.forge.repliesOn(world.change)));
