@@ -109,7 +109,7 @@ export async function closeRun(
       return leaveQueue(context, change).catch(withoutRetry);
     }
     case 'tell the issue':
-      if (summary) await reportToIssue(context, summary).catch(withoutRetry);
+      if (summary) await reportToIssue(context, summary, view.awaitsAnswer === true).catch(withoutRetry);
       return null;
     case 'record the standing':
       if (view.kind === 'issue')

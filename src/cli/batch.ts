@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Autoresearch, BatchOptions } from '../client.js';
-import { type CommonOptions, command, withClient } from './command.js';
+import { type CommonOptions, command, say, withClient } from './command.js';
 import { followStarted } from './follow.js';
 import { addIssueFlags } from './run-flags.js';
 
@@ -13,7 +13,10 @@ interface Options extends BatchOptions, CommonOptions {
 
 async function batch(client: Autoresearch, issues: string[], options: Options): Promise<unknown> {
   const { printBacklog, printSchedules } = await import('./render/batch.js');
-  if (options.unschedule !== undefined) await client.unschedule(options.unschedule);
+  if (options.unschedule !== undefined) {
+    await client.unschedule(options.unschedule);
+    say(options, `Removed the schedule ${options.unschedule}.`);
+  }
   if (options.unschedule !== undefined || options.listSchedules)
     return printSchedules(await client.schedules(), options);
   if (options.dryRun || /^(yes|true|1)$/i.test(process.env.RUN_ALL_DRY_RUN ?? '')) {

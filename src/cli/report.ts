@@ -44,7 +44,9 @@ async function reportMorning(client: Autoresearch, { since, out, json }: ReportO
   const name = project ? `${slug(basename(project))}-${digest(project, 6)}` : 'all';
   const file = save(client, `${name}-${until.slice(0, 10)}`, await client.report(morning), out);
   if (json) return console.log(JSON.stringify({ run: null, file, ...morning }));
-  const parts = [describeMorning(morning), needsYou.length > 0 && describeWaiting(needsYou), problems.join('\n')];
+  // An open batch's notes say what it has skipped.
+  const notes = [...morning.batches.flatMap((batch) => (batch.endedAt ? [] : batch.notes)), ...problems];
+  const parts = [describeMorning(morning), needsYou.length > 0 && describeWaiting(needsYou), notes.join('\n')];
   console.error(printable(`${parts.filter(Boolean).join('\n\n')}\n`));
   console.log(pathToFileURL(file).href);
 }

@@ -82,7 +82,7 @@ export function morningReport(morning: Morning): string {
     ['needs-you', needsYou.length, needsYou.length === 1 ? 'needs you' : 'need you'],
     ['merged', morning.merged.length, 'merged'],
     ['running', running.length, 'still running'],
-    ['cost', costCell(spend), spend.costIsPartial ? 'or more spent' : 'spent'],
+    ['cost', costCell(spend), spend.costIsPartial && spend.costUsd !== null ? 'or more spent' : 'spent'],
   ].map(([id, figure, label]) => html`<a href="#${id}"><strong>${figure}</strong> ${label}</a>`);
   const part = (id: string, heading: string, body: Content) => html`<div id="${id}">${section(heading, body)}</div>`;
   const plain = (item: Item) => card(item, morning, statusLine(item));

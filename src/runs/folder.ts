@@ -44,6 +44,8 @@ export function folderAt(home: Pick<Home, 'dir'>, dir: string, lane = 0) {
     request: join(dir, 'request.json'),
     workspace: join(dir, 'workspace.json'),
     issue: join(dir, 'issue.json'),
+    /** The replies that the issue had before the run's question was posted. */
+    beforeQuestion: join(dir, 'before-question.json'),
     /** The call that the agents' checkout was last handed to. */
     call: join(dir, `call${ofLane}.json`),
     excludes: join(dir, 'excludes'),

@@ -53,6 +53,13 @@ async function repliesOnChange(forge: Forge | null, { carry }: Standing): Promis
   return replies.filter(({ id }) => !(requestIdOf(id) in requests));
 }
 
+async function isReleased(forge: Forge | null, { view, carry }: Standing): Promise<boolean> {
+  const { change, pushed } = carry?.delivery ?? {};
+  // Asked as for a landing, the forge tells of threads while CI runs too.
+  const now = view.isHeld && change && (await forge?.inspect(change, pushed?.at(-1) ?? '', { isLanding: true }));
+  return !!now && now.state === 'open' && now.head === pushed?.at(-1) && !now.holds?.length && !now.requests.length;
+}
+
 export async function findSequel(
   home: Home,
   client: Client,
@@ -81,7 +88,11 @@ export async function findSequel(
   // A standing that knows of no comments, as one from another host's history, cannot tell which are new.
   const canTell = standing.comments !== undefined || standing.heard !== undefined;
   const replies = canTell ? unheard(digested, standing).map(({ text }) => text) : [];
-  const news = { replies, isLabelledAnew: label !== null && isLabelledAnew(standing, label, word.labelling) };
+  const news = {
+    replies,
+    isLabelledAnew: label !== null && isLabelledAnew(standing, label, word.labelling),
+    isReleased: await isReleased(forge, standing),
+  };
   const sequel = decideSequel(standing, facts, news, { key: batch.key, isUnattended: isUnattended(batch) });
   // A run that goes on takes this into its own standing.
   if (sequel.kind === 'rest' || sequel.kind === 'usual') await noteHeard(git, batch, issue.id, heardOf(all));

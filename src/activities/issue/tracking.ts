@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
+import type { Tracker } from '../../adapters/platforms/common/tracker.js';
 import { openSource } from '../../adapters/platforms/index.js';
 import { type Issue, isSameIssue } from '../../domain/issue/issue.js';
+import type { Heard } from '../../domain/loop/request.js';
 import { withHeard } from '../../domain/loop/sequel.js';
 import type { Standing } from '../../domain/loop/standing.js';
 import { isHosted } from '../../domain/run/request.js';
@@ -10,7 +12,7 @@ import { foldersOf } from '../../domain/run/settings.js';
 import { redactText } from '../../domain/text/control-data.js';
 import { UserError } from '../../domain/text/problems.js';
 import { readStanding, standingOf, writeStanding } from '../../runs/standings.js';
-import { readRecord } from '../../system/files.js';
+import { createOnce, readRecord } from '../../system/files.js';
 import { type IssueContext, sourceOf } from './context.js';
 import { requireNoRival, rivalChange, rivalMark } from './rival.js';
 
@@ -25,7 +27,14 @@ export async function isStillWanted(context: IssueContext): Promise<boolean> {
   return isIssueWanted(context);
 }
 
-export async function reportToIssue(context: IssueContext, summary: RunSummary): Promise<void> {
+/** A comment that was there before the question is no answer to it. */
+async function noteEarlierReplies({ request, folder }: IssueContext, tracker: Tracker): Promise<void> {
+  const { replies } = await tracker.wordOn(request.issue, '');
+  const heard: Heard = { replies: replies.map(({ id }) => id), labellings: [] };
+  createOnce(folder.beforeQuestion, JSON.stringify(heard));
+}
+
+export async function reportToIssue(context: IssueContext, summary: RunSummary, asks: boolean): Promise<void> {
   const { request, repository, env, redact, folder } = context;
   if (!summary.changeUrl && (existsSync(rivalMark(context)) || (await rivalChange(context)))) return;
   const { tracker } = await openSource(request.source, { git: repository, env });
@@ -38,6 +47,7 @@ export async function reportToIssue(context: IssueContext, summary: RunSummary):
       cause: `Its file now holds another issue, "${now.title}".`,
       fix: 'The result is in `status`.',
     });
+  if (asks && isHosted(request.source)) await noteEarlierReplies(context, tracker);
   await tracker.report(redactText(summary, redact));
 }
 
@@ -53,7 +63,8 @@ export async function recordStanding(context: IssueContext, run: Pick<Standing, 
   };
   const tip = hasEnded && view.branch ? await repository.commitOf(`refs/heads/${view.branch}`) : null;
   const { project } = foldersOf(request.settings);
-  const heard = withHeard((await readStanding(repository, project, view.issue, view.source))?.heard, request.heard);
+  const earlier = (await readStanding(repository, project, view.issue, view.source))?.heard;
+  const heard = withHeard(withHeard(earlier, request.heard), readRecord<Heard>(folder.beforeQuestion) ?? undefined);
   await writeStanding(repository, project, { ...standingOf(masked, folder, hasEnded ? new Date() : null), tip, heard });
 }
 

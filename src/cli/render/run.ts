@@ -11,7 +11,7 @@ import type { PrdView } from '../../domain/prd/run.js';
 import { describeStatus, isOpen } from '../../domain/run/result.js';
 import { describeSpend, dollars } from '../../domain/run/spend.js';
 import { count, duration, figure, oneLine } from '../../domain/text/text.js';
-import { commandLine } from './command-line.js';
+import { commandLine, inProject } from './command-line.js';
 import { printable } from './printable.js';
 
 type Line = [name: string, value: string | number | null];
@@ -65,7 +65,8 @@ function describeIssue(view: IssueView) {
     ['Score', view.score],
     ['Rounds', view.rounds],
   ];
-  return { name: `Issue ${view.issue}`, lines, next: nextCommandOf(view) };
+  const next = nextCommandOf(view);
+  return { name: `Issue ${view.issue}`, lines, next: next && inProject(next, view.project) };
 }
 
 function describeExperiment(view: ExperimentView) {

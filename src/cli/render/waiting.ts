@@ -1,7 +1,6 @@
-import * as shlex from 'shlex';
 import { type Ask, commandOf, groupOf } from '../../domain/morning/asks.js';
-import { isWithin } from '../../domain/text/folders.js';
 import { oneLine } from '../../domain/text/text.js';
+import { inProject } from './command-line.js';
 
 type Waiting = Ask & { run: string; issue: string | null; title: string; why: string };
 
@@ -11,8 +10,8 @@ export function describeWaiting(all: Waiting[]): string {
     const { run, issue, project, title, why } = each;
     const told = `  ${issue ? `Issue ${issue}` : run}, ${oneLine(title, 60)}: ${why}`;
     const group = groupOf(each, all);
-    const elsewhere = issue && !isWithin(project, process.cwd()) ? ` -p ${shlex.quote(project)}` : '';
-    return each === group.at(-1) ? [told, `    ${commandOf(group)}${elsewhere}`] : [told];
+    const command = issue ? inProject(commandOf(group), project) : commandOf(group);
+    return each === group.at(-1) ? [told, `    ${command}`] : [told];
   });
   return ['Needs you:', ...lines].join('\n');
 }

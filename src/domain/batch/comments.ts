@@ -12,6 +12,7 @@ export interface IssueComment {
 export const WORKING = '**autoresearch is working on this.** To stop it, close the issue or remove the label.';
 const RESTING =
   '**autoresearch waits for someone with write access.** To have it go on, reply in a comment or edit the issue.';
+const UNMERGED = '**autoresearch has a change that waits to be merged.** A comment asks it for another version.';
 export const NOT_WATCHED = '**autoresearch is no longer watching this issue.**';
 const NOT_OFFERED = `${NOT_WATCHED} It takes an open issue whose present text has been labelled by someone with write access.`;
 
@@ -28,7 +29,8 @@ function commentOn({ publicWhy, isQueued }: Wait): string {
 export function commentsDue(board: Board, waits: Wait[]): IssueComment[] {
   const { shown, listed } = watchingOf(board);
   const wanted = new Map(waits.map((wait) => [wait.item.id, commentOn(wait)]));
-  for (const [id, { merged }] of Object.entries(board.ended)) if (!merged && !wanted.has(id)) wanted.set(id, RESTING);
+  for (const [id, { merged, status }] of Object.entries(board.ended))
+    if (!merged && !wanted.has(id)) wanted.set(id, status === 'completed' ? UNMERGED : RESTING);
   const ids = new Set(listed.map(({ id }) => id));
   for (const id of Object.keys(shown)) if (!wanted.has(id)) wanted.set(id, ids.has(id) ? '' : NOT_OFFERED);
   const all = [...wanted].map(([id, markdown]) => ({ id, markdown }));

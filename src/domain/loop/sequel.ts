@@ -8,6 +8,8 @@ import type { Facts, Standing } from './standing.js';
 export interface News {
   replies: string[];
   isLabelledAnew: boolean;
+  /** The hold or request that the run ended on is gone. */
+  isReleased?: boolean;
 }
 
 /** `usual` leaves it to the rules of `start -c`. With `rest`, nothing is paid for. */
@@ -79,7 +81,7 @@ export function decideSequel(
   const isAsLeft = facts.change === 'waiting' && facts.text === 'same' && facts.stale.length === 0;
   if (batch.isUnattended && view.status === 'completed' && view.changeUrl && isAsLeft) return { kind: 'rest' };
   if (!batch.isUnattended || (view.status === 'completed' && facts.change !== 'gone')) return { kind: 'usual' };
-  if (news.isLabelledAnew || facts.text === 'edited') return { kind: 'go-on' };
+  if (news.isLabelledAnew || news.isReleased || facts.text === 'edited') return { kind: 'go-on' };
   const isOwed = view.isInterrupted || (wasFree(view) && batchKey !== batch.key);
   return { kind: isOwed || view.status === 'completed' ? 'usual' : 'rest' };
 }

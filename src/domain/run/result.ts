@@ -18,6 +18,8 @@ export interface Ending {
   approvable?: true;
   /** Only the owner's answer, or an edit to the issue, would make another call worth its cost. */
   awaitsAnswer?: true;
+  /** Only a maintainer's hold or request stands in the way of its merge, so a watch goes on once that is lifted. */
+  isHeld?: true;
   /** Its batch stopped it or ran out of budget, so a later one goes on with it unasked. */
   isInterrupted?: true;
   /** The command to type next, where the status does not tell. */

@@ -6,7 +6,7 @@ import { NO_SPEND, type Spend } from './spend.js';
 /** A run as `status` shows it. It lives in the workflow's memo, which can be read with the worker down. */
 export interface BaseView
   extends Spend,
-    Pick<Ending, 'publicReason' | 'declined' | 'approvable' | 'awaitsAnswer' | 'isInterrupted' | 'next'> {
+    Pick<Ending, 'publicReason' | 'declined' | 'approvable' | 'awaitsAnswer' | 'isHeld' | 'isInterrupted' | 'next'> {
   run: string;
   key: string;
   project: string;

@@ -18,8 +18,14 @@ export function needsApproval(run: IssueRun, why: string): Ending {
 }
 
 export function heldBack(reasons: string[]): Ending {
-  return needsHuman(`a person holds the change back: ${reasons.join(', and ')}. Go on with -c when it may be merged`);
+  const reason = `a person holds the change back: ${reasons.join(', and ')}. Go on with -c when it may be merged`;
+  return { ...needsHuman(reason), isHeld: true };
 }
+
+export const AWAITS_MAINTAINER: Ending = {
+  ...needsHuman('the requested changes are made, and await a new review or a resolved thread; then go on with -c'),
+  isHeld: true,
+};
 
 export function leftUnmended(objections: string[]): Ending {
   const what = objections.map(headline).join('; ');

@@ -6,7 +6,7 @@ import { headline } from '../../domain/evidence/gate.js';
 import type { Ending } from '../../domain/run/result.js';
 import { count } from '../../domain/text/text.js';
 import { PERSON_SLOWDOWN } from '../run/policies.js';
-import { type Delivered, needsApproval, needsHuman } from './endings.js';
+import { AWAITS_MAINTAINER, type Delivered, needsApproval, needsHuman } from './endings.js';
 import type { IssueRun } from './run.js';
 import { hasTaskChanged } from './tracker.js';
 
@@ -60,7 +60,5 @@ export async function weighClear(
   if (settings.merge === 'auto' && !settings.hardGate) return needsHuman('--no-hard-gate never merges unattended');
   const opinion = settings.merge === 'auto' && restsOnOpinion(run.work.head, settings, hasChecks);
   if (opinion) return needsApproval(run, opinion);
-  return awaitsMaintainer
-    ? needsHuman('the requested changes are made, and await a new review or a resolved thread; then go on with -c')
-    : null;
+  return awaitsMaintainer ? AWAITS_MAINTAINER : null;
 }

@@ -162,9 +162,20 @@ test.concurrent("a writer's comment on an open change goes to a fixer once, and 
   expect(world.hub.repository.file('main', 'done-1.txt')).toBe('1\nmore');
 });
 
-test.concurrent("a stranger's edit counts once the issue is labelled anew, also with a reply", async (context) => {
+test.concurrent('a change that waits for a thread to be resolved is merged once it is, with no call', async (context) => {
+  const { box, world, api } = await awaitingCi(context, { fix: { sh: 'echo more >> done-1.txt' } });
+  world.thread('maintainer', 'done-1.txt', 1, 'Add a line.');
+  world.setCi(GREEN);
+  await until(async () => (await statusOf(api, '1')) === 'needs_human');
+  world.resolve();
+  await until(async () => (await statusOf(api, '1')) === 'completed');
+  context.expect(rolesOf(box, 1)).toEqual(['implement', 'review', 'fix', 'review']);
+  context.expect(world.changes()).toMatchObject([{ state: 'merged' }]);
+});
+
+test.concurrent("a comment from before a question is no answer, and a stranger's edit counts once the issue is labelled anew, also with a reply", async (context) => {
   const { expect } = context;
-  const script = { review: APPROVE, fix: OWN_FILE, implement: [ASKS, OWN_FILE] };
+  const script = { review: APPROVE, fix: OWN_FILE, implement: [{ ...ASKS, waitFor: 'ask' }, OWN_FILE] };
   const box = backlog({}, { script, config: { timeouts: TIMEOUTS } });
   const world = await githubWorld(box, context);
   Object.assign(box.env, world.hub.env);
@@ -173,13 +184,17 @@ test.concurrent("a stranger's edit counts once the issue is labelled anew, also 
   world.label('1', 'maintainer', 'ready');
   await api.watch(WATCH);
   context.onTestFinished(() => api.abort('watch'));
+  await until(() => box.calls().length === 1);
+  world.comment('1', 'maintainer', 'This is urgent.');
+  box.release('ask');
   await until(() => issue.reports().join().includes('waits for someone with write access'));
   world.rewrite('1', 'stranger', bodyOf(1, 'Use tabs.'));
   await until(() => issue.reports().join().includes('whose present text has been labelled'));
   world.comment('1', 'maintainer', 'It should throw.');
   world.label('1', 'maintainer', 'ready');
   await until(async () => (await statusOf(api, '1')) === 'completed');
-  expect(box.calls()[1].prompt).toMatch(/^(?=.*Use tabs\.)(?=.*It should throw\.)/s);
+  expect(box.calls()[1].prompt).toContain('Use tabs.');
+  expect(box.calls()[1].prompt).toMatch(/The owner answers:\s+`+\w*\nIt should throw\.\n`/);
 
   const { stdout } = await box.cli(['abort', 'watch']);
   expect(stdout).toContain('autoresearch watch --label ready');
@@ -212,6 +227,7 @@ test.concurrent('a watch of local files reports bad issues, waits for the next d
   const { stdout } = await box.cli(['status', 'watch']);
   expect(stdout).toMatch(/Issue 4, Part 4: .*4 → 5 → 4.*Issue 2, Part 2: it waits for tomorrow's budget/s);
   expect(stdout).toMatch(/Today +\$2\.00.*Issue 6 has 2 files.*the budget of \$2\.00 is used up/s);
+  expect((await box.cli(['report'])).stderr).toContain('Issue 6 has 2 files');
   await continueAsNew(handle(record), record);
   await api.steer('watch', 'Mind the gap.');
   expect(box.calls()).toHaveLength(1);
