@@ -55,6 +55,8 @@ export async function startPolling(
     interceptors: { activity: [handBackOn(stopping.signal)] },
     // Most activities only wait for a job.
     maxConcurrentActivityTaskExecutions: 1000,
+    // After a restart every open run is replayed, on one thread. With more at once, all would time out and begin again.
+    maxConcurrentWorkflowTaskExecutions: 8,
     // Each heartbeat is a write to the server's database, and cancellation arrives with the answer to one.
     maxHeartbeatThrottleInterval: '2s',
     // How long a workflow task waits for a worker that has died.
