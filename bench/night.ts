@@ -113,7 +113,7 @@ export default async function night() {
     context.onTestFinished(gitea.stop);
     const service = serviceFor(context);
     const { issues, script } = nightIssues(ISSUES);
-    const config = { timeouts: { ciPoll: '3s' } };
+    const config = { timeouts: { ciPoll: '1m' } };
     const world = await project(onGitea(gitea), context, 0, {
       root: service.root,
       script,
@@ -132,13 +132,5 @@ export default async function night() {
     report('workers and servers killed', kills, '');
     reportWork(world, issues, left);
     reportMemory(samples);
-    if (process.env.BENCH_KEEP)
-      await import('node:fs').then((fs) =>
-        fs.cpSync(service.root, process.env.BENCH_KEEP, {
-          recursive: true,
-          verbatimSymlinks: true,
-          filter: (p) => !p.endsWith('.sock'),
-        }),
-      );
   });
 }

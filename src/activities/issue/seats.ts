@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { hasHadTree } from '../../adapters/git/train.js';
 import { type Ahead, MOST_CARS, type Offer, seatId, type TrainPlace } from '../../domain/delivery/train.js';
 import { TryLater } from '../../domain/text/problems.js';
+import { withTimeLimit } from '../../system/time-limit.js';
 import { forgeOf, type IssueContext } from './context.js';
 import { fetchTarget } from './prepare.js';
 
@@ -72,9 +73,9 @@ export async function awaitAhead(
   ms: number,
 ): Promise<Ahead> {
   if (ahead) {
-    const signal = AbortSignal.any([context.cancelled, AbortSignal.timeout(ms)]);
+    const seatEnds = () => client.workflow.getHandle(ahead.id, ahead.key).result();
     // A timeout, a terminated seat and a server outage all reject; reading the seat tells them apart.
-    await client.withAbortSignal(signal, () => client.workflow.getHandle(ahead.id, ahead.key).result()).catch(() => {});
+    await withTimeLimit(ms, context.cancelled, (signal) => client.withAbortSignal(signal, seatEnds)).catch(() => {});
     if (await readSeat(client, ahead.id, ahead.key)) return { kind: 'riding' };
   }
   const { repository } = context;

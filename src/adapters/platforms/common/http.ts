@@ -6,6 +6,7 @@ import { messageOf, type Problem, TryLater, UserError } from '../../../domain/te
 import { oneLine } from '../../../domain/text/text.js';
 import { digest } from '../../../system/digest.js';
 import { jsonIn } from '../../../system/json.js';
+import { withTimeLimit } from '../../../system/time-limit.js';
 import { fetchWith } from '../../../system/web.js';
 import type { Surroundings } from './platform.js';
 
@@ -65,12 +66,11 @@ export async function exchange(
 ): Promise<HttpReply> {
   const key = (sent.method ?? 'GET') === 'GET' && !keep && digest(JSON.stringify([url, sent.headers]), 64);
   const known = key ? replies.get(key) : undefined;
-  const response = await fetchWith(env, url, {
-    ...sent,
-    headers: { ...sent.headers, ...(known && { 'if-none-match': known.headers.etag }) },
-    signal: AbortSignal.any([AbortSignal.timeout(LONGEST_REQUEST_MS), ...(cancelled ? [cancelled] : [])]),
+  const headers = { ...sent.headers, ...(known && { 'if-none-match': known.headers.etag }) };
+  const { response, body } = await withTimeLimit(LONGEST_REQUEST_MS, cancelled, async (signal) => {
+    const response = await fetchWith(env, url, { ...sent, headers, signal });
+    return { response, body: await bytesOf(response.body, keep) };
   });
-  const body = await bytesOf(response.body, keep);
   if (known && response.status === 304) return known;
   const reply = { status: response.status, headers: Object.fromEntries(response.headers), body };
   if (key && reply.status === 200 && reply.headers.etag && !isFullPage(url, reply)) replies.set(key, reply);
