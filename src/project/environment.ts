@@ -33,6 +33,12 @@ export function callerVenv(userDir: string, folders: string[], env: Environment)
   return candidates.find((venv) => venv && existsSync(join(venv, 'bin/python')));
 }
 
+/** What a checkout's installed packages are made for, where the user works in `folder`. */
+export function interpretersOf(userDir: string, folder: string, env: Environment): (string | null)[] {
+  const tools = ['node', 'python3'].map((name) => new CheckoutFolder(userDir, env).findTool(name));
+  return [...tools, callerVenv(userDir, upFrom(folder), env) ?? null];
+}
+
 function pythonVariables(checkout: CheckoutFolder, userDir: string, inherited: string | undefined): Environment {
   const venv = join(checkout.dir, '.venv');
   const interpreter = inherited

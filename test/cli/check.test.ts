@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Autoresearch } from '../../src/client.js';
@@ -47,6 +47,20 @@ test.concurrent('uncommitted files are checked in a checkout that keeps its set-
 
   const { removed } = await box.api.clean();
   expect(removed.map(({ kind, path }) => [kind, existsSync(path)])).toEqual([['check', false]]);
+});
+
+test.concurrent('what was set up for one Python is not kept for another', async () => {
+  const setup = 'mkdir -p node_modules && echo "for $CHOSEN" >> node_modules/set-up';
+  const box = project({ setup, gates: { lint: 'cat node_modules/set-up' } });
+  const venv = join(box.folder, 'venv');
+  box.write({ '../venv/bin/python': '#!/bin/sh\n' });
+  chmodSync(join(venv, 'bin/python'), 0o755);
+  const setUpFor = async (env) => {
+    const { gates } = JSON.parse((await box.cli(['check', '--json'], env)).stdout);
+    return readFileSync(gates[0].logFile, 'utf8').trim();
+  };
+  expect(await setUpFor({ CHOSEN: 'none' })).toBe('for none');
+  expect(await setUpFor({ CHOSEN: 'venv', VIRTUAL_ENV: venv })).toBe('for venv');
 });
 
 test.concurrent('a known failure, a failed set-up and no gate at all are not green, and bad input is refused', async () => {

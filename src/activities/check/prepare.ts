@@ -5,8 +5,10 @@ import { emptyBase } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
 import { commitPresentTree } from '../../adapters/git/present-tree.js';
 import { realPath } from '../../adapters/sandbox/rules.js';
+import { foldersOf } from '../../domain/run/settings.js';
 import { isWithin } from '../../domain/text/folders.js';
 import { oneLine } from '../../domain/text/text.js';
+import { interpretersOf } from '../../project/environment.js';
 import type { CheckTerms } from '../../runs/check-places.js';
 import { borrow, stateDirOf } from '../../runs/checkouts.js';
 import { isOurs } from '../../runs/settings.js';
@@ -28,16 +30,20 @@ const MOST_LEFT_OUT = 5;
 async function dropStale(context: RunContext): Promise<void> {
   const { folder, repository, request } = context;
   const { gates, copy, sandbox } = request.settings;
+  const interpreters = interpretersOf(repository.dir, foldersOf(request.settings).work, context.env);
   const [file, now] = [
     join(folder.dir, 'settings.json'),
-    { gates: JSON.stringify(gates), setUp: JSON.stringify([copy, sandbox]) },
+    { gates: JSON.stringify(gates), setUp: JSON.stringify([copy, sandbox, interpreters]) },
   ];
   const before = readRecord<typeof now>(file);
   const { commit } = checkoutAt(context, folder.gates);
   // git may have pruned it since, or the path may now hold another repository.
   const isLost = commit !== null && (await repository.ask(['ls-tree', '-rd', commit])) === null;
   if (isLost || before?.gates !== now.gates || before.setUp !== now.setUp) await removeAll(stateDirOf(folder.gates));
-  if (before?.setUp !== now.setUp) forgetSetUp(folder.gates);
+  if (before?.setUp !== now.setUp) {
+    forgetSetUp(folder.gates);
+    await removeAll(folder.gates);
+  }
   writeAtomically(file, JSON.stringify(now));
 }
 
