@@ -41,8 +41,12 @@ export class Inspection {
     const played = flows.map((flow) => ({ flow, check: this.#begin('flow', flow.name) }));
     for (const { check, flow } of played) await this.#play(check, flow);
     // Replays come last, because a flow may change what the server holds. A flow with an uncaught error is replayed
-    // too, since the base may have the same error.
-    for (const { check, flow } of played) if (!check.stop) await this.#replay(check, flow);
+    // too, since the base may have the same error. So is what a flow did before it stopped: on the base, that shows
+    // the old faults of the pages on its way.
+    for (const { check, flow } of played) {
+      const steps = check.stop ? flow.steps.slice(0, Math.max(0, check.stop.step - 1)) : flow.steps;
+      if (steps.length > 0) await this.#replay(check, { ...flow, steps });
+    }
     return this.#seen;
   }
 

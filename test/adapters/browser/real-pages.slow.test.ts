@@ -1,5 +1,6 @@
 // Habits of real apps and their libraries, each cut down to a few lines.
 import { expect, test } from 'vitest';
+import { compare } from '../../../src/domain/ui/faults.js';
 import { runWith, serverOf } from './run.js';
 
 const SERVED = { start: 'node server.cjs', viewports: ['600x400'] };
@@ -60,4 +61,15 @@ test.concurrent('a flow is played at phone size in an app that throws on every p
   const { of } = await look({ greeted: [{ expect: 'Hi' }] });
   expect(of.greeted.errors).toEqual([expect.stringMatching(/Offline\n +on the page \/$/)]);
   expect(of.greeted.views.map(({ overflow }) => overflow?.px)).toEqual([undefined, 518]);
+});
+
+test.concurrent('old scrolling on a page that a new flow only passes through is not blamed on the change', async () => {
+  const lookAt = async (home) => {
+    const form = '<!doctype html><p style="width: 500px"><a href="/">Save</a>';
+    const { look } = await runWith({ 'index.html': home, 'add.html': form }, { static: '.', wait: '3s' });
+    return look({ hide: [{ go: '/add.html' }, { click: 'Save' }, { click: 'Hide' }] });
+  };
+  const [base, head] = await Promise.all(['<p>Tasks', '<button>Hide</button>'].map(lookAt));
+  expect([base.of.hide.stop.step, head.of.hide.views[1].overflow.px]).toEqual([3, 118]);
+  expect(compare(head.of.hide, { onBase: base.checks, onHead: head.checks }, true).scrolling).toEqual([]);
 });
