@@ -95,7 +95,9 @@ test("a comment is written once, keeps the machine's errors to itself, and is ta
   const [comment] = it.comments();
   expect(comment.markdown).toMatch(/its prerequisite 9 cannot be read\.$/);
   expect(it.apply({ type: 'comment-written', comment }).comments()).toEqual([]);
-  expect(it.lists([]).comments()).toEqual([{ id: '1', markdown: NOT_WATCHED }]);
+  const markdown = `${NOT_WATCHED} It takes an open issue whose present text has been labelled by someone with write access.`;
+  expect(it.lists([]).comments()).toEqual([{ id: '1', markdown }]);
+  expect(it.apply({ type: 'comment-written', comment: { id: '1', markdown } }).comments()).toEqual([]);
 });
 
 const ASKING = { agent: 'a', writes: true, number: 0, allotment: null };
