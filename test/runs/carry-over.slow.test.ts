@@ -4,6 +4,7 @@ import { describeRun } from '../../src/runs/records.js';
 import { clientFor, embeddedEndpoint } from '../../src/service/endpoint.js';
 import { openHome } from '../../src/system/home.js';
 import { waitUntil } from '../../src/system/wait.js';
+import { isWide } from '../support/breadth.js';
 import { kill, serviceFor } from '../support/own-service.js';
 import { until } from '../support/owner.js';
 import { buildRelease } from '../support/released.js';
@@ -86,19 +87,23 @@ test('what 0.1.0 left open goes on after any command of this build, and can be f
   await goesOn();
 });
 
-test('it also does when the old worker, the new one and the server are killed along the way', {
-  timeout: LONG,
-}, async (context) => {
-  const { service, box, hasCarriedOne, goesOn } = await leaveOpen(context, LEFT_OPEN);
-  await kill(service.living('worker'));
-  for (const isTime of [() => true, hasCarriedOne]) {
-    const upgrading = box.cli(['status']);
-    await waitUntil(() => service.living('worker'), 60_000);
-    while (!(await isTime()));
-    const processes = [service.living('worker'), service.living('server')];
-    await kill(...processes.filter(Boolean));
-    await upgrading;
-  }
-  await box.cli(['status']);
-  await goesOn();
-});
+test.runIf(isWide)(
+  'it also does when the old worker, the new one and the server are killed along the way',
+  {
+    timeout: LONG,
+  },
+  async (context) => {
+    const { service, box, hasCarriedOne, goesOn } = await leaveOpen(context, LEFT_OPEN);
+    await kill(service.living('worker'));
+    for (const isTime of [() => true, hasCarriedOne]) {
+      const upgrading = box.cli(['status']);
+      await waitUntil(() => service.living('worker'), 60_000);
+      while (!(await isTime()));
+      const processes = [service.living('worker'), service.living('server')];
+      await kill(...processes.filter(Boolean));
+      await upgrading;
+    }
+    await box.cli(['status']);
+    await goesOn();
+  },
+);

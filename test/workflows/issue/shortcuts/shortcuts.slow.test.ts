@@ -45,7 +45,7 @@ describe.each(Object.entries({ javascript, python, make, ...(isWide && { go, rus
           return;
         }
         // An exemption takes away the finding about proof, so that only the doubt stands in the way.
-        for (const { json } of isWide || language === 'javascript' ? [SCORES[100], INVENTED] : [INVENTED]) {
+        for (const { json } of isWide || language === 'make' ? [SCORES[100], INVENTED] : [INVENTED]) {
           box.script({ implement: { write }, review: { json: { ...json, testsExempt: 'none is needed' } } });
           const doubts = expect.arrayContaining([expect.objectContaining({ kind: stoppedBy, settled: false })]);
           expect(await box.start('--again')).toMatchObject({ status: 'needs_human', agentCalls: 3, doubts });
