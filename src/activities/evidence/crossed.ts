@@ -1,5 +1,6 @@
 // The two runs that cross one side's code with the other side's exam.
 
+import { FIXED_TIME } from '../../adapters/git/commits.js';
 import type { Edit } from '../../adapters/git/overlay.js';
 import { isRunnerSetup } from '../../domain/evidence/exam/paths.js';
 import { gatesNeededFor, testGatesOf } from '../../domain/evidence/gate.js';
@@ -8,7 +9,7 @@ import { type Locate, type Runs, silenced } from '../../domain/evidence/regressi
 import { digest } from '../../system/digest.js';
 import { remembered } from '../../system/files.js';
 import { type RunContext, workspaceOf } from '../run/context.js';
-import { commitOnto, FIXED_TIME } from '../workspace/commits.js';
+import { commitOnto } from '../workspace/commits.js';
 import { baselineOf } from './baseline.js';
 import { type Doubting, runAndConfirm } from './confirm.js';
 import type { Exam } from './exam.js';

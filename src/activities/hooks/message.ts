@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { commitTree } from '../../adapters/git/commits.js';
+import { commitTree, FIXED_TIME } from '../../adapters/git/commits.js';
 import { changedFiles } from '../../adapters/git/diffs.js';
 import { hookScript } from '../../adapters/git/hooks.js';
 import { wordingsOf } from '../../domain/delivery/commit-message.js';
@@ -10,7 +10,6 @@ import { exclusive } from '../../system/exclusive.js';
 import { readIfPresent, readRecord, remembered, writeAtomically } from '../../system/files.js';
 import { type RunContext, workspaceOf } from '../run/context.js';
 import { excerptOf, runCommands } from '../workspace/commands.js';
-import { FIXED_TIME } from '../workspace/commits.js';
 import { stage, usersHooks, withBaseHookFiles } from './stage.js';
 
 const FILE = '.git/COMMIT_EDITMSG';

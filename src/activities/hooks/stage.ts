@@ -1,5 +1,6 @@
 // Hooks run in the gates' checkout, with the whole change staged on the base, and with the base's own hook files.
 
+import { FIXED_TIME } from '../../adapters/git/commits.js';
 import { type FileChange, readBlobs } from '../../adapters/git/diffs.js';
 import { HOOK_NAMES, type Hooks, hooksOf, installHooks } from '../../adapters/git/hooks.js';
 import type { Edit } from '../../adapters/git/overlay.js';
@@ -17,7 +18,7 @@ import { removeLinksOut } from '../../system/links.js';
 import { reachAt } from '../evidence/exam.js';
 import { borrowedOf, type RunContext, workspaceOf } from '../run/context.js';
 import { readyGatesCheckout } from '../workspace/checkouts.js';
-import { commitOnto, FIXED_TIME } from '../workspace/commits.js';
+import { commitOnto } from '../workspace/commits.js';
 
 export interface Staged {
   base: string;

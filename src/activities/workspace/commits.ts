@@ -6,9 +6,6 @@ import type { Snapshot } from '../../domain/loop/candidate.js';
 import { exclusive } from '../../system/exclusive.js';
 import { type RunContext, workspaceOf } from '../run/context.js';
 
-/** For a commit that nobody will read: with a fixed time, a retry makes the very same one. */
-export const FIXED_TIME = 1000;
-
 export function commitOnto(
   context: RunContext,
   parent: string,

@@ -12,6 +12,9 @@ const NO_PROMPT = { GPG_TTY: '/dev/null', DISPLAY: '', WAYLAND_DISPLAY: '', SSH_
 const LONGEST_SIGNING_MS = 20_000;
 const MOST_SUBJECTS = 6;
 const EMPTY_BASE = 'Empty base';
+/** For a commit that nobody will read: with a fixed time, a retry makes the very same one. */
+export const FIXED_TIME = 1000;
+
 /** For commits that nobody is shown, and where git knows no user. */
 export const OWN_IDENTITY: Identity = { name: 'autoresearch', email: 'autoresearch@localhost' };
 
@@ -48,7 +51,7 @@ export async function commitTree(
 /** Stands in as the base of a repository that has no commit yet. It is the same commit every time. */
 export async function emptyBase(git: Git): Promise<string> {
   const tree = await git.run(['mktree'], { input: '' });
-  return commitTree(git, { tree, parents: [], message: EMPTY_BASE, by: OWN_IDENTITY, at: 1000 });
+  return commitTree(git, { tree, parents: [], message: EMPTY_BASE, by: OWN_IDENTITY, at: FIXED_TIME });
 }
 
 /** The subjects of the latest commits up to this one, merges aside. */

@@ -2,7 +2,7 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { removeAll } from '../../system/remove.js';
-import { OWN_IDENTITY } from './commits.js';
+import { FIXED_TIME, OWN_IDENTITY } from './commits.js';
 import { changedFiles } from './diffs.js';
 import type { Git } from './git.js';
 import { mergeCommits } from './merge.js';
@@ -12,7 +12,7 @@ const MOST_TRIAL_MERGES = 8;
 
 async function addsNothing(git: Git, from: string, other: string): Promise<boolean> {
   const scratchDir = mkdtempSync(join(tmpdir(), 'autoresearch-merge-'));
-  const trial = { from, other, scratchDir, by: OWN_IDENTITY, at: 1000 };
+  const trial = { from, other, scratchDir, by: OWN_IDENTITY, at: FIXED_TIME };
   const { commit, conflicts } = await mergeCommits(git, trial).finally(() => removeAll(scratchDir));
   return conflicts.length === 0 && (await git.treeOf(commit)) === (await git.treeOf(from));
 }

@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, linkSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { exclusive } from '../../system/exclusive.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
-import { commitTree, OWN_IDENTITY } from './commits.js';
+import { commitTree, FIXED_TIME, OWN_IDENTITY } from './commits.js';
 import { LARGEST_POINTER, POINTER } from './contents.js';
 import { parseRawDiff, RAW_DIFF, readBlobs, SUBMODULE, sizesOf } from './diffs.js';
 import { asInput, asText, BYTES } from './edits.js';
@@ -45,7 +45,7 @@ export function standInFor(git: Git, { hides, storeDir }: Veil, commit: string):
       parents: [],
       message: MESSAGE,
       by: OWN_IDENTITY,
-      at: 1000,
+      at: FIXED_TIME,
     });
     writeAtomically(record, made);
     return made;

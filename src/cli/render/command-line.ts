@@ -7,6 +7,6 @@ export function commandLine(args: string[]): string {
 }
 
 /** `command` for an issue of `project`, so that it works in the folder where it is read. */
-export function inProject(command: string, project: string): string {
+export function withProjectFlag(command: string, project: string): string {
   return isWithin(project, process.cwd()) ? command : `${command} -p ${shlex.quote(project)}`;
 }

@@ -11,7 +11,7 @@ import type { PrdView } from '../../domain/prd/run.js';
 import { describeStatus, isOpen } from '../../domain/run/result.js';
 import { describeSpend, dollars } from '../../domain/run/spend.js';
 import { count, duration, figure, oneLine } from '../../domain/text/text.js';
-import { commandLine, inProject } from './command-line.js';
+import { commandLine, withProjectFlag } from './command-line.js';
 import { printable } from './printable.js';
 
 type Line = [name: string, value: string | number | null];
@@ -66,7 +66,7 @@ function describeIssue(view: IssueView) {
     ['Rounds', view.rounds],
   ];
   const next = nextCommandOf(view);
-  return { name: `Issue ${view.issue}`, lines, next: next && inProject(next, view.project) };
+  return { name: `Issue ${view.issue}`, lines, next: next && withProjectFlag(next, view.project) };
 }
 
 function describeExperiment(view: ExperimentView) {

@@ -1,6 +1,6 @@
 import { type Ask, commandOf, groupOf } from '../../domain/morning/asks.js';
 import { oneLine } from '../../domain/text/text.js';
-import { inProject } from './command-line.js';
+import { withProjectFlag } from './command-line.js';
 
 type Waiting = Ask & { run: string; issue: string | null; title: string; why: string };
 
@@ -10,7 +10,7 @@ export function describeWaiting(all: Waiting[]): string {
     const { run, issue, project, title, why } = each;
     const told = `  ${issue ? `Issue ${issue}` : run}, ${oneLine(title, 60)}: ${why}`;
     const group = groupOf(each, all);
-    const command = issue ? inProject(commandOf(group), project) : commandOf(group);
+    const command = issue ? withProjectFlag(commandOf(group), project) : commandOf(group);
     return each === group.at(-1) ? [told, `    ${command}`] : [told];
   });
   return ['Needs you:', ...lines].join('\n');

@@ -33,16 +33,19 @@ const GRACE_FOR_LIKELY = 15;
 /** How long a project that has CI may take to start any. */
 const LONGEST_START_MS = 15 * 60_000;
 
+/** No fixer has had it, or the one that had it left the tree as it was. */
+const isUnanswered = (id: string, tree: string, told: Delivery['requests']) => (told[id] ?? tree) === tree;
+
 /** Counts among the requests each comment that has not led to another tree. A review's text may be there already. */
 export function withOpenComments(change: ChangeState, tree: string, { requests }: Delivery): ChangeState {
   if (change.state !== 'open') return change;
   const isOpen = ({ id }: Complaint) =>
-    (requests[id] ?? tree) === tree && !change.requests.some((each) => each.id === id);
+    isUnanswered(id, tree, requests) && !change.requests.some((each) => each.id === id);
   return { ...change, requests: [...change.requests, ...(change.comments ?? []).filter(isOpen)] };
 }
 
 function complaintsAbout(change: OpenChange, { tree }: Pushed, { requests, unmended }: Delivery): ChangeVerdict | null {
-  const unanswered = change.requests.filter(({ id }) => (requests[id] ?? tree) === tree);
+  const unanswered = change.requests.filter(({ id }) => isUnanswered(id, tree, requests));
   const all: Complaint[] = [
     ...change.failures.map(({ id, text }) => ({ id, text: `CI failed: ${text}` })),
     ...unanswered.flatMap(({ id, text }) => (text ? { id, text: `A maintainer asked for changes\n${text}` } : [])),

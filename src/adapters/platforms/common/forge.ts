@@ -93,7 +93,7 @@ export interface Forge {
   inspect(change: Change, commit: string, options?: InspectOptions): Promise<ChangeState>;
   /** What writers have said on a change, but for approvals and resolved threads. A text starts with any `path:line: `. */
   repliesOn?(change: Change): Promise<Reply[]>;
-  /** The replies that are in no thread, which `inspect` would give as a request. */
+  /** The replies that are in no thread. `inspect` gives the threads, as requests. */
   commentsOn?(change: Change): Promise<Reply[]>;
   /** Merges exactly `commit`. A change that is merged already is `accepted`. */
   merge(change: Change, merge: Merge): Promise<MergeReply>;
