@@ -1,36 +1,21 @@
-import {
-  allHandlersFinished,
-  condition,
-  defineSignal,
-  getExternalWorkflowHandle,
-  setHandler,
-  startChild,
-} from '@temporalio/workflow';
+import { allHandlersFinished, condition, defineSignal, setHandler, startChild } from '@temporalio/workflow';
 import type { Opened } from '../../activities/types.js';
-import {
-  ABANDONED,
-  type Active,
-  closedMeansMerged,
-  freeSlots,
-  type Item,
-  isWatch,
-  runningSpend,
-} from '../../domain/batch/board.js';
-import { nextAllotment } from '../../domain/batch/shares.js';
+import { ABANDONED, type Active, closedMeansMerged, freeSlots, type Item, isWatch } from '../../domain/batch/board.js';
 import { resultWithoutRun } from '../../domain/batch/view.js';
 import { restAfter } from '../../domain/batch/watch.js';
 import { issueName } from '../../domain/issue/issue.js';
 import { firstIssueView, type IssueView, landingOf, resultOf } from '../../domain/loop/view.js';
 import { isAlreadyStarted, SIGNALS, taskQueueOf, WORKFLOW_TASK_TIMEOUT } from '../../domain/run/protocol.js';
-import { type Grant, type Membership, runId, type SpendReport } from '../../domain/run/request.js';
+import { runId, type SpendReport } from '../../domain/run/request.js';
 import type { Ending, EndStatus, RunResult } from '../../domain/run/result.js';
 import { addSpend, NO_SPEND, type Spend } from '../../domain/run/spend.js';
-import { spentOfBudget, whyDayIsOver } from '../../domain/state/watch.js';
 import type { IssueWorkflow } from '../issue/workflow.js';
 import { endingOf } from '../run/ending.js';
 import { activities } from '../run/policies.js';
 import { Hosts } from './hosts.js';
 import type { BatchRun } from './run.js';
+import { answerClaim, membershipOf, shareOut } from './shares.js';
+import { tellChild } from './tell-child.js';
 
 /** Starts, follows and speaks to the runs of a batch. Children outlive it, so that it can continue as new. */
 export class Children {
@@ -52,14 +37,14 @@ export class Children {
       const isKnown = run.work.active.some((active) => active.run === id);
       if (!isKnown) await run.uninterrupted(() => condition(() => this.starting === 0));
       run.apply({ type: 'issue-spent', run: id, report });
-      if (!report.claim?.allotment) this.answer(id);
+      if (!report.claim?.allotment) answerClaim(run, id);
       this.reconsider();
     });
   }
 
   /** Something has changed that may let a claim be answered, or an issue start. */
   reconsider(): void {
-    this.shareOut();
+    shareOut(this.run, this.opening.size);
     this.changes++;
   }
 
@@ -93,7 +78,7 @@ export class Children {
   async take(item: Item, builtOn: string[]): Promise<void> {
     this.opening.add(item.id);
     try {
-      const batch = this.membershipOf(item);
+      const batch = membershipOf(this.run, item);
       const opened = await this.hosts.open({
         issue: item.id,
         builtOn,
@@ -127,7 +112,7 @@ export class Children {
   /** Follows a run that was active when the batch continued as new. */
   followAgain(active: Active): void {
     // An answer that was on its way then may have been dropped.
-    this.answer(active.run);
+    answerClaim(this.run, active.run);
     this.follow(active).catch((error) => this.giveUpOn(active.item, error));
   }
 
@@ -149,58 +134,13 @@ export class Children {
     this.record(item, resultWithoutRun(this.runOf(item), item.id, status, reason), { merged, publicReason });
   }
 
-  /** A child that has just ended cannot be told, and need not be. */
   async tell(signal: string, ...args: unknown[]): Promise<void> {
-    await Promise.all(this.run.work.active.map((active) => this.tellOne(active, signal, ...args)));
+    await Promise.all(this.run.work.active.map((active) => tellChild(active, signal, ...args)));
   }
 
   async stop(issue: string, ending: Ending): Promise<void> {
     const active = this.run.work.active.find(({ item }) => item.id === issue);
-    if (active) await this.tellOne(active, SIGNALS.stop, ending);
-  }
-
-  /** Answers as many claims as the budget allows now. The others wait for a call or a run to end. */
-  private shareOut(): void {
-    const { run } = this;
-    // A watch refuses no call. What today's budget does not cover waits for tomorrow's.
-    const defersCalls = isWatch(run.request);
-    while (!(defersCalls && whyDayIsOver(run.state, run.request))) {
-      const next = nextAllotment(
-        run.work,
-        { spent: spentOfBudget(run.state), peaks: run.state.peaks },
-        run.request.settings,
-        this.opening.size,
-      );
-      if (!next) return;
-      const { to, allotment } = next;
-      if (defersCalls && allotment.kind === 'refused') run.apply({ type: 'call-refused', reason: allotment.reason });
-      else run.apply({ type: 'share-allotted', run: to.run, allotment });
-      this.answer(to.run);
-    }
-  }
-
-  /** Tells a child what it has been allotted, what the others have spent, and which agents are rate-limited. */
-  private answer(id: string): void {
-    const active = this.run.work.active.find(({ run }) => run === id);
-    if (!active?.claim?.allotment) return;
-    const grant: Grant = { ...this.membershipOf(active.item), claim: active.claim };
-    void this.tellOne(active, SIGNALS.share, grant);
-  }
-
-  private async tellOne({ run, isChild }: Active, signal: string, ...args: unknown[]): Promise<void> {
-    if (isChild)
-      await getExternalWorkflowHandle(run)
-        .signal(signal, ...args)
-        .catch(() => {});
-  }
-
-  private membershipOf({ id }: Item): Membership {
-    const { request, state } = this.run;
-    const batch = { id: request.id, key: request.key, limitedUntil: state.roster.limitedUntil };
-    // Only the watch keeps the day's budget, so that its end does not end a run.
-    if (isWatch(request)) return { ...batch, siblingsSpend: { tokens: null, costUsd: null }, isWatch: true };
-    const { tokens, costUsd } = addSpend(this.run.view, runningSpend(this.run.work, id));
-    return { ...batch, siblingsSpend: { tokens, costUsd } };
+    if (active) await tellChild(active, SIGNALS.stop, ending);
   }
 
   private async start(item: Item, opened: Extract<Opened, { kind: 'start' | 'join' }>): Promise<Active> {
@@ -215,7 +155,7 @@ export class Children {
       this.changes++;
       const place = host === this.run.request.host ? '' : ` on ${host}`;
       this.run.log(`Issue ${item.id}: ${isChild ? `started${place}` : 'joined its open run'}.`);
-      if (this.run.work.childrenArePaused) void this.tellOne(active, SIGNALS.pause);
+      if (this.run.work.childrenArePaused) void tellChild(active, SIGNALS.pause);
       return active;
     } finally {
       this.starting--;
