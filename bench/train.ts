@@ -28,7 +28,7 @@ function measure(forge, { fails, landing }) {
     const { box, ci, untried } = await project(forge, context, CHANGES, { config, script: { fix: OWN_FILE } });
     const opened = () => new Set(ci.jobs().map(({ branch }) => branch)).size > CHANGES;
     let readyAt = Number.POSITIVE_INFINITY;
-    // The red change is held back a little, so that it is neither first in the train nor last.
+    // First jobs end a little apart, so that the red change does not lead the train.
     const lateMs = ({ branch, ahead }) => (ahead === 1 ? Number(branch.slice(-1)) * 100 : 0);
     ci.isDue = (job) => performance.now() >= Math.max(job.startedAt, readyAt) + CI_S * 1000 + lateMs(job);
     ci.passes = (job) => !fails(job);
