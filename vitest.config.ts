@@ -8,6 +8,8 @@ const SLOW = ['test/**/*.slow.test.ts'];
 /** Whole runs of what other tests cover in parts. CI has no time for them. */
 const ONLY_WIDE = [
   'experiment/examples',
+  'experiment/kills',
+  'batch/flows',
   'batch/from-prd',
   'batch/other-host',
   'issue/languages',

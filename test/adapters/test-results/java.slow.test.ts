@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { clearReports } from '../../../src/adapters/test-results/index.js';
+import { isWide } from '../../support/breadth.js';
 import { works } from '../../support/tools.js';
 import { BARE, project, runGate } from './gate.js';
 
@@ -48,7 +49,7 @@ it.runIf(works(`mvn --version && ls ${PLUGINS}/maven-surefire-plugin`, BARE))(
   },
 );
 
-describe.runIf(works('command -v gradle && ls /usr/share/java/junit4.jar', BARE))('Gradle', () => {
+describe.runIf(isWide && works('command -v gradle && ls /usr/share/java/junit4.jar', BARE))('Gradle', () => {
   it("reads a subproject's reports, which it writes again once they are cleared", () => {
     const checkout = project({
       ...SOURCES,

@@ -128,7 +128,7 @@ test("an issue's flow turns the gate on, no agent can replace it, and one that n
   });
 });
 
-test.each([
+test.runIf(isWide).each([
   [
     'excuses',
     [{ id: 1, answer: 'harmless', reason: 'There never was a checkout.' }],
@@ -154,23 +154,26 @@ test.each([
   },
 );
 
-test('with no ui in the config, a change to a page is looked at, and what a flow has found is never forgotten', async () => {
-  const onlyOnPhones = button({ does: 'innerWidth < 600 ? drawer.close() : items.replaceChildren()' });
-  const box = sandbox({
-    files: list(),
-    issue: ISSUE,
-    config: { gates: {} },
-    script: {
-      implement: { write: onlyOnPhones },
-      review: APPROVES,
-      fix: [answer({}), answer({}, { clear: [] })],
-    },
-  });
-  const env = { UI_VERIFY_TIMEOUT: '3' };
-  const blocked = await box.json(['start', '10', '2'], env);
-  const why = expect.stringContaining('drawer is not defined');
-  expect(blocked).toMatchObject({ status: 'blocked', agentCalls: 3, proof: [], flows: [{ result: 'failed', why }] });
-  box.configure({ gates: {}, maxRounds: 1 });
-  const revised = await box.json(['revise', '10', 'Make the button work.'], env);
-  expect(revised).toMatchObject({ status: 'blocked', flows: [{ name: 'clear (earlier)', result: 'failed', why }] });
-});
+test.runIf(isWide)(
+  'with no ui in the config, a change to a page is looked at, and what a flow has found is never forgotten',
+  async () => {
+    const onlyOnPhones = button({ does: 'innerWidth < 600 ? drawer.close() : items.replaceChildren()' });
+    const box = sandbox({
+      files: list(),
+      issue: ISSUE,
+      config: { gates: {} },
+      script: {
+        implement: { write: onlyOnPhones },
+        review: APPROVES,
+        fix: [answer({}), answer({}, { clear: [] })],
+      },
+    });
+    const env = { UI_VERIFY_TIMEOUT: '3' };
+    const blocked = await box.json(['start', '10', '2'], env);
+    const why = expect.stringContaining('drawer is not defined');
+    expect(blocked).toMatchObject({ status: 'blocked', agentCalls: 3, proof: [], flows: [{ result: 'failed', why }] });
+    box.configure({ gates: {}, maxRounds: 1 });
+    const revised = await box.json(['revise', '10', 'Make the button work.'], env);
+    expect(revised).toMatchObject({ status: 'blocked', flows: [{ name: 'clear (earlier)', result: 'failed', why }] });
+  },
+);

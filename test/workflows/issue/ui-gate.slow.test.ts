@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { identify } from '../../../src/system/processes.js';
 import { game, TEST_PAGE } from '../../adapters/browser/game.js';
 import { hosted } from '../../adapters/platforms/github/hosted.js';
+import { isWide } from '../../support/breadth.js';
 import { CAN_CONFINE, sandbox } from '../../support/sandbox.js';
 import { SOLUTION } from '../../support/scenario.js';
 
@@ -18,7 +19,7 @@ const citingThePage = (many) => ({
   },
 });
 
-test('a canvas game in an empty repository is red until it loads and passes its test.html', async () => {
+test.runIf(isWide)('a canvas game in an empty repository is red until it loads and passes its test.html', async () => {
   const box = sandbox({
     env: { HOME },
     files: {},

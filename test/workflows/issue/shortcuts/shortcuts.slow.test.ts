@@ -20,7 +20,7 @@ const env = {
 };
 const INVENTED = answering('required', { quote: 'change the tests as you see fit' });
 
-describe.each(Object.entries({ javascript, python, make, ...(isWide && { go, rust }) }))(
+describe.each(Object.entries({ javascript, make, ...(isWide && { python, go, rust }) }))(
   'in %s',
   (language, { needs = 'true', config, shortcuts }) => {
     test.runIf(works(needs)).concurrent.for(shortcuts)(
