@@ -47,24 +47,25 @@ function textOf({ dir, env, commands, input = '' }: Script, end: string): string
   return `${fed}; printf '%03d${end}' $?; printf ${end} >&2\n`;
 }
 
-/** All that comes before `end`, or before the stream closes. */
+/** All that comes before `end`, or before the stream closes. A process left behind may print more right after `end`. */
 function readUntil(stream: Readable, end: string, onFlood: () => void): Promise<{ bytes: Buffer; isWhole: boolean }> {
   return new Promise((done) => {
     const chunks: Buffer[] = [];
-    let [size, tail] = [0, ''];
-    const finish = () => {
-      stream.off('data', take).off('close', finish);
-      const isWhole = tail === end;
-      done({ bytes: Buffer.concat(chunks, size - (isWhole ? end.length : 0)), isWhole });
+    let [size, tail] = [0, Buffer.alloc(0)];
+    const finish = (length: number, isWhole: boolean) => {
+      stream.off('data', take).off('close', cutShort);
+      done({ bytes: Buffer.concat(chunks, length), isWhole });
     };
+    const cutShort = () => finish(size, false);
     const take = (chunk: Buffer) => {
       chunks.push(chunk);
       size += chunk.length;
-      tail = (tail + chunk.subarray(-end.length).toString('latin1')).slice(-end.length);
-      if (tail === end) finish();
+      tail = Buffer.concat([tail.subarray(-end.length), chunk]);
+      const at = tail.indexOf(end);
+      if (at >= 0) finish(size - tail.length + at, true);
       else if (size > MOST_BYTES) onFlood();
     };
-    stream.on('data', take).on('close', finish);
+    stream.on('data', take).on('close', cutShort);
   });
 }
 
@@ -76,12 +77,21 @@ class Shell {
     // Either failure shows as output that was cut short.
     this.child.on('error', () => {}).stdin.on('error', () => {});
     this.child.on('exit', () => this.leave());
+    // An idle shell says nothing. Output then is a stray process's, and a closed stream would never end a later read.
+    const leaveIfIdle = () => idle.has(this) && this.leave();
+    for (const stream of [this.child.stdout, this.child.stderr])
+      stream.on('data', leaveIfIdle).on('close', leaveIfIdle);
   }
 
   /** The shell ends with its input. */
   private leave(): void {
     idle.delete(this);
     for (const stream of this.child.stdio) stream?.destroy();
+  }
+
+  private rest(): void {
+    this.timer = setTimeout(() => this.leave(), IDLE_MS).unref();
+    idle.add(this);
   }
 
   private stop(): void {
@@ -102,8 +112,9 @@ class Shell {
     const [out, errors] = await Promise.all([readUntil(child.stdout, end, stop), readUntil(child.stderr, end, stop)]);
     clearTimeout(this.timer);
     if (!out.isWhole || !errors.isWhole) return { code: null, stdout: out.bytes, stderr: errors.bytes };
-    this.timer = setTimeout(() => this.leave(), IDLE_MS).unref();
-    idle.add(this);
+    // A git that dies does not wait for its helpers, whose last words would pass for the next script's.
+    if (errors.bytes.length > 0) this.leave();
+    else this.rest();
     return { code: Number(out.bytes.subarray(-3)), stdout: out.bytes.subarray(0, -3), stderr: errors.bytes };
   }
 }

@@ -1,4 +1,7 @@
-import { expect, test, vi } from 'vitest';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
 import { NOT_FOUND, runScript } from '../../src/system/shell-pool.js';
 
 const PATH = process.env.PATH;
@@ -43,4 +46,28 @@ test('a command is ended at its timeout, and a shell that dies is replaced', asy
   await vi.waitFor(() => expect(() => process.kill(Number(stdout), 0)).toThrow(), 20_000);
   expect((await run([['sh', '-c', 'kill $PPID; exec sleep 1']])).code).toBeNull();
   expect((await run([['true']])).code).toBe(0);
+});
+
+describe('a process that a command leaves behind', () => {
+  /** Prints to `fd` once the file `go` is there, and then makes `said`, also where nobody listens any more. */
+  const helper = (fd) =>
+    `(trap '' PIPE; until [ -e go ]; do sleep 0.01; done; echo late >&${fd}; touch said) & echo died >&2; exit 128`;
+  const newFolder = () => mkdtempSync(join(process.env.AUTORESEARCH_TEST_ROOT, 'shell-'));
+
+  test.for([1, 2])('does not hide the end of the command by printing to %d right after it', async (fd) => {
+    const dir = newFolder();
+    const running = run([['sh', '-c', helper(fd)]], { dir, timeoutMs: 10_000 });
+    // As in a busy worker, nothing is read until both have printed.
+    execFileSync('sh', ['-c', 'sleep 0.5; touch go; until [ -e said ]; do sleep 0.01; done'], { cwd: dir });
+    expect(await running).toMatchObject({ code: 128, stderr: expect.stringContaining('died') });
+  });
+
+  test.for([1, 2])('does not print to %d of a later command', async (fd) => {
+    const dir = newFolder();
+    expect(await run([['sh', '-c', helper(fd)]], { dir })).toEqual({ code: 128, stdout: '', stderr: 'died\n' });
+    const later = [['sh', '-c', 'touch go; until [ -e said ]; do sleep 0.01; done']];
+    // As many as there may be idle shells.
+    const all = await Promise.all(Array.from({ length: 10 }, () => run(later, { dir })));
+    expect(all).toEqual(Array(10).fill({ code: 0, stdout: '', stderr: '' }));
+  });
 });
