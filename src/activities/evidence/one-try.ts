@@ -1,7 +1,7 @@
 // One try of some gates on one commit, in the gates' checkout.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { asText, editedFiles } from '../../adapters/git/edits.js';
+import { pathsEditedSinceReset } from '../../adapters/git/edits.js';
 import { entriesOf } from '../../adapters/git/git.js';
 import {
   clearReports,
@@ -59,7 +59,8 @@ async function attempt(context: RunContext, { step, commit, gates, ...options }:
     return { outcomes, isSetUp: false, rewritten: [] };
   }
   const names = Object.keys(gates);
-  const { git } = checkoutAt(context, folder.gates);
+  const checkout = checkoutAt(context, folder.gates);
+  const { git } = checkout;
   const lacksJava = !(await git.run(['ls-files', '--', ...JAVA_BUILDS]));
   const trackedReports = lacksJava ? [] : entriesOf(await git.run(['ls-files', '-z', '--', JAVA_REPORTS]));
   const collection = (name: string) => ({
@@ -80,8 +81,8 @@ async function attempt(context: RunContext, { step, commit, gates, ...options }:
     const tests = options.inBackground?.includes(run.command) ? null : readResults(collection(run.name), ran, redact);
     return outcomeOf(run, tests && numbered(tests));
   });
-  const edited = options.listsRewritten && runs.length > 0 ? await editedFiles(checkoutAt(context, folder.gates)) : [];
-  return { outcomes, isSetUp: true, rewritten: edited.map(({ path }) => asText(path)), hadCompany };
+  const rewritten = options.listsRewritten && runs.length > 0 ? await pathsEditedSinceReset(checkout) : [];
+  return { outcomes, isSetUp: true, rewritten, hadCompany };
 }
 
 /** Its result is recorded, so a retry that finds the checkout moved on does not read it again. */

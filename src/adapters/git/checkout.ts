@@ -41,6 +41,8 @@ export interface ResetOptions {
 export type Missing = Submodule & { why: string };
 
 export const isAttributes = ({ path }: { path: string }) => /(^|\/)\.gitattributes$/.test(path);
+const innerStateDir = (stateDir: string, path: string) => join(stateDir, digest(path));
+const commitFile = (stateDir: string) => join(stateDir, 'commit');
 const untouchedFile = (stateDir: string) => join(stateDir, 'untouched');
 /** Beside the folder, since a checkout that is kept after its run has no state. */
 const veiledFile = (dir: string) => `${dir}.veiled`;
@@ -55,14 +57,12 @@ export class Checkout {
   readonly index: string;
   readonly git: Git;
   readonly ignoresCase: boolean;
-  private readonly commitFile: string;
   private readonly settings: Setting[];
 
   constructor(readonly plan: CheckoutPlan) {
     const { dir, stateDir } = plan;
     this.dir = dir;
     this.index = join(stateDir, 'index');
-    this.commitFile = join(stateDir, 'commit');
     mkdirSync(join(stateDir, 'scratch'), { recursive: true });
     this.ignoresCase = existsSync(join(stateDir, 'SCRATCH'));
     const attributes = join(stateDir, 'attributes');
@@ -90,7 +90,12 @@ export class Checkout {
 
   /** The commit that it was last brought to. */
   get commit(): string | null {
-    return readIfPresent(this.commitFile);
+    return readIfPresent(commitFile(this.plan.stateDir));
+  }
+
+  /** The same for its submodule at `path`. */
+  commitAt(path: string): string | null {
+    return readIfPresent(commitFile(innerStateDir(this.plan.stateDir, path)));
   }
 
   /** No job has run in it since it was reset. */
@@ -125,7 +130,7 @@ export class Checkout {
     const [before, wanted] = [this.commit, JSON.stringify([shown === commit ? commit : [commit, shown], branch, head])];
     if (readIfPresent(untouchedFile(this.plan.stateDir)) === wanted) return [];
     await this.handOver();
-    for (const stale of [this.commitFile, `${this.index}.lock`]) rmSync(stale, { force: true });
+    for (const stale of [commitFile(this.plan.stateDir), `${this.index}.lock`]) rmSync(stale, { force: true });
     this.ensureFolder();
     const clean = readdirSync(this.dir).length > 0 ? [['clean', '-ffdq']] : [];
     const fill = () => this.runEvenIfReadOnly(['read-tree', '--reset', '-u', shown], ...clean);
@@ -143,7 +148,7 @@ export class Checkout {
       missing.push(...(await this.fillSubmodule(submodule)));
     await this.renewRepository(head, branch, submodules, veil);
     await afterwards?.(changes);
-    writeFileSync(this.commitFile, commit);
+    writeFileSync(commitFile(this.plan.stateDir), commit);
     if (missing.length === 0) writeFileSync(untouchedFile(this.plan.stateDir), wanted);
     return missing;
   }
@@ -186,7 +191,7 @@ export class Checkout {
     return new Checkout({
       ...plan,
       dir: join(this.dir, submodule.path),
-      stateDir: join(plan.stateDir, digest(submodule.path)),
+      stateDir: innerStateDir(plan.stateDir, submodule.path),
       source,
       veil: null,
       lender: await readLender(source),

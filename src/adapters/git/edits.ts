@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { folderOf, upFrom } from '../../domain/text/folders.js';
 import { removeAll } from '../../system/remove.js';
 import type { Checkout } from './checkout.js';
-import { type FileChange, parseRawDiff, RAW_DIFF } from './diffs.js';
+import { type FileChange, parseRawDiff, RAW_DIFF, SUBMODULE } from './diffs.js';
 import { entriesOf, type Git } from './git.js';
 import { settingsOf } from './lender.js';
 import { MARK } from './own-repository.js';
@@ -55,6 +55,13 @@ export async function editedFiles({ dir, plan, git: own }: Checkout, git: Git = 
   } finally {
     await removeAll(fresh);
   }
+}
+
+/** The same as text, less submodules that differ only because the reset could not get their commit. */
+export async function pathsEditedSinceReset(checkout: Checkout): Promise<string[]> {
+  return (await editedFiles(checkout)).flatMap(({ path, before }) =>
+    before?.mode === SUBMODULE && checkout.commitAt(asText(path)) !== before.id ? [] : asText(path),
+  );
 }
 
 const isFile = (path: string | Buffer) => existsSync(path) && lstatSync(path).isFile();

@@ -77,7 +77,15 @@ test.for([
   const box = withSubmodule({ sh });
   expect(await box.start('3')).toMatchObject({ status: 'blocked' });
   expect(box.calls()[1].prompt).toContain(why);
+  expect(box.calls()[1].prompt).not.toContain('The gates rewrite');
   expect(box.git('-C', '../lib', 'branch')).toBe('* main');
+});
+
+test('a gate that moves one has tested another tree', async () => {
+  const moves = 'test ! -e src/sub.js || git -C vendor/lib checkout -q HEAD^';
+  const box = withSubmodule({ config: { gates: { test: moves } } });
+  expect(await box.start('3')).toMatchObject({ status: 'blocked' });
+  expect(box.calls()[1].prompt).toContain('The gates rewrite tracked files\n- vendor/lib');
 });
 
 test.for(['lib.txt', 'new.txt', 'inner/inner.txt'])('an edit to %s inside one goes to the fixer', async (path) => {
