@@ -29,8 +29,8 @@ export function apiOf({ dir, env }, { onTestFinished }) {
   return api;
 }
 
-export async function until(holds) {
-  const deadline = Date.now() + 90_000;
+export async function until(holds, withinMs = 90_000) {
+  const deadline = Date.now() + withinMs;
   while (!(await holds())) {
     if (Date.now() > deadline) throw new Error(`This never came true: ${holds}`);
     await sleep(100);
