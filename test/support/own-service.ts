@@ -26,11 +26,14 @@ export function ownService() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'autoresearch-crash-')));
   const home = { dir: join(root, 'home') };
 
-  /** Supervisors have no environment, but name their run's folder as an argument. */
+  /**
+   * Supervisors have no environment, but name their run's folder as an argument. `root` by itself is no sign: the
+   * sandbox of another test's evaluator lists it among the entries of /tmp.
+   */
   function processes() {
     const all = listProcesses();
     const lines = execFileSync('ps', ['-axww', '-o', 'pid=,command='], { encoding: 'utf8' }).split('\n');
-    const naming = lines.filter((line) => line.includes(root)).map((line) => Number.parseInt(line, 10));
+    const naming = lines.filter((line) => line.includes(`${root}/`)).map((line) => Number.parseInt(line, 10));
     return [...new Set([...withVariable(all, `HOME=${root}`), ...all.filter(({ pid }) => naming.includes(pid))])];
   }
 
