@@ -7,17 +7,21 @@ const SLOW = ['test/**/*.slow.test.ts'];
 
 /** Whole runs of what other tests cover in parts. CI has no time for them. */
 const ONLY_WIDE = [
-  'experiment/examples',
-  'experiment/kills',
-  'batch/flows',
-  'batch/from-prd',
-  'batch/other-host',
-  'issue/languages',
-  'owner/kills',
-  'owner/second-thoughts',
-  'repositories/monorepos',
-  'repositories/neighbours',
-].map((name) => `test/workflows/${name}.slow.test.ts`);
+  'adapters/platforms/contracts/github',
+  'adapters/platforms/github/second-thoughts',
+  'workflows/batch/flows',
+  'workflows/batch/from-prd',
+  'workflows/batch/other-host',
+  'workflows/batch/service',
+  'workflows/experiment/examples',
+  'workflows/experiment/kills',
+  'workflows/issue/languages',
+  'workflows/owner/kills',
+  'workflows/owner/second-thoughts',
+  'workflows/record/owner',
+  'workflows/repositories/monorepos',
+  'workflows/repositories/neighbours',
+].map((name) => `test/${name}.slow.test.ts`);
 
 export default defineConfig(({ mode }) => ({
   test: {

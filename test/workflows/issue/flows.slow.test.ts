@@ -99,34 +99,41 @@ test.runIf(isWide)(
   },
 );
 
-test("an issue's flow turns the gate on, no agent can replace it, and one that no edit mends waits for the owner", async () => {
-  const box = shop({
-    ui: { when: 'planned', viewports: ['phone'] },
-    issue: WITH_FLOW.replace('"click"', '"clik"'),
-    script: {
-      implement: answer(button(), { clear: [{ expect: 'Shopping' }] }),
-      fix: { say: 'The issue calls the button Clear, and its flow calls it Wipe.' },
-    },
-  });
-  expect(await box.start()).toMatchObject({ status: 'failed', agentCalls: 0, reason: expect.stringContaining('clik') });
+test.runIf(isWide)(
+  "an issue's flow turns the gate on, no agent can replace it, and one that no edit mends waits for the owner",
+  async () => {
+    const box = shop({
+      ui: { when: 'planned', viewports: ['phone'] },
+      issue: WITH_FLOW.replace('"click"', '"clik"'),
+      script: {
+        implement: answer(button(), { clear: [{ expect: 'Shopping' }] }),
+        fix: { say: 'The issue calls the button Clear, and its flow calls it Wipe.' },
+      },
+    });
+    expect(await box.start()).toMatchObject({
+      status: 'failed',
+      agentCalls: 0,
+      reason: expect.stringContaining('clik'),
+    });
 
-  box.write({ [ISSUE_FILE]: WITH_FLOW.replace('"Clear"', '"Wipe"') });
-  const stuck = await box.start('-c');
-  expect(stuck).toMatchObject({ status: 'needs_human', agentCalls: 2 });
-  expect(stuck.reason).toMatch(
-    /"clear" from the issue fails: Step 2.*Wipe.*b changed nothing, and said: The issue calls/,
-  );
+    box.write({ [ISSUE_FILE]: WITH_FLOW.replace('"Clear"', '"Wipe"') });
+    const stuck = await box.start('-c');
+    expect(stuck).toMatchObject({ status: 'needs_human', agentCalls: 2 });
+    expect(stuck.reason).toMatch(
+      /"clear" from the issue fails: Step 2.*Wipe.*b changed nothing, and said: The issue calls/,
+    );
 
-  box.write({ [ISSUE_FILE]: WITH_FLOW });
-  expect(await box.start('-c')).toMatchObject({
-    status: 'completed',
-    agentCalls: 1,
-    flows: [
-      { name: 'clear', source: 'issue', result: 'proof' },
-      { name: 'clear (2)', source: 'agent', result: 'passed' },
-    ],
-  });
-});
+    box.write({ [ISSUE_FILE]: WITH_FLOW });
+    expect(await box.start('-c')).toMatchObject({
+      status: 'completed',
+      agentCalls: 1,
+      flows: [
+        { name: 'clear', source: 'issue', result: 'proof' },
+        { name: 'clear (2)', source: 'agent', result: 'passed' },
+      ],
+    });
+  },
+);
 
 test.runIf(isWide).each([
   [

@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { hosted } from '../../adapters/platforms/github/hosted.js';
-import { allOr } from '../../support/breadth.js';
 import { ISSUE_FILE, sandbox } from '../../support/sandbox.js';
 import { SCORES, SOLUTION } from '../../support/scenario.js';
 import { BRANCH, expire } from './owner.js';
@@ -21,7 +20,7 @@ const step = fc.tuple(
   fc.array(fc.constantFrom(...MOVES), { minLength: 1, maxLength: 3 }),
   fc.constantFrom(...Object.keys(STARTS)),
 );
-const SEQUENCES = fc.sample(fc.array(step, { minLength: 4, maxLength: 4 }), { seed: 15, numRuns: allOr(10, 2) });
+const SEQUENCES = fc.sample(fc.array(step, { minLength: 4, maxLength: 4 }), { seed: 15, numRuns: 10 });
 
 const script = {
   implement: { write: SOLUTION, sh: 'echo $$ > work.txt' },

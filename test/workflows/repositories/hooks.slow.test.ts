@@ -3,6 +3,7 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { test as base, beforeAll, describe, expect } from 'vitest';
 import { hosted } from '../../adapters/platforms/github/hosted.js';
+import { allOr } from '../../support/breadth.js';
 import { PROJECT, SOLUTION, sub } from '../../support/scenario.js';
 import { works } from '../../support/tools.js';
 import { ALL, BEST, knobs, lab, trial } from '../experiment/lab.js';
@@ -60,7 +61,7 @@ const MANAGERS = {
   ],
 };
 
-test.for(Object.keys(MANAGERS))(
+test.for(allOr(Object.keys(MANAGERS), ['plain', 'husky', 'the pre-commit framework']))(
   'pre-commit through %s refuses, reformats, and cannot be changed by the change',
   async (name, { skip }) => {
     const [own, install, disabled] = MANAGERS[name];

@@ -2,7 +2,6 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, test as base, beforeAll, expect } from 'vitest';
-import { allOr } from '../../support/breadth.js';
 import { ownService } from '../../support/own-service.js';
 import { CAN_CONFINE } from '../../support/sandbox.js';
 import { ISSUE, SCORES } from '../../support/scenario.js';
@@ -45,10 +44,9 @@ function given({ files, lock = ':', program, needs, env }, [implement, ...fixes]
 
 const shippedPaths = (box, branch) => box.shipped(branch).map((line) => line.slice(2));
 
-// `guard` allows all that `strict` does, and the other tests run under it.
-const inEachSandbox = (name) => allOr(['guard', 'strict'], ['strict']).map((sandbox) => [name, sandbox]);
+const inEachSandbox = (name) => ['guard', 'strict'].map((sandbox) => [name, sandbox]);
 
-test.for(allOr(Object.keys(PROJECTS), ['pnpm', 'Yarn 1', 'Bun', 'uv', 'Poetry', 'Go']).flatMap(inEachSandbox))(
+test.for(Object.keys(PROJECTS).flatMap(inEachSandbox))(
   'the commands detected for %s run under %s, and tell red from green',
   { timeout: 300_000 },
   async ([name, sandbox], context) => {
@@ -62,7 +60,7 @@ test.for(allOr(Object.keys(PROJECTS), ['pnpm', 'Yarn 1', 'Bun', 'uv', 'Poetry', 
   },
 );
 
-test.for(allOr(Object.keys(WORKSPACES), ['npm', 'Cargo', 'Go']).flatMap(inEachSandbox))(
+test.for(Object.keys(WORKSPACES).flatMap(inEachSandbox))(
   'in a workspace of %s under %s, a member is judged, and so is a change outside it',
   { timeout: 300_000 },
   async ([name, sandbox], context) => {
@@ -78,7 +76,7 @@ test.for(allOr(Object.keys(WORKSPACES), ['npm', 'Cargo', 'Go']).flatMap(inEachSa
   },
 );
 
-test.for(allOr(Object.keys(WORKSPACES), ['pnpm', 'Yarn 4']))(
+test.for(Object.keys(WORKSPACES))(
   'at the top of a workspace of %s, every member is judged',
   { timeout: 300_000 },
   async (name, context) => {

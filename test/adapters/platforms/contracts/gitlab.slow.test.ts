@@ -1,6 +1,7 @@
+import { isWide } from '../../../support/breadth.js';
 import { gitlabWorld } from '../gitlab/world.js';
 import { deliveryContract } from './delivery.js';
 import { commandContract } from './world.js';
 
 commandContract(gitlabWorld);
-deliveryContract(gitlabWorld);
+if (isWide) deliveryContract(gitlabWorld);
